@@ -1,0 +1,123 @@
+/* Runs of bytes that someone else owns, and integers in stored form. */
+#ifndef BASE_BYTES_H
+#define BASE_BYTES_H
+
+#include <endian.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+struct slice {
+    const char *data; /* may be NULL if length is 0 */
+    size_t length;
+};
+
+static inline struct slice slice_of(const void *data, size_t length)
+{
+    return (struct slice){ data, length };
+}
+
+static inline struct slice slice_from(struct slice slice, size_t offset)
+{
+    return (struct slice){ slice.data + offset, slice.length - offset };
+}
+
+/* memcmp order; a prefix comes first. */
+static inline int slice_compare(struct slice a, struct slice b)
+{
+    size_t shared = a.length < b.length ? a.length : b.length;
+    int order = shared == 0 ? 0 : memcmp(a.data, b.data, shared);
+    return order != 0 ? order : (a.length > b.length) - (a.length < b.length);
+}
+
+static inline bool slice_starts_with(struct slice slice, struct slice prefix)
+{
+    return prefix.length == 0 ||
+           (slice.length >= prefix.length && memcmp(slice.data, prefix.data, prefix.length) == 0);
+}
+
+static inline bool slice_equal(struct slice a, struct slice b)
+{
+    return a.length == b.length && slice_starts_with(a, b);
+}
+
+/* Big-endian, so that memcmp order is numeric order. */
+static inline void put_u64(void *out, uint64_t number)
+{
+    number = htobe64(number);
+    memcpy(out, &number, sizeof number);
+}
+
+static inline uint64_t get_u64(const void *in)
+{
+    uint64_t number;
+    memcpy(&number, in, sizeof number);
+    return be64toh(number);
+}
+
+/* A varint is seven bits to a byte, lowest first; the top bit says that more follow. */
+enum {
+    VARINT_MAX_SIZE = 10
+};
+
+static inline size_t put_varint(char *out, uint64_t number)
+{
+    size_t size = 0;
+    for (; number >= 0x80; number >>= 7)
+        out[size++] = (char)(number | 0x80);
+    out[size++] = (char)number;
+    return size;
+}
+
+/* Takes a varint off the front of `in`. False if there is none. */
+static inline bool take_varint(struct slice *in, uint64_t *number)
+{
+    uint64_t result = 0;
+    for (size_t i = 0; i < in->length && i < VARINT_MAX_SIZE; i++) {
+        unsigned char byte = (unsigned char)in->data[i];
+        result |= (uint64_t)(byte & 0x7F) << (7 * i);
+        if (byte < 0x80) {
+            *number = result;
+            *in = slice_from(*in, i + 1);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Takes a varint length and that many bytes off the front of `in`. False if they are not there. */
+static inline bool take_counted(struct slice *in, struct slice *bytes)
+{
+    uint64_t length;
+    if (!take_varint(in, &length) || length > in->length)
+        return false;
+    *bytes = slice_of(in->data, length);
+    *in = slice_from(*in, length);
+    return true;
+}
+
+/* Multiplies to 128 bits and folds the halves: every bit of the result depends on every bit given. */
+static inline uint64_t hash_mix(uint64_t a, uint64_t b)
+{
+    __extension__ unsigned __int128 product = (unsigned __int128)a * b;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+/* For hash tables in memory; never stored. */
+static inline uint64_t hash_bytes(uint64_t seed, struct slice bytes)
+{
+    const uint64_t odd = 0x9E3779B97F4A7C15U;
+    uint64_t hash = hash_mix(seed ^ 0xD1B54A32D192ED03U, odd) + bytes.length;
+    uint64_t word;
+    for (; bytes.length >= sizeof word; bytes = slice_from(bytes, sizeof word)) {
+        memcpy(&word, bytes.data, sizeof word);
+        hash = hash_mix(hash ^ word, odd);
+    }
+    word = 0;
+    for (size_t i = 0; i < bytes.length; i++)
+        word = word << 8 | (unsigned char)bytes.data[i];
+    return hash_mix(hash_mix(hash ^ word, odd), 0xD1B54A32D192ED03U);
+}
+
+#endif

@@ -1,0 +1,41 @@
+/* The two clocks, in microseconds. */
+#ifndef BASE_CLOCK_H
+#define BASE_CLOCK_H
+
+#include <stdint.h>
+#include <time.h>
+
+#define MILLISECOND INT64_C(1000)
+#define SECOND INT64_C(1000000)
+#define FOREVER INT64_MAX /* as a duration or a deadline */
+
+static inline int64_t clock_read(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return now.tv_sec * SECOND + now.tv_nsec / 1000;
+}
+
+/* For deadlines: never steps. */
+static inline int64_t clock_steady(void)
+{
+    return clock_read(CLOCK_MONOTONIC);
+}
+
+/* Since 1970-01-01 00:00:00 UTC. */
+static inline int64_t clock_utc(void)
+{
+    return clock_read(CLOCK_REALTIME);
+}
+
+static inline int64_t clock_deadline(int64_t duration)
+{
+    return duration == FOREVER ? FOREVER : clock_steady() + duration;
+}
+
+static inline int64_t clock_earlier(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+#endif

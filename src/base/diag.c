@@ -1,0 +1,101 @@
+/* Recording errors and warnings. */
+#include "base/diag.h"
+
+#include <assert.h>
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/utf8.h"
+
+/* A message quotes what users gave and may have been cut, so bytes that are not UTF-8 are replaced. */
+static void write_message(char *message, size_t size, const char *format, va_list arguments)
+{
+    (void)vsnprintf(message, size, format, arguments);
+    size_t length = strlen(message);
+    for (size_t at = utf8_valid_prefix(message, length); at < length;
+         at += utf8_valid_prefix(message + at, length - at))
+        message[at] = '?';
+}
+
+static bool has_condition(const struct diag *diag, const struct condition *condition)
+{
+    for (int i = 0; i < diag->count; i++) {
+        const struct condition *other = &diag->conditions[i];
+        if (other->code == condition->code && strcmp(other->message, condition->message) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void put_first(struct diag *diag, const struct condition *condition)
+{
+    if (diag->count < DIAG_MAX_CONDITIONS)
+        diag->count++;
+    memmove(&diag->conditions[1], &diag->conditions[0], (size_t)(diag->count - 1) * sizeof *condition);
+    diag->conditions[0] = *condition;
+}
+
+void diag_add(struct diag *diag, int code, struct span span, const char *format, ...)
+{
+    if (code < 0 ? diag_failed(diag) : diag->count == DIAG_MAX_CONDITIONS)
+        return;
+    const struct error_info *info = error_find(code < 0 ? -code : code);
+    assert(info != NULL);
+
+    struct condition condition = { .code = code, .span = span };
+    va_list arguments;
+    va_start(arguments, format);
+    write_message(condition.message, sizeof condition.message, format, arguments);
+    va_end(arguments);
+
+    if (code < 0) {
+        memcpy(condition.sqlstate, info->sqlstate, sizeof condition.sqlstate);
+        put_first(diag, &condition);
+    } else if (!has_condition(diag, &condition)) {
+        error_warning_state(info, condition.sqlstate);
+        diag->conditions[diag->count++] = condition;
+    }
+}
+
+int diag_system_error(struct diag *diag, int error, const char *action, const char *path)
+{
+    if (error == ENOMEM)
+        return STATUS_NO_MEMORY;
+    if (error == ENOSPC || error == EDQUOT)
+        return diag_error(diag, ERR_DISK_FULL, "Cannot %s %s: the disk is full.", action, path);
+    char reason[128];
+    return diag_error(diag, ERR_IO, "Cannot %s %s: %s.", action, path,
+                      strerror_r(error, reason, sizeof reason));
+}
+
+void diag_append(struct diag *diag, const char *format, ...)
+{
+    if (!diag_failed(diag))
+        return;
+    char *message = diag->conditions[0].message;
+    size_t length = strlen(message);
+    if (length + 2 >= DIAG_MESSAGE_SIZE)
+        return;
+    message[length++] = ' ';
+    va_list arguments;
+    va_start(arguments, format);
+    write_message(message + length, DIAG_MESSAGE_SIZE - length, format, arguments);
+    va_end(arguments);
+}
+
+int diag_locate(struct diag *diag, int status, struct span span)
+{
+    if (status < 0 && diag_failed(diag) && diag->conditions[0].span.offset < 0)
+        diag->conditions[0].span = span;
+    return status;
+}
+
+void diag_forget_error(struct diag *diag)
+{
+    if (!diag_failed(diag))
+        return;
+    diag->count--;
+    memmove(&diag->conditions[0], &diag->conditions[1], (size_t)diag->count * sizeof diag->conditions[0]);
+}

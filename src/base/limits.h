@@ -1,0 +1,20 @@
+/* The limits that users can meet. The manual states each. */
+#ifndef BASE_LIMITS_H
+#define BASE_LIMITS_H
+
+enum {
+    LIMIT_STATEMENT_BYTES = 64 * 1024 * 1024,
+    LIMIT_NAME_CHARACTERS = 128,
+    LIMIT_NESTING = 1000,       /* depth of an expression's tree */
+    LIMIT_QUERY_NESTING = 100,  /* subqueries, derived tables and views inside each other */
+    LIMIT_JOINED_TABLES = 256,  /* in one FROM clause */
+    LIMIT_COLUMNS = 2000,       /* of a table or a select list */
+    LIMIT_KEY_PARTS = 32,       /* columns of a key or an index */
+    LIMIT_KEY_BYTES = 8 * 1024, /* an encoded key */
+    LIMIT_PARAMETERS = 65535,
+    LIMIT_VALUE_BYTES = 64 * 1024 * 1024,
+    LIMIT_ROW_BYTES = 128 * 1024 * 1024,
+    LIMIT_CONNECTIONS = 1024,
+};
+
+#endif

@@ -1,0 +1,11 @@
+core_sources += \
+	src/base/arena.c src/base/arena.h \
+	src/base/budget.h \
+	src/base/buffer.c src/base/buffer.h \
+	src/base/bytes.h \
+	src/base/clock.h \
+	src/base/diag.c src/base/diag.h \
+	src/base/errors.c src/base/errors.def src/base/errors.h \
+	src/base/limits.h \
+	src/base/status.h \
+	src/base/utf8.c src/base/utf8.h
