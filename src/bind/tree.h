@@ -1,0 +1,267 @@
+/* A bound statement: relational algebra over typed expressions, with every name resolved.
+ *
+ * Values travel in slots. Each column that a table gives and each value that is computed has a slot of its
+ * own, numbered across the whole statement, subqueries included. A node writes its slots and whatever is
+ * above it reads them, so joins copy nothing and a correlated subquery simply reads its outer query's slots.
+ * A column that is passed on unchanged keeps its slot. No node or subquery is referred to from two places. */
+#ifndef BIND_TREE_H
+#define BIND_TREE_H
+
+#include "catalog/catalog.h"
+#include "func/func.h"
+
+struct rel;
+struct plan;
+
+enum expr_kind {
+    EXPR_CONSTANT, /* constant */
+    EXPR_SLOT,     /* slot */
+    EXPR_PARAM,    /* param: a value of the parameter's type */
+    EXPR_CLOCK,    /* CURRENT_TIMESTAMP: TIMESTAMP(6), UTC, the same throughout a statement or stream row */
+    EXPR_CALL,     /* call(args) */
+    EXPR_CONVERT,  /* args[0] to this node's type, by `conversion` */
+    EXPR_COMPARE,  /* args[0] comparison args[1]; each keeps its own type, so a key column stays bare */
+    EXPR_AND,      /* two or more args */
+    EXPR_OR,       /* two or more args */
+    EXPR_NOT,      /* args[0] */
+    EXPR_IS_NULL,  /* args[0] */
+    EXPR_IN_LIST,  /* args[0] IN (args[1], ...); the list is of one type, `compare` goes from args[0] to it */
+    EXPR_CASE,     /* condition, result, ..., otherwise: an odd number of args */
+    EXPR_COALESCE, /* the first of args that is not NULL */
+    EXPR_LET,      /* puts args[0] in `slot`, then gives args[1]: an operand that is needed twice */
+    EXPR_SUBQUERY, /* the one column of the subquery's one row, or NULL */
+    EXPR_EXISTS,   /* subquery */
+    EXPR_QUANTIFIED, /* (args) comparison ANY (subquery), column by column; IN is = ANY, ALL is NOT ANY */
+};
+
+enum comparison {
+    COMPARE_EQUAL,
+    COMPARE_NOT_EQUAL,
+    COMPARE_LESS,
+    COMPARE_LESS_EQUAL,
+    COMPARE_GREATER,
+    COMPARE_GREATER_EQUAL,
+};
+
+struct subquery {
+    int index; /* counts the statement's subqueries */
+    struct rel *rel;
+    int column_count;
+    int *slots;
+};
+
+struct expr {
+    enum expr_kind kind;
+    struct type type;
+    struct span span;
+    int arg_count;
+    struct expr **args;
+    union {
+        struct value constant;
+        int slot;
+        int param;
+        const struct call *call;
+        enum conversion conversion;
+        struct {
+            enum comparison comparison;
+            value_compare_fn *compare;
+            struct subquery *subquery;
+        };
+    };
+};
+
+enum row_access {
+    ACCESS_DEFAULT, /* as the transaction's isolation level says */
+    ACCESS_READ_COMMITTED,
+    ACCESS_SERIALIZABLE,
+    ACCESS_SKIP_CONFLICT,
+};
+
+enum row_locking {
+    LOCKING_NONE,
+    LOCKING_SHARE,
+    LOCKING_EXCLUSIVE
+};
+
+/* One mention of a table. Column i has slot first_slot + i; SYSKEY comes after the columns. */
+struct source {
+    int index; /* counts the statement's sources */
+    const struct table *table;
+    const char *alias; /* or NULL */
+    int first_slot;
+    enum row_access access;
+    enum row_locking locking;
+    bool is_stream;
+    bool after_last_row;
+};
+
+struct assignment {
+    int column;
+    struct expr *value; /* compatible with the column's type; converted when it is assigned */
+};
+
+enum change_kind {
+    CHANGE_INSERT,
+    CHANGE_UPDATE,
+    CHANGE_DELETE
+};
+
+/* INSERT, UPDATE or DELETE. It gives a row for each one changed: the old row in the source's slots (not for
+ * INSERT), the new row from first_new_slot on (not for DELETE), laid out in the same way. */
+struct change {
+    enum change_kind kind;
+    bool is_embedded;
+    struct source *source;
+    struct expr *where; /* or NULL */
+    int first_new_slot;
+    int assignment_count; /* INSERT: over the slots of the node's input, defaults included */
+    struct assignment *assignments;
+    int rollback_count; /* SET ON ROLLBACK, over the old row */
+    struct assignment *rollback;
+};
+
+struct computed {
+    int slot;
+    struct expr *value;
+};
+
+struct aggregation {
+    int slot;
+    struct aggregate_call call;
+    bool distinct;
+    struct expr *args[2];
+};
+
+struct sort_key {
+    int slot;
+    bool descending;
+};
+
+enum join_kind {
+    JOIN_INNER,
+    JOIN_LEFT, /* a RIGHT JOIN is bound as this, with its sides exchanged */
+    JOIN_FULL
+};
+
+enum set_kind {
+    SET_UNION,
+    SET_INTERSECT,
+    SET_EXCEPT
+};
+
+struct set_arm {
+    struct rel *rel;
+    int *slots; /* already of the result's types */
+};
+
+enum rel_kind {
+    REL_TABLE,   /* source; a channel if source->is_stream */
+    REL_VALUES,  /* values; SELECT without FROM reads one row of no columns */
+    REL_CHANGE,  /* change; input is the rows of an INSERT */
+    REL_FILTER,  /* input, condition */
+    REL_COMPUTE, /* input, computed: adds slots to those of the input */
+    REL_JOIN,    /* input, join, condition (NULL for a cross join) */
+    REL_GROUP,   /* input, group: only its keys and aggregates are valid above it; DISTINCT is one too */
+    REL_SET,     /* set */
+    REL_SORT,    /* input, sort */
+    REL_LIMIT,   /* input, limit */
+};
+
+struct rel {
+    enum rel_kind kind;
+    struct span span;
+    struct rel *input;
+    struct expr *condition;
+    union {
+        struct source *source;
+        struct change *change;
+        struct {
+            int row_count;
+            int column_count;
+            int first_slot;
+            struct expr **cells; /* row by row, of the slots' types */
+        } values;
+        struct {
+            int count;
+            struct computed *items;
+        } computed;
+        struct {
+            enum join_kind kind;
+            struct rel *right;
+        } join;
+        struct {
+            int key_count;  /* with none, there is one group even of no rows */
+            int *key_slots; /* slots of the input, which keep their numbers */
+            int aggregate_count;
+            struct aggregation *aggregates;
+        } group;
+        struct {
+            enum set_kind kind;
+            bool all;
+            int arm_count; /* two or more, combined from left to right */
+            struct set_arm *arms;
+            int column_count;
+            int first_slot;
+        } set;
+        struct {
+            int count;
+            struct sort_key *keys;
+        } sort;
+        struct {
+            struct expr *count;  /* LARGEINT, or NULL */
+            struct expr *offset; /* LARGEINT, or NULL */
+        } limit;
+    };
+};
+
+/* Whether a value comes from a SYSKEY, which is provisional for a row that the transaction inserted. */
+enum syskey_origin {
+    ORIGIN_NONE,
+    ORIGIN_SYSKEY,  /* it is one */
+    ORIGIN_DERIVED, /* it is computed from one */
+};
+
+struct slot {
+    struct type type;
+    const char *name; /* for EXPLAIN; NULL if it has none */
+    bool nullable;
+    enum syskey_origin origin;
+};
+
+struct output_column {
+    int slot;
+    const char *name;    /* "(EXPR)" if it has none */
+    const char *heading; /* the column's HEADING, else the name */
+};
+
+struct parameter {
+    const char *name; /* NULL for a bare ? */
+    struct type type;
+};
+
+struct bound_statement {
+    struct rel *root;
+    int column_count; /* 0 unless it returns rows */
+    struct output_column *columns;
+    int slot_count;
+    struct slot *slots;
+    int param_count;
+    struct parameter *params;
+    int source_count;
+    struct source **sources; /* targets of changes too */
+    int subquery_count;
+    struct subquery **subqueries;
+    struct change *change;   /* the top-level INSERT, UPDATE or DELETE, or NULL */
+    struct change *embedded; /* the embedded UPDATE or DELETE, or NULL */
+    bool has_stream;
+    bool reads_clock;
+    bool may_discard; /* an outer WHERE or an inner join can drop a row that `embedded` took */
+};
+
+/* The origin of an expression's value, from those of the slots that it reads. */
+enum syskey_origin expr_origin(const struct bound_statement *statement, const struct expr *expr);
+
+/* Whether the expression has a node of this kind. It does not look inside subqueries. */
+bool expr_contains(const struct expr *expr, enum expr_kind kind);
+
+#endif

@@ -1,0 +1,58 @@
+/* The catalog as one transaction sees it at one moment: constant, and shared by counting references. A
+ * prepared statement keeps the catalog that it was bound against. */
+#ifndef CATALOG_CATALOG_H
+#define CATALOG_CATALOG_H
+
+#include "txn/layout.h"
+
+struct txn;
+struct catalog;
+
+#define DEFAULT_CATALOG "MX"
+#define DEFAULT_SCHEMA "PUBLIC"
+
+/* Names are as stored: regular identifiers in upper case, delimited ones as written. */
+struct object_name {
+    const char *catalog;
+    const char *schema;
+    const char *object;
+};
+
+struct column {
+    const char *name;
+    struct type type;
+    bool not_null;
+    bool no_default;         /* NO DEFAULT was declared */
+    const char *default_sql; /* an expression, or NULL */
+    const char *heading;     /* or NULL */
+};
+
+struct table {
+    struct object_name name;
+    uint64_t shape; /* changes with each ALTER TABLE; CREATE INDEX leaves it alone */
+    const struct column *columns;
+    struct layout layout; /* id, printable name, column count, keys and indexes */
+};
+
+/* Makes *catalog current: keeps it if it still is, else releases it (it may be NULL) and loads another. */
+int catalog_refresh(struct txn *txn, struct diag *diag, struct catalog **catalog);
+
+struct catalog *catalog_retain(struct catalog *catalog);
+void catalog_release(struct catalog *catalog);
+
+/* The txn_schema_version that it was loaded at. */
+uint64_t catalog_version(const struct catalog *catalog);
+
+/* NULL if there is none. */
+const struct table *catalog_find_table(const struct catalog *catalog, const struct object_name *name);
+const struct table *catalog_table_by_id(const struct catalog *catalog, uint64_t id);
+
+/* As catalog_find_table, but a miss is an error: `number` (ERR_NO_TABLE or ERR_NO_OBJECT) with a near name if
+ * there is one, or the error for a missing catalog or schema. */
+int catalog_require_table(const struct catalog *catalog, struct diag *diag, enum error_number number,
+                          const struct object_name *name, const struct table **table);
+
+/* An error unless the catalog exists and, if name->schema is not NULL, the schema. */
+int catalog_require_schema(const struct catalog *catalog, struct diag *diag, const struct object_name *name);
+
+#endif

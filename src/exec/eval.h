@@ -1,0 +1,12 @@
+/* Evaluating expressions over a run's slots. Bytes of a result lie in `arena`, or where an operand's did. */
+#ifndef EXEC_EVAL_H
+#define EXEC_EVAL_H
+
+#include "exec/run.h"
+
+int eval(struct run *run, struct arena *arena, const struct expr *expr, struct value *result);
+
+/* Whether a condition is TRUE, rather than FALSE or NULL. No condition (NULL) is TRUE. */
+int eval_condition(struct run *run, struct arena *arena, const struct expr *condition, bool *holds);
+
+#endif

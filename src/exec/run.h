@@ -1,0 +1,49 @@
+/* A run: the state of one prepared statement's executions. It is built once and opened for each. */
+#ifndef EXEC_RUN_H
+#define EXEC_RUN_H
+
+#include "base/budget.h"
+#include "plan/plan.h"
+
+struct op;
+struct snapshot;
+struct queue_run;
+
+/* What a connection lends to its runs. */
+struct run_context {
+    struct txn *txn;
+    struct diag *diag;
+    struct budget *budget;
+};
+
+struct run {
+    const struct statement_plan *plan;
+    struct txn *txn;
+    struct diag *diag;
+    struct budget *budget;
+    struct arena lifetime;  /* until run_free */
+    struct arena execution; /* until run_close */
+    struct value *slots;
+    struct record *records; /* for each source, the row that its scan is on */
+    struct op *root;
+    struct op *operators; /* all of them */
+
+    /* Set by the caller before run_open. */
+    const struct value *params;
+    struct snapshot *snapshot; /* of all that scans read; a stream moves it on before each of its rows */
+    int64_t now;               /* EXPR_CLOCK; a stream moves it on likewise */
+    struct queue_run *queue;   /* for the operators that stream, lock and change rows */
+
+    bool saw_provisional; /* this execution has read a provisional SYSKEY */
+};
+
+int run_create(const struct run_context *context, const struct statement_plan *plan, struct run **run);
+int run_open(struct run *run);
+int run_next(struct run *run); /* as op_next */
+void run_close(struct run *run);
+void run_free(struct run *run);
+
+/* Decodes the columns that the path needs into their slots, and makes `record` its source's current row. */
+int run_load_row(struct run *run, const struct access_path *path, const struct record *record);
+
+#endif

@@ -1,0 +1,73 @@
+/* Scalar functions and operators, and aggregates: one table of each, read by the binder and by EXPLAIN. */
+#ifndef FUNC_FUNC_H
+#define FUNC_FUNC_H
+
+#include "value/value.h"
+
+struct call;
+
+/* Runs for each row. Bytes of the result go in `arena`, or point into an argument. */
+typedef int function_call_fn(const struct call *call, struct diag *diag, struct arena *arena,
+                             const struct value *args, struct value *result);
+
+/* One use of a function, typed. Constant once its `type` callback has returned. */
+struct call {
+    const struct function *function;
+    int arg_count;
+    struct type *arg_types;
+    struct type result;
+    function_call_fn *run;
+};
+
+/* What the binder knows of an argument besides its type. */
+struct argument {
+    const struct value *constant; /* NULL unless it is a literal */
+    bool adapts; /* a string literal, a parameter or a bare NULL: it converts to the type its place needs */
+};
+
+struct function {
+    const char *name; /* upper case; an operator goes by its symbol: "+", "||", "LIKE" */
+    int min_args;
+    int max_args;
+    bool takes_nulls; /* otherwise a NULL argument makes the result NULL, without a call */
+
+    /* Checks call->arg_types and sets call->result. It may change an argument's type, and must change
+     * TYPE_UNKNOWN; the binder then converts that argument. It may replace call->run, which starts as `call`,
+     * with one that suits these types. */
+    int (*type)(struct call *call, const struct argument *args, struct diag *diag);
+    function_call_fn *call;
+};
+
+/* NULL if there is none. */
+const struct function *function_find(const char *name);
+const struct function *function_at(int index);
+
+/* One use of an aggregate, typed. COUNT(*) is COUNT with no arguments. */
+struct aggregate_call {
+    const struct aggregate *aggregate;
+    int arg_count;
+    struct type arg_types[2];
+    struct type result;
+    size_t state_size; /* a state starts as this many zero bytes, aligned for any type */
+
+    /* Rows with a NULL argument are left out by the caller, as are repeats under DISTINCT. What a state keeps
+     * of an argument's bytes goes in `arena`, and must not grow with the number of rows. */
+    int (*step)(const struct aggregate_call *call, struct diag *diag, struct arena *arena, void *state,
+                const struct value *args);
+    int (*finish)(const struct aggregate_call *call, struct diag *diag, const void *state,
+                  struct value *result);
+};
+
+struct aggregate {
+    const char *name;
+    int min_args;
+    int max_args;
+
+    /* As for a function; it also sets state_size, step and finish. */
+    int (*type)(struct aggregate_call *call, struct diag *diag);
+};
+
+const struct aggregate *aggregate_find(const char *name);
+const struct aggregate *aggregate_at(int index);
+
+#endif

@@ -1,0 +1,269 @@
+/* libmxengine: an embeddable SQL engine in which any table is also a queue and a publish/subscribe channel.
+ *
+ * Results. Every int result is an SQLCODE, unless the call says that it is a count or an index: MX_OK,
+ * MX_NO_DATA, or an error number negated. Warnings do not change the result; read them with mx_condition_at.
+ * Parameters, columns and conditions count from 0. Text is UTF-8.
+ *
+ * Threads. One thread at a time uses a connection and its statements, and they may move between threads. Only
+ * mx_cancel may be called at any time. Any number of connections, in any number of threads and processes,
+ * share a directory. A child of fork cannot use its parent's connections, except to close them; it may open
+ * its own.
+ *
+ * The library never prints, exits, aborts or installs a signal handler. */
+#ifndef MXENGINE_H
+#define MXENGINE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#if defined(__GNUC__)
+#pragma GCC visibility push(default)
+#endif
+
+#define MX_OK 0
+#define MX_NO_DATA 100
+#define MX_CURSOR_CLOSED (-8005)
+#define MX_STREAM_TIMEOUT (-8006) /* no failure: the cursor stays open */
+#define MX_CANCELLED (-8007)
+#define MX_WOULD_WAIT (-8020) /* from mx_try_fetch; no failure: the cursor stays open */
+#define MX_DUPLICATE_KEY (-8102)
+#define MX_LOCK_TIMEOUT (-8551)
+#define MX_STREAM_OVERFLOW (-8553)
+#define MX_NO_MEMORY (-8571)
+#define MX_TABLE_LOST (-8574)
+#define MX_ABORTED (-8606)
+#define MX_DEADLOCK (-8616)
+#define MX_OUTCOME_UNKNOWN (-8617)
+#define MX_MISUSE (-8830)
+#define MX_SYNTAX_ERROR (-15001)
+
+typedef struct mx_conn mx_conn; /* one connection: its own transaction and settings */
+typedef struct mx_stmt mx_stmt; /* a prepared statement and, for a query, its cursor */
+
+/* The library's version, such as "1.0.0". The string is constant. */
+const char *mx_version(void);
+
+/* ---- Connections ---- */
+
+/* Opens the database in `dir`, creating it if the directory is missing or empty. A NULL `dir` is the default
+ * database: $MX_DATABASE, else mxengine/default under the user's XDG data directory.
+ *
+ * `options` is NULL, or "name=value" pairs apart by spaces: any setting of CONTROL QUERY DEFAULT, such as
+ * "durability=write timeout=500".
+ *
+ * On failure *conn still holds the error and must be closed; it is NULL only when out of memory. */
+int mx_open(const char *dir, const char *options, mx_conn **conn);
+
+/* Rolls back, frees the connection's statements, and frees it. NULL is allowed. */
+int mx_close(mx_conn *conn);
+
+/* The absolute path of the database. Valid until mx_close; NULL if mx_open failed. */
+const char *mx_directory(const mx_conn *conn);
+
+/* Runs any number of statements, and stops at the first error. Rows are discarded, so a query over a stream
+ * or an embedded statement is refused. */
+int mx_exec(mx_conn *conn, const char *sql);
+
+/* From any thread or a signal handler: the call that is running gives MX_CANCELLED. If none is, the next wait
+ * does, unless mx_withdraw_cancel comes first. It never fails a COMMIT or a ROLLBACK. */
+void mx_cancel(mx_conn *conn);
+void mx_withdraw_cancel(mx_conn *conn);
+
+enum mx_transaction_state {
+    MX_TRANSACTION_NONE,
+    MX_TRANSACTION_AUTOMATIC, /* under autocommit, until the rows that cursors took are acknowledged */
+    MX_TRANSACTION_OPEN,      /* until COMMIT or ROLLBACK */
+    MX_TRANSACTION_ABORTED    /* undone already; every statement fails until ROLLBACK */
+};
+enum mx_transaction_state mx_transaction_state(const mx_conn *conn);
+
+/* How many rows the open transaction has taken through embedded statements. */
+int64_t mx_rows_taken(const mx_conn *conn);
+
+/* Undoes the transaction now. An open one becomes MX_TRANSACTION_ABORTED, so that a COMMIT further down a
+ * script cannot acknowledge rows whose processing failed. */
+int mx_abort_transaction(mx_conn *conn);
+
+/* ---- Statements ---- */
+
+#define MX_WITH_HOLD 1U /* the cursor outlives COMMIT and ROLLBACK */
+
+/* Compiles one statement; a final semicolon is optional. The text is copied. *stmt is NULL on failure. The
+ * statement recompiles itself after DDL. */
+int mx_prepare(mx_conn *conn, const char *sql, unsigned flags, mx_stmt **stmt);
+
+/* Runs the statement. For a query it opens the cursor, or opens it again, and takes no row. */
+int mx_execute(mx_stmt *stmt);
+
+/* Moves the cursor: MX_OK with a row, or MX_NO_DATA. On a stream it waits for a row. After any error but
+ * MX_STREAM_TIMEOUT the cursor is closed. */
+int mx_fetch(mx_stmt *stmt);
+
+/* As mx_fetch, but gives MX_WOULD_WAIT instead of waiting for a stream or for a row that another holds. */
+int mx_try_fetch(mx_stmt *stmt);
+
+/* Under autocommit this acknowledges the rows that the cursor took. Closing a closed cursor does nothing. */
+int mx_close_cursor(mx_stmt *stmt);
+
+/* Under autocommit this rolls back rows that are not acknowledged. NULL is allowed. */
+int mx_free(mx_stmt *stmt);
+
+enum mx_statement_kind {
+    MX_STATEMENT_OTHER,  /* DDL, transaction control, settings */
+    MX_STATEMENT_SELECT, /* any query, also one over an embedded statement */
+    MX_STATEMENT_INSERT,
+    MX_STATEMENT_UPDATE,
+    MX_STATEMENT_DELETE,
+    MX_STATEMENT_EXPLAIN /* a query of one column, a line of the plan to a row */
+};
+enum mx_statement_kind mx_statement_kind(const mx_stmt *stmt);
+
+#define MX_STREAMS 1U    /* it reads a stream, so a fetch can wait */
+#define MX_TAKES_ROWS 2U /* it has an embedded DELETE or UPDATE */
+unsigned mx_statement_traits(const mx_stmt *stmt);
+
+/* Rows that the last statement changed. */
+int64_t mx_row_count(const mx_conn *conn);
+
+/* ---- Types ---- */
+
+enum mx_type_kind {
+    MX_TYPE_NULL, /* a bare NULL */
+    MX_TYPE_BOOLEAN,
+    MX_TYPE_SMALLINT,
+    MX_TYPE_INTEGER,
+    MX_TYPE_LARGEINT,
+    MX_TYPE_NUMERIC,
+    MX_TYPE_DECIMAL,
+    MX_TYPE_REAL,
+    MX_TYPE_DOUBLE,
+    MX_TYPE_CHAR,
+    MX_TYPE_VARCHAR,
+    MX_TYPE_BLOB,
+    MX_TYPE_DATE,
+    MX_TYPE_TIME,
+    MX_TYPE_TIMESTAMP,
+    MX_TYPE_INTERVAL
+};
+
+enum mx_field {
+    MX_YEAR,
+    MX_MONTH,
+    MX_DAY,
+    MX_HOUR,
+    MX_MINUTE,
+    MX_SECOND
+};
+
+/* Only the library makes these, so later versions may add members at the end. */
+typedef struct mx_type {
+    enum mx_type_kind kind;
+    const char *sql; /* as DDL spells it */
+    int precision;   /* exact numbers: digits in all; INTERVAL: digits of the leading field */
+    int scale;       /* digits after the point, of a number or of seconds */
+    int length;      /* CHAR and VARCHAR: characters; 0 for TEXT */
+    bool is_unsigned;
+    bool nullable;
+    enum mx_field first_field; /* INTERVAL */
+    enum mx_field last_field;
+} mx_type;
+
+/* ---- Parameters ----
+ *
+ * Parameters are ?, ?name or :name, numbered in order of first appearance; a repeated name is one parameter.
+ * A bound value is copied, converts to the parameter's type, and lasts until it is bound again. A cursor
+ * keeps the values that it was opened with. */
+
+int mx_bind_null(mx_stmt *stmt, int param);
+int mx_bind_int64(mx_stmt *stmt, int param, int64_t value);
+int mx_bind_double(mx_stmt *stmt, int param, double value);
+int mx_bind_text(mx_stmt *stmt, int param, const char *text, size_t length);
+
+/* Names and types, here and of columns, are valid until the statement is executed again or freed. */
+int mx_param_count(const mx_stmt *stmt);
+const char *mx_param_name(const mx_stmt *stmt, int param); /* without its ? or :, and NULL for a bare ? */
+int mx_param_index(const mx_stmt *stmt, const char *name); /* -1 if there is none; case matters */
+const mx_type *mx_param_type(const mx_stmt *stmt, int param);
+
+/* ---- Columns ---- */
+
+/* 0 unless the statement returns rows. Known after mx_prepare. */
+int mx_column_count(const mx_stmt *stmt);
+
+/* NULL for a bad index. A regular identifier is in upper case; an expression without a name is "(EXPR)". */
+const char *mx_column_name(const mx_stmt *stmt, int column);
+const char *mx_column_heading(const mx_stmt *stmt, int column); /* its HEADING, else its name */
+const mx_type *mx_column_type(const mx_stmt *stmt, int column);
+
+/* A getter that cannot deliver (no row, bad index, overflow, wrong type) returns 0 or NULL and sets the
+ * diagnostics. One that can leaves them alone. */
+bool mx_column_is_null(mx_stmt *stmt, int column);
+int64_t mx_column_int64(mx_stmt *stmt,
+                        int column); /* a number, less its fraction, or a BOOLEAN; 0 for NULL */
+double mx_column_double(mx_stmt *stmt, int column);
+
+/* Any type as NUL-terminated text, or NULL for SQL NULL; valid until the next fetch. `length` may be NULL.
+ * Exact numbers are in plain notation at their scale (0.50), floats in the shortest form that reads back the
+ * same, datetimes in ISO form, and CHAR has its padding. */
+const char *mx_column_text(mx_stmt *stmt, int column, size_t *length);
+
+/* ---- Diagnostics ----
+ *
+ * They describe the last call that opened, prepared, bound, executed, fetched or closed, and are valid until
+ * the next such call on the connection. An error, if there is one, is condition 0; warnings follow. */
+
+/* Only the library makes these, so later versions may add members at the end. */
+typedef struct mx_condition {
+    int code; /* the error number negated, or the warning's number */
+    const char *sqlstate;
+    const char *message;
+    int offset; /* the place in the SQL text, in bytes; -1 if there is none */
+    int length;
+} mx_condition;
+
+int mx_condition_count(const mx_conn *conn);
+const mx_condition *mx_condition_at(const mx_conn *conn, int index); /* NULL for a bad index */
+
+/* Of condition 0. With no condition: "00000", or "02000" after MX_NO_DATA, and "". */
+const char *mx_sqlstate(const mx_conn *conn);
+const char *mx_error_message(const mx_conn *conn);
+
+/* What an error number, of either sign, means in general, and its SQLSTATE as an error and as a warning
+ * (either array may be NULL). The string is constant; NULL if there is no such number. */
+const char *mx_error_summary(int number, char error_state[6], char warning_state[6]);
+
+/* ---- Finding where a statement ends ---- */
+
+enum mx_split_state {
+    MX_SPLIT_EMPTY,     /* only blanks and complete comments so far */
+    MX_SPLIT_STATEMENT, /* inside a statement */
+    MX_SPLIT_QUOTE,     /* inside a string or a delimited name */
+    MX_SPLIT_COMMENT,   /* inside a bracketed comment */
+    MX_SPLIT_COMPLETE   /* a semicolon ended the statement */
+};
+
+/* Zero it before each statement. */
+typedef struct mx_split {
+    size_t start;  /* of the statement's first token, once it has one */
+    size_t end;    /* how far the text has been read: just past the semicolon, when complete */
+    unsigned mode; /* the library's own */
+} mx_split;
+
+/* Looks for the semicolon that ends the first statement of `text`, by the rules of the SQL lexer. If there is
+ * none yet, append more text and call again with the same `split`: nothing is read twice. */
+enum mx_split_state mx_split_statement(const char *text, size_t length, mx_split *split);
+
+#if defined(__GNUC__)
+#pragma GCC visibility pop
+#endif
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

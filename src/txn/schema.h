@@ -1,0 +1,43 @@
+/* What DDL needs from a transaction. All of it is undone with the step or the transaction that did it.
+ *
+ * The catalog is the table with id CATALOG_TABLE, read and written as any other. One transaction at a time
+ * changes it: the one that has called schema_begin_change. */
+#ifndef TXN_SCHEMA_H
+#define TXN_SCHEMA_H
+
+#include "txn/layout.h"
+
+struct txn;
+
+enum {
+    CATALOG_TABLE = 1
+};
+
+/* A number that differs whenever the catalog, as this transaction sees it, does. Costs no visit. */
+uint64_t txn_schema_version(const struct txn *txn);
+
+/* Waits until no other transaction is changing the catalog. Read the catalog afterwards. */
+int schema_begin_change(struct txn *txn);
+
+/* An id that was never used, for an object that has no tree. */
+int schema_new_id(struct txn *txn, uint64_t *id);
+
+/* An empty tree, for a table or an index, under a new id. */
+int schema_create_tree(struct txn *txn, uint64_t *id);
+
+/* The tree is removed when the transaction commits. */
+int schema_drop_tree(struct txn *txn, uint64_t id);
+
+/* Before CREATE INDEX and the like: waits for the table's writers, and keeps new ones out. */
+int schema_freeze_table(struct txn *txn, const struct layout *layout);
+
+/* Before DROP TABLE and ALTER TABLE: the same, after ending the table's streams. */
+int schema_seize_table(struct txn *txn, const struct layout *layout);
+
+/* Fills the new, empty index keys[key] from a frozen table. ERR_INDEX_NOT_UNIQUE if it has duplicates. */
+int schema_fill_index(struct txn *txn, const struct layout *layout, int key);
+
+/* Replaces a row of a seized table with one whose keys are all the same, and publishes nothing. */
+int schema_rewrite_row(struct txn *txn, const struct layout *layout, struct slice key, struct slice row);
+
+#endif

@@ -1,0 +1,29 @@
+/* A snapshot pins one committed state of some tables: while it is taken, commits save the row versions that
+ * it would otherwise lose. It also sees the work of the transaction's steps before the current one. */
+#ifndef TXN_SNAPSHOT_H
+#define TXN_SNAPSHOT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct txn;
+struct snapshot;
+
+/* For the tables with these ids, which are copied and may repeat. Not yet taken. */
+int snapshot_create(struct txn *txn, const uint64_t *tables, int table_count, struct snapshot **snapshot);
+void snapshot_free(struct snapshot *snapshot);
+
+/* Takes the snapshot, or moves it on to the present. */
+int snapshot_take(struct snapshot *snapshot);
+
+/* Lets go of the state, until it is taken again. */
+void snapshot_release(struct snapshot *snapshot);
+
+/* A number that changes when snapshot_take finds that one of the tables has changed, by a commit or by the
+ * transaction's own work. What was read under an equal number is still true. */
+uint64_t snapshot_epoch(const struct snapshot *snapshot);
+
+/* What txn_schema_version was when the snapshot was last taken. */
+uint64_t snapshot_schema_version(const struct snapshot *snapshot);
+
+#endif

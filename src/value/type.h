@@ -1,0 +1,90 @@
+/* SQL types. A type is a small value: copy it freely. */
+#ifndef VALUE_TYPE_H
+#define VALUE_TYPE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/buffer.h"
+
+/* The numbers are stored. */
+enum type_kind {
+    TYPE_UNKNOWN = 0, /* a bare NULL, or a parameter that its place has not typed yet */
+    TYPE_BOOLEAN = 1,
+    TYPE_SMALLINT = 2,
+    TYPE_INTEGER = 3,
+    TYPE_LARGEINT = 4,
+    TYPE_NUMERIC = 5,
+    TYPE_DECIMAL = 6,
+    TYPE_REAL = 7,
+    TYPE_DOUBLE = 8,
+    TYPE_CHAR = 9,
+    TYPE_VARCHAR = 10, /* TEXT when length is 0 */
+    TYPE_BLOB = 11,
+    TYPE_DATE = 12,
+    TYPE_TIME = 13,
+    TYPE_TIMESTAMP = 14,
+    TYPE_INTERVAL = 15,
+};
+
+enum datetime_field {
+    FIELD_YEAR,
+    FIELD_MONTH,
+    FIELD_DAY,
+    FIELD_HOUR,
+    FIELD_MINUTE,
+    FIELD_SECOND
+};
+
+struct type {
+    enum type_kind kind;
+    int precision; /* exact numbers: digits in all; INTERVAL: digits of the leading field */
+    int scale;     /* digits after the point, of a number or of seconds */
+    int length;    /* CHAR and VARCHAR: characters */
+    bool is_unsigned;
+    bool upshift;
+    enum datetime_field first_field; /* INTERVAL */
+    enum datetime_field last_field;
+};
+
+/* Which member of struct value holds a type's values. */
+enum representation {
+    AS_EXACT,
+    AS_REAL,
+    AS_BYTES
+};
+
+static inline enum representation type_representation(const struct type *type)
+{
+    if (type->kind == TYPE_REAL || type->kind == TYPE_DOUBLE)
+        return AS_REAL;
+    return type->kind >= TYPE_CHAR && type->kind <= TYPE_BLOB ? AS_BYTES : AS_EXACT;
+}
+
+/* A kind with its default precision, scale and length. */
+struct type type_of(enum type_kind kind);
+
+bool type_equal(const struct type *a, const struct type *b);
+bool type_is_exact(const struct type *type);    /* the integers, NUMERIC and DECIMAL */
+bool type_is_number(const struct type *type);   /* those, REAL and DOUBLE */
+bool type_is_text(const struct type *type);     /* CHAR and VARCHAR */
+bool type_is_datetime(const struct type *type); /* DATE, TIME and TIMESTAMP */
+
+/* Whether values of the two can be compared, and one assigned to the other. TYPE_UNKNOWN goes with all. */
+bool type_compatible(const struct type *a, const struct type *b);
+
+/* The type that holds the values of both, as for CASE and UNION. False if they are not compatible. */
+bool type_common(const struct type *a, const struct type *b, struct type *common);
+
+/* As DDL spells it, such as "NUMERIC(9, 2) UNSIGNED". Returned by value, to be used as an argument. */
+struct type_name {
+    char text[64];
+};
+struct type_name type_name(const struct type *type);
+
+/* Stored form. type_decode takes one off the front of `in`, and is false if the bytes are not a valid type.
+ */
+int type_encode(struct buffer *out, const struct type *type);
+bool type_decode(struct slice *in, struct type *type);
+
+#endif

@@ -1,0 +1,76 @@
+/* SQL values. A value does not know its type: the expression or column that it came from does.
+ *
+ *   exact   exact numbers, times 10^scale; BOOLEAN as 0 or 1; DATE and TIMESTAMP as microseconds since
+ *           1970-01-01; TIME as microseconds since midnight; INTERVAL as months or as microseconds
+ *   real    REAL and DOUBLE; always finite
+ *   bytes   UTF-8 text (CHAR with its padding) and BLOB; owned by someone else, and not NUL-terminated */
+#ifndef VALUE_VALUE_H
+#define VALUE_VALUE_H
+
+#include "base/arena.h"
+#include "base/diag.h"
+#include "value/type.h"
+
+__extension__ typedef __int128 int128;
+
+struct value {
+    union {
+        int128 exact;
+        double real;
+        struct slice bytes;
+    };
+    bool is_null;
+};
+
+static inline struct value value_null(void)
+{
+    return (struct value){ .is_null = true };
+}
+
+static inline struct value value_exact(int128 exact)
+{
+    return (struct value){ .exact = exact };
+}
+
+static inline struct value value_real(double real)
+{
+    return (struct value){ .real = real };
+}
+
+static inline struct value value_bytes(const char *data, size_t length)
+{
+    return (struct value){ .bytes = { data, length } };
+}
+
+/* Makes a value own its bytes, by copying them to `arena`. */
+int value_keep(struct arena *arena, const struct type *type, struct value *value);
+
+/* Orders two values that are not NULL: negative, zero or positive. Text is compared as if padded with blanks.
+ * The types must be compatible and need not be equal; the function is chosen once, at bind time. */
+typedef int value_compare_fn(const struct type *a_type, const struct value *a, const struct type *b_type,
+                             const struct value *b);
+value_compare_fn *value_comparator(const struct type *a_type, const struct type *b_type);
+
+enum conversion {
+    CONVERT_ASSIGN, /* into a column or a parameter: text that is too long is an error */
+    CONVERT_CAST,   /* by CAST: text that is too long is cut, with a warning */
+};
+
+/* Whether CAST goes from one type to the other. */
+bool value_can_cast(const struct type *from, const struct type *to);
+
+/* Converts in place, between any types that value_can_cast allows; NULL stays NULL. New bytes go in `arena`.
+ * An error quotes the value and names the type; the caller adds the column with diag_append. */
+int value_convert(struct diag *diag, struct arena *arena, enum conversion how, const struct type *from,
+                  const struct type *to, struct value *value);
+
+/* Appends a value that is not NULL as mx_column_text gives it. */
+int value_format(struct buffer *out, const struct type *type, const struct value *value);
+
+/* As an SQL literal, shortened if it is long, for messages and EXPLAIN. Returned by value. */
+struct value_quote {
+    char text[128];
+};
+struct value_quote value_quote(const struct type *type, const struct value *value);
+
+#endif
