@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "base/buffer.h"
+#include "base/diag.h"
 
 /* The numbers are stored. */
 enum type_kind {
@@ -45,6 +46,11 @@ struct type {
     bool upshift;
     enum datetime_field first_field; /* INTERVAL */
     enum datetime_field last_field;
+
+    /* Of a computed exact number, for type_final. They are neither stored nor compared by type_equal, and
+     * are zero in a declared type. */
+    int magnitude; /* digits before the point by the dialect's rules, which may be more than any value has */
+    bool is_wide;  /* an operand was declared with more than 18 digits */
 };
 
 /* Which member of struct value holds a type's values. */
@@ -61,8 +67,17 @@ static inline enum representation type_representation(const struct type *type)
     return type->kind >= TYPE_CHAR && type->kind <= TYPE_BLOB ? AS_BYTES : AS_EXACT;
 }
 
-/* A kind with its default precision, scale and length. */
+/* A kind with its default precision, scale and length: NUMERIC(9, 0), CHAR(1), TEXT, TIME(0), TIMESTAMP(6),
+ * INTERVAL DAY(2) TO SECOND(6). */
 struct type type_of(enum type_kind kind);
+
+/* Checks a type as it was declared: its precision, scale, length, sign and fields. An INTERVAL that does not
+ * end in SECOND has scale 0. VARCHAR(0) passes, being TEXT. */
+int type_check(struct diag *diag, const struct type *type);
+
+/* The dialect's cut to 18 digits, for a value of the outermost select list. Always sets *final, and is true
+ * if the value must be converted to it. */
+bool type_final(const struct type *computed, struct type *final);
 
 bool type_equal(const struct type *a, const struct type *b);
 bool type_is_exact(const struct type *type);    /* the integers, NUMERIC and DECIMAL */
