@@ -8,4 +8,5 @@ core_sources += \
 	src/base/errors.c src/base/errors.def src/base/errors.h \
 	src/base/limits.h \
 	src/base/status.h \
+	src/base/suggest.c src/base/suggest.h \
 	src/base/utf8.c src/base/utf8.h
