@@ -8,6 +8,7 @@
 
 struct ast_statement;
 struct ast_expr;
+struct ast_query;
 
 /* Parses the first statement of `text`, up to and including its semicolon if it has one, and says in *used
  * how many bytes that was. *statement is NULL if there were only blanks and comments before the end or the
@@ -17,5 +18,8 @@ int parse_statement(struct arena *arena, struct diag *diag, struct slice text,
 
 /* Parses an expression that the catalog keeps as text. */
 int parse_expression(struct arena *arena, struct diag *diag, struct slice text, struct ast_expr **expr);
+
+/* Parses the query of a view. */
+int parse_query(struct arena *arena, struct diag *diag, struct slice text, struct ast_query **query);
 
 #endif

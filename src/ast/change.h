@@ -1,0 +1,55 @@
+/* INSERT, UPDATE and DELETE in the syntax tree, at the top level or embedded in a query. */
+#ifndef AST_CHANGE_H
+#define AST_CHANGE_H
+
+#include "ast/query.h"
+
+/* column = value, or (columns) = (query). The parser turns (a, b) = (x, y) into two assignments, so `value`
+ * is an AST_SUBQUERY whenever there are several columns. */
+struct ast_assignment {
+    struct ast_names columns;
+    struct ast_expr *value;
+};
+
+struct ast_assignments {
+    int count;
+    struct ast_assignment *items;
+};
+
+/* ON CONFLICT [(columns)] DO NOTHING, which has no assignments, or DO UPDATE SET ... [WHERE ...]. */
+struct ast_conflict {
+    struct span span;
+    struct ast_names columns;
+    struct ast_assignments assignments;
+    struct ast_expr *where;
+};
+
+enum ast_change_kind {
+    AST_INSERT,
+    AST_UPDATE,
+    AST_DELETE
+};
+
+struct ast_change {
+    enum ast_change_kind kind;
+    struct span span;
+    int depth; /* as for an expression */
+    struct ast_named_queries with;
+    struct ast_table *target;   /* an AST_TABLE_NAMED, perhaps a stream, perhaps with an alias */
+    struct ast_items returning; /* RETURN or RETURNING */
+    enum ast_access access;
+
+    /* INSERT */
+    struct ast_names columns;
+    struct ast_query *source; /* NULL for DEFAULT VALUES */
+    struct ast_conflict *conflict;
+
+    /* UPDATE and DELETE */
+    struct ast_assignments assignments;
+    struct ast_assignments on_rollback;
+    struct ast_expr *where;
+    struct ast_name current_of; /* the cursor of WHERE CURRENT OF */
+    struct ast_names ordered_per;
+};
+
+#endif

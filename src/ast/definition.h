@@ -1,0 +1,192 @@
+/* CREATE, ALTER and DROP in the syntax tree. */
+#ifndef AST_DEFINITION_H
+#define AST_DEFINITION_H
+
+#include "ast/query.h"
+
+/* An expression that the catalog keeps as text, which parse_expression reads back. It has no parameters. */
+struct ast_stored_expr {
+    struct ast_expr *expr;
+    const char *sql;
+};
+
+struct ast_key_part {
+    struct ast_name column;
+    bool descending;
+};
+
+struct ast_key {
+    int count;
+    struct ast_key_part *parts;
+};
+
+enum ast_action {
+    AST_NO_ACTION,
+    AST_RESTRICT,
+    AST_CASCADE,
+    AST_SET_NULL,
+    AST_SET_DEFAULT
+};
+
+struct ast_reference {
+    struct ast_object_name table;
+    struct ast_names columns;
+    enum ast_action on_update;
+    enum ast_action on_delete;
+};
+
+enum ast_constraint_kind {
+    AST_NOT_NULL,    /* key: one column */
+    AST_PRIMARY_KEY, /* key */
+    AST_UNIQUE,      /* key */
+    AST_CHECK,       /* check */
+    AST_FOREIGN_KEY, /* key, reference */
+};
+
+enum ast_droppable {
+    AST_DROPPABLE_UNSAID,
+    AST_DROPPABLE,
+    AST_NOT_DROPPABLE
+};
+
+/* One that was written with a column has that column as its key, a CHECK too. */
+struct ast_constraint {
+    enum ast_constraint_kind kind;
+    struct span span;
+    struct ast_object_name name;
+    struct ast_key key;
+    struct ast_stored_expr check;
+    struct ast_reference reference;
+    enum ast_droppable droppable;
+};
+
+struct ast_constraints {
+    int count;
+    struct ast_constraint *items;
+};
+
+struct ast_option_number {
+    bool given;
+    int64_t value;
+};
+
+struct ast_identity {
+    struct span span;
+    bool always;
+    bool cycle;
+    struct ast_option_number start;
+    struct ast_option_number increment;
+    struct ast_option_number minimum;
+    struct ast_option_number maximum;
+};
+
+/* A column has at most one of default_value, no_default and identity. */
+struct ast_column_definition {
+    struct span span;
+    struct ast_name name;
+    struct type type;
+    struct ast_stored_expr default_value;
+    bool no_default;
+    struct ast_identity *identity;
+    const char *heading; /* "" for NO HEADING */
+    bool says_null;      /* NULL was written, as opposed to NOT NULL */
+};
+
+/* Columns, and the constraints written with them or apart, each in the order of the text. */
+struct ast_elements {
+    int column_count;
+    struct ast_column_definition *columns;
+    struct ast_constraints constraints;
+};
+
+/* What follows the columns of a table or an index. LOCATION and ATTRIBUTES leave no trace. */
+struct ast_storage {
+    bool by_primary_key;     /* STORE BY PRIMARY KEY */
+    struct ast_key store_by; /* STORE BY (columns) */
+    bool partitioned;
+    struct ast_key partition_by;
+};
+
+/* From `elements`, from `like`, or from `query` with `elements` or `query_columns` or neither. */
+struct ast_create_table {
+    struct ast_elements elements;
+    struct ast_storage storage;
+    struct ast_object_name like;
+    bool like_constraints;
+    bool like_headings;
+    struct ast_query *query;
+    struct ast_names query_columns;
+    bool no_data; /* WITH NO DATA */
+};
+
+struct ast_create_index {
+    bool unique;
+    struct ast_object_name table;
+    struct ast_key key;
+    struct ast_storage storage;
+};
+
+enum ast_check_option {
+    AST_CHECK_OPTION_NONE,
+    AST_CHECK_OPTION_CASCADED,
+    AST_CHECK_OPTION_LOCAL
+};
+
+struct ast_create_view {
+    bool or_replace;
+    struct ast_names columns;
+    struct ast_query *query;
+    const char *sql; /* of the query, which parse_query reads back; it has no parameters */
+    enum ast_check_option check_option;
+};
+
+enum ast_alter_kind {
+    AST_ADD_COLUMN,      /* elements: one column and its constraints */
+    AST_ADD_CONSTRAINT,  /* elements: one constraint */
+    AST_DROP_COLUMN,     /* column */
+    AST_DROP_CONSTRAINT, /* name */
+    AST_RENAME_TABLE,    /* name: the new one */
+    AST_RENAME_COLUMN,   /* column, new_column */
+    AST_ALTER_ATTRIBUTES /* nothing */
+};
+
+struct ast_alter_table {
+    enum ast_alter_kind kind;
+    bool conditional; /* ADD COLUMN IF NOT EXISTS, or DROP ... IF EXISTS */
+    struct ast_elements elements;
+    struct ast_name column;
+    struct ast_name new_column;
+    struct ast_object_name name;
+};
+
+enum ast_verb {
+    AST_CREATE,
+    AST_ALTER,
+    AST_DROP
+};
+
+enum ast_object_kind {
+    AST_OBJECT_CATALOG,
+    AST_OBJECT_SCHEMA,
+    AST_OBJECT_TABLE,
+    AST_OBJECT_INDEX,
+    AST_OBJECT_VIEW,
+    AST_OBJECT_SUBSCRIPTION,
+};
+
+struct ast_definition {
+    enum ast_verb verb;
+    enum ast_object_kind object; /* only a table can be altered */
+    struct ast_object_name name;
+    bool conditional; /* IF NOT EXISTS for CREATE, otherwise IF EXISTS */
+    bool cascade;     /* of DROP, and of ALTER TABLE */
+    union {
+        struct ast_create_table table;
+        struct ast_create_index index;
+        struct ast_create_view view;
+        struct ast_object_name subscribed_table;
+        struct ast_alter_table alter;
+    };
+};
+
+#endif

@@ -1,0 +1,7 @@
+core_sources += \
+	src/ast/change.h \
+	src/ast/definition.h \
+	src/ast/expr.h \
+	src/ast/name.h \
+	src/ast/query.h \
+	src/ast/statement.h

@@ -1,0 +1,170 @@
+/* Queries in the syntax tree, and what their FROM clauses name. */
+#ifndef AST_QUERY_H
+#define AST_QUERY_H
+
+#include "ast/expr.h"
+
+struct ast_change;
+
+enum ast_access {
+    AST_ACCESS_DEFAULT,
+    AST_ACCESS_READ_UNCOMMITTED, /* also BROWSE */
+    AST_ACCESS_READ_COMMITTED,   /* also STABLE */
+    AST_ACCESS_SERIALIZABLE,     /* also REPEATABLE READ */
+    AST_ACCESS_SKIP_CONFLICT,
+};
+
+enum ast_lock_mode {
+    AST_LOCK_NONE,
+    AST_LOCK_SHARE,
+    AST_LOCK_EXCLUSIVE
+};
+
+/* One entry of a select list, or of RETURN or RETURNING. */
+struct ast_item {
+    struct span span;
+    struct ast_expr *expr;       /* NULL for * and table.* */
+    struct ast_object_name star; /* the table of table.* */
+    struct ast_name alias;
+};
+
+struct ast_items {
+    int count;
+    struct ast_item *items;
+};
+
+enum ast_table_kind {
+    AST_TABLE_NAMED,    /* name, stream: a table, a view or a query named by WITH */
+    AST_TABLE_DERIVED,  /* (query) */
+    AST_TABLE_EMBEDDED, /* (change): an UPDATE or a DELETE */
+    AST_TABLE_JOIN,     /* join */
+};
+
+enum ast_join_kind {
+    AST_JOIN_CROSS, /* also a comma */
+    AST_JOIN_INNER,
+    AST_JOIN_LEFT,
+    AST_JOIN_RIGHT,
+    AST_JOIN_FULL,
+};
+
+/* A join other than CROSS has exactly one of `natural`, `on` and `using`. */
+struct ast_join {
+    enum ast_join_kind kind;
+    struct ast_table *left;
+    struct ast_table *right;
+    bool natural;
+    struct ast_expr *on;
+    struct ast_names using;
+};
+
+struct ast_table {
+    enum ast_table_kind kind;
+    struct span span;
+    int depth;             /* as for an expression */
+    int table_count;       /* 1, or for a join those of both sides; at most LIMIT_JOINED_TABLES */
+    struct ast_name alias; /* a join has none */
+    struct ast_names columns;
+    union {
+        struct {
+            struct ast_object_name name;
+            bool is_stream;
+            bool after_last_row;
+            struct ast_object_name subscription;
+        };
+        struct ast_query *query;
+        struct ast_change *change;
+        struct ast_join join;
+    };
+};
+
+/* TABLE t is SELECT * FROM t. */
+struct ast_select {
+    struct ast_expr *first; /* the n of [FIRST n] or [ANY n] */
+    bool first_is_any;
+    bool distinct;
+    struct ast_items items;
+    struct ast_table *from;
+    struct ast_expr *where;
+    struct ast_exprs group_by;
+    struct ast_expr *having;
+};
+
+/* The rows may differ in length. */
+struct ast_values {
+    int count;
+    struct ast_exprs *rows;
+};
+
+enum ast_set_kind {
+    AST_UNION,
+    AST_INTERSECT,
+    AST_EXCEPT
+};
+
+/* Two or more arms, combined from left to right. */
+struct ast_set {
+    enum ast_set_kind kind;
+    bool all;
+    int count;
+    struct ast_query **arms;
+};
+
+enum ast_nulls {
+    AST_NULLS_DEFAULT,
+    AST_NULLS_FIRST,
+    AST_NULLS_LAST
+};
+
+struct ast_order {
+    struct ast_expr *expr;
+    bool descending;
+    enum ast_nulls nulls;
+};
+
+struct ast_orders {
+    int count;
+    struct ast_order *items;
+};
+
+/* name [(columns)] AS (query), after WITH. */
+struct ast_named_query {
+    struct ast_name name;
+    struct ast_names columns;
+    struct ast_query *query;
+};
+
+struct ast_named_queries {
+    int count;
+    struct ast_named_query *items;
+};
+
+enum ast_query_kind {
+    AST_QUERY_SELECT, /* select */
+    AST_QUERY_VALUES, /* values */
+    AST_QUERY_SET,    /* set */
+    AST_QUERY_NESTED, /* nested: (a query with its own WITH, ORDER BY or LIMIT) that is given more of them */
+};
+
+struct ast_query {
+    enum ast_query_kind kind;
+    struct span span;
+    int depth; /* as for an expression */
+    struct ast_named_queries with;
+    union {
+        struct ast_select select;
+        struct ast_values values;
+        struct ast_set set;
+        struct ast_query *nested;
+    };
+    struct ast_orders order_by;
+    struct ast_expr *limit; /* also FETCH FIRST n ROWS ONLY */
+    struct ast_expr *offset;
+
+    /* For the tables that the query reads. After the ORDER BY of a set operation they are the set's, and hold
+     * for each arm that has none of its own. */
+    enum ast_access access;
+    enum ast_lock_mode lock_mode;
+};
+
+#endif
