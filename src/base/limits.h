@@ -11,6 +11,7 @@ enum {
     LIMIT_COLUMNS = 2000,       /* of a table or a select list */
     LIMIT_KEY_PARTS = 32,       /* columns of a key or an index */
     LIMIT_KEY_BYTES = 8 * 1024, /* an encoded key */
+    LIMIT_INDEXES = 255,        /* of one table, those of its constraints included */
     LIMIT_PARAMETERS = 65535,
     LIMIT_VALUE_BYTES = 64 * 1024 * 1024,
     LIMIT_ROW_BYTES = 128 * 1024 * 1024,
