@@ -1,0 +1,88 @@
+AC_PREREQ([2.69])
+AC_INIT([mxengine], [0.1.0])
+AC_CONFIG_SRCDIR([src/mxengine.h])
+
+dnl autoreconf's helper files go under build/, but it cannot make a directory two levels deep by itself.
+m4_syscmd([mkdir -p build/aux build/m4])
+AC_CONFIG_AUX_DIR([build/aux])
+AC_CONFIG_MACRO_DIRS([build/m4])
+
+dnl The makefiles are for GNU make: they find tests by wildcard.
+AM_INIT_AUTOMAKE([1.14 foreign nostdinc subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_CANONICAL_HOST
+AS_CASE([$host_os], [linux*], [],
+        [AC_MSG_ERROR([mxengine needs Linux, for its futexes and robust mutexes; this is $host_os])])
+AC_SYS_LARGEFILE
+: "${ARFLAGS=cr}" "${AR_FLAGS=cr}"
+AC_SUBST([ARFLAGS])
+LT_INIT([pic-only])
+AM_CONDITIONAL([INSTALL_SHARED], [test "$enable_shared" = yes])
+AM_CONDITIONAL([INSTALL_STATIC], [test "$enable_static" = yes])
+
+dnl MX_MISSING(WHAT, PACKAGE): notes a dependency that is not there, so that one message can name them all.
+AC_DEFUN([MX_MISSING], [mx_missing="$mx_missing
+  $1 (Debian package $2)"
+mx_packages="$mx_packages $2"])
+
+dnl MX_LIBRARY(VARIABLE, CANDIDATES, INCLUDES, STATEMENT, WHAT, PACKAGE): sets VARIABLE, unless the user has,
+dnl to the first of the CANDIDATES with which STATEMENT links.
+AC_DEFUN([MX_LIBRARY], [
+AC_ARG_VAR([$1], [linker flags for $5])
+AC_MSG_CHECKING([for $5])
+mx_saved_libs=$LIBS
+mx_found=no
+AS_IF([test -n "$$1"], [set -- "$$1"], [set -- $2])
+for mx_candidate; do
+    LIBS="$mx_candidate $mx_saved_libs"
+    AC_LINK_IFELSE([AC_LANG_PROGRAM([[$3]], [[$4]])], [mx_found=$mx_candidate; break])
+done
+LIBS=$mx_saved_libs
+AC_MSG_RESULT([$mx_found])
+AS_IF([test "$mx_found" = no], [MX_MISSING([$5], [$6])], [$1=$mx_found])
+])
+
+mx_missing=
+mx_packages=
+
+AC_ARG_VAR([LEMON], [the Lemon parser generator])
+AC_CHECK_PROGS([LEMON], [lemon])
+AS_IF([test -z "$LEMON"], [MX_MISSING([the Lemon parser generator], [lemon])])
+
+AC_CHECK_TOOL([OBJCOPY], [objcopy])
+AS_IF([test -z "$OBJCOPY"], [MX_MISSING([objcopy], [binutils])])
+
+MX_LIBRARY([DB_LIBS], [-ldb-5.3 -ldb],
+           [#include <db.h>
+            #if DB_VERSION_MAJOR != 5 || DB_VERSION_MINOR != 3
+            #error another version
+            #endif],
+           [DB_ENV *environment; return db_env_create(&environment, 0);],
+           [Berkeley DB 5.3], [libdb5.3-dev])
+
+MX_LIBRARY([READLINE_LIBS], [-lreadline "-lreadline -ltinfo"],
+           [#include <stdio.h>
+            #include <readline/readline.h>],
+           [rl_callback_sigcleanup();],
+           [GNU Readline 7 or later], [libreadline-dev])
+
+MX_LIBRARY([CUNIT_LIBS], [-lcunit],
+           [#include <CUnit/CUnit.h>],
+           [return CU_initialize_registry();],
+           [CUnit], [libcunit1-dev])
+
+AS_IF([test -n "$mx_missing"], [AC_MSG_ERROR([mxengine needs what this machine lacks:$mx_missing
+On Debian: sudo apt-get install$mx_packages])])
+
+dnl What the engine itself links. Readline is the shell's alone.
+AC_SUBST([ENGINE_LIBS], ["$DB_LIBS -lm -lpthread"])
+
+dnl Under -flto, GCC's partial link would yield bytecode, whose names objcopy cannot hide.
+AS_CASE(["$CFLAGS $($CC --version)"], [*clang*], [],
+        [*-flto*], [PARTIAL_LINK_FLAGS=-flinker-output=nolto-rel])
+AC_SUBST([PARTIAL_LINK_FLAGS])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
