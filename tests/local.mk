@@ -1,0 +1,56 @@
+# Tests are found by their place and name, as tests/README describes.
+
+tests_matching = $(patsubst $(srcdir)/%,%,$(sort $(wildcard $(addprefix $(srcdir)/tests/,$1))))
+
+TEST_FILES = $(call tests_matching,scenario/*.txt shell/*.sh shell/*_test.c sql/*.txt unit/*_test.c project/*.sh)
+
+test_sources = $(call tests_matching,unit/*.c shell/*.c)
+test_programs = $(basename $(filter %_test.c,$(test_sources)))
+test_helpers = $(patsubst %.c,%.o,$(filter-out %_test.c,$(test_sources)))
+
+EXTRA_DIST += \
+	$(filter-out $(test_programs) %.o %.d,$(call tests_matching,project/* scenario/* shell/* sql/* unit/*)) \
+	tests/support/installed \
+	tests/support/run \
+	tests/support/tap.inc
+
+CLEANFILES += $(test_programs) $(test_sources:.c=.o) $(test_sources:.c=.d)
+
+check_PROGRAMS += tests/play
+tests_play_LDADD = libcore.la
+tests_play_SOURCES = \
+	tests/support/actor.c tests/support/actor.h \
+	tests/support/command.c tests/support/command.h \
+	tests/support/outcome.c tests/support/outcome.h \
+	tests/support/play.c \
+	tests/support/reply.c tests/support/reply.h \
+	tests/support/script.c tests/support/script.h \
+	tests/support/serve.c tests/support/serve.h \
+	tests/support/stage.c tests/support/stage.h \
+	tests/support/text.c tests/support/text.h
+
+$(test_sources:.c=.o): %.o: %.c | $(BUILT_SOURCES)
+	@$(MKDIR_P) $(@D)
+	$(AM_V_CC)$(COMPILE) -MMD -MP -c -o $@ $<
+
+-include $(wildcard $(test_sources:.c=.d))
+
+$(filter tests/unit/%,$(test_programs)): %: %.o $(filter tests/unit/%,$(test_helpers)) libcore.la
+	$(AM_V_CCLD)$(LINK) $^ $(CUNIT_LIBS) $(LIBS)
+
+$(filter tests/shell/%,$(test_programs)): %: %.o $(filter tests/shell/%,$(test_helpers)) libcore.la
+	$(AM_V_CCLD)$(LINK) $^ -lutil $(LIBS)
+
+test-programs: all
+	@$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS) $(filter $(basename $(TEST_FILES)),$(test_programs))
+
+list-tests:
+	@printf '%s\n' $(TEST_FILES)
+
+check-local: $(test_programs)
+	@$(srcdir)/tests/support/run . $(TEST_FILES)
+
+installcheck-local:
+	@CC='$(CC) $(CFLAGS)' $(srcdir)/tests/support/installed '$(DESTDIR)$(bindir)' '$(DESTDIR)$(libdir)'
+
+.PHONY: list-tests test-programs

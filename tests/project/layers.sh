@@ -1,0 +1,75 @@
+#!/bin/bash
+# Holds the direction of includes, and keeps each outside library in its one folder.
+set -u
+# shellcheck source=tests/support/tap.inc
+. "$TOP_SRCDIR/tests/support/tap.inc"
+
+# Reads "FILE:LINE:#include ..." and prints the lines that break a rule.
+# shellcheck disable=SC2016
+rules='
+BEGIN {
+    # A folder may include itself and those on its row.
+    may["base"]    = ""
+    may["storage"] = "base"
+    may["value"]   = "base"
+    may["ast"]     = "base value"
+    may["grammar"] = "base value ast"
+    may["func"]    = "base value ast"
+    may["txn"]     = "base value ast func storage"
+    may["catalog"] = "base value ast func grammar txn"
+    may["bind"]    = may["catalog"] " catalog"
+    may["plan"]    = may["bind"] " bind"
+    may["exec"]    = may["plan"] " plan"
+    may["api"]     = may["exec"] " exec"
+    may["shell"]   = ""
+    may["mxengine.h"] = ""
+}
+function folder_of(path) {
+    sub(/^src\//, "", path)
+    sub(/\/.*/, "", path)
+    return path
+}
+{
+    from = folder_of($1)
+    match($0, /[<"][^>"]*/)
+    quoted = substr($0, RSTART, 1) == "\""
+    header = substr($0, RSTART + 1, RLENGTH - 1)
+    to = folder_of(header)
+    if (!(from in may))
+        allowed = 0
+    else if (header ~ /^db(_.*)?\.h$/)
+        allowed = from == "storage"
+    else if (to == "readline")
+        allowed = from == "shell"
+    else if (header ~ /\.\.\//)
+        allowed = 0
+    else if (to == from || to == "mxengine.h" || (!quoted && !(to in may)))
+        allowed = 1
+    else
+        allowed = index(" " may[from] " ", " " to " ") > 0
+    if (!allowed)
+        print
+}'
+
+breaches() {
+    awk -F: "$rules"
+}
+
+includes=$(cd "$TOP_SRCDIR" && grep -rnIE '^\s*#\s*include\s*[<"]' --exclude=README grammar shell src storage)
+tap_same "every layer is looked at" "$(cut -d/ -f1 <<<"$includes" | sort -u | xargs)" "grammar shell src storage"
+tap_same "each folder includes only what it may" "$(breaches <<<"$includes")" ""
+
+while read -r line; do
+    tap_same "this would be caught: $line" "$(breaches <<<"$line")" "$line"
+done <<'END'
+src/value/a.c:1:#include "exec/run.h"
+src/value/a.c:1:#include <exec/run.h>
+src/value/a.c:1:#include "value/../exec/run.h"
+src/exec/ddl/a.c:1:#include "storage/gate.h"
+src/txn/a.c:1:#include <db.h>
+src/api/a.c:1:#include <readline/history.h>
+src/unheard_of/a.c:1:#include "base/arena.h"
+storage/a.c:1:#include "value/row.h"
+shell/a.c:1:#include "base/arena.h"
+END
+tap_end
