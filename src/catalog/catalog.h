@@ -7,6 +7,7 @@
 
 struct txn;
 struct catalog;
+struct definition;
 
 #define DEFAULT_CATALOG "MX"
 #define DEFAULT_SCHEMA "PUBLIC"
@@ -24,17 +25,31 @@ struct column {
     bool not_null;
     bool no_default;         /* NO DEFAULT was declared */
     const char *default_sql; /* an expression, or NULL */
-    const char *heading;     /* or NULL */
+    const char *heading;     /* or NULL; empty for NO HEADING */
+    bool not_null_droppable;
+    const char *not_null_name;  /* of the constraint, or NULL */
+    const struct value *absent; /* its value in rows that are older than it; NULL if that is NULL */
 };
 
 struct table {
     struct object_name name;
     uint64_t shape; /* changes with each ALTER TABLE; CREATE INDEX leaves it alone */
     const struct column *columns;
-    struct layout layout; /* id, printable name, column count, keys and indexes */
+    struct layout layout;                /* id, printable name, column count, keys and indexes */
+    const struct definition *definition; /* its keys are numbered as the layout's are */
 };
 
-/* Makes *catalog current: keeps it if it still is, else releases it (it may be NULL) and loads another. */
+/* Two objects can have the same name only if they are in different name spaces. */
+enum name_space {
+    SPACE_CATALOG,
+    SPACE_SCHEMA,
+    SPACE_TABLE,
+    SPACE_INDEX,
+    SPACE_CONSTRAINT,
+};
+
+/* Makes *catalog current: keeps it if it still is, else releases it (it may be NULL) and loads another.
+ * On failure *catalog is as it was. */
 int catalog_refresh(struct txn *txn, struct diag *diag, struct catalog **catalog);
 
 struct catalog *catalog_retain(struct catalog *catalog);
@@ -54,5 +69,18 @@ int catalog_require_table(const struct catalog *catalog, struct diag *diag, enum
 
 /* An error unless the catalog exists and, if name->schema is not NULL, the schema. */
 int catalog_require_schema(const struct catalog *catalog, struct diag *diag, const struct object_name *name);
+
+/* The definition that holds a name, which for an index or a constraint is its table's. NULL if none does. The
+ * parts of a name that its space does not have are NULL. */
+const struct definition *catalog_find(const struct catalog *catalog, enum name_space space,
+                                      const struct object_name *name);
+
+/* As catalog_find, but a miss is an error, as for catalog_require_table. */
+int catalog_require(const struct catalog *catalog, struct diag *diag, enum error_number number,
+                    enum name_space space, const struct object_name *name, const struct definition **found);
+
+/* Every definition, oldest first, so that a schema comes after its catalog and before what it holds. */
+size_t catalog_count(const struct catalog *catalog);
+const struct definition *catalog_at(const struct catalog *catalog, size_t position);
 
 #endif

@@ -1,0 +1,23 @@
+/* What a catalog is made of. Private to this folder. */
+#ifndef CATALOG_CONTENTS_H
+#define CATALOG_CONTENTS_H
+
+#include "catalog/entry.h"
+
+struct catalog {
+    size_t references;
+    uint64_t version;
+    struct arena arena;
+    size_t entry_count;
+    struct entry **entries;     /* in order of id */
+    size_t slot_count;          /* a power of two, and at least twice the number of claims */
+    const struct claim **slots; /* a hash table with linear probing; NULL is a free slot */
+};
+
+/* NULL if there is none. */
+struct entry *catalog_entry_by_id(const struct catalog *catalog, uint64_t id);
+
+/* The slot that holds the claim to a name, or the free one where it would go. */
+size_t catalog_slot(const struct catalog *catalog, const struct claim *wanted);
+
+#endif

@@ -1,0 +1,37 @@
+/* An entry: one definition in memory, with all that is derived from it. It depends on nothing but its own
+ * row, so every catalog of a connection in which that row is the same shares one entry. */
+#ifndef CATALOG_ENTRY_H
+#define CATALOG_ENTRY_H
+
+#include "catalog/definition.h"
+
+/* A name that a definition holds: its own, or that of one of its indexes or constraints. */
+struct claim {
+    enum name_space space;
+    struct object_name name;
+    uint64_t hash;
+    const struct entry *owner;
+};
+
+struct entry {
+    size_t references;
+    struct arena arena;
+    struct slice stored;
+    struct definition definition;
+    struct table table; /* OBJECT_TABLE */
+    size_t claim_count;
+    struct claim *claims;
+};
+
+/* Copies the bytes. */
+int entry_from_row(struct diag *diag, uint64_t id, struct slice stored, struct entry **entry);
+
+/* For a definition that is a constant. */
+int entry_from_constant(const struct definition *definition, struct entry **entry);
+
+struct entry *entry_retain(struct entry *entry);
+void entry_release(struct entry *entry);
+
+uint64_t claim_hash(enum name_space space, const struct object_name *name);
+
+#endif

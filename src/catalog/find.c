@@ -1,0 +1,74 @@
+/* Finding objects in a catalog, by name and by id. */
+#include "catalog/contents.h"
+#include "catalog/name.h"
+
+static bool same_claim(const struct claim *a, const struct claim *b)
+{
+    return a->hash == b->hash && a->space == b->space && name_equal(&a->name, &b->name);
+}
+
+size_t catalog_slot(const struct catalog *catalog, const struct claim *wanted)
+{
+    size_t mask = catalog->slot_count - 1;
+    size_t slot = wanted->hash & mask;
+    while (catalog->slots[slot] != NULL && !same_claim(catalog->slots[slot], wanted))
+        slot = (slot + 1) & mask;
+    return slot;
+}
+
+static const struct entry *entry_by_name(const struct catalog *catalog, enum name_space space,
+                                         const struct object_name *name)
+{
+    struct claim wanted = { .space = space, .name = *name, .hash = claim_hash(space, name) };
+    const struct claim *claim = catalog->slots[catalog_slot(catalog, &wanted)];
+    return claim == NULL ? NULL : claim->owner;
+}
+
+struct entry *catalog_entry_by_id(const struct catalog *catalog, uint64_t id)
+{
+    size_t low = 0;
+    size_t high = catalog->entry_count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        struct entry *entry = catalog->entries[middle];
+        if (entry->definition.id == id)
+            return entry;
+        if (entry->definition.id < id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return NULL;
+}
+
+static const struct table *table_of(const struct entry *entry)
+{
+    return entry != NULL && entry->definition.kind == OBJECT_TABLE ? &entry->table : NULL;
+}
+
+const struct table *catalog_find_table(const struct catalog *catalog, const struct object_name *name)
+{
+    return table_of(entry_by_name(catalog, SPACE_TABLE, name));
+}
+
+const struct table *catalog_table_by_id(const struct catalog *catalog, uint64_t id)
+{
+    return table_of(catalog_entry_by_id(catalog, id));
+}
+
+const struct definition *catalog_find(const struct catalog *catalog, enum name_space space,
+                                      const struct object_name *name)
+{
+    const struct entry *entry = entry_by_name(catalog, space, name);
+    return entry == NULL ? NULL : &entry->definition;
+}
+
+size_t catalog_count(const struct catalog *catalog)
+{
+    return catalog->entry_count;
+}
+
+const struct definition *catalog_at(const struct catalog *catalog, size_t position)
+{
+    return &catalog->entries[position]->definition;
+}

@@ -1,0 +1,13 @@
+core_sources += \
+	src/catalog/catalog.h \
+	src/catalog/contents.h \
+	src/catalog/definition.c src/catalog/definition.h \
+	src/catalog/entry.c src/catalog/entry.h \
+	src/catalog/fields.c src/catalog/fields.h \
+	src/catalog/find.c \
+	src/catalog/load.c \
+	src/catalog/name.c src/catalog/name.h \
+	src/catalog/require.c \
+	src/catalog/rows.c src/catalog/rows.h \
+	src/catalog/stored.c src/catalog/stored.h \
+	src/catalog/table.c src/catalog/table.h

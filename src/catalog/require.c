@@ -1,0 +1,83 @@
+/* Look-ups for which a miss is an error, and the hint that goes with it. */
+#include "base/suggest.h"
+#include "catalog/contents.h"
+#include "catalog/name.h"
+
+/* What someone who asked for a missing name may have had in mind. */
+struct hints {
+    const struct claim *other_space; /* the same name, but of another kind of object */
+    const struct claim *elsewhere;   /* the same kind and last part, in another schema or catalog */
+    struct suggestion near;          /* the same kind and place */
+};
+
+static void consider(struct hints *hints, enum name_space space, const struct object_name *name,
+                     const struct claim *claim)
+{
+    struct object_name container = name_container(name);
+    if (claim->space != space) {
+        if (name_equal(&claim->name, name))
+            hints->other_space = claim;
+    } else if (space == SPACE_CATALOG || name_within(&claim->name, &container)) {
+        suggest_consider(&hints->near, name_last(&claim->name));
+    } else if (hints->elsewhere == NULL && strcmp(name_last(&claim->name), name_last(name)) == 0) {
+        hints->elsewhere = claim;
+    }
+}
+
+static void append_hint(const struct catalog *catalog, struct diag *diag, enum name_space space,
+                        const struct object_name *name)
+{
+    struct hints hints = { .near = { .wanted = name_last(name) } };
+    for (size_t i = 0; i < catalog->entry_count; i++) {
+        const struct entry *entry = catalog->entries[i];
+        for (size_t j = 0; j < entry->claim_count; j++)
+            consider(&hints, space, name, &entry->claims[j]);
+    }
+    if (hints.other_space != NULL)
+        diag_append(diag, "That name belongs to %s %s.", hints.other_space->space == SPACE_INDEX ? "an" : "a",
+                    name_space_noun(hints.other_space->space));
+    else if (hints.elsewhere != NULL)
+        diag_append(diag, "Did you mean %s?", name_quote(&hints.elsewhere->name).text);
+    else
+        suggest_append(&hints.near, diag);
+}
+
+static int missing(const struct catalog *catalog, struct diag *diag, enum error_number number,
+                   enum name_space space, const struct object_name *name)
+{
+    int status =
+        diag_error(diag, number, "There is no %s %s.", name_space_noun(space), name_quote(name).text);
+    append_hint(catalog, diag, space, name);
+    return status;
+}
+
+int catalog_require_schema(const struct catalog *catalog, struct diag *diag, const struct object_name *name)
+{
+    struct object_name container = { .catalog = name->catalog };
+    if (catalog_find(catalog, SPACE_CATALOG, &container) == NULL)
+        return missing(catalog, diag, ERR_NO_CATALOG, SPACE_CATALOG, &container);
+    container.schema = name->schema;
+    if (name->schema != NULL && catalog_find(catalog, SPACE_SCHEMA, &container) == NULL)
+        return missing(catalog, diag, ERR_NO_SCHEMA, SPACE_SCHEMA, &container);
+    return STATUS_OK;
+}
+
+int catalog_require(const struct catalog *catalog, struct diag *diag, enum error_number number,
+                    enum name_space space, const struct object_name *name, const struct definition **found)
+{
+    *found = catalog_find(catalog, space, name);
+    if (*found != NULL)
+        return STATUS_OK;
+    TRY(catalog_require_schema(catalog, diag, name));
+    return missing(catalog, diag, number, space, name);
+}
+
+int catalog_require_table(const struct catalog *catalog, struct diag *diag, enum error_number number,
+                          const struct object_name *name, const struct table **table)
+{
+    *table = catalog_find_table(catalog, name);
+    if (*table != NULL)
+        return STATUS_OK;
+    TRY(catalog_require_schema(catalog, diag, name));
+    return missing(catalog, diag, number, SPACE_TABLE, name);
+}

@@ -1,0 +1,225 @@
+/* Definitions to bytes and back. A tag's number and meaning never change. */
+#include "catalog/stored.h"
+
+#include <inttypes.h>
+
+#include "base/limits.h"
+#include "base/utf8.h"
+#include "catalog/fields.h"
+#include "txn/schema.h"
+
+enum object_tag {
+    TAG_KIND = 1,
+    TAG_CATALOG = 2,
+    TAG_SCHEMA = 3,
+    TAG_OBJECT = 4,
+    TAG_SHAPE = 5,
+    TAG_COLUMN = 6,
+    TAG_KEY = 7,
+};
+
+enum column_tag {
+    TAG_COLUMN_NAME = 1,
+    TAG_COLUMN_TYPE = 2,
+    TAG_COLUMN_NOT_NULL = 3,
+    TAG_COLUMN_NOT_NULL_DROPPABLE = 4,
+    TAG_COLUMN_NOT_NULL_NAME = 5,
+    TAG_COLUMN_NO_DEFAULT = 6,
+    TAG_COLUMN_DEFAULT = 7,
+    TAG_COLUMN_HEADING = 8,
+    TAG_COLUMN_ABSENT = 9,
+};
+
+enum key_tag {
+    TAG_KEY_ROLE = 1,
+    TAG_KEY_TREE = 2,
+    TAG_KEY_NAME = 3,
+    TAG_KEY_NAME_GENERATED = 4,
+    TAG_KEY_DROPPABLE = 5,
+    TAG_KEY_PART = 6,
+};
+
+enum part_tag {
+    TAG_PART_COLUMN = 1,
+    TAG_PART_DESCENDING = 2,
+};
+
+static void put_column(struct field_writer *object, const struct column *column)
+{
+    struct field_writer writer = { 0 };
+    field_put_text(&writer, TAG_COLUMN_NAME, column->name);
+    struct field_writer type = { 0 };
+    type.status = type_encode(&type.bytes, &column->type);
+    field_put_nested(&writer, TAG_COLUMN_TYPE, &type);
+    field_put_number(&writer, TAG_COLUMN_NOT_NULL, column->not_null);
+    field_put_number(&writer, TAG_COLUMN_NOT_NULL_DROPPABLE, column->not_null_droppable);
+    field_put_text(&writer, TAG_COLUMN_NOT_NULL_NAME, column->not_null_name);
+    field_put_number(&writer, TAG_COLUMN_NO_DEFAULT, column->no_default);
+    field_put_text(&writer, TAG_COLUMN_DEFAULT, column->default_sql);
+    field_put_text(&writer, TAG_COLUMN_HEADING, column->heading);
+    if (column->absent != NULL) {
+        struct field_writer absent = { 0 };
+        absent.status = row_encode(&absent.bytes, &column->type, column->absent, 1);
+        field_put_nested(&writer, TAG_COLUMN_ABSENT, &absent);
+    }
+    field_put_nested(object, TAG_COLUMN, &writer);
+}
+
+static void put_key(struct field_writer *object, const struct key_definition *key)
+{
+    struct field_writer writer = { 0 };
+    field_put_number(&writer, TAG_KEY_ROLE, key->role);
+    field_put_number(&writer, TAG_KEY_TREE, key->tree);
+    field_put_text(&writer, TAG_KEY_NAME, key->name);
+    field_put_number(&writer, TAG_KEY_NAME_GENERATED, key->name_generated);
+    field_put_number(&writer, TAG_KEY_DROPPABLE, key->droppable);
+    for (int i = 0; i < key->part_count; i++) {
+        struct field_writer part = { 0 };
+        field_put_number(&part, TAG_PART_COLUMN, (uint64_t)key->parts[i].column);
+        field_put_number(&part, TAG_PART_DESCENDING, key->parts[i].descending);
+        field_put_nested(&writer, TAG_KEY_PART, &part);
+    }
+    field_put_nested(object, TAG_KEY, &writer);
+}
+
+int definition_encode(struct arena *arena, const struct definition *definition, struct slice *bytes)
+{
+    struct field_writer writer = { 0 };
+    field_put_number(&writer, TAG_KIND, definition->kind);
+    field_put_text(&writer, TAG_CATALOG, definition->name.catalog);
+    field_put_text(&writer, TAG_SCHEMA, definition->name.schema);
+    field_put_text(&writer, TAG_OBJECT, definition->name.object);
+    field_put_number(&writer, TAG_SHAPE, definition->shape);
+    for (int i = 0; i < definition->column_count; i++)
+        put_column(&writer, &definition->columns[i]);
+    for (int i = 0; i < definition->key_count; i++)
+        put_key(&writer, &definition->keys[i]);
+    *bytes = slice_of(arena_copy(arena, writer.bytes.data, writer.bytes.length), writer.bytes.length);
+    buffer_free(&writer.bytes);
+    TRY_ALLOC(bytes->data);
+    return writer.status;
+}
+
+static const char *take_optional_name(struct field_reader *reader, int tag)
+{
+    const char *name = field_take_text(reader, tag);
+    if (name != NULL)
+        field_require(reader, name[0] != '\0' && utf8_count(name, strlen(name)) <= LIMIT_NAME_CHARACTERS);
+    return name;
+}
+
+static const char *take_name(struct field_reader *reader, int tag)
+{
+    const char *name = take_optional_name(reader, tag);
+    field_require(reader, name != NULL);
+    return name;
+}
+
+static const struct value *take_absent(struct field_reader *reader, const struct type *type)
+{
+    struct slice bytes;
+    if (!field_take_bytes(reader, TAG_COLUMN_ABSENT, &bytes))
+        return NULL;
+    struct value *value = ARENA_NEW(reader->arena, struct value);
+    if (value == NULL) {
+        field_note(reader, STATUS_NO_MEMORY);
+        return NULL;
+    }
+    struct row_reader row;
+    field_require(reader, row_open(&row, bytes) && row.count == 1 && row_field(&row, 0, type, value));
+    return value;
+}
+
+static int read_column(struct field_reader *reader, struct definition *table)
+{
+    struct column column = { .name = take_name(reader, TAG_COLUMN_NAME) };
+    struct slice type;
+    field_require(reader, field_take_bytes(reader, TAG_COLUMN_TYPE, &type) &&
+                              type_decode(&type, &column.type) && type.length == 0);
+    column.not_null = field_take_flag(reader, TAG_COLUMN_NOT_NULL);
+    column.not_null_droppable = field_take_flag(reader, TAG_COLUMN_NOT_NULL_DROPPABLE);
+    column.not_null_name = take_optional_name(reader, TAG_COLUMN_NOT_NULL_NAME);
+    column.no_default = field_take_flag(reader, TAG_COLUMN_NO_DEFAULT);
+    column.default_sql = field_take_text(reader, TAG_COLUMN_DEFAULT);
+    column.heading = field_take_text(reader, TAG_COLUMN_HEADING);
+    column.absent = take_absent(reader, &column.type);
+    field_require(reader, column.type.kind != TYPE_UNKNOWN && table->column_count < LIMIT_COLUMNS);
+    TRY(field_end(reader));
+    return definition_add_column(reader->arena, table, &column);
+}
+
+/* `parts` has room for LIMIT_KEY_PARTS. Returns how many there are. */
+static int take_parts(struct field_reader *reader, const struct definition *table, struct key_part *parts)
+{
+    int count = 0;
+    struct field_reader part;
+    for (; count < LIMIT_KEY_PARTS && field_take_nested(reader, TAG_KEY_PART, &part); count++) {
+        parts[count].column = (int)field_take_number(&part, TAG_PART_COLUMN, LIMIT_COLUMNS);
+        parts[count].descending = field_take_flag(&part, TAG_PART_DESCENDING);
+        field_require(&part, parts[count].column < table->column_count);
+        field_note(reader, field_end(&part));
+    }
+    return count;
+}
+
+/* Whether a key can be the table's next one. */
+static bool key_fits(const struct definition *table, const struct key_definition *key)
+{
+    bool is_table_key = table->key_count == 0;
+    if (key->tree <= CATALOG_TABLE || (key->tree == table->id) != is_table_key)
+        return false;
+    if (key->role == KEY_STORAGE)
+        return is_table_key && key->name == NULL && key->part_count < LIMIT_KEY_PARTS;
+    if (key->role < KEY_PRIMARY || key->name == NULL || key->part_count == 0)
+        return false;
+    return is_table_key ? key->role == KEY_PRIMARY : table->key_count <= LIMIT_INDEXES;
+}
+
+static int read_key(struct field_reader *reader, struct definition *table)
+{
+    struct key_part parts[LIMIT_KEY_PARTS];
+    struct key_definition key = { 0 };
+    key.role = (enum key_role)field_take_number(reader, TAG_KEY_ROLE, KEY_UNIQUE_INDEX);
+    key.tree = field_take_number(reader, TAG_KEY_TREE, INT64_MAX);
+    key.name = take_optional_name(reader, TAG_KEY_NAME);
+    key.name_generated = field_take_flag(reader, TAG_KEY_NAME_GENERATED);
+    key.droppable = field_take_flag(reader, TAG_KEY_DROPPABLE);
+    key.part_count = take_parts(reader, table, parts);
+    field_require(reader, key_fits(table, &key));
+    TRY(field_end(reader));
+    key.parts = arena_copy(reader->arena, parts, (size_t)key.part_count * sizeof parts[0]);
+    TRY_ALLOC(key.parts);
+    return definition_add_key(reader->arena, table, &key);
+}
+
+static void read_table(struct field_reader *reader, struct definition *table)
+{
+    struct field_reader nested;
+    table->shape = field_take_number(reader, TAG_SHAPE, UINT64_MAX);
+    while (field_take_nested(reader, TAG_COLUMN, &nested))
+        field_note(reader, read_column(&nested, table));
+    while (field_take_nested(reader, TAG_KEY, &nested))
+        field_note(reader, read_key(&nested, table));
+    field_require(reader, table->column_count > 0 && table->key_count > 0);
+}
+
+int definition_decode(struct arena *arena, struct diag *diag, uint64_t id, struct slice bytes,
+                      struct definition *definition)
+{
+    struct field_reader reader = { .rest = bytes, .arena = arena };
+    *definition = (struct definition){ .id = id };
+    definition->kind = (enum object_kind)field_take_number(&reader, TAG_KIND, OBJECT_TABLE);
+    field_require(&reader, definition->kind >= OBJECT_CATALOG && id > CATALOG_TABLE);
+    definition->name.catalog = take_name(&reader, TAG_CATALOG);
+    if (definition->kind != OBJECT_CATALOG)
+        definition->name.schema = take_name(&reader, TAG_SCHEMA);
+    if (definition->kind == OBJECT_TABLE) {
+        definition->name.object = take_name(&reader, TAG_OBJECT);
+        read_table(&reader, definition);
+    }
+    int status = field_end(&reader);
+    if (status == -ERR_DAMAGED)
+        return diag_error(diag, ERR_DAMAGED,
+                          "The catalog is damaged: the definition of object %" PRIu64 " is not valid.", id);
+    return status;
+}

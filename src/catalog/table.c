@@ -1,0 +1,79 @@
+/* Deriving a table's layout from its definition. */
+#include "catalog/table.h"
+
+#include "catalog/name.h"
+
+static int build_absent(struct arena *arena, const struct definition *definition, struct layout *layout)
+{
+    bool needed = false;
+    for (int i = 0; i < definition->column_count; i++)
+        needed = needed || definition->columns[i].absent != NULL;
+    if (!needed)
+        return STATUS_OK;
+    struct value *absent = ARENA_ARRAY(arena, struct value, definition->column_count);
+    TRY_ALLOC(absent);
+    for (int i = 0; i < definition->column_count; i++)
+        absent[i] = definition->columns[i].absent != NULL ? *definition->columns[i].absent : value_null();
+    layout->absent = absent;
+    return STATUS_OK;
+}
+
+static int build_columns(struct arena *arena, const struct definition *definition, struct layout *layout)
+{
+    struct type *types = ARENA_ARRAY(arena, struct type, definition->column_count);
+    TRY_ALLOC(types);
+    const char **names = ARENA_ARRAY(arena, const char *, definition->column_count);
+    TRY_ALLOC(names);
+    for (int i = 0; i < definition->column_count; i++) {
+        types[i] = definition->columns[i].type;
+        names[i] = definition->columns[i].name;
+    }
+    layout->column_count = definition->column_count;
+    layout->types = types;
+    layout->column_names = names;
+    return build_absent(arena, definition, layout);
+}
+
+static int append_syskey(struct arena *arena, int column_count, struct layout_key *key)
+{
+    struct key_part *parts = ARENA_ARRAY(arena, struct key_part, key->part_count + 1);
+    TRY_ALLOC(parts);
+    for (int i = 0; i < key->part_count; i++)
+        parts[i] = key->parts[i];
+    parts[key->part_count++].column = column_count;
+    key->parts = parts;
+    return STATUS_OK;
+}
+
+/* A table key that is no constraint has no name of its own, and goes by its table's. */
+static int build_keys(struct arena *arena, const struct definition *definition, struct layout *layout)
+{
+    struct layout_key *keys = ARENA_ARRAY(arena, struct layout_key, definition->key_count);
+    TRY_ALLOC(keys);
+    for (int i = 0; i < definition->key_count; i++) {
+        const struct key_definition *key = &definition->keys[i];
+        struct object_name name = { .object = key->name != NULL ? key->name : definition->name.object };
+        keys[i] = (struct layout_key){ .tree = key->tree,
+                                       .name = name_print(arena, &name),
+                                       .unique = key->role != KEY_STORAGE && key->role != KEY_INDEX,
+                                       .part_count = key->part_count,
+                                       .parts = key->parts };
+        TRY_ALLOC(keys[i].name);
+    }
+    layout->key_count = definition->key_count;
+    layout->keys = keys;
+    layout->has_syskey = definition->keys[0].role == KEY_STORAGE;
+    return layout->has_syskey ? append_syskey(arena, definition->column_count, &keys[0]) : STATUS_OK;
+}
+
+int table_build(struct arena *arena, const struct definition *definition, struct table *table)
+{
+    *table = (struct table){ .name = definition->name,
+                             .shape = definition->shape,
+                             .columns = definition->columns,
+                             .layout = { .id = definition->id, .name = name_print(arena, &definition->name) },
+                             .definition = definition };
+    TRY_ALLOC(table->layout.name);
+    TRY(build_columns(arena, definition, &table->layout));
+    return build_keys(arena, definition, &table->layout);
+}

@@ -1,0 +1,115 @@
+/* Adding columns and constraints to the draft of a table. */
+#include "base/limits.h"
+#include "bind/bind.h"
+#include "catalog/name.h"
+#include "exec/ddl/draft.h"
+#include "exec/ddl/names.h"
+
+static int add_column(const struct ddl *ddl, struct definition *draft,
+                      const struct ast_column_definition *ast)
+{
+    const struct ast_name *name = &ast->name;
+    if (ast->identity != NULL)
+        return diag_error_at(ddl->diag, ERR_UNSUPPORTED, ast->identity->span,
+                             "Identity columns are not supported.");
+    if (draft->column_count == LIMIT_COLUMNS)
+        return diag_error_at(ddl->diag, ERR_LIMIT, name->span, "A table can have at most %d columns.",
+                             LIMIT_COLUMNS);
+    if (strcmp(name->text, SYSKEY_NAME) == 0)
+        return diag_error_at(ddl->diag, ERR_BAD_DEFINITION, name->span,
+                             "SYSKEY is the name of a system column. Give this column another.");
+    if (definition_find_column(draft, name->text) >= 0)
+        return diag_error_at(ddl->diag, ERR_COLUMN_REPEATED, name->span, "Table %s has a column %s already.",
+                             name_quote(&draft->name).text, name_quote_part(name->text).text);
+    struct column column = { .name = name->text,
+                             .type = ast->type,
+                             .no_default = ast->no_default,
+                             .default_sql = ast->default_value.sql,
+                             .heading = ast->heading };
+    return definition_add_column(ddl->arena, draft, &column);
+}
+
+static int add_not_null(const struct ddl *ddl, struct definition *draft, const struct ast_constraint *ast)
+{
+    int position = 0;
+    TRY(draft_find_column(ddl, draft, &ast->key.parts[0].column, &position));
+    struct column *column = &draft->columns[position];
+    if (column->not_null)
+        return diag_error_at(ddl->diag, ERR_BAD_DEFINITION, ast->span, "Column %s is NOT NULL already.",
+                             name_quote_part(column->name).text);
+    column->not_null = true;
+    column->not_null_droppable = ast->droppable == AST_DROPPABLE;
+    column->not_null_name = ast->name.object;
+    return STATUS_OK;
+}
+
+static int add_unique_key(const struct ddl *ddl, struct definition *draft, const struct ast_constraint *ast)
+{
+    bool primary = ast->kind == AST_PRIMARY_KEY;
+    if (primary && draft_primary_key(draft) >= 0)
+        return diag_error_at(ddl->diag, ERR_BAD_DEFINITION, ast->span,
+                             "Table %s has a PRIMARY KEY already. For a key of several columns write "
+                             "PRIMARY KEY (a, b); for a second key write UNIQUE.",
+                             name_quote(&draft->name).text);
+    /* One key too many may be the primary key, which can yet become the table key. */
+    if (draft->key_count > LIMIT_INDEXES + 1)
+        return diag_locate(ddl->diag, draft_check_index_count(ddl, draft), ast->span);
+    struct key_definition key = { .role = primary ? KEY_PRIMARY : KEY_UNIQUE,
+                                  .name = ast->name.object,
+                                  .droppable = primary && ast->droppable == AST_DROPPABLE };
+    TRY(draft_resolve_key(ddl, draft, &ast->key, &key));
+    return definition_add_key(ddl->arena, draft, &key);
+}
+
+static int add_constraint(const struct ddl *ddl, struct definition *draft, const struct ast_constraint *ast)
+{
+    TRY(ddl_check_constraint_name(ddl, draft, &ast->name));
+    if (ast->kind == AST_NOT_NULL)
+        return add_not_null(ddl, draft, ast);
+    if (ast->kind == AST_PRIMARY_KEY || ast->kind == AST_UNIQUE)
+        return add_unique_key(ddl, draft, ast);
+    return diag_error_at(ddl->diag, ERR_UNSUPPORTED, ast->span, "%s constraints are not supported.",
+                         ast->kind == AST_CHECK ? "CHECK" : "FOREIGN KEY");
+}
+
+static void imply_not_null(struct definition *draft)
+{
+    int primary = draft_primary_key(draft);
+    for (int i = 0; primary >= 0 && i < draft->keys[primary].part_count; i++)
+        draft->columns[draft->keys[primary].parts[i].column].not_null = true;
+}
+
+/* What can be judged only when the column's constraints are known. */
+static int check_column(const struct ddl *ddl, const struct column *column,
+                        const struct ast_column_definition *ast)
+{
+    if (ast->says_null && column->not_null)
+        return diag_error_at(ddl->diag, ERR_BAD_DEFINITION, ast->span,
+                             "Column %s is declared NULL, but is NOT NULL or in the PRIMARY KEY.",
+                             name_quote_part(column->name).text);
+    if (column->default_sql == NULL)
+        return STATUS_OK;
+    struct bind_context context = { .arena = ddl->arena,
+                                    .diag = ddl->diag,
+                                    .catalog = ddl->catalog,
+                                    .default_catalog = ddl->default_catalog,
+                                    .default_schema = ddl->default_schema };
+    int status = bind_check_default(&context, column);
+    /* The binder saw only the default's own text, so its place is not one in this statement. */
+    if (status != STATUS_OK && diag_failed(ddl->diag))
+        ddl->diag->conditions[0].span = ast->default_value.expr->span;
+    return status;
+}
+
+int draft_add_elements(const struct ddl *ddl, struct definition *draft, const struct ast_elements *elements)
+{
+    int first_new = draft->column_count;
+    for (int i = 0; i < elements->column_count; i++)
+        TRY(add_column(ddl, draft, &elements->columns[i]));
+    for (int i = 0; i < elements->constraints.count; i++)
+        TRY(add_constraint(ddl, draft, &elements->constraints.items[i]));
+    imply_not_null(draft);
+    for (int i = 0; i < elements->column_count; i++)
+        TRY(check_column(ddl, &draft->columns[first_new + i], &elements->columns[i]));
+    return ddl_generate_names(ddl, draft);
+}

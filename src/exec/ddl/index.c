@@ -1,0 +1,49 @@
+/* CREATE INDEX and DROP INDEX. Neither changes the table's shape, or ends its streams. */
+#include "catalog/rows.h"
+#include "catalog/table.h"
+#include "exec/ddl/draft.h"
+#include "exec/ddl/names.h"
+#include "txn/schema.h"
+
+static int draft_index(const struct ddl *ddl, const struct ast_create_index *ast, const char *name,
+                       struct definition *draft)
+{
+    if (ast->storage.by_primary_key || ast->storage.store_by.count > 0)
+        return diag_error(ddl->diag, ERR_BAD_DEFINITION,
+                          "An index is stored by its own columns. Leave out STORE BY.");
+    struct key_definition key = { .role = ast->unique ? KEY_UNIQUE_INDEX : KEY_INDEX, .name = name };
+    TRY(draft_resolve_key(ddl, draft, &ast->key, &key));
+    TRY(draft_check_partitioning(ddl, draft, &ast->storage));
+    TRY(definition_add_key(ddl->arena, draft, &key));
+    return draft_check_index_count(ddl, draft);
+}
+
+int ddl_create_index(const struct ddl *ddl, const struct ast_definition *ast, const struct object_name *name)
+{
+    struct object_name table_name = ddl_complete_name(ddl, &ast->index.table);
+    const struct table *table = NULL;
+    int status = catalog_require_table(ddl->catalog, ddl->diag, ERR_NO_OBJECT, &table_name, &table);
+    TRY(diag_locate(ddl->diag, status, ast->index.table.span));
+    struct definition draft;
+    TRY(definition_copy(ddl->arena, table->definition, &draft));
+    TRY(draft_index(ddl, &ast->index, name->object, &draft));
+
+    int key = draft.key_count - 1;
+    struct table indexed;
+    TRY(schema_freeze_table(ddl->txn, &table->layout));
+    TRY(schema_create_tree(ddl->txn, &draft.keys[key].tree));
+    TRY(table_build(ddl->arena, &draft, &indexed));
+    TRY(schema_fill_index(ddl->txn, &indexed.layout, key));
+    return catalog_replace(ddl->txn, ddl->diag, ddl->arena, &draft);
+}
+
+int ddl_drop_index(const struct ddl *ddl, const struct ast_definition *ast, const struct definition *found)
+{
+    int key = definition_find_key(found, SPACE_INDEX, ast->name.object);
+    struct definition draft;
+    TRY(definition_copy(ddl->arena, found, &draft));
+    definition_remove_key(&draft, key);
+    TRY(schema_freeze_table(ddl->txn, &catalog_table_by_id(ddl->catalog, found->id)->layout));
+    TRY(schema_drop_tree(ddl->txn, found->keys[key].tree));
+    return catalog_replace(ddl->txn, ddl->diag, ddl->arena, &draft);
+}
