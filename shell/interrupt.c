@@ -1,0 +1,73 @@
+/* The signal handlers, and the two variables that they share with the shell. */
+#include "shell/interrupt.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+
+static volatile sig_atomic_t pending;
+static mx_conn *_Atomic watched;
+
+static void on_interrupt(int number)
+{
+    (void)number;
+    int saved = errno;
+    mx_conn *conn = watched;
+    pending = 1;
+    if (conn != NULL)
+        mx_cancel(conn);
+    errno = saved;
+}
+
+/* Unlike SIG_IGN, this is not handed down to the programs that the shell starts. */
+static void on_failed_write(int number)
+{
+    (void)number;
+}
+
+/* There is no SA_RESTART, so that Ctrl-C also ends a write to a pipe that nobody reads. */
+static void handle(int number, void (*handler)(int))
+{
+    struct sigaction action = { .sa_handler = handler };
+    sigemptyset(&action.sa_mask);
+    sigaction(number, &action, NULL);
+}
+
+void interrupt_install(void)
+{
+    handle(SIGINT, on_interrupt);
+    handle(SIGPIPE, on_failed_write);
+    handle(SIGXFSZ, on_failed_write);
+}
+
+void interrupt_watch(mx_conn *conn)
+{
+    watched = conn;
+}
+
+bool interrupt_pending(void)
+{
+    return pending != 0;
+}
+
+/* In this order, a Ctrl-C between the two steps leaves the flag set, and never a cancel without its flag. */
+void interrupt_clear(void)
+{
+    pending = 0;
+    mx_withdraw_cancel(watched);
+}
+
+bool interrupt_await_input(int descriptor, int (*other_pending)(void))
+{
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    bool signalled = interrupt_pending() || (other_pending != NULL && other_pending() != 0);
+    if (!signalled) {
+        struct pollfd wanted = { .fd = descriptor, .events = POLLIN };
+        signalled = ppoll(&wanted, 1, NULL, &before) < 0 && errno == EINTR;
+    }
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return !signalled;
+}

@@ -1,0 +1,102 @@
+/* mxci, the shell of mxengine: sets up the process, opens the source and the database, and runs a session. */
+#include <fcntl.h>
+#include <locale.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "shell/format.h"
+#include "shell/interrupt.h"
+#include "shell/options.h"
+#include "shell/report.h"
+#include "shell/session.h"
+#include "shell/source.h"
+
+/* If a standard descriptor were closed, a database file would take its number and be written to. The stand-in
+ * is opened the wrong way round, so that using it fails as it would have. */
+static bool occupy_standard_descriptors(void)
+{
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++) {
+        int mode = descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY;
+        if (fcntl(descriptor, F_GETFD) < 0 && open("/dev/null", mode) != descriptor)
+            return false;
+    }
+    return true;
+}
+
+static bool open_source(struct shell *shell, const struct call *call, struct source *source)
+{
+    int error = 0;
+    if (call->task == TASK_TEXT)
+        source_open_text(source, call->operand);
+    else if (call->task == TASK_FILE)
+        error = source_open_file(source, call->operand);
+    else if (isatty(STDIN_FILENO))
+        source_open_terminal(source);
+    else
+        error = source_open_standard_input(source);
+    if (error != 0)
+        report_error(shell, ERROR_CANNOT_READ, "Cannot read %s: %s.",
+                     call->task == TASK_FILE ? call->operand : "standard input", strerror(error));
+    return error == 0;
+}
+
+static enum exit_status run_on_database(struct shell *shell, const char *directory, struct source *source)
+{
+    enum exit_status status = EXIT_WRONG_CALL;
+    if (mx_open(directory, NULL, &shell->conn) == MX_OK) {
+        report_conditions(shell);
+        interrupt_watch(shell->conn);
+        interrupt_install();
+        status = session_run(shell, source);
+        interrupt_watch(NULL);
+    } else if (shell->conn != NULL) {
+        report_conditions(shell);
+    } else {
+        report_error(shell, ERROR_NO_MEMORY, "Out of memory while opening the database.");
+    }
+    int code = mx_close(shell->conn);
+    if (code < 0 && status != EXIT_WRONG_CALL) {
+        report_error(shell, -code, "The database was not closed cleanly. %s",
+                     mx_error_summary(code, NULL, NULL));
+        return EXIT_FAILED;
+    }
+    return status;
+}
+
+static enum exit_status run(struct shell *shell, int argc, char **argv)
+{
+    struct call call;
+    if (!options_parse(shell, argc, argv, &call))
+        return EXIT_WRONG_CALL;
+    if (call.task == TASK_HELP || call.task == TASK_VERSION) {
+        if (call.task == TASK_HELP)
+            options_print_help(&shell->out);
+        else
+            output_printf(&shell->out, "mxci (mxengine) %s\n", mx_version());
+        return output_flush(&shell->out) ? EXIT_OK : EXIT_FAILED;
+    }
+    struct source source;
+    if (!open_source(shell, &call, &source))
+        return EXIT_WRONG_CALL;
+    enum exit_status status = run_on_database(shell, call.directory, &source);
+    source_close(&source);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    if (!occupy_standard_descriptors())
+        return EXIT_WRONG_CALL;
+    /* All text is UTF-8, whatever the user's locale says. */
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    if (utf8 != (locale_t)0)
+        uselocale(utf8);
+
+    struct shell shell = { .settings.format = &format_mxci };
+    output_open(&shell.out, STDOUT_FILENO);
+    output_open(&shell.err, STDERR_FILENO);
+    enum exit_status status = run(&shell, argc, argv);
+    (void)output_flush(&shell.err);
+    params_free(&shell.settings.params);
+    return (int)status;
+}

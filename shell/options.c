@@ -1,0 +1,214 @@
+/* The table of options, from which both the parser and the help are made. */
+#include "shell/options.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "shell/format.h"
+
+struct parser {
+    struct shell *shell;
+    struct call *call;
+    char **words; /* those not read yet, up to a NULL */
+};
+
+struct option {
+    const char *name;
+    const char *alias;    /* another spelling, or NULL */
+    const char *argument; /* as the help calls it; NULL if there is none */
+    const char *help;
+
+    /* NULL for an option that is refused as unsupported. */
+    bool (*apply)(struct parser *parser, const char *value);
+};
+
+static bool refuse(struct parser *parser, const char *format, ...) PRINTF_LIKE(2);
+
+static bool refuse(struct parser *parser, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    output_text(&parser->shell->err, "mxci: ");
+    output_vprintf(&parser->shell->err, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+static bool choose_task(struct parser *parser, enum task task, const char *operand)
+{
+    if (parser->call->task != TASK_STANDARD_INPUT)
+        return refuse(parser, "give only one -i or -q");
+    parser->call->task = task;
+    parser->call->operand = operand;
+    return true;
+}
+
+static bool apply_file(struct parser *parser, const char *value)
+{
+    return choose_task(parser, TASK_FILE, value);
+}
+
+static bool apply_text(struct parser *parser, const char *value)
+{
+    return choose_task(parser, TASK_TEXT, value);
+}
+
+static bool apply_format(struct parser *parser, const char *value)
+{
+    const struct format *format = format_find(value);
+    if (format != NULL && format->row != NULL) {
+        parser->shell->settings.format = format;
+        return true;
+    }
+    (void)refuse(parser, "the format '%s' is %s; choose one of ", value,
+                 format == NULL ? "unknown" : "not supported");
+    format_list(&parser->shell->err);
+    return false;
+}
+
+static bool apply_no_header(struct parser *parser, const char *value)
+{
+    (void)value;
+    parser->shell->settings.no_header = true;
+    return true;
+}
+
+static bool apply_param(struct parser *parser, const char *value)
+{
+    const char *name = value + (value[0] == '?' || value[0] == ':');
+    size_t length = strcspn(name, "=");
+    if (length == 0 || name[length] != '=')
+        return refuse(parser, "--param takes NAME=VALUE, not '%s'", value);
+    return params_set(&parser->shell->settings.params, name, length, name + length + 1) ||
+           refuse(parser, "out of memory");
+}
+
+static bool apply_bail(struct parser *parser, const char *value)
+{
+    (void)value;
+    parser->shell->settings.bail = true;
+    return true;
+}
+
+static bool apply_help(struct parser *parser, const char *value)
+{
+    (void)value;
+    parser->call->task = TASK_HELP;
+    return true;
+}
+
+static bool apply_version(struct parser *parser, const char *value)
+{
+    (void)value;
+    parser->call->task = TASK_VERSION;
+    return true;
+}
+
+static const struct option options[] = {
+    { "-i", NULL, "FILE", "run a script, then exit", apply_file },
+    { "-q", NULL, "TEXT", "run these statements, then exit; the last ; is optional", apply_text },
+    { "--format", NULL, "FORMAT", "how rows are printed; the default is mxci", apply_format },
+    { "--no-header", NULL, NULL, "print no column headings", apply_no_header },
+    { "--param", NULL, "NAME=VALUE", "give a value to the parameter ?NAME", apply_param },
+    { "--bail", NULL, NULL, "stop a script at the first statement that fails", apply_bail },
+    { "--help", "-h", NULL, "print this text", apply_help },
+    { "--version", "-v", NULL, "print the version", apply_version },
+    { .name = "--import" },
+    { .name = "--into" },
+    { .name = "--each" },
+    { .name = "--dump" },
+    { .name = "--backup" },
+    { .name = "--check" },
+};
+
+static bool is_spelled(const char *name, const char *word, size_t length)
+{
+    return name != NULL && strlen(name) == length && strncmp(name, word, length) == 0;
+}
+
+/* Unlike getopt_long this takes no abbreviation, which a later option could make ambiguous. */
+static const struct option *find_option(const char *word, size_t length)
+{
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        if (is_spelled(options[i].name, word, length) || is_spelled(options[i].alias, word, length))
+            return &options[i];
+    }
+    return NULL;
+}
+
+/* The value is the next word, or is joined to the option: -iFILE, --format=csv. */
+static bool parse_option(struct parser *parser, const char *word)
+{
+    bool is_long = word[1] == '-';
+    size_t length = is_long ? strcspn(word, "=") : strnlen(word, 2);
+    const char *value = word[length] == '\0' ? NULL : word + length + is_long;
+    const struct option *option = find_option(word, length);
+    if (option == NULL)
+        return refuse(parser, "there is no option '%s'", word);
+    if (option->apply == NULL)
+        return refuse(parser, "the option %s is not supported", option->name);
+    if (option->argument == NULL && value != NULL)
+        return refuse(parser, "%s takes no value", option->name);
+    if (option->argument != NULL && value == NULL) {
+        if (*parser->words == NULL)
+            return refuse(parser, "%s needs its %s", option->name, option->argument);
+        value = *parser->words++;
+    }
+    return option->apply(parser, value);
+}
+
+static bool parse_words(struct parser *parser)
+{
+    struct call *call = parser->call;
+    bool options_ended = false;
+    while (*parser->words != NULL && call->task != TASK_HELP && call->task != TASK_VERSION) {
+        const char *word = *parser->words++;
+        if (!options_ended && strcmp(word, "--") == 0) {
+            options_ended = true;
+        } else if (!options_ended && word[0] == '-') {
+            if (!parse_option(parser, word))
+                return false;
+        } else if (call->directory == NULL) {
+            call->directory = word;
+        } else {
+            return refuse(parser, "'%s' and '%s' cannot both be the database; statements go after -q",
+                          call->directory, word);
+        }
+    }
+    return true;
+}
+
+bool options_parse(struct shell *shell, int argc, char **argv, struct call *call)
+{
+    struct parser parser = { .shell = shell, .call = call, .words = argv + (argc > 0) };
+    *call = (struct call){ .task = TASK_STANDARD_INPUT };
+    if (parse_words(&parser))
+        return true;
+    output_text(&shell->err, "\nTry 'mxci --help'.\n");
+    return false;
+}
+
+static void print_option(struct output *out, const struct option *option)
+{
+    char usage[32];
+    (void)snprintf(usage, sizeof usage, "%s%s%s %s", option->alias != NULL ? option->alias : "",
+                   option->alias != NULL ? ", " : "", option->name,
+                   option->argument != NULL ? option->argument : "");
+    output_printf(out, "  %-20s%s\n", usage, option->help);
+}
+
+void options_print_help(struct output *out)
+{
+    output_text(out, "Usage: mxci [OPTION]... [DIR]\n"
+                     "Run SQL on the mxengine database in DIR, which is created if it is missing.\n"
+                     "Without DIR it is $MX_DATABASE, else mxengine/default in your XDG data directory.\n"
+                     "Without -i or -q, statements come from standard input.\n\n");
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        if (options[i].apply != NULL)
+            print_option(out, &options[i]);
+    }
+    output_text(out, "\nFormats: ");
+    format_list(out);
+    output_text(out, ".\nExit status: 0; 1 if a statement failed; 2 for a wrong call or a database that\n"
+                     "cannot be opened; 3 if a stream timed out; 130 if a script was interrupted.\n");
+}

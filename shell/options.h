@@ -1,0 +1,27 @@
+/* The command line. */
+#ifndef SHELL_OPTIONS_H
+#define SHELL_OPTIONS_H
+
+#include "shell/shell.h"
+
+enum task {
+    TASK_STANDARD_INPUT,
+    TASK_FILE,
+    TASK_TEXT,
+    TASK_HELP,
+    TASK_VERSION
+};
+
+/* What to do in this run. Options that last for a session go to the shell's settings instead. */
+struct call {
+    enum task task;
+    const char *operand;   /* the task's file or text */
+    const char *directory; /* NULL for the default database */
+};
+
+/* False if the call is wrong, which it has reported. */
+bool options_parse(struct shell *shell, int argc, char **argv, struct call *call);
+
+void options_print_help(struct output *out);
+
+#endif

@@ -1,0 +1,154 @@
+/* Buffered writing to a descriptor. It is not stdio, which keeps what it failed to write and tries again. */
+#include "shell/output.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "shell/interrupt.h"
+#include "shell/text.h"
+
+void output_open(struct output *output, int descriptor)
+{
+    output->descriptor = descriptor;
+    output->terminal = isatty(descriptor) == 1;
+    output->after_gap = false;
+    output->error = 0;
+    output->length = 0;
+}
+
+/* Returns 0 or an errno value. */
+static int write_all(int descriptor, const char *data, size_t length)
+{
+    for (;;) {
+        ssize_t written = write(descriptor, data, length);
+        if (written == (ssize_t)length)
+            return 0;
+        if (written >= 0) {
+            data += written;
+            length -= (size_t)written;
+        } else if (errno == EAGAIN) {
+            (void)poll(&(struct pollfd){ .fd = descriptor, .events = POLLOUT }, 1, -1);
+        } else if (errno != EINTR) {
+            return errno;
+        }
+        if (interrupt_pending())
+            return EINTR;
+    }
+}
+
+bool output_flush(struct output *output)
+{
+    if (output->error == 0 && output->length > 0)
+        output->error = write_all(output->descriptor, output->buffer, output->length);
+    output->length = 0;
+    return output->error == 0;
+}
+
+void output_resume(struct output *output)
+{
+    if (output->error == EINTR) {
+        output->error = 0;
+        output->length = 0;
+    }
+}
+
+/* Claims room for as many of `wanted` bytes as fit, at least one, and says in *count how many. */
+static char *claim(struct output *output, size_t wanted, size_t *count)
+{
+    if (output->length == sizeof output->buffer)
+        (void)output_flush(output);
+    size_t room = sizeof output->buffer - output->length;
+    char *place = output->buffer + output->length;
+    *count = wanted < room ? wanted : room;
+    output->length += *count;
+    output->after_gap = false;
+    return place;
+}
+
+static void append(struct output *output, const char *data, size_t length)
+{
+    while (length > 0) {
+        size_t count;
+        char *place = claim(output, length, &count);
+        memcpy(place, data, count);
+        data += count;
+        length -= count;
+    }
+}
+
+/* Unicode has a picture for each ASCII control character, from U+2400 on. The others become U+FFFD. */
+static void append_picture(struct output *output, unsigned char first_byte)
+{
+    if (first_byte < ' ')
+        append(output, (const char[]){ '\xE2', '\x90', (char)(0x80 + first_byte) }, 3);
+    else
+        append(output, first_byte == 0x7F ? "\xE2\x90\xA1" : "\xEF\xBF\xBD", 3);
+}
+
+static void append_harmless(struct output *output, const char *text, size_t length)
+{
+    size_t written = 0;
+    for (size_t i = 0; i < length; i++) {
+        size_t size = text_control_size(text + i, length - i);
+        if (size == 0 || text[i] == '\n' || text[i] == '\t')
+            continue;
+        append(output, text + written, i - written);
+        append_picture(output, (unsigned char)text[i]);
+        written = i + size;
+    }
+    append(output, text + written, length - written);
+}
+
+void output_write(struct output *output, const char *text, size_t length)
+{
+    if (output->terminal)
+        append_harmless(output, text, length);
+    else
+        append(output, text, length);
+}
+
+void output_text(struct output *output, const char *text)
+{
+    output_write(output, text, strlen(text));
+}
+
+void output_repeat(struct output *output, char character, size_t count)
+{
+    while (count > 0) {
+        size_t claimed;
+        char *place = claim(output, count, &claimed);
+        memset(place, character, claimed);
+        count -= claimed;
+    }
+}
+
+void output_vprintf(struct output *output, const char *format, va_list arguments)
+{
+    char *text;
+    int length = vasprintf(&text, format, arguments);
+    if (length >= 0) {
+        output_write(output, text, (size_t)length);
+        free(text);
+    } else if (output->error == 0) {
+        output->error = ENOMEM;
+    }
+}
+
+void output_printf(struct output *output, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    output_vprintf(output, format, arguments);
+    va_end(arguments);
+}
+
+void output_gap(struct output *output)
+{
+    if (!output->after_gap)
+        append(output, "\n", 1);
+    output->after_gap = true;
+}

@@ -1,0 +1,45 @@
+/* The one way by which mxci writes. Bytes gather in a buffer until it is full or flushed.
+ *
+ * The first failure stays in `error`, and from then on everything is dropped: a row that went back to its
+ * queue is never written after all. On a terminal, control characters are replaced by pictures of them. */
+#ifndef SHELL_OUTPUT_H
+#define SHELL_OUTPUT_H
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+enum {
+    OUTPUT_BUFFER_SIZE = 64 * 1024
+};
+
+struct output {
+    int descriptor;
+    bool terminal;
+    bool after_gap; /* the last thing written was the blank line of output_gap */
+    int error;      /* an errno value; EINTR if Ctrl-C cut a write short */
+    size_t length;
+    char buffer[OUTPUT_BUFFER_SIZE];
+};
+
+void output_open(struct output *output, int descriptor);
+
+void output_write(struct output *output, const char *text, size_t length);
+void output_text(struct output *output, const char *text);
+void output_repeat(struct output *output, char character, size_t count);
+void output_printf(struct output *output, const char *format, ...) PRINTF_LIKE(2);
+void output_vprintf(struct output *output, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
+
+/* Writes a blank line, unless one has just been asked for. */
+void output_gap(struct output *output);
+
+/* True if the system has accepted everything that was ever written. */
+bool output_flush(struct output *output);
+
+/* Takes up writing again if only Ctrl-C stopped it. */
+void output_resume(struct output *output);
+
+#endif

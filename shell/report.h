@@ -1,0 +1,37 @@
+/* Everything that the shell says besides rows: errors, warnings and notes on standard error, in order with
+ * the rows, and status lines in a transcript. */
+#ifndef SHELL_REPORT_H
+#define SHELL_REPORT_H
+
+#include "shell/shell.h"
+
+/* The conditions that the shell raises itself. mx_error_summary knows each. */
+enum {
+    ERROR_UNSUPPORTED = 3242,
+    ERROR_LIMIT = 3243,
+    ERROR_NOT_UTF8 = 8433,
+    ERROR_IO = 8560,
+    ERROR_NO_MEMORY = -MX_NO_MEMORY,
+    ERROR_NOT_PREPARED = 8822,
+    ERROR_SYNTAX = -MX_SYNTAX_ERROR,
+    ERROR_UNFINISHED = 15003,
+    ERROR_UNCLOSED_QUOTE = 15005,
+    ERROR_CANNOT_READ = 15007,
+    ERROR_PARAM_UNSET = 15016,
+    WARNING_BREAK = 15033
+};
+
+/* The error and the warnings of the connection's last call. */
+void report_conditions(struct shell *shell);
+
+/* In the current statement, if there is one; or on a line of the current source. */
+void report_error(struct shell *shell, int number, const char *format, ...) PRINTF_LIKE(3);
+void report_error_at(struct shell *shell, unsigned long line, int number, const char *format, ...)
+    PRINTF_LIKE(4);
+
+void report_not_prepared(struct shell *shell);
+void report_break(struct shell *shell);
+void report_note(struct shell *shell, const char *format, ...) PRINTF_LIKE(2);
+void report_status(struct shell *shell, const char *format, ...) PRINTF_LIKE(2);
+
+#endif

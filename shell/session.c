@@ -1,0 +1,156 @@
+/* What follows from a statement's outcome: whether to go on, what becomes of the transaction, and the exit
+ * status. */
+#include "shell/session.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "shell/command.h"
+#include "shell/format.h"
+#include "shell/interrupt.h"
+#include "shell/reader.h"
+#include "shell/report.h"
+#include "shell/source.h"
+
+/* A script cannot react to a failure, so a later COMMIT would acknowledge rows that were never processed. */
+static void protect_dequeued_rows(struct shell *shell)
+{
+    int64_t taken = mx_rows_taken(shell->conn);
+    if (taken == 0)
+        return;
+    if (mx_abort_transaction(shell->conn) < 0)
+        report_conditions(shell);
+    else
+        report_note(shell, "The transaction was aborted, and its %" PRId64 " dequeued row(s) went back.",
+                    taken);
+}
+
+static void note_failure(struct shell *shell)
+{
+    shell->failed = true;
+    if (shell->source->interactive)
+        return;
+    protect_dequeued_rows(shell);
+    if (shell->settings.bail)
+        shell->leaving = true;
+}
+
+/* Whatever was running has ended because of Ctrl-C. */
+static void note_interrupt(struct shell *shell)
+{
+    if (shell->interrupted)
+        return;
+    shell->interrupted = true;
+    if (shell->source->interactive) {
+        output_resume(&shell->out);
+        output_resume(&shell->err);
+    }
+    report_break(shell);
+}
+
+static void run_statement(struct shell *shell, const struct statement *statement)
+{
+    /* Any statement may have to wait, and none runs once its output has nowhere to go. */
+    if (!output_flush(&shell->out))
+        return;
+    const struct statement *outer = shell->statement;
+    shell->statement = statement;
+    shell->last_warning = 0;
+    shell->out.after_gap = false;
+    enum outcome outcome = command_run(shell);
+    shell->statement = outer;
+
+    if (outcome == OUTCOME_TIMED_OUT)
+        shell->timed_out = true;
+    else if (outcome == OUTCOME_FAILED)
+        note_failure(shell);
+    else if (outcome == OUTCOME_INTERRUPTED)
+        note_interrupt(shell);
+}
+
+/* False if the source has no more to give. */
+static bool run_next(struct shell *shell, struct reader *reader)
+{
+    struct statement statement;
+    enum read_status status = reader_next(reader, &statement);
+    if (status == READ_STATEMENT) {
+        run_statement(shell, &statement);
+    } else if (status == READ_FAILED) {
+        note_failure(shell);
+    } else if (status == READ_INTERRUPTED && shell->source->interactive) {
+        interrupt_clear();
+        shell->interrupted = false;
+        output_resume(&shell->out);
+        return true;
+    } else if (status == READ_INTERRUPTED) {
+        note_interrupt(shell);
+    }
+    return status == READ_STATEMENT;
+}
+
+/* A write that Ctrl-C cut short is left to the reader, which reports the interrupt next. */
+static bool output_failed(const struct shell *shell)
+{
+    return shell->out.error != 0 && shell->out.error != EINTR;
+}
+
+void session_run_source(struct shell *shell, struct source *source)
+{
+    struct source *outer = shell->source;
+    struct reader reader = { .shell = shell, .source = source };
+    shell->source = source;
+    bool more = true;
+    while (more && !shell->leaving && !output_failed(shell))
+        more = run_next(shell, &reader);
+    shell->source = outer;
+    reader_free(&reader);
+}
+
+static bool has_banner(const struct shell *shell, const struct source *source)
+{
+    return shell->settings.format->transcript && !source->argument;
+}
+
+static void print_banner(struct shell *shell, const struct source *source)
+{
+    output_printf(&shell->out, "mxengine Conversational Interface %s\n", mx_version());
+    output_text(&shell->out, "End each statement with a semicolon. EXIT leaves.\n");
+    if (source->interactive)
+        output_printf(&shell->out, "Database: %s\n", mx_directory(shell->conn));
+}
+
+static void sign_off(struct shell *shell, const struct source *source)
+{
+    bool banner = has_banner(shell, source) && !shell->interrupted;
+    if (banner && source->echoed && !shell->leaving)
+        output_text(&shell->out, ">>exit;\n");
+    if (mx_transaction_state(shell->conn) == MX_TRANSACTION_OPEN)
+        report_note(shell, "The transaction was not committed, and is rolled back.");
+    if (banner)
+        output_text(&shell->out, "\nEnd of MXCI Session\n\n");
+}
+
+static enum exit_status exit_status(const struct shell *shell, const struct source *source)
+{
+    if (source->interactive)
+        return output_failed(shell) ? EXIT_FAILED : EXIT_OK;
+    if (shell->interrupted || shell->out.error == EINTR)
+        return EXIT_INTERRUPTED;
+    if (shell->failed || output_failed(shell))
+        return EXIT_FAILED;
+    return shell->timed_out ? EXIT_TIMED_OUT : EXIT_OK;
+}
+
+enum exit_status session_run(struct shell *shell, struct source *source)
+{
+    if (has_banner(shell, source))
+        print_banner(shell, source);
+    session_run_source(shell, source);
+    sign_off(shell, source);
+    (void)output_flush(&shell->out);
+    /* A reader that leaves early, as head(1) does, is not worth a message. */
+    if (output_failed(shell) && shell->out.error != EPIPE)
+        report_error(shell, ERROR_IO, "Cannot write to standard output: %s.", strerror(shell->out.error));
+    return exit_status(shell, source);
+}

@@ -1,0 +1,13 @@
+/* The loop that reads statements and runs them. */
+#ifndef SHELL_SESSION_H
+#define SHELL_SESSION_H
+
+#include "shell/shell.h"
+
+/* Runs a source until it ends or the shell has to stop. A command may call this to run another source. */
+void session_run_source(struct shell *shell, struct source *source);
+
+/* A whole session on an open connection, from the banner to the sign-off. */
+enum exit_status session_run(struct shell *shell, struct source *source);
+
+#endif

@@ -1,0 +1,58 @@
+/* One run of mxci: its connection, its settings, and where its input and output are. */
+#ifndef SHELL_SHELL_H
+#define SHELL_SHELL_H
+
+#include "mxengine.h"
+#include "shell/output.h"
+#include "shell/params.h"
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+enum exit_status {
+    EXIT_OK = 0,
+    EXIT_FAILED = 1,
+    EXIT_WRONG_CALL = 2,
+    EXIT_TIMED_OUT = 3,
+    EXIT_INTERRUPTED = 130
+};
+
+/* How a statement or a command ended. Whoever returns a failure has reported it. */
+enum outcome {
+    OUTCOME_DONE,
+    OUTCOME_TIMED_OUT, /* a stream did, which is no failure */
+    OUTCOME_FAILED,
+    OUTCOME_INTERRUPTED
+};
+
+/* What options set, and commands may change. */
+struct settings {
+    const struct format *format;
+    bool no_header;
+    bool bail;
+    struct params params;
+};
+
+/* A statement or a command, from its first token to its last. */
+struct statement {
+    const char *text; /* NUL-terminated */
+    size_t length;
+    unsigned long line; /* of its source, where the text starts */
+};
+
+struct shell {
+    mx_conn *conn;
+    struct settings settings;
+    struct output out;
+    struct output err;
+
+    struct source *source;             /* the innermost one being read */
+    const struct statement *statement; /* the one being run, or NULL */
+    int last_warning;                  /* its latest warning, which is not repeated for every row */
+
+    bool leaving;
+    bool failed;
+    bool timed_out;
+    bool interrupted;
+};
+
+#endif

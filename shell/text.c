@@ -1,0 +1,49 @@
+/* Measuring UTF-8 text. Widths rely on the UTF-8 locale that main selects. */
+#include "shell/text.h"
+
+#include <string.h>
+#include <wchar.h>
+
+size_t text_characters(const char *text, size_t length)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < length; i++)
+        count += !text_continues(text[i]);
+    return count;
+}
+
+static size_t character_width(const char *text, size_t size)
+{
+    wchar_t character;
+    mbstate_t state = { 0 };
+    int width = mbrtowc(&character, text, size, &state) == size ? wcwidth(character) : -1;
+    return width < 0 ? 1 : (size_t)width;
+}
+
+size_t text_width(const char *text, size_t length)
+{
+    size_t width = 0;
+    for (size_t i = 0; i < length;) {
+        size_t size = 1;
+        while (i + size < length && text_continues(text[i + size]))
+            size++;
+        width += size == 1 ? 1 : character_width(text + i, size);
+        i += size;
+    }
+    return width;
+}
+
+size_t text_trim(const char *text, size_t length, const char *set)
+{
+    while (length > 0 && text[length - 1] != '\0' && strchr(set, text[length - 1]) != NULL)
+        length--;
+    return length;
+}
+
+size_t text_count_lines(const char *text, size_t length)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < length; i++)
+        count += text[i] == '\n';
+    return count;
+}

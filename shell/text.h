@@ -1,0 +1,35 @@
+/* Measuring UTF-8 text. */
+#ifndef SHELL_TEXT_H
+#define SHELL_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* True of every byte of a character but its first. */
+static inline bool text_continues(char byte)
+{
+    return ((unsigned char)byte & 0xC0) == 0x80;
+}
+
+/* The size in bytes of the control character that a text starts with, or 0. `length` is at least 1. */
+static inline size_t text_control_size(const char *text, size_t length)
+{
+    unsigned char first = (unsigned char)text[0];
+    if (first < ' ' || first == 0x7F)
+        return 1;
+    return first == 0xC2 && length > 1 && ((unsigned char)text[1] & 0xE0) == 0x80 ? 2 : 0;
+}
+
+size_t text_characters(const char *text, size_t length);
+
+/* The columns that it takes on a terminal. A control character or a stray byte takes one. */
+size_t text_width(const char *text, size_t length);
+
+/* Its length without the characters of `set` at its end. */
+size_t text_trim(const char *text, size_t length, const char *set);
+
+size_t text_count_lines(const char *text, size_t length); /* the line ends in it */
+
+#define TEXT_BLANKS " \t\n\v\f\r"
+
+#endif
