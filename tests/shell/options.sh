@@ -1,0 +1,77 @@
+#!/bin/bash
+# The command line, and finding the database.
+. "$TOP_SRCDIR/tests/shell/common.inc"
+
+wrong_call() {
+    message=$1
+    shift
+    run "$@"
+    expect "refused: $*" <<END
+mxci: $message
+Try 'mxci --help'.
+exit 2
+END
+}
+
+wrong_call "there is no option '--form'" --form csv
+wrong_call "the option --dump is not supported" --dump
+wrong_call "the format 'box' is not supported; choose one of mxci, csv, jsonl" --format box
+wrong_call "the format 'xml' is unknown; choose one of mxci, csv, jsonl" --format xml
+wrong_call "-q needs its TEXT" -q
+wrong_call "--bail takes no value" --bail=no
+wrong_call "give only one -i or -q" -i a -q b
+wrong_call "--param takes NAME=VALUE, not 'a'" --param a
+wrong_call "'a' and 'b' cannot both be the database; statements go after -q" a b
+
+run -imissing.sql
+[ -e db ] && echo 'a database was made' >>seen
+expect 'a missing script is a wrong call, and makes no database' <<'END'
+*** ERROR[15007] Cannot read missing.sql: No such file or directory.
+exit 2
+END
+
+run --version
+filter -E 's/[0-9]+\.[0-9]+[.0-9]*/N/'
+expect '--version' <<'END'
+mxci (mxengine) N
+exit 0
+END
+
+"$MXCI" --help | sed -nE 's/^  (-., )?-(-?[a-z-]+).*/\2/p' | sort >seen
+expect 'the help and the manual have the same options' <<END
+$(sed -nE 's/^\.It Fl (. , Fl )?(-?[a-z-]+).*/\2/p' "$TOP_SRCDIR/man/mxci.1" | sort | grep . || echo some)
+END
+
+mkdir foreign && echo text >foreign/letter
+run -q '' foreign
+hide_engine_messages
+expect 'a directory that cannot be opened' <<'END'
+*** ERROR[8563]
+exit 2
+END
+
+set_up 'CREATE TABLE t (n INT, s VARCHAR(30))'
+run --format csv --param n=1 --param n=2 --param "?s=a=b'); DROP TABLE t; --" \
+    -q 'INSERT INTO t VALUES (?n, :s); SELECT * FROM t' -- db
+expect 'a parameter is a value, never SQL, and the last one given counts' <<'END'
+N,S
+2,a=b'); DROP TABLE t; --
+exit 0
+END
+
+run --format csv --param S=x -q 'INSERT INTO t VALUES (?, ?s)'
+expect 'each parameter without a value is named' <<'END'
+*** ERROR[15016] Parameter ?(UNNAMED_1) has no value. Name it, and give it one with --param.
+*** ERROR[15016] Parameter ?s has no value. Give it one with --param s=VALUE.
+exit 1
+END
+
+unset MX_DATABASE
+set_up 'CREATE TABLE here (n INT)'
+run --format csv -q 'SELECT n FROM here' "$HOME/.local/share/mxengine/default"
+expect 'the default database' <<'END'
+N
+exit 0
+END
+
+tap_end
