@@ -1,11 +1,11 @@
 /* Rows as stored, and as sorts and hash tables keep them. Any one field is found without reading the others.
- */
+ * README has the format. Reading is inline, because a scan does little else. */
 #ifndef VALUE_ROW_H
 #define VALUE_ROW_H
 
 #include "value/value.h"
 
-/* Appends a row. */
+/* Appends a row. The values' bytes must lie outside `out`. */
 int row_encode(struct buffer *out, const struct type *types, const struct value *values, int count);
 
 struct row_reader {
@@ -16,8 +16,70 @@ struct row_reader {
 };
 
 /* Both are false if the bytes are damaged, and never read outside them. A value's bytes point into the row.
- */
-bool row_open(struct row_reader *reader, struct slice row);
-bool row_field(const struct row_reader *reader, int field, const struct type *type, struct value *value);
+ * A field past the last is NULL. */
+static inline bool row_open(struct row_reader *reader, struct slice row);
+static inline bool row_field(const struct row_reader *reader, int field, const struct type *type,
+                             struct value *value);
+
+/* ---- How they work ---- */
+
+/* Reads any field that is not empty and whose representation is not AS_BYTES. */
+bool row_decode_number(struct slice bytes, const struct type *type, struct value *value);
+
+static inline bool row_open(struct row_reader *reader, struct slice row)
+{
+    uint64_t header;
+    if (!take_varint(&row, &header) || header > INT32_MAX || (header & 3) == 3)
+        return false;
+    size_t ends_size = (header >> 2) << (header & 3);
+    if (ends_size > row.length)
+        return false;
+    reader->ends = (const unsigned char *)row.data;
+    reader->fields = slice_from(row, ends_size);
+    reader->count = (int)(header >> 2);
+    reader->end_size = 1 << (header & 3);
+    return true;
+}
+
+static inline size_t row_field_end(const struct row_reader *reader, int field)
+{
+    if (reader->end_size == 1)
+        return reader->ends[field];
+    const unsigned char *end = reader->ends + (size_t)field * (size_t)reader->end_size;
+    size_t low = end[0] | (size_t)end[1] << 8;
+    return reader->end_size == 2 ? low : low | (size_t)end[2] << 16 | (size_t)end[3] << 24;
+}
+
+static inline bool row_field(const struct row_reader *reader, int field, const struct type *type,
+                             struct value *value)
+{
+    value->is_null = true;
+    if (field >= reader->count)
+        return true;
+    size_t start = field == 0 ? 0 : row_field_end(reader, field - 1);
+    size_t end = row_field_end(reader, field);
+    if (start > end || end > reader->fields.length)
+        return false;
+    size_t size = end - start;
+    if (size == 0)
+        return true;
+
+    value->is_null = false;
+    enum representation representation = type_representation(type);
+    if (representation == AS_BYTES) {
+        value->bytes = slice_of(reader->fields.data + start, size - 1);
+        return true;
+    }
+    uint64_t word;
+    const unsigned char *after = (const unsigned char *)reader->fields.data + end;
+    if (representation != AS_EXACT || type->kind == TYPE_DATE || size > sizeof word ||
+        (size_t)(after - reader->ends) < sizeof word)
+        return row_decode_number(slice_of(after - size, size), type, value);
+
+    /* The word that ends with the field has it in its top bytes; the shift extends the sign. */
+    memcpy(&word, after - sizeof word, sizeof word);
+    value->exact = (int64_t)le64toh(word) >> (8 * (sizeof word - size));
+    return true;
+}
 
 #endif

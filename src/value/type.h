@@ -7,6 +7,7 @@
 
 #include "base/buffer.h"
 #include "base/diag.h"
+#include "base/limits.h"
 
 /* The numbers are stored. */
 enum type_kind {
@@ -37,6 +38,13 @@ enum datetime_field {
     FIELD_SECOND
 };
 
+enum {
+    TYPE_MAX_PRECISION = 38,
+    TYPE_MAX_INTERVAL_PRECISION = 18,
+    TYPE_MAX_FRACTION = 6, /* digits of a second */
+    TYPE_MAX_LENGTH = LIMIT_VALUE_BYTES / 4,
+};
+
 struct type {
     enum type_kind kind;
     int precision; /* exact numbers: digits in all; INTERVAL: digits of the leading field */
@@ -47,10 +55,9 @@ struct type {
     enum datetime_field first_field; /* INTERVAL */
     enum datetime_field last_field;
 
-    /* Of a computed exact number, for type_final. They are neither stored nor compared by type_equal, and
-     * are zero in a declared type. */
-    int magnitude; /* digits before the point by the dialect's rules, which may be more than any value has */
-    bool is_wide;  /* an operand was declared with more than 18 digits */
+    /* For type_final. They are neither stored nor compared by type_equal, and are zero in a declared type. */
+    bool is_computed; /* an exact result, none of whose operands was declared with more than 18 digits */
+    int magnitude;    /* if so, its digits before the point by the dialect's rules */
 };
 
 /* Which member of struct value holds a type's values. */
@@ -80,10 +87,14 @@ int type_check(struct diag *diag, const struct type *type);
 bool type_final(const struct type *computed, struct type *final);
 
 bool type_equal(const struct type *a, const struct type *b);
+bool type_is_integer(const struct type *type);  /* SMALLINT, INT and LARGEINT */
 bool type_is_exact(const struct type *type);    /* the integers, NUMERIC and DECIMAL */
 bool type_is_number(const struct type *type);   /* those, REAL and DOUBLE */
 bool type_is_text(const struct type *type);     /* CHAR and VARCHAR */
 bool type_is_datetime(const struct type *type); /* DATE, TIME and TIMESTAMP */
+
+/* The digits in all of an exact type, whether or not an integer type has its `precision` set. */
+int type_digits(const struct type *type);
 
 /* Whether values of the two can be compared, and one assigned to the other. TYPE_UNKNOWN goes with all. */
 bool type_compatible(const struct type *a, const struct type *b);
@@ -96,6 +107,8 @@ struct type_name {
     char text[64];
 };
 struct type_name type_name(const struct type *type);
+
+const char *type_field_name(enum datetime_field field);
 
 /* Stored form. type_decode takes one off the front of `in`, and is false if the bytes are not a valid type.
  */

@@ -12,6 +12,7 @@
 #include "value/type.h"
 
 __extension__ typedef __int128 int128;
+__extension__ typedef unsigned __int128 uint128;
 
 struct value {
     union {
@@ -42,6 +43,14 @@ static inline struct value value_bytes(const char *data, size_t length)
     return (struct value){ .bytes = { data, length } };
 }
 
+/* The values of a type whose representation is AS_EXACT: the multiples of `step` between two bounds. */
+struct value_range {
+    int128 least;
+    int128 greatest;
+    int64_t step;
+};
+struct value_range value_range(const struct type *type);
+
 /* Makes a value own its bytes, by copying them to `arena`. */
 int value_keep(struct arena *arena, const struct type *type, struct value *value);
 
@@ -67,10 +76,18 @@ int value_convert(struct diag *diag, struct arena *arena, enum conversion how, c
 /* Appends a value that is not NULL as mx_column_text gives it. */
 int value_format(struct buffer *out, const struct type *type, const struct value *value);
 
+/* The same for a type whose representation is not AS_BYTES, without allocating. */
+struct value_text {
+    char text[64]; /* NUL-terminated */
+    size_t length;
+};
+struct value_text value_text(const struct type *type, const struct value *value);
+
 /* As an SQL literal, shortened if it is long, for messages and EXPLAIN. Returned by value. */
 struct value_quote {
     char text[128];
 };
 struct value_quote value_quote(const struct type *type, const struct value *value);
+struct value_quote value_quote_text(struct slice text);
 
 #endif

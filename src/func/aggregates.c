@@ -1,0 +1,243 @@
+/* The table of aggregates, and COUNT, SUM, AVG, MIN and MAX. */
+#include <math.h>
+
+#include "func/func.h"
+#include "func/temporal.h"
+#include "value/arithmetic.h"
+#include "value/exact.h"
+
+/* ---- COUNT ---- */
+
+static int count_step(const struct aggregate_call *call, struct diag *diag, struct arena *arena, void *state,
+                      const struct value *args)
+{
+    (void)call;
+    (void)diag;
+    (void)arena;
+    (void)args;
+    ++*(int64_t *)state;
+    return STATUS_OK;
+}
+
+static int count_finish(const struct aggregate_call *call, struct diag *diag, const void *state,
+                        struct value *result)
+{
+    (void)call;
+    (void)diag;
+    *result = value_exact(*(const int64_t *)state);
+    return STATUS_OK;
+}
+
+static int count_type(struct aggregate_call *call, struct diag *diag)
+{
+    (void)diag;
+    if (call->arg_count == 1 && call->arg_types[0].kind == TYPE_UNKNOWN)
+        call->arg_types[0] = type_of(TYPE_VARCHAR);
+    call->result = type_of(TYPE_LARGEINT);
+    call->state_size = sizeof(int64_t);
+    call->step = count_step;
+    call->finish = count_finish;
+    return STATUS_OK;
+}
+
+/* ---- SUM and AVG: only the result can overflow, so the order of the rows does not decide it ---- */
+
+struct total {
+    union {
+        struct exact_total exact;
+        long double real;
+    };
+    int64_t count;
+};
+
+static int total_step(const struct aggregate_call *call, struct diag *diag, struct arena *arena, void *state,
+                      const struct value *args)
+{
+    (void)diag;
+    (void)arena;
+    struct total *total = state;
+    if (call->result.kind == TYPE_DOUBLE)
+        total->real += args[0].real;
+    else
+        exact_total_add(&total->exact, args[0].exact);
+    total->count++;
+    return STATUS_OK;
+}
+
+static bool divide_total(const struct type *type, const struct total *total, int64_t divisor,
+                         struct value *result)
+{
+    if (type->kind == TYPE_DOUBLE) {
+        *result = value_real((double)(total->real / (long double)divisor));
+        return isfinite(result->real);
+    }
+    int128 exact;
+    if (!exact_total_divide(&total->exact, divisor, &exact))
+        return false;
+    struct value_range range = value_range(type);
+    *result = value_exact(exact - exact % range.step);
+    return result->exact >= range.least && result->exact <= range.greatest;
+}
+
+static int total_finish(const struct aggregate_call *call, struct diag *diag, const struct total *total,
+                        int64_t divisor, struct value *result)
+{
+    if (total->count == 0)
+        *result = value_null();
+    else if (!divide_total(&call->result, total, divisor, result))
+        return diag_error(diag, ERR_OVERFLOW, "The %s of %lld values is out of range for %s.",
+                          call->aggregate->name, (long long)total->count, type_name(&call->result).text);
+    return STATUS_OK;
+}
+
+static int sum_finish(const struct aggregate_call *call, struct diag *diag, const void *state,
+                      struct value *result)
+{
+    return total_finish(call, diag, state, 1, result);
+}
+
+static int average_finish(const struct aggregate_call *call, struct diag *diag, const void *state,
+                          struct value *result)
+{
+    const struct total *total = state;
+    return total_finish(call, diag, total, total->count, result);
+}
+
+static int total_type(struct aggregate_call *call, struct diag *diag)
+{
+    struct type *type = &call->arg_types[0];
+    if (type->kind == TYPE_UNKNOWN)
+        *type = arithmetic_open_type(0);
+    if (type_is_exact(type))
+        call->result = arithmetic_total_type(type);
+    else if (type_is_number(type))
+        call->result = type_of(TYPE_DOUBLE);
+    else if (type->kind == TYPE_INTERVAL)
+        call->result = temporal_roomy_interval(type);
+    else
+        return diag_error(diag, ERR_AGGREGATE_TYPE, "%s needs a number or an interval, not %s.",
+                          call->aggregate->name, type_name(type).text);
+    call->state_size = sizeof(struct total);
+    call->step = total_step;
+    return STATUS_OK;
+}
+
+static int sum_type(struct aggregate_call *call, struct diag *diag)
+{
+    call->finish = sum_finish;
+    return total_type(call, diag);
+}
+
+static int average_type(struct aggregate_call *call, struct diag *diag)
+{
+    call->finish = average_finish;
+    return total_type(call, diag);
+}
+
+/* ---- MIN and MAX ---- */
+
+struct extreme {
+    struct value best;
+    value_compare_fn *compare; /* NULL until there is a value */
+    char *room;                /* for the best's bytes; it at least doubles when it grows */
+    size_t room_size;
+};
+
+static int keep_extreme(const struct type *type, struct arena *arena, struct extreme *extreme,
+                        const struct value *value)
+{
+    struct value kept = *value;
+    if (type_representation(type) == AS_BYTES) {
+        size_t size = value->bytes.length;
+        if (size >= extreme->room_size) {
+            char *room = arena_alloc(arena, size * 2 + 1);
+            TRY_ALLOC(room);
+            extreme->room = room;
+            extreme->room_size = size * 2 + 1;
+        }
+        if (size > 0)
+            memcpy(extreme->room, value->bytes.data, size);
+        kept.bytes.data = extreme->room;
+    }
+    extreme->best = kept;
+    if (extreme->compare == NULL)
+        extreme->compare = value_comparator(type, type);
+    return STATUS_OK;
+}
+
+static int minimum_step(const struct aggregate_call *call, struct diag *diag, struct arena *arena,
+                        void *state, const struct value *args)
+{
+    (void)diag;
+    struct extreme *extreme = state;
+    if (extreme->compare != NULL && extreme->compare(&call->result, args, &call->result, &extreme->best) >= 0)
+        return STATUS_OK;
+    return keep_extreme(&call->result, arena, extreme, args);
+}
+
+static int maximum_step(const struct aggregate_call *call, struct diag *diag, struct arena *arena,
+                        void *state, const struct value *args)
+{
+    (void)diag;
+    struct extreme *extreme = state;
+    if (extreme->compare != NULL && extreme->compare(&call->result, args, &call->result, &extreme->best) <= 0)
+        return STATUS_OK;
+    return keep_extreme(&call->result, arena, extreme, args);
+}
+
+static int extreme_finish(const struct aggregate_call *call, struct diag *diag, const void *state,
+                          struct value *result)
+{
+    (void)call;
+    (void)diag;
+    const struct extreme *extreme = state;
+    *result = extreme->compare == NULL ? value_null() : extreme->best;
+    return STATUS_OK;
+}
+
+static int extreme_type(struct aggregate_call *call, struct diag *diag)
+{
+    (void)diag;
+    if (call->arg_types[0].kind == TYPE_UNKNOWN)
+        call->arg_types[0] = type_of(TYPE_VARCHAR);
+    call->result = call->arg_types[0];
+    call->state_size = sizeof(struct extreme);
+    call->finish = extreme_finish;
+    return STATUS_OK;
+}
+
+static int minimum_type(struct aggregate_call *call, struct diag *diag)
+{
+    call->step = minimum_step;
+    return extreme_type(call, diag);
+}
+
+static int maximum_type(struct aggregate_call *call, struct diag *diag)
+{
+    call->step = maximum_step;
+    return extreme_type(call, diag);
+}
+
+/* ---- The table ---- */
+
+static const struct aggregate aggregates[] = {
+    { .name = "AVG", .min_args = 1, .max_args = 1, .type = average_type },
+    { .name = "COUNT", .min_args = 0, .max_args = 1, .type = count_type },
+    { .name = "MAX", .min_args = 1, .max_args = 1, .type = maximum_type },
+    { .name = "MIN", .min_args = 1, .max_args = 1, .type = minimum_type },
+    { .name = "SUM", .min_args = 1, .max_args = 1, .type = sum_type },
+};
+
+const struct aggregate *aggregate_at(int index)
+{
+    return index >= 0 && (size_t)index < COUNT_OF(aggregates) ? &aggregates[index] : NULL;
+}
+
+const struct aggregate *aggregate_find(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(aggregates); i++) {
+        if (strcmp(aggregates[i].name, name) == 0)
+            return &aggregates[i];
+    }
+    return NULL;
+}

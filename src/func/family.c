@@ -1,0 +1,124 @@
+/* Checking arguments and reporting errors, for all the families of functions. */
+#include "func/family.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "value/arithmetic.h"
+#include "value/datetime.h"
+#include "value/literal.h"
+
+bool argument_adapts(const struct call *call, const struct argument *args, int index)
+{
+    return args[index].adapts || call->arg_types[index].kind == TYPE_UNKNOWN;
+}
+
+static bool is_string_literal(const struct call *call, const struct argument *args, int index)
+{
+    const struct value *constant = args[index].constant;
+    return args[index].adapts && constant != NULL && !constant->is_null &&
+           type_is_text(&call->arg_types[index]);
+}
+
+static int refuse_argument(const struct call *call, int index, struct diag *diag, enum error_number number,
+                           const char *wanted)
+{
+    return diag_error(diag, number, "Argument %d of %s must be %s, not %s. CAST converts it.", index + 1,
+                      call->function->name, wanted, type_name(&call->arg_types[index]).text);
+}
+
+int argument_text(struct call *call, const struct argument *args, int index, struct diag *diag)
+{
+    if (type_is_text(&call->arg_types[index]))
+        return STATUS_OK;
+    if (!argument_adapts(call, args, index))
+        return refuse_argument(call, index, diag, ERR_NEEDS_STRING, "a string");
+    call->arg_types[index] = type_of(TYPE_VARCHAR);
+    return STATUS_OK;
+}
+
+int argument_number(struct call *call, const struct argument *args, int index, struct diag *diag)
+{
+    struct type *type = &call->arg_types[index];
+    if (type_is_number(type))
+        return STATUS_OK;
+    if (!argument_adapts(call, args, index))
+        return refuse_argument(call, index, diag, ERR_NEEDS_NUMBER, "a number");
+    if (is_string_literal(call, args, index)) {
+        struct value number;
+        return literal_number(diag, args[index].constant->bytes, type, &number);
+    }
+
+    /* A parameter is to lose no digit that the number beside it has. */
+    const struct type *other = &call->arg_types[call->arg_count == 2 ? 1 - index : index];
+    if (type_representation(other) == AS_REAL)
+        *type = type_of(TYPE_DOUBLE);
+    else
+        *type = arithmetic_open_type(type_is_exact(other) && !other->is_computed ? other->scale : 0);
+    return STATUS_OK;
+}
+
+int argument_whole(struct call *call, const struct argument *args, int index, struct diag *diag)
+{
+    struct type *type = &call->arg_types[index];
+    if (!type_is_number(type) && !argument_adapts(call, args, index))
+        return refuse_argument(call, index, diag, ERR_NEEDS_NUMBER, "a number");
+    if (!type_is_exact(type) || type->scale != 0)
+        *type = type_of(TYPE_LARGEINT);
+    return STATUS_OK;
+}
+
+bool argument_spells_datetime(struct call *call, const struct argument *args, int index, enum type_kind kind)
+{
+    struct type type = { .kind = kind };
+    int64_t moment;
+    if (!is_string_literal(call, args, index) ||
+        datetime_read(kind, args[index].constant->bytes, &moment, &type.scale) != NULL)
+        return false;
+    call->arg_types[index] = type;
+    return true;
+}
+
+int call_refuse(const struct call *call, struct diag *diag, const struct value *args,
+                enum error_number number, const char *complaint)
+{
+    const char *name = call->function->name;
+    struct value_quote first = value_quote(&call->arg_types[0], &args[0]);
+    if (call->arg_count == 1)
+        return diag_error(diag, number, "%s(%s) %s.", name, first.text, complaint);
+    struct value_quote second = value_quote(&call->arg_types[1], &args[1]);
+    if (name[0] >= 'A' && name[0] <= 'Z')
+        return diag_error(diag, number, "%s(%s, %s) %s.", name, first.text, second.text, complaint);
+    return diag_error(diag, number, "%s %s %s %s.", first.text, name, second.text, complaint);
+}
+
+int call_overflow(const struct call *call, struct diag *diag, const struct value *args)
+{
+    char complaint[sizeof(struct type_name) + 32];
+    snprintf(complaint, sizeof complaint, "is out of range for %s", type_name(&call->result).text);
+    return call_refuse(call, diag, args, ERR_OVERFLOW, complaint);
+}
+
+int call_division_by_zero(const struct call *call, struct diag *diag, const struct value *args)
+{
+    return call_refuse(call, diag, args, ERR_DIVISION_BY_ZERO, "is a division by zero");
+}
+
+int call_refuse_types(const struct call *call, struct diag *diag)
+{
+    const char *name = call->function->name;
+    if (call->arg_count == 1)
+        return diag_error(diag, ERR_OPERAND_TYPES, "The operator %s is not defined for %s.", name,
+                          type_name(&call->arg_types[0]).text);
+    return diag_error(diag, ERR_OPERAND_TYPES, "The operator %s is not defined for %s and %s.", name,
+                      type_name(&call->arg_types[0]).text, type_name(&call->arg_types[1]).text);
+}
+
+int call_return_real(const struct call *call, struct diag *diag, const struct value *args, double real,
+                     struct value *result)
+{
+    if (!isfinite(real))
+        return call_overflow(call, diag, args);
+    *result = value_real(real);
+    return STATUS_OK;
+}

@@ -1,0 +1,162 @@
+/* LIKE. Trailing blanks count, and _ stands for a character, not a byte.
+ *
+ * The % signs cut a pattern into pieces of fixed length. The first must match at the start and the last at
+ * the end. Each of the others is best matched as early as it can be, so nothing is ever tried again, and the
+ * time is at worst the text's length times the pattern's. */
+#include "base/utf8.h"
+#include "func/family.h"
+
+static size_t character_size(struct slice text)
+{
+    return utf8_skip(text.data, text.length, 1);
+}
+
+/* `escape` is empty if there is none. */
+static inline bool is_escape(struct slice pattern, struct slice escape)
+{
+    return escape.length > 0 && slice_starts_with(pattern, escape);
+}
+
+static int check_escapes(struct diag *diag, struct slice pattern, struct slice escape)
+{
+    if (utf8_count(escape.data, escape.length) != 1)
+        return diag_error(diag, ERR_ESCAPE_CHARACTER, "The ESCAPE must be one character, not %s.",
+                          value_quote_text(escape).text);
+    for (struct slice rest = pattern; rest.length > 0; rest = slice_from(rest, character_size(rest))) {
+        if (!is_escape(rest, escape))
+            continue;
+        rest = slice_from(rest, escape.length);
+        if (rest.length == 0 || !(rest.data[0] == '%' || rest.data[0] == '_' || is_escape(rest, escape)))
+            return diag_error(diag, ERR_ESCAPE_SEQUENCE,
+                              "In the pattern %s, %s must be followed by %%, _ or itself.",
+                              value_quote_text(pattern).text, value_quote_text(escape).text);
+    }
+    return STATUS_OK;
+}
+
+struct piece {
+    struct slice pattern; /* with no % but escaped ones */
+    size_t plain_size;    /* its first so many bytes stand for themselves */
+    bool is_last;
+};
+
+/* Takes a piece, and the % after it, off the front of `pattern`. */
+static struct piece take_piece(struct slice *pattern, struct slice escape)
+{
+    size_t at = 0;
+    size_t plain_size = SIZE_MAX;
+    for (; at < pattern->length; at++) {
+        bool is_escaped = is_escape(slice_from(*pattern, at), escape);
+        if (!is_escaped && pattern->data[at] == '%')
+            break;
+        if ((is_escaped || pattern->data[at] == '_') && at < plain_size)
+            plain_size = at;
+        if (is_escaped)
+            at += escape.length;
+    }
+    struct piece piece = {
+        .pattern = slice_of(pattern->data, at),
+        .plain_size = plain_size < at ? plain_size : at,
+        .is_last = at == pattern->length,
+    };
+    if (!piece.is_last)
+        *pattern = slice_from(*pattern, at + 1);
+    return piece;
+}
+
+/* If the piece matches at the front of `text`, takes what it matched off. */
+static bool match_front(struct slice *text, const struct piece *piece, struct slice escape)
+{
+    struct slice rest = *text;
+    for (struct slice pattern = piece->pattern; pattern.length > 0; pattern = slice_from(pattern, 1)) {
+        if (rest.length == 0)
+            return false;
+        bool is_escaped = is_escape(pattern, escape);
+        if (is_escaped)
+            pattern = slice_from(pattern, escape.length);
+        if (!is_escaped && pattern.data[0] == '_')
+            rest = slice_from(rest, character_size(rest));
+        else if (pattern.data[0] == rest.data[0])
+            rest = slice_from(rest, 1);
+        else
+            return false;
+    }
+    *text = rest;
+    return true;
+}
+
+/* Takes everything up to the end of the piece's first match off `text`. */
+static bool match_earliest(struct slice *text, const struct piece *piece, struct slice escape)
+{
+    while (text->length > 0) {
+        if (piece->plain_size > 0) {
+            const char *found = memmem(text->data, text->length, piece->pattern.data, piece->plain_size);
+            if (found == NULL)
+                return false;
+            *text = slice_from(*text, (size_t)(found - text->data));
+        }
+        if (match_front(text, piece, escape))
+            return true;
+        *text = slice_from(*text, character_size(*text));
+    }
+    return piece->pattern.length == 0;
+}
+
+static bool match_end(struct slice text, const struct piece *piece, struct slice escape)
+{
+    size_t start = text.length;
+    for (struct slice pattern = piece->pattern; pattern.length > 0;
+         pattern = slice_from(pattern, character_size(pattern))) {
+        if (is_escape(pattern, escape))
+            pattern = slice_from(pattern, escape.length);
+        if (start == 0)
+            return false;
+        start--;
+        while (start > 0 && ((unsigned char)text.data[start] & 0xC0) == 0x80)
+            start--;
+    }
+    if (start > 0)
+        text = slice_from(text, start);
+    return match_front(&text, piece, escape);
+}
+
+static bool matches(struct slice text, struct slice pattern, struct slice escape)
+{
+    struct piece piece = take_piece(&pattern, escape);
+    if (!match_front(&text, &piece, escape))
+        return false;
+    if (piece.is_last)
+        return text.length == 0;
+    for (piece = take_piece(&pattern, escape); !piece.is_last; piece = take_piece(&pattern, escape)) {
+        if (!match_earliest(&text, &piece, escape))
+            return false;
+    }
+    return match_end(text, &piece, escape);
+}
+
+static int like(const struct call *call, struct diag *diag, struct arena *arena, const struct value *args,
+                struct value *result)
+{
+    (void)arena;
+    struct slice escape = slice_of("", 0);
+    if (call->arg_count == 3) {
+        escape = args[2].bytes;
+        TRY(check_escapes(diag, args[1].bytes, escape));
+    }
+    *result = value_exact(matches(args[0].bytes, args[1].bytes, escape));
+    return STATUS_OK;
+}
+
+static int like_type(struct call *call, const struct argument *args, struct diag *diag)
+{
+    for (int i = 0; i < call->arg_count; i++)
+        TRY(argument_text(call, args, i, diag));
+    call->result = type_of(TYPE_BOOLEAN);
+    return STATUS_OK;
+}
+
+static const struct function functions[] = {
+    { .name = "LIKE", .min_args = 2, .max_args = 3, .type = like_type, .call = like },
+};
+
+const struct function_family family_like = { functions, COUNT_OF(functions) };

@@ -1,0 +1,220 @@
+/* + - * / and ** on numbers. With a datetime or an interval among the operands, temporal.c takes over. */
+#include <math.h>
+
+#include "func/family.h"
+#include "func/temporal.h"
+#include "value/arithmetic.h"
+#include "value/exact.h"
+
+/* ---- Running ---- */
+
+static int return_exact(const struct call *call, struct diag *diag, const struct value *args, bool fits,
+                        int128 exact, struct value *result)
+{
+    if (!fits)
+        return call_overflow(call, diag, args);
+    *result = value_exact(exact);
+    return STATUS_OK;
+}
+
+static inline int add_exact(const struct call *call, struct diag *diag, const struct value *args,
+                            int128 second, struct value *result)
+{
+    int128 first = args[0].exact;
+    int first_shift = call->result.scale - call->arg_types[0].scale;
+    int second_shift = call->result.scale - call->arg_types[1].scale;
+    int128 sum = 0;
+    bool fits = (first_shift == 0 || exact_shift(first, first_shift, &first)) &&
+                (second_shift == 0 || exact_shift(second, second_shift, &second)) &&
+                exact_add(first, second, &sum);
+    return return_exact(call, diag, args, fits, sum, result);
+}
+
+static int add(const struct call *call, struct diag *diag, struct arena *arena, const struct value *args,
+               struct value *result)
+{
+    (void)arena;
+    if (call->result.kind == TYPE_DOUBLE)
+        return call_return_real(call, diag, args, args[0].real + args[1].real, result);
+    return add_exact(call, diag, args, args[1].exact, result);
+}
+
+static int subtract(const struct call *call, struct diag *diag, struct arena *arena, const struct value *args,
+                    struct value *result)
+{
+    (void)arena;
+    if (call->result.kind == TYPE_DOUBLE)
+        return call_return_real(call, diag, args, args[0].real - args[1].real, result);
+    return add_exact(call, diag, args, -args[1].exact, result);
+}
+
+static int multiply(const struct call *call, struct diag *diag, struct arena *arena, const struct value *args,
+                    struct value *result)
+{
+    (void)arena;
+    if (call->result.kind == TYPE_DOUBLE)
+        return call_return_real(call, diag, args, args[0].real * args[1].real, result);
+    int drop = call->arg_types[0].scale + call->arg_types[1].scale - call->result.scale;
+    int128 product = 0;
+    bool fits = exact_multiply(args[0].exact, args[1].exact, drop, &product);
+    return return_exact(call, diag, args, fits, product, result);
+}
+
+static int divide(const struct call *call, struct diag *diag, struct arena *arena, const struct value *args,
+                  struct value *result)
+{
+    (void)arena;
+    bool is_real = call->result.kind == TYPE_DOUBLE;
+    if (is_real ? args[1].real == 0 : args[1].exact == 0)
+        return call_division_by_zero(call, diag, args);
+    if (is_real)
+        return call_return_real(call, diag, args, args[0].real / args[1].real, result);
+    int shift = call->result.scale + call->arg_types[1].scale - call->arg_types[0].scale;
+    int128 quotient = 0;
+    bool fits = exact_divide(args[0].exact, args[1].exact, shift, &quotient);
+    return return_exact(call, diag, args, fits, quotient, result);
+}
+
+static long double long_real(const struct type *type, const struct value *value)
+{
+    if (type_representation(type) == AS_REAL)
+        return value->real;
+    return (long double)value->exact / (long double)exact_powers_of_ten[type->scale];
+}
+
+static int power(const struct call *call, struct diag *diag, struct arena *arena, const struct value *args,
+                 struct value *result)
+{
+    (void)arena;
+    long double base = long_real(&call->arg_types[0], &args[0]);
+    long double exponent = long_real(&call->arg_types[1], &args[1]);
+    if (base == 0 && exponent < 0)
+        return call_division_by_zero(call, diag, args);
+    if (base < 0 && exponent != truncl(exponent))
+        return call_refuse(call, diag, args, ERR_BAD_ARGUMENT, "is not a real number");
+    long double real = powl(base, exponent);
+    if (call->result.kind == TYPE_DOUBLE)
+        return call_return_real(call, diag, args, (double)real, result);
+
+    /* The margin covers rounding in the last bits, without which 0.7 ** 2 would truncate to 0.489999. */
+    const long double margin = 1 + 0x1p-61L;
+    long double scaled = real * (long double)exact_powers_of_ten[call->result.scale] * margin;
+    bool fits = fabsl(scaled) < (long double)exact_powers_of_ten[call->result.precision];
+    return return_exact(call, diag, args, fits, fits ? (int128)scaled : 0, result);
+}
+
+static int unary_plus(const struct call *call, struct diag *diag, struct arena *arena,
+                      const struct value *args, struct value *result)
+{
+    (void)call;
+    (void)diag;
+    (void)arena;
+    *result = args[0];
+    return STATUS_OK;
+}
+
+static int negate(const struct call *call, struct diag *diag, struct arena *arena, const struct value *args,
+                  struct value *result)
+{
+    (void)diag;
+    (void)arena;
+    *result = type_representation(&call->result) == AS_REAL ? value_real(-args[0].real)
+                                                            : value_exact(-args[0].exact);
+    return STATUS_OK;
+}
+
+/* ---- Typing ---- */
+
+static int number_operands(struct call *call, const struct argument *args, struct diag *diag)
+{
+    for (int i = 0; i < call->arg_count; i++) {
+        if (!type_is_number(&call->arg_types[i]) && !argument_adapts(call, args, i))
+            return call_refuse_types(call, diag);
+    }
+    for (int i = 0; i < call->arg_count; i++)
+        TRY(argument_number(call, args, i, diag));
+    return STATUS_OK;
+}
+
+typedef struct type exact_rule_fn(const struct type *a, const struct type *b);
+
+/* A float among the operands makes both, and the result, DOUBLE. */
+static int binary_type(struct call *call, const struct argument *args, struct diag *diag, exact_rule_fn *rule)
+{
+    TRY(number_operands(call, args, diag));
+    struct type *types = call->arg_types;
+    if (type_is_exact(&types[0]) && type_is_exact(&types[1])) {
+        call->result = rule(&types[0], &types[1]);
+        return STATUS_OK;
+    }
+    call->result = type_of(TYPE_DOUBLE);
+    for (int i = 0; i < 2; i++) {
+        if (type_is_exact(&types[i]))
+            types[i] = call->result;
+    }
+    return STATUS_OK;
+}
+
+static int sign_type(struct call *call, const struct argument *args, struct diag *diag, function_call_fn *run)
+{
+    const struct type *type = &call->arg_types[0];
+    if (type->kind != TYPE_INTERVAL)
+        TRY(number_operands(call, args, diag));
+    call->result = run == negate && type_is_exact(type) ? arithmetic_negation_type(type) : *type;
+    call->run = run;
+    return STATUS_OK;
+}
+
+static int plus_type(struct call *call, const struct argument *args, struct diag *diag)
+{
+    if (call->arg_count == 1)
+        return sign_type(call, args, diag, unary_plus);
+    if (temporal_has_operand(call))
+        return temporal_sum_type(call, args, diag);
+    return binary_type(call, args, diag, arithmetic_sum_type);
+}
+
+static int minus_type(struct call *call, const struct argument *args, struct diag *diag)
+{
+    if (call->arg_count == 1)
+        return sign_type(call, args, diag, negate);
+    if (temporal_has_operand(call))
+        return temporal_difference_type(call, args, diag);
+    return binary_type(call, args, diag, arithmetic_sum_type);
+}
+
+static int times_type(struct call *call, const struct argument *args, struct diag *diag)
+{
+    if (temporal_has_operand(call))
+        return temporal_product_type(call, args, diag);
+    return binary_type(call, args, diag, arithmetic_product_type);
+}
+
+static int divide_type(struct call *call, const struct argument *args, struct diag *diag)
+{
+    if (temporal_has_operand(call))
+        return temporal_quotient_type(call, args, diag);
+    return binary_type(call, args, diag, arithmetic_quotient_type);
+}
+
+static struct type exact_power_type(const struct type *base, const struct type *exponent)
+{
+    (void)base;
+    (void)exponent;
+    return (struct type){ .kind = TYPE_NUMERIC, .precision = 18, .scale = 6 };
+}
+
+static int power_type(struct call *call, const struct argument *args, struct diag *diag)
+{
+    return binary_type(call, args, diag, exact_power_type);
+}
+
+static const struct function functions[] = {
+    { .name = "+", .min_args = 1, .max_args = 2, .type = plus_type, .call = add },
+    { .name = "-", .min_args = 1, .max_args = 2, .type = minus_type, .call = subtract },
+    { .name = "*", .min_args = 2, .max_args = 2, .type = times_type, .call = multiply },
+    { .name = "/", .min_args = 2, .max_args = 2, .type = divide_type, .call = divide },
+    { .name = "**", .min_args = 2, .max_args = 2, .type = power_type, .call = power },
+};
+
+const struct function_family family_operators = { functions, COUNT_OF(functions) };

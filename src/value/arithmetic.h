@@ -1,0 +1,20 @@
+/* The types of exact results. README gives the rules. All operands are exact. */
+#ifndef VALUE_ARITHMETIC_H
+#define VALUE_ARITHMETIC_H
+
+#include "value/type.h"
+
+struct type arithmetic_sum_type(const struct type *a, const struct type *b); /* and of a difference */
+struct type arithmetic_product_type(const struct type *a, const struct type *b);
+struct type arithmetic_quotient_type(const struct type *a, const struct type *b);
+struct type arithmetic_negation_type(const struct type *a);
+struct type arithmetic_total_type(const struct type *a); /* SUM and AVG */
+
+/* For type_common. */
+struct type arithmetic_common_type(const struct type *a, const struct type *b);
+
+/* The dialect's NUMERIC(18, 6), for an operand whose size nothing tells. It has room for larger values, and
+ * takes `scale` if that is from 6 to 18. */
+struct type arithmetic_open_type(int scale);
+
+#endif

@@ -1,0 +1,191 @@
+/* The calendar, and reading and writing dates and times. */
+#include "value/datetime.h"
+
+#include "value/exact.h"
+#include "value/scan.h"
+
+enum {
+    LAST_YEAR = 9999,
+    DAYS_PER_400_YEARS = 146097,
+};
+
+static bool is_leap(int64_t year)
+{
+    return year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+}
+
+/* Since 0001-01-01. */
+static int64_t days_before_year(int64_t year)
+{
+    int64_t past = year - 1;
+    return past * 365 + past / 4 - past / 100 + past / 400;
+}
+
+/* Month 13 gives the length of the year. */
+static int64_t days_before_month(int64_t year, int64_t month)
+{
+    static const int days[] = { 0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365 };
+    return days[month - 1] + (month > 2 && is_leap(year));
+}
+
+struct date datetime_date(int64_t moment)
+{
+    /* Only damaged bytes give a moment outside the calendar. */
+    int64_t days = moment < DATETIME_FIRST || moment > DATETIME_LAST
+                       ? 0
+                       : (moment - DATETIME_FIRST) / MICROSECONDS_PER_DAY;
+
+    /* Both estimates are right or one too low. */
+    struct date date = { .year = days * 400 / DAYS_PER_400_YEARS + 1 };
+    date.year += days >= days_before_year(date.year + 1);
+    days -= days_before_year(date.year);
+    date.month = days / 31 + 1;
+    date.month += days >= days_before_month(date.year, date.month + 1);
+    date.day = days - days_before_month(date.year, date.month) + 1;
+    return date;
+}
+
+bool datetime_from_date(struct date date, int64_t *moment)
+{
+    if (date.year < 1 || date.year > LAST_YEAR || date.month < 1 || date.month > 12 || date.day < 1)
+        return false;
+    int64_t day_of_year = days_before_month(date.year, date.month) + date.day - 1;
+    if (day_of_year >= days_before_month(date.year, date.month + 1))
+        return false;
+    *moment = DATETIME_FIRST + (days_before_year(date.year) + day_of_year) * MICROSECONDS_PER_DAY;
+    return true;
+}
+
+/* ---- Reading ---- */
+
+struct time_of_day {
+    int64_t hour;
+    int64_t minute;
+    int64_t second;
+    int64_t microsecond;
+    int scale;
+};
+
+static bool take_year(struct slice *in, int64_t *year)
+{
+    size_t before = in->length;
+    return scan_number(in, 4, year) && before - in->length == 4;
+}
+
+static bool take_field(struct slice *in, char separator, int64_t *field)
+{
+    return scan_byte(in, separator) && scan_number(in, 2, field);
+}
+
+static bool take_date(struct slice *in, struct date *date)
+{
+    struct slice after_number = *in;
+    scan_digits(&after_number);
+    if (scan_byte(&after_number, '/'))
+        return scan_number(in, 2, &date->month) && take_field(in, '/', &date->day) && scan_byte(in, '/') &&
+               take_year(in, &date->year);
+    if (scan_byte(&after_number, '.'))
+        return scan_number(in, 2, &date->day) && take_field(in, '.', &date->month) && scan_byte(in, '.') &&
+               take_year(in, &date->year);
+    return take_year(in, &date->year) && take_field(in, '-', &date->month) && take_field(in, '-', &date->day);
+}
+
+static bool take_time(struct slice *in, struct time_of_day *time)
+{
+    if (!scan_number(in, 2, &time->hour))
+        return false;
+    char separator = in->length > 0 && in->data[0] == '.' ? '.' : ':';
+    if (!take_field(in, separator, &time->minute))
+        return false;
+    if (scan_byte(in, separator)) {
+        if (!scan_number(in, 2, &time->second))
+            return false;
+        time->microsecond = scan_microseconds(in, &time->scale);
+    }
+
+    scan_spaces(in);
+    bool is_afternoon = scan_word(in, "pm");
+    if (!is_afternoon && !scan_word(in, "am")) {
+        scan_word(in, "z"); /* UTC, which is what CURRENT_TIMESTAMP gives */
+        return true;
+    }
+    if (time->hour < 1 || time->hour > 12)
+        return false;
+    time->hour = time->hour % 12 + (is_afternoon ? 12 : 0);
+    return true;
+}
+
+static bool take_datetime(struct slice *in, enum type_kind kind, struct date *date, struct time_of_day *time)
+{
+    if (kind == TYPE_TIME)
+        return take_time(in, time);
+    if (!take_date(in, date))
+        return false;
+    if (kind == TYPE_DATE || in->length == 0)
+        return true;
+    return (scan_spaces(in) || scan_word(in, "t") || scan_byte(in, ':')) && take_time(in, time);
+}
+
+static const char *spelling_advice(enum type_kind kind)
+{
+    if (kind == TYPE_DATE)
+        return "Write yyyy-mm-dd, mm/dd/yyyy or dd.mm.yyyy.";
+    if (kind == TYPE_TIME)
+        return "Write hh:mm:ss, with a fraction if need be.";
+    return "Write yyyy-mm-dd hh:mm:ss, with a fraction if need be.";
+}
+
+const char *datetime_read(enum type_kind kind, struct slice text, int64_t *moment, int *scale)
+{
+    struct slice in = scan_trim(text);
+    struct date date = { .year = 1970, .month = 1, .day = 1 };
+    struct time_of_day time = { 0 };
+    if (!take_datetime(&in, kind, &date, &time) || in.length > 0)
+        return spelling_advice(kind);
+    if (!datetime_from_date(date, moment))
+        return "The calendar has no such day.";
+    if (time.hour > 23 || time.minute > 59 || time.second > 59)
+        return "The day has no such time.";
+    *moment += time.hour * MICROSECONDS_PER_HOUR + time.minute * MICROSECONDS_PER_MINUTE +
+               time.second * MICROSECONDS_PER_SECOND + time.microsecond;
+    *scale = time.scale;
+    return NULL;
+}
+
+/* ---- Writing ---- */
+
+void datetime_append_field(struct value_text *out, char separator, int64_t number, int width)
+{
+    if (separator != '\0')
+        out->text[out->length++] = separator;
+    for (int place = width - 1; place >= 0; place--, number /= 10)
+        out->text[out->length + (size_t)place] = (char)('0' + number % 10);
+    out->length += (size_t)width;
+    out->text[out->length] = '\0';
+}
+
+void datetime_append_fraction(struct value_text *out, int64_t microseconds, int scale)
+{
+    if (scale > 0)
+        datetime_append_field(out, '.',
+                              microseconds / (int64_t)exact_powers_of_ten[TYPE_MAX_FRACTION - scale], scale);
+}
+
+struct value_text datetime_format(const struct type *type, int64_t moment)
+{
+    struct value_text out = { .length = 0 };
+    if (type->kind != TYPE_TIME) {
+        struct date date = datetime_date(moment);
+        datetime_append_field(&out, '\0', date.year, 4);
+        datetime_append_field(&out, '-', date.month, 2);
+        datetime_append_field(&out, '-', date.day, 2);
+    }
+    if (type->kind != TYPE_DATE) {
+        int64_t time = datetime_time(moment);
+        datetime_append_field(&out, type->kind == TYPE_TIME ? '\0' : ' ', time / MICROSECONDS_PER_HOUR, 2);
+        datetime_append_field(&out, ':', time / MICROSECONDS_PER_MINUTE % 60, 2);
+        datetime_append_field(&out, ':', time / MICROSECONDS_PER_SECOND % 60, 2);
+        datetime_append_fraction(&out, time % MICROSECONDS_PER_SECOND, type->scale);
+    }
+    return out;
+}

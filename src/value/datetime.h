@@ -1,0 +1,46 @@
+/* The calendar, and datetimes as text. It is the Gregorian calendar for all of the years 1 to 9999, with no
+ * time zones and no leap seconds. A moment is a DATE's, TIME's or TIMESTAMP's microseconds. */
+#ifndef VALUE_DATETIME_H
+#define VALUE_DATETIME_H
+
+#include "value/value.h"
+
+#define MICROSECONDS_PER_SECOND INT64_C(1000000)
+#define MICROSECONDS_PER_MINUTE (60 * MICROSECONDS_PER_SECOND)
+#define MICROSECONDS_PER_HOUR (60 * MICROSECONDS_PER_MINUTE)
+#define MICROSECONDS_PER_DAY (24 * MICROSECONDS_PER_HOUR)
+
+#define DATETIME_FIRST (-719162 * MICROSECONDS_PER_DAY)    /* 0001-01-01 00:00:00 */
+#define DATETIME_LAST (2932897 * MICROSECONDS_PER_DAY - 1) /* 9999-12-31 23:59:59.999999 */
+
+struct date {
+    int64_t year;
+    int64_t month; /* from 1 */
+    int64_t day;
+};
+
+struct date datetime_date(int64_t moment);
+
+/* Since midnight. */
+static inline int64_t datetime_time(int64_t moment)
+{
+    int64_t time = moment % MICROSECONDS_PER_DAY;
+    return time < 0 ? time + MICROSECONDS_PER_DAY : time;
+}
+
+/* The start of a day. False if there is no such day. */
+bool datetime_from_date(struct date date, int64_t *moment);
+
+/* Reads a TYPE_DATE, TYPE_TIME or TYPE_TIMESTAMP in the ISO, US or European spelling. *scale is the number of
+ * fraction digits written, up to 6. Returns NULL, or a sentence that says what is wrong. */
+const char *datetime_read(enum type_kind kind, struct slice text, int64_t *moment, int *scale);
+
+struct value_text datetime_format(const struct type *type, int64_t moment);
+
+/* Appends a separator, unless it is NUL, and then a number that is not negative in `width` digits. */
+void datetime_append_field(struct value_text *out, char separator, int64_t number, int width);
+
+/* Appends the point and `scale` digits of the fraction of a second in `microseconds`, if `scale` is not 0. */
+void datetime_append_fraction(struct value_text *out, int64_t microseconds, int scale);
+
+#endif

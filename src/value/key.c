@@ -1,0 +1,167 @@
+/* Encoding the parts of keys, and finding where they end. README has the format. */
+#include "value/key.h"
+
+#include "value/datetime.h"
+#include "value/text.h"
+
+enum {
+    MARK_NULL = 0xFF,
+    MARK_PRESENT = 0x01,  /* before a float or a BLOB */
+    MARK_POSITIVE = 0x80, /* plus the size of an exact number */
+    MARK_NEGATIVE = 0x7F, /* minus it */
+
+    TEXT_LOW_BLANK = 0x20,
+    TEXT_END = 0x21,
+    TEXT_HIGH_BLANK = 0x22,
+    TEXT_SHIFT = 2,
+    TEXT_HIGHEST = 0xFE, /* for bytes that UTF-8 does not have */
+
+    BLOB_ZERO = 0xFF, /* these two follow 00 */
+    BLOB_END = 0x00,
+
+    MAX_FIXED_SIZE = 1 + sizeof(int128),
+};
+
+/* Each put_ function writes a part and returns its size. */
+
+static size_t put_exact(unsigned char *out, int128 exact)
+{
+    uint128 bits = (uint128)exact;
+    size_t size = 0;
+    for (uint128 rest = exact < 0 ? ~bits : bits; rest != 0; rest >>= 8)
+        size++;
+    out[0] = (unsigned char)(exact < 0 ? MARK_NEGATIVE - size : MARK_POSITIVE + size);
+    for (size_t at = size; at > 0; at--, bits >>= 8)
+        out[at] = (unsigned char)bits;
+    return 1 + size;
+}
+
+static size_t real_size(const struct type *type)
+{
+    return type->kind == TYPE_REAL ? sizeof(float) : sizeof(double);
+}
+
+static size_t put_real(unsigned char *out, const struct type *type, double real)
+{
+    if (real == 0)
+        real = 0; /* not -0.0 */
+    uint64_t bits;
+    if (type->kind == TYPE_REAL) {
+        float single = (float)real;
+        uint32_t single_bits;
+        memcpy(&single_bits, &single, sizeof single_bits);
+        bits = (uint64_t)single_bits << 32;
+    } else {
+        memcpy(&bits, &real, sizeof bits);
+    }
+    out[0] = MARK_PRESENT;
+    put_u64(out + 1, real < 0 ? ~bits : bits | UINT64_C(1) << 63);
+    return 1 + real_size(type);
+}
+
+/* Works backwards, so that each blank knows what it leads to. */
+static size_t put_text(unsigned char *out, struct slice text)
+{
+    text = text_without_padding(text);
+    unsigned char blank = TEXT_HIGH_BLANK;
+    for (size_t at = text.length; at-- > 0;) {
+        unsigned char byte = (unsigned char)text.data[at];
+        if (byte > ' ') {
+            out[at] = byte < TEXT_HIGHEST - TEXT_SHIFT ? byte + TEXT_SHIFT : TEXT_HIGHEST;
+            blank = TEXT_HIGH_BLANK;
+        } else if (byte < ' ') {
+            out[at] = byte;
+            blank = TEXT_LOW_BLANK;
+        } else {
+            out[at] = blank;
+        }
+    }
+    out[text.length] = TEXT_END;
+    return text.length + 1;
+}
+
+static size_t put_blob(unsigned char *out, struct slice bytes)
+{
+    size_t size = 0;
+    out[size++] = MARK_PRESENT;
+    for (size_t at = 0; at < bytes.length; at++) {
+        out[size++] = (unsigned char)bytes.data[at];
+        if (bytes.data[at] == 0)
+            out[size++] = BLOB_ZERO;
+    }
+    out[size++] = 0;
+    out[size++] = BLOB_END;
+    return size;
+}
+
+static size_t put_part(unsigned char *out, const struct type *type, const struct value *value)
+{
+    if (value->is_null) {
+        out[0] = MARK_NULL;
+        return 1;
+    }
+    switch (type_representation(type)) {
+    case AS_BYTES:
+        return type->kind == TYPE_BLOB ? put_blob(out, value->bytes) : put_text(out, value->bytes);
+    case AS_REAL:
+        return put_real(out, type, value->real);
+    default:
+        return put_exact(out, type->kind == TYPE_DATE ? (int64_t)value->exact / MICROSECONDS_PER_DAY
+                                                      : value->exact);
+    }
+}
+
+int key_append(struct buffer *key, const struct type *type, const struct value *value, bool descending)
+{
+    size_t room = MAX_FIXED_SIZE;
+    if (!value->is_null && type_representation(type) == AS_BYTES)
+        room += value->bytes.length * (type->kind == TYPE_BLOB ? 2 : 1);
+    TRY(buffer_reserve(key, room));
+
+    unsigned char *out = (unsigned char *)key->data + key->length;
+    size_t size = put_part(out, type, value);
+    if (descending) {
+        for (size_t at = 0; at < size; at++)
+            out[at] = (unsigned char)~out[at];
+    }
+    key->length += size;
+    return STATUS_OK;
+}
+
+/* `flip` is FF for a descending part, else 00. */
+static size_t blob_size(struct slice key, unsigned char flip)
+{
+    for (size_t at = 1; at + 1 < key.length; at++) {
+        if ((unsigned char)key.data[at] != flip)
+            continue;
+        int next = (unsigned char)key.data[++at] ^ flip;
+        if (next != BLOB_ZERO)
+            return next == BLOB_END ? at + 1 : 0;
+    }
+    return 0;
+}
+
+size_t key_part_size(struct slice key, const struct type *type, bool descending)
+{
+    if (key.length == 0)
+        return 0;
+    unsigned char flip = descending ? 0xFF : 0x00;
+    size_t mark = (unsigned char)key.data[0] ^ flip;
+    if (mark == MARK_NULL)
+        return 1;
+    if (type_is_text(type)) {
+        const char *end = memchr(key.data, TEXT_END ^ flip, key.length);
+        return end == NULL ? 0 : (size_t)(end - key.data) + 1;
+    }
+
+    size_t size;
+    if (type_representation(type) == AS_EXACT)
+        size = 1 + (mark >= MARK_POSITIVE ? mark - MARK_POSITIVE : MARK_NEGATIVE - mark);
+    else if (mark != MARK_PRESENT)
+        return 0;
+    else if (type->kind == TYPE_BLOB)
+        return blob_size(key, flip);
+    else
+        size = 1 + real_size(type);
+    return size <= MAX_FIXED_SIZE && size <= key.length ? size : 0;
+}

@@ -1,0 +1,81 @@
+/* Placing a value of one type among the values of another, so that a key of that other can be searched. */
+#include <float.h>
+#include <math.h>
+
+#include "value/exact.h"
+#include "value/key.h"
+#include "value/numeral.h"
+
+/* The greatest number at `scale` that is not above the value; or, if that would have more than 38 digits,
+ * one that lies outside every type on the same side. */
+static int128 floor_at_scale(const struct type *from, const struct value *value, int scale, bool *is_equal)
+{
+    int128 beyond = exact_powers_of_ten[TYPE_MAX_PRECISION];
+    int128 result = 0;
+    if (type_representation(from) == AS_REAL) {
+        enum numeral_fit fit = numeral_real_to_exact(value->real, TYPE_DOUBLE, scale, &result);
+        *is_equal = fit == NUMERAL_WHOLE;
+        if (fit == NUMERAL_TOO_LARGE)
+            return value->real < 0 ? -beyond : beyond;
+        return result - (fit == NUMERAL_TRUNCATED && value->real < 0);
+    }
+    if (from->scale > scale) {
+        int128 step = exact_powers_of_ten[from->scale - scale];
+        int128 floor = exact_floor(value->exact, step);
+        *is_equal = floor == value->exact;
+        return floor / step;
+    }
+    *is_equal = exact_shift(value->exact, scale - from->scale, &result);
+    if (!*is_equal)
+        return value->exact < 0 ? -beyond : beyond;
+    return result;
+}
+
+static enum key_fit fit_exact(const struct type *from, const struct value *value, const struct type *to,
+                              struct value *fitted)
+{
+    struct value_range range = value_range(to);
+    bool is_equal;
+    int128 floor;
+    if (type_is_exact(to)) {
+        floor = floor_at_scale(from, value, to->scale, &is_equal);
+    } else {
+        floor = exact_floor(value->exact, range.step);
+        is_equal = floor == value->exact;
+    }
+    if (floor < range.least)
+        return FIT_BELOW_ALL;
+    *fitted = value_exact(floor > range.greatest ? range.greatest : floor);
+    return is_equal && floor <= range.greatest ? FIT_EXACT : FIT_BETWEEN;
+}
+
+static enum key_fit fit_real(const struct type *from, const struct value *value, const struct type *to,
+                             struct value *fitted)
+{
+    double real = type_is_exact(from) ? numeral_exact_to_real(value->exact, from->scale) : value->real;
+    if (to->kind == TYPE_REAL && real < -FLT_MAX)
+        return FIT_BELOW_ALL;
+    if (to->kind == TYPE_REAL)
+        real = real > FLT_MAX ? FLT_MAX : (float)real;
+
+    struct value nearest = value_real(real);
+    int order = value_comparator(from, to)(from, value, to, &nearest);
+    if (order < 0)
+        nearest.real = to->kind == TYPE_REAL ? nextafterf((float)real, -FLT_MAX) : nextafter(real, -DBL_MAX);
+    *fitted = nearest;
+    return order == 0 ? FIT_EXACT : FIT_BETWEEN;
+}
+
+enum key_fit key_fit(const struct type *from, const struct value *value, const struct type *to,
+                     struct value *fitted)
+{
+    switch (type_representation(to)) {
+    case AS_EXACT:
+        return fit_exact(from, value, to, fitted);
+    case AS_REAL:
+        return fit_real(from, value, to, fitted);
+    default:
+        *fitted = *value; /* a key takes text of any length */
+        return FIT_EXACT;
+    }
+}

@@ -1,0 +1,18 @@
+core_sources += \
+	src/value/arithmetic.c src/value/arithmetic.h \
+	src/value/common.c \
+	src/value/compare.c \
+	src/value/convert.c \
+	src/value/datetime.c src/value/datetime.h \
+	src/value/exact.c src/value/exact.h \
+	src/value/format.c \
+	src/value/interval.c src/value/interval.h \
+	src/value/key.c src/value/key.h \
+	src/value/key_fit.c \
+	src/value/literal.c src/value/literal.h \
+	src/value/numeral.c src/value/numeral.h \
+	src/value/row.c src/value/row.h \
+	src/value/scan.h \
+	src/value/text.c src/value/text.h \
+	src/value/type.c src/value/type.h \
+	src/value/value.c src/value/value.h

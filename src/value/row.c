@@ -1,0 +1,128 @@
+/* Writing rows, and reading the fields that row.h does not read inline. README has the format. */
+#include "value/row.h"
+
+#include <math.h>
+
+#include "value/datetime.h"
+#include "value/exact.h"
+
+static int128 stored_exact(const struct type *type, const struct value *value)
+{
+    return type->kind == TYPE_DATE ? (int64_t)value->exact / MICROSECONDS_PER_DAY : value->exact;
+}
+
+/* The bytes that hold its bits and a sign. */
+static size_t exact_size(int128 exact)
+{
+    uint128 bits = (uint128)(exact < 0 ? ~exact : exact) << 1 | 1;
+    uint64_t high = (uint64_t)(bits >> 64);
+    return (size_t)(high != 0 ? 16 - __builtin_clzll(high) / 8 : 8 - __builtin_clzll((uint64_t)bits) / 8);
+}
+
+static size_t field_size(const struct type *type, const struct value *value)
+{
+    if (value->is_null)
+        return 0;
+    switch (type_representation(type)) {
+    case AS_BYTES:
+        return value->bytes.length + 1;
+    case AS_REAL:
+        return type->kind == TYPE_REAL ? sizeof(float) : sizeof(double);
+    default:
+        return exact_size(stored_exact(type, value));
+    }
+}
+
+static uint128 number_bits(const struct type *type, const struct value *value)
+{
+    if (type->kind == TYPE_REAL) {
+        float single = (float)value->real;
+        uint32_t bits;
+        memcpy(&bits, &single, sizeof bits);
+        return bits;
+    }
+    if (type->kind == TYPE_DOUBLE) {
+        uint64_t bits;
+        memcpy(&bits, &value->real, sizeof bits);
+        return bits;
+    }
+    return (uint128)stored_exact(type, value);
+}
+
+static void put_little_endian(char *out, uint128 bits, size_t size)
+{
+    for (size_t at = 0; at < size; at++, bits >>= 8)
+        out[at] = (char)bits;
+}
+
+/* Returns its size. */
+static size_t put_field(char *out, const struct type *type, const struct value *value)
+{
+    size_t size = field_size(type, value);
+    if (size == 0)
+        return 0;
+    if (type_representation(type) != AS_BYTES) {
+        put_little_endian(out, number_bits(type, value), size);
+        return size;
+    }
+    if (size > 1)
+        memcpy(out, value->bytes.data, size - 1);
+    out[size - 1] = '\0';
+    return size;
+}
+
+int row_encode(struct buffer *out, const struct type *types, const struct value *values, int count)
+{
+    size_t total = 0;
+    for (int i = 0; i < count; i++)
+        total += field_size(&types[i], &values[i]);
+    if (total > UINT32_MAX)
+        return STATUS_NO_MEMORY;
+    unsigned size_code = (unsigned)(total > UINT8_MAX) + (unsigned)(total > UINT16_MAX);
+    size_t end_size = (size_t)1 << size_code;
+    TRY(buffer_reserve(out, VARINT_MAX_SIZE + (size_t)count * end_size + total));
+
+    char *ends = out->data + out->length;
+    ends += put_varint(ends, (uint64_t)count << 2 | size_code);
+    char *fields = ends + (size_t)count * end_size;
+    size_t end = 0;
+    for (int i = 0; i < count; i++, ends += end_size) {
+        end += put_field(fields + end, &types[i], &values[i]);
+        put_little_endian(ends, end, end_size);
+    }
+    out->length = (size_t)(fields + end - out->data);
+    return STATUS_OK;
+}
+
+static bool decode_real(struct slice bytes, const struct type *type, struct value *value)
+{
+    if (type->kind == TYPE_REAL && bytes.length == sizeof(float)) {
+        uint32_t bits;
+        float single;
+        memcpy(&bits, bytes.data, sizeof bits);
+        bits = le32toh(bits);
+        memcpy(&single, &bits, sizeof single);
+        value->real = single;
+    } else if (type->kind == TYPE_DOUBLE && bytes.length == sizeof(double)) {
+        uint64_t bits;
+        memcpy(&bits, bytes.data, sizeof bits);
+        bits = le64toh(bits);
+        memcpy(&value->real, &bits, sizeof bits);
+    } else {
+        return false;
+    }
+    return isfinite(value->real);
+}
+
+bool row_decode_number(struct slice bytes, const struct type *type, struct value *value)
+{
+    if (type_representation(type) == AS_REAL)
+        return decode_real(bytes, type, value);
+    if (bytes.length > (type->kind == TYPE_DATE ? sizeof(int32_t) : sizeof(int128)))
+        return false;
+    uint128 bits = (unsigned char)bytes.data[bytes.length - 1] >= 0x80 ? ~(uint128)0 : 0;
+    for (size_t at = bytes.length; at-- > 0;)
+        bits = bits << 8 | (unsigned char)bytes.data[at];
+    value->exact = type->kind == TYPE_DATE ? (int128)bits * MICROSECONDS_PER_DAY : (int128)bits;
+    return exact_is_valid(value->exact);
+}
