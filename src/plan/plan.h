@@ -3,10 +3,33 @@
 #define PLAN_PLAN_H
 
 #include "bind/tree.h"
+#include "plan/optimization.h"
 
 struct txn;
 
-struct key_condition;
+struct key_bound {
+    const struct expr *value; /* NULL if there is no bound; a value that is NULL lets no row qualify */
+    bool inclusive;
+};
+
+enum interval_kind {
+    INTERVAL_POINT, /* low and high are the same */
+    INTERVAL_NULL,
+    INTERVAL_SPAN, /* never holds NULL */
+};
+
+/* Some values of one column. Low and high are meant in SQL order, whichever way the key runs. */
+struct key_interval {
+    enum interval_kind kind;
+    struct key_bound low;
+    struct key_bound high;
+};
+
+/* A key part lies in one of these intervals, which may overlap. Only a path's last condition has spans. */
+struct key_condition {
+    int count;
+    const struct key_interval *intervals;
+};
 
 /* How a source is read: which key, which ranges of it, in which direction, and which columns are decoded. */
 struct access_path {
@@ -16,38 +39,129 @@ struct access_path {
     int ordered_parts; /* how many leading parts ORDER BY or an equality accounts for; the rest are ties */
     int condition_count;
     const struct key_condition *conditions; /* one for each leading part; exec/ranges.h evaluates them */
+    bool is_row_lookup;                     /* the low end of each range is a whole table key */
     int column_count;
     const int *columns;
     const int *slots;
+    int syskey_slot; /* -1 unless SYSKEY is among the columns */
+};
+
+/* The parts that the entries of keys[key] are ordered by: an index goes on with those of the table key. */
+static inline int entry_part_count(const struct layout *layout, int key)
+{
+    return layout->keys[key].part_count + (key == 0 ? 0 : layout->keys[0].part_count);
+}
+
+static inline const struct key_part *entry_part(const struct layout *layout, int key, int part)
+{
+    int own = layout->keys[key].part_count;
+    return part < own ? &layout->keys[key].parts[part] : &layout->keys[0].parts[part - own];
+}
+
+struct slot_list {
+    int count;
+    int *items;
+};
+
+/* What a part of a statement depends on besides the snapshot, and so how long its rows can be kept. */
+struct dependence {
+    bool on_outer_row;
+    bool on_clock;
+};
+
+/* An equality of a hash join. Both values are hashed as the inner one's type. */
+struct hash_key {
+    const struct expr *outer;
+    const struct expr *inner;
 };
 
 enum plan_kind {
-    PLAN_SCAN,    /* path, condition */
+    PLAN_SCAN,    /* path, condition: what the ranges leave to be tested */
     PLAN_CHANNEL, /* path, condition: the whole condition, because later rows do not come through the path */
     PLAN_DEQUEUE, /* path, change: finds, holds and changes the rows of an embedded statement */
     PLAN_LOCK,    /* path, condition, change or NULL: locks or skips each row of its input, a PLAN_SCAN of the
                      same path, and tests the whole condition again if the row has changed */
     PLAN_CHANGE,  /* change: its input is the rows of an INSERT, else a PLAN_LOCK */
+    PLAN_VALUES,  /* values */
+    PLAN_FILTER,  /* condition */
+    PLAN_COMPUTE, /* computed */
+    PLAN_LOOP_JOIN,    /* join, condition: runs the inner side again for each row of the input */
+    PLAN_HASH_JOIN,    /* join, condition: keeps the inner side, and probes it with each row of the input */
+    PLAN_GROUP,        /* group */
+    PLAN_SORT,         /* sort */
+    PLAN_LIMIT,        /* limit */
+    PLAN_UNION_ALL,    /* set */
+    PLAN_COMPARE_SETS, /* set: INTERSECT and EXCEPT */
+};
+
+struct row_limit {
+    const struct expr *count;  /* or NULL */
+    const struct expr *offset; /* or NULL */
 };
 
 struct plan {
     enum plan_kind kind;
-    const struct plan *input;
+    struct plan *input;
     const struct expr *condition; /* or NULL */
-    double rows;                  /* estimated */
+    double rows;                  /* estimated, for each time that it is opened */
+    const struct rel *rel;        /* whose rows it gives; NULL for a step in the middle of one */
+    bool is_driven;               /* a stream or an embedded statement is at or below it */
+    bool is_ordered;              /* it gives the order that was asked of it */
     struct access_path path;
     const struct change *change;
+    union {
+        const struct rel *values; /* a REL_VALUES */
+        struct {
+            int count;
+            struct computed *items;
+        } computed;
+        struct {
+            enum join_kind kind;
+            struct plan *inner;
+            int key_count;
+            struct hash_key *keys;
+            struct dependence dependence; /* of the inner side and its keys */
+            struct slot_list inner_slots; /* those that are read at or above the join */
+            struct slot_list outer_slots; /* likewise, for JOIN_FULL */
+        } join;
+        struct {
+            struct slot_list keys;
+            int aggregate_count;
+            const struct aggregation *aggregates;
+        } group;
+        struct {
+            int count;
+            const struct sort_key *keys;
+            struct row_limit limit;   /* no row beyond it is asked for */
+            struct slot_list carried; /* the slots that are read above */
+        } sort;
+        struct row_limit limit;
+        struct {
+            const struct rel *rel; /* a REL_SET */
+            struct plan **arms;
+            struct slot_list result;
+        } set;
+    };
+};
+
+struct subquery_plan {
+    const struct plan *root; /* NULL if nothing evaluates the subquery */
+    const struct expr *expr; /* the expression that it belongs to */
+    struct dependence dependence;
 };
 
 struct plan_context {
     struct arena *arena; /* the statement's */
     struct diag *diag;
-    struct txn *txn; /* for estimates */
+    struct txn *txn;   /* for estimates */
+    unsigned disabled; /* a set of enum optimization */
 };
 
 struct statement_plan {
     const struct bound_statement *bound;
     const struct plan *root;
+    struct subquery_plan *subqueries; /* by subquery->index */
+    bool matches_once;                /* no join gives several rows for one that bound->embedded took */
 };
 
 int plan_statement(const struct plan_context *context, struct bound_statement *bound,

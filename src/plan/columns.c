@@ -1,0 +1,219 @@
+/* Finding the slots that are needed. Every reader of a slot is visited before its writer: a node before its
+ * input, and the inner side of a join before the outer. So what has been marked when a node is reached is all
+ * that is wanted of it. */
+#include "plan/columns.h"
+
+struct marker {
+    struct planner *planner;
+    bool *needed; /* by slot */
+};
+
+static int mark_plan(struct marker *marker, struct plan *plan);
+
+static void mark_slots(struct marker *marker, const int *slots, int count)
+{
+    for (int i = 0; i < count; i++)
+        marker->needed[slots[i]] = true;
+}
+
+static int mark_subquery(struct marker *marker, const struct expr *expr)
+{
+    struct planner *planner = marker->planner;
+    const struct subquery *subquery = expr->subquery;
+    struct subquery_plan *result = &planner->result->subqueries[subquery->index];
+    if (result->root != NULL)
+        return STATUS_OK;
+    struct plan *root;
+    TRY(plan_rel(planner, subquery->rel, &(struct request){ 0 }, &root));
+
+    /* The operands of a quantified comparison are no part of its subquery. */
+    struct expr alone = *expr;
+    alone.arg_count = 0;
+    usage_begin(&planner->usage);
+    usage_add_expr(&planner->usage, &alone);
+    *result = (struct subquery_plan){ root, expr, usage_dependence(&planner->usage) };
+    if (!planner_may(planner, OPTIMIZE_SUBQUERY_CACHE))
+        result->dependence.on_outer_row = true;
+
+    if (expr->kind != EXPR_EXISTS)
+        mark_slots(marker, subquery->slots, subquery->column_count);
+    return mark_plan(marker, root);
+}
+
+static int mark_expr(struct marker *marker, const struct expr *expr)
+{
+    if (expr == NULL)
+        return STATUS_OK;
+    if (expr->kind == EXPR_SLOT)
+        marker->needed[expr->slot] = true;
+    for (int i = 0; i < expr->arg_count; i++)
+        TRY(mark_expr(marker, expr->args[i]));
+    return expr_has_own_subquery(expr) ? mark_subquery(marker, expr) : STATUS_OK;
+}
+
+static bool is_needed(const struct marker *marker, int slot)
+{
+    return marker->needed[slot] || !planner_may(marker->planner, OPTIMIZE_COLUMN_PRUNING);
+}
+
+/* The slots that a plan writes and something above it reads. */
+static int list_needed(struct marker *marker, const struct plan *plan, struct slot_list *list)
+{
+    struct usage *usage = &marker->planner->usage;
+    usage_begin(usage);
+    usage_add_rel(usage, plan->rel);
+    TRY_ALLOC(list->items = ARENA_ARRAY(marker->planner->arena, int, usage->writes.count));
+    for (int i = 0; i < usage->writes.count; i++) {
+        if (marker->needed[usage->writes.items[i]])
+            list->items[list->count++] = usage->writes.items[i];
+    }
+    return STATUS_OK;
+}
+
+static int mark_path(struct marker *marker, struct access_path *path)
+{
+    for (int part = 0; part < path->condition_count; part++) {
+        for (int i = 0; i < path->conditions[part].count; i++) {
+            TRY(mark_expr(marker, path->conditions[part].intervals[i].low.value));
+            TRY(mark_expr(marker, path->conditions[part].intervals[i].high.value));
+        }
+    }
+    const struct source *source = path->source;
+    int *columns = ARENA_ARRAY(marker->planner->arena, int, source_slot_count(source));
+    int *slots = ARENA_ARRAY(marker->planner->arena, int, source_slot_count(source));
+    TRY_ALLOC(path->columns = columns);
+    TRY_ALLOC(path->slots = slots);
+    path->syskey_slot = -1;
+    for (int column = 0; column < source_slot_count(source); column++) {
+        int slot = source->first_slot + column;
+        if (!is_needed(marker, slot))
+            continue;
+        columns[path->column_count] = column;
+        slots[path->column_count++] = slot;
+
+        /* A provisional SYSKEY that nothing reads must not count as seen. */
+        if (column == source->table->layout.column_count && marker->needed[slot])
+            path->syskey_slot = slot;
+    }
+    return STATUS_OK;
+}
+
+static int mark_change(struct marker *marker, const struct change *change)
+{
+    TRY(mark_expr(marker, change->where));
+    for (int i = 0; i < change->assignment_count; i++)
+        TRY(mark_expr(marker, change->assignments[i].value));
+    for (int i = 0; i < change->rollback_count; i++)
+        TRY(mark_expr(marker, change->rollback[i].value));
+    return STATUS_OK;
+}
+
+/* An item may read those before it. The ones that nothing reads are dropped. */
+static int mark_compute(struct marker *marker, struct plan *plan)
+{
+    struct computed *items = plan->computed.items;
+    int first_kept = plan->computed.count;
+    for (int i = plan->computed.count - 1; i >= 0; i--) {
+        if (!is_needed(marker, items[i].slot))
+            continue;
+        TRY(mark_expr(marker, items[i].value));
+        items[--first_kept] = items[i];
+    }
+    plan->computed.items += first_kept;
+    plan->computed.count -= first_kept;
+    return STATUS_OK;
+}
+
+static int mark_join(struct marker *marker, struct plan *plan)
+{
+    TRY(list_needed(marker, plan->join.inner, &plan->join.inner_slots));
+    if (plan->join.kind == JOIN_FULL)
+        TRY(list_needed(marker, plan->input, &plan->join.outer_slots));
+    for (int i = 0; i < plan->join.key_count; i++) {
+        TRY(mark_expr(marker, plan->join.keys[i].outer));
+        TRY(mark_expr(marker, plan->join.keys[i].inner));
+    }
+    return mark_plan(marker, plan->join.inner);
+}
+
+static int mark_group(struct marker *marker, const struct plan *plan)
+{
+    mark_slots(marker, plan->group.keys.items, plan->group.keys.count);
+    for (int i = 0; i < plan->group.aggregate_count; i++) {
+        const struct aggregation *aggregation = &plan->group.aggregates[i];
+        for (int arg = 0; arg < aggregation->call.arg_count; arg++)
+            TRY(mark_expr(marker, aggregation->args[arg]));
+    }
+    return STATUS_OK;
+}
+
+static int mark_set(struct marker *marker, const struct plan *plan)
+{
+    const struct rel *rel = plan->set.rel;
+    for (int i = 0; i < rel->set.arm_count; i++) {
+        mark_slots(marker, rel->set.arms[i].slots, rel->set.column_count);
+        TRY(mark_plan(marker, plan->set.arms[i]));
+    }
+    return STATUS_OK;
+}
+
+static int mark_node(struct marker *marker, struct plan *plan)
+{
+    switch (plan->kind) {
+    case PLAN_SCAN:
+    case PLAN_CHANNEL:
+    case PLAN_DEQUEUE:
+        return mark_path(marker, &plan->path);
+    case PLAN_VALUES:
+        for (int i = 0; i < plan->values->values.row_count * plan->values->values.column_count; i++)
+            TRY(mark_expr(marker, plan->values->values.cells[i]));
+        break;
+    case PLAN_COMPUTE:
+        return mark_compute(marker, plan);
+    case PLAN_LOOP_JOIN:
+    case PLAN_HASH_JOIN:
+        return mark_join(marker, plan);
+    case PLAN_GROUP:
+        return mark_group(marker, plan);
+    case PLAN_SORT:
+        TRY(list_needed(marker, plan->input, &plan->sort.carried));
+        for (int i = 0; i < plan->sort.count; i++)
+            marker->needed[plan->sort.keys[i].slot] = true;
+        break;
+    case PLAN_LIMIT:
+        TRY(mark_expr(marker, plan->limit.count));
+        return mark_expr(marker, plan->limit.offset);
+    case PLAN_UNION_ALL:
+    case PLAN_COMPARE_SETS:
+        return mark_set(marker, plan);
+    case PLAN_LOCK:
+    case PLAN_CHANGE:
+    case PLAN_FILTER:
+        break;
+    }
+    return STATUS_OK;
+}
+
+static int mark_plan(struct marker *marker, struct plan *plan)
+{
+    TRY(mark_expr(marker, plan->condition));
+    if (plan->change != NULL)
+        TRY(mark_change(marker, plan->change));
+    TRY(mark_node(marker, plan));
+    if (plan->input == NULL)
+        return STATUS_OK;
+    TRY(mark_plan(marker, plan->input));
+    if (plan->kind == PLAN_LOCK)
+        plan->path = plan->input->path;
+    return STATUS_OK;
+}
+
+int plan_columns(struct planner *planner, struct plan *root)
+{
+    const struct bound_statement *bound = planner->bound;
+    struct marker marker = { planner, ARENA_ARRAY(planner->arena, bool, bound->slot_count) };
+    TRY_ALLOC(marker.needed);
+    for (int i = 0; i < bound->column_count; i++)
+        marker.needed[bound->columns[i].slot] = true;
+    return mark_plan(&marker, root);
+}

@@ -1,0 +1,28 @@
+/* Guessing how many rows there are, from the sizes of tables, their keys, and rules of thumb. */
+#ifndef PLAN_ESTIMATE_H
+#define PLAN_ESTIMATE_H
+
+#include "plan/planner.h"
+
+/* Fills planner->tables and planner->source_of. */
+int estimate_tables(struct planner *planner);
+
+/* The fraction of rows that a condition lets through. */
+double estimate_selectivity(const struct planner *planner, const struct expr *condition);
+
+/* The fraction of a source's entries in keys[key] whose first part meets the condition, as the store sees it.
+ * Leaves *fraction alone unless the bounds are constants and the table is large enough for it to matter. */
+int estimate_key_fraction(struct planner *planner, const struct source *source, int key,
+                          const struct key_condition *condition, double *fraction);
+
+/* Keeps a product of estimates finite, and above nothing. */
+static inline double estimate_clamp(double rows)
+{
+    const double least = 0.01;
+    const double most = 1e30;
+    if (rows < least)
+        return least;
+    return rows > most ? most : rows;
+}
+
+#endif

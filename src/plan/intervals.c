@@ -1,0 +1,152 @@
+/* The predicates that are intervals of a column: comparisons, IN lists, IS NULL, and ORs of those and of
+ * BETWEENs. A bound may be any expression that does not read the column's own row. */
+#include "plan/intervals.h"
+
+struct reader {
+    struct planner *planner;
+    const struct source *source;
+    int slot;
+    struct confinement found;
+    struct key_interval *out; /* or NULL, to count only */
+};
+
+static bool is_column(const struct reader *reader, const struct expr *expr)
+{
+    return expr->kind == EXPR_SLOT && expr->slot == reader->slot;
+}
+
+static bool is_bound(const struct reader *reader, const struct expr *expr)
+{
+    struct usage *usage = &reader->planner->usage;
+    usage_begin(usage);
+    usage_add_expr(usage, expr);
+    for (int i = 0; i < usage->reads.count; i++) {
+        if (source_column(reader->source, usage->reads.items[i]) >= 0)
+            return false;
+    }
+    return true;
+}
+
+static struct key_interval point_at(const struct expr *value)
+{
+    return (struct key_interval){ INTERVAL_POINT, { value, true }, { value, true } };
+}
+
+static bool read_comparison(const struct reader *reader, const struct expr *expr,
+                            struct key_interval *interval)
+{
+    if (expr->kind != EXPR_COMPARE || expr->comparison == COMPARE_NOT_EQUAL)
+        return false;
+    int side = is_column(reader, expr->args[0]) ? 0 : 1;
+    const struct expr *value = expr->args[1 - side];
+    if (!is_column(reader, expr->args[side]) || !is_bound(reader, value))
+        return false;
+    if (expr->comparison == COMPARE_EQUAL) {
+        *interval = point_at(value);
+        return true;
+    }
+    bool is_less = expr->comparison == COMPARE_LESS || expr->comparison == COMPARE_LESS_EQUAL;
+    bool inclusive = expr->comparison == COMPARE_LESS_EQUAL || expr->comparison == COMPARE_GREATER_EQUAL;
+    *interval = (struct key_interval){ .kind = INTERVAL_SPAN };
+    *(is_less == (side == 0) ? &interval->high : &interval->low) = (struct key_bound){ value, inclusive };
+    return true;
+}
+
+/* Gives a span with one bound the opposite bound of another such span. */
+static bool close_span(struct key_interval *span, const struct key_interval *other)
+{
+    if (span->kind != INTERVAL_SPAN || other->kind != INTERVAL_SPAN)
+        return false;
+    if (span->low.value == NULL && other->high.value == NULL)
+        span->low = other->low;
+    else if (span->high.value == NULL && other->low.value == NULL)
+        span->high = other->high;
+    else
+        return false;
+    return true;
+}
+
+static bool read_single(const struct reader *reader, const struct expr *expr, struct key_interval *interval)
+{
+    if (expr->kind == EXPR_IS_NULL) {
+        *interval = (struct key_interval){ .kind = INTERVAL_NULL };
+        return is_column(reader, expr->args[0]);
+    }
+    if (expr->kind != EXPR_AND)
+        return read_comparison(reader, expr, interval);
+    struct key_interval other;
+    return expr->arg_count == 2 && read_comparison(reader, expr->args[0], interval) &&
+           read_comparison(reader, expr->args[1], &other) && close_span(interval, &other);
+}
+
+static void emit(struct reader *reader, struct key_interval interval)
+{
+    struct confinement *found = &reader->found;
+    if (found->count == 0)
+        found->first = interval;
+    if (reader->out != NULL)
+        reader->out[found->count] = interval;
+    found->count++;
+    found->has_span = found->has_span || interval.kind == INTERVAL_SPAN;
+}
+
+static bool read_intervals(struct reader *reader, const struct expr *expr)
+{
+    if (expr->kind == EXPR_OR) {
+        for (int i = 0; i < expr->arg_count; i++) {
+            if (!read_intervals(reader, expr->args[i]))
+                return false;
+        }
+        return true;
+    }
+    if (expr->kind == EXPR_IN_LIST && is_column(reader, expr->args[0])) {
+        for (int i = 1; i < expr->arg_count; i++) {
+            if (!is_bound(reader, expr->args[i]))
+                return false;
+            emit(reader, point_at(expr->args[i]));
+        }
+        return true;
+    }
+    struct key_interval interval;
+    if (!read_single(reader, expr, &interval))
+        return false;
+    emit(reader, interval);
+    return true;
+}
+
+/* Points are better than spans, few better than many, and a value better than NULL, which is never unique. */
+static bool is_tighter(const struct confinement *a, const struct confinement *b)
+{
+    if (a->has_span != b->has_span)
+        return b->has_span;
+    if (a->count != b->count)
+        return a->count < b->count;
+    return a->first.kind == INTERVAL_POINT && b->first.kind == INTERVAL_NULL;
+}
+
+struct confinement confinement_find(struct planner *planner, const struct source *source, int column,
+                                    struct predicate_list predicates, bool only_steady)
+{
+    struct confinement best = { 0 };
+    for (int i = 0; i < predicates.count; i++) {
+        const struct predicate *predicate = predicates.items[i];
+        struct reader reader = {
+            planner, source, source->first_slot + column, { .predicate = predicate }, NULL
+        };
+        if ((only_steady && predicate->can_move) || !read_intervals(&reader, predicate->expr))
+            continue;
+        if (best.predicate == NULL || is_tighter(&reader.found, &best))
+            best = reader.found;
+        else if (best.count == 1 && reader.found.count == 1 && close_span(&best.first, &reader.found.first))
+            best.opposite = predicate;
+    }
+    return best;
+}
+
+void confinement_intervals(struct planner *planner, const struct source *source, int column,
+                           const struct confinement *confinement, struct key_interval *intervals)
+{
+    struct reader reader = { planner, source, source->first_slot + column, { 0 }, intervals };
+    (void)read_intervals(&reader, confinement->predicate->expr);
+    intervals[0] = confinement->first;
+}

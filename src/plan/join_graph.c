@@ -1,0 +1,223 @@
+/* Flattening joins.
+ *
+ * The left side of a LEFT JOIN is flattened with the inner joins around it, because (A LEFT JOIN B) JOIN C is
+ * (A JOIN C) LEFT JOIN B. The right side is not: it stays one optional member, which can be joined as soon as
+ * all that its ON reads has been. */
+#include "plan/join_graph.h"
+
+#include "plan/predicate.h"
+
+static const struct source *plain_source(const struct rel *rel)
+{
+    while (rel->kind == REL_FILTER || rel->kind == REL_COMPUTE)
+        rel = rel->input;
+    return rel->kind == REL_TABLE && !rel->source->is_stream ? rel->source : NULL;
+}
+
+static int add_member(struct join_graph *graph, const struct rel *rel, bool is_optional)
+{
+    TRY_ALLOC(graph->members = arena_grow(graph->planner->arena, graph->members, (size_t)graph->member_count,
+                                          sizeof *graph->members));
+    if (rel_driver(rel) != NULL)
+        graph->driver = graph->member_count;
+    graph->members[graph->member_count++] =
+        (struct member){ .rel = rel, .is_optional = is_optional, .source = plain_source(rel) };
+    return STATUS_OK;
+}
+
+static int add_links(struct join_graph *graph, struct predicate_list predicates, int outer_join)
+{
+    for (int i = 0; i < predicates.count; i++) {
+        TRY_ALLOC(graph->links = arena_grow(graph->planner->arena, graph->links, (size_t)graph->link_count,
+                                            sizeof *graph->links));
+        graph->links[graph->link_count++] =
+            (struct link){ .predicate = predicates.items[i], .outer_join = outer_join };
+    }
+    return STATUS_OK;
+}
+
+static int add_condition(struct join_graph *graph, struct expr *condition, int outer_join)
+{
+    struct predicate_list predicates = { 0 };
+    TRY(predicates_split(graph->planner, condition, &predicates));
+    return add_links(graph, predicates, outer_join);
+}
+
+static int add_optional(struct join_graph *graph, const struct rel *join)
+{
+    TRY(add_member(graph, join->join.right, true));
+    return add_condition(graph, join->condition, graph->member_count - 1);
+}
+
+/* Each join that is taken apart makes one more member, and uses up one of `joins_left`. */
+static int flatten(struct join_graph *graph, const struct rel *rel, int *joins_left)
+{
+    if (rel->kind == REL_FILTER && planner_may(graph->planner, OPTIMIZE_PUSHDOWN)) {
+        TRY(flatten(graph, rel->input, joins_left));
+        return add_condition(graph, rel->condition, NO_MEMBER);
+    }
+    if (rel->kind != REL_JOIN || rel->join.kind == JOIN_FULL || *joins_left == 0)
+        return add_member(graph, rel, false);
+    --*joins_left;
+    TRY(flatten(graph, rel->input, joins_left));
+    if (rel->join.kind == JOIN_LEFT)
+        return add_optional(graph, rel);
+    TRY(flatten(graph, rel->join.right, joins_left));
+    return add_condition(graph, rel->condition, NO_MEMBER);
+}
+
+/* planner->member_of holds one more than the member's number, so that 0 is a slot from outside the join. */
+static void label_slots(const struct join_graph *graph, bool is_labelled)
+{
+    struct planner *planner = graph->planner;
+    for (int member = 0; member < graph->member_count; member++) {
+        usage_begin(&planner->usage);
+        usage_add_rel(&planner->usage, graph->members[member].rel);
+        for (int i = 0; i < planner->usage.writes.count; i++)
+            planner->member_of[planner->usage.writes.items[i]] = is_labelled ? member + 1 : 0;
+    }
+}
+
+static struct member_set members_of(const struct planner *planner, struct slot_list slots)
+{
+    struct member_set set = { 0 };
+    for (int i = 0; i < slots.count; i++) {
+        if (planner->member_of[slots.items[i]] != 0)
+            members_add(&set, planner->member_of[slots.items[i]] - 1);
+    }
+    return set;
+}
+
+static void find_members(struct planner *planner, struct link *link)
+{
+    const struct expr *expr = link->predicate->expr;
+    link->members = members_of(planner, link->predicate->reads);
+    if (link->outer_join != NO_MEMBER)
+        members_add(&link->members, link->outer_join);
+    for (int side = 0; side < 2 && expr_is_equality(expr); side++) {
+        usage_begin(&planner->usage);
+        usage_add_expr(&planner->usage, expr->args[side]);
+        link->sides[side] = members_of(planner, planner->usage.reads);
+    }
+}
+
+static int list_links(const struct join_graph *graph, int index)
+{
+    struct member *member = &graph->members[index];
+    for (int i = 0; i < graph->link_count; i++) {
+        if (!members_have(&graph->links[i].members, index))
+            continue;
+        TRY_ALLOC(member->links = arena_grow(graph->planner->arena, member->links, (size_t)member->link_count,
+                                             sizeof(struct link *)));
+        member->links[member->link_count++] = &graph->links[i];
+    }
+    return STATUS_OK;
+}
+
+int join_graph_build(struct planner *planner, const struct rel *join, struct predicate_list predicates,
+                     struct join_graph *graph)
+{
+    *graph = (struct join_graph){ .planner = planner, .driver = NO_MEMBER };
+    int joins_left = MOST_MEMBERS - 1;
+    if (join->join.kind == JOIN_FULL) {
+        TRY(add_member(graph, join->input, false));
+        TRY(add_optional(graph, join));
+    } else {
+        TRY(flatten(graph, join, &joins_left));
+    }
+    TRY(add_links(graph, predicates, NO_MEMBER));
+
+    label_slots(graph, true);
+    for (int i = 0; i < graph->link_count; i++)
+        find_members(planner, &graph->links[i]);
+    label_slots(graph, false);
+
+    for (int i = 0; i < graph->member_count; i++)
+        TRY(list_links(graph, i));
+    TRY_ALLOC(graph->room = ARENA_ARRAY(planner->arena, const struct predicate *, graph->link_count));
+    return STATUS_OK;
+}
+
+bool link_matches(const struct join_graph *graph, const struct link *link, const struct member_set *before,
+                  int member)
+{
+    return link->outer_join == (graph->members[member].is_optional ? member : NO_MEMBER) &&
+           members_within(&link->members, *before, member);
+}
+
+struct predicate_list join_graph_predicates(const struct join_graph *graph, const struct member_set *before,
+                                            int member)
+{
+    struct predicate_list list = { .items = graph->room };
+    for (int i = 0; i < graph->members[member].link_count; i++) {
+        const struct link *link = graph->members[member].links[i];
+        if (!link->is_applied && link_matches(graph, link, before, member))
+            list.items[list.count++] = link->predicate;
+    }
+    return list;
+}
+
+int link_side_of(const struct link *link, int member)
+{
+    for (int side = 0; side < 2; side++) {
+        const struct member_set *other = &link->sides[1 - side];
+        if (members_have(&link->sides[side], member) && members_only(&link->sides[side], member) &&
+            !members_have(other, member) && !members_only(other, member))
+            return side;
+    }
+    return -1;
+}
+
+/* Whether an equality gives the slot one value for each row of the members before. */
+static bool is_pinned(const struct join_graph *graph, const struct member_set *before, int member, int slot)
+{
+    for (int i = 0; i < graph->members[member].link_count; i++) {
+        const struct link *link = graph->members[member].links[i];
+        const struct expr *expr = link->predicate->expr;
+        if (!expr_is_equality(expr) || !link_matches(graph, link, before, member))
+            continue;
+        for (int side = 0; side < 2; side++) {
+            const struct expr *column = expr->args[side];
+            if (column->kind == EXPR_SLOT && column->slot == slot &&
+                !members_have(&link->sides[1 - side], member))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool matches_once(const struct join_graph *graph, const struct member_set *before, int member)
+{
+    const struct source *source = graph->members[member].source;
+    if (source == NULL)
+        return false;
+    const struct layout *layout = &source->table->layout;
+    if (layout->has_syskey && is_pinned(graph, before, member, source->first_slot + layout->column_count))
+        return true;
+    for (int i = 0; i < layout->key_count; i++) {
+        const struct layout_key *key = &layout->keys[i];
+        int part = 0;
+        while (part < key->part_count &&
+               is_pinned(graph, before, member, source->first_slot + key->parts[part].column))
+            part++;
+        if (key->unique && part == key->part_count)
+            return true;
+    }
+    return false;
+}
+
+bool join_graph_matches_once(const struct join_graph *graph)
+{
+    struct member_set proven = { 0 };
+    members_add(&proven, graph->driver);
+    for (int count = 1; count < graph->member_count; count++) {
+        int member = 0;
+        while (member < graph->member_count &&
+               (members_have(&proven, member) || !matches_once(graph, &proven, member)))
+            member++;
+        if (member == graph->member_count)
+            return false;
+        members_add(&proven, member);
+    }
+    return true;
+}

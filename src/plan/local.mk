@@ -1,0 +1,16 @@
+core_sources += \
+	src/plan/access.c src/plan/access.h \
+	src/plan/columns.c src/plan/columns.h \
+	src/plan/describe.c src/plan/describe.h \
+	src/plan/estimate.c src/plan/estimate.h \
+	src/plan/explain.c \
+	src/plan/intervals.c src/plan/intervals.h \
+	src/plan/join.c src/plan/join.h \
+	src/plan/join_graph.c src/plan/join_graph.h \
+	src/plan/join_order.c src/plan/join_order.h \
+	src/plan/optimization.c src/plan/optimization.h \
+	src/plan/order.c src/plan/order.h \
+	src/plan/plan.c src/plan/plan.h \
+	src/plan/planner.h \
+	src/plan/predicate.c src/plan/predicate.h \
+	src/plan/usage.c src/plan/usage.h

@@ -1,0 +1,28 @@
+/* The planner's optimizations. Each can be switched off, and a query must give the same rows without it. */
+#ifndef PLAN_OPTIMIZATION_H
+#define PLAN_OPTIMIZATION_H
+
+enum optimization {
+    OPTIMIZE_PUSHDOWN = 1 << 0,
+    OPTIMIZE_KEY_RANGES = 1 << 1,
+    OPTIMIZE_INDEXES = 1 << 2,
+    OPTIMIZE_KEY_ORDER = 1 << 3,
+    OPTIMIZE_JOIN_ORDER = 1 << 4,
+    OPTIMIZE_LOOKUP_JOIN = 1 << 5,
+    OPTIMIZE_HASH_JOIN = 1 << 6,
+    OPTIMIZE_TOP_N = 1 << 7,
+    OPTIMIZE_MIN_MAX = 1 << 8,
+    OPTIMIZE_COLUMN_PRUNING = 1 << 9,
+    OPTIMIZE_SUBQUERY_CACHE = 1 << 10,
+};
+
+struct named_optimization {
+    enum optimization bit;
+    const char *name; /* upper case */
+    const char *summary;
+};
+
+/* NULL past the last. */
+const struct named_optimization *optimization_at(int index);
+
+#endif

@@ -1,0 +1,336 @@
+/* Planning a statement from the top down. Each node takes a request, passes on what it safely can, and
+ * applies the rest itself. */
+#include "plan/plan.h"
+
+#include <math.h>
+
+#include "plan/access.h"
+#include "plan/columns.h"
+#include "plan/estimate.h"
+#include "plan/join.h"
+#include "plan/predicate.h"
+
+#define GUESSED_LIMIT 100.0
+#define ROWS_PER_GROUP 10.0
+
+struct plan *plan_new(struct planner *planner, enum plan_kind kind, struct plan *input)
+{
+    struct plan *plan = ARENA_NEW(planner->arena, struct plan);
+    if (plan == NULL)
+        return NULL;
+    plan->kind = kind;
+    plan->input = input;
+    if (input != NULL) {
+        plan->rows = input->rows;
+        plan->is_driven = input->is_driven;
+        plan->is_ordered = input->is_ordered;
+    }
+    return plan;
+}
+
+/* Replaces *plan with a new node above it. */
+static int add_node(struct planner *planner, enum plan_kind kind, struct plan **plan)
+{
+    TRY_ALLOC(*plan = plan_new(planner, kind, *plan));
+    return STATUS_OK;
+}
+
+int plan_add_filter(struct planner *planner, struct predicate_list predicates, struct plan **plan)
+{
+    if (predicates.count == 0)
+        return STATUS_OK;
+    TRY(add_node(planner, PLAN_FILTER, plan));
+    (*plan)->rows = estimate_clamp((*plan)->rows * predicates_selectivity(predicates));
+    return predicates_combine(planner, predicates, &(*plan)->condition);
+}
+
+typedef bool passes_fn(const struct rel *rel, const struct predicate *predicate);
+
+/* Parts the predicates into those that can be tested below `rel` and those that stay above it. */
+static int divide(struct planner *planner, const struct rel *rel, passes_fn *passes,
+                  struct predicate_list all, struct predicate_list *below, struct predicate_list *above)
+{
+    *below = (struct predicate_list){ 0 };
+    *above = (struct predicate_list){ 0 };
+    for (int i = 0; i < all.count; i++)
+        TRY(predicates_add(planner, all.items[i], passes(rel, all.items[i]) ? below : above));
+    return STATUS_OK;
+}
+
+static int plan_filter(struct planner *planner, const struct rel *rel, const struct request *request,
+                       struct plan **plan)
+{
+    struct request below = *request;
+    below.predicates = (struct predicate_list){ 0 };
+    TRY(predicates_split(planner, rel->condition, &below.predicates));
+    TRY(predicates_add_all(planner, request->predicates, &below.predicates));
+
+    /* What fixes a column has a say in the order that a stream can have, so it is always pushed. */
+    if (planner_may(planner, OPTIMIZE_PUSHDOWN) || rel_driver(rel) != NULL)
+        return plan_rel(planner, rel->input, &below, plan);
+    TRY(plan_rel(planner, rel->input, &(struct request){ .order = request->order }, plan));
+    return plan_add_filter(planner, below.predicates, plan);
+}
+
+static bool passes_compute(const struct rel *rel, const struct predicate *predicate)
+{
+    for (int i = 0; i < predicate->reads.count; i++) {
+        for (int item = 0; item < rel->computed.count; item++) {
+            if (rel->computed.items[item].slot == predicate->reads.items[i])
+                return false;
+        }
+    }
+    return true;
+}
+
+static int plan_compute(struct planner *planner, const struct rel *rel, const struct request *request,
+                        struct plan **plan)
+{
+    struct request below = *request;
+    struct predicate_list above;
+    TRY(divide(planner, rel, passes_compute, request->predicates, &below.predicates, &above));
+    if (above.count > 0)
+        below.limit = (struct row_limit){ 0 };
+    TRY(plan_rel(planner, rel->input, &below, plan));
+    TRY(add_node(planner, PLAN_COMPUTE, plan));
+    (*plan)->computed.count = rel->computed.count;
+    TRY_ALLOC((*plan)->computed.items = arena_copy(planner->arena, rel->computed.items,
+                                                   (size_t)rel->computed.count * sizeof(struct computed)));
+    return plan_add_filter(planner, above, plan);
+}
+
+static bool is_group_key(const struct rel *rel, const struct expr *expr)
+{
+    for (int i = 0; expr->kind == EXPR_SLOT && i < rel->group.key_count; i++) {
+        if (rel->group.key_slots[i] == expr->slot)
+            return true;
+    }
+    return false;
+}
+
+/* Only bare comparisons of keys: a function could tell 'a' from 'a ', and so split a group. */
+static bool passes_group(const struct rel *rel, const struct predicate *predicate)
+{
+    const struct expr *expr = predicate->expr;
+    if (expr->kind != EXPR_COMPARE && expr->kind != EXPR_IN_LIST && expr->kind != EXPR_IS_NULL)
+        return false;
+    for (int i = 0; i < expr->arg_count; i++) {
+        const struct expr *arg = expr->args[i];
+        if (arg->kind != EXPR_CONSTANT && arg->kind != EXPR_PARAM && !is_group_key(rel, arg))
+            return false;
+    }
+    return rel->group.key_count > 0;
+}
+
+/* Whether all that a REL_GROUP needs is the first row in some order. NULLs come first when descending. */
+static bool is_one_extreme(const struct planner *planner, const struct rel *rel, struct sort_key *key)
+{
+    if (rel->group.key_count != 0 || rel->group.aggregate_count != 1 ||
+        !planner_may(planner, OPTIMIZE_MIN_MAX))
+        return false;
+    const struct aggregation *only = &rel->group.aggregates[0];
+    bool is_max = only->call.aggregate == aggregate_find("MAX");
+    if ((!is_max && only->call.aggregate != aggregate_find("MIN")) || only->args[0]->kind != EXPR_SLOT)
+        return false;
+    *key = (struct sort_key){ only->args[0]->slot, is_max };
+    const struct source *source = planner->source_of[key->slot];
+    if (source == NULL)
+        return false;
+    int column = source_column(source, key->slot);
+    return !is_max || column == source->table->layout.column_count || source->table->columns[column].not_null;
+}
+
+static int add_first_row_limit(struct planner *planner, struct plan **plan)
+{
+    struct expr *one = ARENA_NEW(planner->arena, struct expr);
+    TRY_ALLOC(one);
+    *one = (struct expr){
+        .kind = EXPR_CONSTANT, .type = type_of(TYPE_LARGEINT), .span = NO_SPAN, .constant = value_exact(1)
+    };
+    TRY(add_node(planner, PLAN_LIMIT, plan));
+    (*plan)->limit.count = one;
+    (*plan)->rows = 1;
+    return STATUS_OK;
+}
+
+static int add_group(struct planner *planner, struct slot_list keys, struct plan **plan)
+{
+    TRY(add_node(planner, PLAN_GROUP, plan));
+    (*plan)->group.keys = keys;
+    (*plan)->is_ordered = false;
+    (*plan)->rows = keys.count == 0 ? 1 : fmax(1, (*plan)->rows / ROWS_PER_GROUP);
+    return STATUS_OK;
+}
+
+static int plan_group(struct planner *planner, const struct rel *rel, const struct request *request,
+                      struct plan **plan)
+{
+    struct request below = { 0 };
+    struct sort_key extreme;
+    if (is_one_extreme(planner, rel, &extreme))
+        below = (struct request){ .order = { 1, &extreme }, .wanted_rows = 1 };
+    struct predicate_list above;
+    TRY(divide(planner, rel, passes_group, request->predicates, &below.predicates, &above));
+    TRY(plan_rel(planner, rel->input, &below, plan));
+    if ((*plan)->is_ordered)
+        TRY(add_first_row_limit(planner, plan));
+    TRY(add_group(planner, (struct slot_list){ rel->group.key_count, rel->group.key_slots }, plan));
+    (*plan)->group.aggregate_count = rel->group.aggregate_count;
+    (*plan)->group.aggregates = rel->group.aggregates;
+    return plan_add_filter(planner, above, plan);
+}
+
+/* UNION is UNION ALL, grouped by every column. */
+static int plan_set(struct planner *planner, const struct rel *rel, struct plan **plan)
+{
+    struct plan *set =
+        plan_new(planner, rel->set.kind == SET_UNION ? PLAN_UNION_ALL : PLAN_COMPARE_SETS, NULL);
+    TRY_ALLOC(*plan = set);
+    set->set.rel = rel;
+    TRY_ALLOC(set->set.arms = ARENA_ARRAY(planner->arena, struct plan *, rel->set.arm_count));
+    for (int i = 0; i < rel->set.arm_count; i++) {
+        struct plan *arm;
+        TRY(plan_rel(planner, rel->set.arms[i].rel, &(struct request){ 0 }, &arm));
+        set->set.arms[i] = arm;
+        set->is_driven = set->is_driven || arm->is_driven;
+        set->rows += i == 0 || rel->set.kind == SET_UNION ? arm->rows : 0;
+    }
+    struct slot_list *result = &set->set.result;
+    TRY_ALLOC(result->items = ARENA_ARRAY(planner->arena, int, rel->set.column_count));
+    for (; result->count < rel->set.column_count; result->count++)
+        result->items[result->count] = rel->set.first_slot + result->count;
+    return rel->set.kind == SET_UNION && !rel->set.all ? add_group(planner, *result, plan) : STATUS_OK;
+}
+
+static int plan_sort(struct planner *planner, const struct rel *rel, const struct request *request,
+                     struct plan **plan)
+{
+    /* An order that is asked for from above takes the place of this one. */
+    if (request->order.count > 0)
+        return plan_rel(planner, rel->input, request, plan);
+    struct request below = { .predicates = request->predicates,
+                             .order = { rel->sort.count, rel->sort.keys },
+                             .wanted_rows = request->wanted_rows };
+    TRY(plan_rel(planner, rel->input, &below, plan));
+    if ((*plan)->is_ordered)
+        return STATUS_OK;
+    if ((*plan)->is_driven)
+        return order_refuse(planner, rel);
+    TRY(add_node(planner, PLAN_SORT, plan));
+    (*plan)->sort.count = rel->sort.count;
+    (*plan)->sort.keys = rel->sort.keys;
+    if (planner_may(planner, OPTIMIZE_TOP_N))
+        (*plan)->sort.limit = request->limit;
+    return STATUS_OK;
+}
+
+static double guess_count(const struct expr *count)
+{
+    if (count == NULL)
+        return 0;
+    return count->kind == EXPR_CONSTANT ? fmax(1, (double)count->constant.exact) : GUESSED_LIMIT;
+}
+
+static int plan_limit(struct planner *planner, const struct rel *rel, struct plan **plan)
+{
+    struct request below = { .limit = { rel->limit.count, rel->limit.offset } };
+    if (rel->limit.count != NULL)
+        below.wanted_rows = guess_count(rel->limit.count) + guess_count(rel->limit.offset);
+    TRY(plan_rel(planner, rel->input, &below, plan));
+    if ((*plan)->is_driven && !planner->result->matches_once)
+        return diag_error_at(
+            planner->diag, ERR_JOIN_CUT_SHORT, rel->span,
+            "A row taken from %s can match several rows in this join, and the row limit "
+            "could lose some of them. Join on a primary or unique key, or leave out the limit.",
+            planner->bound->embedded->source->table->layout.name);
+    TRY(add_node(planner, PLAN_LIMIT, plan));
+    (*plan)->limit = below.limit;
+    if (rel->limit.count != NULL)
+        (*plan)->rows = fmin((*plan)->rows, guess_count(rel->limit.count));
+    return STATUS_OK;
+}
+
+static int plan_change(struct planner *planner, const struct rel *rel, struct order order, struct plan **plan)
+{
+    const struct change *change = rel->change;
+    if (change->is_embedded)
+        return plan_changed_rows(planner, change, order, plan);
+    if (change->kind == CHANGE_INSERT)
+        TRY(plan_rel(planner, rel->input, &(struct request){ 0 }, plan));
+    else
+        TRY(plan_changed_rows(planner, change, (struct order){ 0 }, plan));
+    TRY(add_node(planner, PLAN_CHANGE, plan));
+    (*plan)->change = change;
+    (*plan)->path.source = change->source;
+    return STATUS_OK;
+}
+
+static int plan_node(struct planner *planner, const struct rel *rel, const struct request *request,
+                     struct plan **plan)
+{
+    switch (rel->kind) {
+    case REL_TABLE:
+        return plan_table(planner, rel->source, request, plan);
+    case REL_FILTER:
+        return plan_filter(planner, rel, request, plan);
+    case REL_COMPUTE:
+        return plan_compute(planner, rel, request, plan);
+    case REL_JOIN:
+        return plan_join(planner, rel, request, plan);
+    case REL_GROUP:
+        return plan_group(planner, rel, request, plan);
+    case REL_SORT:
+        return plan_sort(planner, rel, request, plan);
+
+    /* No predicate goes into the rest. */
+    case REL_VALUES:
+        TRY_ALLOC(*plan = plan_new(planner, PLAN_VALUES, NULL));
+        (*plan)->values = rel;
+        (*plan)->rows = rel->values.row_count;
+        break;
+    case REL_CHANGE:
+        TRY(plan_change(planner, rel, request->order, plan));
+        break;
+    case REL_SET:
+        TRY(plan_set(planner, rel, plan));
+        break;
+    case REL_LIMIT:
+        TRY(plan_limit(planner, rel, plan));
+        break;
+    }
+    return plan_add_filter(planner, request->predicates, plan);
+}
+
+int plan_rel(struct planner *planner, const struct rel *rel, const struct request *request,
+             struct plan **plan)
+{
+    TRY(plan_node(planner, rel, request, plan));
+    (*plan)->rel = rel;
+    if (request->order.count == 0)
+        (*plan)->is_ordered = false;
+    return STATUS_OK;
+}
+
+int plan_statement(const struct plan_context *context, struct bound_statement *bound,
+                   struct statement_plan **plan)
+{
+    struct arena *arena = context->arena;
+    struct statement_plan *result = ARENA_NEW(arena, struct statement_plan);
+    TRY_ALLOC(result);
+    *result = (struct statement_plan){ .bound = bound, .matches_once = true };
+    TRY_ALLOC(result->subqueries = ARENA_ARRAY(arena, struct subquery_plan, bound->subquery_count));
+
+    struct planner planner = {
+        .context = context, .arena = arena, .diag = context->diag, .bound = bound, .result = result
+    };
+    TRY_ALLOC(planner.member_of = ARENA_ARRAY(arena, int, bound->slot_count));
+    TRY(usage_init(&planner.usage, arena, bound->slot_count));
+    TRY(estimate_tables(&planner));
+
+    struct plan *root;
+    TRY(plan_rel(&planner, bound->root, &(struct request){ 0 }, &root));
+    TRY(plan_columns(&planner, root));
+    result->root = root;
+    *plan = result;
+    return STATUS_OK;
+}

@@ -1,0 +1,73 @@
+/* What the files of the planner share: its state, and the request that each part of a query is planned for.
+ */
+#ifndef PLAN_PLANNER_H
+#define PLAN_PLANNER_H
+
+#include "plan/plan.h"
+#include "plan/usage.h"
+
+/* Costs are in units of one row read by a scan of the table key. */
+#define COST_SEEK 20.0
+#define COST_INDEX_ROW 8.0
+#define COST_HASH_BUILD 4.0
+#define COST_HASH_PROBE 1.5
+#define COST_SORT_ROW 5.0
+
+struct table_estimate {
+    double rows;
+    double *fractions; /* for each key, what scan_estimate_fraction found for its constant bounds, or 0 */
+};
+
+struct planner {
+    const struct plan_context *context;
+    struct arena *arena;
+    struct diag *diag;
+    const struct bound_statement *bound;
+    struct statement_plan *result;
+    struct usage usage;              /* of whatever was last asked about */
+    const struct source **source_of; /* by slot: the source that it is a column of, or NULL */
+    int *member_of;                  /* by slot: scratch for join_graph.c, 0 between its uses */
+    struct table_estimate *tables;   /* by source->index */
+};
+
+/* One operand of the ANDs at the top of a condition. */
+struct predicate {
+    struct expr *expr;
+    struct slot_list reads;
+    bool can_move; /* it reads the clock or a subquery, so that it may change its mind about a stream's row */
+    double selectivity;
+};
+
+struct predicate_list {
+    int count;
+    const struct predicate **items;
+};
+
+struct order {
+    int count; /* 0 if any order will do */
+    const struct sort_key *keys;
+};
+
+/* The plan must apply all the predicates. The rest is a wish: plan->is_ordered says if the order is met. */
+struct request {
+    struct predicate_list predicates;
+    struct order order;
+    struct row_limit limit; /* no row beyond it will be asked for */
+    double wanted_rows;     /* about how many will be asked for, or 0 for all */
+};
+
+static inline bool planner_may(const struct planner *planner, enum optimization optimization)
+{
+    return (planner->context->disabled & (unsigned)optimization) == 0;
+}
+
+/* A node above `input`, which may be NULL, with the input's rows and order. NULL if memory has run out. */
+struct plan *plan_new(struct planner *planner, enum plan_kind kind, struct plan *input);
+
+int plan_rel(struct planner *planner, const struct rel *rel, const struct request *request,
+             struct plan **plan);
+
+/* Puts a filter above *plan, unless there are no predicates. */
+int plan_add_filter(struct planner *planner, struct predicate_list predicates, struct plan **plan);
+
+#endif
