@@ -9,4 +9,8 @@ int eval(struct run *run, struct arena *arena, const struct expr *expr, struct v
 /* Whether a condition is TRUE, rather than FALSE or NULL. No condition (NULL) is TRUE. */
 int eval_condition(struct run *run, struct arena *arena, const struct expr *condition, bool *holds);
 
+/* Evaluates a row limit. Without a count, *count is INT64_MAX. */
+int eval_row_limit(struct run *run, struct arena *arena, const struct row_limit *limit, int64_t *count,
+                   int64_t *offset);
+
 #endif

@@ -6,7 +6,7 @@
 #ifndef EXEC_OPERATOR_H
 #define EXEC_OPERATOR_H
 
-#include "exec/run.h"
+#include "exec/eval.h"
 
 struct op;
 
@@ -22,6 +22,7 @@ struct op_class {
     int (*next)(struct op *op);
 
     /* Optional. The execution is over: give back memory, files and claims. The operator may be opened again.
+     * It is also called for an operator that this execution never opened.
      */
     void (*close)(struct op *op);
 
@@ -51,10 +52,39 @@ static inline int op_next(struct op *op)
     return op->class->next(op);
 }
 
+/* The `open` of an operator that has no state to start. */
+int op_open_input(struct op *op);
+
+/* Builds an operator for each arm of op->plan->set. */
+int op_build_arms(struct op *op, struct op ***arms);
+
+/* As op_next on one of those arms, but the row is copied to the slots of the set operation's result. */
+int op_next_of_arm(struct op *op, struct op *const *arms, int arm);
+
+/* Tests op->plan->condition on the row in the slots. */
+static inline int op_test(struct op *op, bool *holds)
+{
+    *holds = true;
+    if (op->plan->condition == NULL)
+        return STATUS_OK;
+    arena_reset(&op->scratch);
+    return eval_condition(op->run, &op->scratch, op->plan->condition, holds);
+}
+
 extern const struct op_class scan_class;
 extern const struct op_class channel_class;
 extern const struct op_class dequeue_class;
 extern const struct op_class lock_class;
 extern const struct op_class change_class;
+extern const struct op_class values_class;
+extern const struct op_class filter_class;
+extern const struct op_class compute_class;
+extern const struct op_class loop_join_class;
+extern const struct op_class hash_join_class;
+extern const struct op_class group_class;
+extern const struct op_class sort_class;
+extern const struct op_class limit_class;
+extern const struct op_class union_all_class;
+extern const struct op_class compare_sets_class;
 
 #endif

@@ -8,6 +8,7 @@
 struct op;
 struct snapshot;
 struct queue_run;
+struct subquery_run;
 
 /* What a connection lends to its runs. */
 struct run_context {
@@ -35,13 +36,32 @@ struct run {
     struct queue_run *queue;   /* for the operators that stream, lock and change rows */
 
     bool saw_provisional; /* this execution has read a provisional SYSKEY */
+
+    bool is_open;
+    unsigned ticks;                  /* counts the turns of long loops */
+    struct subquery_run *subqueries; /* by subquery->index */
+    struct buffer key;               /* room for one key, never kept across an evaluation */
 };
 
 int run_create(const struct run_context *context, const struct statement_plan *plan, struct run **run);
-int run_open(struct run *run);
-int run_next(struct run *run); /* as op_next */
-void run_close(struct run *run);
-void run_free(struct run *run);
+int run_open(struct run *run);   /* closes it first if it is open */
+int run_next(struct run *run);   /* as op_next */
+void run_close(struct run *run); /* at any time: also after a failed run_open, or none */
+void run_free(struct run *run);  /* closes it too; it may be NULL */
+
+/* For each turn of a long loop that reads no table: notices cancellation now and then. */
+int run_tick(struct run *run);
+
+static inline const struct type *run_slot_type(const struct run *run, int slot)
+{
+    return &run->plan->bound->slots[slot].type;
+}
+
+static inline void run_set_null(struct run *run, struct slot_list slots)
+{
+    for (int i = 0; i < slots.count; i++)
+        run->slots[slots.items[i]] = value_null();
+}
 
 /* Decodes the columns that the path needs into their slots, and makes `record` its source's current row. */
 int run_load_row(struct run *run, const struct access_path *path, const struct record *record);

@@ -1,0 +1,42 @@
+/* A hash table from keys of bytes to payloads of one size, accounted to a memory budget. Payloads never move,
+ * and are visited in the order in which they were added. */
+#ifndef EXEC_HASH_TABLE_H
+#define EXEC_HASH_TABLE_H
+
+#include "base/arena.h"
+#include "base/budget.h"
+#include "base/bytes.h"
+
+struct hash_entry;
+struct hash_bucket;
+
+/* Start as { .budget = budget, .payload_size = size }. */
+struct hash_table {
+    struct budget *budget;
+    size_t payload_size;
+    struct arena arena; /* the entries; the user may put here what payloads point to */
+    struct hash_bucket *buckets;
+    size_t capacity; /* 0 or a power of two */
+    size_t count;
+    struct hash_entry *first;
+    struct hash_entry *last;
+    size_t held;
+};
+
+/* NULL if the key is not there. */
+void *hash_table_find(const struct hash_table *table, struct slice key);
+
+/* Finds a key, or adds it with a zeroed payload, aligned for any type. */
+int hash_table_add(struct hash_table *table, struct slice key, void **payload, bool *is_new);
+
+/* The payload that was added after this one; the first after NULL; NULL after the last. */
+void *hash_table_next(const struct hash_table *table, const void *payload);
+
+/* Brings the budget up to date after the user has allocated from table->arena. */
+void hash_table_account(struct hash_table *table);
+
+/* Empties the table, and keeps a little memory for the next use. */
+void hash_table_clear(struct hash_table *table);
+void hash_table_free(struct hash_table *table);
+
+#endif

@@ -1,0 +1,24 @@
+core_sources += \
+	src/exec/compare_sets.c \
+	src/exec/compute.c \
+	src/exec/equal_key.h \
+	src/exec/eval.c src/exec/eval.h \
+	src/exec/filter.c \
+	src/exec/freshness.h \
+	src/exec/group.c \
+	src/exec/hash_join.c \
+	src/exec/hash_table.c src/exec/hash_table.h \
+	src/exec/limit.c \
+	src/exec/loop_join.c \
+	src/exec/membership.c src/exec/membership.h \
+	src/exec/operator.c src/exec/operator.h \
+	src/exec/packer.c src/exec/packer.h \
+	src/exec/ranges.c src/exec/ranges.h \
+	src/exec/run.c src/exec/run.h \
+	src/exec/scan.c \
+	src/exec/sort.c \
+	src/exec/sorter.c src/exec/sorter.h \
+	src/exec/subquery.c src/exec/subquery.h \
+	src/exec/truth.h \
+	src/exec/union_all.c \
+	src/exec/values.c

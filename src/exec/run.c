@@ -1,0 +1,98 @@
+/* The life of a run. All that an execution needs is built by run_create, and small memory is kept between
+ * executions, so that opening and closing a simple statement allocates nothing. */
+#include "exec/run.h"
+
+#include <stdlib.h>
+
+#include "exec/operator.h"
+#include "exec/subquery.h"
+#include "txn/txn.h"
+
+enum {
+    TICKS_PER_CHECK = 1024
+};
+
+static int build(struct run *run)
+{
+    const struct bound_statement *bound = run->plan->bound;
+    TRY_ALLOC(run->slots = ARENA_ARRAY(&run->lifetime, struct value, bound->slot_count));
+    TRY_ALLOC(run->records = ARENA_ARRAY(&run->lifetime, struct record, bound->source_count));
+    TRY(subqueries_create(run));
+    return op_build(run, run->plan->root, &run->root);
+}
+
+int run_create(const struct run_context *context, const struct statement_plan *plan, struct run **run)
+{
+    struct run *created = malloc(sizeof *created);
+    TRY_ALLOC(created);
+    *created =
+        (struct run){ .plan = plan, .txn = context->txn, .diag = context->diag, .budget = context->budget };
+    int status = build(created);
+    if (status != STATUS_OK) {
+        run_free(created);
+        return status;
+    }
+    *run = created;
+    return STATUS_OK;
+}
+
+int run_open(struct run *run)
+{
+    run_close(run);
+    run->is_open = true;
+    run->saw_provisional = false;
+    return op_open(run->root);
+}
+
+int run_next(struct run *run)
+{
+    return op_next(run->root);
+}
+
+void run_close(struct run *run)
+{
+    if (!run->is_open)
+        return;
+    run->is_open = false;
+    for (struct op *op = run->operators; op != NULL; op = op->next_in_run) {
+        if (op->class->close != NULL)
+            op->class->close(op);
+        arena_reset(&op->scratch);
+    }
+    subqueries_close(run);
+    arena_reset(&run->execution);
+}
+
+void run_free(struct run *run)
+{
+    if (run == NULL)
+        return;
+    run_close(run);
+    for (struct op *op = run->operators; op != NULL; op = op->next_in_run) {
+        if (op->class->destroy != NULL)
+            op->class->destroy(op);
+        arena_free(&op->scratch);
+    }
+    subqueries_destroy(run);
+    buffer_free(&run->key);
+    arena_free(&run->execution);
+    arena_free(&run->lifetime);
+    free(run);
+}
+
+int run_tick(struct run *run)
+{
+    return ++run->ticks % TICKS_PER_CHECK == 0 ? txn_check_cancel(run->txn) : STATUS_OK;
+}
+
+int run_load_row(struct run *run, const struct access_path *path, const struct record *record)
+{
+    run->records[path->source->index] = *record;
+    if (path->column_count == 0)
+        return STATUS_OK;
+    TRY(layout_read(&path->source->table->layout, run->diag, record, path->column_count, path->columns,
+                    path->slots, run->slots));
+    if (path->syskey_slot >= 0 && run->slots[path->syskey_slot].exact >= PROVISIONAL_SYSKEY)
+        run->saw_provisional = true;
+    return STATUS_OK;
+}

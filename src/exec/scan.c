@@ -1,0 +1,79 @@
+/* The scan operator: the rows of a table in the ranges of one key, that meet a condition. */
+#include "txn/scan.h"
+
+#include "exec/operator.h"
+#include "exec/ranges.h"
+
+struct scan_op {
+    struct op op;
+    struct scan *scan;
+    struct arena range_arena;
+    struct range_list ranges;
+    int ranges_begun;
+    bool is_in_range;
+};
+
+static int scan_op_create(struct op *op)
+{
+    const struct access_path *path = &op->plan->path;
+    return scan_create(op->run->txn, &path->source->table->layout, path->key, &((struct scan_op *)op)->scan);
+}
+
+static int scan_op_open(struct op *op)
+{
+    struct scan_op *self = (struct scan_op *)op;
+    self->ranges_begun = 0;
+    self->is_in_range = false;
+    arena_reset(&self->range_arena);
+    return ranges_build(op->run, &self->range_arena, &op->plan->path, &self->ranges);
+}
+
+static int begin_range(struct scan_op *self)
+{
+    const struct access_path *path = &self->op.plan->path;
+    struct snapshot *snapshot = self->op.run->snapshot;
+    if (self->ranges_begun == self->ranges.count)
+        return STATUS_END;
+    int index = path->backward ? self->ranges.count - 1 - self->ranges_begun : self->ranges_begun;
+    struct key_range range = self->ranges.items[index];
+    TRY(path->is_row_lookup ? scan_seek_row(self->scan, snapshot, range.low)
+                            : scan_seek(self->scan, snapshot, range, path->backward));
+    self->ranges_begun++;
+    self->is_in_range = true;
+    return STATUS_OK;
+}
+
+static int scan_op_next(struct op *op)
+{
+    struct scan_op *self = (struct scan_op *)op;
+    const struct access_path *path = &op->plan->path;
+    for (bool holds = false; !holds;) {
+        if (!self->is_in_range)
+            TRY(begin_range(self));
+        struct record record;
+        int status = scan_next(self->scan, &record);
+        self->is_in_range = status != STATUS_END && !path->is_row_lookup;
+        if (status == STATUS_END)
+            continue;
+        TRY(status);
+        TRY(run_load_row(op->run, path, &record));
+        TRY(op_test(op, &holds));
+    }
+    return STATUS_OK;
+}
+
+static void scan_op_destroy(struct op *op)
+{
+    struct scan_op *self = (struct scan_op *)op;
+    if (self->scan != NULL)
+        scan_free(self->scan);
+    arena_free(&self->range_arena);
+}
+
+const struct op_class scan_class = {
+    .size = sizeof(struct scan_op),
+    .create = scan_op_create,
+    .open = scan_op_open,
+    .next = scan_op_next,
+    .destroy = scan_op_destroy,
+};

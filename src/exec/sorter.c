@@ -1,0 +1,183 @@
+/* A merge sort of small items that carry the first bytes of their keys, so that most comparisons touch no
+ * row. It is not qsort, which is not stable and cannot be cancelled.
+ *
+ * Under a limit, rows gather until there are twice as many as are wanted. The better half is kept, and its
+ * last key turns most later rows away before they are even encoded. */
+#include "exec/sorter.h"
+
+#include <stdlib.h>
+
+enum {
+    FIRST_CAPACITY = 64,
+    FEWEST_PRUNED = 256,
+    LONGEST_INSERTION_SORT = 8,
+    PREFIX_SIZE = 16
+};
+
+struct sort_record {
+    uint32_t key_length;
+    uint32_t row_length;
+    char bytes[]; /* the key, then the row */
+};
+
+struct sort_item {
+    uint64_t prefix[2]; /* of the key, filled up with zeros */
+    const struct sort_record *record;
+};
+
+static struct slice key_of(const struct sort_item *item)
+{
+    return slice_of(item->record->bytes, item->record->key_length);
+}
+
+static inline bool comes_before(const struct sort_item *a, const struct sort_item *b)
+{
+    if (a->prefix[0] != b->prefix[0])
+        return a->prefix[0] < b->prefix[0];
+    if (a->prefix[1] != b->prefix[1])
+        return a->prefix[1] < b->prefix[1];
+    return slice_compare(key_of(a), key_of(b)) < 0;
+}
+
+static void insertion_sort(struct sort_item *items, size_t count)
+{
+    for (size_t i = 1; i < count; i++) {
+        struct sort_item item = items[i];
+        size_t place = i;
+        for (; place > 0 && comes_before(&item, &items[place - 1]); place--)
+            items[place] = items[place - 1];
+        items[place] = item;
+    }
+}
+
+/* `spare` has room for half the items. */
+static int merge_sort(struct run *run, struct sort_item *items, size_t count, struct sort_item *spare)
+{
+    if (count <= LONGEST_INSERTION_SORT) {
+        insertion_sort(items, count);
+        return run_tick(run);
+    }
+    size_t half = count / 2;
+    TRY(merge_sort(run, items, half, spare));
+    TRY(merge_sort(run, items + half, count - half, spare));
+    if (!comes_before(&items[half], &items[half - 1]))
+        return STATUS_OK;
+    memcpy(spare, items, half * sizeof *items);
+    size_t right = half;
+    for (size_t left = 0, out = 0; left < half; out++)
+        items[out] =
+            right < count && comes_before(&items[right], &spare[left]) ? items[right++] : spare[left++];
+    return STATUS_OK;
+}
+
+/* The array of items is followed by the spare room that sorting them takes. */
+static size_t array_size(size_t capacity)
+{
+    return (capacity + capacity / 2) * sizeof(struct sort_item);
+}
+
+static void account(struct sorter *sorter)
+{
+    (void)budget_hold(sorter->run->budget, &sorter->held, sorter->arena.size + array_size(sorter->capacity));
+}
+
+void sorter_begin(struct sorter *sorter, size_t limit)
+{
+    arena_reset(&sorter->arena);
+    sorter->count = 0;
+    sorter->position = 0;
+    sorter->limit = limit;
+    sorter->has_cutoff = false;
+}
+
+int sorter_finish(struct sorter *sorter)
+{
+    if (sorter->count > 1)
+        TRY(merge_sort(sorter->run, sorter->items, sorter->count, sorter->items + sorter->capacity));
+    if (sorter->count > sorter->limit)
+        sorter->count = sorter->limit;
+    return STATUS_OK;
+}
+
+static int move_records(struct sorter *sorter, struct arena *to)
+{
+    for (size_t i = 0; i < sorter->count; i++) {
+        const struct sort_record *record = sorter->items[i].record;
+        TRY_ALLOC(sorter->items[i].record =
+                      arena_copy(to, record, sizeof *record + record->key_length + record->row_length));
+    }
+    return STATUS_OK;
+}
+
+static int prune(struct sorter *sorter)
+{
+    TRY(sorter_finish(sorter));
+    struct arena old = sorter->arena;
+    sorter->arena = (struct arena){ 0 };
+    int status = move_records(sorter, &sorter->arena);
+    arena_free(&old);
+    if (status != STATUS_OK) {
+        sorter_begin(sorter, sorter->limit);
+        return status;
+    }
+    sorter->has_cutoff = true;
+    sorter->cutoff = key_of(&sorter->items[sorter->count - 1]);
+    return STATUS_OK;
+}
+
+static int make_room(struct sorter *sorter)
+{
+    if (sorter->count >= FEWEST_PRUNED && sorter->count / 2 >= sorter->limit)
+        return prune(sorter);
+    size_t capacity = sorter->capacity == 0 ? FIRST_CAPACITY : sorter->capacity * 2;
+    struct sort_item *items = realloc(sorter->items, array_size(capacity));
+    TRY_ALLOC(items);
+    sorter->items = items;
+    sorter->capacity = capacity;
+    return STATUS_OK;
+}
+
+int sorter_add(struct sorter *sorter, struct slice key, struct slice row)
+{
+    if (key.length > UINT32_MAX || row.length > UINT32_MAX)
+        return diag_error(sorter->run->diag, ERR_LIMIT, "A row of more than 4 GiB cannot be sorted.");
+    if (sorter->count == sorter->capacity)
+        TRY(make_room(sorter));
+    struct sort_record *record = arena_alloc(&sorter->arena, sizeof *record + key.length + row.length);
+    TRY_ALLOC(record);
+    record->key_length = (uint32_t)key.length;
+    record->row_length = (uint32_t)row.length;
+    memcpy(record->bytes, key.data, key.length);
+    if (row.length > 0)
+        memcpy(record->bytes + key.length, row.data, row.length);
+
+    char prefix[PREFIX_SIZE] = { 0 };
+    memcpy(prefix, key.data, key.length < sizeof prefix ? key.length : sizeof prefix);
+    sorter->items[sorter->count++] =
+        (struct sort_item){ { get_u64(prefix), get_u64(prefix + sizeof(uint64_t)) }, record };
+    account(sorter);
+    return STATUS_OK;
+}
+
+int sorter_next(struct sorter *sorter, struct slice *row)
+{
+    enum {
+        PREFETCH_DISTANCE = 8
+    };
+    if (sorter->position == sorter->count)
+        return STATUS_END;
+    if (sorter->count - sorter->position > PREFETCH_DISTANCE)
+        __builtin_prefetch(sorter->items[sorter->position + PREFETCH_DISTANCE].record);
+    const struct sort_record *record = sorter->items[sorter->position++].record;
+    *row = slice_of(record->bytes + record->key_length, record->row_length);
+    return STATUS_OK;
+}
+
+void sorter_free(struct sorter *sorter)
+{
+    free(sorter->items);
+    arena_free(&sorter->arena);
+    if (sorter->held > 0)
+        (void)budget_hold(sorter->run->budget, &sorter->held, 0);
+    *sorter = (struct sorter){ .run = sorter->run };
+}
