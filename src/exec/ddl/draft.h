@@ -12,7 +12,7 @@ int draft_add_elements(const struct ddl *ddl, struct definition *draft, const st
 int draft_find_column(const struct ddl *ddl, const struct definition *draft, const struct ast_name *name,
                       int *column);
 
-/* Sets the parts of `key` to the columns listed. */
+/* Sets the parts of `key` to the columns listed, whose number the parser has limited. */
 int draft_resolve_key(const struct ddl *ddl, const struct definition *draft, const struct ast_key *columns,
                       struct key_definition *key);
 

@@ -33,10 +33,6 @@ int draft_find_column(const struct ddl *ddl, const struct definition *draft, con
 int draft_resolve_key(const struct ddl *ddl, const struct definition *draft, const struct ast_key *columns,
                       struct key_definition *key)
 {
-    if (columns->count > LIMIT_KEY_PARTS)
-        return diag_error_at(ddl->diag, ERR_LIMIT, columns->parts[LIMIT_KEY_PARTS].column.span,
-                             "A key can have at most %d columns, and this one has %d.", LIMIT_KEY_PARTS,
-                             columns->count);
     struct key_part *parts = ARENA_ARRAY(ddl->arena, struct key_part, columns->count);
     TRY_ALLOC(parts);
     for (int i = 0; i < columns->count; i++) {
