@@ -1,5 +1,6 @@
 /* + - * / and ** on numbers. With a datetime or an interval among the operands, temporal.c takes over. */
 #include <math.h>
+#include <sys/param.h>
 
 #include "func/family.h"
 #include "func/temporal.h"
@@ -20,13 +21,14 @@ static int return_exact(const struct call *call, struct diag *diag, const struct
 static inline int add_exact(const struct call *call, struct diag *diag, const struct value *args,
                             int128 second, struct value *result)
 {
-    int128 first = args[0].exact;
-    int first_shift = call->result.scale - call->arg_types[0].scale;
-    int second_shift = call->result.scale - call->arg_types[1].scale;
+    const struct type *types = call->arg_types;
+    int scale = MAX(types[0].scale, types[1].scale);
+    int drop = scale - call->result.scale;
     int128 sum = 0;
-    bool fits = (first_shift == 0 || exact_shift(first, first_shift, &first)) &&
-                (second_shift == 0 || exact_shift(second, second_shift, &second)) &&
-                exact_add(first, second, &sum);
+    bool fits = types[0].scale == types[1].scale && drop == 0
+                    ? exact_add(args[0].exact, second, &sum)
+                    : exact_add_shifted(args[0].exact, scale - types[0].scale, second, scale - types[1].scale,
+                                        drop, &sum);
     return return_exact(call, diag, args, fits, sum, result);
 }
 

@@ -85,6 +85,30 @@ static bool wide_divide(struct wide number, uint128 divisor, int128 *quotient, u
     return number.low < (uint128)exact_powers_of_ten[TYPE_MAX_PRECISION];
 }
 
+static struct wide wide_negation(struct wide number)
+{
+    return (struct wide){ .high = ~number.high + (number.low == 0), .low = -number.low };
+}
+
+/* In two's complement. */
+static struct wide wide_shifted(int128 number, int shift)
+{
+    struct wide size = wide_product(exact_absolute(number), (uint128)exact_powers_of_ten[shift]);
+    return number < 0 ? wide_negation(size) : size;
+}
+
+/* `number` is in two's complement. */
+static bool wide_divide_signed(struct wide number, uint128 divisor, int128 *quotient)
+{
+    bool is_negative = number.high >> 127 != 0;
+    uint128 remainder;
+    if (!wide_divide(is_negative ? wide_negation(number) : number, divisor, quotient, &remainder))
+        return false;
+    if (is_negative)
+        *quotient = -*quotient;
+    return true;
+}
+
 static int128 plain_divide(int128 number, int128 divisor)
 {
     if (exact_is_small(number) && exact_is_small(divisor) && divisor != -1)
@@ -111,6 +135,20 @@ bool exact_shift(int128 number, int shift, int128 *result)
         return plain_multiply(number, exact_powers_of_ten[shift], result);
     *result = shift == 0 ? number : plain_divide(number, exact_powers_of_ten[-shift]);
     return true;
+}
+
+bool exact_add_shifted(int128 a, int a_shift, int128 b, int b_shift, int drop, int128 *sum)
+{
+    int128 first;
+    int128 second;
+    if (exact_shift(a, a_shift, &first) && exact_shift(b, b_shift, &second) && exact_add(first, second, sum))
+        return exact_shift(*sum, -drop, sum);
+
+    struct wide total = wide_shifted(a, a_shift);
+    struct wide term = wide_shifted(b, b_shift);
+    total.low += term.low;
+    total.high += term.high + (total.low < term.low);
+    return wide_divide_signed(total, (uint128)exact_powers_of_ten[drop], sum);
 }
 
 bool exact_multiply(int128 a, int128 b, int drop, int128 *product)
@@ -161,15 +199,8 @@ bool exact_divide(int128 a, int128 b, int shift, int128 *quotient)
 bool exact_total_divide(const struct exact_total *total, int64_t divisor, int128 *quotient)
 {
     int128 high = (int128)total->wraps - (total->low < 0);
-    struct wide size = { .high = (uint128)high, .low = (uint128)total->low };
-    if (high < 0)
-        size = (struct wide){ .high = ~size.high + (size.low == 0), .low = -size.low };
-    uint128 remainder;
-    if (!wide_divide(size, (uint128)divisor, quotient, &remainder))
-        return false;
-    if (high < 0)
-        *quotient = -*quotient;
-    return true;
+    struct wide number = { .high = (uint128)high, .low = (uint128)total->low };
+    return wide_divide_signed(number, (uint128)divisor, quotient);
 }
 
 size_t exact_format(char out[EXACT_TEXT_SIZE], int128 number, int scale)

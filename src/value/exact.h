@@ -43,6 +43,9 @@ static inline bool exact_add(int128 a, int128 b, int128 *sum)
 /* number * 10^shift, for a shift from -38 to 38. */
 bool exact_shift(int128 number, int shift, int128 *result);
 
+/* (a * 10^a_shift + b * 10^b_shift) / 10^drop, for shifts and a drop from 0 to 38. */
+bool exact_add_shifted(int128 a, int a_shift, int128 b, int b_shift, int drop, int128 *sum);
+
 /* a * b / 10^drop, for a drop from 0 to 76. */
 bool exact_multiply(int128 a, int128 b, int drop, int128 *product);
 
