@@ -7,7 +7,8 @@
 struct keyword {
     const char *word; /* upper case */
     int token;
-    bool reserved; /* it is a name only in double quotes */
+    int other_token; /* its second reading, or 0 */
+    bool reserved;   /* it is a name only in double quotes */
 };
 
 /* In alphabetical order; NULL past the last. */

@@ -1,0 +1,35 @@
+/* The classes of characters in SQL text. Unlike those of <ctype.h>, they do not depend on the locale. */
+#ifndef GRAMMAR_CHARACTERS_H
+#define GRAMMAR_CHARACTERS_H
+
+#include <stdbool.h>
+
+static inline bool character_is_blank(char character)
+{
+    return character == ' ' || (character >= '\t' && character <= '\r');
+}
+
+static inline bool character_is_digit(char character)
+{
+    return character >= '0' && character <= '9';
+}
+
+static inline char character_upper(char character)
+{
+    if (character >= 'a' && character <= 'z')
+        return (char)(character - 'a' + 'A');
+    return character;
+}
+
+static inline bool character_starts_word(char character)
+{
+    char upper = character_upper(character);
+    return (upper >= 'A' && upper <= 'Z') || character == '_';
+}
+
+static inline bool character_is_in_word(char character)
+{
+    return character_starts_word(character) || character_is_digit(character);
+}
+
+#endif

@@ -1,0 +1,77 @@
+/* Constructors of INSERT, UPDATE and DELETE. */
+#include "grammar/make/change.h"
+
+#include "grammar/make/query.h"
+
+int make_change(struct parser *parser, enum ast_change_kind kind, struct span from, struct ast_table *target,
+                struct ast_change **change)
+{
+    TRY_ALLOC(*change = ARENA_NEW(parser->arena, struct ast_change));
+    **change = (struct ast_change){ .kind = kind, .span = from, .target = target };
+    return STATUS_OK;
+}
+
+static int deepen_by_assignments(struct parser *parser, int *depth, struct ast_assignments assignments)
+{
+    for (int i = 0; i < assignments.count; i++)
+        TRY(parser_deepen_by(parser, depth, assignments.items[i].value));
+    return STATUS_OK;
+}
+
+int make_change_end(struct parser *parser, struct ast_change *change, struct ast_items returning)
+{
+    change->returning = returning;
+    change->span = parser_span(parser, change->span);
+    int *depth = &change->depth;
+    TRY(parser_deepen(parser, depth, change->source == NULL ? change->target->depth : change->source->depth));
+    if (change->conflict != NULL) {
+        TRY(deepen_by_assignments(parser, depth, change->conflict->assignments));
+        TRY(parser_deepen_by(parser, depth, change->conflict->where));
+    }
+    TRY(deepen_by_assignments(parser, depth, change->assignments));
+    TRY(deepen_by_assignments(parser, depth, change->on_rollback));
+    TRY(parser_deepen_by(parser, depth, change->where));
+    return make_deeper_than_items(parser, depth, returning);
+}
+
+static int add_assignment(struct parser *parser, struct ast_assignments *list,
+                          struct ast_assignment assignment)
+{
+    TRY(parser_check_room(parser, list->count, LIMIT_COLUMNS, "assignments in one SET"));
+    PARSER_APPEND(parser, list->items, list->count, assignment);
+    return STATUS_OK;
+}
+
+int make_assignment(struct parser *parser, struct ast_assignments *list, struct ast_names columns,
+                    struct ast_expr *value)
+{
+    int value_count = value->kind == AST_ROW ? value->arg_count : 1;
+    if (value->kind != AST_SUBQUERY && value_count != columns.count)
+        return diag_error_at(parser->diag, ERR_VALUE_COUNT, value->span, "SET has %d %s for %d %s.",
+                             value_count, value_count == 1 ? "value" : "values", columns.count,
+                             columns.count == 1 ? "column" : "columns");
+    if (value->kind != AST_ROW)
+        return add_assignment(parser, list, (struct ast_assignment){ columns, value });
+    for (int i = 0; i < columns.count; i++)
+        TRY(add_assignment(parser, list,
+                           (struct ast_assignment){ { 1, &columns.items[i] }, value->args[i] }));
+    return STATUS_OK;
+}
+
+int make_conflict(struct parser *parser, struct span from, struct ast_names columns,
+                  struct ast_assignments assignments, struct ast_expr *where, struct ast_conflict **conflict)
+{
+    TRY_ALLOC(*conflict = ARENA_NEW(parser->arena, struct ast_conflict));
+    **conflict = (struct ast_conflict){ parser_span(parser, from), columns, assignments, where };
+    return STATUS_OK;
+}
+
+int make_misplaced_order(struct parser *parser, struct token keyword)
+{
+    const char *clause = keyword.kind == TOKEN_ORDER ? "ORDER BY" : "LIMIT";
+    return diag_error_at(
+        parser->diag, ERR_UNSUPPORTED, keyword.span,
+        "%s in an UPDATE or DELETE is not supported. Put it in a query around the statement: "
+        "SELECT * FROM (DELETE FROM t) AS d %s ...",
+        clause, clause);
+}

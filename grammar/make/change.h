@@ -1,0 +1,19 @@
+/* Constructors of INSERT, UPDATE and DELETE. */
+#ifndef GRAMMAR_MAKE_CHANGE_H
+#define GRAMMAR_MAKE_CHANGE_H
+
+#include "grammar/parser.h"
+
+/* The actions fill in the clauses, and make_change_end follows the last. */
+int make_change(struct parser *parser, enum ast_change_kind kind, struct span from, struct ast_table *target,
+                struct ast_change **change);
+int make_change_end(struct parser *parser, struct ast_change *change, struct ast_items returning);
+int make_assignment(struct parser *parser, struct ast_assignments *list, struct ast_names columns,
+                    struct ast_expr *value);
+int make_conflict(struct parser *parser, struct span from, struct ast_names columns,
+                  struct ast_assignments assignments, struct ast_expr *where, struct ast_conflict **conflict);
+
+/* Always an error: `keyword` is ORDER or LIMIT. */
+int make_misplaced_order(struct parser *parser, struct token keyword);
+
+#endif

@@ -1,0 +1,63 @@
+/* Constructors of CREATE, ALTER and DROP. */
+#include "grammar/make/definition.h"
+
+#include "grammar/make/parameter.h"
+
+int make_definition(struct parser *parser, enum ast_verb verb, enum ast_object_kind object, bool conditional,
+                    const struct ast_object_name *name, struct ast_definition **definition)
+{
+    struct ast_definition *made = ARENA_NEW(parser->arena, struct ast_definition);
+    TRY_ALLOC(made);
+    made->verb = verb;
+    made->object = object;
+    made->name = *name;
+    made->conditional = conditional;
+    *definition = made;
+    return STATUS_OK;
+}
+
+int make_index(struct parser *parser, bool conditional, const struct ast_object_name *name,
+               struct ast_create_index index, struct ast_definition **definition)
+{
+    if (index.storage.by_primary_key || index.storage.store_by.count > 0)
+        return diag_error_at(parser->diag, ERR_BAD_DEFINITION, name->span,
+                             "An index takes no STORE BY: it is stored by its own columns.");
+    TRY(make_definition(parser, AST_CREATE, AST_OBJECT_INDEX, conditional, name, definition));
+    (*definition)->index = index;
+    return STATUS_OK;
+}
+
+int make_view(struct parser *parser, bool conditional, const struct ast_object_name *name,
+              struct ast_create_view view, struct ast_definition **definition)
+{
+    if (conditional && view.or_replace)
+        return diag_error_at(parser->diag, ERR_BAD_DEFINITION, name->span,
+                             "OR REPLACE and IF NOT EXISTS contradict each other.");
+    TRY(make_stored_text(parser, view.query->span, "A view", &view.sql));
+    TRY(make_definition(parser, AST_CREATE, AST_OBJECT_VIEW, conditional, name, definition));
+    (*definition)->view = view;
+    return STATUS_OK;
+}
+
+int make_alteration(struct parser *parser, enum ast_alter_kind kind, bool conditional,
+                    struct ast_alter_table **alter)
+{
+    TRY_ALLOC(*alter = ARENA_NEW(parser->arena, struct ast_alter_table));
+    **alter = (struct ast_alter_table){ .kind = kind, .conditional = conditional };
+    return STATUS_OK;
+}
+
+int make_storage(struct parser *parser, struct ast_storage **storage)
+{
+    TRY_ALLOC(*storage = ARENA_NEW(parser->arena, struct ast_storage));
+    return STATUS_OK;
+}
+
+int make_store_by(struct parser *parser, struct ast_storage *storage, struct span from, struct ast_key key)
+{
+    if (storage->by_primary_key || storage->store_by.count > 0)
+        return parser_repeated(parser, from, "STORE BY");
+    storage->by_primary_key = key.count == 0;
+    storage->store_by = key;
+    return STATUS_OK;
+}

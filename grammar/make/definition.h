@@ -1,0 +1,20 @@
+/* Constructors of CREATE, ALTER and DROP. */
+#ifndef GRAMMAR_MAKE_DEFINITION_H
+#define GRAMMAR_MAKE_DEFINITION_H
+
+#include "grammar/parser.h"
+
+int make_definition(struct parser *parser, enum ast_verb verb, enum ast_object_kind object, bool conditional,
+                    const struct ast_object_name *name, struct ast_definition **definition);
+int make_index(struct parser *parser, bool conditional, const struct ast_object_name *name,
+               struct ast_create_index index, struct ast_definition **definition);
+int make_view(struct parser *parser, bool conditional, const struct ast_object_name *name,
+              struct ast_create_view view, struct ast_definition **definition);
+int make_alteration(struct parser *parser, enum ast_alter_kind kind, bool conditional,
+                    struct ast_alter_table **alter);
+int make_storage(struct parser *parser, struct ast_storage **storage);
+
+/* An empty key stands for PRIMARY KEY. */
+int make_store_by(struct parser *parser, struct ast_storage *storage, struct span from, struct ast_key key);
+
+#endif

@@ -1,0 +1,45 @@
+/* Constructors of whole statements, and of the clauses of those that control a connection. */
+#ifndef GRAMMAR_MAKE_STATEMENT_H
+#define GRAMMAR_MAKE_STATEMENT_H
+
+#include "grammar/make/name.h"
+#include "grammar/make/query.h"
+
+/* One mode of SET TRANSACTION. */
+struct transaction_mode {
+    enum ast_access isolation;
+    enum ast_switch read_only;
+    bool has_size;
+    int size;
+};
+
+int make_statement(struct parser *parser, enum ast_statement_kind kind, struct ast_statement **statement);
+int make_query_statement(struct parser *parser, struct ast_query *query, enum ast_cursor_use use,
+                         struct ast_names columns, struct ast_statement **statement);
+
+/* Always an error. */
+int make_skip_locked(struct parser *parser, struct span from);
+
+int make_change_statement(struct parser *parser, const struct with_clause *with, struct ast_change *change,
+                          struct ast_statement **statement);
+int make_explain(struct parser *parser, const char *options, struct ast_statement *explained,
+                 struct ast_statement **statement);
+int make_transaction_mode(struct parser *parser, struct ast_transaction *transaction,
+                          struct transaction_mode mode);
+int make_set_transaction(struct parser *parser, struct transaction_mode mode,
+                         struct ast_statement **statement);
+int make_set_default(struct parser *parser, enum name_level level, struct ast_names path,
+                     struct ast_statement **statement);
+
+/* `table` is NULL for *, here and in make_control. */
+int make_timeout(struct parser *parser, const struct ast_object_name *table, bool is_stream,
+                 struct ast_expr *value, struct ast_statement **statement);
+
+int make_setting(struct parser *parser, struct ast_name attribute, const char *value,
+                 struct ast_control **control);
+
+/* `setting` is NULL to reset everything. */
+int make_control(struct parser *parser, enum ast_statement_kind kind, const struct ast_object_name *table,
+                 const struct ast_control *setting, struct ast_statement **statement);
+
+#endif

@@ -1,0 +1,43 @@
+/* Deciding between the two readings of a word. Where both fit, the one that carries further wins, and the
+ * first if they do equally well. */
+#include "grammar/reading.h"
+
+/* The word itself and two more: it takes that many to tell INTERVAL - '1' DAY from interval - 1. */
+enum {
+    LOOK_AHEAD = 3
+};
+
+/* How many of `wanted` tokens the grammar takes, if the first is of this kind and the rest come from `lexer`
+ * in their best readings. */
+static int reach(struct trial trial, struct lexer lexer, int kind, int wanted)
+{
+    if (!trial_take(&trial, kind))
+        return 0;
+    if (kind == TOKEN_FINISH || wanted == 1)
+        return wanted;
+    struct token next = lexer_next(&lexer, kind);
+    int first = reach(trial, lexer, next.kind, wanted - 1);
+    int second = next.other_kind == 0 ? 0 : reach(trial, lexer, next.other_kind, wanted - 1);
+    return 1 + (first > second ? first : second);
+}
+
+static int reach_from_here(const struct automaton *automaton, const struct lexer *lexer, int kind)
+{
+    return reach((struct trial){ .automaton = automaton }, *lexer, kind, LOOK_AHEAD);
+}
+
+bool reading_choose(const struct automaton *automaton, const struct lexer *lexer, struct token *token)
+{
+    bool first_fits = automaton_takes(automaton, token->kind);
+    if (token->other_kind == 0 || !automaton_takes(automaton, token->other_kind))
+        return first_fits;
+    if (!first_fits ||
+        reach_from_here(automaton, lexer, token->other_kind) > reach_from_here(automaton, lexer, token->kind))
+        token->kind = token->other_kind;
+    return true;
+}
+
+bool reading_holds(const struct automaton *automaton, const struct lexer *lexer, int kind)
+{
+    return reach_from_here(automaton, lexer, kind) == LOOK_AHEAD;
+}
