@@ -62,6 +62,10 @@ static void list_choices(const struct automaton *automaton, struct expectation *
         expect(expectation, "a data type");
         return;
     }
+    if (automaton_takes(automaton, TOKEN_USING) && automaton_takes(automaton, TOKEN_JOIN)) {
+        expect(expectation, "ON or USING for the join");
+        return;
+    }
     for (size_t i = 0; i < COUNT_OF(plain_tokens); i++) {
         if (automaton_takes(automaton, plain_tokens[i].kind))
             expect(expectation, plain_tokens[i].description);
@@ -85,8 +89,14 @@ static void find_near_keyword(const struct automaton *automaton, struct slice wo
         return;
     for (size_t i = 0; i < word.length; i++)
         expectation->word[i] = character_upper(word.data[i]);
+    expectation->word[word.length] = '\0';
     expectation->keyword.wanted = expectation->word;
-    for (int i = 0; keyword_at(i) != NULL; i++) {
+
+    /* From the last, so that FROM wins its tie with FOR, and WHERE with WHEN. */
+    int count = 0;
+    while (keyword_at(count) != NULL)
+        count++;
+    for (int i = count - 1; i >= 0; i--) {
         if (takes_keyword(automaton, keyword_at(i)))
             suggest_consider(&expectation->keyword, keyword_at(i)->word);
     }
@@ -142,7 +152,7 @@ static int report_illegal(struct parser *parser, struct span span)
                                  "in double quotes.",
                                  (unsigned)code_point);
     }
-    return diag_error_at(parser->diag, ERR_SYNTAX, span, "Syntax error at %s.%s",
+    return diag_error_at(parser->diag, ERR_SYNTAX, span, "Syntax error at \"%s\".%s",
                          parser_excerpt(parser, span).text, advice_on(text.data[0]));
 }
 
@@ -160,7 +170,7 @@ static int report_unexpected(struct parser *parser, struct token token, const st
     if (token.kind == TOKEN_FINISH) {
         diag_add(diag, -ERR_SYNTAX, parser->last, "Syntax error: the statement ends too soon.");
     } else {
-        const char *quote = lexer_symbol(token.kind) == NULL ? "" : "\"";
+        const char *quote = strchr("'\"", parser_text(parser, token.span).data[0]) == NULL ? "\"" : "";
         diag_add(diag, -ERR_SYNTAX, token.span, "Syntax error at %s%s%s.", quote,
                  parser_excerpt(parser, token.span).text, quote);
     }
@@ -186,6 +196,11 @@ int syntax_error(struct parser *parser, struct automaton *automaton, struct toke
     else
         list_choices(automaton, &expectation);
     find_near_keyword(automaton, parser_text(parser, token.span), &expectation);
+
+    /* A misspelt keyword is often taken for an alias, and then the error is found one token later. */
+    struct slice previous = parser_text(parser, parser->last);
+    if (expectation.keyword.best == NULL && keyword_find(previous) == NULL)
+        find_near_keyword(automaton, previous, &expectation);
 
     /* Actions that were waiting for a token may find fault with the text before it, or refuse a feature. */
     automaton_feed(automaton, token);
