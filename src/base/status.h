@@ -1,6 +1,6 @@
 /* How every internal function reports its outcome.
  *
- * A status is 0, a negated error number (base/errors.def), or one of the two positive signals below. Whoever
+ * A status is 0, a negated error number (base/errors.def), or one of the positive signals below. Whoever
  * finds a failure describes it once, with diag_error; callers only pass the status up. Running out of memory
  * is the exception: STATUS_NO_MEMORY needs no description, because the API supplies one. */
 #ifndef BASE_STATUS_H
@@ -14,6 +14,7 @@ enum {
     STATUS_OK = 0,
     STATUS_END = 100,  /* no (more) rows */
     STATUS_WAIT = 101, /* no row yet: sleep, then ask again */
+    STATUS_AGAIN = 102, /* something changed under the caller: catch up, then ask again */
     STATUS_NO_MEMORY = -ERR_NO_MEMORY,
 };
 

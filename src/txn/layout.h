@@ -1,7 +1,9 @@
 /* How a table lies in storage: all that a transaction needs to know of it. The catalog makes layouts.
  *
- *   table tree   key: the clustering columns, then SYSKEY if the table has one    value: the row, all columns
- *   index tree   key: the indexed columns, then the row's whole table key         value: where that starts */
+ *   table tree   key: the clustering columns, then SYSKEY if the table has one
+ *                value: commit number (varint), writer (varint), the row with all its columns
+ *   index tree   key: the indexed columns, then the row's whole table key
+ *                value: commit number (varint), where the table key starts (varint) */
 #ifndef TXN_LAYOUT_H
 #define TXN_LAYOUT_H
 
@@ -44,6 +46,7 @@ struct record {
     struct slice key; /* the table key */
     struct slice row;
     uint64_t commit; /* the commit that wrote this version, or 0 if it is the transaction's own work */
+    uint64_t writer; /* the cursor that wrote it, if that cursor must not take it again; else 0 */
 };
 
 /* Key ranges are half open: low <= key < high. An empty `high` is no bound. */

@@ -1,0 +1,203 @@
+/* Applying a write set to the store: one commit number, one update.
+ *
+ * What the board must say if the commit stands is said before the update, because the process can die between
+ * the two, and saying it of a commit that fails does no harm. Waking comes after, and repair makes up for it.
+ */
+#include "storage/counter.h"
+#include "storage/crash_point.h"
+#include "storage/flush.h"
+#include "txn/change_log.h"
+#include "txn/latest.h"
+#include "txn/pinned.h"
+#include "txn/ring.h"
+#include "txn/schema.h"
+
+/* One tree's part of a commit. */
+struct application {
+    struct txn *txn;
+    const struct commit *commit;
+    struct write_tree *tree;
+    struct table_state *table;
+    uint64_t first_syskey;
+    bool keeps_log;
+    struct buffer *key; /* of the entry in hand, with its final SYSKEY */
+    struct buffer *old_value;
+    bool is_new_key;
+};
+
+static int take_key(struct application *work, struct slice key)
+{
+    TRY(buffer_set(work->key, key));
+    work->is_new_key = false;
+    if (!work->tree->ends_in_syskey)
+        return STATUS_OK;
+    char *syskey = work->key->data + key.length - SYSKEY_SIZE;
+    work->is_new_key = get_u64(syskey) >= (uint64_t)PROVISIONAL_SYSKEY;
+    if (work->is_new_key)
+        put_u64(syskey, get_u64(syskey) - (uint64_t)PROVISIONAL_SYSKEY + work->first_syskey);
+    return STATUS_OK;
+}
+
+/* Each pin that sees the entry about to be replaced gets a copy. Pins of one commit share theirs. */
+static int save_versions(struct application *work)
+{
+    struct txn *txn = work->txn;
+    struct slice value;
+    uint64_t born;
+    TRY(tree_get(&txn->link, work->tree->tree, buffer_slice(work->key), &value));
+    TRY(buffer_set(work->old_value, value));
+    if (!stored_split(&value, &born))
+        return txn_damaged(txn);
+    uint64_t saved_for = 0;
+    for (struct claim *claim = claim_first(txn->board, work->table, CLAIM_PIN); claim != NULL;
+         claim = claim_next(txn->board, claim)) {
+        if (claim->slot == NO_SLOT || claim->pin.commit < born)
+            continue;
+        claim->pin.has_versions = true;
+        if (claim->pin.commit == saved_for)
+            continue;
+        saved_for = claim->pin.commit;
+        TRY(version_key(&txn->key, work->table->id, saved_for, work->tree->tree, buffer_slice(work->key)));
+        TRY(tree_put(&txn->link, TREE_VERSIONS, buffer_slice(&txn->key), buffer_slice(work->old_value)));
+    }
+    return STATUS_OK;
+}
+
+static int publish(struct application *work, const struct write_entry *entry)
+{
+    struct txn *txn = work->txn;
+    work->tree->published++;
+    if (work->table->claims[CLAIM_CONSUMER] != 0)
+        ring_push(txn->board, work->table, buffer_slice(work->key));
+    if (!work->keeps_log)
+        return STATUS_OK;
+    struct record record;
+    if (!record_of(buffer_slice(work->key), entry->value, 0, &record))
+        return txn_damaged(txn);
+    txn->value.length = 0;
+    TRY(buffer_append_counted(&txn->value, record.key));
+    TRY(buffer_append_slice(&txn->value, record.row));
+    struct log_key key;
+    work->tree->logged_bytes += sizeof key + txn->value.length;
+    return tree_put(
+        &txn->link, TREE_CHANGES,
+        log_key(&key, work->table->id, (struct log_position){ work->commit->number, entry->order }),
+        buffer_slice(&txn->value));
+}
+
+static int apply_entry(struct application *work, const struct write_entry *entry)
+{
+    struct txn *txn = work->txn;
+    bool is_row = work->tree->tree == work->tree->table;
+    bool deletes = (entry->flags & WRITE_DELETES) != 0;
+    TRY(take_key(work, entry->key));
+    bool may_be_stored = !work->is_new_key && (!is_row || (entry->flags & WRITE_REPLACES) != 0);
+    if (may_be_stored && work->table->claims[CLAIM_PIN] != 0)
+        TRY(end_is_ok(save_versions(work)));
+    work->tree->replaced += may_be_stored;
+    work->tree->added_rows += (int)!deletes - (int)may_be_stored;
+    if (deletes)
+        return may_be_stored ? tree_delete(&txn->link, work->tree->tree, buffer_slice(work->key)) : STATUS_OK;
+
+    txn->value.length = 0;
+    TRY(buffer_append_varint(&txn->value, work->commit->number));
+    TRY(buffer_append_slice(&txn->value, entry->value));
+    TRY(tree_put(&txn->link, work->tree->tree, buffer_slice(work->key), buffer_slice(&txn->value)));
+    return is_row && (entry->flags & WRITE_IS_QUIET) == 0 ? publish(work, entry) : STATUS_OK;
+}
+
+static bool has_subscriber(struct board *board, const struct table_state *table)
+{
+    const struct claim *claim = claim_first(board, table, CLAIM_SUBSCRIBER);
+    while (claim != NULL && claim->subscriber.has_overflowed)
+        claim = claim_next(board, claim);
+    return claim != NULL;
+}
+
+static int apply_tree(struct application *work)
+{
+    struct txn *txn = work->txn;
+    TRY(board_table(&txn->link, work->tree->table, &work->table));
+    work->table->last_commit = work->commit->number;
+    if (work->commit->is_own && txn->settings->sync) {
+        work->table->last_sync_commit = work->commit->number;
+        txn->board->last_sync_commit = work->commit->number;
+    }
+    if (work->tree->table == CATALOG_TABLE)
+        txn->board->schema_commit = work->commit->number;
+    work->keeps_log = has_subscriber(txn->board, work->table);
+    work->tree->added_rows = 0;
+
+    struct write_set *writes = work->commit->writes;
+    struct write_entry entry = { 0 };
+    for (enum write_search search = FIND_AT_OR_AFTER;; search = FIND_AFTER) {
+        TRY(write_set_find(writes, work->tree, search, entry.key, ALL_STEPS, &entry));
+        TRY(apply_entry(work, &entry));
+    }
+}
+
+static int apply_all(struct application *work)
+{
+    const struct commit *commit = work->commit;
+    for (work->tree = commit->writes == NULL ? NULL : commit->writes->trees; work->tree != NULL;
+         work->tree = work->tree->next) {
+        TRY(end_is_ok(apply_tree(work)));
+        crash_point("commit.applying");
+    }
+    return commit->also(work->txn, commit->context);
+}
+
+static void tell_subscribers(struct txn *txn, struct table_state *table, uint64_t bytes)
+{
+    for (struct claim *claim = claim_first(txn->board, table, CLAIM_SUBSCRIBER); claim != NULL;
+         claim = claim_next(txn->board, claim)) {
+        claim->subscriber.backlog += bytes;
+        if (claim->subscriber.backlog > claim->subscriber.backlog_limit &&
+            !claim->subscriber.has_overflowed) {
+            claim->subscriber.has_overflowed = true;
+            litter_note(txn->board, table);
+        }
+        link_wake(&txn->link, claim->slot);
+    }
+}
+
+static void announce(struct txn *txn, const struct commit *commit, const struct write_tree *tree)
+{
+    struct table_state *table;
+    if (tree->tree != tree->table || board_table(&txn->link, tree->table, &table) != STATUS_OK)
+        return;
+    table->rows += tree->added_rows;
+    if (commit->is_own)
+        held_table_find(txn, tree->table)->changed_rows = tree->replaced;
+    ring_wake_consumers(&txn->link, table, tree->published);
+    if (tree->logged_bytes > 0)
+        tell_subscribers(txn, table, tree->logged_bytes);
+    for (const struct claim *claim = claim_first(txn->board, table, CLAIM_WATCHER); claim != NULL;
+         claim = claim_next(txn->board, claim))
+        link_wake(&txn->link, claim->slot);
+}
+
+int apply_commit(struct txn *txn, struct commit *commit)
+{
+    struct link *link = &txn->link;
+    struct application work = {
+        .txn = txn, .commit = commit, .key = &txn->applied_key, .old_value = &txn->applied_value
+    };
+    uint64_t syskeys = commit->is_own ? txn->syskeys_used : 0;
+    TRY(counter_take(link, COUNTER_SYSKEY, syskeys, &work.first_syskey));
+    TRY(counter_take(link, COUNTER_COMMIT, 1, &commit->number));
+    crash_point("commit.numbered");
+    int status = tree_update_begin(link);
+    if (status == STATUS_OK)
+        status = tree_update_end(link, apply_all(&work));
+    crash_point("commit.logged");
+    flush_note_commit(link, commit->number);
+    TRY(status);
+
+    if (commit->is_own)
+        txn->last_syskey = syskeys == 0 ? 0 : (int64_t)(work.first_syskey + syskeys - 1);
+    for (const struct write_tree *tree = commit->writes == NULL ? NULL : commit->writes->trees; tree != NULL;
+         tree = tree->next)
+        announce(txn, commit, tree);
+    return STATUS_OK;
+}

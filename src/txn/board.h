@@ -1,0 +1,161 @@
+/* The board: what transactions share, in memory that every process maps. It is read and written only during a
+ * visit, except for what is atomic.
+ *
+ * Its writer may die at any instruction. So each fact is set by one store, made last, and whatever links
+ * facts together (lists, hash chains) is derived, and rebuilt by board_repair. */
+#ifndef TXN_BOARD_H
+#define TXN_BOARD_H
+
+#include "storage/link.h"
+
+enum {
+    BOARD_VERSION = 1,
+    BOARD_TABLES = 8192, /* in use at one moment; idle ones are forgotten to make room */
+    BOARD_BUCKETS = 1024,
+    BOARD_CLAIMS = 128 * 1024,
+    BOARD_RINGS = 512,
+    RING_BYTES = 64 * 1024,
+    NO_SLOT = -1,
+};
+
+/* Keeps the compiler from moving a store across the one that makes it count. */
+static inline void board_order_stores(void)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+}
+
+/* One connection, at the index of its slot. */
+struct peer {
+    uint64_t top_step;  /* no row lock of this slot has a later step */
+    uint64_t live_from; /* its row locks of earlier steps have been released */
+    int64_t last_seen;  /* when it was last found alive */
+    bool has_images;
+    bool has_loose_trees;
+    bool has_waiters;
+    bool is_blocked;
+    atomic_bool left_transaction; /* it rolled back without a visit, and anyone may release what it held */
+    atomic_bool left_claims;      /* some of its claims are abandoned */
+    struct slot_set blockers;
+};
+
+enum claim_kind {
+    CLAIM_LOCK,       /* a transaction's locks on the table */
+    CLAIM_PIN,        /* a snapshot */
+    CLAIM_CONSUMER,   /* a dequeue cursor */
+    CLAIM_SUBSCRIBER, /* a channel cursor */
+    CLAIM_WATCHER,    /* wants waking at each commit, and nothing more */
+    CLAIM_KIND_COUNT
+};
+
+/* One connection's interest in one table. Claims and tables refer to each other by index, from 1; 0 is none.
+ */
+struct claim {
+    bool in_use;
+    atomic_bool is_abandoned; /* its owner let go of it without a visit */
+    uint8_t kind;
+    int slot; /* NO_SLOT for a pin that only stays until its versions have been deleted */
+    int table;
+    int next;
+    union {
+        struct {
+            uint8_t held;    /* a bit for each table_mode */
+            uint8_t wanted;  /* likewise, while it waits */
+            bool locks_rows; /* every row committed up to `rows_through` */
+            bool locks_keys; /* every unique key that is not in the table */
+            int64_t wanted_since;
+            uint64_t rows_through;
+        } lock;
+        struct {
+            uint64_t commit; /* the table's last commit when it was taken */
+            bool has_versions;
+        } pin;
+        struct {
+            uint64_t seen; /* the ring's head when it last found nothing */
+            bool is_waiting;
+            bool has_baton; /* it was woken for a row, and must see that someone takes it */
+        } consumer;
+        struct {
+            uint64_t commit; /* the log before this commit and order is of no more use to it */
+            uint64_t order;
+            uint64_t backlog; /* bytes */
+            uint64_t backlog_limit;
+            bool has_overflowed;
+        } subscriber;
+    };
+};
+
+struct table_state {
+    uint64_t id; /* 0 if the entry is free */
+    int next;
+    int claims[CLAIM_KIND_COUNT];
+    uint64_t last_commit;
+    uint64_t last_sync_commit;
+    _Atomic uint64_t endings; /* counts the times that DDL has ended its streams */
+    bool has_litter;          /* versions or log entries that nobody needs */
+    bool rows_are_known;
+    bool identity_is_known;
+    int64_t rows; /* estimated */
+    uint64_t identities_used;
+    int ring;
+    uint64_t ring_tail; /* positions count every byte ever pushed; nothing before the tail can be read */
+    uint64_t ring_head;
+    uint64_t ring_settled; /* no waiting consumer needs waking for what is before this */
+};
+
+struct board {
+    _Atomic uint64_t schema_commit; /* the last commit to the catalog */
+    atomic_bool has_litter;
+    _Atomic int64_t last_sweep;
+    uint64_t last_sync_commit;
+    uint64_t hash_seed;
+    uint32_t lock_table; /* see row_lock.c */
+    uint64_t lock_cells_used;
+    int table_limit; /* no entry above these has ever been used, or has disk space */
+    int claim_limit;
+    int ring_limit;
+    int free_claims;
+    int buckets[BOARD_BUCKETS];
+    bool ring_in_use[BOARD_RINGS + 1];
+    struct peer peers[LIMIT_CONNECTIONS];
+
+    struct table_state tables[BOARD_TABLES + 1];
+    struct claim claims[BOARD_CLAIMS + 1];
+    char rings[BOARD_RINGS][RING_BYTES];
+};
+
+static inline struct board *board_of(const struct link *link)
+{
+    return link->area;
+}
+
+static inline struct claim *claim_at(struct board *board, int index)
+{
+    return index == 0 ? NULL : &board->claims[index];
+}
+
+static inline struct claim *claim_first(struct board *board, const struct table_state *table,
+                                        enum claim_kind kind)
+{
+    return claim_at(board, table->claims[kind]);
+}
+
+static inline struct claim *claim_next(struct board *board, const struct claim *claim)
+{
+    return claim_at(board, claim->next);
+}
+
+static inline struct table_state *claim_table(struct board *board, const struct claim *claim)
+{
+    return &board->tables[claim->table];
+}
+
+/* Finds or makes a table's entry. It stays put for the visit, and for as long as the table has a claim. */
+int board_table(struct link *link, uint64_t id, struct table_state **table);
+
+/* A claim of this link's, zeroed. */
+int board_claim(struct link *link, struct table_state *table, enum claim_kind kind, struct claim **claim);
+void board_unclaim(struct board *board, struct claim *claim);
+
+void board_repair(struct board *board);
+
+#endif

@@ -1,0 +1,348 @@
+/* A take is one visit, as a rule: catch up with the ring, walk to the first row that qualifies and is free,
+ * and lock it. If there is none, the consumer is listed as waiting in that same visit, so no commit can slip
+ * between looking and sleeping. */
+#include "txn/consumer.h"
+
+#include <stdlib.h>
+
+#include "storage/counter.h"
+#include "txn/baton.h"
+#include "txn/ring.h"
+#include "txn/schema.h"
+#include "txn/walk.h"
+
+enum {
+    ROWS_PER_VISIT = 256,
+    OWN_WRITE_BYTES = 32 * 1024
+};
+
+/* How a look at one row, or a visit, turns out. */
+enum finding {
+    FOUND_NOTHING,
+    FOUND_PASSED,   /* not this row; there may be others */
+    FOUND_UNTESTED, /* it is in `record`, to be tested outside the gate */
+    FOUND_ROW_HELD,
+    FOUND_TABLE_HELD,
+    FOUND_TAKEN,
+};
+
+struct consumer {
+    struct txn *txn;
+    struct consumer *next;
+    struct consumer_options options;
+    struct walk walk;
+    uint64_t opened_at; /* the last commit before it */
+    uint64_t writer;
+
+    struct claim *claim; /* only a stream has one */
+    uint64_t endings;
+    uint64_t ring_position;
+    struct buffer own_writes; /* counted keys that its transaction has written since it last looked */
+    bool is_listed;
+
+    struct buffer copy;
+    struct record record;
+    uint64_t sync_commit;
+    bool has_verdict; /* on `record` */
+    bool verdict;
+    uint64_t blocked_on; /* a hash of the row's key */
+    int64_t blocked_until;
+
+    struct claim *watches[];
+};
+
+static int claim_tables(struct consumer *consumer, struct table_state *table)
+{
+    struct link *link = &consumer->txn->link;
+    TRY(board_claim(link, table, CLAIM_CONSUMER, &consumer->claim));
+    TRY(ring_attach(link, table));
+    consumer->endings = table->endings;
+    consumer->ring_position = table->ring_head;
+    for (int i = 0; i < consumer->options.watched_count; i++) {
+        TRY(board_table(link, consumer->options.watched[i], &table));
+        TRY(board_claim(link, table, CLAIM_WATCHER, &consumer->watches[i]));
+    }
+    return STATUS_OK;
+}
+
+static int enrol(struct consumer *consumer)
+{
+    struct link *link = &consumer->txn->link;
+    struct table_state *table;
+    if (consumer->options.marks_writes)
+        TRY(counter_take(link, COUNTER_WRITER, 1, &consumer->writer));
+    if (!consumer->options.is_stream)
+        return STATUS_OK;
+    TRY(board_table(link, consumer->options.order.layout->id, &table));
+    TRY(claim_tables(consumer, table));
+    if (!consumer->options.after_last_row)
+        return STATUS_OK;
+    consumer->opened_at = counter_last(link, COUNTER_COMMIT);
+    TRY(walk_resume(&consumer->walk));
+    int status = walk_skip_all(&consumer->walk);
+    return first_error(status, walk_pause(&consumer->walk));
+}
+
+int consumer_open(struct txn *txn, const struct consumer_options *options, struct consumer **consumer)
+{
+    struct consumer *opened =
+        calloc(1, sizeof *opened + (size_t)options->watched_count * sizeof(struct claim *));
+    TRY_ALLOC(opened);
+    opened->txn = txn;
+    opened->options = *options;
+    opened->walk = (struct walk){ .txn = txn, .order = &opened->options.order };
+    opened->next = txn->consumers;
+    txn->consumers = opened;
+    int status = txn_enter(txn);
+    if (status == STATUS_OK) {
+        status = enrol(opened);
+        txn_leave(txn);
+    }
+    if (status != STATUS_OK) {
+        consumer_close(opened);
+        return status;
+    }
+    *consumer = opened;
+    return STATUS_OK;
+}
+
+void consumer_close(struct consumer *consumer)
+{
+    if (consumer == NULL)
+        return;
+    struct consumer **link = &consumer->txn->consumers;
+    while (*link != consumer)
+        link = &(*link)->next;
+    *link = consumer->next;
+
+    txn_drop_claim(consumer->txn, consumer->claim);
+    for (int i = 0; i < consumer->options.watched_count; i++)
+        txn_drop_claim(consumer->txn, consumer->watches[i]);
+    walk_free(&consumer->walk);
+    buffer_free(&consumer->own_writes);
+    buffer_free(&consumer->copy);
+    free(consumer);
+}
+
+void consumer_rewind(struct consumer *consumer)
+{
+    if (consumer->options.is_stream)
+        walk_rewind(&consumer->walk);
+}
+
+static int catch_up(struct consumer *consumer, const struct table_state *table)
+{
+    struct txn *txn = consumer->txn;
+    if (ring_has_overtaken(table, consumer->ring_position))
+        walk_rewind(&consumer->walk);
+    while (consumer->walk.has_place && consumer->ring_position < table->ring_head) {
+        TRY(ring_read(txn->board, table, &consumer->ring_position, &txn->key));
+        TRY(walk_notice(&consumer->walk, buffer_slice(&txn->key)));
+    }
+    consumer->ring_position = table->ring_head;
+
+    struct slice key;
+    for (struct slice keys = buffer_slice(&consumer->own_writes); take_counted(&keys, &key);)
+        TRY(walk_notice(&consumer->walk, key));
+    consumer->own_writes.length = 0;
+    return STATUS_OK;
+}
+
+static int keep_record(struct consumer *consumer, const struct record *record)
+{
+    consumer->has_verdict = false;
+    consumer->record = *record;
+    return record_keep(&consumer->copy, &consumer->record);
+}
+
+/* Sets *finding to FOUND_TAKEN if the row qualifies. */
+static int test(struct consumer *consumer, const struct record *record, enum finding *finding)
+{
+    bool holds = consumer->verdict;
+    if (!consumer->options.test_reads_tables) {
+        TRY(consumer->options.qualifies(consumer->options.context, record, &holds));
+    } else if (!consumer->has_verdict || consumer->record.commit != record->commit ||
+               !slice_equal(consumer->record.key, record->key)) {
+        *finding = FOUND_UNTESTED;
+        return keep_record(consumer, record);
+    }
+    *finding = holds ? FOUND_TAKEN : FOUND_PASSED;
+    return STATUS_OK;
+}
+
+/* The table is locked only once the row is known to be free, so that a waiting consumer holds nothing. */
+static int take(struct consumer *consumer, const struct record *record, enum finding *finding)
+{
+    struct txn *txn = consumer->txn;
+    struct held_table *held;
+    int status = table_lock_try(txn, consumer->options.order.layout->id, TABLE_WRITE, &held);
+    if (status == STATUS_WAIT) {
+        *finding = FOUND_TABLE_HELD;
+        return STATUS_OK;
+    }
+    TRY(status);
+    TRY(row_lock_try(txn, held, record, consumer->options.mode, false));
+    consumer->sync_commit = latest_sync_commit(claim_table(txn->board, held->claim), record);
+    return keep_record(consumer, record);
+}
+
+static int examine(struct consumer *consumer, const struct table_state *table, const struct record *record,
+                   enum finding *finding)
+{
+    if ((record->commit != 0 && record->commit <= consumer->opened_at) ||
+        (record->writer != 0 && record->writer == consumer->writer))
+        return STATUS_OK;
+    int lock_status = row_lock_test(consumer->txn, table, record, consumer->options.mode);
+    if (lock_status < 0 || (lock_status == STATUS_WAIT && consumer->options.skip_held))
+        return lock_status < 0 ? lock_status : STATUS_OK;
+    TRY(test(consumer, record, finding));
+    if (*finding != FOUND_TAKEN)
+        return STATUS_OK;
+    if (lock_status == STATUS_OK)
+        return take(consumer, record, finding);
+
+    uint64_t row = hash_bytes(0, record->key);
+    if (row != consumer->blocked_on)
+        consumer->blocked_until = 0;
+    consumer->blocked_on = row;
+    *finding = FOUND_ROW_HELD;
+    return STATUS_OK;
+}
+
+static int search(struct consumer *consumer, const struct table_state *table, enum finding *finding)
+{
+    *finding = FOUND_PASSED;
+    for (int looked = 0; looked < ROWS_PER_VISIT && *finding == FOUND_PASSED; looked++) {
+        struct record record;
+        bool has_row;
+        int status = walk_peek(&consumer->walk, &record, &has_row);
+        if (status != STATUS_OK) {
+            *finding = FOUND_NOTHING;
+            return end_is_ok(status);
+        }
+        if (has_row)
+            TRY(examine(consumer, table, &record, finding));
+        if (*finding == FOUND_PASSED || *finding == FOUND_TAKEN)
+            TRY(walk_pass(&consumer->walk));
+    }
+    return STATUS_OK;
+}
+
+static bool is_blocked(enum finding finding)
+{
+    return finding == FOUND_ROW_HELD || finding == FOUND_TABLE_HELD;
+}
+
+static int finish_looking(struct consumer *consumer, bool will_wait)
+{
+    struct claim *claim = consumer->claim;
+    consumer->is_listed = will_wait;
+    claim->consumer.is_waiting = will_wait;
+    claim->consumer.seen = consumer->ring_position;
+    return baton_put_down(consumer->txn, claim);
+}
+
+static int look(struct consumer *consumer, uint64_t schema_version, enum finding *finding)
+{
+    struct txn *txn = consumer->txn;
+    const struct layout *layout = consumer->options.order.layout;
+    struct table_state *table;
+    if (txn->is_blocked)
+        table_lock_stop_wanting(txn);
+    wait_note_unblocked(txn);
+    TRY(board_table(&txn->link, layout->id, &table));
+    TRY(peers_check_table(txn, table));
+    if (consumer->claim != NULL && table->endings != consumer->endings)
+        return schema_stream_ended(txn, layout);
+    if (txn_schema_version(txn) != schema_version)
+        return STATUS_AGAIN;
+    if (consumer->claim != NULL)
+        TRY(catch_up(consumer, table));
+
+    TRY(walk_resume(&consumer->walk));
+    int status = search(consumer, table, finding);
+    TRY(first_error(status, walk_pause(&consumer->walk)));
+    if (consumer->claim != NULL && *finding != FOUND_PASSED && *finding != FOUND_UNTESTED)
+        TRY(finish_looking(consumer, *finding != FOUND_TAKEN));
+    status = is_blocked(*finding) ? wait_note_blocked(txn, layout) : STATUS_OK;
+    return status == STATUS_WAIT ? STATUS_OK : status;
+}
+
+/* A stream that skips conflicts sits out a lock on the whole table, such as CREATE INDEX takes. */
+static int wait_for_holder(struct consumer *consumer)
+{
+    struct txn *txn = consumer->txn;
+    const struct layout *layout = consumer->options.order.layout;
+    if (consumer->options.is_stream && consumer->options.skip_held)
+        return STATUS_WAIT;
+    if (consumer->blocked_until == 0)
+        consumer->blocked_until = clock_deadline(wait_lock_timeout(txn, layout->id));
+    if (clock_steady() >= consumer->blocked_until)
+        return wait_timed_out(txn, layout);
+    txn->wake_at = clock_earlier(txn->wake_at, consumer->blocked_until);
+    return STATUS_WAIT;
+}
+
+int consumer_take(struct consumer *consumer, uint64_t schema_version, struct record *record)
+{
+    struct txn *txn = consumer->txn;
+    enum finding finding = FOUND_PASSED;
+    consumer->has_verdict = false;
+    while (finding == FOUND_PASSED || finding == FOUND_UNTESTED) {
+        if (finding == FOUND_UNTESTED) {
+            TRY(consumer->options.qualifies(consumer->options.context, &consumer->record,
+                                            &consumer->verdict));
+            consumer->has_verdict = true;
+        }
+        TRY(txn_check_cancel(txn));
+        TRY(txn_enter(txn));
+        int status = look(consumer, schema_version, &finding);
+        txn_leave(txn);
+        TRY(status);
+    }
+    if (is_blocked(finding))
+        return wait_for_holder(consumer);
+    consumer->blocked_until = 0;
+    if (finding == FOUND_NOTHING)
+        return consumer->options.is_stream ? STATUS_WAIT : STATUS_END;
+    *record = consumer->record;
+    txn->stage.writer = consumer->writer;
+    return txn_await_durable(txn, consumer->sync_commit);
+}
+
+/* A stream sees its own transaction's work, of which the ring knows nothing. */
+void consumers_note_write(struct txn *txn, uint64_t table, struct slice key)
+{
+    for (struct consumer *consumer = txn->consumers; consumer != NULL; consumer = consumer->next) {
+        if (consumer->claim == NULL || consumer->options.order.layout->id != table ||
+            !consumer->walk.has_place)
+            continue;
+        if (consumer->own_writes.length > OWN_WRITE_BYTES ||
+            buffer_append_counted(&consumer->own_writes, key) < 0)
+            walk_rewind(&consumer->walk);
+    }
+}
+
+/* The ring names the stored rows that come back. It does not name the transaction's own, which come back when
+ * only later steps are undone; and a single pass does not follow it. */
+void consumers_note_undo(struct txn *txn, uint64_t step)
+{
+    for (struct consumer *consumer = txn->consumers; consumer != NULL; consumer = consumer->next) {
+        const struct write_tree *tree = write_set_tree(txn->stage.writes, consumer->options.order.layout->id);
+        if (tree != NULL && tree->last_step >= step && (step != 0 || consumer->claim == NULL))
+            walk_rewind(&consumer->walk);
+    }
+}
+
+void consumers_stop_waiting(struct txn *txn)
+{
+    for (struct consumer *consumer = txn->consumers; consumer != NULL; consumer = consumer->next) {
+        consumer->blocked_until = 0;
+        if (!consumer->is_listed || !txn_enter_to_release(txn))
+            continue;
+        bool had_failed = diag_failed(txn->diag);
+        if (finish_looking(consumer, false) != STATUS_OK && !had_failed)
+            diag_forget_error(txn->diag);
+        txn_leave(txn);
+    }
+}

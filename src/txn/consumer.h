@@ -1,0 +1,48 @@
+/* A consumer finds and locks the rows of an embedded DELETE or UPDATE: each time, the first that qualifies
+ * and is available at that moment. It reads the table itself and pins nothing. */
+#ifndef TXN_CONSUMER_H
+#define TXN_CONSUMER_H
+
+#include "txn/lock.h"
+
+struct consumer;
+
+/* Which entries of which key, in which order. */
+struct walk_order {
+    const struct layout *layout;
+    int key;
+    bool backward;
+    int ordered_parts; /* going backward, entries that agree in this many parts still come in ascending order
+                        */
+    int range_count;
+    const struct key_range *ranges; /* ascending and disjoint */
+};
+
+struct consumer_options {
+    struct walk_order order;
+    enum row_mode mode;
+    bool is_stream;
+    bool after_last_row;
+    bool skip_held;
+    bool marks_writes; /* the statement writes rows of this table, and must not take those again */
+
+    int (*qualifies)(void *context, const struct record *record, bool *holds);
+    void *context;
+    bool test_reads_tables; /* then `qualifies` is called outside the gate */
+    int watched_count;      /* a commit to one of these tables wakes the connection */
+    const uint64_t *watched;
+};
+
+/* What the options point to must outlive the consumer. */
+int consumer_open(struct txn *txn, const struct consumer_options *options, struct consumer **consumer);
+void consumer_close(struct consumer *consumer);
+
+/* STATUS_OK with the row locked, and the table too; the record is valid until the next call. With no row,
+ * STATUS_WAIT for a stream and STATUS_END otherwise; STATUS_WAIT also if a lock is in the way. STATUS_AGAIN
+ * if the catalog is no longer at `schema_version`. */
+int consumer_take(struct consumer *consumer, uint64_t schema_version, struct record *record);
+
+/* Rows that did not qualify may do so now. */
+void consumer_rewind(struct consumer *consumer);
+
+#endif

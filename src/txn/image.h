@@ -1,0 +1,26 @@
+/* SET ON ROLLBACK. An image is what a held row is to become if its lock is given up by anything but a commit.
+ * It is in the store before the row is handed over, so it outlives its process. */
+#ifndef TXN_IMAGE_H
+#define TXN_IMAGE_H
+
+#include "txn/layout.h"
+
+struct txn;
+
+/* Reads a row that the transaction holds as it was committed. STATUS_END if it needs no image: the
+ * transaction inserted it, or has saved one already. The record's bytes are put in `copy`. */
+int image_read_base(struct txn *txn, const struct layout *layout, struct slice key, struct buffer *copy,
+                    struct record *record);
+
+struct image {
+    struct slice key;
+    const struct value *values; /* every column; no unique key differs from the committed row's */
+    int64_t now;                /* the clock that they were computed by */
+    int clock_column_count; /* columns of microseconds, to be moved on by the time for which the row was held
+                             */
+    const int *clock_columns;
+};
+
+int image_save(struct txn *txn, const struct layout *layout, const struct image *image);
+
+#endif

@@ -1,0 +1,131 @@
+/* Where the write set and the tree have the same key, the write set wins. */
+#include "txn/latest.h"
+
+int record_keep(struct buffer *copy, struct record *record)
+{
+    TRY(buffer_set(copy, record->key));
+    TRY(buffer_append_slice(copy, record->row));
+    record->key.data = copy->data;
+    record->row.data = copy->data + record->key.length;
+    return STATUS_OK;
+}
+
+int latest_get_committed(struct txn *txn, uint64_t table, struct slice key, struct record *record)
+{
+    struct slice value;
+    uint64_t commit;
+    TRY(tree_get(&txn->link, table, key, &value));
+    return stored_split(&value, &commit) && record_of(key, value, commit, record) ? STATUS_OK
+                                                                                  : txn_damaged(txn);
+}
+
+int latest_get(struct txn *txn, uint64_t table, struct slice key, struct latest_row *row)
+{
+    struct write_set *writes = txn->stage.writes;
+    struct write_entry entry;
+    int status = write_set_find(writes, write_set_tree(writes, table), FIND_EQUAL, key, ALL_STEPS, &entry);
+    row->step = 0;
+    if (status == STATUS_END)
+        return latest_get_committed(txn, table, key, &row->record);
+    TRY(status);
+    if (entry.flags & WRITE_DELETES)
+        return STATUS_END;
+    row->step = entry.step;
+    return record_of(key, entry.value, 0, &row->record) ? STATUS_OK : txn_damaged(txn);
+}
+
+int latest_open(struct txn *txn, uint64_t tree, struct latest_cursor *cursor)
+{
+    cursor->txn = txn;
+    cursor->writes = write_set_tree(txn->stage.writes, tree);
+    return tree_cursor_open(&txn->link, tree, &cursor->tree);
+}
+
+int latest_close(struct latest_cursor *cursor)
+{
+    return tree_cursor_close(&cursor->tree);
+}
+
+void latest_free(struct latest_cursor *cursor)
+{
+    buffer_free(&cursor->own_entry);
+}
+
+static int note_tree_move(struct latest_cursor *cursor, int status)
+{
+    cursor->tree_has_entry = status == STATUS_OK;
+    return end_is_ok(status);
+}
+
+static int stop_at_own(struct latest_cursor *cursor, const struct write_entry *own)
+{
+    TRY(buffer_set(&cursor->own_entry, own->key));
+    TRY(buffer_append_slice(&cursor->own_entry, own->value));
+    cursor->key = slice_of(cursor->own_entry.data, own->key.length);
+    cursor->value = slice_from(buffer_slice(&cursor->own_entry), own->key.length);
+    cursor->commit = 0;
+    cursor->is_deleted = (own->flags & WRITE_DELETES) != 0;
+    return STATUS_OK;
+}
+
+/* Stops at the nearer of the tree's entry and the write set's. `direction` is 1 or -1. */
+static int choose(struct latest_cursor *cursor, int own_status, const struct write_entry *own, int direction)
+{
+    TRY(end_is_ok(own_status));
+    if (own_status == STATUS_END && !cursor->tree_has_entry)
+        return STATUS_END;
+    int order = own_status == STATUS_END ? -1 : 1;
+    if (own_status == STATUS_OK && cursor->tree_has_entry)
+        order = direction * slice_compare(cursor->tree.entry.key, own->key);
+    cursor->is_on_tree_key = order <= 0;
+    if (order >= 0)
+        return stop_at_own(cursor, own);
+    cursor->key = cursor->tree.entry.key;
+    cursor->value = cursor->tree.entry.value;
+    cursor->is_deleted = false;
+    return stored_split(&cursor->value, &cursor->commit) ? STATUS_OK : txn_damaged(cursor->txn);
+}
+
+static int find_own(struct latest_cursor *cursor, enum write_search search, struct slice key,
+                    struct write_entry *own)
+{
+    return write_set_find(cursor->txn->stage.writes, cursor->writes, search, key, ALL_STEPS, own);
+}
+
+int latest_seek(struct latest_cursor *cursor, struct slice key)
+{
+    struct write_entry own = { 0 };
+    TRY(note_tree_move(cursor, tree_cursor_seek(&cursor->tree, key)));
+    return choose(cursor, find_own(cursor, FIND_AT_OR_AFTER, key, &own), &own, 1);
+}
+
+int latest_seek_before(struct latest_cursor *cursor, struct slice key)
+{
+    struct write_entry own = { 0 };
+    TRY(note_tree_move(cursor, tree_cursor_seek_before(&cursor->tree, key)));
+    return choose(cursor, find_own(cursor, FIND_BEFORE, key, &own), &own, -1);
+}
+
+int latest_next(struct latest_cursor *cursor)
+{
+    struct write_entry own = { 0 };
+    int own_status = find_own(cursor, FIND_AFTER, cursor->key, &own);
+    if (cursor->is_on_tree_key)
+        TRY(note_tree_move(cursor, tree_cursor_step(&cursor->tree, false)));
+    return choose(cursor, own_status, &own, 1);
+}
+
+int latest_row_at(struct latest_cursor *cursor, const struct layout *layout, int key, struct record *record)
+{
+    if (key == 0)
+        return record_of(cursor->key, cursor->value, cursor->commit, record) ? STATUS_OK
+                                                                             : txn_damaged(cursor->txn);
+    struct slice table_key;
+    struct latest_row row;
+    if (!table_key_of(cursor->key, cursor->value, &table_key))
+        return txn_damaged(cursor->txn);
+    int status = latest_get(cursor->txn, layout->id, table_key, &row);
+    if (status == STATUS_OK)
+        *record = row.record;
+    return status == STATUS_END ? txn_damaged(cursor->txn) : status;
+}

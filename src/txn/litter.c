@@ -1,0 +1,109 @@
+/* Deleting what nobody needs any more: the versions of retired pins, and the change log behind the hindmost
+ * subscriber. It goes a little to a visit. Whoever made the litter clears it; anyone clears that of the dead.
+ */
+#include "storage/flush.h"
+#include "txn/change_log.h"
+#include "txn/pinned.h"
+
+enum {
+    DELETES_PER_VISIT = 512
+};
+
+void litter_note(struct board *board, struct table_state *table)
+{
+    table->has_litter = true;
+    board->has_litter = true;
+}
+
+/* STATUS_END once the range is empty. */
+static int delete_some(struct txn *txn, uint64_t tree, struct slice low, struct slice high)
+{
+    struct tree_cursor cursor;
+    TRY(tree_cursor_open(&txn->link, tree, &cursor));
+    int status = tree_cursor_seek(&cursor, low);
+    if (status == STATUS_OK && high.length > 0 && slice_compare(cursor.entry.key, high) >= 0)
+        status = STATUS_END;
+    TRY(first_error(status, tree_cursor_close(&cursor)));
+
+    TRY(tree_update_begin(&txn->link));
+    status = tree_delete_range(&txn->link, tree, low, high, DELETES_PER_VISIT);
+    TRY(tree_update_end(&txn->link, end_is_ok(status)));
+    return status;
+}
+
+static int delete_versions(struct txn *txn, struct table_state *table)
+{
+    struct claim *claim = claim_first(txn->board, table, CLAIM_PIN);
+    while (claim != NULL && claim->slot != NO_SLOT)
+        claim = claim_next(txn->board, claim);
+    if (claim == NULL)
+        return STATUS_END;
+    TRY(version_key(&txn->key, table->id, claim->pin.commit, 0, slice_of(NULL, 0)));
+    TRY(version_key(&txn->value, table->id, claim->pin.commit + 1, 0, slice_of(NULL, 0)));
+    int status = delete_some(txn, TREE_VERSIONS, buffer_slice(&txn->key), buffer_slice(&txn->value));
+    if (status == STATUS_END)
+        board_unclaim(txn->board, claim);
+    return end_is_ok(status);
+}
+
+static int trim_log(struct txn *txn, const struct table_state *table)
+{
+    struct log_position hindmost = LOG_END;
+    for (const struct claim *claim = claim_first(txn->board, table, CLAIM_SUBSCRIBER); claim != NULL;
+         claim = claim_next(txn->board, claim)) {
+        struct log_position position = { claim->subscriber.commit, claim->subscriber.order };
+        if (!claim->subscriber.has_overflowed && log_is_before(position, hindmost))
+            hindmost = position;
+    }
+    struct log_key low;
+    struct log_key high;
+    return delete_some(txn, TREE_CHANGES, log_key(&low, table->id, LOG_START),
+                       log_key(&high, table->id, hindmost));
+}
+
+/* STATUS_END if there was nothing more. */
+static int collect_some(struct txn *txn)
+{
+    struct board *board = txn->board;
+    for (struct table_state *table = &board->tables[1]; table <= &board->tables[board->table_limit];
+         table++) {
+        if (!table->has_litter)
+            continue;
+        int status = delete_versions(txn, table);
+        if (status == STATUS_END)
+            status = trim_log(txn, table);
+        if (status != STATUS_END)
+            return status;
+        table->has_litter = false;
+    }
+    board->has_litter = false;
+    return STATUS_END;
+}
+
+/* Litter that cannot be deleted now stays for the next to try, so a failure is not the caller's. */
+void litter_collect(struct txn *txn, bool all)
+{
+    if (!txn->board->has_litter || txn_is_inherited(txn))
+        return;
+    bool had_failed = diag_failed(txn->diag);
+    for (bool goes_on = true; goes_on && txn_enter_to_release(txn);) {
+        goes_on = collect_some(txn) == STATUS_OK && all;
+        txn_leave(txn);
+        flush_checkpoint_if_due(&txn->link);
+    }
+    if (!had_failed)
+        diag_forget_error(txn->diag);
+}
+
+static int empty_tree(struct txn *txn, uint64_t tree)
+{
+    for (;;)
+        TRY(delete_some(txn, tree, slice_of(NULL, 0), slice_of(NULL, 0)));
+}
+
+/* Inside the first visit to a new board, when there are no pins and no subscribers. */
+int litter_clear_all(struct txn *txn)
+{
+    TRY(end_is_ok(empty_tree(txn, TREE_VERSIONS)));
+    return end_is_ok(empty_tree(txn, TREE_CHANGES));
+}

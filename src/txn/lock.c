@@ -1,0 +1,56 @@
+/* Locking one row for UPDATE, DELETE and the reads that lock. */
+#include "txn/lock.h"
+
+#include "txn/latest.h"
+#include "txn/ring.h"
+
+struct row_attempt {
+    const struct row_request *request;
+    struct buffer *copy;
+    struct record *record;
+    uint64_t sync_commit;
+};
+
+static int attempt_row(struct txn *txn, void *context)
+{
+    struct row_attempt *attempt = context;
+    const struct row_request *request = attempt->request;
+    struct table_state *table;
+    TRY(board_table(&txn->link, request->layout->id, &table));
+    if (request->skip_held)
+        TRY(peers_check_table(txn, table));
+    struct latest_row row;
+    TRY(latest_get(txn, request->layout->id, request->key, &row));
+    if (row.step == txn->step)
+        return STATUS_END;
+    int status = request->only_look ? row_lock_test(txn, table, &row.record, request->mode)
+                                    : row_lock_try(txn, held_table_find(txn, table->id), &row.record,
+                                                   request->mode, request->in_bulk);
+    if (status != STATUS_OK)
+        return status == STATUS_WAIT && request->skip_held ? STATUS_END : status;
+    attempt->sync_commit = latest_sync_commit(table, &row.record);
+    *attempt->record = row.record;
+    return record_keep(attempt->copy, attempt->record);
+}
+
+int lock_row(struct txn *txn, const struct row_request *request, struct buffer *copy, struct record *record)
+{
+    struct row_attempt attempt = { .request = request, .copy = copy, .record = record };
+    txn->last_lock = 0;
+    TRY(wait_for_lock(txn, request->layout, attempt_row, &attempt));
+    return txn_await_durable(txn, attempt.sync_commit);
+}
+
+int unlock_last_row(struct txn *txn, const struct layout *layout, struct slice key)
+{
+    if (txn->last_lock == 0)
+        return STATUS_OK;
+    TRY(txn_enter(txn));
+    int status = row_lock_release_last(txn);
+    struct table_state *table = claim_table(txn->board, held_table_find(txn, layout->id)->claim);
+    ring_push(txn->board, table, key);
+    ring_wake_consumers(&txn->link, table, 1);
+    wait_wake_blocked(txn, txn->link.slot);
+    txn_leave(txn);
+    return status;
+}

@@ -1,0 +1,45 @@
+/* Locks on tables and rows. They last until the transaction ends or the step that took them is undone. A wait
+ * ends with ERR_LOCK_TIMEOUT, ERR_CANCELLED, or ERR_DEADLOCK, after which the caller must roll back. */
+#ifndef TXN_LOCK_H
+#define TXN_LOCK_H
+
+#include "txn/layout.h"
+
+struct txn;
+
+enum table_mode {
+    TABLE_HOLD,      /* will lock rows without changing them: keeps out TABLE_EXCLUSIVE */
+    TABLE_WRITE,     /* will change rows: keeps out TABLE_SHARE too */
+    TABLE_SHARE,     /* keeps out writers */
+    TABLE_EXCLUSIVE, /* keeps out all but plain readers */
+    TABLE_MODE_COUNT
+};
+
+/* In order of strength. */
+enum row_mode {
+    ROW_KEY_SHARE, /* keeps the row's keys as they are */
+    ROW_SHARE,     /* keeps the whole row as it is */
+    ROW_UPDATE,    /* to change it, but none of its unique keys */
+    ROW_EXCLUSIVE, /* to delete it or change a unique key */
+};
+
+int lock_table(struct txn *txn, const struct layout *layout, enum table_mode mode);
+
+struct row_request {
+    const struct layout *layout;
+    struct slice key;
+    enum row_mode mode;
+    bool skip_held; /* give STATUS_END instead of waiting */
+    bool only_look; /* with skip_held: take no lock */
+    bool in_bulk;   /* very many of this step's locks may become one on the table's existing rows */
+};
+
+/* Locks a row and reads it as last committed, or as this transaction has left it. The caller holds a lock on
+ * the table, unless it only looks. STATUS_END, with no lock taken, if the row is gone or was written in this
+ * very step. The record's bytes are put in `copy`. */
+int lock_row(struct txn *txn, const struct row_request *request, struct buffer *copy, struct record *record);
+
+/* Gives up the lock that the last lock_row took, if it took one, for a row that turns out not to qualify. */
+int unlock_last_row(struct txn *txn, const struct layout *layout, struct slice key);
+
+#endif

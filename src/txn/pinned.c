@@ -1,0 +1,151 @@
+/* A commit moves entries from the tree to the versions between any two visits. So both are read in one visit,
+ * and both are read again as soon as either batch runs out. */
+#include "txn/pinned.h"
+
+#include "txn/latest.h"
+
+enum {
+    VERSION_PREFIX = 3 * sizeof(uint64_t),
+    FIRST_BATCH_BYTES = 1024, /* most ranges are short, and many readers want only the first row */
+    BATCH_GROWTH = 8,
+    LARGEST_BATCH_BYTES = 128 * 1024,
+};
+
+int version_key(struct buffer *out, uint64_t table, uint64_t commit, uint64_t tree, struct slice key)
+{
+    out->length = 0;
+    TRY(buffer_append_u64(out, table));
+    TRY(buffer_append_u64(out, commit));
+    TRY(buffer_append_u64(out, tree));
+    return buffer_append_slice(out, key);
+}
+
+int pinned_seek(struct pinned_reader *reader, struct key_range range, bool backward)
+{
+    reader->backward = backward;
+    reader->batch_bytes = FIRST_BATCH_BYTES;
+    reader->present.count = 0;
+    reader->present.is_last = false;
+    reader->present_read = 0;
+    reader->last_key = slice_of(NULL, 0);
+    TRY(buffer_set(&reader->low, range.low));
+    return buffer_set(&reader->high, range.high);
+}
+
+static int read_versions(struct pinned_reader *reader, struct tree_request request)
+{
+    const struct pin *pin = reader->pin;
+    TRY(version_key(&reader->version_low, pin->table, pin->commit, reader->tree, request.low));
+    TRY(version_key(&reader->version_high, pin->table, pin->commit, reader->tree + (request.high.length == 0),
+                    request.high));
+    request.tree = TREE_VERSIONS;
+    request.low = buffer_slice(&reader->version_low);
+    request.high = buffer_slice(&reader->version_high);
+    TRY(tree_read(&reader->txn->link, &request, &reader->versions));
+    for (int i = 0; i < reader->versions.count; i++)
+        reader->versions.entries[i].key = slice_from(reader->versions.entries[i].key, VERSION_PREFIX);
+    return STATUS_OK;
+}
+
+static int read_batches(struct pinned_reader *reader)
+{
+    struct tree_request request = { reader->tree, buffer_slice(&reader->low), buffer_slice(&reader->high),
+                                    reader->backward, reader->batch_bytes };
+    reader->commit = reader->pin->commit;
+    reader->present_read = 0;
+    reader->versions_read = 0;
+    reader->versions.count = 0;
+    reader->versions.is_last = true;
+    TRY(tree_read(&reader->txn->link, &request, &reader->present));
+    return reader->pin->claim->pin.has_versions ? read_versions(reader, request) : STATUS_OK;
+}
+
+static int refill(struct pinned_reader *reader)
+{
+    if (reader->last_key.length > 0) {
+        TRY(buffer_set(reader->backward ? &reader->high : &reader->low, reader->last_key));
+        if (!reader->backward)
+            TRY(buffer_append_byte(&reader->low, 0));
+        reader->last_key = slice_of(NULL, 0);
+        reader->batch_bytes *= BATCH_GROWTH;
+        if (reader->batch_bytes > LARGEST_BATCH_BYTES)
+            reader->batch_bytes = LARGEST_BATCH_BYTES;
+    }
+    TRY(txn_check_cancel(reader->txn));
+    TRY(txn_enter(reader->txn));
+    int status = read_batches(reader);
+    txn_leave(reader->txn);
+    return status;
+}
+
+/* Of two entries with one key, the version is the one that the snapshot sees. */
+static const struct tree_entry *take_nearer(struct pinned_reader *reader, bool has_present)
+{
+    const struct tree_entry *version = &reader->versions.entries[reader->versions_read];
+    int order =
+        has_present ? slice_compare(reader->present.entries[reader->present_read].key, version->key) : 0;
+    if (has_present && (reader->backward ? order > 0 : order < 0))
+        return &reader->present.entries[reader->present_read++];
+    reader->present_read += has_present && order == 0;
+    reader->versions_read++;
+    return version;
+}
+
+int pinned_next(struct pinned_reader *reader, struct pinned_entry *entry)
+{
+    for (;;) {
+        bool has_present = reader->present_read < reader->present.count;
+        bool has_version = reader->versions_read < reader->versions.count;
+        if ((!has_present && !reader->present.is_last) || (!has_version && !reader->versions.is_last)) {
+            TRY(refill(reader));
+            continue;
+        }
+        if (!has_present && !has_version)
+            return STATUS_END;
+        const struct tree_entry *next =
+            has_version ? take_nearer(reader, has_present) : &reader->present.entries[reader->present_read++];
+        reader->last_key = next->key;
+        entry->key = next->key;
+        entry->value = next->value;
+        if (!stored_split(&entry->value, &entry->commit))
+            return txn_damaged(reader->txn);
+        if (entry->commit <= reader->commit)
+            return STATUS_OK;
+    }
+}
+
+void pinned_free(struct pinned_reader *reader)
+{
+    buffer_free(&reader->low);
+    buffer_free(&reader->high);
+    buffer_free(&reader->version_low);
+    buffer_free(&reader->version_high);
+    tree_batch_free(&reader->present);
+    tree_batch_free(&reader->versions);
+}
+
+static int get_version(struct txn *txn, const struct pin *pin, struct slice key, struct record *record)
+{
+    struct slice value;
+    uint64_t commit;
+    TRY(version_key(&txn->key, pin->table, pin->commit, pin->table, key));
+    TRY(tree_get(&txn->link, TREE_VERSIONS, buffer_slice(&txn->key), &value));
+    return stored_split(&value, &commit) && record_of(key, value, commit, record) ? STATUS_OK
+                                                                                  : txn_damaged(txn);
+}
+
+int pinned_get(struct txn *txn, const struct pin *pin, struct slice key, struct buffer *copy,
+               struct record *record)
+{
+    TRY(txn_check_cancel(txn));
+    TRY(txn_enter(txn));
+    int status = latest_get_committed(txn, pin->table, key, record);
+    if (status == STATUS_END || (status == STATUS_OK && record->commit > pin->commit))
+        status = pin->claim->pin.has_versions ? get_version(txn, pin, key, record) : STATUS_END;
+    if (status == STATUS_OK) {
+        status = buffer_set(copy, record->row);
+        record->row = buffer_slice(copy);
+    }
+    txn_leave(txn);
+    return status;
+}

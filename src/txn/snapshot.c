@@ -1,0 +1,136 @@
+/* A snapshot is a pin on each of its tables, all taken in one visit. */
+#include "txn/snapshot.h"
+
+#include <stdlib.h>
+
+#include "txn/pinned.h"
+#include "txn/schema.h"
+
+int snapshot_create(struct txn *txn, const uint64_t *tables, int table_count, struct snapshot **snapshot)
+{
+    struct snapshot *created = calloc(1, sizeof *created + (size_t)table_count * sizeof created->pins[0]);
+    TRY_ALLOC(created);
+    created->txn = txn;
+    for (int i = 0; i < table_count; i++) {
+        int known = 0;
+        while (known < created->pin_count && created->pins[known].table != tables[i])
+            known++;
+        if (known == created->pin_count)
+            created->pins[created->pin_count++].table = tables[i];
+    }
+    *snapshot = created;
+    return STATUS_OK;
+}
+
+void snapshot_free(struct snapshot *snapshot)
+{
+    if (snapshot == NULL)
+        return;
+    snapshot_release(snapshot);
+    free(snapshot);
+}
+
+static int move_pin(struct snapshot *snapshot, struct pin *pin)
+{
+    struct txn *txn = snapshot->txn;
+    struct table_state *table;
+    TRY(board_table(&txn->link, pin->table, &table));
+    if (table->last_sync_commit > snapshot->sync_commit)
+        snapshot->sync_commit = table->last_sync_commit;
+    if (pin->commit == table->last_commit && pin->claim != NULL)
+        return STATUS_OK;
+    snapshot->epoch += pin->commit != table->last_commit;
+    if (pin->claim != NULL)
+        claim_release(txn, pin->claim);
+    pin->claim = NULL;
+    TRY(board_claim(&txn->link, table, CLAIM_PIN, &pin->claim));
+    pin->commit = table->last_commit;
+    pin->claim->pin.commit = table->last_commit;
+    return STATUS_OK;
+}
+
+/* Clearing up after a dead writer can commit, so it comes before the first pin. */
+int snapshot_pin(struct snapshot *snapshot)
+{
+    struct txn *txn = snapshot->txn;
+    for (int i = 0; i < snapshot->pin_count; i++) {
+        struct table_state *table;
+        TRY(board_table(&txn->link, snapshot->pins[i].table, &table));
+        TRY(peers_check_table(txn, table));
+    }
+    snapshot->sync_commit = 0;
+    for (int i = 0; i < snapshot->pin_count; i++)
+        TRY(move_pin(snapshot, &snapshot->pins[i]));
+    snapshot->schema_version = txn_schema_version(txn);
+    return STATUS_OK;
+}
+
+static void see_own_work(struct snapshot *snapshot)
+{
+    struct txn *txn = snapshot->txn;
+    struct write_set *writes = NULL;
+    for (struct pin *pin = snapshot->pins; pin < snapshot->pins + snapshot->pin_count; pin++) {
+        const struct write_tree *tree = write_set_tree(txn->stage.writes, pin->table);
+        uint64_t own_work = tree == NULL ? 0 : tree->last_step * 2 + (tree->last_step < txn->step);
+        snapshot->epoch +=
+            own_work != pin->own_work || (tree != NULL && snapshot->undo_count != txn->undo_count);
+        pin->own_work = own_work;
+        if (tree != NULL)
+            writes = txn->stage.writes;
+    }
+    if (writes != NULL)
+        writes->references++;
+    write_set_release(snapshot->writes);
+    snapshot->writes = writes;
+    snapshot->step = txn->step;
+    snapshot->undo_count = txn->undo_count;
+}
+
+int snapshot_take(struct snapshot *snapshot)
+{
+    struct txn *txn = snapshot->txn;
+    if (snapshot->pin_count == 0) {
+        snapshot->schema_version = txn_schema_version(txn);
+        return STATUS_OK;
+    }
+    TRY(txn_enter(txn));
+    int status = snapshot_pin(snapshot);
+    txn_leave(txn);
+    TRY(status);
+    see_own_work(snapshot);
+    return txn_await_durable(txn, snapshot->sync_commit);
+}
+
+void snapshot_release(struct snapshot *snapshot)
+{
+    struct txn *txn = snapshot->txn;
+    write_set_release(snapshot->writes);
+    snapshot->writes = NULL;
+    bool is_pinned = false;
+    for (int i = 0; i < snapshot->pin_count; i++)
+        is_pinned |= snapshot->pins[i].claim != NULL;
+    if (!is_pinned)
+        return;
+
+    bool is_inside = !txn_is_inherited(txn) && txn_enter_to_release(txn);
+    bool had_versions = false;
+    for (struct pin *pin = snapshot->pins; pin < snapshot->pins + snapshot->pin_count; pin++) {
+        had_versions |= is_inside && pin->claim != NULL && pin->claim->pin.has_versions;
+        txn_drop_claim(txn, pin->claim);
+        pin->claim = NULL;
+    }
+    if (is_inside)
+        txn_leave(txn);
+    if (had_versions)
+        litter_collect(txn, true);
+}
+
+uint64_t snapshot_epoch(const struct snapshot *snapshot)
+{
+    return snapshot->epoch;
+}
+
+uint64_t snapshot_schema_version(const struct snapshot *snapshot)
+{
+    return snapshot->schema_version;
+}

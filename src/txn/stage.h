@@ -1,0 +1,49 @@
+/* Staging: turning a change to a row into write-set entries for its table and indexes. No locks, no checks of
+ * keys, no visits. */
+#ifndef TXN_STAGE_H
+#define TXN_STAGE_H
+
+#include "txn/layout.h"
+#include "txn/write_set.h"
+
+/* Set `diag` and `budget`, and zero the rest. */
+struct stage {
+    struct diag *diag;
+    struct budget *budget;
+    struct write_set *writes; /* NULL until it is needed */
+    uint64_t writer;          /* put in the rows that are written */
+
+    struct buffer table_key;
+    struct buffer old_key;
+    struct buffer new_key;
+    struct buffer value;
+    struct value *old_values;
+    int old_value_capacity;
+};
+
+static inline bool stage_is_empty(const struct stage *stage)
+{
+    return stage->writes == NULL || stage->writes->last_step == 0;
+}
+
+/* Snapshots that see the present write set keep it. stage_void empties it for them too. */
+void stage_start_afresh(struct stage *stage);
+void stage_void(struct stage *stage);
+void stage_free(struct stage *stage);
+
+/* Decodes a record into stage->old_values. */
+int stage_read_old(struct stage *stage, const struct layout *layout, const struct record *old);
+
+/* `values` has the columns and then SYSKEY. An update keeps the table key. */
+int stage_insert(struct stage *stage, uint64_t step, const struct layout *layout, const struct value *values);
+int stage_update(struct stage *stage, uint64_t step, const struct layout *layout, const struct record *old,
+                 const struct value *values);
+int stage_delete(struct stage *stage, uint64_t step, const struct layout *layout, const struct record *old);
+
+/* For DDL: an entry of one index alone, and a row alone that is not published. */
+int stage_index_entry(struct stage *stage, uint64_t step, const struct layout *layout, int key,
+                      const struct value *values, struct slice table_key);
+int stage_rewrite(struct stage *stage, uint64_t step, const struct layout *layout, struct slice key,
+                  struct slice row);
+
+#endif

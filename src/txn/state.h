@@ -1,0 +1,154 @@
+/* A transaction's private state, and the calls that this folder's files make of each other. */
+#ifndef TXN_STATE_H
+#define TXN_STATE_H
+
+#include "base/clock.h"
+#include "storage/tree.h"
+#include "txn/board.h"
+#include "txn/lock.h"
+#include "txn/stage.h"
+#include "txn/txn.h"
+
+/* What the transaction holds in one table. A step of 0 means "not held". */
+struct held_table {
+    uint64_t id;
+    struct claim *claim;
+    uint64_t mode_step[TABLE_MODE_COUNT];
+    uint64_t all_rows_step;
+    uint64_t all_keys_step;
+    uint64_t redefined_step; /* DDL has changed its layout */
+    bool uses_identity;
+
+    uint64_t row_locks;
+    uint64_t key_locks;
+    uint64_t bulk_step; /* the step that took `bulk_locks` of the row locks */
+    uint64_t bulk_locks;
+    uint64_t changed_rows;     /* committed rows that the commit deleted or updated */
+    struct buffer locked_keys; /* counted keys, for telling consumers of their release */
+    bool locked_too_many;      /* `locked_keys` is not complete */
+};
+
+/* A tree that DDL has created or dropped. */
+struct tree_change {
+    uint64_t tree;
+    uint64_t step;
+    bool is_drop;
+};
+
+struct consumer;
+
+struct txn {
+    struct link link;
+    struct board *board;
+    struct peer *peer;
+    struct diag *diag;
+    struct budget *budget;
+    const struct txn_settings *settings;
+    bool gate_is_stuck; /* the last try at a visit failed, so clean-up does not wait for one */
+
+    uint64_t step;
+    struct stage stage;
+    uint64_t syskeys_used; /* provisional ones */
+    int64_t last_syskey;
+    struct held_table *tables; /* kept, with their buffers, from one transaction to the next */
+    int table_count;
+    int table_capacity;
+    bool has_images;
+    struct buffer tree_changes; /* of struct tree_change */
+    uint64_t schema_step;       /* the last step that wrote the catalog or undid that, or 0 */
+    uint64_t earlier_schema_step;
+    struct write_set *deferred; /* rows of the running UPDATE whose unique keys collided */
+    uint64_t last_lock;         /* the hash that lock_row has just locked, or 0 */
+    uint64_t undo_count;        /* rollbacks and undone steps so far */
+
+    struct slot_set blockers; /* who stood in the way of the last lock request */
+    bool is_blocked;          /* the board says so too */
+    int64_t wake_at;          /* the next sleep ends by then */
+    struct consumer *consumers;
+
+    struct buffer key; /* scratch, within one call */
+    struct buffer value;
+    struct buffer applied_key; /* scratch, within one commit */
+    struct buffer applied_value;
+};
+
+/* visit.c */
+int txn_enter(struct txn *txn);
+int txn_enter_uncancelled(struct txn *txn);
+bool txn_enter_to_release(struct txn *txn);
+void txn_leave(struct txn *txn);
+void txn_drop_claim(struct txn *txn, struct claim *claim);
+int txn_await_durable(struct txn *txn, uint64_t commit);
+int txn_damaged(struct txn *txn);
+
+/* peers.c: clearing up after others. At the start of a visit, with no tree cursor open. */
+int peers_make_sound(struct txn *txn);
+int peers_sweep(struct txn *txn);
+int peers_check_table(struct txn *txn, const struct table_state *table);
+int peers_check(struct txn *txn, int slot, bool *was_cleared);
+int peers_clear_transaction(struct txn *txn, int slot);
+void claim_release(struct txn *txn, struct claim *claim);
+
+/* litter.c: outside a visit. */
+void litter_note(struct board *board, struct table_state *table);
+void litter_collect(struct txn *txn, bool all);
+int litter_clear_all(struct txn *txn);
+
+/* wait.c */
+typedef int attempt_fn(struct txn *txn, void *context);
+int wait_for_lock(struct txn *txn, const struct layout *layout, attempt_fn *attempt, void *context);
+int wait_note_blocked(struct txn *txn, const struct layout *layout);
+void wait_note_unblocked(struct txn *txn);
+int wait_timed_out(struct txn *txn, const struct layout *layout);
+void wait_wake_blocked(struct txn *txn, int holder);
+int64_t wait_lock_timeout(const struct txn *txn, uint64_t table);
+
+/* table_lock.c; the "try" calls need a visit, and give STATUS_WAIT with txn->blockers set. */
+struct held_table *held_table_find(const struct txn *txn, uint64_t id);
+int table_lock_try(struct txn *txn, uint64_t id, enum table_mode mode, struct held_table **held);
+void table_lock_stop_wanting(struct txn *txn);
+void table_lock_release(struct txn *txn, uint64_t step, bool committed);
+
+/* row_lock.c: inside a visit. */
+int row_lock_test(struct txn *txn, const struct table_state *table, const struct record *record,
+                  enum row_mode mode);
+int row_lock_try(struct txn *txn, struct held_table *held, const struct record *record, enum row_mode mode,
+                 bool in_bulk);
+int row_lock_try_key(struct txn *txn, struct held_table *held, uint64_t tree, struct slice key);
+int row_lock_step(struct txn *txn, const struct held_table *held, struct slice key, uint64_t *step);
+int row_lock_is_held(struct txn *txn, const struct table_state *table, const struct record *record,
+                     bool *is_held);
+int row_lock_release_steps(struct txn *txn, uint64_t step);
+int row_lock_release_last(struct txn *txn);
+void row_lock_release_all(struct peer *peer);
+
+/* apply.c: inside a visit. */
+struct commit {
+    struct write_set *writes;
+    bool is_own; /* the transaction's own commit, rather than images being applied */
+    int (*also)(struct txn *txn, void *context); /* more work for the same update */
+    void *context;
+    uint64_t number; /* set by apply_commit; 0 if nothing was written */
+};
+int apply_commit(struct txn *txn, struct commit *commit);
+
+/* image.c: inside a visit. Session 0 is everyone's. */
+int image_apply(struct txn *txn, uint64_t session, uint64_t step);
+int image_discard(struct txn *txn);
+
+/* schema.c */
+void schema_note_write(struct txn *txn);
+void schema_undo(struct txn *txn, uint64_t step);
+int schema_commit_trees(struct txn *txn);
+void schema_end_streams(struct txn *txn, struct table_state *table);
+int schema_stream_ended(struct txn *txn, const struct layout *layout);
+
+/* write.c */
+void write_forget_deferred(struct txn *txn);
+
+/* consumer.c */
+void consumers_note_write(struct txn *txn, uint64_t table, struct slice key);
+void consumers_note_undo(struct txn *txn, uint64_t step);
+void consumers_stop_waiting(struct txn *txn);
+
+#endif

@@ -1,0 +1,23 @@
+/* A subscriber reads a table's change log: every insert and update committed after it opened, in order. */
+#ifndef TXN_SUBSCRIBER_H
+#define TXN_SUBSCRIBER_H
+
+#include "txn/layout.h"
+
+struct txn;
+struct snapshot;
+struct subscriber;
+
+/* If `snapshot` is not NULL it is taken at the same moment, of committed work only, so that between them the
+ * two give each row version once. */
+int subscriber_open(struct txn *txn, const struct layout *layout, struct snapshot *snapshot,
+                    struct subscriber **subscriber);
+void subscriber_close(struct subscriber *subscriber);
+
+/* ERR_TABLE_LOST once DDL has ended the table's streams. Costs no visit. */
+int subscriber_check(const struct subscriber *subscriber);
+
+/* STATUS_OK with a record that is valid until the next call, or STATUS_WAIT. */
+int subscriber_next(struct subscriber *subscriber, struct record *record);
+
+#endif

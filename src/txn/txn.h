@@ -1,0 +1,79 @@
+/* A connection's transaction. One is always ready; it begins to hold something with its first lock or write.
+ *
+ * Work is done in numbered steps: one for each statement and each fetch. Undoing goes back to a step. */
+#ifndef TXN_TXN_H
+#define TXN_TXN_H
+
+#include "base/budget.h"
+#include "txn/layout.h"
+
+struct txn;
+
+struct table_timeout {
+    uint64_t table;
+    int64_t timeout;
+};
+
+/* The connection owns these and may change them between steps. Times are microseconds, or FOREVER. */
+struct txn_settings {
+    bool sync; /* a commit returns only once it is on disk */
+    int64_t lock_timeout;
+    int table_timeout_count;
+    struct table_timeout *table_timeouts;
+    uint64_t backlog_limit; /* bytes that a subscriber may fall behind */
+    size_t cache_bytes;
+};
+
+/* *txn is NULL on failure. All that is passed must outlive it. */
+int txn_open(const char *directory, const struct txn_settings *settings, struct diag *diag,
+             struct budget *budget, struct txn **txn);
+
+/* Rolls back. Snapshots, scans, consumers and subscribers must have been freed. */
+int txn_close(struct txn *txn);
+
+const char *txn_directory(const struct txn *txn);
+
+/* Whether it was opened before a fork, by the parent. Then it can only be closed. */
+bool txn_is_inherited(const struct txn *txn);
+
+/* Marks the start of an API call, for txn_check_cancel. */
+void txn_begin_call(struct txn *txn);
+
+void txn_begin_step(struct txn *txn);
+uint64_t txn_step(const struct txn *txn);
+
+/* On failure the transaction has been rolled back, unless the error is ERR_OUTCOME_UNKNOWN. */
+int txn_commit(struct txn *txn);
+
+/* Always ends the transaction. If the store cannot be reached, others release its rows as soon as it can. */
+void txn_rollback(struct txn *txn);
+
+/* Undoes this step and all later ones, and gives up the locks that they took. If that fails, the whole
+ * transaction is rolled back. */
+int txn_undo(struct txn *txn, uint64_t step);
+
+/* The last SYSKEY that the last commit assigned, or 0 if it assigned none. */
+int64_t txn_last_syskey(const struct txn *txn);
+
+/* ---- Waiting for a stream ----
+ *
+ *     count = txn_wake_count(txn);  look for a row;  if there is none, txn_sleep(txn, count, deadline)
+ *
+ * When the caller stops looking without having got a row, it calls txn_stop_waiting. */
+
+uint32_t txn_wake_count(const struct txn *txn);
+
+/* May return early. `until` is on the steady clock. */
+int txn_sleep(struct txn *txn, uint32_t wake_count, int64_t until);
+void txn_stop_waiting(struct txn *txn);
+
+/* From any thread. */
+bool txn_is_asleep(const struct txn *txn);
+
+/* ---- Cancelling: see mx_cancel ---- */
+
+void txn_cancel(struct txn *txn);
+void txn_withdraw_cancel(struct txn *txn);
+int txn_check_cancel(struct txn *txn);
+
+#endif

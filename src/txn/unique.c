@@ -1,0 +1,83 @@
+/* All of a row's keys are looked up and locked in one visit. */
+#include "txn/unique.h"
+
+#include "txn/latest.h"
+
+bool unique_applies(const struct layout *layout, int key, const struct value *values)
+{
+    bool applies = layout->keys[key].unique;
+    for (int i = 0; applies && i < layout->keys[key].part_count; i++)
+        applies = !values[layout->keys[key].parts[i].column].is_null;
+    return applies;
+}
+
+static int find_in_index(struct latest_cursor *cursor, const struct layout *layout, int key,
+                         struct slice prefix, struct record *record)
+{
+    TRY(latest_seek(cursor, prefix));
+    while (slice_starts_with(cursor->key, prefix)) {
+        if (!cursor->is_deleted)
+            return latest_row_at(cursor, layout, key, record);
+        TRY(latest_next(cursor));
+    }
+    return STATUS_END;
+}
+
+int unique_find(struct txn *txn, const struct layout *layout, int key, struct slice prefix,
+                struct buffer *copy, struct record *record)
+{
+    if (key == 0) {
+        struct latest_row row;
+        TRY(latest_get(txn, layout->id, prefix, &row));
+        *record = row.record;
+        return record_keep(copy, record);
+    }
+    struct latest_cursor cursor = { 0 };
+    TRY(latest_open(txn, layout->keys[key].tree, &cursor));
+    int status = find_in_index(&cursor, layout, key, prefix, record);
+    if (status == STATUS_OK)
+        status = record_keep(copy, record);
+    status = first_error(status, latest_close(&cursor));
+    latest_free(&cursor);
+    return status;
+}
+
+struct key_attempt {
+    const struct layout *layout;
+    const struct value *values;
+    int taken;
+};
+
+static int attempt_keys(struct txn *txn, void *context)
+{
+    struct key_attempt *attempt = context;
+    const struct layout *layout = attempt->layout;
+    struct held_table *held = held_table_find(txn, layout->id);
+    for (int key = 0; key < layout->key_count; key++) {
+        if (!unique_applies(layout, key, attempt->values))
+            continue;
+        txn->key.length = 0;
+        TRY(layout_append_key(&txn->key, layout, key, attempt->values));
+        struct record other;
+        int status = unique_find(txn, layout, key, buffer_slice(&txn->key), &txn->value, &other);
+        TRY(end_is_ok(status));
+        if (status == STATUS_OK) {
+            TRY(row_lock_test(txn, claim_table(txn->board, held->claim), &other, ROW_KEY_SHARE));
+            attempt->taken = key;
+            return STATUS_OK;
+        }
+        TRY(row_lock_try_key(txn, held, layout->keys[key].tree, buffer_slice(&txn->key)));
+    }
+    return STATUS_OK;
+}
+
+int unique_claim_keys(struct txn *txn, const struct layout *layout, const struct value *values, int *taken)
+{
+    struct key_attempt attempt = { layout, values, -1 };
+    bool has_unique_key = false;
+    for (int key = 0; key < layout->key_count; key++)
+        has_unique_key |= layout->keys[key].unique;
+    int status = has_unique_key ? wait_for_lock(txn, layout, attempt_keys, &attempt) : STATUS_OK;
+    *taken = attempt.taken;
+    return status;
+}

@@ -1,0 +1,272 @@
+/* Going backward, the entries that agree in the ordered parts form a group. Groups come in descending order
+ * and each is read forward, so that ties keep their ascending order. */
+#include "txn/walk.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_REVISITS = 8192 /* beyond this it is cheaper to go back and walk again */
+};
+
+struct revisit {
+    size_t key_length;
+    size_t table_key_length; /* the table key is the end of the key */
+    char key[];
+};
+
+static struct slice group_of(const struct walk_order *order, struct slice key)
+{
+    return slice_of(key.data, layout_prefix_size(order->layout, order->key, order->ordered_parts, key));
+}
+
+static int compare(const struct walk_order *order, struct slice a, struct slice b)
+{
+    int by_group = order->backward ? slice_compare(group_of(order, b), group_of(order, a)) : 0;
+    return by_group != 0 ? by_group : slice_compare(a, b);
+}
+
+/* The first range that ends above the key, or range_count. */
+static int range_reaching(const struct walk_order *order, struct slice key)
+{
+    int low = 0;
+    int high = order->range_count;
+    while (low < high) {
+        int middle = (low + high) / 2;
+        struct slice end = order->ranges[middle].high;
+        if (end.length > 0 && slice_compare(end, key) <= 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool is_in(const struct walk_order *order, int range, struct slice key)
+{
+    return range < order->range_count && slice_compare(key, order->ranges[range].low) >= 0;
+}
+
+static int set_place(struct walk *walk, struct slice key, bool is_passed)
+{
+    walk->has_place = false;
+    TRY(buffer_set(&walk->place, key));
+    walk->has_place = true;
+    walk->place_is_passed = is_passed;
+    return STATUS_OK;
+}
+
+/* ---- Entries to look at again ---- */
+
+static struct slice revisit_key(const struct revisit *revisit)
+{
+    return slice_of(revisit->key, revisit->key_length);
+}
+
+static bool comes_first(const struct walk *walk, const struct revisit *a, const struct revisit *b)
+{
+    return compare(walk->order, revisit_key(a), revisit_key(b)) < 0;
+}
+
+static void clear_revisits(struct walk *walk)
+{
+    while (walk->revisit_count > 0)
+        free(walk->revisits[--walk->revisit_count]);
+}
+
+static int push_revisit(struct walk *walk, struct slice key, size_t table_key_length)
+{
+    if (walk->revisit_count == walk->revisit_capacity) {
+        int capacity = walk->revisit_capacity * 2 + 16;
+        struct revisit **revisits = realloc(walk->revisits, (size_t)capacity * sizeof(struct revisit *));
+        TRY_ALLOC(revisits);
+        walk->revisits = revisits;
+        walk->revisit_capacity = capacity;
+    }
+    struct revisit *revisit = malloc(sizeof *revisit + key.length);
+    TRY_ALLOC(revisit);
+    *revisit = (struct revisit){ key.length, table_key_length };
+    memcpy(revisit->key, key.data, key.length);
+    int at = walk->revisit_count++;
+    for (; at > 0 && comes_first(walk, revisit, walk->revisits[(at - 1) / 2]); at = (at - 1) / 2)
+        walk->revisits[at] = walk->revisits[(at - 1) / 2];
+    walk->revisits[at] = revisit;
+    return STATUS_OK;
+}
+
+static void pop_revisit(struct walk *walk)
+{
+    struct revisit **heap = walk->revisits;
+    struct revisit *top = heap[0];
+    struct revisit *moved = heap[--walk->revisit_count];
+    int at = 0;
+    for (int child = 1; child < walk->revisit_count; at = child, child = child * 2 + 1) {
+        child += child + 1 < walk->revisit_count && comes_first(walk, heap[child + 1], heap[child]);
+        if (!comes_first(walk, heap[child], moved))
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = moved;
+    free(top);
+}
+
+/* Puts the key that a row has in the walk's index in walk->key. */
+static int make_index_key(struct walk *walk, const struct record *record)
+{
+    const struct layout *layout = walk->order->layout;
+    if (walk->values == NULL)
+        TRY_ALLOC(walk->values = calloc((size_t)layout->column_count + 1, sizeof *walk->values));
+    TRY(layout_read_all(layout, walk->txn->diag, record, walk->values));
+    walk->key.length = 0;
+    TRY(layout_append_key(&walk->key, layout, walk->order->key, walk->values));
+    return buffer_append_slice(&walk->key, record->key);
+}
+
+int walk_notice(struct walk *walk, struct slice table_key)
+{
+    const struct walk_order *order = walk->order;
+    if (!walk->has_place)
+        return STATUS_OK;
+    struct slice key = table_key;
+    if (order->key != 0) {
+        struct latest_row row;
+        int status = latest_get(walk->txn, order->layout->id, table_key, &row);
+        if (status != STATUS_OK)
+            return end_is_ok(status);
+        TRY(make_index_key(walk, &row.record));
+        key = buffer_slice(&walk->key);
+    }
+    if (compare(order, key, buffer_slice(&walk->place)) >= walk->place_is_passed ||
+        !is_in(order, range_reaching(order, key), key))
+        return STATUS_OK;
+    TRY(push_revisit(walk, key, table_key.length));
+    if (walk->revisit_count <= MOST_REVISITS)
+        return STATUS_OK;
+    int status = set_place(walk, revisit_key(walk->revisits[0]), false);
+    clear_revisits(walk);
+    return status;
+}
+
+/* A row that has moved in the index since was noticed again in its new place. */
+static int peek_revisit(struct walk *walk, struct record *record, bool *has_row)
+{
+    const struct revisit *revisit = walk->revisits[0];
+    struct slice key = revisit_key(revisit);
+    struct latest_row row;
+    int status = latest_get(walk->txn, walk->order->layout->id,
+                            slice_from(key, key.length - revisit->table_key_length), &row);
+    *has_row = status == STATUS_OK;
+    if (!*has_row)
+        return end_is_ok(status);
+    *record = row.record;
+    if (walk->order->key != 0) {
+        TRY(make_index_key(walk, record));
+        *has_row = slice_equal(buffer_slice(&walk->key), key);
+    }
+    return STATUS_OK;
+}
+
+/* ---- Walking on ---- */
+
+/* Moves the cursor to the next entry in ascending order that lies in a range. */
+static int step_forward(struct walk *walk)
+{
+    const struct walk_order *order = walk->order;
+    struct latest_cursor *cursor = &walk->cursor;
+    if (!walk->cursor_is_at_place)
+        TRY(latest_seek(cursor, walk->has_place ? buffer_slice(&walk->place) : order->ranges[0].low));
+    walk->cursor_is_at_place = false;
+    if (walk->has_place && walk->place_is_passed && slice_equal(cursor->key, buffer_slice(&walk->place)))
+        TRY(latest_next(cursor));
+    for (;;) {
+        int range = range_reaching(order, cursor->key);
+        if (range == order->range_count)
+            return STATUS_END;
+        if (is_in(order, range, cursor->key))
+            return STATUS_OK;
+        TRY(latest_seek(cursor, order->ranges[range].low));
+    }
+}
+
+static int enter_previous_group(struct walk *walk)
+{
+    const struct walk_order *order = walk->order;
+    struct latest_cursor *cursor = &walk->cursor;
+    TRY(latest_seek_before(cursor, walk->has_place ? group_of(order, buffer_slice(&walk->place))
+                                                   : order->ranges[order->range_count - 1].high));
+    for (int range; !is_in(order, range = range_reaching(order, cursor->key), cursor->key);) {
+        if (range == 0)
+            return STATUS_END;
+        TRY(latest_seek_before(cursor, order->ranges[range - 1].high));
+    }
+    struct slice group = group_of(order, cursor->key);
+    return group.length == 0 ? txn_damaged(walk->txn) : set_place(walk, group, false);
+}
+
+static int step_backward(struct walk *walk)
+{
+    if (walk->has_place) {
+        int status = step_forward(walk);
+        TRY(end_is_ok(status));
+        if (status == STATUS_OK &&
+            slice_starts_with(walk->cursor.key, group_of(walk->order, buffer_slice(&walk->place))))
+            return STATUS_OK;
+    }
+    TRY(enter_previous_group(walk));
+    return step_forward(walk);
+}
+
+int walk_peek(struct walk *walk, struct record *record, bool *has_row)
+{
+    const struct walk_order *order = walk->order;
+    walk->is_revisiting = walk->revisit_count > 0;
+    if (walk->is_revisiting)
+        return peek_revisit(walk, record, has_row);
+    if (order->range_count == 0)
+        return STATUS_END;
+    TRY(order->backward ? step_backward(walk) : step_forward(walk));
+    *has_row = !walk->cursor.is_deleted;
+    return *has_row ? latest_row_at(&walk->cursor, order->layout, order->key, record) : STATUS_OK;
+}
+
+int walk_pass(struct walk *walk)
+{
+    if (walk->is_revisiting) {
+        pop_revisit(walk);
+        return STATUS_OK;
+    }
+    walk->cursor_is_at_place = true;
+    return set_place(walk, walk->cursor.key, true);
+}
+
+int walk_skip_all(struct walk *walk)
+{
+    int status = walk->order->backward ? STATUS_END : latest_seek_before(&walk->cursor, slice_of(NULL, 0));
+    return status == STATUS_OK ? set_place(walk, walk->cursor.key, true) : end_is_ok(status);
+}
+
+int walk_resume(struct walk *walk)
+{
+    walk->cursor_is_at_place = false;
+    return latest_open(walk->txn, walk->order->layout->keys[walk->order->key].tree, &walk->cursor);
+}
+
+int walk_pause(struct walk *walk)
+{
+    return latest_close(&walk->cursor);
+}
+
+void walk_rewind(struct walk *walk)
+{
+    walk->has_place = false;
+    clear_revisits(walk);
+}
+
+void walk_free(struct walk *walk)
+{
+    clear_revisits(walk);
+    free(walk->revisits);
+    free(walk->values);
+    buffer_free(&walk->place);
+    buffer_free(&walk->key);
+    latest_free(&walk->cursor);
+}

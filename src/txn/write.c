@@ -1,0 +1,173 @@
+/* An update that changes a unique key or the table key is a delete and an insert. If that insert collides,
+ * the new row is put aside until the statement has moved all its rows:
+ *
+ *     deferred write set:  order (8) -> SYSKEY (8), row */
+#include "txn/write.h"
+
+#include "txn/schema.h"
+#include "txn/unique.h"
+
+static void note_write(struct txn *txn, const struct layout *layout, struct slice key)
+{
+    if (layout->id == CATALOG_TABLE)
+        schema_note_write(txn);
+    else if (key.length > 0)
+        consumers_note_write(txn, layout->id, key);
+}
+
+static int stage_new_row(struct txn *txn, const struct layout *layout, const struct value *values)
+{
+    TRY(stage_insert(&txn->stage, txn->step, layout, values));
+    note_write(txn, layout, buffer_slice(&txn->stage.table_key));
+    return STATUS_OK;
+}
+
+static int insert_or_fail(struct txn *txn, const struct layout *layout, const struct value *values)
+{
+    int taken;
+    TRY(unique_claim_keys(txn, layout, values, &taken));
+    if (taken < 0)
+        return stage_new_row(txn, layout, values);
+    return diag_error(txn->diag, ERR_DUPLICATE_KEY, "%s already has a row with %s, which violates %s.",
+                      layout->name, layout_describe_key(layout, taken, values).text,
+                      layout->keys[taken].name);
+}
+
+int write_insert(struct txn *txn, const struct layout *layout, struct value *values)
+{
+    if (layout->has_syskey)
+        values[layout->column_count] = value_exact(PROVISIONAL_SYSKEY + (int64_t)txn->syskeys_used++);
+    return insert_or_fail(txn, layout, values);
+}
+
+int write_delete(struct txn *txn, const struct layout *layout, const struct record *old)
+{
+    TRY(stage_delete(&txn->stage, txn->step, layout, old));
+    note_write(txn, layout, slice_of(NULL, 0));
+    return STATUS_OK;
+}
+
+static int defer(struct txn *txn, const struct layout *layout, const struct value *values)
+{
+    if (txn->deferred == NULL)
+        TRY_ALLOC(txn->deferred = write_set_create(txn->diag, txn->budget));
+    struct write_tree *tree = write_set_tree(txn->deferred, layout->id);
+    if (tree == NULL)
+        TRY_ALLOC(tree = write_set_add_tree(txn->deferred, layout->id));
+    txn->value.length = 0;
+    TRY(buffer_append_u64(&txn->value,
+                          layout->has_syskey ? (uint64_t)values[layout->column_count].exact : 0));
+    TRY(row_encode(&txn->value, layout->types, values, layout->column_count));
+    char order[sizeof(uint64_t)];
+    put_u64(order, ++txn->deferred->last_order);
+    struct write_entry entry = { slice_of(order, sizeof order), buffer_slice(&txn->value), txn->step, 0, 0 };
+    tree->added_rows++;
+    return write_set_put(txn->deferred, tree, &entry);
+}
+
+static int changes_a_key(struct txn *txn, const struct layout *layout, const struct record *old,
+                         const struct value *values, bool *changes)
+{
+    txn->key.length = 0;
+    TRY(layout_append_key(&txn->key, layout, 0, values));
+    *changes = !slice_equal(buffer_slice(&txn->key), old->key);
+    for (int key = 1; key < layout->key_count && !*changes; key++) {
+        if (!layout->keys[key].unique)
+            continue;
+        txn->key.length = 0;
+        txn->value.length = 0;
+        TRY(stage_read_old(&txn->stage, layout, old));
+        TRY(layout_append_key(&txn->key, layout, key, values));
+        TRY(layout_append_key(&txn->value, layout, key, txn->stage.old_values));
+        *changes = !slice_equal(buffer_slice(&txn->key), buffer_slice(&txn->value));
+    }
+    return STATUS_OK;
+}
+
+int write_update(struct txn *txn, const struct layout *layout, const struct record *old, struct value *values)
+{
+    if (layout->has_syskey)
+        values[layout->column_count] =
+            value_exact((int64_t)get_u64(old->key.data + old->key.length - SYSKEY_SIZE));
+    bool is_move;
+    TRY(changes_a_key(txn, layout, old, values, &is_move));
+    if (!is_move) {
+        TRY(stage_update(&txn->stage, txn->step, layout, old, values));
+        note_write(txn, layout, old->key);
+        return STATUS_OK;
+    }
+    int taken;
+    TRY(write_delete(txn, layout, old));
+    TRY(unique_claim_keys(txn, layout, values, &taken));
+    return taken < 0 ? stage_new_row(txn, layout, values) : defer(txn, layout, values);
+}
+
+/* The rows that are still waiting are the tree's last `added_rows`. */
+static int insert_deferred(struct txn *txn, const struct layout *layout, struct write_tree *tree,
+                           struct arena *arena)
+{
+    struct value *values = ARENA_ARRAY(arena, struct value, layout->column_count + 1);
+    TRY_ALLOC(values);
+    struct write_entry entry = { 0 };
+    for (int64_t i = 0; i < tree->added_rows; i++)
+        TRY(write_set_find(txn->deferred, tree, FIND_BEFORE, entry.key, ALL_STEPS, &entry));
+    while (tree->added_rows > 0) {
+        struct record record = { .key = slice_of(entry.value.data, SYSKEY_SIZE),
+                                 .row = slice_from(entry.value, SYSKEY_SIZE) };
+        TRY(txn_check_cancel(txn));
+        TRY(layout_read_all(layout, txn->diag, &record, values));
+        TRY(insert_or_fail(txn, layout, values));
+        if (--tree->added_rows > 0)
+            TRY(write_set_find(txn->deferred, tree, FIND_AFTER, entry.key, ALL_STEPS, &entry));
+    }
+    return STATUS_OK;
+}
+
+int write_finish(struct txn *txn, const struct layout *layout)
+{
+    struct write_tree *tree = write_set_tree(txn->deferred, layout->id);
+    if (tree == NULL)
+        return STATUS_OK;
+    struct arena arena = { 0 };
+    int status = insert_deferred(txn, layout, tree, &arena);
+    arena_free(&arena);
+    for (tree = txn->deferred->trees; tree != NULL && tree->added_rows == 0;)
+        tree = tree->next;
+    if (tree == NULL)
+        write_forget_deferred(txn);
+    return status;
+}
+
+void write_forget_deferred(struct txn *txn)
+{
+    write_set_release(txn->deferred);
+    txn->deferred = NULL;
+}
+
+/* The count lives on the board, and each commit that used it stores it:  'I' table -> count (8). */
+static int count_identity(struct txn *txn, struct table_state *table, uint64_t *ordinal)
+{
+    if (!table->identity_is_known) {
+        struct system_key key;
+        struct slice stored;
+        int status = tree_get(&txn->link, TREE_SYSTEM, system_key(&key, RECORD_IDENTITY, table->id), &stored);
+        TRY(end_is_ok(status));
+        if (status == STATUS_OK && stored.length != sizeof *ordinal)
+            return txn_damaged(txn);
+        table->identities_used = status == STATUS_OK ? get_u64(stored.data) : 0;
+        board_order_stores();
+        table->identity_is_known = true;
+    }
+    *ordinal = table->identities_used++;
+    return STATUS_OK;
+}
+
+int write_next_identity(struct txn *txn, const struct layout *layout, uint64_t *ordinal)
+{
+    struct held_table *held = held_table_find(txn, layout->id);
+    held->uses_identity = true;
+    TRY(txn_enter(txn));
+    int status = count_identity(txn, claim_table(txn->board, held->claim), ordinal);
+    txn_leave(txn);
+    return status;
+}

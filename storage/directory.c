@@ -1,0 +1,224 @@
+/* The database directory and its format file. Nothing is written in a directory until it is known to be empty
+ * or ours.
+ *
+ * A database is created under the marker NEW_FORMAT_FILE, which is renamed when all else is on disk. So a
+ * directory is whole, or is known to be half made and is begun again. */
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "storage/crash_point.h"
+#include "storage/store.h"
+
+#define FORMAT_FILE "format"
+#define NEW_FORMAT_FILE "format.mxengine-new"
+#define FORMAT_PREFIX "mxengine database format "
+#define LOCK_PATIENCE (60 * SECOND)
+
+enum {
+    FORMAT_VERSION = 1,
+    DIRECTORY_MODE = 0700
+};
+
+int directory_error(const struct store *store, struct diag *diag, int error, const char *action,
+                    const char *file)
+{
+    char path[512];
+    (void)snprintf(path, sizeof path, "%s/%s", store->path, file);
+    return diag_system_error(diag, error, action, path);
+}
+
+static int cannot_open(struct diag *diag, const char *path, int error)
+{
+    char reason[128];
+    if (error == ENOMEM)
+        return STATUS_NO_MEMORY;
+    return diag_error(diag, ERR_CANNOT_OPEN, "Cannot use %s as a database directory: %s.", path,
+                      strerror_r(error, reason, sizeof reason));
+}
+
+/* A new directory is only sure to outlive a power cut once its parent has been synced. */
+static int make_directory(const char *path)
+{
+    if (mkdir(path, DIRECTORY_MODE) != 0)
+        return errno == EEXIST ? 0 : errno;
+    int made = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (made < 0)
+        return errno;
+    int parent = openat(made, "..", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int error = parent >= 0 && fsync(parent) != 0 ? errno : 0;
+    if (parent >= 0)
+        close(parent);
+    close(made);
+    return error;
+}
+
+/* Gives 0 or an errno value. */
+static int make_directories(const char *path)
+{
+    char *copy = strdup(path);
+    if (copy == NULL)
+        return ENOMEM;
+    int error = 0;
+    for (char *slash = strchr(copy + 1, '/'); slash != NULL && error == 0; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        error = access(copy, F_OK) == 0 ? 0 : make_directory(copy);
+        *slash = '/';
+    }
+    free(copy);
+    return error != 0 ? error : make_directory(path);
+}
+
+int directory_open(struct store *store, struct diag *diag, const char *path)
+{
+    if (path[0] == '\0')
+        return diag_error(diag, ERR_CANNOT_OPEN, "The name of the database directory is empty.");
+    int error = access(path, F_OK) != 0 && errno == ENOENT ? make_directories(path) : 0;
+    if (error != 0)
+        return cannot_open(diag, path, error);
+
+    struct stat status;
+    store->directory_fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (store->directory_fd < 0 || fstat(store->directory_fd, &status) != 0)
+        return cannot_open(diag, path, errno);
+    store->device = status.st_dev;
+    store->inode = status.st_ino;
+    store->path = realpath(path, NULL);
+    return store->path == NULL ? cannot_open(diag, path, errno) : STATUS_OK;
+}
+
+/* Polls, because the holder may have been stopped and flock has no time limit. */
+int directory_lock(struct store *store, struct diag *diag)
+{
+    int64_t deadline = clock_deadline(LOCK_PATIENCE);
+    while (flock(store->directory_fd, LOCK_EX | LOCK_NB) != 0) {
+        if (errno != EWOULDBLOCK && errno != EINTR)
+            return diag_system_error(diag, errno, "lock", store->path);
+        if (clock_steady() > deadline)
+            return diag_error(diag, ERR_LOCK_TIMEOUT,
+                              "Another process has been opening or closing %s for a minute.", store->path);
+        usleep(500);
+    }
+    return STATUS_OK;
+}
+
+void directory_unlock(struct store *store)
+{
+    flock(store->directory_fd, LOCK_UN);
+}
+
+int directory_sync(struct store *store, struct diag *diag)
+{
+    return fsync(store->directory_fd) == 0 ? STATUS_OK : diag_system_error(diag, errno, "sync", store->path);
+}
+
+typedef int visit_file_fn(struct store *store, struct diag *diag, const char *name, const char *prefix);
+
+static int each_file(struct store *store, struct diag *diag, visit_file_fn *visit, const char *prefix)
+{
+    DIR *listing = opendir(store->path);
+    if (listing == NULL)
+        return diag_system_error(diag, errno, "list", store->path);
+    int status = STATUS_OK;
+    for (struct dirent *entry; status == STATUS_OK && (entry = readdir(listing)) != NULL;) {
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            status = visit(store, diag, entry->d_name, prefix);
+    }
+    closedir(listing);
+    return status;
+}
+
+static int remove_file(struct store *store, struct diag *diag, const char *name, const char *prefix)
+{
+    if (strncmp(name, prefix, strlen(prefix)) != 0 || unlinkat(store->directory_fd, name, 0) == 0)
+        return STATUS_OK;
+    return directory_error(store, diag, errno, "remove", name);
+}
+
+int directory_remove_files(struct store *store, struct diag *diag, const char *prefix)
+{
+    return each_file(store, diag, remove_file, prefix);
+}
+
+static int not_a_database(struct store *store, struct diag *diag, const char *name)
+{
+    return diag_error(diag, ERR_CANNOT_OPEN,
+                      "%s is not an mxengine database: it holds something else (%s). Name a new or empty "
+                      "directory to create one.",
+                      store->path, name);
+}
+
+static int refuse_file(struct store *store, struct diag *diag, const char *name, const char *allowed)
+{
+    return strcmp(name, allowed) == 0 ? STATUS_OK : not_a_database(store, diag, name);
+}
+
+static int check_format(struct store *store, struct diag *diag, int fd)
+{
+    char text[64] = "";
+    if (read(fd, text, sizeof text - 1) < 0 && errno != EISDIR)
+        return directory_error(store, diag, errno, "read", FORMAT_FILE);
+    char *end = text;
+    unsigned long version = 0;
+    if (strncmp(text, FORMAT_PREFIX, strlen(FORMAT_PREFIX)) == 0)
+        version = strtoul(text + strlen(FORMAT_PREFIX), &end, 10);
+    if (version == 0 || *end != '\n')
+        return not_a_database(store, diag, "a file named " FORMAT_FILE " that names no format of ours");
+    if (version > FORMAT_VERSION)
+        return diag_error(diag, ERR_NEWER_FORMAT,
+                          "%s was written in format %lu by a newer mxengine; this one reads up to format %d.",
+                          store->path, version, FORMAT_VERSION);
+    return STATUS_OK;
+}
+
+static int begin_creation(struct store *store, struct diag *diag)
+{
+    static const char *const leftovers[] = { SHARED_FILE, REGION_PREFIX, "log.", "tree." };
+    if (faccessat(store->directory_fd, NEW_FORMAT_FILE, F_OK, 0) != 0) {
+        TRY(each_file(store, diag, refuse_file, "lost+found"));
+    } else {
+        for (size_t i = 0; i < COUNT_OF(leftovers); i++)
+            TRY(directory_remove_files(store, diag, leftovers[i]));
+    }
+    int fd =
+        openat(store->directory_fd, NEW_FORMAT_FILE, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, FILE_MODE);
+    if (fd < 0)
+        return directory_error(store, diag, errno, "create", NEW_FORMAT_FILE);
+    int error = dprintf(fd, FORMAT_PREFIX "%d\n", FORMAT_VERSION) < 0 || fsync(fd) != 0 ? errno : 0;
+    close(fd);
+    return error == 0 ? directory_sync(store, diag)
+                      : directory_error(store, diag, error, "write", NEW_FORMAT_FILE);
+}
+
+/* With the directory locked: accepts a database of ours, or begins to create one. */
+int directory_inspect(struct store *store, struct diag *diag, bool *is_new)
+{
+    int fd = openat(store->directory_fd, FORMAT_FILE, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    *is_new = fd < 0 && errno == ENOENT;
+    if (*is_new)
+        return begin_creation(store, diag);
+    if (fd < 0)
+        return directory_error(store, diag, errno, "open", FORMAT_FILE);
+    int status = check_format(store, diag, fd);
+    close(fd);
+    if (status == STATUS_OK && faccessat(store->directory_fd, "DB_CONFIG", F_OK, 0) == 0)
+        return diag_error(diag, ERR_CANNOT_OPEN,
+                          "%s holds a file named DB_CONFIG, which would override the engine's Berkeley DB "
+                          "settings. Remove it.",
+                          store->path);
+    return status;
+}
+
+int directory_finish_creation(struct store *store, struct diag *diag)
+{
+    crash_point("create.before-rename");
+    if (renameat(store->directory_fd, NEW_FORMAT_FILE, store->directory_fd, FORMAT_FILE) != 0)
+        return directory_error(store, diag, errno, "create", FORMAT_FILE);
+    return directory_sync(store, diag);
+}

@@ -1,0 +1,165 @@
+/* The trees that this process has open. Opening is slow, so handles are kept, up to a number that leaves the
+ * program its file descriptors. They are only closed between updates. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "storage/store.h"
+#include "storage/tree.h"
+
+enum {
+    KEPT_HANDLES = 200,
+    PAGE_BYTES = 4096 /* a larger write can be torn by SIGKILL alone */
+};
+
+void tree_file_name(char name[FILE_NAME_SIZE], uint64_t tree)
+{
+    (void)snprintf(name, FILE_NAME_SIZE, "tree.%" PRIu64, tree);
+}
+
+int tree_error(struct link *link, int error, const char *action, uint64_t tree)
+{
+    char name[FILE_NAME_SIZE];
+    tree_file_name(name, tree);
+    return environment_error(link, error, action, name);
+}
+
+/* Where the tree's handle is, or belongs. */
+static int place_of(const struct store *store, uint64_t tree)
+{
+    int low = 0;
+    int high = store->handle_count;
+    while (low < high) {
+        int middle = (low + high) / 2;
+        if (store->handles[middle].tree < tree)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static int make_room(struct store *store)
+{
+    if (store->handle_count < store->handle_capacity)
+        return STATUS_OK;
+    int capacity = store->handle_capacity * 2 + 16;
+    struct tree_handle *handles = realloc(store->handles, (size_t)capacity * sizeof *handles);
+    TRY_ALLOC(handles);
+    store->handles = handles;
+    store->handle_capacity = capacity;
+    return STATUS_OK;
+}
+
+/* Gives Berkeley DB's result code. */
+static int open_file(struct store *store, uint64_t tree, u_int32_t flags, DB **db)
+{
+    char name[FILE_NAME_SIZE];
+    tree_file_name(name, tree);
+    int error = db_create(db, store->env, 0);
+    if (error != 0)
+        return error;
+    error = (*db)->set_pagesize(*db, PAGE_BYTES);
+    if (error == 0)
+        error = (*db)->set_flags(*db, DB_CHKSUM);
+    if (error == 0)
+        error = (*db)->open(*db, NULL, name, NULL, DB_BTREE, DB_AUTO_COMMIT | flags, FILE_MODE);
+    if (error != 0)
+        (*db)->close(*db, DB_NOSYNC);
+    return error;
+}
+
+/* A tree may have been dropped under a reader; one that is still live has lost its file. */
+static int missing_file(struct link *link, uint64_t tree)
+{
+    struct system_key key;
+    struct slice value;
+    link->store->complaint[0] = '\0';
+    int status = tree < FIRST_USER_TREE
+                     ? STATUS_OK
+                     : tree_get(link, TREE_SYSTEM, system_key(&key, RECORD_LIVE_TREE, tree), &value);
+    if (status == STATUS_END)
+        return diag_error(link->diag, ERR_TABLE_LOST,
+                          "A table or index was dropped while it was being read.");
+    TRY(status);
+    char name[FILE_NAME_SIZE];
+    tree_file_name(name, tree);
+    return diag_error(link->diag, ERR_DAMAGED, "The database is damaged: the file %s/%s is missing.",
+                      link->store->path, name);
+}
+
+static int open_handle(struct link *link, uint64_t tree, u_int32_t flags, DB **db)
+{
+    struct store *store = link->store;
+    TRY(make_room(store));
+    int error = open_file(store, tree, flags, db);
+    if (error == ENOENT && flags == 0)
+        return missing_file(link, tree);
+    if (error != 0)
+        return tree_error(link, error, flags == 0 ? "open" : "create", tree);
+    struct tree_handle *handle = &store->handles[place_of(store, tree)];
+    memmove(handle + 1, handle, (size_t)(store->handles + store->handle_count - handle) * sizeof *handle);
+    *handle = (struct tree_handle){ .tree = tree, .db = *db, .last_use = ++store->handle_uses };
+    store->handle_count++;
+    return STATUS_OK;
+}
+
+int handle_find(struct link *link, uint64_t tree, DB **db)
+{
+    struct store *store = link->store;
+    int place = place_of(store, tree);
+    if (place == store->handle_count || store->handles[place].tree != tree)
+        return open_handle(link, tree, 0, db);
+    store->handles[place].last_use = ++store->handle_uses;
+    *db = store->handles[place].db;
+    return STATUS_OK;
+}
+
+int handle_create(struct link *link, uint64_t tree)
+{
+    DB *db;
+    return open_handle(link, tree, DB_CREATE | DB_EXCL, &db);
+}
+
+static int close_handle(struct link *link, int place)
+{
+    struct store *store = link->store;
+    struct tree_handle closed = store->handles[place];
+    store->handle_count--;
+    memmove(&store->handles[place], &store->handles[place + 1],
+            (size_t)(store->handle_count - place) * sizeof closed);
+    int error = closed.db->close(closed.db, DB_NOSYNC);
+    return error == 0 ? STATUS_OK : tree_error(link, error, "close", closed.tree);
+}
+
+int handle_close_all(struct link *link)
+{
+    int status = STATUS_OK;
+    while (link->store->handle_count > 0)
+        status = first_error(status, close_handle(link, link->store->handle_count - 1));
+    return status;
+}
+
+static int least_recently_used(const struct store *store)
+{
+    int oldest = 0;
+    for (int i = 1; i < store->handle_count; i++) {
+        if (store->handles[i].last_use < store->handles[oldest].last_use)
+            oldest = i;
+    }
+    return oldest;
+}
+
+/* A handle on a removed tree would keep its file's space, and could still be read. */
+int handle_tidy(struct link *link)
+{
+    struct store *store = link->store;
+    if (store->removals != store->shared->removals) {
+        store->removals = store->shared->removals;
+        return handle_close_all(link);
+    }
+    while (store->handle_count > KEPT_HANDLES)
+        TRY(close_handle(link, least_recently_used(store)));
+    return STATUS_OK;
+}

@@ -1,0 +1,18 @@
+core_sources += \
+	storage/batch.c \
+	storage/counter.c storage/counter.h \
+	storage/crash_point.c storage/crash_point.h \
+	storage/directory.c \
+	storage/environment.c \
+	storage/flush.c storage/flush.h \
+	storage/forest.c \
+	storage/futex.h \
+	storage/gate.c \
+	storage/handle.c \
+	storage/link.c storage/link.h \
+	storage/scratch.c storage/scratch.h \
+	storage/shared.c \
+	storage/slot.c \
+	storage/store.h \
+	storage/tree.c storage/tree.h \
+	storage/wake.c

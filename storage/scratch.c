@@ -1,0 +1,121 @@
+/* A scratch tree is a nameless Berkeley DB database in a private environment, with no log. */
+#include "storage/scratch.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "storage/store.h"
+
+enum {
+    SCRATCH_PAGE_BYTES = 16384
+};
+
+struct scratch {
+    struct diag *diag;
+    const char *directory;
+    DB_ENV *env;
+    DB *db;
+    DBC *cursor;
+};
+
+static void ignore_complaint(const DB_ENV *env, const char *prefix, const char *message)
+{
+    (void)env;
+    (void)prefix;
+    (void)message;
+}
+
+static int outcome(const struct scratch *scratch, int error)
+{
+    if (error == 0)
+        return STATUS_OK;
+    if (error == DB_NOTFOUND)
+        return STATUS_END;
+    return diag_system_error(scratch->diag, error > 0 ? error : EIO, "use a temporary file in",
+                             scratch->directory);
+}
+
+static int open_environment(struct scratch *scratch, size_t cache_bytes)
+{
+    int error = db_env_create(&scratch->env, 0);
+    if (error != 0)
+        return error;
+    DB_ENV *env = scratch->env;
+    env->set_errcall(env, ignore_complaint);
+    error = env->set_cachesize(env, 0, (u_int32_t)cache_bytes, 1);
+    if (error == 0)
+        error = env->set_tmp_dir(env, scratch->directory);
+    return error != 0 ? error : env->open(env, scratch->directory, DB_CREATE | DB_PRIVATE | DB_INIT_MPOOL, 0);
+}
+
+static int open_tree(struct scratch *scratch)
+{
+    int error = db_create(&scratch->db, scratch->env, 0);
+    if (error != 0)
+        return error;
+    DB *db = scratch->db;
+    error = db->set_pagesize(db, SCRATCH_PAGE_BYTES);
+    if (error == 0)
+        error = db->open(db, NULL, NULL, NULL, DB_BTREE, DB_CREATE, FILE_MODE);
+    return error != 0 ? error : db->cursor(db, NULL, &scratch->cursor, 0);
+}
+
+int scratch_open(struct diag *diag, const char *directory, size_t cache_bytes, struct scratch **scratch)
+{
+    struct scratch *opened = malloc(sizeof *opened);
+    TRY_ALLOC(opened);
+    *opened = (struct scratch){ .diag = diag, .directory = directory };
+    int error = open_environment(opened, cache_bytes);
+    int status = outcome(opened, error != 0 ? error : open_tree(opened));
+    if (status != STATUS_OK) {
+        scratch_close(opened);
+        return status;
+    }
+    *scratch = opened;
+    return STATUS_OK;
+}
+
+void scratch_close(struct scratch *scratch)
+{
+    if (scratch == NULL)
+        return;
+    if (scratch->cursor != NULL)
+        scratch->cursor->close(scratch->cursor);
+    if (scratch->db != NULL)
+        scratch->db->close(scratch->db, DB_NOSYNC);
+    if (scratch->env != NULL)
+        scratch->env->close(scratch->env, 0);
+    free(scratch);
+}
+
+int scratch_put(struct scratch *scratch, struct slice key, struct slice value)
+{
+    DBT key_dbt = dbt_of(key);
+    DBT value_dbt = dbt_of(value);
+    return outcome(scratch, scratch->db->put(scratch->db, NULL, &key_dbt, &value_dbt, 0));
+}
+
+static int move(struct scratch *scratch, u_int32_t how, struct slice key, struct tree_entry *entry)
+{
+    DBT found_key;
+    DBT found_value;
+    int error = how == DB_PREV ? cursor_move_before(scratch->cursor, key, &found_key, &found_value)
+                               : cursor_move(scratch->cursor, how, key, &found_key, &found_value);
+    *entry = (struct tree_entry){ slice_of_dbt(&found_key), slice_of_dbt(&found_value) };
+    return outcome(scratch, error);
+}
+
+int scratch_seek(struct scratch *scratch, struct slice key, struct tree_entry *entry)
+{
+    return move(scratch, DB_SET_RANGE, key, entry);
+}
+
+int scratch_seek_before(struct scratch *scratch, struct slice key, struct tree_entry *entry)
+{
+    return move(scratch, DB_PREV, key, entry);
+}
+
+int scratch_next(struct scratch *scratch, struct tree_entry *entry)
+{
+    return move(scratch, DB_NEXT, slice_of(NULL, 0), entry);
+}

@@ -1,0 +1,203 @@
+/* The shared file, and who is alive.
+ *
+ *     | struct shared | the area of the layer above | annexes |
+ *
+ * The first process in builds it afresh and the last one out removes it, so finding it with nobody there
+ * means that the store was not closed in order.
+ *
+ * Each process has a ticket, and locks that byte of the file for as long as it is in. The kernel drops the
+ * lock when the process dies, so this is right in any pid namespace and whatever becomes of the pid. The
+ * locks belong to an open file description: closing another descriptor of the file does not drop them. */
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "storage/store.h"
+
+enum {
+    TICKET_MASK = 0x7FFFFFFF,
+    SMALLEST_CACHE = 1024 * 1024,
+    CACHE_SHARE_OF_FREE_SPACE = 8
+};
+
+static size_t aligned(size_t size)
+{
+    return (size + SHARED_ALIGNMENT - 1) / SHARED_ALIGNMENT * SHARED_ALIGNMENT;
+}
+
+void *shared_area(const struct store *store)
+{
+    return (char *)store->shared + aligned(sizeof(struct shared));
+}
+
+/* A length of 0 reaches to any byte. If the kernel cannot tell, the safe answer is that someone is there. */
+static bool is_locked(int fd, off_t start, off_t length)
+{
+    struct flock lock = { .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = start, .l_len = length };
+    return fcntl(fd, F_OFD_GETLK, &lock) != 0 || lock.l_type != F_UNLCK;
+}
+
+bool shared_ticket_is_alive(const struct store *store, uint32_t ticket)
+{
+    return ticket == store->ticket || is_locked(store->liveness_fd, ticket, 1);
+}
+
+bool shared_has_others(const struct store *store)
+{
+    return is_locked(store->liveness_fd, 0, 0);
+}
+
+static int reserve(struct store *store, struct diag *diag, size_t offset, size_t size)
+{
+    int error = EINTR;
+    while (error == EINTR)
+        error = posix_fallocate(store->shared_fd, (off_t)offset, (off_t)size);
+    return error == 0 ? STATUS_OK : directory_error(store, diag, error, "extend", SHARED_FILE);
+}
+
+static int map(struct store *store, struct diag *diag, size_t offset, size_t size, void **memory)
+{
+    void *mapped = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, store->shared_fd, (off_t)offset);
+    if (mapped == MAP_FAILED)
+        return directory_error(store, diag, errno, "map", SHARED_FILE);
+    /* Without this, a first touch makes the kernel read ahead, zeroing megabytes that nobody will use. */
+    (void)madvise(mapped, size, MADV_RANDOM);
+    *memory = mapped;
+    return STATUS_OK;
+}
+
+static uint64_t version_of(const struct link_options *options)
+{
+    return (uint64_t)SHARED_VERSION << 56 | (uint64_t)options->area_version << 40 |
+           (sizeof(struct shared) + options->area_size);
+}
+
+/* The cache is a file too, and must not be what fills a small disk. */
+static uint64_t affordable_cache(const struct store *store, uint64_t wanted)
+{
+    struct statvfs disk;
+    if (fstatvfs(store->directory_fd, &disk) != 0)
+        return wanted;
+    uint64_t share = (uint64_t)disk.f_bavail * disk.f_frsize / CACHE_SHARE_OF_FREE_SPACE;
+    if (share < SMALLEST_CACHE)
+        share = SMALLEST_CACHE;
+    return wanted < share ? wanted : share;
+}
+
+static int build(struct store *store, struct diag *diag, const struct link_options *options, bool was_left)
+{
+    if ((was_left && ftruncate(store->shared_fd, 0) != 0) ||
+        ftruncate(store->shared_fd, (off_t)store->mapped_size) != 0)
+        return directory_error(store, diag, errno, "write", SHARED_FILE);
+    TRY(reserve(store, diag, 0, aligned(sizeof(struct shared)) + options->area_reserved));
+    TRY(map(store, diag, 0, store->mapped_size, (void **)&store->shared));
+    store->shared->version = version_of(options);
+    store->shared->cache_bytes = affordable_cache(store, options->cache_bytes);
+    store->shared->needs_recovery = was_left;
+    store->shared->area_state = AREA_NEW;
+    return STATUS_OK;
+}
+
+static int join(struct store *store, struct diag *diag, const struct link_options *options)
+{
+    uint64_t version = 0;
+    if (pread(store->shared_fd, &version, sizeof version, 0) < 0)
+        return directory_error(store, diag, errno, "read", SHARED_FILE);
+    if (version != version_of(options))
+        return diag_error(diag, ERR_CANNOT_OPEN,
+                          "%s is in use by another version of mxengine. Close those programs first.",
+                          store->path);
+    return map(store, diag, 0, store->mapped_size, (void **)&store->shared);
+}
+
+static int take_ticket(struct store *store, struct diag *diag)
+{
+    for (;;) {
+        uint32_t ticket = ++store->shared->last_ticket & TICKET_MASK;
+        struct flock lock = { .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = ticket, .l_len = 1 };
+        if (ticket == 0)
+            continue;
+        if (fcntl(store->liveness_fd, F_OFD_SETLK, &lock) == 0) {
+            store->ticket = ticket;
+            return STATUS_OK;
+        }
+        if (errno != EAGAIN)
+            return directory_error(store, diag, errno, "lock", SHARED_FILE);
+    }
+}
+
+/* With the directory locked. A mapping keeps its description open, in a child of fork too, so the lock needs
+ * a description of its own. */
+int shared_attach(struct store *store, struct diag *diag, const struct link_options *options)
+{
+    store->shared_fd = openat(store->directory_fd, SHARED_FILE, O_RDWR | O_CLOEXEC);
+    bool existed = store->shared_fd >= 0;
+    if (!existed && errno == ENOENT)
+        store->shared_fd = openat(store->directory_fd, SHARED_FILE, O_RDWR | O_CREAT | O_CLOEXEC, FILE_MODE);
+    if (store->shared_fd >= 0)
+        store->liveness_fd = openat(store->directory_fd, SHARED_FILE, O_RDWR | O_CLOEXEC);
+    if (store->liveness_fd < 0)
+        return directory_error(store, diag, errno, "open", SHARED_FILE);
+
+    store->mapped_size = aligned(sizeof(struct shared)) + aligned(options->area_size);
+    TRY(shared_has_others(store) ? join(store, diag, options) : build(store, diag, options, existed));
+    return take_ticket(store, diag);
+}
+
+void shared_detach(struct store *store)
+{
+    if (store->annex != NULL)
+        munmap(store->annex, store->annex_size);
+    if (store->shared != NULL)
+        munmap(store->shared, store->mapped_size);
+    if (store->liveness_fd >= 0)
+        close(store->liveness_fd);
+    if (store->shared_fd >= 0)
+        close(store->shared_fd);
+    store->annex = NULL;
+    store->shared = NULL;
+    store->liveness_fd = -1;
+    store->shared_fd = -1;
+}
+
+int link_reserve_area(struct link *link, const void *start, size_t size)
+{
+    return reserve(link->store, link->diag, (size_t)((const char *)start - (char *)link->store->shared),
+                   size);
+}
+
+int link_map_annex(struct link *link, size_t offset, size_t size, bool reserve_space, void **annex)
+{
+    struct store *store = link->store;
+    if (reserve_space)
+        TRY(reserve(store, link->diag, store->mapped_size + offset, size));
+    if (store->annex == NULL || store->annex_offset != offset || store->annex_size != size) {
+        void *mapped = NULL;
+        TRY(map(store, link->diag, store->mapped_size + offset, size, &mapped));
+        if (store->annex != NULL)
+            munmap(store->annex, store->annex_size);
+        store->annex = mapped;
+        store->annex_offset = offset;
+        store->annex_size = size;
+    }
+    *annex = store->annex;
+    return STATUS_OK;
+}
+
+void link_discard_annex(struct link *link, size_t offset, size_t size)
+{
+    (void)fallocate(link->store->shared_fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+                    (off_t)(link->store->mapped_size + offset), (off_t)size);
+}
+
+enum area_state link_area_state(const struct link *link)
+{
+    return link->store->shared->area_state;
+}
+
+void link_area_is_sound(struct link *link)
+{
+    link->store->shared->area_state = AREA_SOUND;
+}

@@ -1,0 +1,183 @@
+/* Reading and updating one entry of a tree at a time. */
+#include "storage/tree.h"
+
+#include <assert.h>
+
+#include "storage/store.h"
+
+static int read_outcome(struct link *link, int error, uint64_t tree)
+{
+    if (error == 0)
+        return STATUS_OK;
+    return error == DB_NOTFOUND ? STATUS_END : tree_error(link, error, "read", tree);
+}
+
+int tree_get(struct link *link, uint64_t tree, struct slice key, struct slice *value)
+{
+    DB *db;
+    TRY(handle_find(link, tree, &db));
+    DBT key_dbt = dbt_of(key);
+    DBT value_dbt = { 0 };
+    int error = db->get(db, link->store->update, &key_dbt, &value_dbt, 0);
+    *value = slice_of_dbt(&value_dbt);
+    return read_outcome(link, error, tree);
+}
+
+int tree_position(struct link *link, uint64_t tree, struct slice key, double *fraction)
+{
+    DB *db;
+    TRY(handle_find(link, tree, &db));
+    DBT key_dbt = dbt_of(key);
+    DB_KEY_RANGE range = { 0 };
+    int error = db->key_range(db, link->store->update, &key_dbt, &range, 0);
+    *fraction = range.less;
+    return end_is_ok(read_outcome(link, error, tree));
+}
+
+int cursor_move(DBC *cursor, u_int32_t how, struct slice key, DBT *found_key, DBT *found_value)
+{
+    *found_key = dbt_of(key);
+    *found_value = (DBT){ 0 };
+    return cursor->get(cursor, found_key, found_value,
+                       how == DB_SET_RANGE && key.length == 0 ? DB_FIRST : how);
+}
+
+int cursor_move_before(DBC *cursor, struct slice key, DBT *found_key, DBT *found_value)
+{
+    int error =
+        key.length == 0 ? DB_NOTFOUND : cursor_move(cursor, DB_SET_RANGE, key, found_key, found_value);
+    if (error != 0 && error != DB_NOTFOUND)
+        return error;
+    return cursor_move(cursor, error == 0 ? DB_PREV : DB_LAST, slice_of(NULL, 0), found_key, found_value);
+}
+
+int tree_cursor_open(struct link *link, uint64_t tree, struct tree_cursor *cursor)
+{
+    DB *db;
+    DBC *handle;
+    TRY(handle_find(link, tree, &db));
+    int error = db->cursor(db, link->store->update, &handle, 0);
+    if (error != 0)
+        return tree_error(link, error, "read", tree);
+    *cursor = (struct tree_cursor){ .link = link, .tree = tree, .handle = handle };
+    return STATUS_OK;
+}
+
+int tree_cursor_close(struct tree_cursor *cursor)
+{
+    DBC *handle = cursor->handle;
+    cursor->handle = NULL;
+    return handle == NULL ? STATUS_OK : read_outcome(cursor->link, handle->close(handle), cursor->tree);
+}
+
+static int arrive(struct tree_cursor *cursor, int error, const DBT *key, const DBT *value)
+{
+    cursor->entry = (struct tree_entry){ slice_of_dbt(key), slice_of_dbt(value) };
+    return read_outcome(cursor->link, error, cursor->tree);
+}
+
+static int move(struct tree_cursor *cursor, u_int32_t how, struct slice key)
+{
+    DBT found_key;
+    DBT found_value;
+    int error = cursor_move(cursor->handle, how, key, &found_key, &found_value);
+    return arrive(cursor, error, &found_key, &found_value);
+}
+
+int tree_cursor_seek(struct tree_cursor *cursor, struct slice key)
+{
+    return move(cursor, DB_SET_RANGE, key);
+}
+
+int tree_cursor_step(struct tree_cursor *cursor, bool backward)
+{
+    return move(cursor, backward ? DB_PREV : DB_NEXT, slice_of(NULL, 0));
+}
+
+int tree_cursor_seek_before(struct tree_cursor *cursor, struct slice key)
+{
+    DBT found_key;
+    DBT found_value;
+    int error = cursor_move_before(cursor->handle, key, &found_key, &found_value);
+    return arrive(cursor, error, &found_key, &found_value);
+}
+
+int tree_update_begin(struct link *link)
+{
+    struct store *store = link->store;
+    assert(link->depth > 0 && store->update == NULL);
+    if (!store->shared->is_armed) {
+        /* The shared file's name must be on disk first, or a power cut would look like an orderly close. */
+        TRY(directory_sync(store, link->diag));
+        store->shared->is_armed = true;
+    }
+    int error = store->env->txn_begin(store->env, NULL, &store->update, 0);
+    return error == 0 ? STATUS_OK : environment_error(link, error, "write", "log.*");
+}
+
+int tree_update_end(struct link *link, int status)
+{
+    struct store *store = link->store;
+    DB_TXN *update = store->update;
+    store->update = NULL;
+    if (status != STATUS_OK) {
+        if (update->abort(update) != 0)
+            store->shared->needs_recovery = true;
+        return status;
+    }
+    int error = update->commit(update, DB_TXN_WRITE_NOSYNC);
+    if (error == DB_RUNRECOVERY) {
+        status = diag_error(link->diag, ERR_OUTCOME_UNKNOWN,
+                            "The log in %s could not be written (%s), so the commit may or may not stand.",
+                            store->path, store->complaint);
+    }
+    if (error != 0)
+        return first_error(status, environment_error(link, error, "write", "log.*"));
+    flush_note_update(link);
+    return STATUS_OK;
+}
+
+int tree_put(struct link *link, uint64_t tree, struct slice key, struct slice value)
+{
+    DB *db;
+    TRY(handle_find(link, tree, &db));
+    DBT key_dbt = dbt_of(key);
+    DBT value_dbt = dbt_of(value);
+    link_note_progress(link);
+    int error = db->put(db, link->store->update, &key_dbt, &value_dbt, 0);
+    return error == 0 ? STATUS_OK : tree_error(link, error, "write", tree);
+}
+
+int tree_delete(struct link *link, uint64_t tree, struct slice key)
+{
+    DB *db;
+    TRY(handle_find(link, tree, &db));
+    DBT key_dbt = dbt_of(key);
+    link_note_progress(link);
+    int error = db->del(db, link->store->update, &key_dbt, 0);
+    return error == 0 || error == DB_NOTFOUND ? STATUS_OK : tree_error(link, error, "write", tree);
+}
+
+static int delete_onward(struct tree_cursor *cursor, struct slice low, struct slice high, int most)
+{
+    DBC *handle = cursor->handle;
+    TRY(tree_cursor_seek(cursor, low));
+    for (int deleted = 0; high.length == 0 || slice_compare(cursor->entry.key, high) < 0; deleted++) {
+        if (deleted == most)
+            return STATUS_OK;
+        int error = handle->del(handle, 0);
+        if (error != 0)
+            return tree_error(cursor->link, error, "write", cursor->tree);
+        TRY(tree_cursor_step(cursor, false));
+    }
+    return STATUS_END;
+}
+
+int tree_delete_range(struct link *link, uint64_t tree, struct slice low, struct slice high, int most)
+{
+    struct tree_cursor cursor;
+    TRY(tree_cursor_open(link, tree, &cursor));
+    link_note_progress(link);
+    int status = delete_onward(&cursor, low, high, most);
+    return first_error(status, tree_cursor_close(&cursor));
+}

@@ -1,0 +1,115 @@
+/* Ordered trees of bytes, each a Berkeley DB B-tree in a file of its own. Everything here needs a visit, and
+ * no cursor or update outlives one. */
+#ifndef STORAGE_TREE_H
+#define STORAGE_TREE_H
+
+#include "base/arena.h"
+#include "base/bytes.h"
+#include "storage/link.h"
+
+/* These trees exist in every database. The numbers are stored. */
+enum {
+    TREE_CATALOG = 1,
+    TREE_SYSTEM = 2,   /* small records, told apart by their first byte */
+    TREE_VERSIONS = 3, /* old rows that snapshots need */
+    TREE_CHANGES = 4,  /* the change logs */
+    FIRST_USER_TREE = 16,
+};
+
+enum system_record {
+    RECORD_COUNTERS = 'C',
+    RECORD_LIVE_TREE = 'T',
+    RECORD_LOOSE_TREE = 'L',
+    RECORD_IDENTITY = 'I',
+    RECORD_ROLLBACK_IMAGE = 'R',
+};
+
+/* The key of a system record that an id names. */
+struct system_key {
+    char bytes[9];
+};
+
+static inline struct slice system_key(struct system_key *key, enum system_record record, uint64_t id)
+{
+    key->bytes[0] = (char)record;
+    put_u64(key->bytes + 1, id);
+    return slice_of(key->bytes, sizeof key->bytes);
+}
+
+/* ---- Reading ---- */
+
+/* STATUS_END if the key is not there. The value is valid until the next call on this tree, in this visit. */
+int tree_get(struct link *link, uint64_t tree, struct slice key, struct slice *value);
+
+struct tree_entry {
+    struct slice key;
+    struct slice value;
+};
+
+struct tree_cursor {
+    struct link *link;
+    uint64_t tree;
+    void *handle;
+    struct tree_entry entry; /* valid until the cursor moves or closes */
+};
+
+int tree_cursor_open(struct link *link, uint64_t tree, struct tree_cursor *cursor);
+int tree_cursor_close(struct tree_cursor *cursor);
+
+/* These give STATUS_END if there is no such entry. */
+int tree_cursor_seek(struct tree_cursor *cursor, struct slice key); /* the first at or after `key` */
+int tree_cursor_seek_before(struct tree_cursor *cursor,
+                            struct slice key); /* the last before; empty: the last */
+int tree_cursor_step(struct tree_cursor *cursor, bool backward);
+
+/* Entries copied out of a tree, to be read after the visit. A zeroed batch is ready. */
+struct tree_batch {
+    struct tree_entry *entries; /* in the order asked for */
+    int count;
+    bool is_last; /* the range holds no more */
+
+    int capacity;
+    struct arena copies;
+    void *pages;
+    size_t pages_size;
+};
+
+struct tree_request {
+    uint64_t tree;
+    struct slice low;  /* inclusive */
+    struct slice high; /* exclusive; empty for no bound */
+    bool backward;
+    size_t bytes; /* about how much to copy; there is always an entry unless is_last */
+};
+
+int tree_read(struct link *link, const struct tree_request *request, struct tree_batch *batch);
+void tree_batch_free(struct tree_batch *batch); /* needs no visit */
+
+/* About which fraction of the entries lie before `key`. */
+int tree_position(struct link *link, uint64_t tree, struct slice key, double *fraction);
+
+/* ---- Updating ---- */
+
+/* An update is atomic. Once it has ended it survives the death of any process; see flush.h for more.
+ * tree_update_end commits if `status` is STATUS_OK and otherwise undoes, and returns the outcome. */
+int tree_update_begin(struct link *link);
+int tree_update_end(struct link *link, int status);
+
+int tree_put(struct link *link, uint64_t tree, struct slice key, struct slice value);
+int tree_delete(struct link *link, uint64_t tree, struct slice key); /* a missing key is no error */
+
+/* Deletes up to `most` entries from the start of a range. STATUS_END if that left the range empty. */
+int tree_delete_range(struct link *link, uint64_t tree, struct slice low, struct slice high, int most);
+
+/* ---- Making and removing trees ----
+ *
+ * A tree is loose or live. A loose tree belongs to a session, and goes when that session's are swept. */
+
+int tree_create(struct link *link, uint64_t *tree);    /* loose; not inside an update */
+int tree_make_live(struct link *link, uint64_t tree);  /* inside an update */
+int tree_make_loose(struct link *link, uint64_t tree); /* inside an update */
+
+/* Removes a session's loose trees, or everyone's if `session` is 0. Not inside an update. */
+int tree_sweep(struct link *link, uint64_t session);
+
+#endif
