@@ -15,6 +15,7 @@ enum {
     LIMIT_PARAMETERS = 65535,
     LIMIT_VALUE_BYTES = 64 * 1024 * 1024,
     LIMIT_ROW_BYTES = 128 * 1024 * 1024,
+    LIMIT_EXPANSION_BYTES = 256 * 1024 * 1024, /* memory for what is bound afresh at each mention */
     LIMIT_CONNECTIONS = 1024,
 };
 
