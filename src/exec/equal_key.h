@@ -11,7 +11,7 @@ static inline int equal_key_append(struct buffer *key, const struct type *from, 
     struct value fitted;
     if (value->is_null)
         return STATUS_END;
-    if (from == to)
+    if (from->kind == to->kind && from->scale == to->scale)
         return key_append(key, to, value, false);
     return key_fit(from, value, to, &fitted) == FIT_EXACT ? key_append(key, to, &fitted, false) : STATUS_END;
 }

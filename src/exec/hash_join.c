@@ -106,7 +106,11 @@ static void hash_join_close(struct op *op)
 static int refresh_table(struct hash_join *self)
 {
     struct run *run = self->op.run;
-    if (freshness_holds(&self->freshness, run, self->op.plan->join.dependence))
+    const struct plan *plan = self->op.plan;
+
+    /* A full join has no stream, and must not forget which rows have matched. */
+    if (plan->join.kind == JOIN_FULL ? self->freshness.is_set
+                                     : freshness_holds(&self->freshness, run, plan->join.dependence))
         return STATUS_OK;
     hash_join_close(&self->op);
     TRY(op_open(self->inner));
@@ -125,7 +129,7 @@ static int begin_outer_row(struct hash_join *self)
         self->phase = PHASE_UNMATCHED_INNER;
         self->chain = NULL;
         self->row = NULL;
-        return self->freshness.is_set ? STATUS_OK : refresh_table(self);
+        return refresh_table(self);
     }
     TRY(status);
     TRY(refresh_table(self));

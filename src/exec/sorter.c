@@ -11,7 +11,7 @@ enum {
     FIRST_CAPACITY = 64,
     FEWEST_PRUNED = 256,
     LONGEST_INSERTION_SORT = 8,
-    PREFIX_SIZE = 16
+    PREFIX_SIZE = 15
 };
 
 struct sort_record {
@@ -21,7 +21,7 @@ struct sort_record {
 };
 
 struct sort_item {
-    uint64_t prefix[2]; /* of the key, filled up with zeros */
+    uint64_t prefix[2]; /* PREFIX_SIZE bytes of the key, filled up with zeros; then 1 if it has more */
     const struct sort_record *record;
 };
 
@@ -36,7 +36,7 @@ static inline bool comes_before(const struct sort_item *a, const struct sort_ite
         return a->prefix[0] < b->prefix[0];
     if (a->prefix[1] != b->prefix[1])
         return a->prefix[1] < b->prefix[1];
-    return slice_compare(key_of(a), key_of(b)) < 0;
+    return (a->prefix[1] & 1) != 0 && slice_compare(key_of(a), key_of(b)) < 0;
 }
 
 static void insertion_sort(struct sort_item *items, size_t count)
@@ -151,8 +151,8 @@ int sorter_add(struct sorter *sorter, struct slice key, struct slice row)
     if (row.length > 0)
         memcpy(record->bytes + key.length, row.data, row.length);
 
-    char prefix[PREFIX_SIZE] = { 0 };
-    memcpy(prefix, key.data, key.length < sizeof prefix ? key.length : sizeof prefix);
+    unsigned char prefix[PREFIX_SIZE + 1] = { [PREFIX_SIZE] = key.length > PREFIX_SIZE };
+    memcpy(prefix, key.data, key.length < PREFIX_SIZE ? key.length : PREFIX_SIZE);
     sorter->items[sorter->count++] =
         (struct sort_item){ { get_u64(prefix), get_u64(prefix + sizeof(uint64_t)) }, record };
     account(sorter);

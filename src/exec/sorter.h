@@ -1,4 +1,5 @@
-/* Sorts rows of bytes by keys of bytes, accounted to a memory budget. Equal keys stay in the order given. */
+/* Sorts rows of bytes by keys of bytes, accounted to a memory budget. Equal keys stay in the order given.
+ * As in value/key.h, no key is empty or a proper prefix of another. */
 #ifndef EXEC_SORTER_H
 #define EXEC_SORTER_H
 

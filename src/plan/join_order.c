@@ -121,9 +121,11 @@ static enum join_method choose_method(const struct search *search, int index, do
         candidate->own_cost + candidate->own_rows * COST_HASH_BUILD + outer_rows * (COST_HASH_PROBE + tested);
     *cost = fmax(outer_rows, 1) * (may_look_up ? candidate->lookup_cost : candidate->own_cost);
 
-    /* Under a stream a hash table may have to be built again for every row. */
-    bool has_key = candidate->lookup_cost < candidate->own_cost || candidate->own_rows <= 1;
-    bool prefers_lookup = graph->driver != NO_MEMBER && has_key;
+    /* Under a stream a hash table may be built again for every row, and building one locks every row. */
+    bool has_key =
+        may_look_up && (candidate->lookup_cost < candidate->own_cost || candidate->own_cost < 2 * COST_SEEK);
+    bool prefers_lookup =
+        has_key && (graph->driver != NO_MEMBER || graph->members[index].source->locking != LOCKING_NONE);
 
     /* One outer row may be a guess, and a scan for each of many is far worse than a needless hash table. */
     bool is_risky = candidate->can_hash && !has_key;
