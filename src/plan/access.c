@@ -139,7 +139,8 @@ static bool is_better(const struct access_choice *a, const struct access_choice 
     if (for_driver && a->order.tie_breakers != b->order.tie_breakers)
         return a->order.tie_breakers < b->order.tie_breakers;
     double rows = fmin(a->rows, b->rows);
-    return whole_cost(a, request, rows) < whole_cost(b, request, rows);
+    double saving = whole_cost(b, request, rows) - whole_cost(a, request, rows);
+    return saving > 0 || (saving == 0 && a->condition_count > b->condition_count);
 }
 
 int access_choose(struct planner *planner, const struct source *source, const struct request *request,

@@ -1,9 +1,6 @@
 /* Printing expressions and key ranges. An operand that has operators of its own is put in parentheses. */
 #include "plan/describe.h"
 
-#include "grammar/identifier.h"
-#include "plan/usage.h"
-
 enum {
     MOST_LISTED = 10
 };
@@ -13,31 +10,10 @@ static const char *const comparison_symbols[] = {
     [COMPARE_LESS_EQUAL] = " <= ", [COMPARE_GREATER] = " > ",    [COMPARE_GREATER_EQUAL] = " >= ",
 };
 
-/* The source whose row, old or new, has the slot; or NULL. */
-static const struct source *source_with(const struct bound_statement *bound, int slot)
-{
-    for (int i = 0; i < bound->source_count; i++) {
-        const struct change *change = bound->change;
-        bool has_no_slots =
-            change != NULL && change->kind == CHANGE_INSERT && change->source == bound->sources[i];
-        if (!has_no_slots && source_column(bound->sources[i], slot) >= 0)
-            return bound->sources[i];
-    }
-    return NULL;
-}
-
 int describe_slot(struct description *out, int slot)
 {
     const char *name = out->bound->slots[slot].name;
-    if (name == NULL)
-        return buffer_printf(&out->text, "#%d", slot + 1);
-    const struct source *source = out->bound->source_count > 1 ? source_with(out->bound, slot) : NULL;
-    if (source != NULL) {
-        TRY(identifier_append(&out->text,
-                              source->alias != NULL ? source->alias : source->table->name.object));
-        TRY(describe_text(out, "."));
-    }
-    return identifier_append(&out->text, name);
+    return name != NULL ? describe_text(out, name) : buffer_printf(&out->text, "#%d", slot + 1);
 }
 
 static bool is_infix(const struct expr *expr)
