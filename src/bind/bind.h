@@ -15,7 +15,8 @@ struct bind_context {
     const char *default_schema;
 };
 
-/* For a query, INSERT, UPDATE or DELETE. */
+/* For a query, INSERT, UPDATE or DELETE, or for the EXPLAIN of one, which lists its parameters. The result
+ * points into the tree and the catalog. */
 int bind_statement(const struct bind_context *context, const struct ast_statement *ast,
                    struct bound_statement **statement);
 

@@ -31,7 +31,8 @@ enum expr_kind {
     EXPR_LET,      /* puts args[0] in `slot`, then gives args[1]: an operand that is needed twice */
     EXPR_SUBQUERY, /* the one column of the subquery's one row, or NULL */
     EXPR_EXISTS,   /* subquery */
-    EXPR_QUANTIFIED, /* (args) comparison ANY (subquery), column by column; IN is = ANY, ALL is NOT ANY */
+    EXPR_QUANTIFIED, /* (args) comparison ANY (subquery), column by column; IN is = ANY, ALL is NOT ANY.
+                        With several args the comparison is always COMPARE_EQUAL */
 };
 
 enum comparison {
@@ -52,6 +53,7 @@ struct subquery {
 
 struct expr {
     enum expr_kind kind;
+    bool adapts; /* for the binder: a string literal, parameter or NULL whose place has yet to type it */
     struct type type;
     struct span span;
     int arg_count;
@@ -93,6 +95,7 @@ struct source {
     enum row_locking locking;
     bool is_stream;
     bool after_last_row;
+    struct span span;
 };
 
 struct assignment {
@@ -157,7 +160,7 @@ struct set_arm {
 enum rel_kind {
     REL_TABLE,   /* source; a channel if source->is_stream */
     REL_VALUES,  /* values; SELECT without FROM reads one row of no columns */
-    REL_CHANGE,  /* change; input is the rows of an INSERT */
+    REL_CHANGE,  /* change; input is the rows of an INSERT: for one row of VALUES, a row of no columns */
     REL_FILTER,  /* input, condition */
     REL_COMPUTE, /* input, computed: adds slots to those of the input */
     REL_JOIN,    /* input, join, condition (NULL for a cross join) */
@@ -221,6 +224,12 @@ enum syskey_origin {
     ORIGIN_DERIVED, /* it is computed from one */
 };
 
+/* The origin of a value that is one of two. */
+static inline enum syskey_origin origin_of_either(enum syskey_origin a, enum syskey_origin b)
+{
+    return a > b ? a : b;
+}
+
 struct slot {
     struct type type;
     const char *name; /* for EXPLAIN; NULL if it has none */
@@ -263,5 +272,11 @@ enum syskey_origin expr_origin(const struct bound_statement *statement, const st
 
 /* Whether the expression has a node of this kind. It does not look inside subqueries. */
 bool expr_contains(const struct expr *expr, enum expr_kind kind);
+
+/* Whether the two are written alike and read the same slots. No two subqueries are equal. */
+bool expr_equal(const struct expr *a, const struct expr *b);
+
+/* False only if the value is never NULL. */
+bool expr_nullable(const struct bound_statement *statement, const struct expr *expr);
 
 #endif

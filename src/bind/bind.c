@@ -1,0 +1,84 @@
+/* The binder's front door. */
+#include "bind/bind.h"
+
+#include "bind/change.h"
+#include "bind/query.h"
+#include "bind/queuing.h"
+#include "bind/typing.h"
+
+static int binder_start(struct binder *binder, const struct bind_context *context, struct diag *trial)
+{
+    *binder =
+        (struct binder){ .context = context, .arena = context->arena, .diag = context->diag, .trial = trial };
+    TRY_ALLOC(binder->statement = ARENA_NEW(context->arena, struct bound_statement));
+    return STATUS_OK;
+}
+
+static int list_parameters(struct binder *binder, const struct ast_statement *ast)
+{
+    struct bound_statement *statement = binder->statement;
+    statement->param_count = ast->parameter_count;
+    if (statement->param_count > 0)
+        TRY_ALLOC(statement->params = ARENA_ARRAY(binder->arena, struct parameter, statement->param_count));
+    for (int i = 0; i < statement->param_count; i++)
+        statement->params[i].name = ast->parameter_names[i];
+    return STATUS_OK;
+}
+
+static int list_columns(struct binder *binder, const struct column_list *columns)
+{
+    struct bound_statement *statement = binder->statement;
+    statement->column_count = columns->count;
+    TRY_ALLOC(statement->columns = ARENA_ARRAY(binder->arena, struct output_column, columns->count));
+    for (int i = 0; i < columns->count; i++) {
+        const struct named_column *column = &columns->items[i];
+        const char *name = column->name != NULL ? column->name : "(EXPR)";
+        statement->columns[i] =
+            (struct output_column){ column->slot, name, column->heading != NULL ? column->heading : name };
+    }
+    return STATUS_OK;
+}
+
+static int bind_cursor(struct binder *binder, const struct ast_statement *ast)
+{
+    if (ast->cursor.use == AST_CURSOR_UPDATE) {
+        return diag_error_at(binder->diag, ERR_UNSUPPORTED, ast->span,
+                             "FOR UPDATE is not supported. To lock the rows that a query returns, write IN "
+                             "EXCLUSIVE MODE.");
+    }
+    struct relation result;
+    binder->outermost = ast->query;
+    TRY(bind_query(binder, ast->query, &result));
+    TRY(relation_cut(binder, &result));
+    binder->statement->root = result.rel;
+    return list_columns(binder, &result.columns);
+}
+
+int bind_statement(const struct bind_context *context, const struct ast_statement *ast,
+                   struct bound_statement **statement)
+{
+    struct diag trial;
+    struct binder binder;
+    TRY(binder_start(&binder, context, &trial));
+    TRY(list_parameters(&binder, ast));
+    if (ast->kind == AST_STATEMENT_EXPLAIN)
+        ast = ast->explain.statement;
+    if (ast->kind == AST_STATEMENT_QUERY)
+        TRY(bind_cursor(&binder, ast));
+    else
+        TRY(bind_change(&binder, ast->change, &binder.statement->root));
+    TRY(queuing_check_statement(&binder));
+    parameters_settle(&binder);
+    *statement = binder.statement;
+    return STATUS_OK;
+}
+
+int bind_check_default(const struct bind_context *context, const struct column *column)
+{
+    if (column->default_sql == NULL)
+        return STATUS_OK;
+    struct diag trial;
+    struct binder binder;
+    TRY(binder_start(&binder, context, &trial));
+    return check_default(&binder, column);
+}
