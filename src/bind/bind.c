@@ -47,9 +47,13 @@ static int bind_cursor(struct binder *binder, const struct ast_statement *ast)
                              "EXCLUSIVE MODE.");
     }
     struct relation result;
+    struct expr_list values;
     binder->outermost = ast->query;
     TRY(bind_query(binder, ast->query, &result));
-    TRY(relation_cut(binder, &result));
+    TRY(relation_values(binder, &result, &values));
+    for (int i = 0; i < values.count; i++)
+        TRY(expr_cut(binder, values.items[i]));
+    TRY(relation_replace_values(binder, &result, values));
     binder->statement->root = result.rel;
     return list_columns(binder, &result.columns);
 }

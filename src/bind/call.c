@@ -36,13 +36,17 @@ static int type_call(struct binder *binder, const struct expr *expr, struct call
     return status == STATUS_OK ? status : diag_locate(binder->diag, status, expr->span);
 }
 
-/* An operator says what kind of operand it wants, but must not hold one that adapts to the other's scale. */
+/* An operator says what kind of operand it wants. One that adapts is given more digits than the other has. */
 static int adapt_operands(struct binder *binder, const struct expr *expr, struct call *call)
 {
     bool changed = false;
     for (int i = 0; i < expr->arg_count; i++) {
+        const struct type *wanted = &call->arg_types[i];
+        const struct type *other = &expr->args[expr->arg_count - 1 - i]->type;
+        if (type_is_exact(wanted) && type_is_exact(other))
+            wanted = other;
         changed |= expr->args[i]->adapts;
-        TRY(expr_adapt(binder, expr->args[i], &call->arg_types[i], ADAPT_TO_COMPUTE));
+        TRY(expr_adapt(binder, expr->args[i], wanted, ADAPT_TO_COMPUTE));
     }
     return changed ? type_call(binder, expr, call) : STATUS_OK;
 }
@@ -107,13 +111,6 @@ static const struct form FORMS[] = {
     { .name = "NVL", .min_args = 2, .max_args = 2, .bind = bind_coalesce },
 };
 
-static const char *const SEQUENCE_FUNCTIONS[] = {
-    "DIFF1",         "DIFF2",      "LASTNOTNULL",     "MOVINGAVG",  "MOVINGCOUNT",
-    "MOVINGMAX",     "MOVINGMIN",  "MOVINGSTDDEV",    "MOVINGSUM",  "MOVINGVARIANCE",
-    "OFFSET",        "RUNNINGAVG", "RUNNINGCOUNT",    "RUNNINGMAX", "RUNNINGMIN",
-    "RUNNINGSTDDEV", "RUNNINGSUM", "RUNNINGVARIANCE", "THIS",
-};
-
 static int bind_clock(struct binder *binder, const struct ast_expr *ast, const struct form *form,
                       struct expr **expr)
 {
@@ -132,13 +129,6 @@ static int bind_clock(struct binder *binder, const struct ast_expr *ast, const s
 static int no_such_function(struct binder *binder, const struct ast_expr *ast)
 {
     const char *name = ast->call.name;
-    for (size_t i = 0; i < COUNT_OF(SEQUENCE_FUNCTIONS); i++) {
-        if (strcmp(name, SEQUENCE_FUNCTIONS[i]) == 0) {
-            return diag_error_at(binder->diag, ERR_UNSUPPORTED, ast->span,
-                                 "The sequence function %s is not supported. Use a correlated subquery.",
-                                 name);
-        }
-    }
     struct suggestion suggestion = { .wanted = name };
     for (size_t i = 0; i < COUNT_OF(FORMS); i++)
         suggest_consider(&suggestion, FORMS[i].name);

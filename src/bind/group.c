@@ -148,8 +148,8 @@ int bind_aggregate(struct binder *binder, const struct ast_expr *ast, const stru
 
 bool block_carries(const struct block *block, int slot)
 {
-    if (slot < block->end_slot)
-        return slot >= block->first_slot;
+    if (slot < block->first_slot)
+        return false;
     for (const struct block *outer = block->outer; outer != NULL; outer = outer->outer) {
         for (int i = 0; i < outer->grouping.aggregate_count; i++) {
             if (outer->grouping.aggregates[i].slot == slot)
@@ -191,7 +191,7 @@ int group_add_key(struct binder *binder, struct expr *value, const char *name, i
 
 void expr_reuse(struct expr *expr, struct computed_list known)
 {
-    if (expr->arg_count == 0 || expr->adapts || known.count == 0)
+    if (expr->arg_count == 0 || known.count == 0)
         return;
     for (int i = 0; i < known.count; i++) {
         if (expr_equal(expr, known.items[i].value)) {

@@ -23,3 +23,5 @@ core_sources += \
 	src/bind/typing.c src/bind/typing.h \
 	src/bind/values.c \
 	src/bind/with.c
+
+EXTRA_DIST += src/bind/README

@@ -94,16 +94,3 @@ int relation_replace_values(struct binder *binder, struct relation *relation, st
     TRY(relation_settle(binder, relation));
     return rel_compute(binder, &relation->rel, computed);
 }
-
-int relation_cut(struct binder *binder, struct relation *relation)
-{
-    struct expr_list values;
-    TRY(relation_settle(binder, relation));
-    TRY(relation_values(binder, relation, &values));
-    for (int i = 0; i < values.count; i++) {
-        struct type final;
-        if (type_final(&values.items[i]->type, &final))
-            TRY(expr_convert(binder, values.items[i], &final, CONVERT_ASSIGN));
-    }
-    return relation_replace_values(binder, relation, values);
-}

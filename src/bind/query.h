@@ -14,9 +14,6 @@ int relation_settle(struct binder *binder, struct relation *relation);
 int relation_values(struct binder *binder, const struct relation *relation, struct expr_list *values);
 int relation_replace_values(struct binder *binder, struct relation *relation, struct expr_list values);
 
-/* Applies the dialect's cut to 18 digits, as for the rows that a statement returns. */
-int relation_cut(struct binder *binder, struct relation *relation);
-
 /* An error if a list of `what` is longer than a row can be. */
 int check_column_count(struct binder *binder, struct span span, const char *what, int count);
 
@@ -58,6 +55,7 @@ struct selection {
     struct column_list columns;
     struct computed_list computed;
     bool is_distinct;
+    bool is_cut; /* before DISTINCT, or values that differ only in the digits that are cut would stay apart */
 };
 
 /* *position is the select list's column, from 0, that `ast` stands for, or -1 if it is not a whole number. */

@@ -126,6 +126,8 @@ static int bind_selection(struct binder *binder, struct select *select)
         TRY(bind_item(binder, item));
         struct expr *value = item->value;
         expr_reuse(value, block->grouping.computed_keys);
+        if (select->selection.is_cut)
+            TRY(expr_cut(binder, value));
         if (value->kind == EXPR_SLOT && block_carries(block, value->slot))
             item->column.slot = value->slot;
         else
@@ -157,23 +159,17 @@ static int bind_clauses(struct binder *binder, const struct ast_query *ast, stru
     TRY(bind_group_by(binder, select, &ast->select.group_by));
 
     block->sees_groups = true;
+    select->selection.is_distinct = ast->select.distinct;
+    select->selection.is_cut =
+        ast->select.distinct && ast == binder->outermost && binder->statement->change == NULL;
     TRY(bind_selection(binder, select));
     TRY(bind_clause(binder, "HAVING", ast->select.having, &select->having));
     if (select->having != NULL) {
         block->grouping.is_grouped = true;
         expr_reuse(select->having, block->grouping.computed_keys);
     }
-    select->selection.is_distinct = ast->select.distinct;
     TRY(bind_ordering(binder, &ast->order_by, &select->selection, &select->ordering));
     return check_grouping(binder, select);
-}
-
-/* Values that differ only in the digits that are cut must count as the same. */
-static int apply_distinct(struct binder *binder, const struct ast_query *ast, struct relation *relation)
-{
-    if (ast == binder->outermost && binder->statement->change == NULL && ast->order_by.count == 0)
-        TRY(relation_cut(binder, relation));
-    return group_distinct(binder, ast->span, relation);
 }
 
 /* relation->rel comes in as the rows of FROM. */
@@ -194,7 +190,7 @@ static int bind_block(struct binder *binder, const struct ast_query *ast, struct
     TRY(rel_compute(binder, &relation->rel, select.selection.computed));
     relation->columns = select.selection.columns;
     if (ast->select.distinct)
-        TRY(apply_distinct(binder, ast, relation));
+        TRY(group_distinct(binder, ast->span, relation));
     return ordering_apply(binder, &select.ordering, relation);
 }
 

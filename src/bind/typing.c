@@ -214,6 +214,12 @@ int expr_settle(struct binder *binder, struct expr *expr)
     return expr_convert(binder, expr, &type, CONVERT_ASSIGN);
 }
 
+int expr_cut(struct binder *binder, struct expr *expr)
+{
+    struct type final;
+    return type_final(&expr->type, &final) ? expr_convert(binder, expr, &final, CONVERT_ASSIGN) : STATUS_OK;
+}
+
 /* The type common to the values that adapt, or to those that do not. *common is taken as one more. */
 static int widen_to_cover(struct binder *binder, const struct alternatives *alternatives, bool adapting,
                           struct type *common)

@@ -28,6 +28,9 @@ int expr_adapt(struct binder *binder, struct expr *expr, const struct type *othe
 /* For a place with no type to go by: what has no type yet is TEXT. */
 int expr_settle(struct binder *binder, struct expr *expr);
 
+/* The dialect's cut to 18 digits, for a value that the statement returns. */
+int expr_cut(struct binder *binder, struct expr *expr);
+
 /* Values that must share one type, and how to report that they cannot. */
 struct alternatives {
     struct expr_list values;
