@@ -45,7 +45,7 @@ struct binder {
 
 /* Makes room for one more member of an array that starts as NULL, and gives a status. */
 #define LIST_GROW(binder, array, count)                                                                      \
-    (((array) = arena_grow((binder)->arena, array, (size_t)(count), sizeof *(array))) == NULL                \
+    (((array) = arena_grow((binder)->arena, array, (size_t)(count), sizeof(__typeof__(*(array))))) == NULL   \
          ? STATUS_NO_MEMORY                                                                                  \
          : STATUS_OK)
 
