@@ -42,6 +42,17 @@ int scan_estimate_rows(struct txn *txn, const struct layout *layout, double *row
     return status;
 }
 
+int scan_forget_estimate(struct txn *txn, const struct layout *layout)
+{
+    struct table_state *table;
+    TRY(txn_enter(txn));
+    int status = board_table(&txn->link, layout->id, &table);
+    if (status == STATUS_OK)
+        table->rows_are_known = false;
+    txn_leave(txn);
+    return status;
+}
+
 int scan_estimate_fraction(struct txn *txn, const struct layout *layout, int key, struct key_range range,
                            double *fraction)
 {

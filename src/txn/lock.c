@@ -23,9 +23,8 @@ static int attempt_row(struct txn *txn, void *context)
     TRY(latest_get(txn, request->layout->id, request->key, &row));
     if (row.step == txn->step)
         return STATUS_END;
-    int status = request->only_look ? row_lock_test(txn, table, &row.record, request->mode)
-                                    : row_lock_try(txn, held_table_find(txn, table->id), &row.record,
-                                                   request->mode, request->in_bulk);
+    int status =
+        row_lock_try(txn, held_table_find(txn, table->id), &row.record, request->mode, request->in_bulk);
     if (status != STATUS_OK)
         return status == STATUS_WAIT && request->skip_held ? STATUS_END : status;
     attempt->sync_commit = latest_sync_commit(table, &row.record);
@@ -39,6 +38,22 @@ int lock_row(struct txn *txn, const struct row_request *request, struct buffer *
     txn->last_lock = 0;
     TRY(wait_for_lock(txn, request->layout, attempt_row, &attempt));
     return txn_await_durable(txn, attempt.sync_commit);
+}
+
+static int test_row(struct txn *txn, uint64_t id, const struct record *record)
+{
+    struct table_state *table;
+    TRY(board_table(&txn->link, id, &table));
+    return row_lock_test(txn, table, record, ROW_SHARE);
+}
+
+int lock_row_is_held(struct txn *txn, const struct layout *layout, const struct record *record, bool *is_held)
+{
+    TRY(txn_enter(txn));
+    int status = test_row(txn, layout->id, record);
+    txn_leave(txn);
+    *is_held = status == STATUS_WAIT;
+    return *is_held ? STATUS_OK : status;
 }
 
 int unlock_last_row(struct txn *txn, const struct layout *layout, struct slice key)

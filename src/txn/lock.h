@@ -30,14 +30,17 @@ struct row_request {
     struct slice key;
     enum row_mode mode;
     bool skip_held; /* give STATUS_END instead of waiting */
-    bool only_look; /* with skip_held: take no lock */
     bool in_bulk;   /* very many of this step's locks may become one on the table's existing rows */
 };
 
 /* Locks a row and reads it as last committed, or as this transaction has left it. The caller holds a lock on
- * the table, unless it only looks. STATUS_END, with no lock taken, if the row is gone or was written in this
+ * the table. STATUS_END, with no lock taken, if the row is gone or was written in this
  * very step. The record's bytes are put in `copy`. */
 int lock_row(struct txn *txn, const struct row_request *request, struct buffer *copy, struct record *record);
+
+/* Whether another transaction holds a row in order to change it. Takes no lock and never waits. */
+int lock_row_is_held(struct txn *txn, const struct layout *layout, const struct record *record,
+                     bool *is_held);
 
 /* Gives up the lock that the last lock_row took, if it took one, for a row that turns out not to qualify. */
 int unlock_last_row(struct txn *txn, const struct layout *layout, struct slice key);

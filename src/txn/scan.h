@@ -26,6 +26,9 @@ int scan_next(struct scan *scan, struct record *record);
 /* For planning: about how many rows the table has, the transaction's own included. Cheap. */
 int scan_estimate_rows(struct txn *txn, const struct layout *layout, double *rows);
 
+/* Has the next estimate measure the table again. */
+int scan_forget_estimate(struct txn *txn, const struct layout *layout);
+
 /* About which fraction of the committed entries of keys[key] lie in the range. Costs two searches. */
 int scan_estimate_fraction(struct txn *txn, const struct layout *layout, int key, struct key_range range,
                            double *fraction);

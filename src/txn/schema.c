@@ -107,6 +107,8 @@ static int lock_to_redefine(struct txn *txn, const struct layout *layout, enum t
     struct held_table *held = held_table_find(txn, layout->id);
     if (held->redefined_step == 0)
         held->redefined_step = txn->step;
+    if (held->seized_step == 0 && mode == TABLE_EXCLUSIVE)
+        held->seized_step = txn->step;
     return STATUS_OK;
 }
 

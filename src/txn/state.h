@@ -17,6 +17,7 @@ struct held_table {
     uint64_t all_rows_step;
     uint64_t all_keys_step;
     uint64_t redefined_step; /* DDL has changed its layout */
+    uint64_t seized_step;    /* DDL has ended its streams */
     bool uses_identity;
 
     uint64_t row_locks;

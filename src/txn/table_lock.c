@@ -159,6 +159,7 @@ static void release_modes(struct held_table *held, uint64_t step)
     forget_from(&held->all_rows_step, step);
     forget_from(&held->all_keys_step, step);
     forget_from(&held->redefined_step, step);
+    forget_from(&held->seized_step, step);
     held->claim->lock.locks_rows = held->all_rows_step != 0;
     held->claim->lock.locks_keys = held->all_keys_step != 0;
     held->claim->lock.wanted = 0;
@@ -170,7 +171,7 @@ void table_lock_release(struct txn *txn, uint64_t step, bool committed)
     for (struct held_table *held = txn->tables; held < txn->tables + txn->table_count; held++) {
         if (held->row_locks > (committed ? held->changed_rows : 0) || held->all_rows_step != 0)
             announce_release(txn, held);
-        if (committed && held->redefined_step != 0 && held->mode_step[TABLE_EXCLUSIVE] != 0)
+        if (committed && held->seized_step != 0)
             schema_end_streams(txn, claim_table(txn->board, held->claim));
         if (step == 0)
             board_unclaim(txn->board, held->claim);

@@ -1,0 +1,20 @@
+/* Cursors. This is the one place that sleeps for a stream, and so the home of timeouts and acknowledgement.
+ */
+#ifndef API_CURSOR_H
+#define API_CURSOR_H
+
+#include "api/statement.h"
+
+int cursor_open(mx_stmt *stmt);
+int cursor_fetch(mx_stmt *stmt, bool may_wait);
+
+/* Runs a started program to its end, for a statement that returns no rows. */
+int cursor_drain(mx_stmt *stmt);
+
+/* Closes the cursor and leaves the transaction alone. */
+void cursor_shut(mx_stmt *stmt);
+
+/* Closes the cursor without acknowledging its rows. */
+int cursor_abandon(mx_stmt *stmt);
+
+#endif

@@ -1,0 +1,46 @@
+/* Reading a connection's diagnostics, and the error table. */
+#include "api/connection.h"
+
+int mx_condition_count(const mx_conn *conn)
+{
+    return conn == NULL ? 0 : conn->diag.count;
+}
+
+const mx_condition *mx_condition_at(const mx_conn *conn, int index)
+{
+    if (index < 0 || index >= mx_condition_count(conn))
+        return NULL;
+    const struct condition *condition = &conn->diag.conditions[index];
+    conn->views[index] = (mx_condition){ condition->code, condition->sqlstate, condition->message,
+                                         condition->span.offset, condition->span.length };
+    return &conn->views[index];
+}
+
+/* mx_open leaves no connection only when memory has run out. */
+const char *mx_sqlstate(const mx_conn *conn)
+{
+    if (conn == NULL)
+        return error_find(ERR_NO_MEMORY)->sqlstate;
+    if (conn->diag.count > 0)
+        return conn->diag.conditions[0].sqlstate;
+    return conn->last_status == MX_NO_DATA ? "02000" : "00000";
+}
+
+const char *mx_error_message(const mx_conn *conn)
+{
+    if (conn == NULL)
+        return error_find(ERR_NO_MEMORY)->summary;
+    return conn->diag.count > 0 ? conn->diag.conditions[0].message : "";
+}
+
+const char *mx_error_summary(int number, char error_state[6], char warning_state[6])
+{
+    const struct error_info *error = error_find(number < 0 && number > INT32_MIN ? -number : number);
+    if (error == NULL)
+        return NULL;
+    if (error_state != NULL)
+        memcpy(error_state, error->sqlstate, 6);
+    if (warning_state != NULL)
+        error_warning_state(error, warning_state);
+    return error->summary;
+}

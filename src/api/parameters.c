@@ -1,0 +1,158 @@
+/* Binding values to parameters. A value is converted as it is bound, so that an error comes from that call.
+ */
+#include <math.h>
+
+#include "api/statement.h"
+#include "base/utf8.h"
+
+int mx_param_count(const mx_stmt *stmt)
+{
+    return stmt == NULL ? 0 : stmt->ast->parameter_count;
+}
+
+const char *mx_param_name(const mx_stmt *stmt, int param)
+{
+    return param < 0 || param >= mx_param_count(stmt) ? NULL : stmt->ast->parameter_names[param];
+}
+
+int mx_param_index(const mx_stmt *stmt, const char *name)
+{
+    for (int param = 0; name != NULL && param < mx_param_count(stmt); param++) {
+        const char *candidate = stmt->ast->parameter_names[param];
+        if (candidate != NULL && strcmp(candidate, name) == 0)
+            return param;
+    }
+    return -1;
+}
+
+/* Outside queries and changes, the only parameter is the number of SET TABLE ... TIMEOUT. */
+const mx_type *mx_param_type(const mx_stmt *stmt, int param)
+{
+    static const mx_type timeout = { .kind = MX_TYPE_LARGEINT, .sql = "LARGEINT", .precision = 19 };
+    if (param < 0 || param >= mx_param_count(stmt))
+        return NULL;
+    return stmt->program == NULL ? &timeout : &stmt->program->param_types[param];
+}
+
+static struct type type_of_param(const mx_stmt *stmt, int param)
+{
+    return stmt->program == NULL ? type_of(TYPE_LARGEINT) : stmt->program->params[param].type;
+}
+
+static int name_param(mx_stmt *stmt, int param, int status)
+{
+    const char *name = stmt->ast->parameter_names[param];
+    if (name != NULL)
+        diag_append(&stmt->conn->diag, "The parameter is ?%s.", name);
+    else
+        diag_append(&stmt->conn->diag, "The parameter is the ? at index %d.", param);
+    return status;
+}
+
+static int convert(mx_stmt *stmt, int param)
+{
+    struct diag *diag = &stmt->conn->diag;
+    struct binding *binding = &stmt->bindings[param];
+    struct type type = type_of_param(stmt, param);
+    binding->is_bound = false;
+    binding->value = binding->given;
+    int status = STATUS_OK;
+    if (!binding->given.is_null && !value_can_cast(&binding->given_type, &type))
+        status = diag_error(diag, ERR_PARAM_TYPE, "%s cannot be given where %s is needed.",
+                            value_quote(&binding->given_type, &binding->given).text, type_name(&type).text);
+    else if (!binding->given.is_null)
+        status = value_convert(diag, &binding->arena, CONVERT_ASSIGN, &binding->given_type, &type,
+                               &binding->value);
+    binding->is_bound = status == STATUS_OK;
+    return status == STATUS_OK ? status : name_param(stmt, param, status);
+}
+
+int parameters_convert_again(mx_stmt *stmt)
+{
+    int status = STATUS_OK;
+    for (int param = 0; param < stmt->ast->parameter_count; param++) {
+        if (stmt->bindings[param].is_bound)
+            status = first_error(status, convert(stmt, param));
+    }
+    return status;
+}
+
+/* A cursor outlasts the call, so it gets copies that binding again does not touch. */
+int parameters_gather(mx_stmt *stmt)
+{
+    bool opens_cursor = mx_column_count(stmt) > 0;
+    arena_reset(&stmt->param_arena);
+    for (int param = 0; param < stmt->ast->parameter_count; param++) {
+        if (!stmt->bindings[param].is_bound)
+            return name_param(stmt, param,
+                              diag_error(&stmt->conn->diag, ERR_PARAM_UNSET, "A parameter has no value."));
+        stmt->params[param] = stmt->bindings[param].value;
+        if (opens_cursor)
+            TRY(value_keep(&stmt->param_arena, &stmt->program->params[param].type, &stmt->params[param]));
+    }
+    return STATUS_OK;
+}
+
+static int check_value(mx_stmt *stmt, int param, enum type_kind kind, const struct value *value)
+{
+    struct diag *diag = &stmt->conn->diag;
+    if (kind == TYPE_DOUBLE && !isfinite(value->real))
+        return diag_error(diag, ERR_OVERFLOW, "SQL has no value for %g.", value->real);
+    if (kind != TYPE_VARCHAR)
+        return STATUS_OK;
+    struct slice text = value->bytes;
+    if (text.data == NULL && text.length > 0)
+        return diag_error(diag, ERR_MISUSE, "A NULL pointer was bound with a length of %zu.", text.length);
+    if (text.length > LIMIT_VALUE_BYTES)
+        return diag_error(diag, ERR_LIMIT, "The value has %zu bytes; the limit is %d.", text.length,
+                          LIMIT_VALUE_BYTES);
+    size_t valid = utf8_valid_prefix(text.data, text.length);
+    if (valid < text.length && type_of_param(stmt, param).kind != TYPE_BLOB)
+        return diag_error(diag, ERR_NOT_UTF8, "The text is not UTF-8: byte %zu is 0x%02X.", valid + 1,
+                          (unsigned char)text.data[valid]);
+    return STATUS_OK;
+}
+
+static int bind_value(mx_stmt *stmt, int param, enum type_kind kind, struct value value)
+{
+    TRY(call_begin(stmt->conn));
+    if (param < 0 || param >= stmt->ast->parameter_count)
+        return diag_error(&stmt->conn->diag, ERR_MISUSE,
+                          "There is no parameter %d: the statement has %d, counted from 0.", param,
+                          stmt->ast->parameter_count);
+    struct binding *binding = &stmt->bindings[param];
+    binding->is_bound = false;
+    int status = check_value(stmt, param, kind, &value);
+    if (status != STATUS_OK)
+        return name_param(stmt, param, status);
+    arena_reset(&binding->arena);
+    binding->given_type = type_of(kind);
+    binding->given = value;
+    TRY(value_keep(&binding->arena, &binding->given_type, &binding->given));
+    return convert(stmt, param);
+}
+
+static int bind_call(mx_stmt *stmt, int param, enum type_kind kind, struct value value)
+{
+    return stmt == NULL ? MX_MISUSE : call_end(stmt->conn, bind_value(stmt, param, kind, value));
+}
+
+int mx_bind_null(mx_stmt *stmt, int param)
+{
+    return bind_call(stmt, param, TYPE_UNKNOWN, value_null());
+}
+
+int mx_bind_int64(mx_stmt *stmt, int param, int64_t value)
+{
+    return bind_call(stmt, param, TYPE_LARGEINT, value_exact(value));
+}
+
+int mx_bind_double(mx_stmt *stmt, int param, double value)
+{
+    return bind_call(stmt, param, TYPE_DOUBLE, value_real(value));
+}
+
+int mx_bind_text(mx_stmt *stmt, int param, const char *text, size_t length)
+{
+    return bind_call(stmt, param, TYPE_VARCHAR, value_bytes(text, length));
+}

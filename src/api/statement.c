@@ -1,0 +1,256 @@
+/* Preparing, executing and freeing statements. */
+#include "api/statement.h"
+
+#include <stdlib.h>
+
+#include "api/cursor.h"
+#include "exec/ddl/ddl.h"
+#include "grammar/parse.h"
+
+void statement_destroy(mx_stmt *stmt)
+{
+    cursor_shut(stmt);
+    program_free(stmt->program);
+    for (int i = 0; stmt->bindings != NULL && i < stmt->ast->parameter_count; i++)
+        arena_free(&stmt->bindings[i].arena);
+    *stmt->previous_link = stmt->next;
+    if (stmt->next != NULL)
+        stmt->next->previous_link = stmt->previous_link;
+    arena_free(&stmt->param_arena);
+    arena_free(&stmt->row_arena);
+    arena_free(&stmt->arena);
+    free(stmt);
+}
+
+static int statement_create(mx_conn *conn, unsigned flags, mx_stmt **created)
+{
+    mx_stmt *stmt = malloc(sizeof *stmt);
+    TRY_ALLOC(stmt);
+    *stmt = (mx_stmt){ .conn = conn,
+                       .next = conn->statements,
+                       .previous_link = &conn->statements,
+                       .flags = flags,
+                       .stream_timeout = conn->settings.stream_timeout };
+    if (stmt->next != NULL)
+        stmt->next->previous_link = &stmt->next;
+    conn->statements = stmt;
+    *created = stmt;
+    return STATUS_OK;
+}
+
+static int adopt_tree(mx_stmt *stmt, const struct ast_statement *ast)
+{
+    stmt->ast = ast;
+    TRY_ALLOC(stmt->default_catalog = arena_strdup(&stmt->arena, stmt->conn->settings.catalog));
+    TRY_ALLOC(stmt->default_schema = arena_strdup(&stmt->arena, stmt->conn->settings.schema));
+    TRY_ALLOC(stmt->params = ARENA_ARRAY(&stmt->arena, struct value, ast->parameter_count));
+    TRY_ALLOC(stmt->bindings = ARENA_ARRAY(&stmt->arena, struct binding, ast->parameter_count));
+    return control_handles(ast) || ast->kind == AST_STATEMENT_DEFINITION ? STATUS_OK : program_compile(stmt);
+}
+
+/* Parses the statement at `*offset`, and moves that on. The spans of its tree count from *start. */
+static int parse_next(mx_conn *conn, struct arena *arena, struct slice text, size_t *offset, size_t *start,
+                      struct ast_statement **ast)
+{
+    for (*ast = NULL; *ast == NULL && *offset < text.length;) {
+        size_t used = 0;
+        *start = *offset;
+        TRY(parse_statement(arena, &conn->diag, slice_from(text, *offset), ast, &used));
+        *offset += used;
+    }
+    return STATUS_OK;
+}
+
+/* Makes the error's place count from the beginning of all the text. */
+static int place_error(mx_conn *conn, size_t start, int status)
+{
+    struct span *span = &conn->diag.conditions[0].span;
+    if (status < 0 && diag_failed(&conn->diag) && span->offset >= 0)
+        span->offset = start < INT32_MAX - LIMIT_STATEMENT_BYTES ? span->offset + (int)start : -1;
+    return status;
+}
+
+static int prepare_text(mx_stmt *stmt, struct slice text)
+{
+    mx_conn *conn = stmt->conn;
+    struct ast_statement *ast;
+    struct ast_statement *second;
+    size_t offset = 0;
+    size_t start = 0;
+    size_t second_start = 0;
+    int status = parse_next(conn, &stmt->arena, text, &offset, &start, &ast);
+    TRY(place_error(conn, start, status));
+    if (ast == NULL)
+        return diag_error(&conn->diag, ERR_SYNTAX, "There is no statement to prepare.");
+    status = parse_next(conn, &stmt->arena, text, &offset, &second_start, &second);
+    if (status == STATUS_OK && second != NULL)
+        status = diag_error_at(&conn->diag, ERR_SYNTAX, second->span,
+                               "Only one statement can be prepared at a time, and a second follows.");
+    TRY(place_error(conn, second_start, status));
+    return place_error(conn, start, adopt_tree(stmt, ast));
+}
+
+static int prepare(mx_conn *conn, const char *sql, unsigned flags, mx_stmt **prepared)
+{
+    TRY(call_begin(conn));
+    if (sql == NULL || prepared == NULL)
+        return diag_error(&conn->diag, ERR_MISUSE, "mx_prepare was given a NULL pointer.");
+    if ((flags & ~MX_WITH_HOLD) != 0)
+        return diag_error(&conn->diag, ERR_MISUSE, "mx_prepare was given unknown flags (%#x).", flags);
+    mx_stmt *stmt;
+    TRY(statement_create(conn, flags, &stmt));
+    int status = prepare_text(stmt, slice_of(sql, strlen(sql)));
+    if (status == STATUS_OK)
+        *prepared = stmt;
+    else
+        statement_destroy(stmt);
+    return status;
+}
+
+int mx_prepare(mx_conn *conn, const char *sql, unsigned flags, mx_stmt **stmt)
+{
+    if (stmt != NULL)
+        *stmt = NULL;
+    return call_end(conn, prepare(conn, sql, flags, stmt));
+}
+
+static int run_definition(mx_stmt *stmt)
+{
+    mx_conn *conn = stmt->conn;
+    struct ddl_context context = {
+        .run = { conn->txn, &conn->diag, &conn->settings.budget },
+        .arena = &stmt->row_arena,
+        .catalog = &conn->catalog,
+        .default_catalog = stmt->default_catalog,
+        .default_schema = stmt->default_schema,
+    };
+    int status = ddl_execute(&context, stmt->ast);
+    arena_reset(&stmt->row_arena);
+    return status;
+}
+
+static int run_change(mx_stmt *stmt)
+{
+    mx_conn *conn = stmt->conn;
+    int status = program_start(stmt);
+    if (status == STATUS_OK)
+        status = cursor_drain(stmt);
+    struct queue_run *queue = &stmt->program->queue;
+    if (status == STATUS_OK) {
+        conn->row_count = queue->changed_rows;
+        conn->transaction.rows_taken += queue->unacknowledged_rows;
+    }
+    queue->unacknowledged_rows = 0;
+    program_stop(stmt->program);
+    return status;
+}
+
+static int execute(mx_stmt *stmt)
+{
+    mx_conn *conn = stmt->conn;
+    conn->row_count = 0;
+    if (control_handles(stmt->ast)) {
+        TRY(parameters_gather(stmt));
+        return control_execute(conn, stmt->ast, stmt->params);
+    }
+    if (mx_column_count(stmt) > 0)
+        return cursor_open(stmt);
+
+    TRY(transaction_begin_step(conn, true));
+    uint64_t step = txn_step(conn->txn);
+    int status = stmt->program == NULL ? run_definition(stmt) : run_change(stmt);
+    status = status == STATUS_OK ? transaction_end_work(conn) : transaction_fail_work(conn, step, status);
+    if (status != STATUS_OK)
+        conn->row_count = 0;
+    return status;
+}
+
+int mx_execute(mx_stmt *stmt)
+{
+    if (stmt == NULL)
+        return MX_MISUSE;
+    int status = call_begin(stmt->conn);
+    return call_end(stmt->conn, status == STATUS_OK ? execute(stmt) : status);
+}
+
+int mx_free(mx_stmt *stmt)
+{
+    if (stmt == NULL)
+        return MX_OK;
+    mx_conn *conn = stmt->conn;
+    int status = txn_is_inherited(conn->txn) ? STATUS_OK : cursor_abandon(stmt);
+    statement_destroy(stmt);
+    return status == STATUS_OK ? status : call_end(conn, status);
+}
+
+static int execute_and_discard(mx_stmt *stmt, const struct ast_statement *ast)
+{
+    TRY(adopt_tree(stmt, ast));
+    if (mx_column_count(stmt) > 0 && mx_statement_traits(stmt) != 0)
+        return diag_error_at(&stmt->conn->diag, ERR_MISUSE, ast->span,
+                             "mx_exec discards rows, so it cannot run a query over a stream or an embedded "
+                             "statement. Use mx_prepare and mx_fetch.");
+    TRY(execute(stmt));
+    while (stmt->state == CURSOR_OPEN || stmt->state == CURSOR_ON_ROW)
+        TRY(end_is_ok(cursor_fetch(stmt, true)));
+    return STATUS_OK;
+}
+
+/* BEGIN WORK and COMMIT WORK go round every message, so they are run with no statement. */
+static int execute_tree(mx_conn *conn, const struct ast_statement *ast)
+{
+    if (control_handles(ast) && ast->parameter_count == 0) {
+        conn->row_count = 0;
+        return control_execute(conn, ast, NULL);
+    }
+    mx_stmt *stmt;
+    TRY(statement_create(conn, 0, &stmt));
+    int status = execute_and_discard(stmt, ast);
+    statement_destroy(stmt);
+    return status;
+}
+
+static int execute_text(mx_conn *conn, const char *sql)
+{
+    TRY(call_begin(conn));
+    if (sql == NULL)
+        return diag_error(&conn->diag, ERR_MISUSE, "mx_exec was given a NULL pointer.");
+    struct slice text = slice_of(sql, strlen(sql));
+    for (size_t offset = 0, start = 0; offset < text.length;) {
+        struct ast_statement *ast;
+        int status = parse_next(conn, &conn->exec_arena, text, &offset, &start, &ast);
+        if (status == STATUS_OK && ast != NULL)
+            status = execute_tree(conn, ast);
+        arena_reset(&conn->exec_arena);
+        TRY(place_error(conn, start, status));
+    }
+    return STATUS_OK;
+}
+
+int mx_exec(mx_conn *conn, const char *sql)
+{
+    return call_end(conn, execute_text(conn, sql));
+}
+
+enum mx_statement_kind mx_statement_kind(const mx_stmt *stmt)
+{
+    static const enum mx_statement_kind changes[] = {
+        [CHANGE_INSERT] = MX_STATEMENT_INSERT,
+        [CHANGE_UPDATE] = MX_STATEMENT_UPDATE,
+        [CHANGE_DELETE] = MX_STATEMENT_DELETE,
+    };
+    if (stmt == NULL || stmt->program == NULL)
+        return MX_STATEMENT_OTHER;
+    if (stmt->ast->kind == AST_STATEMENT_EXPLAIN)
+        return MX_STATEMENT_EXPLAIN;
+    const struct change *change = stmt->program->bound->change;
+    return change == NULL ? MX_STATEMENT_SELECT : changes[change->kind];
+}
+
+unsigned mx_statement_traits(const mx_stmt *stmt)
+{
+    if (stmt == NULL || stmt->program == NULL)
+        return 0;
+    const struct bound_statement *bound = stmt->program->bound;
+    return (bound->has_stream ? MX_STREAMS : 0) | (bound->embedded != NULL ? MX_TAKES_ROWS : 0);
+}

@@ -1,0 +1,257 @@
+/* An automatic transaction that is lost while some cursor still has unacknowledged rows counts as aborted
+ * until that cursor has heard of it. Otherwise the effects of a message would commit without the message. */
+#include "api/transaction.h"
+
+#include <stdlib.h>
+
+#include "api/cursor.h"
+#include "catalog/name.h"
+
+struct savepoint {
+    struct savepoint *older;
+    uint64_t step; /* the first that comes after it */
+    int64_t rows_taken;
+    char name[];
+};
+
+static void drop_savepoints(struct transaction *transaction, const struct savepoint *kept)
+{
+    while (transaction->savepoints != kept) {
+        struct savepoint *dropped = transaction->savepoints;
+        transaction->savepoints = dropped->older;
+        free(dropped);
+    }
+}
+
+void transaction_free(struct transaction *transaction)
+{
+    drop_savepoints(transaction, NULL);
+}
+
+static bool awaits_acknowledgement(const mx_conn *conn)
+{
+    const mx_stmt *cursor = conn->cursors;
+    while (cursor != NULL && cursor->program->queue.unacknowledged_rows == 0)
+        cursor = cursor->next_cursor;
+    return cursor != NULL;
+}
+
+enum mx_transaction_state mx_transaction_state(const mx_conn *conn)
+{
+    if (conn == NULL)
+        return MX_TRANSACTION_NONE;
+    if (conn->transaction.is_aborted)
+        return MX_TRANSACTION_ABORTED;
+    if (conn->transaction.is_open)
+        return MX_TRANSACTION_OPEN;
+    return awaits_acknowledgement(conn) ? MX_TRANSACTION_AUTOMATIC : MX_TRANSACTION_NONE;
+}
+
+int64_t mx_rows_taken(const mx_conn *conn)
+{
+    return conn == NULL ? 0 : conn->transaction.rows_taken;
+}
+
+enum isolation transaction_isolation(const mx_conn *conn)
+{
+    enum isolation isolation = conn->transaction.modes.isolation;
+    return isolation != ISOLATION_UNSAID ? isolation : conn->settings.isolation;
+}
+
+static void forget(struct transaction *transaction)
+{
+    drop_savepoints(transaction, NULL);
+    *transaction =
+        (struct transaction){ .autocommit = transaction->autocommit, .autobegin = transaction->autobegin };
+}
+
+static void void_rows_from(mx_conn *conn, uint64_t step)
+{
+    for (mx_stmt *cursor = conn->cursors; cursor != NULL; cursor = cursor->next_cursor) {
+        struct queue_run *queue = &cursor->program->queue;
+        queue->row_was_undone |= queue->row_step != 0 && queue->row_step >= step;
+    }
+}
+
+static void abort_transaction(mx_conn *conn)
+{
+    struct transaction *transaction = &conn->transaction;
+    txn_rollback(conn->txn);
+    void_rows_from(conn, 0);
+    transaction->rows_taken = 0;
+    transaction->is_aborted = transaction->is_open || awaits_acknowledgement(conn);
+    if (!transaction->is_aborted)
+        forget(transaction);
+}
+
+int mx_abort_transaction(mx_conn *conn)
+{
+    int status = call_begin(conn);
+    if (status == STATUS_OK)
+        abort_transaction(conn);
+    return call_end(conn, status);
+}
+
+int transaction_check(mx_conn *conn)
+{
+    if (!conn->transaction.is_aborted)
+        return STATUS_OK;
+    return diag_error(
+        &conn->diag, ERR_ABORTED,
+        "The transaction was aborted by an earlier failure, and its work has been undone. End it "
+        "with ROLLBACK WORK.");
+}
+
+static int check_writable(mx_conn *conn)
+{
+    if (conn->transaction.modes.is_read_only)
+        return diag_error(&conn->diag, ERR_READ_ONLY, "The transaction is READ ONLY.");
+    if (conn->transaction.modes.isolation == ISOLATION_READ_UNCOMMITTED)
+        return diag_error(&conn->diag, ERR_WRITE_UNCOMMITTED,
+                          "The transaction is READ UNCOMMITTED, which makes it READ ONLY.");
+    return STATUS_OK;
+}
+
+int transaction_begin_step(mx_conn *conn, bool writes)
+{
+    struct transaction *transaction = &conn->transaction;
+    TRY(transaction_check(conn));
+    if (!transaction->is_open && !transaction->autobegin)
+        return diag_error(&conn->diag, ERR_NO_TRANSACTION,
+                          "AUTOBEGIN is off, so BEGIN WORK must come first.");
+    int status = writes ? check_writable(conn) : STATUS_OK;
+    transaction->is_open |= !transaction->autocommit;
+    txn_begin_step(conn->txn);
+    return status == STATUS_OK ? status : transaction_fail_work(conn, txn_step(conn->txn), status);
+}
+
+static int commit(mx_conn *conn)
+{
+    int status = txn_commit(conn->txn);
+    if (status != STATUS_OK)
+        void_rows_from(conn, 0);
+    for (mx_stmt *cursor = conn->cursors; cursor != NULL; cursor = cursor->next_cursor)
+        cursor->program->queue.row_step = 0;
+    forget(&conn->transaction);
+    return status;
+}
+
+int transaction_end_work(mx_conn *conn)
+{
+    struct transaction *transaction = &conn->transaction;
+    if (transaction->is_open || awaits_acknowledgement(conn))
+        return transaction->is_open ? STATUS_OK : transaction_check(conn);
+    if (!transaction->is_aborted)
+        return commit(conn);
+    forget(transaction);
+    return diag_error(&conn->diag, ERR_ABORTED,
+                      "An earlier failure aborted the transaction, so the cursor's rows have gone back.");
+}
+
+int transaction_fail_work(mx_conn *conn, uint64_t step, int status)
+{
+    bool goes_on = (conn->transaction.is_open || awaits_acknowledgement(conn)) && status != -ERR_DEADLOCK;
+    if (goes_on && txn_undo(conn->txn, step) == STATUS_OK)
+        void_rows_from(conn, step);
+    else
+        abort_transaction(conn);
+    return status;
+}
+
+void transaction_disown_rows(mx_conn *conn)
+{
+    if (!conn->transaction.is_open)
+        abort_transaction(conn);
+}
+
+int transaction_begin(mx_conn *conn)
+{
+    TRY(transaction_check(conn));
+    if (conn->transaction.is_open)
+        return diag_error(&conn->diag, ERR_IN_TRANSACTION,
+                          "A transaction is open already. End it with COMMIT WORK or ROLLBACK WORK first.");
+    conn->transaction.is_open = true;
+    return STATUS_OK;
+}
+
+static void release_cursors(mx_conn *conn)
+{
+    for (mx_stmt *cursor = conn->cursors, *next; cursor != NULL; cursor = next) {
+        next = cursor->next_cursor;
+        cursor->program->queue.unacknowledged_rows = 0;
+        if ((cursor->flags & MX_WITH_HOLD) == 0)
+            cursor_shut(cursor);
+    }
+}
+
+int transaction_commit(mx_conn *conn)
+{
+    enum mx_transaction_state state = mx_transaction_state(conn);
+    if (state == MX_TRANSACTION_NONE)
+        return STATUS_OK;
+    release_cursors(conn);
+    if (state != MX_TRANSACTION_ABORTED)
+        return commit(conn);
+    forget(&conn->transaction);
+    return diag_error(&conn->diag, ERR_ABORTED,
+                      "Nothing was committed: the transaction had been aborted by an earlier failure.");
+}
+
+void transaction_rollback(mx_conn *conn)
+{
+    if (mx_transaction_state(conn) == MX_TRANSACTION_NONE)
+        return;
+    release_cursors(conn);
+    conn->transaction.is_open = false;
+    abort_transaction(conn);
+}
+
+int savepoint_make(mx_conn *conn, const char *name)
+{
+    struct transaction *transaction = &conn->transaction;
+    if (transaction->autocommit && !transaction->is_open)
+        return diag_error(&conn->diag, ERR_NO_TRANSACTION,
+                          "A savepoint needs a transaction: BEGIN WORK first.");
+    TRY(transaction_begin_step(conn, false));
+    size_t size = strlen(name) + 1;
+    struct savepoint *savepoint = malloc(sizeof *savepoint + size);
+    TRY_ALLOC(savepoint);
+    *savepoint = (struct savepoint){ transaction->savepoints, txn_step(conn->txn), transaction->rows_taken };
+    memcpy(savepoint->name, name, size);
+    transaction->savepoints = savepoint;
+    return STATUS_OK;
+}
+
+static int find_savepoint(mx_conn *conn, const char *name, struct savepoint **savepoint)
+{
+    TRY(transaction_check(conn));
+    for (*savepoint = conn->transaction.savepoints; *savepoint != NULL; *savepoint = (*savepoint)->older) {
+        if (strcmp((*savepoint)->name, name) == 0)
+            return STATUS_OK;
+    }
+    return diag_error(&conn->diag, ERR_NO_SAVEPOINT, "The transaction has no savepoint named %s.",
+                      name_quote_part(name).text);
+}
+
+int savepoint_release(mx_conn *conn, const char *name)
+{
+    struct savepoint *savepoint;
+    TRY(find_savepoint(conn, name, &savepoint));
+    drop_savepoints(&conn->transaction, savepoint->older);
+    return STATUS_OK;
+}
+
+int savepoint_roll_back(mx_conn *conn, const char *name)
+{
+    struct savepoint *savepoint;
+    TRY(find_savepoint(conn, name, &savepoint));
+    drop_savepoints(&conn->transaction, savepoint);
+    int status = txn_undo(conn->txn, savepoint->step);
+    if (status != STATUS_OK) {
+        abort_transaction(conn);
+        return status;
+    }
+    void_rows_from(conn, savepoint->step);
+    conn->transaction.rows_taken = savepoint->rows_taken;
+    return STATUS_OK;
+}

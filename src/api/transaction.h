@@ -1,0 +1,55 @@
+/* Where a connection's transactions begin and end.
+ *
+ * Under autocommit, a transaction lasts while any cursor has rows that are not acknowledged, and otherwise
+ * ends with its statement. An open transaction lasts until COMMIT or ROLLBACK. */
+#ifndef API_TRANSACTION_H
+#define API_TRANSACTION_H
+
+#include "api/settings.h"
+#include "mxengine.h"
+
+struct transaction_modes {
+    enum isolation isolation;
+    bool is_read_only;
+};
+
+struct savepoint;
+
+struct transaction {
+    bool autocommit;
+    bool autobegin;
+    bool is_open;
+    bool is_aborted;
+    struct transaction_modes modes; /* of this transaction, or else of the next */
+    int64_t rows_taken;
+    struct savepoint *savepoints; /* newest first */
+};
+
+void transaction_free(struct transaction *transaction);
+
+enum isolation transaction_isolation(const mx_conn *conn);
+
+/* An error if the transaction has been aborted. */
+int transaction_check(mx_conn *conn);
+
+/* Before a statement or a fetch that uses the database: begins a step, and a transaction if need be. */
+int transaction_begin_step(mx_conn *conn, bool writes);
+
+/* After work that succeeded: commits if the transaction is automatic and waits for no acknowledgement. */
+int transaction_end_work(mx_conn *conn);
+
+/* After work that failed with `status`, which is returned: undoes it from `step` on. */
+int transaction_fail_work(mx_conn *conn, uint64_t step, int status);
+
+/* A cursor has gone without acknowledging its rows: rolls back if the transaction is automatic. */
+void transaction_disown_rows(mx_conn *conn);
+
+int transaction_begin(mx_conn *conn);
+int transaction_commit(mx_conn *conn);
+void transaction_rollback(mx_conn *conn);
+
+int savepoint_make(mx_conn *conn, const char *name);
+int savepoint_release(mx_conn *conn, const char *name);
+int savepoint_roll_back(mx_conn *conn, const char *name);
+
+#endif

@@ -1,0 +1,106 @@
+/* The channel operator: the rows that a table had when the cursor opened, then its change log. */
+#include "exec/operator.h"
+#include "exec/queue/queue.h"
+#include "exec/ranges.h"
+#include "txn/scan.h"
+#include "txn/snapshot.h"
+#include "txn/subscriber.h"
+
+struct channel_op {
+    struct op op;
+    struct snapshot *snapshot;
+    struct scan *scan;
+    struct range_list ranges;
+    int ranges_begun;
+    bool is_in_range;
+    bool is_in_snapshot;
+    struct subscriber *subscriber;
+};
+
+static int channel_create(struct op *op)
+{
+    struct channel_op *self = (struct channel_op *)op;
+    const struct layout *layout = &op->plan->path.source->table->layout;
+    TRY(snapshot_create(op->run->txn, &layout->id, 1, &self->snapshot));
+    return scan_create(op->run->txn, layout, op->plan->path.key, &self->scan);
+}
+
+static int channel_open(struct op *op)
+{
+    struct channel_op *self = (struct channel_op *)op;
+    const struct access_path *path = &op->plan->path;
+    self->ranges_begun = 0;
+    self->is_in_range = false;
+    self->is_in_snapshot = !path->source->after_last_row;
+    TRY(ranges_build(op->run, &op->run->execution, path, &self->ranges));
+    return subscriber_open(op->run->txn, &path->source->table->layout,
+                           self->is_in_snapshot ? self->snapshot : NULL, &self->subscriber);
+}
+
+static int next_in_snapshot(struct channel_op *self, struct record *record)
+{
+    bool backward = self->op.plan->path.backward;
+    for (;;) {
+        int status = self->is_in_range ? scan_next(self->scan, record) : STATUS_END;
+        if (status != STATUS_END || self->ranges_begun == self->ranges.count)
+            return status;
+        int range = backward ? self->ranges.count - 1 - self->ranges_begun : self->ranges_begun;
+        TRY(scan_seek(self->scan, self->snapshot, self->ranges.items[range], backward));
+        self->ranges_begun++;
+        self->is_in_range = true;
+    }
+}
+
+static int next_record(struct channel_op *self, struct record *record)
+{
+    if (self->is_in_snapshot) {
+        int status = next_in_snapshot(self, record);
+        if (status != STATUS_END)
+            return status;
+        self->is_in_snapshot = false;
+        snapshot_release(self->snapshot);
+    }
+    return subscriber_next(self->subscriber, record);
+}
+
+static int channel_next(struct op *op)
+{
+    struct channel_op *self = (struct channel_op *)op;
+    struct run *run = op->run;
+    for (bool holds = false; !holds;) {
+        struct record record;
+        TRY(subscriber_check(self->subscriber));
+        TRY(stream_check_catalog(run));
+        TRY(stream_check_deadline(run));
+        TRY(next_record(self, &record));
+        run->queue->fetch_rows++;
+        TRY(stream_move_on(run));
+        TRY(run_load_row(run, &op->plan->path, &record));
+        TRY(op_test(op, &holds));
+    }
+    return STATUS_OK;
+}
+
+static void channel_close(struct op *op)
+{
+    struct channel_op *self = (struct channel_op *)op;
+    subscriber_close(self->subscriber);
+    self->subscriber = NULL;
+    snapshot_release(self->snapshot);
+}
+
+static void channel_destroy(struct op *op)
+{
+    struct channel_op *self = (struct channel_op *)op;
+    scan_free(self->scan);
+    snapshot_free(self->snapshot);
+}
+
+const struct op_class channel_class = {
+    .size = sizeof(struct channel_op),
+    .create = channel_create,
+    .open = channel_open,
+    .next = channel_next,
+    .close = channel_close,
+    .destroy = channel_destroy,
+};

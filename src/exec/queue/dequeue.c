@@ -1,0 +1,148 @@
+/* The dequeue operator: an embedded DELETE or UPDATE. Each row is found, locked and changed only when it is
+ * asked for. */
+#include "exec/queue/modify.h"
+#include "exec/queue/queue.h"
+#include "exec/ranges.h"
+#include "txn/consumer.h"
+#include "txn/snapshot.h"
+#include "txn/txn.h"
+#include "txn/write.h"
+
+struct dequeue_op {
+    struct op op;
+    struct modifier modifier;
+    struct consumer *consumer;
+    bool where_reads_tables;
+    uint64_t tested_epoch; /* of those tables, when the rows behind the consumer were tested */
+};
+
+static bool has_subquery(const struct expr *expr)
+{
+    return expr != NULL && (expr_contains(expr, EXPR_SUBQUERY) || expr_contains(expr, EXPR_EXISTS) ||
+                            expr_contains(expr, EXPR_QUANTIFIED));
+}
+
+static int dequeue_create(struct op *op)
+{
+    struct dequeue_op *self = (struct dequeue_op *)op;
+    const struct change *change = op->plan->change;
+    if (change->source->is_stream && change->where != NULL && expr_contains(change->where, EXPR_CLOCK))
+        return diag_error_at(op->run->diag, ERR_UNSUPPORTED, change->where->span,
+                             "The current time in the WHERE of a dequeue from a stream is not supported.");
+    self->where_reads_tables = has_subquery(change->where);
+    return modifier_create(&self->modifier, op);
+}
+
+static int qualifies(void *context, const struct record *record, bool *holds)
+{
+    struct dequeue_op *self = context;
+    struct op *op = &self->op;
+    *holds = true;
+    if (op->plan->change->where == NULL)
+        return STATUS_OK;
+    arena_reset(&op->scratch);
+    TRY(run_load_row(op->run, &op->plan->path, record));
+    int status = eval_condition(op->run, &op->scratch, op->plan->change->where, holds);
+    if (status < 0 && modifier_load_row(&self->modifier, record) == STATUS_OK)
+        queue_name_row(op->run, op->plan->path.source);
+    return status;
+}
+
+static int dequeue_open(struct op *op)
+{
+    struct dequeue_op *self = (struct dequeue_op *)op;
+    struct run *run = op->run;
+    const struct access_path *path = &op->plan->path;
+    const struct source *source = path->source;
+    const struct change *outer = run->plan->bound->change;
+    struct range_list ranges;
+    TRY(ranges_build(run, &run->execution, path, &ranges));
+    struct consumer_options options = {
+        .order = { &source->table->layout, path->key, path->backward && path->ordered_parts > 0,
+                   path->ordered_parts, ranges.count, ranges.items },
+        .mode = change_row_mode(op->plan->change),
+        .is_stream = source->is_stream,
+        .after_last_row = source->after_last_row,
+        .skip_held = source->access == ACCESS_SKIP_CONFLICT,
+        .marks_writes = op->plan->change->kind == CHANGE_UPDATE ||
+                        (outer != NULL && outer->source->table == source->table),
+        .qualifies = qualifies,
+        .context = self,
+        .test_reads_tables = self->where_reads_tables,
+        .watched_count = self->where_reads_tables ? run->queue->read_count : 0,
+        .watched = run->queue->read_tables,
+    };
+    return consumer_open(run->txn, &options, &self->consumer);
+}
+
+static int prepare_to_test(struct dequeue_op *self)
+{
+    struct run *run = self->op.run;
+    if (!self->where_reads_tables && !run->plan->bound->reads_clock)
+        return STATUS_OK;
+    TRY(stream_move_on(run));
+    if (self->where_reads_tables && self->tested_epoch != snapshot_epoch(run->snapshot))
+        consumer_rewind(self->consumer);
+    self->tested_epoch = snapshot_epoch(run->snapshot);
+    return STATUS_OK;
+}
+
+static int take_row(struct dequeue_op *self, struct record *record)
+{
+    struct run *run = self->op.run;
+    int status = STATUS_AGAIN;
+    while (status == STATUS_AGAIN) {
+        TRY(stream_check_catalog(run));
+        TRY(prepare_to_test(self));
+        status = consumer_take(self->consumer, catalog_version(run->queue->catalog), record);
+    }
+    return status;
+}
+
+/* The table is taken from the latest catalog, which may have indexes that the plan's has not. */
+static int dequeue_next(struct op *op)
+{
+    struct dequeue_op *self = (struct dequeue_op *)op;
+    struct run *run = op->run;
+    struct queue_run *queue = run->queue;
+    queue->row_in_hand = NULL;
+    queue->wants_acknowledgement = queue->take_limit > 0 && queue->unacknowledged_rows >= queue->take_limit;
+    if (queue->wants_acknowledgement)
+        return STATUS_WAIT;
+    struct record record;
+    TRY(stream_check_deadline(run));
+    TRY(take_row(self, &record));
+    queue->fetch_rows++;
+    queue->unacknowledged_rows++;
+    queue->row_step = txn_step(run->txn);
+    queue->row_was_undone = false;
+
+    TRY(modifier_load_row(&self->modifier, &record));
+    queue->row_in_hand = op->plan->path.source;
+    TRY(stream_move_on(run));
+    const struct table *table = catalog_table_by_id(queue->catalog, op->plan->path.source->table->layout.id);
+    TRY(modifier_change_row(&self->modifier, table, &record));
+    queue->changed_rows += run->plan->bound->change == NULL;
+    return write_finish(run->txn, &table->layout);
+}
+
+static void dequeue_close(struct op *op)
+{
+    struct dequeue_op *self = (struct dequeue_op *)op;
+    consumer_close(self->consumer);
+    self->consumer = NULL;
+}
+
+static void dequeue_destroy(struct op *op)
+{
+    modifier_destroy(&((struct dequeue_op *)op)->modifier);
+}
+
+const struct op_class dequeue_class = {
+    .size = sizeof(struct dequeue_op),
+    .create = dequeue_create,
+    .open = dequeue_open,
+    .next = dequeue_next,
+    .close = dequeue_close,
+    .destroy = dequeue_destroy,
+};

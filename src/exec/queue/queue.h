@@ -1,0 +1,41 @@
+/* What a cursor and the operators that stream, lock and change rows know of each other. */
+#ifndef EXEC_QUEUE_QUEUE_H
+#define EXEC_QUEUE_QUEUE_H
+
+#include "exec/run.h"
+
+struct queue_run {
+    /* Set by the cursor. */
+    struct catalog **latest_catalog; /* the connection's */
+    int read_count;                  /* the tables of run->snapshot */
+    const uint64_t *read_tables;
+    int64_t take_limit; /* take no row while this many are unacknowledged; 0 for no limit */
+    int64_t deadline;   /* of this fetch, or FOREVER */
+
+    /* Set by the operators, and reset by the cursor. */
+    int64_t changed_rows;
+    int64_t unacknowledged_rows;
+    int64_t fetch_rows; /* stream rows that this fetch has read */
+    bool wants_acknowledgement;
+    uint64_t row_step;                /* that took the row whose matches are being returned */
+    bool row_was_undone;              /* set by the cursor: the rest of those matches are to be dropped */
+    const struct source *row_in_hand; /* whose slots hold the row last taken, or NULL */
+
+    struct catalog *catalog; /* a reference to the last catalog that the plan was found to fit */
+};
+
+/* ERR_TABLE_LOST if DDL has changed a table or dropped an index that the plan reads. Costs nothing when the
+ * catalog has not changed. */
+int stream_check_catalog(struct run *run);
+
+/* Before looking for a stream's next row: STATUS_WAIT if the fetch has used up its time on rows that came to
+ * nothing. */
+int stream_check_deadline(struct run *run);
+
+/* Brings the other tables and the clock up to the present, for one stream row. */
+int stream_move_on(struct run *run);
+
+/* Adds the key of the row in a source's slots to the error's message. */
+void queue_name_row(struct run *run, const struct source *source);
+
+#endif

@@ -1,0 +1,69 @@
+/* What channels and dequeues both do between rows. A stream outlives DDL that does not concern it. */
+#include "base/clock.h"
+#include "exec/operator.h"
+#include "exec/queue/queue.h"
+#include "txn/schema.h"
+#include "txn/snapshot.h"
+
+static bool has_tree(const struct layout *layout, uint64_t tree)
+{
+    for (int key = 0; key < layout->key_count; key++) {
+        if (layout->keys[key].tree == tree)
+            return true;
+    }
+    return false;
+}
+
+static int check_path(struct run *run, const struct catalog *catalog, const struct op *op)
+{
+    const struct access_path *path = &op->plan->path;
+    const struct table *planned = path->source->table;
+    const struct table *table = catalog_table_by_id(catalog, planned->layout.id);
+    if (table == NULL || table->shape != planned->shape)
+        return diag_error(run->diag, ERR_TABLE_LOST, "%s was dropped or altered while the cursor was open.",
+                          planned->layout.name);
+    /* A channel needs its index only for the rows that were there; if it still does, reading it will fail. */
+    if (op->plan->kind != PLAN_CHANNEL && !has_tree(&table->layout, planned->layout.keys[path->key].tree))
+        return diag_error(run->diag, ERR_TABLE_LOST, "The cursor reads the index %s, which was dropped.",
+                          planned->layout.keys[path->key].name);
+    return STATUS_OK;
+}
+
+int stream_check_catalog(struct run *run)
+{
+    struct queue_run *queue = run->queue;
+    if (catalog_version(queue->catalog) == txn_schema_version(run->txn))
+        return STATUS_OK;
+    TRY(catalog_refresh(run->txn, run->diag, queue->latest_catalog));
+    for (const struct op *op = run->operators; op != NULL; op = op->next_in_run) {
+        if (op->plan->path.source != NULL)
+            TRY(check_path(run, *queue->latest_catalog, op));
+    }
+    catalog_release(queue->catalog);
+    queue->catalog = catalog_retain(*queue->latest_catalog);
+    return STATUS_OK;
+}
+
+int stream_check_deadline(struct run *run)
+{
+    const struct queue_run *queue = run->queue;
+    bool is_late = queue->fetch_rows > 0 && queue->deadline != FOREVER && clock_steady() >= queue->deadline;
+    return is_late ? STATUS_WAIT : STATUS_OK;
+}
+
+int stream_move_on(struct run *run)
+{
+    if (run->plan->bound->reads_clock)
+        run->now = clock_utc();
+    if (run->queue->read_count == 0)
+        return STATUS_OK;
+    TRY(snapshot_take(run->snapshot));
+    return stream_check_catalog(run);
+}
+
+void queue_name_row(struct run *run, const struct source *source)
+{
+    const struct layout *layout = &source->table->layout;
+    diag_append(run->diag, "The row of %s has %s.", layout->name,
+                layout_describe_key(layout, 0, &run->slots[source->first_slot]).text);
+}
