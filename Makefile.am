@@ -26,6 +26,7 @@ include src/catalog/local.mk
 include src/bind/local.mk
 include src/plan/local.mk
 include src/exec/local.mk
+include src/exec/change/local.mk
 include src/exec/ddl/local.mk
 include src/exec/queue/local.mk
 include src/api/local.mk

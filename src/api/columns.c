@@ -1,25 +1,6 @@
 /* A query's columns: what they are, and their values in the row that the cursor is on. */
 #include "api/statement.h"
 
-_Static_assert((int)MX_TYPE_INTERVAL == (int)TYPE_INTERVAL && (int)MX_SECOND == (int)FIELD_SECOND,
-               "the public enumerations are in the order of the internal ones");
-
-int describe_type(struct arena *arena, const struct type *type, bool nullable, mx_type *described)
-{
-    *described = (mx_type){
-        .kind = (enum mx_type_kind)type->kind,
-        .sql = arena_strdup(arena, type_name(type).text),
-        .precision = type->precision,
-        .scale = type->scale,
-        .length = type->length,
-        .is_unsigned = type->is_unsigned,
-        .nullable = nullable,
-        .first_field = (enum mx_field)type->first_field,
-        .last_field = (enum mx_field)type->last_field,
-    };
-    return described->sql == NULL ? STATUS_NO_MEMORY : STATUS_OK;
-}
-
 int mx_column_count(const mx_stmt *stmt)
 {
     return stmt == NULL || stmt->program == NULL ? 0 : stmt->program->bound->column_count;
@@ -42,7 +23,7 @@ const char *mx_column_heading(const mx_stmt *stmt, int column)
 
 const mx_type *mx_column_type(const mx_stmt *stmt, int column)
 {
-    return has_column(stmt, column) ? &stmt->program->column_types[column] : NULL;
+    return has_column(stmt, column) ? &stmt->column_types[column] : NULL;
 }
 
 /* Getters leave the diagnostics alone unless they fail, so a failure takes the place of what is there. */

@@ -2,7 +2,6 @@
 #include "api/cursor.h"
 
 #include "base/clock.h"
-#include "txn/snapshot.h"
 
 void cursor_shut(mx_stmt *stmt)
 {
@@ -38,7 +37,7 @@ int cursor_open(mx_stmt *stmt)
     TRY(cursor_abandon(stmt));
     TRY(transaction_begin_step(conn, bound->embedded != NULL));
     uint64_t step = txn_step(conn->txn);
-    int status = program_start(stmt);
+    int status = statement_start(stmt);
     if (status != STATUS_OK) {
         program_stop(stmt->program);
         return transaction_fail_work(conn, step, status);
@@ -51,32 +50,6 @@ int cursor_open(mx_stmt *stmt)
     stmt->next_cursor = conn->cursors;
     conn->cursors = stmt;
     return STATUS_OK;
-}
-
-/* One try for a row. While it waits, a stream keeps no snapshot of the tables that it joins. */
-static int look_for_row(struct program *program)
-{
-    int status = run_next(program->run);
-    while (status == STATUS_OK && program->queue.row_was_undone)
-        status = run_next(program->run);
-    if (status == STATUS_WAIT)
-        snapshot_release(program->snapshot);
-    return status;
-}
-
-int cursor_drain(mx_stmt *stmt)
-{
-    struct txn *txn = stmt->conn->txn;
-    int status = STATUS_OK;
-    while (status == STATUS_OK) {
-        uint32_t wake_count = txn_wake_count(txn);
-        status = look_for_row(stmt->program);
-        if (status == STATUS_WAIT)
-            status = txn_sleep(txn, wake_count, FOREVER);
-    }
-    if (status < 0)
-        txn_stop_waiting(txn);
-    return end_is_ok(status);
 }
 
 /* What one fetch has done since it began, or last committed. */
@@ -123,7 +96,7 @@ static int wait_for_row(struct fetch *fetch)
     struct queue_run *queue = &fetch->stmt->program->queue;
     for (;;) {
         uint32_t wake_count = txn_wake_count(txn);
-        int status = look_for_row(fetch->stmt->program);
+        int status = program_next(fetch->stmt->program);
         if (status != STATUS_WAIT)
             return status;
         if (queue->take_limit > 0 && queue->unacknowledged_rows > 0)
@@ -228,7 +201,7 @@ int cursor_fetch(mx_stmt *stmt, bool may_wait)
     }
     stmt->state = CURSOR_ON_ROW;
     count_rows_taken(&fetch);
-    if (program->returns_syskey && program->run->saw_provisional)
+    if (stmt->returns_syskey && program->run->saw_provisional)
         warn_of_provisional_syskey(stmt);
     return STATUS_OK;
 }

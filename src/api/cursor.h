@@ -8,9 +8,6 @@
 int cursor_open(mx_stmt *stmt);
 int cursor_fetch(mx_stmt *stmt, bool may_wait);
 
-/* Runs a started program to its end, for a statement that returns no rows. */
-int cursor_drain(mx_stmt *stmt);
-
 /* Closes the cursor and leaves the transaction alone. */
 void cursor_shut(mx_stmt *stmt);
 

@@ -1,12 +1,12 @@
 core_sources += \
 	src/api/columns.c \
+	src/api/compile.c \
 	src/api/connection.c src/api/connection.h \
 	src/api/control.c \
 	src/api/cursor.c src/api/cursor.h \
 	src/api/diagnostics.c \
 	src/api/inspect.h \
 	src/api/parameters.c \
-	src/api/program.c \
 	src/api/settings.c src/api/settings.h \
 	src/api/split.c \
 	src/api/statement.c src/api/statement.h \

@@ -31,7 +31,7 @@ const mx_type *mx_param_type(const mx_stmt *stmt, int param)
     static const mx_type timeout = { .kind = MX_TYPE_LARGEINT, .sql = "LARGEINT", .precision = 19 };
     if (param < 0 || param >= mx_param_count(stmt))
         return NULL;
-    return stmt->program == NULL ? &timeout : &stmt->program->param_types[param];
+    return stmt->program == NULL ? &timeout : &stmt->param_types[param];
 }
 
 static struct type type_of_param(const mx_stmt *stmt, int param)

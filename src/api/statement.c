@@ -45,7 +45,8 @@ static int adopt_tree(mx_stmt *stmt, const struct ast_statement *ast)
     TRY_ALLOC(stmt->default_schema = arena_strdup(&stmt->arena, stmt->conn->settings.schema));
     TRY_ALLOC(stmt->params = ARENA_ARRAY(&stmt->arena, struct value, ast->parameter_count));
     TRY_ALLOC(stmt->bindings = ARENA_ARRAY(&stmt->arena, struct binding, ast->parameter_count));
-    return control_handles(ast) || ast->kind == AST_STATEMENT_DEFINITION ? STATUS_OK : program_compile(stmt);
+    return control_handles(ast) || ast->kind == AST_STATEMENT_DEFINITION ? STATUS_OK
+                                                                         : statement_compile(stmt);
 }
 
 /* Parses the statement at `*offset`, and moves that on. The spans of its tree count from *start. */
@@ -132,9 +133,9 @@ static int run_definition(mx_stmt *stmt)
 static int run_change(mx_stmt *stmt)
 {
     mx_conn *conn = stmt->conn;
-    int status = program_start(stmt);
+    int status = statement_start(stmt);
     if (status == STATUS_OK)
-        status = cursor_drain(stmt);
+        status = program_drain(stmt->program);
     struct queue_run *queue = &stmt->program->queue;
     if (status == STATUS_OK) {
         conn->row_count = queue->changed_rows;

@@ -4,22 +4,7 @@
 
 #include "api/connection.h"
 #include "ast/statement.h"
-#include "exec/queue/queue.h"
-
-/* A query or a change, compiled against one catalog. */
-struct program {
-    struct arena arena;
-    struct catalog *catalog;
-    const struct bound_statement *bound;
-    const struct parameter *params;
-    bool matches_once;
-    struct run *run;
-    struct snapshot *snapshot;
-    struct queue_run queue;
-    mx_type *column_types;
-    mx_type *param_types;
-    bool returns_syskey;
-};
+#include "exec/program.h"
 
 struct binding {
     bool is_bound;
@@ -47,6 +32,9 @@ struct mx_stmt {
     const char *default_schema;
     int64_t stream_timeout;
     struct program *program; /* NULL for DDL and for the statements that control the connection */
+    mx_type *column_types;   /* these lie in the program's arena */
+    mx_type *param_types;
+    bool returns_syskey;
 
     struct binding *bindings;
     struct value *params; /* of the present execution */
@@ -61,13 +49,11 @@ struct mx_stmt {
 /* Frees it without ending any transaction. */
 void statement_destroy(mx_stmt *stmt);
 
-/* program.c */
-int program_compile(mx_stmt *stmt);
-void program_free(struct program *program);
+/* compile.c */
+int statement_compile(mx_stmt *stmt);
 
 /* Recompiles if need be, takes the table locks and the snapshot, and opens the run. */
-int program_start(mx_stmt *stmt);
-void program_stop(struct program *program);
+int statement_start(mx_stmt *stmt);
 
 /* parameters.c: fills stmt->params from the bindings. */
 int parameters_gather(mx_stmt *stmt);
@@ -76,8 +62,5 @@ int parameters_convert_again(mx_stmt *stmt);
 /* control.c */
 bool control_handles(const struct ast_statement *ast);
 int control_execute(mx_conn *conn, const struct ast_statement *ast, const struct value *params);
-
-/* columns.c */
-int describe_type(struct arena *arena, const struct type *type, bool nullable, mx_type *described);
 
 #endif

@@ -13,6 +13,7 @@ core_sources += \
 	src/exec/membership.c src/exec/membership.h \
 	src/exec/operator.c src/exec/operator.h \
 	src/exec/packer.c src/exec/packer.h \
+	src/exec/program.c src/exec/program.h \
 	src/exec/ranges.c src/exec/ranges.h \
 	src/exec/run.c src/exec/run.h \
 	src/exec/scan.c \

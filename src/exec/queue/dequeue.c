@@ -1,6 +1,6 @@
 /* The dequeue operator: an embedded DELETE or UPDATE. Each row is found, locked and changed only when it is
  * asked for. */
-#include "exec/queue/modify.h"
+#include "exec/change/modify.h"
 #include "exec/queue/queue.h"
 #include "exec/ranges.h"
 #include "txn/consumer.h"

@@ -1,7 +1,7 @@
 /* Carrying out a change on one row: computing the new values, checking them and writing them. Top-level and
  * embedded statements both come through here. */
-#ifndef EXEC_QUEUE_MODIFY_H
-#define EXEC_QUEUE_MODIFY_H
+#ifndef EXEC_CHANGE_MODIFY_H
+#define EXEC_CHANGE_MODIFY_H
 
 #include "exec/operator.h"
 #include "txn/lock.h"

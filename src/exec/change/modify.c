@@ -1,5 +1,5 @@
 /* The new row is built in the change's new slots, so that whatever returns it finds it there. */
-#include "exec/queue/modify.h"
+#include "exec/change/modify.h"
 
 #include "base/clock.h"
 #include "catalog/name.h"

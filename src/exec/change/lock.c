@@ -2,7 +2,7 @@
  * snapshot. Under SKIP CONFLICT it leaves out the rows that others hold. */
 #include "txn/lock.h"
 
-#include "exec/queue/modify.h"
+#include "exec/change/modify.h"
 
 struct lock_op {
     struct op op;

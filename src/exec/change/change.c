@@ -1,5 +1,5 @@
 /* The change operator: a top-level INSERT, UPDATE or DELETE. It gives a row for each that it changes. */
-#include "exec/queue/modify.h"
+#include "exec/change/modify.h"
 #include "exec/queue/queue.h"
 #include "txn/txn.h"
 #include "txn/write.h"

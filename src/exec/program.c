@@ -1,0 +1,201 @@
+/* Tables are locked before the snapshot is taken, and the catalog is checked after both, so a program never
+ * runs against tables other than those it was compiled for. */
+#include "exec/program.h"
+
+#include <stdlib.h>
+
+#include "ast/statement.h"
+#include "base/clock.h"
+#include "bind/bind.h"
+#include "grammar/parse.h"
+#include "txn/lock.h"
+#include "txn/schema.h"
+#include "txn/snapshot.h"
+#include "txn/txn.h"
+
+void program_free(struct program *program)
+{
+    if (program == NULL)
+        return;
+    run_free(program->run);
+    snapshot_free(program->snapshot);
+    catalog_release(program->queue.catalog);
+    catalog_release(program->catalog);
+    arena_free(&program->arena);
+    free(program);
+}
+
+static int plan_tree(const struct program_context *context, const struct ast_statement *ast,
+                     struct program *program, struct statement_plan **plan)
+{
+    struct diag *diag = context->run.diag;
+    bool explains = ast->kind == AST_STATEMENT_EXPLAIN;
+    struct bind_context binding = { .arena = &program->arena,
+                                    .diag = diag,
+                                    .catalog = program->catalog,
+                                    .default_catalog = context->default_catalog,
+                                    .default_schema = context->default_schema };
+    struct plan_context planning = { .arena = &program->arena,
+                                     .diag = diag,
+                                     .txn = context->run.txn,
+                                     .disabled = context->disabled_optimizations };
+    const char *options = explains ? ast->explain.options : NULL;
+    if (options != NULL && strcmp(options, "f") != 0 && strcmp(options, "F") != 0)
+        return diag_error(diag, ERR_UNSUPPORTED, "EXPLAIN OPTIONS other than 'f' are not supported.");
+
+    struct bound_statement *bound;
+    TRY(bind_statement(&binding, ast, &bound));
+    program->params = bound->params;
+    TRY(plan_statement(&planning, bound, plan));
+    return explains ? plan_explain(&planning, *plan, plan) : STATUS_OK;
+}
+
+/* Streams and embedded statements read their own tables in their own ways, and an INSERT does not read its.
+ */
+static bool is_scanned(const struct bound_statement *bound, const struct source *source)
+{
+    if (bound->change != NULL && bound->change->source == source)
+        return bound->change->kind != CHANGE_INSERT;
+    return !source->is_stream && (bound->embedded == NULL || bound->embedded->source != source);
+}
+
+static int create_snapshot(struct txn *txn, struct program *program)
+{
+    const struct bound_statement *bound = program->bound;
+    uint64_t *tables = ARENA_ARRAY(&program->arena, uint64_t, bound->source_count);
+    TRY_ALLOC(program->queue.read_tables = tables);
+    for (int i = 0; i < bound->source_count; i++) {
+        if (is_scanned(bound, bound->sources[i]))
+            tables[program->queue.read_count++] = bound->sources[i]->table->layout.id;
+    }
+    return snapshot_create(txn, tables, program->queue.read_count, &program->snapshot);
+}
+
+/* With no tree, `sql` is parsed. */
+static int build(const struct program_context *context, const struct ast_statement *ast, const char *sql,
+                 struct program *program)
+{
+    TRY(catalog_refresh(context->run.txn, context->run.diag, context->catalog));
+    program->catalog = catalog_retain(*context->catalog);
+    program->queue.catalog = catalog_retain(*context->catalog);
+    program->queue.latest_catalog = context->catalog;
+    if (ast == NULL) {
+        struct ast_statement *parsed;
+        size_t used;
+        TRY(parse_statement(&program->arena, context->run.diag, slice_of(sql, strlen(sql)), &parsed, &used));
+        ast = parsed;
+    }
+
+    struct statement_plan *plan;
+    TRY(plan_tree(context, ast, program, &plan));
+    program->bound = plan->bound;
+    TRY(create_snapshot(context->run.txn, program));
+    TRY(run_create(&context->run, plan, &program->run));
+    program->run->snapshot = program->snapshot;
+    program->run->queue = &program->queue;
+    return STATUS_OK;
+}
+
+/* The planner's estimates can meet a table that was dropped just after the catalog was read. */
+static int compile(const struct program_context *context, const struct ast_statement *ast, const char *sql,
+                   struct program **compiled)
+{
+    for (;;) {
+        struct program *program = calloc(1, sizeof *program);
+        TRY_ALLOC(program);
+        int status = build(context, ast, sql, program);
+        if (status == STATUS_OK) {
+            *compiled = program;
+            return STATUS_OK;
+        }
+        program_free(program);
+        if (status != -ERR_TABLE_LOST ||
+            catalog_version(*context->catalog) == txn_schema_version(context->run.txn))
+            return status;
+        diag_forget_error(context->run.diag);
+    }
+}
+
+int program_compile(const struct program_context *context, const struct ast_statement *ast,
+                    struct program **program)
+{
+    return compile(context, ast, NULL, program);
+}
+
+int program_compile_text(const struct program_context *context, const char *sql, struct program **program)
+{
+    return compile(context, NULL, sql, program);
+}
+
+/* SERIALIZABLE is had by locking whole tables. A table that is also written is locked exclusively at once,
+ * since two statements that each began by sharing it would deadlock. */
+static int lock_source(struct program *program, const struct source *source, bool is_serializable)
+{
+    const struct bound_statement *bound = program->bound;
+    const struct layout *layout = &source->table->layout;
+    bool is_target = bound->change != NULL && bound->change->source == source;
+    bool is_written = is_target || (bound->embedded != NULL && bound->embedded->source == source);
+    bool is_read = !is_target || bound->change->kind != CHANGE_INSERT;
+    if (source->access != ACCESS_DEFAULT)
+        is_serializable = source->access == ACCESS_SERIALIZABLE;
+    if (is_serializable && is_read && !bound->has_stream)
+        TRY(lock_table(program->run->txn, layout, is_written ? TABLE_EXCLUSIVE : TABLE_SHARE));
+    return is_target ? lock_table(program->run->txn, layout, TABLE_WRITE) : STATUS_OK;
+}
+
+int program_lock(struct program *program, bool is_serializable)
+{
+    uint64_t version = catalog_version(program->catalog);
+    if (version != txn_schema_version(program->run->txn))
+        return STATUS_AGAIN;
+    for (int i = 0; i < program->bound->source_count; i++)
+        TRY(lock_source(program, program->bound->sources[i], is_serializable));
+    TRY(snapshot_take(program->snapshot));
+    return snapshot_schema_version(program->snapshot) == version ? STATUS_OK : STATUS_AGAIN;
+}
+
+int program_open(struct program *program, const struct value *params)
+{
+    struct queue_run *queue = &program->queue;
+    *queue = (struct queue_run){ .latest_catalog = queue->latest_catalog,
+                                 .read_count = queue->read_count,
+                                 .read_tables = queue->read_tables,
+                                 .deadline = FOREVER,
+                                 .catalog = queue->catalog };
+    program->run->params = params;
+    if (program->bound->reads_clock)
+        program->run->now = clock_utc();
+    return run_open(program->run);
+}
+
+/* While it waits, a stream keeps no snapshot of the tables that it joins. */
+int program_next(struct program *program)
+{
+    int status = run_next(program->run);
+    while (status == STATUS_OK && program->queue.row_was_undone)
+        status = run_next(program->run);
+    if (status == STATUS_WAIT)
+        snapshot_release(program->snapshot);
+    return status;
+}
+
+int program_drain(struct program *program)
+{
+    struct txn *txn = program->run->txn;
+    int status = STATUS_OK;
+    while (status == STATUS_OK) {
+        uint32_t wake_count = txn_wake_count(txn);
+        status = program_next(program);
+        if (status == STATUS_WAIT)
+            status = txn_sleep(txn, wake_count, FOREVER);
+    }
+    if (status < 0)
+        txn_stop_waiting(txn);
+    return end_is_ok(status);
+}
+
+void program_stop(struct program *program)
+{
+    run_close(program->run);
+    snapshot_release(program->snapshot);
+}
