@@ -12,8 +12,8 @@
 
 enum {
     STATUS_OK = 0,
-    STATUS_END = 100,  /* no (more) rows */
-    STATUS_WAIT = 101, /* no row yet: sleep, then ask again */
+    STATUS_END = 100,   /* no (more) rows */
+    STATUS_WAIT = 101,  /* no row yet: sleep, then ask again */
     STATUS_AGAIN = 102, /* something changed under the caller: catch up, then ask again */
     STATUS_NO_MEMORY = -ERR_NO_MEMORY,
 };
