@@ -11,6 +11,7 @@ static int binder_start(struct binder *binder, const struct bind_context *contex
     *binder =
         (struct binder){ .context = context, .arena = context->arena, .diag = context->diag, .trial = trial };
     TRY_ALLOC(binder->statement = ARENA_NEW(context->arena, struct bound_statement));
+    binder->statement->catalog = context->catalog;
     return STATUS_OK;
 }
 

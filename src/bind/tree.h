@@ -12,14 +12,16 @@
 
 struct rel;
 struct plan;
+struct system_view;
 
 enum expr_kind {
     EXPR_CONSTANT, /* constant */
     EXPR_SLOT,     /* slot */
     EXPR_PARAM,    /* param: a value of the parameter's type */
     EXPR_CLOCK,    /* CURRENT_TIMESTAMP: TIMESTAMP(6), UTC, the same throughout a statement or stream row */
+    EXPR_IDENTITY, /* identity: the column's next value, of its type; each evaluation takes one */
     EXPR_CALL,     /* call(args) */
-    EXPR_CONVERT,  /* args[0] to this node's type, by `conversion` */
+    EXPR_CONVERT,  /* args[0] to this node's type, by `conversion`; a failure names `for_column`, if any */
     EXPR_COMPARE,  /* args[0] comparison args[1]; each keeps its own type, so a key column stays bare */
     EXPR_AND,      /* two or more args */
     EXPR_OR,       /* two or more args */
@@ -63,7 +65,14 @@ struct expr {
         int slot;
         int param;
         const struct call *call;
-        enum conversion conversion;
+        struct {
+            enum conversion conversion;
+            const char *for_column;
+        };
+        struct {
+            const struct table *table;
+            int column;
+        } identity;
         struct {
             enum comparison comparison;
             value_compare_fn *compare;
@@ -109,8 +118,28 @@ enum change_kind {
     CHANGE_DELETE
 };
 
+/* A condition over the new row. A table's CHECK is violated when it is FALSE, and a view's CHECK OPTION when
+ * it is not TRUE. Only the second can hold a subquery or the clock. */
+struct row_check {
+    const char *name; /* of the constraint or the view, printable */
+    struct expr *condition;
+    bool is_view_option;
+};
+
+/* ON CONFLICT. Its expressions find the existing row in the source's slots, and EXCLUDED from
+ * first_proposed_slot on. */
+struct conflict {
+    int key; /* a unique one of the layout's keys, or -1 for any */
+    bool does_update;
+    int first_proposed_slot;
+    struct expr *where; /* or NULL */
+    int assignment_count;
+    struct assignment *assignments;
+};
+
 /* INSERT, UPDATE or DELETE. It gives a row for each one changed: the old row in the source's slots (not for
- * INSERT), the new row from first_new_slot on (not for DELETE), laid out in the same way. */
+ * INSERT), the new row from first_new_slot on (not for DELETE), laid out in the same way. A DELETE with SET
+ * ON ROLLBACK has new slots too, in which the row that a rollback would leave is checked. */
 struct change {
     enum change_kind kind;
     bool is_embedded;
@@ -121,6 +150,10 @@ struct change {
     struct assignment *assignments;
     int rollback_count; /* SET ON ROLLBACK, over the old row */
     struct assignment *rollback;
+    int check_count;
+    struct row_check *checks;
+    struct conflict *conflict; /* or NULL */
+    const char *cursor_name;   /* of WHERE CURRENT OF, which has no `where`; or NULL */
 };
 
 struct computed {
@@ -159,6 +192,7 @@ struct set_arm {
 
 enum rel_kind {
     REL_TABLE,   /* source; a channel if source->is_stream */
+    REL_SYSTEM,  /* system: a view of INFORMATION_SCHEMA */
     REL_VALUES,  /* values; SELECT without FROM reads one row of no columns */
     REL_CHANGE,  /* change; input is the rows of an INSERT: for one row of VALUES, a row of no columns */
     REL_FILTER,  /* input, condition */
@@ -178,6 +212,10 @@ struct rel {
     union {
         struct source *source;
         struct change *change;
+        struct {
+            const struct system_view *view;
+            int first_slot;
+        } system;
         struct {
             int row_count;
             int column_count;
@@ -248,8 +286,22 @@ struct parameter {
     struct type type;
 };
 
+enum cursor_use {
+    CURSOR_UNSAID,
+    CURSOR_READ_ONLY, /* FOR READ ONLY, or a query whose rows are not those of one table */
+    CURSOR_FOR_UPDATE
+};
+
+/* What WHERE CURRENT OF may do with the rows of a query. FOR UPDATE makes the source LOCKING_EXCLUSIVE. */
+struct cursor_rule {
+    enum cursor_use use;
+    struct source *source; /* the one table whose rows it returns; NULL if CURSOR_READ_ONLY */
+    const bool *updatable; /* a flag for each column of that table after FOR UPDATE OF; NULL for all */
+};
+
 struct bound_statement {
-    struct rel *root;
+    const struct catalog *catalog;
+    struct rel *root; /* of a change: its REL_CHANGE, under a REL_COMPUTE if RETURNING needs one */
     int column_count; /* 0 unless it returns rows */
     struct output_column *columns;
     int slot_count;
@@ -262,6 +314,7 @@ struct bound_statement {
     struct subquery **subqueries;
     struct change *change;   /* the top-level INSERT, UPDATE or DELETE, or NULL */
     struct change *embedded; /* the embedded UPDATE or DELETE, or NULL */
+    struct cursor_rule cursor;
     bool has_stream;
     bool reads_clock;
     bool may_discard; /* an outer WHERE or an inner join can drop a row that `embedded` took */
