@@ -19,6 +19,7 @@ core_sources += \
 	src/exec/scan.c \
 	src/exec/sort.c \
 	src/exec/sorter.c src/exec/sorter.h \
+	src/exec/spool.c src/exec/spool.h \
 	src/exec/subquery.c src/exec/subquery.h \
 	src/exec/truth.h \
 	src/exec/union_all.c \
