@@ -8,15 +8,26 @@
 struct txn;
 struct catalog;
 struct definition;
+struct foreign_key;
 
 #define DEFAULT_CATALOG "MX"
 #define DEFAULT_SCHEMA "PUBLIC"
+#define INFORMATION_SCHEMA "INFORMATION_SCHEMA"
 
 /* Names are as stored: regular identifiers in upper case, delimited ones as written. */
 struct object_name {
     const char *catalog;
     const char *schema;
     const char *object;
+};
+
+/* The values are start, start + increment and so on, for as long as they lie between the bounds. */
+struct identity {
+    bool always; /* GENERATED ALWAYS, as opposed to BY DEFAULT */
+    int64_t start;
+    int64_t increment; /* not 0 */
+    int64_t minimum;   /* both bounds fit the column's type */
+    int64_t maximum;
 };
 
 struct column {
@@ -27,8 +38,9 @@ struct column {
     const char *default_sql; /* an expression, or NULL */
     const char *heading;     /* or NULL; empty for NO HEADING */
     bool not_null_droppable;
-    const char *not_null_name;  /* of the constraint, or NULL */
-    const struct value *absent; /* its value in rows that are older than it; NULL if that is NULL */
+    const char *not_null_name;       /* of the constraint, or NULL */
+    const struct value *absent;      /* its value in rows that are older than it; NULL if that is NULL */
+    const struct identity *identity; /* or NULL */
 };
 
 struct table {
@@ -43,7 +55,7 @@ struct table {
 enum name_space {
     SPACE_CATALOG,
     SPACE_SCHEMA,
-    SPACE_TABLE,
+    SPACE_TABLE, /* views too */
     SPACE_INDEX,
     SPACE_CONSTRAINT,
 };
@@ -61,6 +73,17 @@ uint64_t catalog_version(const struct catalog *catalog);
 /* NULL if there is none. */
 const struct table *catalog_find_table(const struct catalog *catalog, const struct object_name *name);
 const struct table *catalog_table_by_id(const struct catalog *catalog, uint64_t id);
+const struct definition *catalog_find_view(const struct catalog *catalog, const struct object_name *name);
+const struct definition *catalog_by_id(const struct catalog *catalog, uint64_t id);
+
+/* A foreign key, seen from the table that it refers to. */
+struct referrer {
+    const struct table *child;
+    const struct foreign_key *key;
+};
+
+/* The foreign keys that refer to a table, its own included. Returns how many there are. */
+size_t catalog_referrers(const struct catalog *catalog, uint64_t parent, const struct referrer **referrers);
 
 /* As catalog_find_table, but a miss is an error: `number` (ERR_NO_TABLE or ERR_NO_OBJECT) with a near name if
  * there is one, or the error for a missing catalog or schema. */

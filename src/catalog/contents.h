@@ -12,6 +12,8 @@ struct catalog {
     struct entry **entries;     /* in order of id */
     size_t slot_count;          /* a power of two, and at least twice the number of claims */
     const struct claim **slots; /* a hash table with linear probing; NULL is a free slot */
+    size_t referrer_count;
+    struct referrer *referrers; /* in order of their parents' ids */
 };
 
 /* NULL if there is none. */
@@ -19,5 +21,9 @@ struct entry *catalog_entry_by_id(const struct catalog *catalog, uint64_t id);
 
 /* The slot that holds the claim to a name, or the free one where it would go. */
 size_t catalog_slot(const struct catalog *catalog, const struct claim *wanted);
+
+/* Lists the referrers of a catalog that has all its entries. ERR_DAMAGED if a foreign key or a view refers to
+ * something that is not there. */
+int catalog_link(struct catalog *catalog, struct diag *diag);
 
 #endif

@@ -20,6 +20,15 @@ int definition_find_key(const struct definition *definition, enum name_space spa
     return -1;
 }
 
+int definition_key_by_tree(const struct definition *definition, uint64_t tree)
+{
+    for (int i = 0; i < definition->key_count; i++) {
+        if (definition->keys[i].tree == tree)
+            return i;
+    }
+    return -1;
+}
+
 int definition_copy(struct arena *arena, const struct definition *original, struct definition *draft)
 {
     *draft = *original;

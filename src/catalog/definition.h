@@ -12,6 +12,7 @@ enum object_kind {
     OBJECT_CATALOG = 1,
     OBJECT_SCHEMA = 2,
     OBJECT_TABLE = 3,
+    OBJECT_VIEW = 4,
 };
 
 /* Why a key exists. The numbers are stored. */
@@ -33,17 +34,66 @@ struct key_definition {
     const struct key_part *parts; /* SYSKEY is never listed */
 };
 
+struct check_definition {
+    const char *name;
+    bool name_generated;
+    const char *sql; /* a condition, in which columns are named without a qualifier */
+};
+
+/* What becomes of a child when its parent is deleted, or its parent's key is changed. The numbers are stored.
+ */
+enum reference_action {
+    ACTION_NO_ACTION = 0,
+    ACTION_RESTRICT = 1,
+    ACTION_CASCADE = 2,
+    ACTION_SET_NULL = 3,
+    ACTION_SET_DEFAULT = 4,
+};
+
+/* Each column's type is compatible with its parent's, and need not be equal to it. */
+struct foreign_key {
+    const char *name;
+    bool name_generated;
+    uint64_t parent;      /* the table's id */
+    uint64_t parent_tree; /* of a unique key of that table: see definition_key_by_tree */
+    enum reference_action on_delete;
+    enum reference_action on_update;
+    int column_count;
+    const int *columns; /* in the order of the parent key's parts */
+};
+
+/* The numbers are stored. */
+enum check_option {
+    CHECK_OPTION_NONE = 0,
+    CHECK_OPTION_CASCADED = 1,
+    CHECK_OPTION_LOCAL = 2,
+};
+
 struct definition {
     enum object_kind kind;
     uint64_t id; /* 0 for the default catalog and schema, which are not stored */
     struct object_name name;
 
-    /* OBJECT_TABLE */
-    uint64_t shape;
+    /* OBJECT_TABLE and OBJECT_VIEW. A view's columns have a name and a type, and say whether they can be
+     * NULL. */
     int column_count;
     struct column *columns;
+
+    /* OBJECT_TABLE */
+    uint64_t shape;
     int key_count;
     struct key_definition *keys; /* keys[0] is the table key */
+    int check_count;
+    struct check_definition *checks;
+    int foreign_key_count;
+    struct foreign_key *foreign_keys;
+
+    /* OBJECT_VIEW */
+    const char *query_sql; /* with whole names and no *, so that it always means the same */
+    enum check_option check_option;
+    bool updatable;
+    int dependency_count;
+    uint64_t *dependencies; /* the ids of the tables and views that the query names */
 };
 
 static inline enum name_space key_name_space(const struct key_definition *key)
@@ -54,6 +104,7 @@ static inline enum name_space key_name_space(const struct key_definition *key)
 /* Positions, or -1. */
 int definition_find_column(const struct definition *definition, const char *name);
 int definition_find_key(const struct definition *definition, enum name_space space, const char *name);
+int definition_key_by_tree(const struct definition *definition, uint64_t tree);
 
 /* The draft shares the original's names and values, so it must not outlive it. */
 int definition_copy(struct arena *arena, const struct definition *original, struct definition *draft);

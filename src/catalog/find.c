@@ -63,6 +63,18 @@ const struct definition *catalog_find(const struct catalog *catalog, enum name_s
     return entry == NULL ? NULL : &entry->definition;
 }
 
+const struct definition *catalog_find_view(const struct catalog *catalog, const struct object_name *name)
+{
+    const struct definition *found = catalog_find(catalog, SPACE_TABLE, name);
+    return found != NULL && found->kind == OBJECT_VIEW ? found : NULL;
+}
+
+const struct definition *catalog_by_id(const struct catalog *catalog, uint64_t id)
+{
+    const struct entry *entry = catalog_entry_by_id(catalog, id);
+    return entry == NULL ? NULL : &entry->definition;
+}
+
 size_t catalog_count(const struct catalog *catalog)
 {
     return catalog->entry_count;

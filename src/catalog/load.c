@@ -94,7 +94,8 @@ static int fill(struct catalog *catalog, const struct catalog *previous, struct 
 {
     TRY(add_built_in(catalog));
     TRY(add_rows(catalog, previous, txn, diag));
-    return index_names(catalog, diag);
+    TRY(index_names(catalog, diag));
+    return catalog_link(catalog, diag);
 }
 
 static int reload(struct txn *txn, struct diag *diag, struct catalog **catalog)

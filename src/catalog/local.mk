@@ -5,9 +5,11 @@ core_sources += \
 	src/catalog/entry.c src/catalog/entry.h \
 	src/catalog/fields.c src/catalog/fields.h \
 	src/catalog/find.c \
+	src/catalog/link.c \
 	src/catalog/load.c \
 	src/catalog/name.c src/catalog/name.h \
 	src/catalog/require.c \
 	src/catalog/rows.c src/catalog/rows.h \
 	src/catalog/stored.c src/catalog/stored.h \
+	src/catalog/system_view.c src/catalog/system_view.h \
 	src/catalog/table.c src/catalog/table.h

@@ -1,0 +1,37 @@
+/* The views of INFORMATION_SCHEMA, which every catalog has. They are not stored: code produces their rows. */
+#ifndef CATALOG_SYSTEM_VIEW_H
+#define CATALOG_SYSTEM_VIEW_H
+
+#include "catalog/catalog.h"
+
+struct system_column {
+    const char *name;
+    struct type type; /* any column can be NULL */
+};
+
+/* What a view's rows are made from, and where they go. */
+struct system_rows {
+    const struct catalog *catalog;
+    struct txn *txn;
+    struct diag *diag;
+    struct arena *arena; /* for the producer's own use */
+
+    /* Takes a value for each column. Their bytes last only for the call. */
+    int (*add)(void *receiver, const struct value *values);
+    void *receiver;
+};
+
+struct system_view {
+    const char *name;
+    int column_count;
+    const struct system_column *columns;
+    int (*produce)(const struct system_rows *rows);
+};
+
+/* NULL unless the name is that of such a view in a catalog that exists. */
+const struct system_view *system_view_find(const struct catalog *catalog, const struct object_name *name);
+
+/* Each view in turn, then NULL. */
+const struct system_view *system_view_at(size_t position);
+
+#endif
