@@ -21,6 +21,7 @@ core_sources += \
 	src/exec/sorter.c src/exec/sorter.h \
 	src/exec/spool.c src/exec/spool.h \
 	src/exec/subquery.c src/exec/subquery.h \
+	src/exec/system.c \
 	src/exec/truth.h \
 	src/exec/union_all.c \
 	src/exec/values.c

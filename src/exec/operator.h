@@ -76,6 +76,7 @@ extern const struct op_class channel_class;
 extern const struct op_class dequeue_class;
 extern const struct op_class lock_class;
 extern const struct op_class change_class;
+extern const struct op_class system_class;
 extern const struct op_class values_class;
 extern const struct op_class filter_class;
 extern const struct op_class compute_class;

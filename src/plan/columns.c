@@ -105,6 +105,13 @@ static int mark_change(struct marker *marker, const struct change *change)
         TRY(mark_expr(marker, change->assignments[i].value));
     for (int i = 0; i < change->rollback_count; i++)
         TRY(mark_expr(marker, change->rollback[i].value));
+    for (int i = 0; i < change->check_count; i++)
+        TRY(mark_expr(marker, change->checks[i].condition));
+    if (change->conflict == NULL)
+        return STATUS_OK;
+    TRY(mark_expr(marker, change->conflict->where));
+    for (int i = 0; i < change->conflict->assignment_count; i++)
+        TRY(mark_expr(marker, change->conflict->assignments[i].value));
     return STATUS_OK;
 }
 
@@ -188,6 +195,7 @@ static int mark_node(struct marker *marker, struct plan *plan)
         return mark_set(marker, plan);
     case PLAN_LOCK:
     case PLAN_CHANGE:
+    case PLAN_SYSTEM:
     case PLAN_FILTER:
         break;
     }

@@ -154,6 +154,8 @@ int describe_expr(struct description *out, const struct expr *expr)
         return describe_parameter(out, expr->param);
     case EXPR_CLOCK:
         return describe_text(out, "CURRENT_TIMESTAMP");
+    case EXPR_IDENTITY:
+        return describe_text(out, "the next identity value");
     case EXPR_CALL:
         return describe_call(out, expr);
     case EXPR_CONVERT:

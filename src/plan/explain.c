@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "base/utf8.h"
+#include "catalog/system_view.h"
 #include "grammar/identifier.h"
 #include "plan/describe.h"
 #include "plan/usage.h"
@@ -159,6 +160,8 @@ static int describe_operator(struct description *out, const struct plan *plan)
         return describe_lock(out, plan);
     case PLAN_CHANGE:
         return describe_source(out, changes[plan->change->kind], plan->change->source);
+    case PLAN_SYSTEM:
+        return buffer_printf(&out->text, "Read INFORMATION_SCHEMA.%s", plan->system.view->name);
     case PLAN_VALUES:
         return describe_text(out, "Values");
     case PLAN_FILTER:
@@ -218,6 +221,20 @@ static int explain_assignments(struct explainer *explainer, int indent, const ch
     return STATUS_OK;
 }
 
+static int explain_conflict(struct explainer *explainer, int indent, const struct change *change)
+{
+    const struct conflict *conflict = change->conflict;
+    TRY(begin_line(explainer, indent,
+                   conflict->does_update ? "on conflict: update" : "on conflict: do nothing"));
+    if (conflict->where != NULL) {
+        TRY(describe_text(&explainer->out, " where "));
+        TRY(describe_expr(&explainer->out, conflict->where));
+    }
+    TRY(end_line(explainer));
+    return explain_assignments(explainer, indent, "set: ", change->source, conflict->assignments,
+                               conflict->assignment_count);
+}
+
 static int explain_definitions(struct explainer *explainer, int indent, const struct plan *plan)
 {
     const struct change *change = plan->change;
@@ -228,8 +245,10 @@ static int explain_definitions(struct explainer *explainer, int indent, const st
     }
     for (int i = 0; plan->kind == PLAN_GROUP && i < plan->group.aggregate_count; i++)
         TRY(explain_aggregation(explainer, indent, &plan->group.aggregates[i]));
-    if (change == NULL || plan->kind == PLAN_LOCK || change->kind == CHANGE_INSERT)
+    if (change == NULL || plan->kind == PLAN_LOCK)
         return STATUS_OK;
+    if (change->kind == CHANGE_INSERT)
+        return change->conflict == NULL ? STATUS_OK : explain_conflict(explainer, indent, change);
     TRY(explain_assignments(explainer, indent, "set: ", change->source, change->assignments,
                             change->assignment_count));
     return explain_assignments(explainer, indent, "on rollback: ", change->source, change->rollback,

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "catalog/system_view.h"
 #include "plan/access.h"
 #include "plan/columns.h"
 #include "plan/estimate.h"
@@ -11,6 +12,7 @@
 #include "plan/predicate.h"
 
 #define GUESSED_LIMIT 100.0
+#define GUESSED_SYSTEM_ROWS 100.0
 #define ROWS_PER_GROUP 10.0
 
 struct plan *plan_new(struct planner *planner, enum plan_kind kind, struct plan *input)
@@ -180,6 +182,23 @@ static int plan_group(struct planner *planner, const struct rel *rel, const stru
     return plan_add_filter(planner, above, plan);
 }
 
+static int list_slots(struct planner *planner, int first_slot, int count, struct slot_list *list)
+{
+    TRY_ALLOC(list->items = ARENA_ARRAY(planner->arena, int, count));
+    for (list->count = 0; list->count < count; list->count++)
+        list->items[list->count] = first_slot + list->count;
+    return STATUS_OK;
+}
+
+static int plan_system(struct planner *planner, const struct rel *rel, struct plan **plan)
+{
+    TRY_ALLOC(*plan = plan_new(planner, PLAN_SYSTEM, NULL));
+    (*plan)->rows = GUESSED_SYSTEM_ROWS;
+    (*plan)->system.view = rel->system.view;
+    return list_slots(planner, rel->system.first_slot, rel->system.view->column_count,
+                      &(*plan)->system.slots);
+}
+
 /* UNION is UNION ALL, grouped by every column. */
 static int plan_set(struct planner *planner, const struct rel *rel, struct plan **plan)
 {
@@ -196,9 +215,7 @@ static int plan_set(struct planner *planner, const struct rel *rel, struct plan 
         set->rows += i == 0 || rel->set.kind == SET_UNION ? arm->rows : 0;
     }
     struct slot_list *result = &set->set.result;
-    TRY_ALLOC(result->items = ARENA_ARRAY(planner->arena, int, rel->set.column_count));
-    for (; result->count < rel->set.column_count; result->count++)
-        result->items[result->count] = rel->set.first_slot + result->count;
+    TRY(list_slots(planner, rel->set.first_slot, rel->set.column_count, result));
     return rel->set.kind == SET_UNION && !rel->set.all ? add_group(planner, *result, plan) : STATUS_OK;
 }
 
@@ -283,6 +300,9 @@ static int plan_node(struct planner *planner, const struct rel *rel, const struc
         return plan_sort(planner, rel, request, plan);
 
     /* No predicate goes into the rest. */
+    case REL_SYSTEM:
+        TRY(plan_system(planner, rel, plan));
+        break;
     case REL_VALUES:
         TRY_ALLOC(*plan = plan_new(planner, PLAN_VALUES, NULL));
         (*plan)->values = rel;

@@ -82,6 +82,7 @@ enum plan_kind {
     PLAN_LOCK,    /* path, condition, change or NULL: locks or skips each row of its input, a PLAN_SCAN of the
                      same path, and tests the whole condition again if the row has changed */
     PLAN_CHANGE,  /* change: its input is the rows of an INSERT, else a PLAN_LOCK */
+    PLAN_SYSTEM,  /* system */
     PLAN_VALUES,  /* values */
     PLAN_FILTER,  /* condition */
     PLAN_COMPUTE, /* computed */
@@ -111,6 +112,10 @@ struct plan {
     const struct change *change;
     union {
         const struct rel *values; /* a REL_VALUES */
+        struct {
+            const struct system_view *view;
+            struct slot_list slots;
+        } system;
         struct {
             int count;
             struct computed *items;

@@ -2,6 +2,8 @@
  * from outside. */
 #include "plan/usage.h"
 
+#include "catalog/system_view.h"
+
 int usage_init(struct usage *usage, struct arena *arena, int slot_count)
 {
     *usage = (struct usage){ 0 };
@@ -61,16 +63,25 @@ void usage_add_expr(struct usage *usage, const struct expr *expr)
 
 static void add_change(struct usage *usage, const struct change *change)
 {
+    const struct conflict *conflict = change->conflict;
     int width = source_slot_count(change->source);
-    if (change->kind != CHANGE_INSERT)
+    if (change->kind != CHANGE_INSERT || conflict != NULL)
         add_writes(usage, change->source->first_slot, width);
-    if (change->kind != CHANGE_DELETE)
+    if (change->kind != CHANGE_DELETE || change->check_count > 0)
         add_writes(usage, change->first_new_slot, width);
     usage_add_expr(usage, change->where);
     for (int i = 0; i < change->assignment_count; i++)
         usage_add_expr(usage, change->assignments[i].value);
     for (int i = 0; i < change->rollback_count; i++)
         usage_add_expr(usage, change->rollback[i].value);
+    for (int i = 0; i < change->check_count; i++)
+        usage_add_expr(usage, change->checks[i].condition);
+    if (conflict == NULL || !conflict->does_update)
+        return;
+    add_writes(usage, conflict->first_proposed_slot, change->source->table->layout.column_count);
+    usage_add_expr(usage, conflict->where);
+    for (int i = 0; i < conflict->assignment_count; i++)
+        usage_add_expr(usage, conflict->assignments[i].value);
 }
 
 static void add_group(struct usage *usage, const struct rel *rel)
@@ -100,6 +111,9 @@ void usage_add_rel(struct usage *usage, const struct rel *rel)
     switch (rel->kind) {
     case REL_TABLE:
         add_writes(usage, rel->source->first_slot, source_slot_count(rel->source));
+        break;
+    case REL_SYSTEM:
+        add_writes(usage, rel->system.first_slot, rel->system.view->column_count);
         break;
     case REL_VALUES:
         for (int i = 0; i < rel->values.row_count * rel->values.column_count; i++)

@@ -1,0 +1,80 @@
+/* The operator for a system view. Its rows are all produced when the first is asked for. */
+#include "catalog/system_view.h"
+#include "exec/operator.h"
+#include "exec/packer.h"
+#include "exec/spool.h"
+
+struct system_op {
+    struct op op;
+    struct packer packer;
+    struct spool rows;
+    bool is_produced;
+};
+
+static int system_create(struct op *op)
+{
+    struct system_op *self = (struct system_op *)op;
+    self->rows = (struct spool){ .diag = op->run->diag, .budget = op->run->budget };
+    return packer_create(&self->packer, op->run, op->plan->system.slots);
+}
+
+static void system_close(struct op *op)
+{
+    struct system_op *self = (struct system_op *)op;
+    spool_clear(&self->rows);
+    self->is_produced = false;
+}
+
+static int system_open(struct op *op)
+{
+    system_close(op);
+    return STATUS_OK;
+}
+
+static int add_row(void *receiver, const struct value *values)
+{
+    struct system_op *self = receiver;
+    struct slot_list slots = self->op.plan->system.slots;
+    for (int i = 0; i < slots.count; i++)
+        self->op.run->slots[slots.items[i]] = values[i];
+    struct slice row;
+    TRY(packer_pack(&self->packer, &row));
+    return spool_append(&self->rows, row);
+}
+
+static int system_next(struct op *op)
+{
+    struct system_op *self = (struct system_op *)op;
+    struct run *run = op->run;
+    if (!self->is_produced) {
+        arena_reset(&op->scratch);
+        struct system_rows rows = { .catalog = run->plan->bound->catalog,
+                                    .txn = run->txn,
+                                    .diag = run->diag,
+                                    .arena = &op->scratch,
+                                    .add = add_row,
+                                    .receiver = self };
+        TRY(op->plan->system.view->produce(&rows));
+        self->is_produced = true;
+    }
+    struct slice row;
+    TRY(run_tick(run));
+    TRY(spool_next(&self->rows, &row));
+    return packer_unpack(&self->packer, row);
+}
+
+static void system_destroy(struct op *op)
+{
+    struct system_op *self = (struct system_op *)op;
+    spool_free(&self->rows);
+    packer_free(&self->packer);
+}
+
+const struct op_class system_class = {
+    .size = sizeof(struct system_op),
+    .create = system_create,
+    .open = system_open,
+    .next = system_next,
+    .close = system_close,
+    .destroy = system_destroy,
+};
