@@ -97,7 +97,8 @@ int mx_abort_transaction(mx_conn *conn);
  * statement recompiles itself after DDL. */
 int mx_prepare(mx_conn *conn, const char *sql, unsigned flags, mx_stmt **stmt);
 
-/* Runs the statement. For a query it opens the cursor, or opens it again, and takes no row. */
+/* Runs the statement. For a query it opens the cursor, or opens it again, and takes no row. A
+ * change with RETURNING is carried out whole, and under autocommit committed, before its rows are fetched. */
 int mx_execute(mx_stmt *stmt);
 
 /* Moves the cursor: MX_OK with a row, or MX_NO_DATA. On a stream it waits for a row. After any error but
@@ -112,6 +113,11 @@ int mx_close_cursor(mx_stmt *stmt);
 
 /* Under autocommit this rolls back rows that are not acknowledged. NULL is allowed. */
 int mx_free(mx_stmt *stmt);
+
+/* Names the statement's cursor, for UPDATE and DELETE ... WHERE CURRENT OF. The name is copied, and is read
+ * as SQL reads one: in upper case unless it is in double quotes. No other statement of the connection may
+ * have it. */
+int mx_set_cursor_name(mx_stmt *stmt, const char *name);
 
 enum mx_statement_kind {
     MX_STATEMENT_OTHER,  /* DDL, transaction control, settings */

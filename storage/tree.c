@@ -54,13 +54,11 @@ int cursor_move_before(DBC *cursor, struct slice key, DBT *found_key, DBT *found
 int tree_cursor_open(struct link *link, uint64_t tree, struct tree_cursor *cursor)
 {
     DB *db;
-    DBC *handle;
+    DBC *handle = NULL;
     TRY(handle_find(link, tree, &db));
     int error = db->cursor(db, link->store->update, &handle, 0);
-    if (error != 0)
-        return tree_error(link, error, "read", tree);
     *cursor = (struct tree_cursor){ .link = link, .tree = tree, .handle = handle };
-    return STATUS_OK;
+    return read_outcome(link, error, tree);
 }
 
 int tree_cursor_close(struct tree_cursor *cursor)

@@ -14,6 +14,7 @@ void cursor_shut(mx_stmt *stmt)
     stmt->state = CURSOR_CLOSED;
     stmt->program->queue.unacknowledged_rows = 0;
     program_stop(stmt->program);
+    spool_clear(&stmt->returned);
 }
 
 /* A cursor that took no rows may still hold locks, which go with the automatic transaction. */
@@ -22,7 +23,7 @@ int cursor_abandon(mx_stmt *stmt)
     if (stmt->state == CURSOR_CLOSED)
         return STATUS_OK;
     bool has_rows = stmt->program->queue.unacknowledged_rows > 0;
-    bool is_finished = stmt->state == CURSOR_FINISHED;
+    bool is_finished = stmt->state == CURSOR_FINISHED || stmt->program->bound->change != NULL;
     cursor_shut(stmt);
     if (has_rows)
         transaction_disown_rows(stmt->conn);
@@ -30,11 +31,17 @@ int cursor_abandon(mx_stmt *stmt)
                                                                          : transaction_end_work(stmt->conn);
 }
 
+void cursor_enlist(mx_stmt *stmt)
+{
+    stmt->state = CURSOR_OPEN;
+    stmt->next_cursor = stmt->conn->cursors;
+    stmt->conn->cursors = stmt;
+}
+
 int cursor_open(mx_stmt *stmt)
 {
     mx_conn *conn = stmt->conn;
     const struct bound_statement *bound = stmt->program->bound;
-    TRY(cursor_abandon(stmt));
     TRY(transaction_begin_step(conn, bound->embedded != NULL));
     uint64_t step = txn_step(conn->txn);
     int status = statement_start(stmt);
@@ -46,9 +53,7 @@ int cursor_open(mx_stmt *stmt)
     stmt->fetch_timeout = override != NOT_SET ? override : stmt->stream_timeout;
     if (!stmt->program->bound->has_stream)
         stmt->fetch_timeout = FOREVER;
-    stmt->state = CURSOR_OPEN;
-    stmt->next_cursor = conn->cursors;
-    conn->cursors = stmt;
+    cursor_enlist(stmt);
     return STATUS_OK;
 }
 
@@ -174,17 +179,18 @@ static int begin_fetch(mx_stmt *stmt)
     if (stmt->state == CURSOR_FINISHED)
         return STATUS_END;
     stmt->state = CURSOR_OPEN;
+    arena_reset(&stmt->row_arena);
+    if (stmt->program->bound->change != NULL)
+        return STATUS_OK;
     int status = transaction_begin_step(conn, stmt->program->bound->embedded != NULL);
     if (status == -ERR_ABORTED && !conn->transaction.is_open)
         (void)cursor_abandon(stmt);
     return status;
 }
 
-int cursor_fetch(mx_stmt *stmt, bool may_wait)
+static int fetch_from_query(mx_stmt *stmt, bool may_wait)
 {
     mx_conn *conn = stmt->conn;
-    TRY(begin_fetch(stmt));
-    arena_reset(&stmt->row_arena);
     struct fetch fetch = { .stmt = stmt,
                            .may_wait = may_wait,
                            .deadline = clock_deadline(stmt->fetch_timeout) };
@@ -199,9 +205,17 @@ int cursor_fetch(mx_stmt *stmt, bool may_wait)
         txn_stop_waiting(conn->txn);
         return status < 0 ? end_with_failure(&fetch, status) : end_without_row(&fetch, status);
     }
-    stmt->state = CURSOR_ON_ROW;
     count_rows_taken(&fetch);
-    if (stmt->returns_syskey && program->run->saw_provisional)
+    return STATUS_OK;
+}
+
+int cursor_fetch(mx_stmt *stmt, bool may_wait)
+{
+    TRY(begin_fetch(stmt));
+    TRY(stmt->program->bound->change != NULL ? returning_next(stmt) : fetch_from_query(stmt, may_wait));
+    stmt->state = CURSOR_ON_ROW;
+    if (stmt->returns_syskey &&
+        (stmt->program->run->saw_provisional || mx_statement_kind(stmt) == MX_STATEMENT_INSERT))
         warn_of_provisional_syskey(stmt);
     return STATUS_OK;
 }

@@ -6,6 +6,7 @@
 #include "api/statement.h"
 
 int cursor_open(mx_stmt *stmt);
+void cursor_enlist(mx_stmt *stmt); /* the last part of opening */
 int cursor_fetch(mx_stmt *stmt, bool may_wait);
 
 /* Closes the cursor and leaves the transaction alone. */

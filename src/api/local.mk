@@ -7,6 +7,8 @@ core_sources += \
 	src/api/diagnostics.c \
 	src/api/inspect.h \
 	src/api/parameters.c \
+	src/api/positioned.c \
+	src/api/returning.c \
 	src/api/settings.c src/api/settings.h \
 	src/api/split.c \
 	src/api/statement.c src/api/statement.h \

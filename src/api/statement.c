@@ -16,6 +16,7 @@ void statement_destroy(mx_stmt *stmt)
     *stmt->previous_link = stmt->next;
     if (stmt->next != NULL)
         stmt->next->previous_link = stmt->previous_link;
+    spool_free(&stmt->returned);
     arena_free(&stmt->param_arena);
     arena_free(&stmt->row_arena);
     arena_free(&stmt->arena);
@@ -30,6 +31,7 @@ static int statement_create(mx_conn *conn, unsigned flags, mx_stmt **created)
                        .next = conn->statements,
                        .previous_link = &conn->statements,
                        .flags = flags,
+                       .returned = { .diag = &conn->diag, .budget = &conn->settings.budget },
                        .stream_timeout = conn->settings.stream_timeout };
     if (stmt->next != NULL)
         stmt->next->previous_link = &stmt->next;
@@ -135,7 +137,7 @@ static int run_change(mx_stmt *stmt)
     mx_conn *conn = stmt->conn;
     int status = statement_start(stmt);
     if (status == STATUS_OK)
-        status = program_drain(stmt->program);
+        status = mx_column_count(stmt) > 0 ? returning_collect(stmt) : program_drain(stmt->program);
     struct queue_run *queue = &stmt->program->queue;
     if (status == STATUS_OK) {
         conn->row_count = queue->changed_rows;
@@ -154,7 +156,8 @@ static int execute(mx_stmt *stmt)
         TRY(parameters_gather(stmt));
         return control_execute(conn, stmt->ast, stmt->params);
     }
-    if (mx_column_count(stmt) > 0)
+    TRY(cursor_abandon(stmt));
+    if (stmt->program != NULL && stmt->program->bound->change == NULL)
         return cursor_open(stmt);
 
     TRY(transaction_begin_step(conn, true));
@@ -163,6 +166,8 @@ static int execute(mx_stmt *stmt)
     status = status == STATUS_OK ? transaction_end_work(conn) : transaction_fail_work(conn, step, status);
     if (status != STATUS_OK)
         conn->row_count = 0;
+    else if (mx_column_count(stmt) > 0)
+        cursor_enlist(stmt);
     return status;
 }
 

@@ -5,6 +5,7 @@
 #include "api/connection.h"
 #include "ast/statement.h"
 #include "exec/program.h"
+#include "exec/spool.h"
 
 struct binding {
     bool is_bound;
@@ -41,6 +42,8 @@ struct mx_stmt {
     struct arena param_arena;
 
     enum cursor_state state;
+    const char *cursor_name; /* or NULL */
+    struct spool returned;   /* the rows of RETURNING */
     mx_stmt *next_cursor;
     int64_t fetch_timeout;
     struct arena row_arena; /* until the next fetch */
@@ -54,6 +57,14 @@ int statement_compile(mx_stmt *stmt);
 
 /* Recompiles if need be, takes the table locks and the snapshot, and opens the run. */
 int statement_start(mx_stmt *stmt);
+
+/* returning.c: runs a started change to its end, keeping the rows of its RETURNING; and reads the next of
+ * them. */
+int returning_collect(mx_stmt *stmt);
+int returning_next(mx_stmt *stmt);
+
+/* positioned.c: for WHERE CURRENT OF, tells the program which row its cursor is on. */
+int positioned_find_row(mx_stmt *stmt);
 
 /* parameters.c: fills stmt->params from the bindings. */
 int parameters_gather(mx_stmt *stmt);

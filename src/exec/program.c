@@ -7,6 +7,7 @@
 #include "ast/statement.h"
 #include "base/clock.h"
 #include "bind/bind.h"
+#include "exec/change/references.h"
 #include "grammar/parse.h"
 #include "txn/lock.h"
 #include "txn/schema.h"
@@ -18,6 +19,8 @@ void program_free(struct program *program)
     if (program == NULL)
         return;
     run_free(program->run);
+    if (!program->queue.is_nested)
+        references_free(program->queue.references);
     snapshot_free(program->snapshot);
     catalog_release(program->queue.catalog);
     catalog_release(program->catalog);
@@ -157,11 +160,14 @@ int program_lock(struct program *program, bool is_serializable)
 int program_open(struct program *program, const struct value *params)
 {
     struct queue_run *queue = &program->queue;
-    *queue = (struct queue_run){ .latest_catalog = queue->latest_catalog,
-                                 .read_count = queue->read_count,
-                                 .read_tables = queue->read_tables,
-                                 .deadline = FOREVER,
-                                 .catalog = queue->catalog };
+    queue->take_limit = 0;
+    queue->deadline = FOREVER;
+    queue->changed_rows = 0;
+    queue->unacknowledged_rows = 0;
+    queue->wants_acknowledgement = false;
+    queue->row_step = 0;
+    queue->row_was_undone = false;
+    queue->row_in_hand = NULL;
     program->run->params = params;
     if (program->bound->reads_clock)
         program->run->now = clock_utc();
@@ -179,23 +185,33 @@ int program_next(struct program *program)
     return status;
 }
 
-int program_drain(struct program *program)
+int program_await_row(struct program *program)
 {
     struct txn *txn = program->run->txn;
-    int status = STATUS_OK;
-    while (status == STATUS_OK) {
+    int status = STATUS_WAIT;
+    while (status == STATUS_WAIT) {
         uint32_t wake_count = txn_wake_count(txn);
         status = program_next(program);
         if (status == STATUS_WAIT)
-            status = txn_sleep(txn, wake_count, FOREVER);
+            status = first_error(status, txn_sleep(txn, wake_count, FOREVER));
     }
     if (status < 0)
         txn_stop_waiting(txn);
+    return status;
+}
+
+int program_drain(struct program *program)
+{
+    int status = STATUS_OK;
+    while (status == STATUS_OK)
+        status = program_await_row(program);
     return end_is_ok(status);
 }
 
 void program_stop(struct program *program)
 {
     run_close(program->run);
+    if (!program->queue.is_nested)
+        references_forget(program->queue.references);
     snapshot_release(program->snapshot);
 }

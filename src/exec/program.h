@@ -41,7 +41,10 @@ int program_open(struct program *program, const struct value *params);
 /* One try for a row; as run_next. */
 int program_next(struct program *program);
 
-/* Runs to the end, waiting for locks, and discards the rows. */
+/* The next row or STATUS_END, waiting for locks if need be. */
+int program_await_row(struct program *program);
+
+/* Runs to the end, and discards the rows. */
 int program_drain(struct program *program);
 
 void program_stop(struct program *program);

@@ -112,22 +112,26 @@ static void describe(struct key_description *description, const char *separator,
     (void)snprintf(description->text + length, sizeof description->text - length, "%s%s", separator, text);
 }
 
-struct key_description layout_describe_key(const struct layout *layout, int key, const struct value *values)
+struct key_description layout_describe_columns(const struct layout *layout, int count, const int *columns,
+                                               const struct value *values)
 {
-    const struct layout_key *described = &layout->keys[key];
     struct key_description description = { "(" };
-    for (int i = 0; i < described->part_count; i++) {
-        int column = described->parts[i].column;
+    for (int i = 0; i < count; i++)
         describe(&description, i == 0 ? "" : ", ",
-                 column == layout->column_count ? "SYSKEY" : layout->column_names[column]);
-    }
-    for (int i = 0; i < described->part_count; i++) {
-        int column = described->parts[i].column;
+                 columns[i] == layout->column_count ? "SYSKEY" : layout->column_names[columns[i]]);
+    for (int i = 0; i < count; i++)
         describe(&description, i == 0 ? ") = (" : ", ",
-                 value_quote(layout_type(layout, column), &values[column]).text);
-    }
+                 value_quote(layout_type(layout, columns[i]), &values[columns[i]]).text);
     describe(&description, "", ")");
     return description;
+}
+
+struct key_description layout_describe_key(const struct layout *layout, int key, const struct value *values)
+{
+    int columns[LIMIT_KEY_PARTS + 1];
+    for (int i = 0; i < layout->keys[key].part_count; i++)
+        columns[i] = layout->keys[key].parts[i].column;
+    return layout_describe_columns(layout, layout->keys[key].part_count, columns, values);
 }
 
 /* All numbers are varints:

@@ -87,6 +87,8 @@ struct key_description {
     char text[400];
 };
 struct key_description layout_describe_key(const struct layout *layout, int key, const struct value *values);
+struct key_description layout_describe_columns(const struct layout *layout, int count, const int *columns,
+                                               const struct value *values);
 
 /* Stored form, of everything but the names. A decoded layout lives in `arena` and points into the bytes. */
 int layout_encode(struct buffer *out, const struct layout *layout);

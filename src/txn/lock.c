@@ -3,6 +3,7 @@
 
 #include "txn/latest.h"
 #include "txn/ring.h"
+#include "txn/unique.h"
 
 struct row_attempt {
     const struct row_request *request;
@@ -38,6 +39,35 @@ int lock_row(struct txn *txn, const struct row_request *request, struct buffer *
     txn->last_lock = 0;
     TRY(wait_for_lock(txn, request->layout, attempt_row, &attempt));
     return txn_await_durable(txn, attempt.sync_commit);
+}
+
+struct key_attempt {
+    struct row_attempt row;
+    int key;
+    bool is_new;
+};
+
+static int attempt_row_by_key(struct txn *txn, void *context)
+{
+    struct key_attempt *attempt = context;
+    const struct row_request *request = attempt->row.request;
+    struct record *record = attempt->row.record;
+    TRY(unique_find(txn, request->layout, attempt->key, request->key, attempt->row.copy, record));
+    struct latest_row own = { .step = 0 };
+    if (record->commit == 0)
+        TRY(latest_get(txn, request->layout->id, record->key, &own));
+    attempt->is_new = own.step == txn->step;
+    return row_lock_try(txn, held_table_find(txn, request->layout->id), record, request->mode, false);
+}
+
+int lock_row_by_key(struct txn *txn, const struct row_request *request, int key, struct buffer *copy,
+                    struct record *record, bool *is_new)
+{
+    struct key_attempt attempt = { .row = { .request = request, .copy = copy, .record = record },
+                                   .key = key };
+    TRY(wait_for_lock(txn, request->layout, attempt_row_by_key, &attempt));
+    *is_new = attempt.is_new;
+    return STATUS_OK;
 }
 
 static int test_row(struct txn *txn, uint64_t id, const struct record *record)

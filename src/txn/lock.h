@@ -38,6 +38,11 @@ struct row_request {
  * very step. The record's bytes are put in `copy`. */
 int lock_row(struct txn *txn, const struct row_request *request, struct buffer *copy, struct record *record);
 
+/* As lock_row, for the row whose columns of the unique key keys[key] encode as request->key. It finds a row
+ * that was written in this step too, and says so in *is_new. */
+int lock_row_by_key(struct txn *txn, const struct row_request *request, int key, struct buffer *copy,
+                    struct record *record, bool *is_new);
+
 /* Whether another transaction holds a row in order to change it. Takes no lock and never waits. */
 int lock_row_is_held(struct txn *txn, const struct layout *layout, const struct record *record,
                      bool *is_held);

@@ -45,6 +45,7 @@ int unique_find(struct txn *txn, const struct layout *layout, int key, struct sl
 struct key_attempt {
     const struct layout *layout;
     const struct value *values;
+    int first;
     int taken;
 };
 
@@ -53,7 +54,8 @@ static int attempt_keys(struct txn *txn, void *context)
     struct key_attempt *attempt = context;
     const struct layout *layout = attempt->layout;
     struct held_table *held = held_table_find(txn, layout->id);
-    for (int key = 0; key < layout->key_count; key++) {
+    for (int i = 0; i < layout->key_count; i++) {
+        int key = (attempt->first + i) % layout->key_count;
         if (!unique_applies(layout, key, attempt->values))
             continue;
         txn->key.length = 0;
@@ -71,9 +73,10 @@ static int attempt_keys(struct txn *txn, void *context)
     return STATUS_OK;
 }
 
-int unique_claim_keys(struct txn *txn, const struct layout *layout, const struct value *values, int *taken)
+int unique_claim_keys(struct txn *txn, const struct layout *layout, const struct value *values, int first,
+                      int *taken)
 {
-    struct key_attempt attempt = { layout, values, -1 };
+    struct key_attempt attempt = { layout, values, first, -1 };
     bool has_unique_key = false;
     for (int key = 0; key < layout->key_count; key++)
         has_unique_key |= layout->keys[key].unique;

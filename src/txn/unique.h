@@ -6,9 +6,10 @@
 
 #include "txn/state.h"
 
-/* Locks each of a new row's unique keys. *taken is the first of the layout's keys that another row has, or
- * -1. A key with a NULL in it equals no other. */
-int unique_claim_keys(struct txn *txn, const struct layout *layout, const struct value *values, int *taken);
+/* Locks each of a new row's unique keys, beginning with keys[first]. *taken is the first that another row
+ * has, or -1. A key with a NULL in it equals no other. */
+int unique_claim_keys(struct txn *txn, const struct layout *layout, const struct value *values, int first,
+                      int *taken);
 
 /* Inside a visit: the row whose columns of keys[key] encode as `prefix`, or STATUS_END. Its bytes go in
  * `copy`. */

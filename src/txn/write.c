@@ -22,22 +22,36 @@ static int stage_new_row(struct txn *txn, const struct layout *layout, const str
     return STATUS_OK;
 }
 
+int write_report_duplicate(struct txn *txn, const struct layout *layout, const struct value *values, int key)
+{
+    return diag_error(txn->diag, ERR_DUPLICATE_KEY, "%s already has a row with %s, which violates %s.",
+                      layout->name, layout_describe_key(layout, key, values).text, layout->keys[key].name);
+}
+
 static int insert_or_fail(struct txn *txn, const struct layout *layout, const struct value *values)
 {
     int taken;
-    TRY(unique_claim_keys(txn, layout, values, &taken));
-    if (taken < 0)
-        return stage_new_row(txn, layout, values);
-    return diag_error(txn->diag, ERR_DUPLICATE_KEY, "%s already has a row with %s, which violates %s.",
-                      layout->name, layout_describe_key(layout, taken, values).text,
-                      layout->keys[taken].name);
+    TRY(unique_claim_keys(txn, layout, values, 0, &taken));
+    return taken < 0 ? stage_new_row(txn, layout, values)
+                     : write_report_duplicate(txn, layout, values, taken);
+}
+
+int write_try_insert(struct txn *txn, const struct layout *layout, struct value *values, int first,
+                     int *taken)
+{
+    TRY(unique_claim_keys(txn, layout, values, first, taken));
+    if (*taken >= 0)
+        return STATUS_OK;
+    if (layout->has_syskey)
+        values[layout->column_count] = value_exact(PROVISIONAL_SYSKEY + (int64_t)txn->syskeys_used++);
+    return stage_new_row(txn, layout, values);
 }
 
 int write_insert(struct txn *txn, const struct layout *layout, struct value *values)
 {
-    if (layout->has_syskey)
-        values[layout->column_count] = value_exact(PROVISIONAL_SYSKEY + (int64_t)txn->syskeys_used++);
-    return insert_or_fail(txn, layout, values);
+    int taken;
+    TRY(write_try_insert(txn, layout, values, 0, &taken));
+    return taken < 0 ? STATUS_OK : write_report_duplicate(txn, layout, values, taken);
 }
 
 int write_delete(struct txn *txn, const struct layout *layout, const struct record *old)
@@ -98,7 +112,7 @@ int write_update(struct txn *txn, const struct layout *layout, const struct reco
     }
     int taken;
     TRY(write_delete(txn, layout, old));
-    TRY(unique_claim_keys(txn, layout, values, &taken));
+    TRY(unique_claim_keys(txn, layout, values, 0, &taken));
     return taken < 0 ? stage_new_row(txn, layout, values) : defer(txn, layout, values);
 }
 

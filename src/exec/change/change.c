@@ -1,51 +1,81 @@
 /* The change operator: a top-level INSERT, UPDATE or DELETE. It gives a row for each that it changes. */
 #include "exec/change/modify.h"
+#include "exec/change/upsert.h"
 #include "exec/queue/queue.h"
 #include "txn/txn.h"
-#include "txn/write.h"
 
 struct change_op {
     struct op op;
     struct modifier modifier;
+    struct buffer copy;
+    bool has_changed_current_row;
 };
 
 static int change_create(struct op *op)
 {
-    return modifier_create(&((struct change_op *)op)->modifier, op);
+    ((struct change_op *)op)->modifier.op = op;
+    return STATUS_OK;
+}
+
+static int change_open(struct op *op)
+{
+    ((struct change_op *)op)->has_changed_current_row = false;
+    return op->plan->change->cursor_name != NULL ? STATUS_OK : op_open(op->input);
+}
+
+static int find_current_row(struct change_op *self, struct record *record)
+{
+    struct run *run = self->op.run;
+    const struct change *change = self->op.plan->change;
+    if (self->has_changed_current_row)
+        return STATUS_END;
+    self->has_changed_current_row = true;
+    struct row_request request = { .layout = &change->source->table->layout,
+                                   .key = run->queue->current_key,
+                                   .mode = change_row_mode(change) };
+    return lock_row(run->txn, &request, &self->copy, record);
+}
+
+static int change_one_row(struct change_op *self, bool *is_changed)
+{
+    struct op *op = &self->op;
+    const struct change *change = op->plan->change;
+    const struct table *table = change->source->table;
+    struct record *record = &op->run->records[change->source->index];
+    TRY(change->cursor_name != NULL ? find_current_row(self, record) : op_next(op->input));
+    TRY(txn_check_cancel(op->run->txn));
+    *is_changed = true;
+    if (change->conflict != NULL)
+        return upsert_row(&self->modifier, table, &self->copy, is_changed);
+    if (change->kind == CHANGE_INSERT)
+        return modifier_insert_row(&self->modifier, table);
+    TRY(modifier_load_row(&self->modifier, record));
+    return modifier_change_row(&self->modifier, table, record);
 }
 
 static int change_next(struct op *op)
 {
     struct change_op *self = (struct change_op *)op;
-    struct run *run = op->run;
-    const struct change *change = op->plan->change;
-    const struct table *table = change->source->table;
-    int status = op_next(op->input);
-    if (status == STATUS_END)
-        TRY(write_finish(run->txn, &table->layout));
-    TRY(status);
-    TRY(txn_check_cancel(run->txn));
-
-    if (change->kind == CHANGE_INSERT) {
-        TRY(modifier_insert_row(&self->modifier, table));
-    } else {
-        const struct record *record = &run->records[change->source->index];
-        TRY(modifier_load_row(&self->modifier, record));
-        TRY(modifier_change_row(&self->modifier, table, record));
+    for (bool is_changed = false; !is_changed;) {
+        int status = change_one_row(self, &is_changed);
+        if (status == STATUS_END)
+            TRY(modifier_finish(&self->modifier, op->plan->change->source->table));
+        TRY(status);
     }
-    run->queue->changed_rows++;
+    op->run->queue->changed_rows++;
     return STATUS_OK;
 }
 
 static void change_destroy(struct op *op)
 {
     modifier_destroy(&((struct change_op *)op)->modifier);
+    buffer_free(&((struct change_op *)op)->copy);
 }
 
 const struct op_class change_class = {
     .size = sizeof(struct change_op),
     .create = change_create,
-    .open = op_open_input,
+    .open = change_open,
     .next = change_next,
     .destroy = change_destroy,
 };

@@ -1,5 +1,5 @@
-/* Carrying out a change on one row: computing the new values, checking them and writing them. Top-level and
- * embedded statements both come through here. */
+/* Carrying out a change on one row: making the new row, writing it, and telling the foreign keys. Top-level
+ * and embedded statements both come through here. */
 #ifndef EXEC_CHANGE_MODIFY_H
 #define EXEC_CHANGE_MODIFY_H
 
@@ -9,22 +9,29 @@
 struct modifier {
     struct op *op; /* its plan has the change, and its scratch arena holds the new values */
     struct buffer committed;
-    struct value *image;
-    int *clock_columns;
 };
 
-int modifier_create(struct modifier *modifier, struct op *op);
 void modifier_destroy(struct modifier *modifier);
 
-/* The lock that an UPDATE or DELETE needs on its rows. */
+/* Whether the column is in the table key or in a unique one. */
+bool column_is_in_a_key(const struct layout *layout, int column);
+
+/* The lock that an UPDATE, a DELETE or an upsert needs on its rows. */
 enum row_mode change_row_mode(const struct change *change);
 
 /* Decodes every column into the source's slots. */
 int modifier_load_row(struct modifier *modifier, const struct record *record);
 
-/* Updates or deletes a row that is locked and loaded. */
+/* These two take a row that is locked and loaded. The first does what the change says. */
 int modifier_change_row(struct modifier *modifier, const struct table *table, const struct record *record);
+int modifier_update_row(struct modifier *modifier, const struct table *table, const struct record *record,
+                        int count, const struct assignment *assignments);
 
+/* Builds and checks an INSERT's row in the new slots; inserting does that and writes it. */
+int modifier_make_row(struct modifier *modifier, const struct table *table);
 int modifier_insert_row(struct modifier *modifier, const struct table *table);
+
+/* The statement has changed all its rows: what was put off until then is checked and done. */
+int modifier_finish(struct modifier *modifier, const struct table *table);
 
 #endif

@@ -30,7 +30,8 @@ static int dequeue_create(struct op *op)
         return diag_error_at(op->run->diag, ERR_UNSUPPORTED, change->where->span,
                              "The current time in the WHERE of a dequeue from a stream is not supported.");
     self->where_reads_tables = has_subquery(change->where);
-    return modifier_create(&self->modifier, op);
+    self->modifier.op = op;
+    return STATUS_OK;
 }
 
 static int qualifies(void *context, const struct record *record, bool *holds)
@@ -122,8 +123,10 @@ static int dequeue_next(struct op *op)
     TRY(stream_move_on(run));
     const struct table *table = catalog_table_by_id(queue->catalog, op->plan->path.source->table->layout.id);
     TRY(modifier_change_row(&self->modifier, table, &record));
-    queue->changed_rows += run->plan->bound->change == NULL;
-    return write_finish(run->txn, &table->layout);
+    if (run->plan->bound->change != NULL)
+        return write_finish(run->txn, &table->layout);
+    queue->changed_rows++;
+    return modifier_finish(&self->modifier, table);
 }
 
 static void dequeue_close(struct op *op)

@@ -4,13 +4,16 @@
 
 #include "exec/run.h"
 
+struct references;
+
 struct queue_run {
     /* Set by the cursor. */
     struct catalog **latest_catalog; /* the connection's */
     int read_count;                  /* the tables of run->snapshot */
     const uint64_t *read_tables;
-    int64_t take_limit; /* take no row while this many are unacknowledged; 0 for no limit */
-    int64_t deadline;   /* of this fetch, or FOREVER */
+    int64_t take_limit;       /* take no row while this many are unacknowledged; 0 for no limit */
+    int64_t deadline;         /* of this fetch, or FOREVER */
+    struct slice current_key; /* of the row that WHERE CURRENT OF means */
 
     /* Set by the operators, and reset by the cursor. */
     int64_t changed_rows;
@@ -22,6 +25,9 @@ struct queue_run {
     const struct source *row_in_hand; /* whose slots hold the row last taken, or NULL */
 
     struct catalog *catalog; /* a reference to the last catalog that the plan was found to fit */
+    struct references
+        *references; /* foreign keys' work for the end of the statement; NULL until there is any */
+    bool is_nested;  /* the statement is part of such work, and `references` is that of the one it is for */
 };
 
 /* ERR_TABLE_LOST if DDL has changed a table or dropped an index that the plan reads. Costs nothing when the

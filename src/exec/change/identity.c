@@ -1,0 +1,19 @@
+/* The transaction layer counts the values given out; the column's definition says what the nth one is. */
+#include "exec/change/identity.h"
+
+#include "catalog/name.h"
+#include "txn/write.h"
+
+int identity_next(struct run *run, const struct table *table, int column, struct value *value)
+{
+    const struct identity *identity = table->columns[column].identity;
+    uint64_t ordinal;
+    TRY(write_next_identity(run->txn, &table->layout, &ordinal));
+    *value = value_exact(identity->start + (int128)ordinal * identity->increment);
+    if (value->exact >= identity->minimum && value->exact <= identity->maximum)
+        return STATUS_OK;
+    return diag_error(run->diag, ERR_IDENTITY_EXHAUSTED,
+                      "The identity column %s of %s has reached its limit, %lld.",
+                      name_quote_part(table->columns[column].name).text, table->layout.name,
+                      (long long)(identity->increment > 0 ? identity->maximum : identity->minimum));
+}
