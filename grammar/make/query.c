@@ -79,7 +79,7 @@ int make_whole_table(struct parser *parser, struct span from, struct ast_table *
                      struct ast_query **query)
 {
     struct ast_items items = { 0 };
-    TRY(make_items(parser, &items, &(struct ast_item){ .span = table->span }));
+    TRY(make_items(parser, &items, &(struct ast_item){ .span = from, .is_whole_table = true }));
     TRY(make_select(parser, from, NULL, false, false, query));
     return make_select_clauses(parser, *query, items, table, NULL, (struct ast_exprs){ 0 }, NULL);
 }

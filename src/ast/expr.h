@@ -92,6 +92,12 @@ struct ast_expr {
     };
 };
 
+static inline bool ast_has_query(const struct ast_expr *expr)
+{
+    return expr->kind == AST_SUBQUERY || expr->kind == AST_EXISTS || expr->kind == AST_ANY ||
+           expr->kind == AST_ALL;
+}
+
 struct ast_exprs {
     int count;
     struct ast_expr **items;

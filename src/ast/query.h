@@ -26,6 +26,7 @@ struct ast_item {
     struct ast_expr *expr;       /* NULL for * and table.* */
     struct ast_object_name star; /* the table of table.* */
     struct ast_name alias;
+    bool is_whole_table; /* the * of TABLE t, whose span is that of the keyword */
 };
 
 struct ast_items {

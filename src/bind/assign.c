@@ -1,47 +1,20 @@
 /* Values that are assigned to columns, and the defaults of columns. */
 #include <string.h>
 
-#include "base/suggest.h"
 #include "bind/change.h"
 #include "bind/expr.h"
 #include "bind/typing.h"
 #include "grammar/parse.h"
 
-static int no_target_column(struct binder *binder, const struct table *table, const struct ast_name *name)
-{
-    if (table->layout.has_syskey && strcmp(name->text, "SYSKEY") == 0) {
-        return diag_error_at(
-            binder->diag, ERR_SYSTEM_COLUMN, name->span,
-            "SYSKEY is assigned when a row is committed, and cannot be written. Leave it out.");
-    }
-    struct suggestion suggestion = { .wanted = name->text };
-    for (int i = 0; i < table->layout.column_count; i++)
-        suggest_consider(&suggestion, table->columns[i].name);
-    int status = diag_error_at(binder->diag, ERR_NO_COLUMN, name->span, "%s has no column %s.",
-                               table->layout.name, name->text);
-    suggest_append(&suggestion, binder->diag);
-    return status;
-}
-
-int find_target_column(struct binder *binder, const struct table *table, const struct ast_name *name,
-                       bool *taken, int *column)
-{
-    for (int i = 0; i < table->layout.column_count; i++) {
-        if (strcmp(table->columns[i].name, name->text) != 0)
-            continue;
-        if (taken[i]) {
-            return diag_error_at(binder->diag, ERR_TARGET_REPEATED, name->span,
-                                 "Column %s is given a value twice. Keep one of them.", name->text);
-        }
-        taken[i] = true;
-        *column = i;
-        return STATUS_OK;
-    }
-    return no_target_column(binder, table, name);
-}
-
 int check_assigned(struct binder *binder, const struct column *column, struct expr *value)
 {
+    if (column->identity != NULL && column->identity->always) {
+        return diag_error_at(
+            binder->diag, ERR_IDENTITY_ALWAYS, value->span,
+            "Column %s is GENERATED ALWAYS AS IDENTITY, so it takes no value. Write DEFAULT, or "
+            "leave it out of the list of columns.",
+            column->name);
+    }
     if (value->kind == EXPR_CONSTANT && value->constant.is_null && value->adapts && column->not_null) {
         return diag_error_at(binder->diag, ERR_NULL_LITERAL, value->span,
                              "Column %s is NOT NULL, so it cannot be given NULL.", column->name);
@@ -59,15 +32,16 @@ int check_assigned(struct binder *binder, const struct column *column, struct ex
     return status;
 }
 
-int bind_assigned(struct binder *binder, const struct column *column, const struct ast_expr *ast,
+int bind_assigned(struct binder *binder, const struct table *table, int position, const struct ast_expr *ast,
                   struct expr **value)
 {
+    const struct column *column = &table->columns[position];
     if (ast->kind != AST_DEFAULT) {
         TRY(bind_expr(binder, ast, value));
         return check_assigned(binder, column, *value);
     }
-    if (column->default_sql != NULL)
-        return bind_default(binder, column, ast->span, value);
+    if (column_has_default(column))
+        return bind_default(binder, table, position, ast->span, value);
     if (column->no_default || column->not_null) {
         return diag_error_at(binder->diag, ERR_COLUMN_HAS_NO_DEFAULT, ast->span,
                              "Column %s has no default. Give it a value.", column->name);
@@ -82,40 +56,35 @@ static int parse_default(struct binder *binder, const struct column *column, str
     return parse_expression(binder->arena, binder->diag, text, ast);
 }
 
-/* The places in a default are those of its own text, which mean nothing in the statement's. */
-static void place_at(struct ast_expr *ast, struct span span)
-{
-    ast->span = span;
-    for (int i = 0; i < ast->arg_count; i++)
-        place_at(ast->args[i], span);
-}
-
-int bind_default(struct binder *binder, const struct column *column, struct span span, struct expr **value)
+static int bind_declared_default(struct binder *binder, const struct column *column, struct span span,
+                                 struct expr **value)
 {
     struct ast_expr *ast = NULL;
+    struct surroundings before;
     TRY(parse_default(binder, column, &ast));
-    place_at(ast, span);
-    struct surroundings before = binder->around;
-    binder->around.block = NULL;
-    TRY(bind_expr(binder, ast, value));
-    binder->around = before;
+    TRY(binder_enter_stored(binder, span, &before));
+    TRY(binder_leave_stored(binder, &before, bind_expr(binder, ast, value)));
     return check_assigned(binder, column, *value);
+}
+
+int bind_default(struct binder *binder, const struct table *table, int column, struct span span,
+                 struct expr **value)
+{
+    if (table->columns[column].identity == NULL)
+        return bind_declared_default(binder, &table->columns[column], span, value);
+    TRY_ALLOC(*value = expr_new(binder, EXPR_IDENTITY, span, 0));
+    (*value)->type = table->columns[column].type;
+    (*value)->identity.table = table;
+    (*value)->identity.column = column;
+    return STATUS_OK;
 }
 
 static bool stands_alone(const struct ast_expr *ast)
 {
-    switch (ast->kind) {
-    case AST_COLUMN:
+    if (ast->kind == AST_COLUMN)
         return ast->column.table.object == NULL && strcmp(ast->column.name, "USER") == 0;
-    case AST_PARAMETER:
-    case AST_SUBQUERY:
-    case AST_EXISTS:
-    case AST_ANY:
-    case AST_ALL:
+    if (ast->kind == AST_PARAMETER || ast_has_query(ast))
         return false;
-    default:
-        break;
-    }
     for (int i = 0; i < ast->arg_count; i++) {
         if (!stands_alone(ast->args[i]))
             return false;
@@ -139,9 +108,11 @@ int check_default(struct binder *binder, const struct column *column)
     TRY(parse_default(binder, column, &ast));
     if (stands_alone(ast)) {
         struct expr *value = NULL;
-        int status = bind_default(binder, column, NO_SPAN, &value);
+        int status = bind_declared_default(binder, column, NO_SPAN, &value);
         if (status != STATUS_OK)
             return status == STATUS_NO_MEMORY ? status : reject_default(binder, column, status);
+        if (value->kind == EXPR_CONVERT && value->args[0]->kind == EXPR_CALL)
+            value = value->args[0];
         if (value->arg_count == 0 || expr_contains(value, EXPR_CLOCK))
             return STATUS_OK;
     }

@@ -40,23 +40,31 @@ static int list_columns(struct binder *binder, const struct column_list *columns
     return STATUS_OK;
 }
 
-static int bind_cursor(struct binder *binder, const struct ast_statement *ast)
+static int return_rows(struct binder *binder, struct relation *result)
 {
-    if (ast->cursor.use == AST_CURSOR_UPDATE) {
-        return diag_error_at(binder->diag, ERR_UNSUPPORTED, ast->span,
-                             "FOR UPDATE is not supported. To lock the rows that a query returns, write IN "
-                             "EXCLUSIVE MODE.");
-    }
-    struct relation result;
     struct expr_list values;
-    binder->outermost = ast->query;
-    TRY(bind_query(binder, ast->query, &result));
-    TRY(relation_values(binder, &result, &values));
+    TRY(relation_values(binder, result, &values));
     for (int i = 0; i < values.count; i++)
         TRY(expr_cut(binder, values.items[i]));
-    TRY(relation_replace_values(binder, &result, values));
+    TRY(relation_replace_values(binder, result, values));
+    return list_columns(binder, &result->columns);
+}
+
+static int bind_root(struct binder *binder, const struct ast_statement *ast)
+{
+    struct relation result;
+    if (ast->kind == AST_STATEMENT_QUERY) {
+        binder->outermost = ast->query;
+        TRY(bind_query(binder, ast->query, &result));
+        TRY(bind_cursor_rule(binder, ast, &result));
+    } else {
+        binder->statement->cursor.use = CURSOR_READ_ONLY;
+        TRY(bind_change(binder, ast->change, &result));
+    }
+    if (result.columns.count > 0)
+        TRY(return_rows(binder, &result));
     binder->statement->root = result.rel;
-    return list_columns(binder, &result.columns);
+    return STATUS_OK;
 }
 
 int bind_statement(const struct bind_context *context, const struct ast_statement *ast,
@@ -66,12 +74,7 @@ int bind_statement(const struct bind_context *context, const struct ast_statemen
     struct binder binder;
     TRY(binder_start(&binder, context, &trial));
     TRY(list_parameters(&binder, ast));
-    if (ast->kind == AST_STATEMENT_EXPLAIN)
-        ast = ast->explain.statement;
-    if (ast->kind == AST_STATEMENT_QUERY)
-        TRY(bind_cursor(&binder, ast));
-    else
-        TRY(bind_change(&binder, ast->change, &binder.statement->root));
+    TRY(bind_root(&binder, ast->kind == AST_STATEMENT_EXPLAIN ? ast->explain.statement : ast));
     TRY(queuing_check_statement(&binder));
     parameters_settle(&binder);
     *statement = binder.statement;
@@ -86,4 +89,22 @@ int bind_check_default(const struct bind_context *context, const struct column *
     struct binder binder;
     TRY(binder_start(&binder, context, &trial));
     return check_default(&binder, column);
+}
+
+int bind_view_definition(const struct bind_context *context, const struct ast_create_view *ast,
+                         struct bound_view *view)
+{
+    struct diag trial;
+    struct binder binder;
+    TRY(binder_start(&binder, context, &trial));
+    return define_view(&binder, ast, view);
+}
+
+int bind_check_condition(const struct bind_context *context, const struct definition *draft, const char *sql,
+                         bool *reads, const char **stored)
+{
+    struct diag trial;
+    struct binder binder;
+    TRY(binder_start(&binder, context, &trial));
+    return define_check(&binder, draft, sql, reads, stored);
 }

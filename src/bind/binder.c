@@ -22,10 +22,11 @@ int binder_begin_repeat(struct binder *binder, struct span span, struct surround
         binder->repeat_start = binder->arena->size;
     binder->around.is_repeated = true;
     if (binder->repeated_bytes + (binder->arena->size - binder->repeat_start) > LIMIT_EXPANSION_BYTES) {
-        return diag_error_at(binder->diag, ERR_LIMIT, span,
-                             "The statement takes more than %d MiB once its named queries, aliases and row "
-                             "subqueries are written out at each use. Keep a shared result in a table.",
-                             LIMIT_EXPANSION_BYTES / (1024 * 1024));
+        return diag_error_at(
+            binder->diag, ERR_LIMIT, span,
+            "The statement takes more than %d MiB once its views, named queries, aliases and row "
+            "subqueries are written out at each use. Keep a shared result in a table.",
+            LIMIT_EXPANSION_BYTES / (1024 * 1024));
     }
     return STATUS_OK;
 }
@@ -35,6 +36,26 @@ void binder_end_repeat(struct binder *binder, const struct surroundings *before)
     binder->around = *before;
     if (!before->is_repeated)
         binder->repeated_bytes += binder->arena->size - binder->repeat_start;
+}
+
+int binder_enter_stored(struct binder *binder, struct span span, struct surroundings *before)
+{
+    span = binder_place(binder, span);
+    TRY(binder_begin_repeat(binder, span, before));
+    binder->around.block = NULL;
+    binder->around.with = NULL;
+    binder->around.aggregate = NULL;
+    binder->around.in_stored_text = true;
+    binder->around.place = span;
+    return STATUS_OK;
+}
+
+int binder_leave_stored(struct binder *binder, const struct surroundings *before, int status)
+{
+    if (status != STATUS_OK && diag_failed(binder->diag))
+        binder->diag->conditions[0].span = binder->around.place;
+    binder_end_repeat(binder, before);
+    return status;
 }
 
 void binder_set_access(struct binder *binder, enum ast_access access, enum ast_lock_mode mode)
@@ -95,7 +116,7 @@ struct expr *expr_new(struct binder *binder, enum expr_kind kind, struct span sp
     if (expr == NULL)
         return NULL;
     expr->kind = kind;
-    expr->span = span;
+    expr->span = binder_place(binder, span);
     expr->arg_count = arg_count;
     if (arg_count == 0)
         return expr;
@@ -176,7 +197,7 @@ struct rel *rel_new(struct binder *binder, enum rel_kind kind, struct span span,
     struct rel *rel = ARENA_NEW(binder->arena, struct rel);
     if (rel != NULL) {
         rel->kind = kind;
-        rel->span = span;
+        rel->span = binder_place(binder, span);
         rel->input = input;
     }
     return rel;

@@ -5,7 +5,9 @@
 #include "ast/statement.h"
 #include "bind/bind.h"
 
+struct aggregate_scope;
 struct block;
+struct pins;
 struct with_scope;
 
 /* What holds at one place in the statement. Whoever changes it for a part puts it back afterwards. */
@@ -14,8 +16,10 @@ struct surroundings {
     struct with_scope *with; /* the named queries in sight, or NULL */
     enum row_access access;  /* for the tables that are read from here on */
     enum row_locking locking;
-    bool in_aggregate;
-    bool is_repeated; /* this text is bound once for each mention of it */
+    struct aggregate_scope *aggregate; /* the innermost one whose arguments this is in, or NULL */
+    bool is_repeated;                  /* this text is bound once for each mention of it */
+    bool in_stored_text;               /* it comes from the catalog, so its spans mean nothing */
+    struct span place;                 /* then the part of the statement that stands for it */
 };
 
 struct expr_list {
@@ -28,6 +32,11 @@ struct computed_list {
     struct computed *items;
 };
 
+struct column_list {
+    int count;
+    struct named_column *items;
+};
+
 struct binder {
     const struct bind_context *context;
     struct arena *arena;
@@ -35,8 +44,10 @@ struct binder {
     struct diag *trial; /* for evaluating constants, whose failures are left for run time */
     struct bound_statement *statement;
     struct surroundings around;
-    const struct ast_query *outermost; /* the query that may have [FIRST n] */
-    struct expr_list untyped_params;   /* uses that take whatever type the parameter ends with */
+    const struct ast_query *outermost;    /* the query that may have [FIRST n] */
+    struct column_list outermost_columns; /* those of its FROM */
+    struct pins *pins;                    /* NULL unless this is the query of CREATE VIEW */
+    struct expr_list untyped_params;      /* uses that take whatever type the parameter ends with */
     int nesting;
     int query_nesting;
     size_t repeated_bytes; /* of the arena, taken by the repetitions that have ended */
@@ -57,6 +68,17 @@ int binder_descend(struct binder *binder, struct span span, int levels);
  * first saves the surroundings and the second puts them back. */
 int binder_begin_repeat(struct binder *binder, struct span span, struct surroundings *before);
 void binder_end_repeat(struct binder *binder, const struct surroundings *before);
+
+/* These two do the same for a view, a CHECK or a default. Nothing of the statement is in sight between them,
+ * and every node and error is placed at `span`. The second returns `status`. */
+int binder_enter_stored(struct binder *binder, struct span span, struct surroundings *before);
+int binder_leave_stored(struct binder *binder, const struct surroundings *before, int status);
+
+/* The span for a node that was written at `span`. */
+static inline struct span binder_place(const struct binder *binder, struct span span)
+{
+    return binder->around.in_stored_text ? binder->around.place : span;
+}
 
 /* Makes the tables read from here on use these options. One that was not written stays as it is. */
 void binder_set_access(struct binder *binder, enum ast_access access, enum ast_lock_mode mode);

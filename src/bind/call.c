@@ -108,7 +108,9 @@ static const struct form FORMS[] = {
     { .name = "LOCALTIME", .max_args = 1, .clock = TYPE_TIME, .is_local = true },
     { .name = "LOCALTIMESTAMP", .max_args = 1, .clock = TYPE_TIMESTAMP, .is_local = true },
     { .name = "NULLIF", .min_args = 2, .max_args = 2, .bind = bind_nullif },
+    { .name = "NULLIFZERO", .min_args = 1, .max_args = 1, .bind = bind_nullifzero },
     { .name = "NVL", .min_args = 2, .max_args = 2, .bind = bind_coalesce },
+    { .name = "ZEROIFNULL", .min_args = 1, .max_args = 1, .bind = bind_zeroifnull },
 };
 
 static int bind_clock(struct binder *binder, const struct ast_expr *ast, const struct form *form,

@@ -2,28 +2,48 @@
 #ifndef BIND_CHANGE_H
 #define BIND_CHANGE_H
 
-#include "bind/scope.h"
+#include "bind/target.h"
 
-/* change.c */
-int bind_change(struct binder *binder, const struct ast_change *ast, struct rel **rel);
+/* change.c. At the top level, the relation has columns only with RETURNING. */
+int bind_change(struct binder *binder, const struct ast_change *ast, struct relation *relation);
 int bind_embedded(struct binder *binder, const struct ast_change *ast, struct relation *relation);
 
 /* insert.c. Gives a REL_CHANGE its input and its assignments. */
-int bind_insert_rows(struct binder *binder, const struct ast_change *ast, struct rel *rel);
+int bind_insert_rows(struct binder *binder, const struct ast_change *ast, const struct target *target,
+                     struct rel *rel);
 
-/* assign.c. `taken` has a flag for each column of the table, so that none is named twice. */
-int find_target_column(struct binder *binder, const struct table *table, const struct ast_name *name,
-                       bool *taken, int *column);
+/* conflict.c */
+int bind_conflict(struct binder *binder, const struct target *target, const struct ast_conflict *ast);
 
-/* Binds a value for a column, which may be the word DEFAULT, and checks it. */
-int bind_assigned(struct binder *binder, const struct column *column, const struct ast_expr *ast,
+/* set_list.c. The values are bound in the innermost block. */
+int bind_set(struct binder *binder, const struct target *target, const struct ast_assignments *ast,
+             int *count, struct assignment **assignments);
+int bind_set_on_rollback(struct binder *binder, const struct target *target,
+                         const struct ast_assignments *ast);
+
+/* check.c */
+int bind_checks(struct binder *binder, const struct target *target);
+
+/* As bind_check_condition. */
+int define_check(struct binder *binder, const struct definition *draft, const char *sql, bool *reads,
+                 const char **stored);
+
+/* assign.c. Binds a value for a column, which may be the word DEFAULT, and checks it. */
+int bind_assigned(struct binder *binder, const struct table *table, int position, const struct ast_expr *ast,
                   struct expr **value);
 
-/* Checks that the value suits the column. A constant, and a value that adapts, take exactly its type. */
+/* Checks that a value that was written suits the column. A constant, and a value that adapts, take exactly
+ * its type. */
 int check_assigned(struct binder *binder, const struct column *column, struct expr *value);
 
-/* The declared default of a column that has one, placed at `span`. */
-int bind_default(struct binder *binder, const struct column *column, struct span span, struct expr **value);
+static inline bool column_has_default(const struct column *column)
+{
+    return column->default_sql != NULL || column->identity != NULL;
+}
+
+/* The default of a column that has one, placed at `span`. */
+int bind_default(struct binder *binder, const struct table *table, int column, struct span span,
+                 struct expr **value);
 
 /* As bind_check_default. */
 int check_default(struct binder *binder, const struct column *column);

@@ -87,22 +87,62 @@ int bind_decode(struct binder *binder, const struct ast_expr *ast, struct expr *
     return bind_switch(binder, ast, match_not_distinct, expr);
 }
 
-int bind_nullif(struct binder *binder, const struct ast_expr *ast, struct expr **expr)
+static int null_if(struct binder *binder, struct span span, struct expr *value, struct expr *unwanted,
+                   struct expr **expr)
 {
     struct computed_list shared = { 0 };
+    TRY(shared_add(binder, &shared, &value));
+
+    TRY_ALLOC(*expr = expr_new(binder, EXPR_CASE, span, 3));
+    struct expr **args = (*expr)->args;
+    TRY(match_equal(binder, value, unwanted, &args[0]));
+    TRY_ALLOC(args[1] = expr_null(binder, span));
+    args[2] = value;
+    TRY(finish_case(binder, *expr));
+    return shared_close(binder, shared, expr);
+}
+
+int bind_nullif(struct binder *binder, const struct ast_expr *ast, struct expr **expr)
+{
     struct expr *value = NULL;
     struct expr *unwanted = NULL;
     TRY(bind_expr(binder, ast->args[0], &value));
     TRY(bind_expr(binder, ast->args[1], &unwanted));
-    TRY(shared_add(binder, &shared, &value));
+    return null_if(binder, ast->span, value, unwanted, expr);
+}
 
-    TRY_ALLOC(*expr = expr_new(binder, EXPR_CASE, ast->span, 3));
-    struct expr **args = (*expr)->args;
-    TRY(match_equal(binder, value, unwanted, &args[0]));
-    TRY_ALLOC(args[1] = expr_null(binder, ast->span));
-    args[2] = value;
-    TRY(finish_case(binder, *expr));
-    return shared_close(binder, shared, expr);
+/* The call's one argument, and a zero of its type. */
+static int bind_with_zero(struct binder *binder, const struct ast_expr *ast, struct expr **value,
+                          struct expr **zero)
+{
+    struct type number = type_of(TYPE_LARGEINT);
+    TRY(bind_expr(binder, ast->args[0], value));
+    TRY(expr_adapt(binder, *value, &number, ADAPT_TO_COMPUTE));
+    struct type type = (*value)->type;
+    if (!type_is_number(&type)) {
+        return diag_error_at(binder->diag, ERR_NEEDS_NUMBER, ast->args[0]->span,
+                             "%s needs a number, and is given %s.", ast->call.name, type_name(&type).text);
+    }
+    TRY_ALLOC(*zero = expr_constant(binder, ast->span, type,
+                                    type_is_exact(&type) ? value_exact(0) : value_real(0)));
+    return STATUS_OK;
+}
+
+int bind_nullifzero(struct binder *binder, const struct ast_expr *ast, struct expr **expr)
+{
+    struct expr *value = NULL;
+    struct expr *zero = NULL;
+    TRY(bind_with_zero(binder, ast, &value, &zero));
+    return null_if(binder, ast->span, value, zero, expr);
+}
+
+int bind_zeroifnull(struct binder *binder, const struct ast_expr *ast, struct expr **expr)
+{
+    struct expr *value = NULL;
+    struct expr *zero = NULL;
+    TRY(bind_with_zero(binder, ast, &value, &zero));
+    TRY_ALLOC(*expr = expr_pair(binder, EXPR_COALESCE, value, zero));
+    return finish_coalesce(binder, *expr);
 }
 
 int bind_coalesce(struct binder *binder, const struct ast_expr *ast, struct expr **expr)

@@ -52,7 +52,7 @@ static int bind_column(struct binder *binder, const struct ast_expr *ast, struct
 static int bind_cast(struct binder *binder, const struct ast_expr *ast, struct expr **expr)
 {
     TRY(bind_expr(binder, ast->args[0], expr));
-    (*expr)->span = ast->span;
+    (*expr)->span = binder_place(binder, ast->span);
     return expr_convert(binder, *expr, &ast->cast, CONVERT_CAST);
 }
 
@@ -120,7 +120,7 @@ int bind_expr(struct binder *binder, const struct ast_expr *ast, struct expr **e
     TRY(binder_descend(binder, ast->span, 1));
     TRY(BINDERS[ast->kind](binder, ast, expr));
     binder->nesting = nesting;
-    (*expr)->span = ast->span;
+    (*expr)->span = binder_place(binder, ast->span);
     return STATUS_OK;
 }
 
@@ -144,6 +144,29 @@ int bind_clause(struct binder *binder, const char *clause, const struct ast_expr
     *condition = NULL;
     binder->around.block->clause = clause;
     return ast == NULL ? STATUS_OK : bind_condition(binder, ast, condition);
+}
+
+int bind_derivation(struct binder *binder, const struct derivation *derivation, bind_expr_fn *bind,
+                    struct span span, struct expr **expr)
+{
+    struct surroundings before;
+    struct block block;
+    TRY(binder_enter_stored(binder, span, &before));
+    block_enter(binder, &block, derivation->from, derivation->first_slot);
+    block.clause = "an expression over one row";
+    int status = bind(binder, derivation->ast, expr);
+    TRY(binder_leave_stored(binder, &before, status));
+    return expr_settle(binder, *expr);
+}
+
+int bind_column_value(struct binder *binder, const struct named_column *column, struct span span,
+                      struct expr **expr)
+{
+    column_note_named(column);
+    if (column->derivation != NULL)
+        return bind_derivation(binder, column->derivation, bind_expr, span, expr);
+    TRY_ALLOC(*expr = expr_slot(binder, span, column->slot));
+    return STATUS_OK;
 }
 
 int bind_with_args(struct binder *binder, const struct ast_expr *ast, enum expr_kind kind, struct expr **expr)

@@ -19,6 +19,13 @@ bind_expr_fn bind_condition;
 int bind_clause(struct binder *binder, const char *clause, const struct ast_expr *ast,
                 struct expr **condition);
 
+/* Binds the expression with `bind`, and gives it a type of its own. */
+int bind_derivation(struct binder *binder, const struct derivation *derivation, bind_expr_fn *bind,
+                    struct span span, struct expr **expr);
+
+int bind_column_value(struct binder *binder, const struct named_column *column, struct span span,
+                      struct expr **expr);
+
 /* A node with the arguments of `ast`, bound. */
 int bind_with_args(struct binder *binder, const struct ast_expr *ast, enum expr_kind kind,
                    struct expr **expr);
@@ -46,6 +53,8 @@ bind_expr_fn bind_simple_case;
 bind_expr_fn bind_coalesce;
 bind_expr_fn bind_nullif;
 bind_expr_fn bind_decode;
+bind_expr_fn bind_zeroifnull;
+bind_expr_fn bind_nullifzero;
 
 /* The first of two columns that is not NULL. */
 int coalesce_slots(struct binder *binder, struct span span, int first, int second, struct expr **expr);

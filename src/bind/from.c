@@ -1,5 +1,9 @@
-/* Binding what FROM names: tables, streams, named queries, derived tables and embedded statements. */
+/* Binding what FROM names: tables, views, streams, named queries, derived tables and embedded statements. */
+#include <string.h>
+
+#include "base/suggest.h"
 #include "bind/change.h"
+#include "bind/pin.h"
 #include "bind/query.h"
 
 static const char *column_name(const struct table *table, int column)
@@ -40,7 +44,33 @@ int table_columns(struct binder *binder, const struct table *table, int first_sl
     return STATUS_OK;
 }
 
-static int find_table(struct binder *binder, const struct ast_object_name *ast, const struct table **table)
+static int no_such_system_view(struct binder *binder, const char *name)
+{
+    struct suggestion suggestion = { .wanted = name };
+    for (size_t i = 0; system_view_at(i) != NULL; i++)
+        suggest_consider(&suggestion, system_view_at(i)->name);
+    int status = diag_error(binder->diag, ERR_NO_TABLE, INFORMATION_SCHEMA " has no view %s.", name);
+    suggest_append(&suggestion, binder->diag);
+    return status;
+}
+
+static int look_up(struct binder *binder, const struct object_name *name, struct object *object)
+{
+    const struct catalog *catalog = binder->context->catalog;
+    if (strcmp(name->schema, INFORMATION_SCHEMA) == 0) {
+        TRY(catalog_require_schema(catalog, binder->diag, &(struct object_name){ .catalog = name->catalog }));
+        TRY_ALLOC(object->name = arena_copy(binder->arena, name, sizeof *name));
+        object->system = system_view_find(catalog, name);
+        return object->system == NULL ? no_such_system_view(binder, name->object) : STATUS_OK;
+    }
+    object->view = catalog_find_view(catalog, name);
+    if (object->view == NULL)
+        TRY(catalog_require_table(catalog, binder->diag, ERR_NO_TABLE, name, &object->table));
+    object->name = object->view != NULL ? &object->view->name : &object->table->name;
+    return STATUS_OK;
+}
+
+int find_object(struct binder *binder, const struct ast_object_name *ast, struct object *object)
 {
     const struct bind_context *context = binder->context;
     struct object_name name = {
@@ -48,15 +78,18 @@ static int find_table(struct binder *binder, const struct ast_object_name *ast, 
         .schema = ast->schema != NULL ? ast->schema : context->default_schema,
         .object = ast->object,
     };
-    int status = catalog_require_table(context->catalog, binder->diag, ERR_NO_TABLE, &name, table);
-    return status == STATUS_OK ? status : diag_locate(binder->diag, status, ast->span);
+    *object = (struct object){ 0 };
+    int status = look_up(binder, &name, object);
+    if (status == STATUS_OK)
+        return pin_name(binder, ast, &name);
+    diag_locate(binder->diag, status, ast->span);
+    return status;
 }
 
-int bind_source(struct binder *binder, const struct ast_table *ast, struct source **source)
+int bind_source(struct binder *binder, const struct ast_table *ast, const struct table *table,
+                struct source **source)
 {
     struct bound_statement *statement = binder->statement;
-    const struct table *table = NULL;
-    TRY(find_table(binder, &ast->name, &table));
     if (ast->subscription.object != NULL) {
         return diag_error_at(
             binder->diag, ERR_UNSUPPORTED, ast->subscription.span,
@@ -72,7 +105,7 @@ int bind_source(struct binder *binder, const struct ast_table *ast, struct sourc
         .locking = binder->around.locking,
         .is_stream = ast->is_stream,
         .after_last_row = ast->after_last_row,
-        .span = ast->span,
+        .span = binder_place(binder, ast->span),
     };
     if (ast->is_stream && binder->around.access != ACCESS_SKIP_CONFLICT)
         (*source)->access = ACCESS_READ_COMMITTED;
@@ -83,20 +116,48 @@ int bind_source(struct binder *binder, const struct ast_table *ast, struct sourc
     return table_add_slots(binder, table, qualifier, &(*source)->first_slot);
 }
 
-int relation_expose_source(struct binder *binder, const struct source *source, struct relation *relation)
+/* A list of names in a view covers the columns that its table had then. Those added since stay out of sight.
+ */
+static void drop_added_columns(struct column_list *columns, int listed)
 {
-    struct range range = { source->alias, NULL, source->span, relation->columns };
-    if (source->alias == NULL) {
-        range.name = source->table->name.object;
-        range.table = &source->table->name;
+    int kept = 0;
+    for (int i = 0; i < columns->count; i++) {
+        if (i < listed || columns->items[i].hidden)
+            columns->items[kept++] = columns->items[i];
     }
-    return relation_add_range(binder, relation, range);
+    columns->count = kept;
 }
 
-static int bind_stored_table(struct binder *binder, const struct ast_table *ast, struct relation *relation)
+/* The relation goes by range.name unless it has an alias. */
+static int expose_range(struct binder *binder, const struct ast_table *ast, struct range range,
+                        struct relation *relation)
+{
+    TRY(column_list_rename(binder, &relation->columns, &ast->columns));
+    for (int i = 0; i < relation->columns.count; i++) {
+        const struct named_column *column = &relation->columns.items[i];
+        if (column->derivation == NULL && binder->statement->slots[column->slot].name == NULL)
+            binder->statement->slots[column->slot].name = column->name;
+    }
+    if (ast->alias.text != NULL)
+        range = (struct range){ .name = ast->alias.text };
+    range.span = ast->span;
+    range.columns = relation->columns;
+    return range.name == NULL ? STATUS_OK : relation_add_range(binder, relation, range);
+}
+
+int relation_expose(struct binder *binder, const struct ast_table *ast, const struct object_name *name,
+                    struct relation *relation)
+{
+    if (binder->around.in_stored_text && ast->columns.count > 0)
+        drop_added_columns(&relation->columns, ast->columns.count);
+    return expose_range(binder, ast, (struct range){ .name = name->object, .table = name }, relation);
+}
+
+static int bind_stored_table(struct binder *binder, const struct ast_table *ast, const struct table *table,
+                             struct relation *relation)
 {
     struct source *source = NULL;
-    TRY(bind_source(binder, ast, &source));
+    TRY(bind_source(binder, ast, table, &source));
     if (source->is_stream && source->locking != LOCKING_NONE) {
         return diag_error_at(
             binder->diag, ERR_UNSUPPORTED, ast->span,
@@ -106,32 +167,47 @@ static int bind_stored_table(struct binder *binder, const struct ast_table *ast,
     TRY_ALLOC(relation->rel = rel_new(binder, REL_TABLE, ast->span, NULL));
     relation->rel->source = source;
     relation->flow.stream = source->is_stream;
-    TRY(table_columns(binder, source->table, source->first_slot, &relation->columns));
-    TRY(column_list_rename(binder, &relation->columns, &ast->columns));
-    return relation_expose_source(binder, source, relation);
+    TRY(table_columns(binder, table, source->first_slot, &relation->columns));
+    return pin_object(binder, table->definition, &relation->columns);
 }
 
-/* Gives the result of a query or an embedded statement its names. It goes by `name` unless it has an alias.
- */
-static int expose_result(struct binder *binder, const struct ast_table *ast, const char *name,
-                         struct relation *relation)
+static int bind_system_view(struct binder *binder, const struct ast_table *ast,
+                            const struct system_view *view, struct relation *relation)
 {
-    TRY(column_list_rename(binder, &relation->columns, &ast->columns));
-    for (int i = 0; i < relation->columns.count; i++) {
-        struct slot *slot = &binder->statement->slots[relation->columns.items[i].slot];
-        if (slot->name == NULL)
-            slot->name = relation->columns.items[i].name;
+    if (ast->is_stream) {
+        return diag_error_at(binder->diag, ERR_STREAM_ON_VIEW, ast->span,
+                             INFORMATION_SCHEMA ".%s cannot be read as a stream. Leave out STREAM.",
+                             view->name);
     }
-    struct range range = { ast->alias.text != NULL ? ast->alias.text : name, NULL, ast->span,
-                           relation->columns };
-    return range.name == NULL ? STATUS_OK : relation_add_range(binder, relation, range);
+    TRY_ALLOC(relation->rel = rel_new(binder, REL_SYSTEM, ast->span, NULL));
+    relation->rel->system.view = view;
+    relation->rel->system.first_slot = binder->statement->slot_count;
+    for (int i = 0; i < view->column_count; i++) {
+        struct named_column column = { .name = view->columns[i].name };
+        TRY(slot_add(binder, (struct slot){ .type = view->columns[i].type, .nullable = true }, &column.slot));
+        TRY(column_list_add(binder, &relation->columns, column));
+    }
+    return STATUS_OK;
+}
+
+static int bind_object(struct binder *binder, const struct ast_table *ast, struct relation *relation)
+{
+    struct object object;
+    TRY(find_object(binder, &ast->name, &object));
+    if (object.system != NULL)
+        TRY(bind_system_view(binder, ast, object.system, relation));
+    else if (object.view != NULL)
+        TRY(bind_view(binder, ast, object.view, relation));
+    else
+        TRY(bind_stored_table(binder, ast, object.table, relation));
+    return relation_expose(binder, ast, object.name, relation);
 }
 
 static int bind_named_table(struct binder *binder, const struct ast_table *ast, struct relation *relation)
 {
     struct with_scope *named = with_find(binder, &ast->name);
     if (named == NULL)
-        return bind_stored_table(binder, ast, relation);
+        return bind_object(binder, ast, relation);
     if (ast->is_stream) {
         return diag_error_at(
             binder->diag, ERR_STREAM_ON_VIEW, ast->span,
@@ -140,7 +216,7 @@ static int bind_named_table(struct binder *binder, const struct ast_table *ast, 
             ast->name.object);
     }
     TRY(bind_named_query(binder, named, ast->span, relation));
-    return expose_result(binder, ast, ast->name.object, relation);
+    return expose_range(binder, ast, (struct range){ .name = ast->name.object }, relation);
 }
 
 int bind_table(struct binder *binder, const struct ast_table *ast, struct relation *relation)
@@ -151,10 +227,11 @@ int bind_table(struct binder *binder, const struct ast_table *ast, struct relati
         return bind_named_table(binder, ast, relation);
     case AST_TABLE_DERIVED:
         TRY(bind_query(binder, ast->query, relation));
-        return expose_result(binder, ast, NULL, relation);
+        return expose_range(binder, ast, (struct range){ 0 }, relation);
     case AST_TABLE_EMBEDDED:
         TRY(bind_embedded(binder, ast->change, relation));
-        return expose_result(binder, ast, ast->change->target->name.object, relation);
+        return expose_range(binder, ast, (struct range){ .name = ast->change->target->name.object },
+                            relation);
     case AST_TABLE_JOIN:
         break;
     }

@@ -8,59 +8,52 @@
 #include "bind/expr.h"
 #include "bind/typing.h"
 
-static bool reads_block(const struct expr *expr, const struct block *block)
+/* The innermost block that the arguments read. */
+static struct block *find_owner(const struct aggregate_scope *scope)
 {
-    if (expr->kind == EXPR_SLOT)
-        return block_reads(block, expr->slot);
-    for (int i = 0; i < expr->arg_count; i++) {
-        if (reads_block(expr->args[i], block))
-            return true;
+    for (struct block *block = scope->block; block != NULL; block = block->outer) {
+        for (int i = 0; i < scope->read_count; i++) {
+            if (scope->reads[i].block == block)
+                return block;
+        }
     }
-    return false;
-}
-
-static struct block *find_owner(struct block *innermost, const struct expr *call)
-{
-    for (struct block *block = innermost; block != NULL; block = block->outer) {
-        if (reads_block(call, block))
-            return block;
-    }
-    return innermost;
-}
-
-/* Tells the blocks around an aggregate's owner which of their columns it reads. */
-static int note_correlations(struct binder *binder, const struct block *owner, struct expr *expr)
-{
-    for (int i = 0; i < expr->arg_count; i++)
-        TRY(note_correlations(binder, owner, expr->args[i]));
-    if (expr->kind != EXPR_SLOT)
-        return STATUS_OK;
-    for (struct block *block = owner->outer; block != NULL; block = block->outer) {
-        if (block->sees_groups && block_reads(block, expr->slot))
-            return expr_list_add(binder, &block->grouping.correlations, expr);
-    }
-    return STATUS_OK;
+    return scope->block;
 }
 
 static int bind_arguments(struct binder *binder, const struct ast_expr *ast,
-                          const struct aggregate *aggregate, struct expr **call)
+                          const struct aggregate *aggregate, struct aggregate_scope *scope,
+                          struct expr **call)
 {
-    if (binder->around.in_aggregate) {
-        return diag_error_at(
-            binder->diag, ERR_NESTED_AGGREGATE, ast->span,
-            "%s is inside another aggregate. Compute it in a derived table, and aggregate that "
-            "column.",
-            aggregate->name);
-    }
     if (ast->call.star && aggregate->min_args > 0) {
         return diag_error_at(binder->diag, ERR_NO_FUNCTION, ast->span, "%s takes an expression, not *.",
                              aggregate->name);
     }
     if (!ast->call.star)
         TRY(call_check_count(binder, ast, 1, aggregate->max_args));
-    binder->around.in_aggregate = true;
-    TRY(bind_with_args(binder, ast, EXPR_CALL, call));
-    binder->around.in_aggregate = false;
+    struct aggregate_scope *outer = binder->around.aggregate;
+    binder->around.aggregate = scope;
+    int status = bind_with_args(binder, ast, EXPR_CALL, call);
+    binder->around.aggregate = outer;
+    return status;
+}
+
+static int check_owner(struct binder *binder, const struct ast_expr *ast, const struct block *owner)
+{
+    const struct aggregate_scope *outer = binder->around.aggregate;
+    if (outer != NULL && block_is_within(outer->block, owner)) {
+        return diag_error_at(
+            binder->diag, ERR_NESTED_AGGREGATE, ast->span,
+            "%s is inside another aggregate. Compute it in a derived table, and aggregate that "
+            "column.",
+            ast->call.name);
+    }
+    if (owner == NULL || !owner->sees_groups) {
+        return diag_error_at(
+            binder->diag, ERR_AGGREGATE_MISPLACED, ast->span,
+            "The aggregate %s cannot be used in %s. Put it in a select list or HAVING, if need "
+            "be of a subquery.",
+            ast->call.name, owner == NULL ? "this place" : owner->clause);
+    }
     return STATUS_OK;
 }
 
@@ -129,18 +122,16 @@ int bind_aggregate(struct binder *binder, const struct ast_expr *ast, const stru
                    struct expr **expr)
 {
     struct expr *call = NULL;
-    TRY(bind_arguments(binder, ast, aggregate, &call));
-    struct block *owner = find_owner(binder->around.block, call);
-    if (owner == NULL || !owner->sees_groups) {
-        return diag_error_at(
-            binder->diag, ERR_AGGREGATE_MISPLACED, ast->span,
-            "The aggregate %s cannot be used in %s. Put it in a select list or HAVING, if need "
-            "be of a subquery.",
-            aggregate->name, owner == NULL ? "this place" : owner->clause);
-    }
+    struct aggregate_scope scope = { .block = binder->around.block };
+    TRY(bind_arguments(binder, ast, aggregate, &scope, &call));
+    struct block *owner = find_owner(&scope);
+    TRY(check_owner(binder, ast, owner));
     struct aggregation aggregation = { .call.aggregate = aggregate, .distinct = ast->call.distinct };
     TRY(type_aggregation(binder, call, &aggregation));
-    TRY(note_correlations(binder, owner, call));
+    for (int i = 0; i < scope.read_count; i++) {
+        if (scope.reads[i].block != owner)
+            TRY(scope_note_read(binder, scope.reads[i]));
+    }
     TRY(add_aggregation(binder, ast->span, &owner->grouping, &aggregation));
     TRY_ALLOC(*expr = expr_slot(binder, ast->span, aggregation.slot));
     return STATUS_OK;

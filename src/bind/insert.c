@@ -9,21 +9,30 @@ static const struct column *column_of(const struct change *change, int assignmen
     return &change->source->table->columns[change->assignments[assignment].column];
 }
 
-/* Starts an assignment for each column that the statement gives a value. */
-static int list_targets(struct binder *binder, const struct ast_change *ast, struct change *change,
+static int add_target(struct binder *binder, const struct target *target, const struct ast_name *name,
+                      bool *taken)
+{
+    struct change *change = target->change;
+    int column = 0;
+    TRY(find_target_column(binder, target, name, taken, &column));
+    change->assignments[change->assignment_count++].column = column;
+    return STATUS_OK;
+}
+
+/* Starts an assignment for each column that the statement gives a value. Without a list, those are the ones
+ * that can be written. */
+static int list_targets(struct binder *binder, const struct ast_change *ast, const struct target *target,
                         bool *taken)
 {
-    const struct table *table = change->source->table;
-    for (int i = 0; i < ast->columns.count; i++) {
-        int column = 0;
-        TRY(find_target_column(binder, table, &ast->columns.items[i], taken, &column));
-        change->assignments[change->assignment_count++].column = column;
-    }
+    for (int i = 0; i < ast->columns.count; i++)
+        TRY(add_target(binder, target, &ast->columns.items[i], taken));
     if (ast->columns.count > 0 || ast->source == NULL)
         return STATUS_OK;
-    for (int i = 0; i < table->layout.column_count; i++) {
-        taken[i] = true;
-        change->assignments[change->assignment_count++].column = i;
+    const struct column_list *columns = &target->old_row.relation.columns;
+    for (int i = 0; i < columns->count; i++) {
+        if (target_column_of(target, &columns->items[i]) >= 0)
+            TRY(add_target(binder, target, &(struct ast_name){ columns->items[i].name, ast->target->span },
+                           taken));
     }
     return STATUS_OK;
 }
@@ -46,7 +55,8 @@ static int bind_one_row(struct binder *binder, const struct ast_query *ast, stru
     const struct ast_exprs *row = &ast->values.rows[0];
     TRY(check_value_count(binder, change, ast->span, row->count));
     for (int i = 0; i < row->count; i++)
-        TRY(bind_assigned(binder, column_of(change, i), row->items[i], &change->assignments[i].value));
+        TRY(bind_assigned(binder, change->source->table, change->assignments[i].column, row->items[i],
+                          &change->assignments[i].value));
     TRY_ALLOC(rel->input = rel_one_row(binder, ast->span));
     return STATUS_OK;
 }
@@ -60,8 +70,11 @@ static int bind_many_rows(struct binder *binder, const struct ast_query *ast, st
         for (int i = 0; i < change->assignment_count; i++) {
             const struct column *column = column_of(change, i);
             struct expr **cell = values_cell(rel->input, row, i);
-            TRY(bind_assigned(binder, column, ast->values.rows[row].items[i], cell));
+            TRY(bind_assigned(binder, change->source->table, change->assignments[i].column,
+                              ast->values.rows[row].items[i], cell));
             TRY(expr_convert(binder, *cell, &column->type, CONVERT_ASSIGN));
+            if ((*cell)->kind == EXPR_CONVERT)
+                (*cell)->for_column = column->name;
         }
     }
     TRY(values_finish(binder, rel->input));
@@ -115,10 +128,10 @@ static int add_defaults(struct binder *binder, struct change *change, const bool
         const struct column *column = &table->columns[i];
         if (taken[i])
             continue;
-        if (column->default_sql != NULL) {
+        if (column_has_default(column)) {
             struct assignment *assignment = &change->assignments[change->assignment_count++];
             assignment->column = i;
-            TRY(bind_default(binder, column, span, &assignment->value));
+            TRY(bind_default(binder, table, i, span, &assignment->value));
         } else if (column->no_default || column->not_null) {
             return diag_error_at(binder->diag, ERR_NO_DEFAULT, span,
                                  "Column %s of %s has no default, so the INSERT must give it a value.",
@@ -128,14 +141,15 @@ static int add_defaults(struct binder *binder, struct change *change, const bool
     return STATUS_OK;
 }
 
-int bind_insert_rows(struct binder *binder, const struct ast_change *ast, struct rel *rel)
+int bind_insert_rows(struct binder *binder, const struct ast_change *ast, const struct target *target,
+                     struct rel *rel)
 {
     struct change *change = rel->change;
     int column_count = change->source->table->layout.column_count;
     bool *taken = ARENA_ARRAY(binder->arena, bool, column_count);
     TRY_ALLOC(taken);
     TRY_ALLOC(change->assignments = ARENA_ARRAY(binder->arena, struct assignment, column_count));
-    TRY(list_targets(binder, ast, change, taken));
+    TRY(list_targets(binder, ast, target, taken));
     if (ast->source == NULL)
         TRY_ALLOC(rel->input = rel_one_row(binder, ast->span));
     else if (is_plain_values(ast->source))

@@ -1,5 +1,6 @@
 /* Binding joins. */
 #include "bind/expr.h"
+#include "bind/pin.h"
 #include "bind/query.h"
 #include "bind/queuing.h"
 
@@ -25,8 +26,10 @@ static int take_common(struct binder *binder, const struct ast_name *name, const
                              name->text);
     }
     int found = column_list_find(columns, name->text, &index);
-    if (found == 1)
+    if (found == 1) {
+        column_note_named(&columns->items[index]);
         return column_list_add(binder, common, columns->items[index]);
+    }
     return diag_error_at(binder->diag, found == 0 ? ERR_NO_COLUMN : ERR_AMBIGUOUS_COLUMN, name->span,
                          "The %s side of the join has %s column %s. Write the condition with ON.", side,
                          found == 0 ? "no" : "more than one", name->text);
@@ -51,7 +54,7 @@ static int find_common(struct binder *binder, struct join *join)
             !join->right.columns.items[index].hidden)
             TRY(add_common(binder, join, &(struct ast_name){ column->name, join->ast->span }));
     }
-    return STATUS_OK;
+    return pin_natural_join(binder, ast, &join->left_common);
 }
 
 static int equate_common(struct binder *binder, const struct join *join, struct expr **condition)

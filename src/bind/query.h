@@ -3,6 +3,7 @@
 #define BIND_QUERY_H
 
 #include "bind/scope.h"
+#include "catalog/system_view.h"
 
 /* query.c. A column of an adapting query that is only a string literal, a parameter or NULL takes the type
  * that its reader converts it to, up to relation_settle. */
@@ -85,16 +86,31 @@ int bind_named_query(struct binder *binder, struct with_scope *named, struct spa
 /* from.c */
 int bind_table(struct binder *binder, const struct ast_table *ast, struct relation *relation);
 
+/* What a name in the catalog stands for: exactly one of these. */
+struct object {
+    const struct table *table;
+    const struct definition *view;
+    const struct system_view *system;
+    const struct object_name *name;
+};
+
+int find_object(struct binder *binder, const struct ast_object_name *ast, struct object *object);
+
 /* A mention of a stored table, with the access options in force. */
-int bind_source(struct binder *binder, const struct ast_table *ast, struct source **source);
+int bind_source(struct binder *binder, const struct ast_table *ast, const struct table *table,
+                struct source **source);
 
 /* Slots for a row of the table, which are named after `qualifier`. */
 int table_add_slots(struct binder *binder, const struct table *table, const char *qualifier, int *first_slot);
 int table_columns(struct binder *binder, const struct table *table, int first_slot,
                   struct column_list *columns);
 
-/* Lets the relation's columns be qualified by the source's alias or name. */
-int relation_expose_source(struct binder *binder, const struct source *source, struct relation *relation);
+/* Renames the columns as the mention says, and lets them be qualified by its alias or else by `name`. */
+int relation_expose(struct binder *binder, const struct ast_table *ast, const struct object_name *name,
+                    struct relation *relation);
+
+/* cursor.c. `result` is that of the statement's query. */
+int bind_cursor_rule(struct binder *binder, const struct ast_statement *ast, const struct relation *result);
 
 /* join.c */
 int bind_join(struct binder *binder, const struct ast_table *ast, struct relation *relation);

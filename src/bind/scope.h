@@ -4,18 +4,28 @@
 
 #include "bind/binder.h"
 
+/* An expression from the catalog over one row, which is bound afresh wherever its value is needed. */
+struct derivation {
+    const struct ast_expr *ast;
+    const struct relation *from;
+    int first_slot; /* of the row */
+};
+
 struct named_column {
     const char *name;    /* or NULL */
     const char *heading; /* or NULL */
     int slot;
-    bool hidden;           /* SYSKEY, which * and NATURAL leave out */
-    struct expr *adapting; /* what fills the slot, while that can still adapt to a type */
+    bool hidden;                         /* SYSKEY, which * and NATURAL leave out */
+    struct expr *adapting;               /* what fills the slot, while that can still adapt to a type */
+    const struct derivation *derivation; /* in place of a slot: a computed column of a view being changed */
+    bool *is_named; /* for a definition that must know which columns it depends on; or NULL */
 };
 
-struct column_list {
-    int count;
-    struct named_column *items;
-};
+static inline void column_note_named(const struct named_column *column)
+{
+    if (column->is_named != NULL)
+        *column->is_named = true;
+}
 
 /* A name that can qualify columns: an alias, or a table's own. */
 struct range {
@@ -64,6 +74,23 @@ struct block {
     struct grouping grouping;
 };
 
+struct column_read {
+    struct block *block;
+    int slot;
+    struct span span;
+};
+
+/* The arguments of an aggregate that is written in `block`. What they read of that block and of those around
+ * it is held back, until it is known whose aggregate this is. */
+struct aggregate_scope {
+    struct block *block;
+    int read_count;
+    struct column_read *reads;
+};
+
+/* Whether `block` is `outer`, or lies inside it. */
+bool block_is_within(const struct block *block, const struct block *outer);
+
 /* Makes `block` the innermost one. `from` holds every slot from first_slot on. */
 void block_enter(struct binder *binder, struct block *block, const struct relation *from, int first_slot);
 void block_leave(struct binder *binder, const struct block *block);
@@ -95,8 +122,11 @@ int scope_find_alias(struct binder *binder, const struct ast_expr *column, const
 
 int scope_resolve(struct binder *binder, const struct ast_expr *column, struct expr **expr);
 
-/* The HEADING of a column of the innermost block, or NULL. */
-int scope_heading(struct binder *binder, const struct ast_expr *column, const char **heading);
+/* Tells whoever must know that a column is read here: an aggregate, or a grouped query around this one. */
+int scope_note_read(struct binder *binder, struct column_read read);
+
+/* *found is NULL unless it is a column of the innermost block. */
+int scope_find_own(struct binder *binder, const struct ast_expr *column, const struct named_column **found);
 
 /* The columns of * or table.* in the innermost block, hidden ones included. */
 int scope_star(struct binder *binder, const struct ast_item *star, const struct column_list **columns);

@@ -4,6 +4,7 @@
  *   FROM, WHERE, GROUP BY, HAVING, the select list, DISTINCT, ORDER BY */
 #include "bind/expr.h"
 #include "bind/group.h"
+#include "bind/pin.h"
 #include "bind/query.h"
 #include "bind/queuing.h"
 #include "bind/typing.h"
@@ -37,13 +38,16 @@ static int expand_item(struct binder *binder, struct select *select, const struc
     if (ast->expr != NULL) {
         struct named_column column = { .name = ast->alias.text };
         if (column.name == NULL && ast->expr->kind == AST_COLUMN) {
+            const struct named_column *own = NULL;
+            TRY(scope_find_own(binder, ast->expr, &own));
             column.name = ast->expr->column.name;
-            TRY(scope_heading(binder, ast->expr, &column.heading));
+            column.heading = own == NULL ? NULL : own->heading;
         }
         return add_item(binder, select, ast, column);
     }
     const struct column_list *columns = NULL;
     TRY(scope_star(binder, ast, &columns));
+    TRY(pin_star(binder, ast, columns));
     for (int i = 0; i < columns->count; i++) {
         if (!columns->items[i].hidden)
             TRY(add_item(binder, select, ast, columns->items[i]));
@@ -62,10 +66,8 @@ static int bind_item(struct binder *binder, struct item *item)
 {
     if (item->value != NULL)
         return STATUS_OK;
-    if (item->ast->expr == NULL) {
-        TRY_ALLOC(item->value = expr_slot(binder, item->ast->span, item->column.slot));
-        return STATUS_OK;
-    }
+    if (item->ast->expr == NULL)
+        return bind_column_value(binder, &item->column, item->ast->span, &item->value);
     struct block *block = binder->around.block;
     const struct ast_items *aliases = block->aliases;
     block->aliases = NULL;
@@ -128,13 +130,13 @@ static int bind_selection(struct binder *binder, struct select *select)
         expr_reuse(value, block->grouping.computed_keys);
         if (select->selection.is_cut)
             TRY(expr_cut(binder, value));
+        struct named_column column = { .name = item->column.name, .heading = item->column.heading };
         if (value->kind == EXPR_SLOT && block_carries(block, value->slot))
-            item->column.slot = value->slot;
+            column.slot = value->slot;
         else
-            TRY(computed_add(binder, &select->selection.computed, value, item->column.name,
-                             &item->column.slot));
-        item->column.adapting = value->adapts ? value : NULL;
-        TRY(column_list_add(binder, &select->selection.columns, item->column));
+            TRY(computed_add(binder, &select->selection.computed, value, column.name, &column.slot));
+        column.adapting = value->adapts ? value : NULL;
+        TRY(column_list_add(binder, &select->selection.columns, column));
     }
     return STATUS_OK;
 }
@@ -202,6 +204,8 @@ int bind_select(struct binder *binder, const struct ast_query *ast, struct relat
         TRY(bind_table(binder, ast->select.from, &from));
     else
         TRY_ALLOC(from.rel = rel_one_row(binder, ast->span));
+    if (ast == binder->outermost)
+        binder->outermost_columns = from.columns;
 
     struct block block;
     *relation = (struct relation){ .rel = from.rel, .flow = from.flow };
@@ -214,7 +218,7 @@ int bind_select(struct binder *binder, const struct ast_query *ast, struct relat
 int bind_return_list(struct binder *binder, const struct ast_items *items, struct relation *relation)
 {
     struct select select = { 0 };
-    binder->around.block->clause = "RETURN";
+    binder->around.block->clause = "RETURN or RETURNING";
     TRY(expand_items(binder, &select, items));
     TRY(bind_selection(binder, &select));
     TRY(rel_compute(binder, &relation->rel, select.selection.computed));

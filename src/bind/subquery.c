@@ -7,13 +7,6 @@
 /* Its columns may still adapt. */
 static int bind_inner_query(struct binder *binder, const struct ast_expr *ast, struct relation *relation)
 {
-    if (binder->around.in_aggregate) {
-        return diag_error_at(
-            binder->diag, ERR_SUBQUERY_IN_AGGREGATE, ast->span,
-            "An aggregate cannot hold a subquery. Select the subquery in a derived table, and "
-            "aggregate that column.");
-    }
-
     /* Locking and skipping apply to the rows that a query returns, not to those that it only consults. */
     struct surroundings before = binder->around;
     binder->around.locking = LOCKING_NONE;

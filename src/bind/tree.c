@@ -60,6 +60,7 @@ bool expr_nullable(const struct bound_statement *statement, const struct expr *e
     case EXPR_SLOT:
         return statement->slots[expr->slot].nullable;
     case EXPR_CLOCK:
+    case EXPR_IDENTITY:
     case EXPR_IS_NULL:
     case EXPR_EXISTS:
         return false;
@@ -131,6 +132,7 @@ static bool nodes_equal(const struct expr *a, const struct expr *b, const struct
         return a->conversion == b->conversion;
     case EXPR_COMPARE:
         return a->comparison == b->comparison;
+    case EXPR_IDENTITY:
     case EXPR_SUBQUERY:
     case EXPR_EXISTS:
     case EXPR_QUANTIFIED:

@@ -301,7 +301,7 @@ struct cursor_rule {
 
 struct bound_statement {
     const struct catalog *catalog;
-    struct rel *root; /* of a change: its REL_CHANGE, under a REL_COMPUTE if RETURNING needs one */
+    struct rel *root; /* of a change: its REL_CHANGE, under any REL_COMPUTE nodes that RETURNING needs */
     int column_count; /* 0 unless it returns rows */
     struct output_column *columns;
     int slot_count;
