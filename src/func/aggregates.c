@@ -1,4 +1,4 @@
-/* The table of aggregates, and COUNT, SUM, AVG, MIN and MAX. */
+/* The table of aggregates, and what each of them does. */
 #include <math.h>
 
 #include "func/func.h"
@@ -218,6 +218,89 @@ static int maximum_type(struct aggregate_call *call, struct diag *diag)
     return extreme_type(call, diag);
 }
 
+/* ---- VARIANCE and STDDEV, of a sample. A row of weight w counts as w rows. ---- */
+
+/* Kept about the mean so far, so that large values close together do not cancel each other's digits. */
+struct spread {
+    long double weight;
+    long double mean;
+    long double squares; /* of the distances from the mean */
+};
+
+static int spread_step(const struct aggregate_call *call, struct diag *diag, struct arena *arena, void *state,
+                       const struct value *args)
+{
+    (void)arena;
+    struct spread *spread = state;
+    long double weight = call->arg_count == 2 ? value_long_real(&call->arg_types[1], &args[1]) : 1;
+    if (weight < 0)
+        return diag_error(diag, ERR_BAD_ARGUMENT, "A weight of %s cannot be negative, and is %s.",
+                          call->aggregate->name, value_quote(&call->arg_types[1], &args[1]).text);
+    if (weight == 0)
+        return STATUS_OK;
+    long double distance = value_long_real(&call->arg_types[0], &args[0]) - spread->mean;
+    long double share = weight / (spread->weight + weight);
+    spread->squares += spread->weight * share * distance * distance;
+    spread->mean += share * distance;
+    spread->weight += weight;
+    return STATUS_OK;
+}
+
+static long double variance(const struct spread *spread)
+{
+    return spread->weight > 1 ? spread->squares / (spread->weight - 1) : 0;
+}
+
+static int return_spread(const struct aggregate_call *call, struct diag *diag, const struct spread *spread,
+                         long double figure, struct value *result)
+{
+    if (!isfinite((double)figure))
+        return diag_error(diag, ERR_OVERFLOW, "The %s is out of range for %s.", call->aggregate->name,
+                          type_name(&call->result).text);
+    *result = spread->weight == 0 ? value_null() : value_real((double)figure);
+    return STATUS_OK;
+}
+
+static int variance_finish(const struct aggregate_call *call, struct diag *diag, const void *state,
+                           struct value *result)
+{
+    return return_spread(call, diag, state, variance(state), result);
+}
+
+static int deviation_finish(const struct aggregate_call *call, struct diag *diag, const void *state,
+                            struct value *result)
+{
+    return return_spread(call, diag, state, sqrtl(variance(state)), result);
+}
+
+static int spread_type(struct aggregate_call *call, struct diag *diag)
+{
+    for (int i = 0; i < call->arg_count; i++) {
+        struct type *type = &call->arg_types[i];
+        if (type->kind == TYPE_UNKNOWN)
+            *type = type_of(TYPE_DOUBLE);
+        if (!type_is_number(type))
+            return diag_error(diag, ERR_AGGREGATE_TYPE, "%s needs a number, not %s.", call->aggregate->name,
+                              type_name(type).text);
+    }
+    call->result = type_of(TYPE_DOUBLE);
+    call->state_size = sizeof(struct spread);
+    call->step = spread_step;
+    return STATUS_OK;
+}
+
+static int variance_type(struct aggregate_call *call, struct diag *diag)
+{
+    call->finish = variance_finish;
+    return spread_type(call, diag);
+}
+
+static int deviation_type(struct aggregate_call *call, struct diag *diag)
+{
+    call->finish = deviation_finish;
+    return spread_type(call, diag);
+}
+
 /* ---- The table ---- */
 
 static const struct aggregate aggregates[] = {
@@ -225,7 +308,9 @@ static const struct aggregate aggregates[] = {
     { .name = "COUNT", .min_args = 0, .max_args = 1, .type = count_type },
     { .name = "MAX", .min_args = 1, .max_args = 1, .type = maximum_type },
     { .name = "MIN", .min_args = 1, .max_args = 1, .type = minimum_type },
+    { .name = "STDDEV", .min_args = 1, .max_args = 2, .type = deviation_type },
     { .name = "SUM", .min_args = 1, .max_args = 1, .type = sum_type },
+    { .name = "VARIANCE", .min_args = 1, .max_args = 2, .type = variance_type },
 };
 
 const struct aggregate *aggregate_at(int index)

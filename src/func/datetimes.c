@@ -1,4 +1,4 @@
-/* Functions of datetimes: their fields, and local time. */
+/* Functions of datetimes: their parts, and local time. */
 #include <time.h>
 
 #include "func/family.h"
@@ -6,16 +6,34 @@
 #include "value/exact.h"
 #include "value/interval.h"
 
-/* ---- YEAR, MONTH, DAY, HOUR, MINUTE and SECOND: each is named after its field ---- */
+/* ---- YEAR, QUARTER and the rest, each named after its part; and DATE_PART, which is given the name ---- */
 
-static int128 datetime_field(int64_t moment, enum datetime_field field)
+/* The parts that are worked out from a date. They go on from enum datetime_field. */
+enum {
+    PART_QUARTER = FIELD_SECOND + 1,
+    PART_WEEK,
+    PART_DAY_OF_WEEK,
+    PART_DAY_OF_YEAR,
+};
+
+static int64_t date_part(int64_t moment, int part)
 {
-    if (field > FIELD_DAY)
-        return datetime_time(moment) % interval_unit(field - 1) / interval_unit(field);
-    struct date date = datetime_date(moment);
-    if (field == FIELD_YEAR)
-        return date.year;
-    return field == FIELD_MONTH ? date.month : date.day;
+    switch (part) {
+    case FIELD_YEAR:
+        return datetime_date(moment).year;
+    case PART_QUARTER:
+        return (datetime_date(moment).month + 2) / 3;
+    case FIELD_MONTH:
+        return datetime_date(moment).month;
+    case PART_WEEK: /* the first is that of 1 January, and each Sunday starts another */
+        return (datetime_day_of_year(moment) - datetime_day_of_week(moment) + 6) / 7 + 1;
+    case PART_DAY_OF_WEEK:
+        return datetime_day_of_week(moment);
+    case PART_DAY_OF_YEAR:
+        return datetime_day_of_year(moment);
+    default:
+        return datetime_date(moment).day;
+    }
 }
 
 /* With their fraction. */
@@ -28,52 +46,76 @@ static int128 seconds(const struct type *type, int128 amount)
     return amount / exact_powers_of_ten[TYPE_MAX_FRACTION - type->scale];
 }
 
-static enum datetime_field field_of(const struct call *call);
-
 static int extract(const struct call *call, struct diag *diag, struct arena *arena, const struct value *args,
                    struct value *result)
 {
     (void)diag;
     (void)arena;
-    const struct type *type = &call->arg_types[0];
-    enum datetime_field field = field_of(call);
-    if (field == FIELD_SECOND)
-        *result = value_exact(seconds(type, args[0].exact));
+    const struct type *type = &call->arg_types[call->arg_count - 1];
+    int128 source = args[call->arg_count - 1].exact;
+    int part = call->choice;
+    if (part == FIELD_SECOND)
+        *result = value_exact(seconds(type, source));
     else if (type->kind == TYPE_INTERVAL)
-        *result = value_exact(interval_field(type, args[0].exact, field));
+        *result = value_exact(interval_field(type, source, (enum datetime_field)part));
+    else if (part == FIELD_HOUR)
+        *result = value_exact(datetime_time((int64_t)source) / MICROSECONDS_PER_HOUR);
+    else if (part == FIELD_MINUTE)
+        *result = value_exact(datetime_time((int64_t)source) / MICROSECONDS_PER_MINUTE % 60);
     else
-        *result = value_exact(datetime_field((int64_t)args[0].exact, field));
+        *result = value_exact(date_part((int64_t)source, part));
     return STATUS_OK;
 }
 
-static bool has_field(const struct type *type, enum datetime_field field)
+static bool has_part(const struct type *type, int part)
 {
     if (type->kind == TYPE_INTERVAL)
-        return field >= type->first_field && field <= type->last_field;
-    return type->kind == TYPE_TIMESTAMP || type->kind == (field <= FIELD_DAY ? TYPE_DATE : TYPE_TIME);
+        return part >= (int)type->first_field && part <= (int)type->last_field;
+    bool is_of_time = part >= FIELD_HOUR && part <= FIELD_SECOND;
+    return type->kind == TYPE_TIMESTAMP || type->kind == (is_of_time ? TYPE_TIME : TYPE_DATE);
+}
+
+/* `named` is the function of the part, and the source is the last argument. */
+static int part_type(struct call *call, const struct argument *args, struct diag *diag,
+                     const struct function *named)
+{
+    int last = call->arg_count - 1;
+    struct type *type = &call->arg_types[last];
+    int part = named->variant;
+    if (!type_is_datetime(type) && type->kind != TYPE_INTERVAL && argument_adapts(call, args, last) &&
+        !argument_spells_datetime(call, args, last, TYPE_TIMESTAMP) &&
+        !argument_spells_datetime(call, args, last, TYPE_TIME))
+        *type = type_of(TYPE_TIMESTAMP);
+    if (!has_part(type, part))
+        return diag_error(diag, ERR_NEEDS_DATETIME, "%s needs %s, not %s.", named->name,
+                          part > FIELD_SECOND ? "a DATE or a TIMESTAMP"
+                                              : "a datetime or an interval that has that field",
+                          type_name(type).text);
+
+    bool leads = type->kind == TYPE_INTERVAL && (int)type->first_field == part;
+    call->choice = part;
+    call->result = type_of(TYPE_SMALLINT);
+    if (leads || (part == FIELD_SECOND && type->scale > 0)) {
+        call->result = (struct type){ .kind = TYPE_NUMERIC, .scale = part == FIELD_SECOND ? type->scale : 0 };
+        call->result.precision = (leads ? type->precision : 2) + call->result.scale;
+    }
+    return STATUS_OK;
 }
 
 static int extract_type(struct call *call, const struct argument *args, struct diag *diag)
 {
-    struct type *type = &call->arg_types[0];
-    enum datetime_field field = field_of(call);
-    if (!type_is_datetime(type) && type->kind != TYPE_INTERVAL && argument_adapts(call, args, 0) &&
-        !argument_spells_datetime(call, args, 0, TYPE_TIMESTAMP) &&
-        !argument_spells_datetime(call, args, 0, TYPE_TIME))
-        *type = type_of(TYPE_TIMESTAMP);
-    if (!has_field(type, field))
-        return diag_error(diag, ERR_NEEDS_DATETIME,
-                          "%s needs a datetime or an interval that has that field, not %s.",
-                          call->function->name, type_name(type).text);
+    return part_type(call, args, diag, call->function);
+}
 
-    bool leads = type->kind == TYPE_INTERVAL && type->first_field == field;
-    call->result = type_of(TYPE_SMALLINT);
-    if (leads || (field == FIELD_SECOND && type->scale > 0)) {
-        call->result =
-            (struct type){ .kind = TYPE_NUMERIC, .scale = field == FIELD_SECOND ? type->scale : 0 };
-        call->result.precision = (leads ? type->precision : 2) + call->result.scale;
-    }
-    return STATUS_OK;
+static int date_part_type(struct call *call, const struct argument *args, struct diag *diag)
+{
+    const struct function *named = function_find(argument_word(call, args, 0).text);
+    if (named == NULL || named->type != extract_type)
+        return argument_refuse_word(
+            call, args, 0, diag,
+            "'YEAR', 'QUARTER', 'MONTH', 'WEEK', 'DAY', 'DAYOFWEEK', 'DAYOFYEAR', 'HOUR', "
+            "'MINUTE' or 'SECOND'");
+    return part_type(call, args, diag, named);
 }
 
 /* ---- LOCALTIMESTAMP(utc) ---- */
@@ -107,27 +149,74 @@ static int to_local_type(struct call *call, const struct argument *args, struct 
 }
 
 static const struct function functions[] = {
-    [FIELD_YEAR] = { .name = "YEAR", .min_args = 1, .max_args = 1, .type = extract_type, .call = extract },
-    [FIELD_MONTH] = { .name = "MONTH", .min_args = 1, .max_args = 1, .type = extract_type, .call = extract },
-    [FIELD_DAY] = { .name = "DAY", .min_args = 1, .max_args = 1, .type = extract_type, .call = extract },
-    [FIELD_HOUR] = { .name = "HOUR", .min_args = 1, .max_args = 1, .type = extract_type, .call = extract },
-    [FIELD_MINUTE] = { .name = "MINUTE",
-                       .min_args = 1,
-                       .max_args = 1,
-                       .type = extract_type,
-                       .call = extract },
-    [FIELD_SECOND] = { .name = "SECOND",
-                       .min_args = 1,
-                       .max_args = 1,
-                       .type = extract_type,
-                       .call = extract },
+    { .name = "DATE_PART", .min_args = 2, .max_args = 2, .type = date_part_type, .call = extract },
+    { .name = "DAY",
+      .min_args = 1,
+      .max_args = 1,
+      .type = extract_type,
+      .call = extract,
+      .variant = FIELD_DAY },
+    { .name = "DAYOFMONTH",
+      .min_args = 1,
+      .max_args = 1,
+      .type = extract_type,
+      .call = extract,
+      .variant = FIELD_DAY },
+    { .name = "DAYOFWEEK",
+      .min_args = 1,
+      .max_args = 1,
+      .type = extract_type,
+      .call = extract,
+      .variant = PART_DAY_OF_WEEK },
+    { .name = "DAYOFYEAR",
+      .min_args = 1,
+      .max_args = 1,
+      .type = extract_type,
+      .call = extract,
+      .variant = PART_DAY_OF_YEAR },
+    { .name = "HOUR",
+      .min_args = 1,
+      .max_args = 1,
+      .type = extract_type,
+      .call = extract,
+      .variant = FIELD_HOUR },
     { .name = "LOCALTIMESTAMP", .min_args = 1, .max_args = 1, .type = to_local_type, .call = to_local },
+    { .name = "MINUTE",
+      .min_args = 1,
+      .max_args = 1,
+      .type = extract_type,
+      .call = extract,
+      .variant = FIELD_MINUTE },
+    { .name = "MONTH",
+      .min_args = 1,
+      .max_args = 1,
+      .type = extract_type,
+      .call = extract,
+      .variant = FIELD_MONTH },
+    { .name = "QUARTER",
+      .min_args = 1,
+      .max_args = 1,
+      .type = extract_type,
+      .call = extract,
+      .variant = PART_QUARTER },
+    { .name = "SECOND",
+      .min_args = 1,
+      .max_args = 1,
+      .type = extract_type,
+      .call = extract,
+      .variant = FIELD_SECOND },
+    { .name = "WEEK",
+      .min_args = 1,
+      .max_args = 1,
+      .type = extract_type,
+      .call = extract,
+      .variant = PART_WEEK },
+    { .name = "YEAR",
+      .min_args = 1,
+      .max_args = 1,
+      .type = extract_type,
+      .call = extract,
+      .variant = FIELD_YEAR },
 };
-
-/* A field's function stands at the field's place in the table. */
-static enum datetime_field field_of(const struct call *call)
-{
-    return (enum datetime_field)(call->function - functions);
-}
 
 const struct function_family family_datetimes = { functions, COUNT_OF(functions) };

@@ -7,6 +7,7 @@
 #include "value/arithmetic.h"
 #include "value/datetime.h"
 #include "value/literal.h"
+#include "value/text.h"
 
 bool argument_adapts(const struct call *call, const struct argument *args, int index)
 {
@@ -79,6 +80,62 @@ bool argument_spells_datetime(struct call *call, const struct argument *args, in
     return true;
 }
 
+int argument_datetime(struct call *call, const struct argument *args, int index, struct diag *diag)
+{
+    struct type *type = &call->arg_types[index];
+    if (type_is_datetime(type))
+        return STATUS_OK;
+    if (!argument_adapts(call, args, index))
+        return refuse_argument(call, index, diag, ERR_NEEDS_DATETIME, "a datetime");
+    if (!argument_spells_datetime(call, args, index, TYPE_DATE) &&
+        !argument_spells_datetime(call, args, index, TYPE_TIMESTAMP) &&
+        !argument_spells_datetime(call, args, index, TYPE_TIME))
+        *type = type_of(TYPE_TIMESTAMP);
+    return STATUS_OK;
+}
+
+int argument_dated(struct call *call, const struct argument *args, int index, struct diag *diag)
+{
+    TRY(argument_datetime(call, args, index, diag));
+    if (call->arg_types[index].kind != TYPE_TIME)
+        return STATUS_OK;
+    return diag_error(diag, ERR_NEEDS_DATETIME,
+                      "Argument %d of %s must be a DATE or a TIMESTAMP, not a TIME.", index + 1,
+                      call->function->name);
+}
+
+struct word argument_word(const struct call *call, const struct argument *args, int index)
+{
+    struct word word = { "" };
+    if (!is_string_literal(call, args, index))
+        return word;
+    struct slice text = args[index].constant->bytes;
+    if (text.length == 0 || text.length >= sizeof word.text || memchr(text.data, '\0', text.length) != NULL)
+        return word;
+    for (size_t i = 0; i < text.length; i++)
+        word.text[i] = text_ascii_case(text.data[i], LETTERS_UPPER);
+    return word;
+}
+
+int argument_refuse_word(const struct call *call, const struct argument *args, int index, struct diag *diag,
+                         const char *choices)
+{
+    const struct value *constant = args[index].constant;
+    return diag_error(
+        diag, ERR_BAD_ARGUMENT, "Argument %d of %s cannot be %s. Write %s.", index + 1, call->function->name,
+        constant == NULL ? "computed" : value_quote(&call->arg_types[index], constant).text, choices);
+}
+
+bool argument_known_whole(const struct call *call, const struct argument *args, int index, int128 *number)
+{
+    const struct value *constant = args[index].constant;
+    const struct type *type = &call->arg_types[index];
+    if (constant == NULL || constant->is_null || !type_is_exact(type) || type->scale != 0)
+        return false;
+    *number = constant->exact;
+    return true;
+}
+
 int call_refuse(const struct call *call, struct diag *diag, const struct value *args,
                 enum error_number number, const char *complaint)
 {
@@ -112,6 +169,38 @@ int call_refuse_types(const struct call *call, struct diag *diag)
                           type_name(&call->arg_types[0]).text);
     return diag_error(diag, ERR_OPERAND_TYPES, "The operator %s is not defined for %s and %s.", name,
                       type_name(&call->arg_types[0]).text, type_name(&call->arg_types[1]).text);
+}
+
+int call_refuse_negative(const struct call *call, struct diag *diag, const struct value *args, int index,
+                         enum error_number number)
+{
+    return diag_error(diag, number, "Argument %d of %s cannot be negative, and is %s.", index + 1,
+                      call->function->name, value_quote(&call->arg_types[index], &args[index]).text);
+}
+
+struct type call_text_type(int128 length)
+{
+    return (struct type){ .kind = TYPE_VARCHAR,
+                          .length = length > 0 && length <= TYPE_MAX_LENGTH ? (int)length : 0 };
+}
+
+int call_make_room(const struct call *call, struct diag *diag, struct arena *arena, int128 size, char **room,
+                   struct value *result)
+{
+    if (size > LIMIT_VALUE_BYTES)
+        return diag_error(diag, ERR_LIMIT, "The result of %s would be too long; the most is %d bytes.",
+                          call->function->name, LIMIT_VALUE_BYTES);
+    TRY_ALLOC(*room = arena_alloc(arena, (size_t)size + 1));
+    *result = value_bytes(*room, (size_t)size);
+    return STATUS_OK;
+}
+
+int call_return_copy(struct arena *arena, const char *data, size_t size, struct value *result)
+{
+    const char *copy = arena_strndup(arena, data, size);
+    TRY_ALLOC(copy);
+    *result = value_bytes(copy, size);
+    return STATUS_OK;
 }
 
 int call_return_real(const struct call *call, struct diag *diag, const struct value *args, double real,

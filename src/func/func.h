@@ -17,6 +17,7 @@ struct call {
     struct type *arg_types;
     struct type result;
     function_call_fn *run;
+    int choice; /* left by `type` for `run`: what it made of a word among the arguments, such as a unit */
 };
 
 /* What the binder knows of an argument besides its type. */
@@ -36,6 +37,10 @@ struct function {
      * with one that suits these types. */
     int (*type)(struct call *call, const struct argument *args, struct diag *diag);
     function_call_fn *call;
+
+    /* For callbacks that serve several functions. */
+    int variant;
+    double (*of_real)(double);
 };
 
 /* NULL if there is none. */

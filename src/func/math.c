@@ -1,4 +1,4 @@
-/* Functions of numbers. */
+/* Functions of numbers, other than rounding. */
 #include <math.h>
 
 #include "func/family.h"
@@ -59,9 +59,138 @@ static int modulo_type(struct call *call, const struct argument *args, struct di
     return STATUS_OK;
 }
 
+static int sign(const struct call *call, struct diag *diag, struct arena *arena, const struct value *args,
+                struct value *result)
+{
+    (void)diag;
+    (void)arena;
+    bool is_real = type_representation(&call->arg_types[0]) == AS_REAL;
+    *result = value_exact(is_real ? (args[0].real > 0) - (args[0].real < 0) : exact_order(args[0].exact, 0));
+    return STATUS_OK;
+}
+
+static int sign_type(struct call *call, const struct argument *args, struct diag *diag)
+{
+    call->result = type_of(TYPE_SMALLINT);
+    if (call->arg_types[0].kind == TYPE_UNKNOWN)
+        call->arg_types[0] = type_of(TYPE_DOUBLE); /* which keeps the sign of the smallest parameter */
+    return argument_number(call, args, 0, diag);
+}
+
+/* ---- Functions that compute in DOUBLE PRECISION ---- */
+
+static int real_type(struct call *call, const struct argument *args, struct diag *diag)
+{
+    call->result = type_of(TYPE_DOUBLE);
+    for (int i = 0; i < call->arg_count; i++) {
+        TRY(argument_number(call, args, i, diag));
+        call->arg_types[i] = call->result;
+    }
+    return STATUS_OK;
+}
+
+static int return_if_defined(const struct call *call, struct diag *diag, const struct value *args,
+                             double real, struct value *result)
+{
+    if (isnan(real))
+        return call_refuse(call, diag, args, ERR_BAD_ARGUMENT, "is not a real number");
+    return call_return_real(call, diag, args, real, result);
+}
+
+static int of_real(const struct call *call, struct diag *diag, struct arena *arena, const struct value *args,
+                   struct value *result)
+{
+    (void)arena;
+    return return_if_defined(call, diag, args, call->function->of_real(args[0].real), result);
+}
+
+/* The C library gives an infinity for 0, which would be reported as an overflow. */
+static double natural_logarithm(double real)
+{
+    return real > 0 ? log(real) : NAN;
+}
+
+static double common_logarithm(double real)
+{
+    return real > 0 ? log10(real) : NAN;
+}
+
+static double degrees(double angle)
+{
+    return angle / (M_PI / 180);
+}
+
+static double radians(double angle)
+{
+    return angle * (M_PI / 180);
+}
+
+/* Adding zero turns a negative zero, which SQL does not tell from zero, into zero. */
+static int arc_tangent(const struct call *call, struct diag *diag, struct arena *arena,
+                       const struct value *args, struct value *result)
+{
+    (void)arena;
+    return call_return_real(call, diag, args, atan2(args[0].real + 0.0, args[1].real + 0.0), result);
+}
+
+static int power(const struct call *call, struct diag *diag, struct arena *arena, const struct value *args,
+                 struct value *result)
+{
+    (void)arena;
+    if (args[0].real == 0 && args[1].real < 0)
+        return call_division_by_zero(call, diag, args);
+    return return_if_defined(call, diag, args, pow(args[0].real, args[1].real), result);
+}
+
+static int pi(const struct call *call, struct diag *diag, struct arena *arena, const struct value *args,
+              struct value *result)
+{
+    (void)arena;
+    return call_return_real(call, diag, args, M_PI, result);
+}
+
 static const struct function functions[] = {
     { .name = "ABS", .min_args = 1, .max_args = 1, .type = absolute_type, .call = absolute },
+    { .name = "ACOS", .min_args = 1, .max_args = 1, .type = real_type, .call = of_real, .of_real = acos },
+    { .name = "ASIN", .min_args = 1, .max_args = 1, .type = real_type, .call = of_real, .of_real = asin },
+    { .name = "ATAN", .min_args = 1, .max_args = 1, .type = real_type, .call = of_real, .of_real = atan },
+    { .name = "ATAN2", .min_args = 2, .max_args = 2, .type = real_type, .call = arc_tangent },
+    { .name = "COS", .min_args = 1, .max_args = 1, .type = real_type, .call = of_real, .of_real = cos },
+    { .name = "COSH", .min_args = 1, .max_args = 1, .type = real_type, .call = of_real, .of_real = cosh },
+    { .name = "DEGREES",
+      .min_args = 1,
+      .max_args = 1,
+      .type = real_type,
+      .call = of_real,
+      .of_real = degrees },
+    { .name = "EXP", .min_args = 1, .max_args = 1, .type = real_type, .call = of_real, .of_real = exp },
+    { .name = "LOG",
+      .min_args = 1,
+      .max_args = 1,
+      .type = real_type,
+      .call = of_real,
+      .of_real = natural_logarithm },
+    { .name = "LOG10",
+      .min_args = 1,
+      .max_args = 1,
+      .type = real_type,
+      .call = of_real,
+      .of_real = common_logarithm },
     { .name = "MOD", .min_args = 2, .max_args = 2, .type = modulo_type, .call = modulo },
+    { .name = "PI", .min_args = 0, .max_args = 0, .type = real_type, .call = pi },
+    { .name = "POWER", .min_args = 2, .max_args = 2, .type = real_type, .call = power },
+    { .name = "RADIANS",
+      .min_args = 1,
+      .max_args = 1,
+      .type = real_type,
+      .call = of_real,
+      .of_real = radians },
+    { .name = "SIGN", .min_args = 1, .max_args = 1, .type = sign_type, .call = sign },
+    { .name = "SIN", .min_args = 1, .max_args = 1, .type = real_type, .call = of_real, .of_real = sin },
+    { .name = "SINH", .min_args = 1, .max_args = 1, .type = real_type, .call = of_real, .of_real = sinh },
+    { .name = "SQRT", .min_args = 1, .max_args = 1, .type = real_type, .call = of_real, .of_real = sqrt },
+    { .name = "TAN", .min_args = 1, .max_args = 1, .type = real_type, .call = of_real, .of_real = tan },
+    { .name = "TANH", .min_args = 1, .max_args = 1, .type = real_type, .call = of_real, .of_real = tanh },
 };
 
 const struct function_family family_math = { functions, COUNT_OF(functions) };

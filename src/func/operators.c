@@ -77,19 +77,12 @@ static int divide(const struct call *call, struct diag *diag, struct arena *aren
     return return_exact(call, diag, args, fits, quotient, result);
 }
 
-static long double long_real(const struct type *type, const struct value *value)
-{
-    if (type_representation(type) == AS_REAL)
-        return value->real;
-    return (long double)value->exact / (long double)exact_powers_of_ten[type->scale];
-}
-
 static int power(const struct call *call, struct diag *diag, struct arena *arena, const struct value *args,
                  struct value *result)
 {
     (void)arena;
-    long double base = long_real(&call->arg_types[0], &args[0]);
-    long double exponent = long_real(&call->arg_types[1], &args[1]);
+    long double base = value_long_real(&call->arg_types[0], &args[0]);
+    long double exponent = value_long_real(&call->arg_types[1], &args[1]);
     if (base == 0 && exponent < 0)
         return call_division_by_zero(call, diag, args);
     if (base < 0 && exponent != truncl(exponent))

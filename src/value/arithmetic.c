@@ -84,9 +84,9 @@ struct type arithmetic_product_type(const struct type *a, const struct type *b)
 struct type arithmetic_quotient_type(const struct type *a, const struct type *b)
 {
     struct shape shape = covering_shape(a, b);
-    /* Any wide dividend can then be divided by a whole number without overflow. */
+    /* A wide dividend keeps its digits, and even the widest leaves room for a fraction: 7 / 2 is 3.5. */
     if (is_wide(a))
-        shape.scale_floor = MIN(a->scale, DIALECT_DIGITS);
+        shape.scale_floor = MAX(MIN(a->scale, DIALECT_DIGITS), OPEN_SCALE);
     shape.whole_digits = whole_digits(a) + b->scale;
     shape.magnitude = magnitude(a) + b->scale;
     shape.scale = a->scale + magnitude(b);
@@ -100,6 +100,18 @@ struct type arithmetic_negation_type(const struct type *a)
     struct type type = *a;
     type.is_unsigned = false;
     return type;
+}
+
+struct type arithmetic_rounded_type(const struct type *a, int scale)
+{
+    struct shape shape = covering_shape(a, a);
+    shape.whole_digits++;
+    shape.scale = scale;
+    shape.scale_floor = scale;
+    /* The dialect's cut must make room for a carry, unless that would cost a digit that was asked for. */
+    if (shape.magnitude + scale < DIALECT_DIGITS)
+        shape.magnitude++;
+    return type_of_shape(shape);
 }
 
 struct type arithmetic_total_type(const struct type *a)

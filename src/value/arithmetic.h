@@ -8,7 +8,8 @@ struct type arithmetic_sum_type(const struct type *a, const struct type *b); /* 
 struct type arithmetic_product_type(const struct type *a, const struct type *b);
 struct type arithmetic_quotient_type(const struct type *a, const struct type *b);
 struct type arithmetic_negation_type(const struct type *a);
-struct type arithmetic_total_type(const struct type *a); /* SUM and AVG */
+struct type arithmetic_total_type(const struct type *a);              /* SUM and AVG */
+struct type arithmetic_rounded_type(const struct type *a, int scale); /* at most its own */
 
 /* For type_common. */
 struct type arithmetic_common_type(const struct type *a, const struct type *b);

@@ -47,7 +47,7 @@ static int compare_exact_with_real(const struct type *a_type, const struct value
         return order;
 
     int128 decimal = 0;
-    enum numeral_fit fit = numeral_real_to_exact(b->real, TYPE_DOUBLE, a_type->scale, &decimal);
+    enum numeral_fit fit = numeral_real_to_exact(b->real, a_type->scale, &decimal);
     if (fit == NUMERAL_TOO_LARGE || (fit == NUMERAL_TRUNCATED && a->exact == decimal))
         return real_order(0, b->real);
     return exact_order(a->exact, decimal);

@@ -66,7 +66,7 @@ static int scaled_number(const struct converter *converter, const struct value *
         TRY(read_numeral(converter, value, &numeral));
         fits = numeral_to_exact(&numeral, scale, exact) != NUMERAL_TOO_LARGE;
     } else {
-        fits = numeral_real_to_exact(value->real, from->kind, scale, exact) != NUMERAL_TOO_LARGE;
+        fits = numeral_real_to_exact(value->real, scale, exact) != NUMERAL_TOO_LARGE;
     }
     return fits ? STATUS_OK : out_of_range(converter, value);
 }
@@ -96,11 +96,10 @@ static int to_real(const struct converter *converter, struct value *value)
     } else {
         real = value->real;
     }
-    if (converter->to->kind == TYPE_REAL)
-        real = (float)real;
-    if (!isfinite(real))
+    bool is_single = converter->to->kind == TYPE_REAL;
+    if (!isfinite(is_single ? (float)real : real))
         return out_of_range(converter, value);
-    *value = value_real(real);
+    *value = value_real(is_single ? numeral_widen((float)real) : real);
     return STATUS_OK;
 }
 

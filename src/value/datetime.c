@@ -28,12 +28,17 @@ static int64_t days_before_month(int64_t year, int64_t month)
     return days[month - 1] + (month > 2 && is_leap(year));
 }
 
+/* Since 0001-01-01, which was a Monday. Only damaged bytes give a moment outside the calendar. */
+static int64_t day_in_calendar(int64_t moment)
+{
+    if (moment < DATETIME_FIRST || moment > DATETIME_LAST)
+        return 0;
+    return (moment - DATETIME_FIRST) / MICROSECONDS_PER_DAY;
+}
+
 struct date datetime_date(int64_t moment)
 {
-    /* Only damaged bytes give a moment outside the calendar. */
-    int64_t days = moment < DATETIME_FIRST || moment > DATETIME_LAST
-                       ? 0
-                       : (moment - DATETIME_FIRST) / MICROSECONDS_PER_DAY;
+    int64_t days = day_in_calendar(moment);
 
     /* Both estimates are right or one too low. */
     struct date date = { .year = days * 400 / DAYS_PER_400_YEARS + 1 };
@@ -54,6 +59,21 @@ bool datetime_from_date(struct date date, int64_t *moment)
         return false;
     *moment = DATETIME_FIRST + (days_before_year(date.year) + day_of_year) * MICROSECONDS_PER_DAY;
     return true;
+}
+
+int64_t datetime_month_length(int64_t year, int64_t month)
+{
+    return days_before_month(year, month + 1) - days_before_month(year, month);
+}
+
+int64_t datetime_day_of_week(int64_t moment)
+{
+    return (day_in_calendar(moment) + 1) % 7 + 1;
+}
+
+int64_t datetime_day_of_year(int64_t moment)
+{
+    return day_in_calendar(moment) - days_before_year(datetime_date(moment).year) + 1;
 }
 
 /* ---- Reading ---- */

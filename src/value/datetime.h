@@ -31,6 +31,13 @@ static inline int64_t datetime_time(int64_t moment)
 /* The start of a day. False if there is no such day. */
 bool datetime_from_date(struct date date, int64_t *moment);
 
+/* The days of a month of the years 1 to 9999. */
+int64_t datetime_month_length(int64_t year, int64_t month);
+
+/* Both count from 1, and a week starts on Sunday. */
+int64_t datetime_day_of_week(int64_t moment);
+int64_t datetime_day_of_year(int64_t moment);
+
 /* Reads a TYPE_DATE, TYPE_TIME or TYPE_TIMESTAMP in the ISO, US or European spelling. *scale is the number of
  * fraction digits written, up to 6. Returns NULL, or a sentence that says what is wrong. */
 const char *datetime_read(enum type_kind kind, struct slice text, int64_t *moment, int *scale);

@@ -137,6 +137,21 @@ bool exact_shift(int128 number, int shift, int128 *result)
     return true;
 }
 
+/* 10^count is 2^count * 5^count. A shift takes out the twos, and the inverse of 5 modulo 2^64 the fives. */
+bool exact_drop_zeros(int128 number, int count, int128 *quotient)
+{
+    if (!exact_is_small(exact_powers_of_ten[count]))
+        return false;
+    uint64_t candidate = (uint64_t)((uint128)number >> count);
+    uint64_t inverse = UINT64_C(0xCCCCCCCCCCCCCCCD);
+    for (int rest = count; rest > 0; rest /= 2, inverse *= inverse) {
+        if (rest % 2 != 0)
+            candidate *= inverse;
+    }
+    *quotient = (int64_t)candidate;
+    return *quotient * (int64_t)exact_powers_of_ten[count] == number;
+}
+
 bool exact_add_shifted(int128 a, int a_shift, int128 b, int b_shift, int drop, int128 *sum)
 {
     int128 first;

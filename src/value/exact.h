@@ -43,6 +43,10 @@ static inline bool exact_add(int128 a, int128 b, int128 *sum)
 /* number * 10^shift, for a shift from -38 to 38. */
 bool exact_shift(int128 number, int shift, int128 *result);
 
+/* number / 10^count without dividing. False unless that leaves no remainder and fits 64 bits, as 10^count
+ * must. */
+bool exact_drop_zeros(int128 number, int count, int128 *quotient);
+
 /* (a * 10^a_shift + b * 10^b_shift) / 10^drop, for shifts and a drop from 0 to 38. */
 bool exact_add_shifted(int128 a, int a_shift, int128 b, int b_shift, int drop, int128 *sum);
 

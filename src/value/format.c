@@ -6,17 +6,11 @@
 #include "value/exact.h"
 #include "value/interval.h"
 #include "value/numeral.h"
+#include "value/text.h"
 
 enum {
     QUOTED_BYTES = 100 /* of a long text, about this much is shown */
 };
-
-static void put_hex(char out[2], char byte)
-{
-    static const char digits[] = "0123456789ABCDEF";
-    out[0] = digits[(unsigned char)byte >> 4];
-    out[1] = digits[(unsigned char)byte & 0xF];
-}
 
 struct value_text value_text(const struct type *type, const struct value *value)
 {
@@ -44,8 +38,8 @@ int value_format(struct buffer *out, const struct type *type, const struct value
         return buffer_append(out, text.text, text.length);
     }
     TRY(buffer_reserve(out, value->bytes.length * 2));
-    for (size_t i = 0; i < value->bytes.length; i++, out->length += 2)
-        put_hex(out->data + out->length, value->bytes.data[i]);
+    text_put_hex(out->data + out->length, value->bytes);
+    out->length += value->bytes.length * 2;
     return STATUS_OK;
 }
 
@@ -73,7 +67,7 @@ struct value_quote value_quote_text(struct slice text)
         if (size == 0) {
             quote.text[length++] = '\\';
             quote.text[length++] = 'x';
-            put_hex(quote.text + length, text.data[0]);
+            text_put_hex(quote.text + length, slice_of(text.data, 1));
             length += 2;
         } else {
             if (text.data[0] == '\'')
@@ -93,7 +87,7 @@ static struct value_quote quote_blob(struct slice bytes)
     size_t length = 2;
     size_t shown = 0;
     for (; shown < bytes.length && length < QUOTED_BYTES; shown++, length += 2)
-        put_hex(quote.text + length, bytes.data[shown]);
+        text_put_hex(quote.text + length, slice_of(bytes.data + shown, 1));
     close_quote(&quote, length, shown < bytes.length);
     return quote;
 }

@@ -13,17 +13,20 @@ static int128 floor_at_scale(const struct type *from, const struct value *value,
     int128 beyond = exact_powers_of_ten[TYPE_MAX_PRECISION];
     int128 result = 0;
     if (type_representation(from) == AS_REAL) {
-        enum numeral_fit fit = numeral_real_to_exact(value->real, TYPE_DOUBLE, scale, &result);
+        enum numeral_fit fit = numeral_real_to_exact(value->real, scale, &result);
         *is_equal = fit == NUMERAL_WHOLE;
         if (fit == NUMERAL_TOO_LARGE)
             return value->real < 0 ? -beyond : beyond;
         return result - (fit == NUMERAL_TRUNCATED && value->real < 0);
     }
     if (from->scale > scale) {
+        *is_equal = true;
+        if (exact_drop_zeros(value->exact, from->scale - scale, &result))
+            return result;
         int128 step = exact_powers_of_ten[from->scale - scale];
-        int128 floor = exact_floor(value->exact, step);
-        *is_equal = floor == value->exact;
-        return floor / step;
+        result = value->exact / step;
+        *is_equal = result * step == value->exact;
+        return result - (!*is_equal && value->exact < 0);
     }
     *is_equal = exact_shift(value->exact, scale - from->scale, &result);
     if (!*is_equal)
@@ -53,15 +56,14 @@ static enum key_fit fit_real(const struct type *from, const struct value *value,
                              struct value *fitted)
 {
     double real = type_is_exact(from) ? numeral_exact_to_real(value->exact, from->scale) : value->real;
-    if (to->kind == TYPE_REAL && real < -FLT_MAX)
-        return FIT_BELOW_ALL;
-    if (to->kind == TYPE_REAL)
-        real = real > FLT_MAX ? FLT_MAX : (float)real;
-
-    struct value nearest = value_real(real);
+    float single = (float)fmax(fmin(real, FLT_MAX), -FLT_MAX);
+    struct value nearest = value_real(to->kind == TYPE_REAL ? numeral_widen(single) : real);
     int order = value_comparator(from, to)(from, value, to, &nearest);
+    if (order < 0 && to->kind == TYPE_REAL && single == -FLT_MAX)
+        return FIT_BELOW_ALL;
     if (order < 0)
-        nearest.real = to->kind == TYPE_REAL ? nextafterf((float)real, -FLT_MAX) : nextafter(real, -DBL_MAX);
+        nearest.real =
+            to->kind == TYPE_REAL ? numeral_widen(nextafterf(single, -FLT_MAX)) : nextafter(real, -DBL_MAX);
     *fitted = nearest;
     return order == 0 ? FIT_EXACT : FIT_BETWEEN;
 }

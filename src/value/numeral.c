@@ -18,6 +18,10 @@ enum {
     GREATEST_PLAIN_EXPONENT = 15,
 };
 
+static const double exact_powers[MAX_EXACT_POWER + 1] = { 1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                                          1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                                          1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22 };
+
 static bool read_exponent(struct slice *in, int64_t *exponent)
 {
     bool is_negative = scan_sign(in);
@@ -99,9 +103,8 @@ double numeral_to_real(const struct numeral *numeral)
 double numeral_exact_to_real(int128 exact, int scale)
 {
     /* One operation on exact operands rounds once. */
-    if (exact_absolute(exact) <= UINT64_C(1) << DBL_MANT_DIG && scale <= MAX_EXACT_POWER)
-        return scale == 0 ? (double)(int64_t)exact
-                          : (double)(int64_t)exact / (double)exact_powers_of_ten[scale];
+    if (exact_absolute(exact) <= UINT64_C(1) << DBL_MANT_DIG && scale >= 0 && scale <= MAX_EXACT_POWER)
+        return (double)(int64_t)exact / exact_powers[scale];
 
     char digits[EXACT_TEXT_SIZE];
     struct slice text = slice_of(digits, exact_format(digits, exact, 0));
@@ -138,13 +141,56 @@ static struct numeral shortest(char text[REAL_TEXT_SIZE], double real, enum type
     for (; count < enough; count++) {
         struct numeral numeral = rounded(text, real, count);
         double read_back = numeral_to_real(&numeral);
-        if ((is_single ? (float)read_back : read_back) == real)
+        if (is_single ? (float)read_back == (float)real : read_back == real)
             return numeral;
     }
     return rounded(text, real, enough);
 }
 
-enum numeral_fit numeral_real_to_exact(double real, enum type_kind kind, int scale, int128 *exact)
+/* The least scale that gives a number `count` digits, if one from 0 to MAX_EXACT_POWER does. */
+static int scale_for_digits(double size, int count)
+{
+    int scale = 0;
+    while (scale <= MAX_EXACT_POWER && size * exact_powers[scale] < exact_powers[count - 1])
+        scale++;
+    return scale;
+}
+
+double numeral_widen(float single)
+{
+    double size = fabs((double)single);
+    if (size < 1 << FLT_MANT_DIG && size == (double)(int32_t)size)
+        return single;
+
+    /* One operation on exact operands rounds once, so this gives what the digits would read as. */
+    if (size < 1 << FLT_MANT_DIG) {
+        for (int scale = scale_for_digits(size, FLT_DIG); scale <= MAX_EXACT_POWER; scale++) {
+            double decimal = rint(single * exact_powers[scale]) / exact_powers[scale];
+            if ((float)decimal == single)
+                return decimal;
+        }
+    }
+    char text[REAL_TEXT_SIZE];
+    struct numeral numeral = shortest(text, single, TYPE_REAL);
+    bool is_long_whole = size >= 1 && size <= 0x1p63 && digit_count(&numeral) > FLT_DIG;
+    return is_long_whole ? single : numeral_to_real(&numeral);
+}
+
+double numeral_round_real(double real, int places)
+{
+    char text[REAL_TEXT_SIZE];
+    struct numeral numeral = shortest(text, fabs(real), TYPE_DOUBLE);
+    int128 tenths = 0;
+    enum numeral_fit fit = numeral_to_exact(&numeral, places + 1, &tenths);
+    if (fit == NUMERAL_TOO_LARGE)
+        return real;
+    int128 kept = tenths / 10;
+    bool is_half = tenths % 10 == 5 && fit == NUMERAL_WHOLE;
+    kept += is_half ? kept % 2 : tenths % 10 >= 5;
+    return numeral_exact_to_real(real < 0 ? -kept : kept, places);
+}
+
+enum numeral_fit numeral_real_to_exact(double real, int scale, int128 *exact)
 {
     if (fabs(real) <= 0x1p63) {
         int128 whole = (int128)real;
@@ -156,7 +202,7 @@ enum numeral_fit numeral_real_to_exact(double real, enum type_kind kind, int sca
         }
     }
     char text[REAL_TEXT_SIZE];
-    struct numeral numeral = shortest(text, real, kind);
+    struct numeral numeral = shortest(text, real, TYPE_DOUBLE);
     return numeral_to_exact(&numeral, scale, exact);
 }
 

@@ -30,8 +30,14 @@ double numeral_to_real(const struct numeral *numeral);
 /* The nearest double. */
 double numeral_exact_to_real(int128 exact, int scale);
 
-/* A float as the decimal that it stands for (see README). `kind` is TYPE_REAL or TYPE_DOUBLE. */
-enum numeral_fit numeral_real_to_exact(double real, enum type_kind kind, int scale, int128 *exact);
+/* A float as the decimal that it stands for (see README). */
+enum numeral_fit numeral_real_to_exact(double real, int scale, int128 *exact);
+
+/* The double that a finite REAL stands for (see README). Casting it to float gives the REAL back. */
+double numeral_widen(float single);
+
+/* Rounds the shortest decimal of a float to `places` after the point; a half goes to the even digit. */
+double numeral_round_real(double real, int places);
 
 /* Writes the shortest text that reads back the same, with a NUL, and returns its length. */
 enum {

@@ -5,6 +5,7 @@
 
 #include "value/datetime.h"
 #include "value/exact.h"
+#include "value/numeral.h"
 
 static int128 stored_exact(const struct type *type, const struct value *value)
 {
@@ -102,7 +103,7 @@ static bool decode_real(struct slice bytes, const struct type *type, struct valu
         memcpy(&bits, bytes.data, sizeof bits);
         bits = le32toh(bits);
         memcpy(&single, &bits, sizeof single);
-        value->real = single;
+        value->real = isfinite(single) ? numeral_widen(single) : single;
     } else if (type->kind == TYPE_DOUBLE && bytes.length == sizeof(double)) {
         uint64_t bits;
         memcpy(&bits, bytes.data, sizeof bits);

@@ -3,6 +3,7 @@
 #define VALUE_SCAN_H
 
 #include "base/bytes.h"
+#include "value/text.h"
 
 static inline bool scan_is_space(char byte)
 {
@@ -34,12 +35,12 @@ static inline bool scan_byte(struct slice *in, char byte)
     return true;
 }
 
-/* `word` is lower-case letters, and matches in either case. */
+/* `word` is in lower case, and matches in either case. */
 static inline bool scan_word(struct slice *in, const char *word)
 {
     size_t length = 0;
     for (; word[length] != '\0'; length++) {
-        if (length == in->length || (in->data[length] | 0x20) != word[length])
+        if (length == in->length || text_ascii_case(in->data[length], LETTERS_LOWER) != word[length])
             return false;
     }
     *in = slice_from(*in, length);

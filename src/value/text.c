@@ -1,4 +1,4 @@
-/* The size limit of a text, and upper and lower case by Unicode's rules, whatever the host's locale. */
+/* Parts of a text, its size limit, and upper and lower case by Unicode's rules, whatever the locale. */
 #include "value/text.h"
 
 #include <errno.h>
@@ -7,6 +7,28 @@
 #include <wctype.h>
 
 #include "base/utf8.h"
+
+struct slice text_first(struct slice text, int128 count)
+{
+    if (count < (int128)text.length)
+        text.length = count <= 0 ? 0 : utf8_skip(text.data, text.length, (size_t)count);
+    return text;
+}
+
+struct slice text_after(struct slice text, int128 count)
+{
+    size_t skipped = text_first(text, count).length;
+    return skipped == 0 ? text : slice_from(text, skipped);
+}
+
+void text_put_hex(char *out, struct slice bytes)
+{
+    static const char digits[] = "0123456789ABCDEF";
+    for (size_t i = 0; i < bytes.length; i++) {
+        out[2 * i] = digits[(unsigned char)bytes.data[i] >> 4];
+        out[2 * i + 1] = digits[(unsigned char)bytes.data[i] & 0xF];
+    }
+}
 
 int text_check_size(struct diag *diag, size_t size)
 {
@@ -37,12 +59,6 @@ static int unicode_locale(struct diag *diag, locale_t *locale)
     return STATUS_OK;
 }
 
-static char change_ascii(char byte, enum letter_case wanted)
-{
-    char first = wanted == LETTERS_UPPER ? 'a' : 'A';
-    return (char)(byte >= first && byte < first + 26 ? byte ^ 0x20 : byte);
-}
-
 int text_change_case(struct diag *diag, struct arena *arena, enum letter_case wanted, struct slice *text)
 {
     /* ASCII stays ASCII, and no other character more than doubles in size. */
@@ -52,7 +68,7 @@ int text_change_case(struct diag *diag, struct arena *arena, enum letter_case wa
     locale_t locale = NULL;
     for (size_t at = 0; at < text->length;) {
         if ((unsigned char)text->data[at] < 0x80) {
-            out[length++] = change_ascii(text->data[at++], wanted);
+            out[length++] = text_ascii_case(text->data[at++], wanted);
             continue;
         }
         if (locale == NULL)

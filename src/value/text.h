@@ -13,6 +13,13 @@ static inline struct slice text_without_padding(struct slice text)
     return text;
 }
 
+/* The first `count` characters, or as many as there are; and what follows them. */
+struct slice text_first(struct slice text, int128 count);
+struct slice text_after(struct slice text, int128 count);
+
+/* Writes two digits for each byte. */
+void text_put_hex(char *out, struct slice bytes);
+
 /* Refuses a text or BLOB of more than LIMIT_VALUE_BYTES. */
 int text_check_size(struct diag *diag, size_t size);
 
@@ -20,6 +27,12 @@ enum letter_case {
     LETTERS_UPPER,
     LETTERS_LOWER
 };
+
+static inline char text_ascii_case(char byte, enum letter_case wanted)
+{
+    char first = wanted == LETTERS_UPPER ? 'a' : 'A';
+    return (char)(byte >= first && byte < first + 26 ? byte ^ 0x20 : byte);
+}
 
 /* Changes the case of letters one for one, so that the number of characters stays the same. */
 int text_change_case(struct diag *diag, struct arena *arena, enum letter_case wanted, struct slice *text);

@@ -54,6 +54,13 @@ struct value_range value_range(const struct type *type)
     }
 }
 
+long double value_long_real(const struct type *type, const struct value *value)
+{
+    if (type_representation(type) == AS_REAL)
+        return value->real;
+    return (long double)value->exact / (long double)exact_powers_of_ten[type->scale];
+}
+
 int value_keep(struct arena *arena, const struct type *type, struct value *value)
 {
     if (value->is_null || type_representation(type) != AS_BYTES)

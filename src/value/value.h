@@ -2,7 +2,7 @@
  *
  *   exact   exact numbers, times 10^scale; BOOLEAN as 0 or 1; DATE and TIMESTAMP as microseconds since
  *           1970-01-01; TIME as microseconds since midnight; INTERVAL as months or as microseconds
- *   real    REAL and DOUBLE; always finite
+ *   real    DOUBLE, and REAL as numeral_widen gives it; always finite
  *   bytes   UTF-8 text (CHAR with its padding) and BLOB; owned by someone else, and not NUL-terminated */
 #ifndef VALUE_VALUE_H
 #define VALUE_VALUE_H
@@ -50,6 +50,9 @@ struct value_range {
     int64_t step;
 };
 struct value_range value_range(const struct type *type);
+
+/* A number of any type, not NULL, with as many digits as the machine computes in. */
+long double value_long_real(const struct type *type, const struct value *value);
 
 /* Makes a value own its bytes, by copying them to `arena`. */
 int value_keep(struct arena *arena, const struct type *type, struct value *value);

@@ -159,7 +159,9 @@ static void wide_operands_escape_the_cut(void)
     EXPECT(CALL("-", number("10000000000000000000000000000000000000"), number(".5")),
            "9999999999999999999999999999999999999.5");
     EXPECT(CALL("+", sample_of(sample_numeric(38, 0), "-1"), number(".000000000001")), "-0.9999999999");
-    EXPECT(CALL("/", nines, number("-3")), "-33333333333333333333333333333333333333");
+    EXPECT(CALL("/", nines, number("-3")), "error 8411");
+    EXPECT(CALL("/", number("-9999999999999999999999999999999999998"), number("3")),
+           "-3333333333333333333333333333333333332.6");
     EXPECT(CALL("/", sample_of(sample_numeric(20, 0), "7"), number("2")), "3.5");
     EXPECT(CALL("+", fraction, fraction), "246913578024691356.00000000000000000002");
     EXPECT(CALL("*", fraction, sample_of(sample_numeric(38, 30), "-.5")),
@@ -306,13 +308,27 @@ static void aggregates_keep_their_arguments_scale(void)
 
 static void every_function_types_its_parameters(void)
 {
+    static const struct {
+        const char *function;
+        int index;
+        const char *word;
+    } words[] = {
+        { "DATEADD", 0, "DAY" },       { "DATEDIFF", 0, "DAY" },         { "DATEFORMAT", 1, "USA" },
+        { "DATE_PART", 0, "DAY" },     { "DATE_TRUNC", 0, "DAY" },       { "TIMESTAMPADD", 0, "DAY" },
+        { "TIMESTAMPDIFF", 0, "DAY" }, { "TRANSLATE", 1, "UCS2TOUTF8" },
+    };
     const struct function *function;
     for (int i = 0; (function = function_at(i)) != NULL; i++) {
         CU_ASSERT_PTR_EQUAL(function_find(function->name), function);
         struct sample unknowns[MAX_ARGS] = { 0 };
         for (int j = 0; j < MAX_ARGS; j++)
             unknowns[j].value = value_null();
-        EXPECT(apply(function->name, unknowns, function->max_args), "NULL");
+        for (size_t j = 0; j < COUNT_OF(words); j++) {
+            if (strcmp(words[j].function, function->name) == 0)
+                unknowns[words[j].index] = string(words[j].word);
+        }
+        if (function->max_args > 0)
+            EXPECT(apply(function->name, unknowns, function->max_args), "NULL");
     }
     CU_ASSERT_PTR_NULL(function_find("NONE"));
 }

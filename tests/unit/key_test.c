@@ -6,6 +6,7 @@
 
 #include "tests/unit/samples.h"
 #include "tests/unit/unit.h"
+#include "value/numeral.h"
 
 static int sign(int number)
 {
@@ -65,6 +66,8 @@ static bool step_up(const struct type *type, struct value *value)
     }
     value->real =
         type->kind == TYPE_REAL ? nextafterf((float)value->real, INFINITY) : nextafter(value->real, INFINITY);
+    if (type->kind == TYPE_REAL && isfinite(value->real))
+        value->real = numeral_widen((float)value->real);
     return isfinite(value->real);
 }
 
@@ -74,7 +77,7 @@ static void check_fit(const struct type *from, const struct value *value, const 
     enum key_fit fit = key_fit(from, value, to, &fitted);
     if (fit == FIT_BELOW_ALL) {
         struct value least =
-            to->kind == TYPE_REAL ? value_real(-FLT_MAX) : value_exact(value_range(to).least);
+            to->kind == TYPE_REAL ? value_real(numeral_widen(-FLT_MAX)) : value_exact(value_range(to).least);
         CU_ASSERT_FATAL(to->kind != TYPE_DOUBLE && order(from, value, to, &least) < 0);
         return;
     }

@@ -8,6 +8,7 @@
 #include "tests/unit/unit.h"
 #include "value/exact.h"
 #include "value/literal.h"
+#include "value/numeral.h"
 
 struct type sample_numeric(int precision, int scale)
 {
@@ -156,7 +157,7 @@ static double draw_real(uint64_t *seed, const struct type *type)
         real = ldexp(real, (int)(sample_next(seed) % 160) - 110);
     }
     if (type->kind == TYPE_REAL)
-        real = (float)fmin(real, FLT_MAX);
+        real = numeral_widen((float)fmin(real, FLT_MAX));
     return sample_next(seed) % 2 == 0 ? real : -real;
 }
 

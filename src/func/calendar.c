@@ -1,0 +1,217 @@
+/* Counting in the calendar's units: adding them, the boundaries between two datetimes, truncating, and Julian
+ * timestamps. Unlike an interval, a number of months that lands past a month's end stops at that end. */
+#include <sys/param.h>
+
+#include "func/family.h"
+#include "value/datetime.h"
+#include "value/exact.h"
+
+#define JULIAN_1970 INT64_C(210866760000000000)       /* microseconds since noon on 1 January 4713 BC */
+#define FIRST_SUNDAY (3 * MICROSECONDS_PER_DAY)       /* of 1970 */
+#define BEYOND_ANY_COUNT INT64_C(1000000000000000000) /* of any unit, between two datetimes */
+
+/* A unit has either months or microseconds. */
+static const struct unit {
+    const char *name;
+    int64_t months;
+    int64_t microseconds;
+    int64_t origin; /* a moment at which one starts */
+} units[] = {
+    { .name = "CENTURY", .months = 1200 },
+    { .name = "DECADE", .months = 120 },
+    { .name = "YEAR", .months = 12 },
+    { .name = "QUARTER", .months = 3 },
+    { .name = "MONTH", .months = 1 },
+    { .name = "WEEK", .microseconds = 7 * MICROSECONDS_PER_DAY, .origin = FIRST_SUNDAY },
+    { .name = "DAY", .microseconds = MICROSECONDS_PER_DAY },
+    { .name = "HOUR", .microseconds = MICROSECONDS_PER_HOUR },
+    { .name = "MINUTE", .microseconds = MICROSECONDS_PER_MINUTE },
+    { .name = "SECOND", .microseconds = MICROSECONDS_PER_SECOND },
+};
+
+/* ---- Running ---- */
+
+/* Since January of the year 0. */
+static int64_t month_number(struct date date)
+{
+    return date.year * 12 + date.month - 1;
+}
+
+/* The start of a day of that month, or of its last day if it is shorter. Outside the calendar, a moment that
+ * return_moment refuses. */
+static int128 day_of_month(int128 month, int64_t day)
+{
+    struct date date = { .year = (int64_t)MAX(MIN(month / 12, INT32_MAX), 0),
+                         .month = (int64_t)(month % 12) + 1,
+                         .day = 1 };
+    int64_t first;
+    if (!datetime_from_date(date, &first))
+        return DATETIME_LAST + 1;
+    return first + (MIN(day, datetime_month_length(date.year, date.month)) - 1) * MICROSECONDS_PER_DAY;
+}
+
+static int128 after_months(int64_t moment, int128 months, bool keeps_last_day)
+{
+    struct date date = datetime_date(moment);
+    if (keeps_last_day && date.day == datetime_month_length(date.year, date.month))
+        date.day = 31;
+    return day_of_month(month_number(date) + months, date.day) + datetime_time(moment);
+}
+
+/* Which of a unit's periods a moment is in. */
+static int128 period_of(const struct unit *unit, int64_t moment)
+{
+    if (unit->months > 0)
+        return month_number(datetime_date(moment)) / unit->months;
+    return exact_floor(moment - unit->origin, unit->microseconds) / unit->microseconds;
+}
+
+/* The error quotes args[source]. */
+static int return_moment(const struct call *call, struct diag *diag, const struct value *args, int source,
+                         int128 moment, struct value *result)
+{
+    if (moment < DATETIME_FIRST || moment > DATETIME_LAST)
+        return diag_error(diag, ERR_DATETIME_OVERFLOW, "%s takes %s outside the years 1 to 9999.",
+                          call->function->name, value_quote(&call->arg_types[source], &args[source]).text);
+    *result = value_exact(moment);
+    return STATUS_OK;
+}
+
+static int add_months(const struct call *call, struct diag *diag, struct arena *arena,
+                      const struct value *args, struct value *result)
+{
+    (void)arena;
+    bool keeps_last_day = call->arg_count == 3 && args[2].exact != 0;
+    return return_moment(call, diag, args, 0,
+                         after_months((int64_t)args[0].exact, args[1].exact, keeps_last_day), result);
+}
+
+static int add(const struct call *call, struct diag *diag, struct arena *arena, const struct value *args,
+               struct value *result)
+{
+    (void)arena;
+    const struct unit *unit = &units[call->choice];
+    int128 count = MAX(MIN(args[1].exact, BEYOND_ANY_COUNT), -BEYOND_ANY_COUNT);
+    int128 moment = unit->months > 0 ? after_months((int64_t)args[2].exact, count * unit->months, false)
+                                     : args[2].exact + count * unit->microseconds;
+    return return_moment(call, diag, args, 2, moment, result);
+}
+
+static int boundaries(const struct call *call, struct diag *diag, struct arena *arena,
+                      const struct value *args, struct value *result)
+{
+    (void)diag;
+    (void)arena;
+    const struct unit *unit = &units[call->choice];
+    *result = value_exact(period_of(unit, (int64_t)args[2].exact) - period_of(unit, (int64_t)args[1].exact));
+    return STATUS_OK;
+}
+
+static int truncate_to_unit(const struct call *call, struct diag *diag, struct arena *arena,
+                            const struct value *args, struct value *result)
+{
+    (void)arena;
+    const struct unit *unit = &units[call->choice];
+    int128 period = period_of(unit, (int64_t)args[1].exact);
+    int128 start = unit->months > 0 ? day_of_month(period * unit->months, 1)
+                                    : period * unit->microseconds + unit->origin;
+    return return_moment(call, diag, args, 1, start, result);
+}
+
+static int to_julian(const struct call *call, struct diag *diag, struct arena *arena,
+                     const struct value *args, struct value *result)
+{
+    (void)call;
+    (void)diag;
+    (void)arena;
+    *result = value_exact(args[0].exact + JULIAN_1970);
+    return STATUS_OK;
+}
+
+static int from_julian(const struct call *call, struct diag *diag, struct arena *arena,
+                       const struct value *args, struct value *result)
+{
+    (void)arena;
+    return return_moment(call, diag, args, 0, args[0].exact - JULIAN_1970, result);
+}
+
+/* ---- Typing ---- */
+
+/* The first argument. ODBC's prefix may stand before its name. */
+static int choose_unit(struct call *call, const struct argument *args, struct diag *diag)
+{
+    static const char prefix[] = "SQL_TSI_";
+    struct word word = argument_word(call, args, 0);
+    const char *name = word.text + (strncmp(word.text, prefix, strlen(prefix)) == 0 ? strlen(prefix) : 0);
+    for (call->choice = 0; call->choice < (int)COUNT_OF(units); call->choice++) {
+        if (strcmp(name, units[call->choice].name) == 0)
+            return STATUS_OK;
+    }
+    return argument_refuse_word(call, args, 0, diag,
+                                "CENTURY, DECADE, YEAR, QUARTER, MONTH, WEEK, DAY, HOUR, MINUTE or SECOND");
+}
+
+static int add_months_type(struct call *call, const struct argument *args, struct diag *diag)
+{
+    TRY(argument_dated(call, args, 0, diag));
+    for (int i = 1; i < call->arg_count; i++)
+        TRY(argument_whole(call, args, i, diag));
+    call->result = call->arg_types[0];
+    return STATUS_OK;
+}
+
+static int add_type(struct call *call, const struct argument *args, struct diag *diag)
+{
+    TRY(choose_unit(call, args, diag));
+    TRY(argument_whole(call, args, 1, diag));
+    TRY(argument_dated(call, args, 2, diag));
+    call->result = call->arg_types[2];
+    if (units[call->choice].microseconds % MICROSECONDS_PER_DAY != 0)
+        call->result.kind = TYPE_TIMESTAMP;
+    return STATUS_OK;
+}
+
+static int boundaries_type(struct call *call, const struct argument *args, struct diag *diag)
+{
+    call->result = type_of(TYPE_LARGEINT);
+    TRY(choose_unit(call, args, diag));
+    TRY(argument_dated(call, args, 1, diag));
+    return argument_dated(call, args, 2, diag);
+}
+
+static int truncate_type(struct call *call, const struct argument *args, struct diag *diag)
+{
+    TRY(choose_unit(call, args, diag));
+    TRY(argument_dated(call, args, 1, diag));
+    call->result = call->arg_types[1];
+    return STATUS_OK;
+}
+
+static int to_julian_type(struct call *call, const struct argument *args, struct diag *diag)
+{
+    call->result = type_of(TYPE_LARGEINT);
+    return argument_dated(call, args, 0, diag);
+}
+
+static int from_julian_type(struct call *call, const struct argument *args, struct diag *diag)
+{
+    call->result = type_of(TYPE_TIMESTAMP);
+    return argument_whole(call, args, 0, diag);
+}
+
+static const struct function functions[] = {
+    { .name = "ADD_MONTHS", .min_args = 2, .max_args = 3, .type = add_months_type, .call = add_months },
+    { .name = "CONVERTTIMESTAMP",
+      .min_args = 1,
+      .max_args = 1,
+      .type = from_julian_type,
+      .call = from_julian },
+    { .name = "DATEADD", .min_args = 3, .max_args = 3, .type = add_type, .call = add },
+    { .name = "DATEDIFF", .min_args = 3, .max_args = 3, .type = boundaries_type, .call = boundaries },
+    { .name = "DATE_TRUNC", .min_args = 2, .max_args = 2, .type = truncate_type, .call = truncate_to_unit },
+    { .name = "JULIANTIMESTAMP", .min_args = 1, .max_args = 1, .type = to_julian_type, .call = to_julian },
+    { .name = "TIMESTAMPADD", .min_args = 3, .max_args = 3, .type = add_type, .call = add },
+    { .name = "TIMESTAMPDIFF", .min_args = 3, .max_args = 3, .type = boundaries_type, .call = boundaries },
+};
+
+const struct function_family family_calendar = { functions, COUNT_OF(functions) };

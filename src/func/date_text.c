@@ -1,0 +1,133 @@
+/* Datetimes as text: DAYNAME, MONTHNAME, DATEFORMAT and TO_CHAR. Each comes down to a picture. */
+#include <stdio.h>
+
+#include "func/family.h"
+#include "func/picture.h"
+#include "value/datetime.h"
+
+enum {
+    LONGEST_NAME = 9,
+    PICTURE_SIZE = 40,
+};
+
+static int return_picture(const struct call *call, struct diag *diag, struct arena *arena,
+                          struct slice picture, const struct value *datetime, struct value *result)
+{
+    size_t size;
+    char *out;
+    TRY(picture_write(diag, picture, &call->arg_types[0], (int64_t)datetime->exact, NULL, &size));
+    TRY(call_make_room(call, diag, arena, size, &out, result));
+    return picture_write(diag, picture, &call->arg_types[0], (int64_t)datetime->exact, out, &size);
+}
+
+/* ---- DAYNAME and MONTHNAME ---- */
+
+static int name(const struct call *call, struct diag *diag, struct arena *arena, const struct value *args,
+                struct value *result)
+{
+    const char *picture = call->function->variant == FIELD_DAY ? "Day" : "Month";
+    return return_picture(call, diag, arena, slice_of(picture, strlen(picture)), args, result);
+}
+
+static int name_type(struct call *call, const struct argument *args, struct diag *diag)
+{
+    call->result = call_text_type(LONGEST_NAME);
+    return argument_dated(call, args, 0, diag);
+}
+
+/* ---- DATEFORMAT ---- */
+
+static const struct style {
+    const char *name;
+    const char *date;
+    const char *time;
+    const char *after_time;
+} styles[] = {
+    { "DEFAULT", "YYYY-MM-DD", "HH24:MI:SS", "" },
+    { "USA", "MM/DD/YYYY", "HH12:MI:SS", " AM" },
+    { "EUROPEAN", "DD.MM.YYYY", "HH24.MI.SS", "" },
+};
+
+static struct slice style_picture(const struct call *call, char room[PICTURE_SIZE])
+{
+    const struct style *style = &styles[call->choice];
+    const struct type *type = &call->arg_types[0];
+    bool has_time = type->kind != TYPE_DATE;
+    int length = snprintf(room, PICTURE_SIZE, "%s%s%s%s%s", type->kind == TYPE_TIME ? "" : style->date,
+                          type->kind == TYPE_TIMESTAMP ? " " : "", has_time ? style->time : "",
+                          type->scale > 0 ? ".FF" : "", has_time ? style->after_time : "");
+    return slice_of(room, (size_t)length);
+}
+
+static int in_style(const struct call *call, struct diag *diag, struct arena *arena, const struct value *args,
+                    struct value *result)
+{
+    char room[PICTURE_SIZE];
+    return return_picture(call, diag, arena, style_picture(call, room), args, result);
+}
+
+static int style_type(struct call *call, const struct argument *args, struct diag *diag)
+{
+    TRY(argument_datetime(call, args, 0, diag));
+    struct word word = argument_word(call, args, 1);
+    for (call->choice = 0; strcmp(word.text, styles[call->choice].name) != 0;) {
+        if (++call->choice == (int)COUNT_OF(styles))
+            return argument_refuse_word(call, args, 1, diag, "DEFAULT, USA or EUROPEAN");
+    }
+    char room[PICTURE_SIZE];
+    size_t size;
+    TRY(picture_write(diag, style_picture(call, room), &call->arg_types[0], 0, NULL, &size));
+    call->result = (struct type){ .kind = TYPE_CHAR, .length = (int)size };
+    return STATUS_OK;
+}
+
+/* ---- TO_CHAR ---- */
+
+static int to_char(const struct call *call, struct diag *diag, struct arena *arena, const struct value *args,
+                   struct value *result)
+{
+    if (call->arg_count == 2)
+        return return_picture(call, diag, arena, args[1].bytes, args, result);
+    *result = args[0];
+    return value_convert(diag, arena, CONVERT_CAST, &call->arg_types[0], &call->result, result);
+}
+
+static int to_char_type(struct call *call, const struct argument *args, struct diag *diag)
+{
+    call->result = type_of(TYPE_VARCHAR);
+    if (call->arg_count == 1)
+        return call->arg_types[0].kind == TYPE_UNKNOWN ? argument_text(call, args, 0, diag) : STATUS_OK;
+    if (type_is_number(&call->arg_types[0]))
+        return diag_error(
+            diag, ERR_UNSUPPORTED,
+            "TO_CHAR of a number with a format is not supported. ROUND it, and leave out the format.");
+    TRY(argument_datetime(call, args, 0, diag));
+    TRY(argument_text(call, args, 1, diag));
+    if (args[1].constant == NULL || args[1].constant->is_null)
+        return STATUS_OK;
+
+    const int64_t longest = 244 * MICROSECONDS_PER_DAY; /* 1970-09-02: a Wednesday in September */
+    size_t size;
+    TRY(picture_write(diag, args[1].constant->bytes, &call->arg_types[0], longest, NULL, &size));
+    call->result = call_text_type(size);
+    return STATUS_OK;
+}
+
+static const struct function functions[] = {
+    { .name = "DATEFORMAT", .min_args = 2, .max_args = 2, .type = style_type, .call = in_style },
+    { .name = "DAYNAME",
+      .min_args = 1,
+      .max_args = 1,
+      .type = name_type,
+      .call = name,
+      .variant = FIELD_DAY },
+    { .name = "MONTHNAME",
+      .min_args = 1,
+      .max_args = 1,
+      .type = name_type,
+      .call = name,
+      .variant = FIELD_MONTH },
+    { .name = "TO_CHAR", .min_args = 1, .max_args = 2, .type = to_char_type, .call = to_char },
+};
+
+const struct function_family family_date_text = { functions, COUNT_OF(functions) };
