@@ -143,20 +143,26 @@ static int make_nested(struct parser *parser, struct ast_query **query)
     return parser_deepen(parser, &(*query)->depth, inner->depth);
 }
 
-int make_query_option(struct parser *parser, struct ast_query *query, struct query_option option)
+int make_option_of(struct parser *parser, enum ast_access *access, enum ast_lock_mode *lock_mode,
+                   struct query_option option)
 {
     if (option.access != AST_ACCESS_DEFAULT) {
-        if (query->access != AST_ACCESS_DEFAULT)
+        if (*access != AST_ACCESS_DEFAULT)
             return parser_repeated(parser, parser->last, "An access option");
-        query->access = option.access;
+        *access = option.access;
     }
     if (option.lock_mode != AST_LOCK_NONE) {
-        if (query->lock_mode != AST_LOCK_NONE)
+        if (*lock_mode != AST_LOCK_NONE)
             return parser_repeated(parser, parser->last, "A lock mode");
-        query->lock_mode = option.lock_mode;
+        *lock_mode = option.lock_mode;
     }
-    extend(parser, query);
     return STATUS_OK;
+}
+
+int make_query_option(struct parser *parser, struct ast_query *query, struct query_option option)
+{
+    extend(parser, query);
+    return make_option_of(parser, &query->access, &query->lock_mode, option);
 }
 
 int make_order(struct parser *parser, struct ast_query **tail, struct ast_expr *expr, bool descending,

@@ -50,6 +50,8 @@ int make_set(struct parser *parser, enum ast_set_kind kind, bool all, struct ast
 /* For a query whose closing parenthesis has just been read. */
 int make_enclosed(struct parser *parser, struct span from, struct ast_query *query);
 
+int make_option_of(struct parser *parser, enum ast_access *access, enum ast_lock_mode *lock_mode,
+                   struct query_option option);
 int make_query_option(struct parser *parser, struct ast_query *query, struct query_option option);
 
 /* ORDER BY, LIMIT and OFFSET gather in *tail, which starts as NULL; make_ordered gives them to the query. */

@@ -38,6 +38,7 @@ struct ast_change {
     struct ast_table *target;   /* an AST_TABLE_NAMED, perhaps a stream, perhaps with an alias */
     struct ast_items returning; /* RETURN or RETURNING */
     enum ast_access access;
+    enum ast_lock_mode lock_mode; /* met by the exclusive lock that each changed row has anyway */
 
     /* INSERT */
     struct ast_names columns;

@@ -116,18 +116,6 @@ int bind_source(struct binder *binder, const struct ast_table *ast, const struct
     return table_add_slots(binder, table, qualifier, &(*source)->first_slot);
 }
 
-/* A list of names in a view covers the columns that its table had then. Those added since stay out of sight.
- */
-static void drop_added_columns(struct column_list *columns, int listed)
-{
-    int kept = 0;
-    for (int i = 0; i < columns->count; i++) {
-        if (i < listed || columns->items[i].hidden)
-            columns->items[kept++] = columns->items[i];
-    }
-    columns->count = kept;
-}
-
 /* The relation goes by range.name unless it has an alias. */
 static int expose_range(struct binder *binder, const struct ast_table *ast, struct range range,
                         struct relation *relation)
@@ -148,8 +136,6 @@ static int expose_range(struct binder *binder, const struct ast_table *ast, stru
 int relation_expose(struct binder *binder, const struct ast_table *ast, const struct object_name *name,
                     struct relation *relation)
 {
-    if (binder->around.in_stored_text && ast->columns.count > 0)
-        drop_added_columns(&relation->columns, ast->columns.count);
     return expose_range(binder, ast, (struct range){ .name = name->object, .table = name }, relation);
 }
 

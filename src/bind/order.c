@@ -189,11 +189,6 @@ static int bind_row_count(struct binder *binder, const struct ast_expr *ast, str
                              "A number of rows must be a whole number, and this is %s.",
                              type_name(&value->type).text);
     }
-    if (has_subquery(value)) {
-        return diag_error_at(
-            binder->diag, ERR_UNSUPPORTED, ast->span,
-            "A subquery as a number of rows is not supported. Pass the number as a parameter.");
-    }
     struct type type = type_of(TYPE_LARGEINT);
     TRY(expr_fit(binder, value, &type));
     if (value->kind == EXPR_CONSTANT && (value->constant.is_null || value->constant.exact < 0)) {
