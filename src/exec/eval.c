@@ -2,6 +2,7 @@
  * commonest operands, slots and constants, are read where they lie. */
 #include "exec/eval.h"
 
+#include "exec/change/identity.h"
 #include "exec/subquery.h"
 
 enum {
@@ -148,7 +149,7 @@ static int eval_conversion(struct run *run, struct arena *arena, const struct ex
     TRY(eval_into(run, arena, expr->args[0], result));
     int status = value_convert(run->diag, arena, expr->conversion, &expr->args[0]->type, &expr->type, result);
     if (status != STATUS_OK && status != STATUS_NO_MEMORY && expr->for_column != NULL)
-        diag_append(run->diag, "It is for column %s.", expr->for_column);
+        diag_append(run->diag, "The value is for column %s.", expr->for_column);
     return status == STATUS_OK ? status : diag_locate(run->diag, status, expr->span);
 }
 
@@ -188,6 +189,8 @@ int eval(struct run *run, struct arena *arena, const struct expr *expr, struct v
     case EXPR_CLOCK:
         *result = value_exact(run->now);
         break;
+    case EXPR_IDENTITY:
+        return identity_next(run, expr->identity.table, expr->identity.column, result);
     case EXPR_CALL:
         return eval_call(run, arena, expr, result);
     case EXPR_CONVERT:

@@ -1,10 +1,15 @@
 /* Grouping by hashing. Groups come out in the order of their first rows. Without aggregates, as for DISTINCT,
- * each comes out as soon as it is met, so a limit above can end the work early. */
+ * each comes out as soon as it is met, so a limit above can end the work early.
+ *
+ * When memory is spent, the groups that are in the table go on, and the rows of all others are set aside in a
+ * sorter. They are grouped afterwards, one key at a time. The arguments of DISTINCT aggregates overflow in
+ * the same way. */
 #include <stdalign.h>
 
 #include "exec/hash_table.h"
 #include "exec/operator.h"
 #include "exec/packer.h"
+#include "exec/sorter.h"
 #include "value/key.h"
 
 struct group {
@@ -12,13 +17,22 @@ struct group {
     alignas(max_align_t) char states[];
 };
 
+struct step_target {
+    const struct aggregation *aggregation;
+    char *state;
+};
+
 struct group_op {
     struct op op;
     struct packer keys;
     size_t *state_offsets;
     struct hash_table groups;
-    struct hash_table seen; /* for DISTINCT aggregates: the address of a state, then arguments given to it */
+    struct hash_table seen; /* for DISTINCT aggregates: a struct step_target, then arguments given to it */
+    struct packer carried;
+    struct sorter later_groups;
+    struct sorter later_arguments; /* keyed like `seen` */
     bool is_filled;
+    bool is_input_read; /* rows now come from later_groups */
     size_t groups_left;
     const struct group *last_given;
 };
@@ -37,6 +51,9 @@ static int group_create(struct op *op)
         size += padded - padded % alignof(max_align_t);
     }
     self->groups.payload_size = count == 0 ? 0 : sizeof(struct group) + size;
+    sorter_init(&self->later_groups, op->run);
+    sorter_init(&self->later_arguments, op->run);
+    TRY(packer_create(&self->carried, op->run, op->plan->group.carried));
     return packer_create(&self->keys, op->run, op->plan->group.keys);
 }
 
@@ -45,7 +62,10 @@ static void group_close(struct op *op)
     struct group_op *self = (struct group_op *)op;
     hash_table_clear(&self->groups);
     hash_table_clear(&self->seen);
+    sorter_free(&self->later_groups);
+    sorter_free(&self->later_arguments);
     self->is_filled = false;
+    self->is_input_read = false;
 }
 
 static int group_open(struct op *op)
@@ -54,49 +74,87 @@ static int group_open(struct op *op)
     return op_open(op->input);
 }
 
-/* The group of the row in the slots. */
+/* Finds or adds a key. If it is new and there is no room, or once was none, the row in the slots is set aside
+ * under it instead, and *payload is NULL. */
+static int add_or_set_aside(struct group_op *self, struct hash_table *table, struct sorter *later,
+                            struct slice key, void **payload, bool *is_new)
+{
+    if (table->count == 0 || (sorter_is_empty(later) && !hash_table_is_full(table)))
+        return hash_table_add(table, key, payload, is_new);
+    *is_new = false;
+    *payload = hash_table_find(table, key);
+    if (*payload != NULL)
+        return STATUS_OK;
+    struct slice row;
+    TRY(packer_pack(&self->carried, &row));
+    return sorter_add(later, key, row);
+}
+
+/* The group of the row in the slots, or NULL if it is left for later. */
 static int find_group(struct group_op *self, struct group **group, bool *is_new)
 {
     struct slice key;
     void *payload;
     TRY(packer_key(&self->keys, &key));
-    TRY(hash_table_add(&self->groups, key, &payload, is_new));
+    TRY(add_or_set_aside(self, &self->groups, &self->later_groups, key, &payload, is_new));
     *group = payload;
     if (*is_new && self->groups.payload_size > 0)
         TRY(packer_keep(&self->keys, &self->groups.arena, &(*group)->keys));
     return STATUS_OK;
 }
 
-static int note_arguments(struct group_op *self, const struct aggregate_call *call, const char *state,
-                          const struct value *args, bool *is_new)
+static int note_arguments(struct group_op *self, struct step_target target, const struct value *args,
+                          bool *is_new)
 {
+    const struct aggregate_call *call = &target.aggregation->call;
     struct buffer *key = &self->op.run->key;
-    key->length = 0;
-    TRY(buffer_append(key, &state, sizeof state));
+    TRY(buffer_set(key, slice_of(&target, sizeof target)));
     for (int i = 0; i < call->arg_count; i++)
         TRY(key_append(key, &call->arg_types[i], &args[i], false));
     void *payload;
-    return hash_table_add(&self->seen, buffer_slice(key), &payload, is_new);
+    return add_or_set_aside(self, &self->seen, &self->later_arguments, buffer_slice(key), &payload, is_new);
 }
 
-static int step(struct group_op *self, const struct aggregation *aggregation, char *state)
+static inline int step(struct group_op *self, struct step_target target, bool may_repeat)
 {
     struct op *op = &self->op;
-    const struct aggregate_call *call = &aggregation->call;
-    struct value args[COUNT_OF(aggregation->args)];
+    const struct aggregate_call *call = &target.aggregation->call;
+    struct value args[COUNT_OF(target.aggregation->args)];
     for (int i = 0; i < call->arg_count; i++) {
-        TRY(eval(op->run, &op->scratch, aggregation->args[i], &args[i]));
+        TRY(eval(op->run, &op->scratch, target.aggregation->args[i], &args[i]));
         if (args[i].is_null)
             return STATUS_OK;
     }
     bool is_new = true;
-    if (aggregation->distinct)
-        TRY(note_arguments(self, call, state, args, &is_new));
-    return is_new ? call->step(call, op->run->diag, &self->groups.arena, state, args) : STATUS_OK;
+    if (may_repeat)
+        TRY(note_arguments(self, target, args, &is_new));
+    return is_new ? call->step(call, op->run->diag, &self->groups.arena, target.state, args) : STATUS_OK;
+}
+
+/* Puts the next row of the sorter's current key in the slots. */
+static int take_back(struct group_op *self, struct sorter *later)
+{
+    struct slice row;
+    TRY(sorter_next_of_key(later, &row));
+    return packer_unpack(&self->carried, row);
 }
 
 /* Ends with STATUS_END. */
-static int fill(struct group_op *self)
+static int step_later_arguments(struct group_op *self)
+{
+    TRY(sorter_finish(&self->later_arguments));
+    for (;;) {
+        struct step_target target;
+        TRY(sorter_next_key(&self->later_arguments));
+        memcpy(&target, self->later_arguments.current_key.data, sizeof target);
+        TRY(take_back(self, &self->later_arguments));
+        arena_reset(&self->op.scratch);
+        TRY(step(self, target, false));
+    }
+}
+
+/* Ends with STATUS_END. */
+static int step_rows(struct group_op *self)
 {
     struct op *op = &self->op;
     bool has_keys = op->plan->group.keys.count > 0;
@@ -105,13 +163,41 @@ static int fill(struct group_op *self)
     if (!has_keys)
         TRY(find_group(self, &group, &is_new));
     for (;;) {
-        TRY(op_next(op->input));
-        if (has_keys)
+        TRY(self->is_input_read ? take_back(self, &self->later_groups) : op_next(op->input));
+        if (has_keys && (group == NULL || !self->is_input_read))
             TRY(find_group(self, &group, &is_new));
         arena_reset(&op->scratch);
-        for (int i = 0; i < op->plan->group.aggregate_count; i++)
-            TRY(step(self, &op->plan->group.aggregates[i], group->states + self->state_offsets[i]));
+        for (int i = 0; group != NULL && i < op->plan->group.aggregate_count; i++) {
+            const struct aggregation *aggregation = &op->plan->group.aggregates[i];
+            struct step_target target = { aggregation, group->states + self->state_offsets[i] };
+            TRY(step(self, target, aggregation->distinct));
+        }
     }
+}
+
+static int fill(struct group_op *self)
+{
+    TRY(end_is_ok(step_rows(self)));
+    hash_table_clear(&self->seen);
+    if (!sorter_is_empty(&self->later_arguments)) {
+        TRY(end_is_ok(step_later_arguments(self)));
+        sorter_free(&self->later_arguments);
+    }
+    hash_table_account(&self->groups);
+    self->is_filled = true;
+    self->groups_left = self->groups.count;
+    self->last_given = NULL;
+    return STATUS_OK;
+}
+
+/* Leaves the groups of the table behind, and goes on to the next that was set aside. */
+static int begin_later_group(struct group_op *self)
+{
+    hash_table_clear(&self->groups);
+    if (!self->is_input_read)
+        TRY(sorter_finish(&self->later_groups));
+    self->is_input_read = true;
+    return sorter_next_key(&self->later_groups);
 }
 
 static int give(struct group_op *self, const struct group *group)
@@ -131,12 +217,19 @@ static int give(struct group_op *self, const struct group *group)
 
 static int next_distinct(struct group_op *self)
 {
-    for (bool is_new = false; !is_new;) {
+    while (!self->is_input_read) {
+        int status = op_next(self->op.input);
+        if (status == STATUS_END)
+            break;
+        TRY(status);
         struct group *group;
-        TRY(op_next(self->op.input));
+        bool is_new;
         TRY(find_group(self, &group, &is_new));
+        if (is_new)
+            return STATUS_OK;
     }
-    return STATUS_OK;
+    TRY(begin_later_group(self));
+    return take_back(self, &self->later_groups);
 }
 
 static int group_next(struct op *op)
@@ -144,16 +237,14 @@ static int group_next(struct op *op)
     struct group_op *self = (struct group_op *)op;
     if (op->plan->group.aggregate_count == 0 && op->plan->group.keys.count > 0)
         return next_distinct(self);
-    if (!self->is_filled) {
-        TRY(end_is_ok(fill(self)));
-        hash_table_clear(&self->seen);
-        hash_table_account(&self->groups);
-        self->is_filled = true;
-        self->groups_left = self->groups.count;
-        self->last_given = NULL;
+    if (!self->is_filled)
+        TRY(fill(self));
+    if (self->groups_left == 0) {
+        if (sorter_is_empty(&self->later_groups))
+            return STATUS_END;
+        TRY(begin_later_group(self));
+        TRY(fill(self));
     }
-    if (self->groups_left == 0)
-        return STATUS_END;
     self->groups_left--;
     self->last_given = hash_table_next(&self->groups, self->last_given);
     return give(self, self->last_given);
@@ -165,6 +256,7 @@ static void group_destroy(struct op *op)
     hash_table_free(&self->groups);
     hash_table_free(&self->seen);
     packer_free(&self->keys);
+    packer_free(&self->carried);
 }
 
 const struct op_class group_class = {

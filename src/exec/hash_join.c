@@ -1,48 +1,44 @@
-/* The hash join: inner, left or full. The inner side is read into a table when the first outer row has come,
- * and again when an outer row finds the table stale. With no keys all its rows are in one chain, which makes
- * this a nested loop over a copy. Outer rows keep their order, and so do the matches of each. */
+/* The hash join: inner, left or full. The inner side is read into a map when the first outer row has come,
+ * and again when an outer row finds the map stale. With no keys all its rows are under the empty key, which
+ * makes this a nested loop over a copy. Outer rows keep their order, and so do the matches of each, also when
+ * the map is on disk. */
+#include <limits.h>
+
 #include "exec/equal_key.h"
 #include "exec/freshness.h"
-#include "exec/hash_table.h"
 #include "exec/operator.h"
 #include "exec/packer.h"
-
-struct inner_row {
-    struct inner_row *next;
-    struct slice bytes;
-    bool has_matched;
-};
-
-/* The rows of one key. The first lies in the entry, since most keys have only one. */
-struct chain {
-    struct inner_row first;
-    struct inner_row *last;
-};
+#include "exec/row_map.h"
 
 enum phase {
     PHASE_NEXT_OUTER,
     PHASE_MATCHING,
     PHASE_UNMATCHED_INNER, /* of a full join, after the last outer row */
-    PHASE_DONE
 };
 
 struct hash_join {
     struct op op;
     struct op *inner;
     struct packer packer;
-    struct hash_table table;
+    struct row_map rows; /* in a full join, each is followed by its number */
     struct buffer key;
+    struct buffer matched; /* in a full join, a bit for each inner row */
+    size_t held;
     struct freshness freshness;
     enum phase phase;
-    struct chain *chain;   /* in PHASE_UNMATCHED_INNER */
-    struct inner_row *row; /* the next to be looked at */
+    bool can_match;
     bool has_matched;
 };
+
+static bool is_full(const struct hash_join *self)
+{
+    return self->op.plan->join.kind == JOIN_FULL;
+}
 
 static int hash_join_create(struct op *op)
 {
     struct hash_join *self = (struct hash_join *)op;
-    self->table = (struct hash_table){ .budget = op->run->budget, .payload_size = sizeof(struct chain) };
+    row_map_init(&self->rows, op->run, false);
     TRY(packer_create(&self->packer, op->run, op->plan->join.inner_slots));
     return op_build(op->run, op->plan->join.inner, &self->inner);
 }
@@ -50,7 +46,7 @@ static int hash_join_create(struct op *op)
 static int hash_join_open(struct op *op)
 {
     struct hash_join *self = (struct hash_join *)op;
-    if (op->plan->join.dependence.on_outer_row || op->plan->join.kind == JOIN_FULL)
+    if (op->plan->join.dependence.on_outer_row || is_full(self))
         self->freshness = (struct freshness){ 0 };
     self->phase = PHASE_NEXT_OUTER;
     return op_open(op->input);
@@ -72,45 +68,55 @@ static int build_key(struct hash_join *self, bool is_inner)
     return STATUS_OK;
 }
 
+static int number_row(struct hash_join *self, struct slice *row)
+{
+    if (self->rows.count % CHAR_BIT == 0) {
+        TRY(buffer_append_byte(&self->matched, 0));
+        (void)budget_hold(self->op.run->budget, &self->held, self->matched.capacity);
+    }
+    TRY(buffer_append_u64(&self->packer.bytes, self->rows.count));
+    *row = buffer_slice(&self->packer.bytes);
+    return STATUS_OK;
+}
+
+static uint64_t take_number(struct slice *row)
+{
+    row->length -= sizeof(uint64_t);
+    return get_u64(row->data + row->length);
+}
+
 static int add_inner_row(struct hash_join *self)
 {
     int status = build_key(self, true);
-    if (status != STATUS_OK && (status != STATUS_END || self->op.plan->join.kind != JOIN_FULL))
+    if (status != STATUS_OK && (status != STATUS_END || !is_full(self)))
         return end_is_ok(status);
 
     /* A full join keeps the rows that cannot match under the empty key, which no probe with keys has. */
     if (status == STATUS_END)
         self->key.length = 0;
-    void *payload;
-    bool is_new;
-    TRY(hash_table_add(&self->table, buffer_slice(&self->key), &payload, &is_new));
-    struct chain *chain = payload;
-    struct inner_row *row = &chain->first;
-    if (!is_new) {
-        TRY_ALLOC(row = ARENA_NEW(&self->table.arena, struct inner_row));
-        chain->last->next = row;
-    }
-    chain->last = row;
-    TRY(packer_keep(&self->packer, &self->table.arena, &row->bytes));
-    hash_table_account(&self->table);
-    return STATUS_OK;
+    struct slice row;
+    TRY(packer_pack(&self->packer, &row));
+    if (is_full(self))
+        TRY(number_row(self, &row));
+    return row_map_add(&self->rows, buffer_slice(&self->key), row);
 }
 
 static void hash_join_close(struct op *op)
 {
     struct hash_join *self = (struct hash_join *)op;
     self->freshness = (struct freshness){ 0 };
-    hash_table_clear(&self->table);
+    row_map_clear(&self->rows);
+    buffer_free(&self->matched);
+    (void)budget_hold(op->run->budget, &self->held, 0);
 }
 
-static int refresh_table(struct hash_join *self)
+static int refresh_rows(struct hash_join *self)
 {
     struct run *run = self->op.run;
-    const struct plan *plan = self->op.plan;
 
     /* A full join has no stream, and must not forget which rows have matched. */
-    if (plan->join.kind == JOIN_FULL ? self->freshness.is_set
-                                     : freshness_holds(&self->freshness, run, plan->join.dependence))
+    if (is_full(self) ? self->freshness.is_set
+                      : freshness_holds(&self->freshness, run, self->op.plan->join.dependence))
         return STATUS_OK;
     hash_join_close(&self->op);
     TRY(op_open(self->inner));
@@ -118,6 +124,7 @@ static int refresh_table(struct hash_join *self)
     while ((status = op_next(self->inner)) == STATUS_OK)
         TRY(add_inner_row(self));
     TRY(end_is_ok(status));
+    TRY(row_map_finish(&self->rows));
     self->freshness = freshness_now(run);
     return STATUS_OK;
 }
@@ -125,65 +132,64 @@ static int refresh_table(struct hash_join *self)
 static int begin_outer_row(struct hash_join *self)
 {
     int status = op_next(self->op.input);
-    if (status == STATUS_END && self->op.plan->join.kind == JOIN_FULL) {
+    if (status == STATUS_END && is_full(self)) {
+        TRY(refresh_rows(self));
+        row_map_seek_all(&self->rows);
         self->phase = PHASE_UNMATCHED_INNER;
-        self->chain = NULL;
-        self->row = NULL;
-        return refresh_table(self);
+        return STATUS_OK;
     }
     TRY(status);
-    TRY(refresh_table(self));
-    status = self->table.count == 0 ? STATUS_END : build_key(self, false);
+    TRY(refresh_rows(self));
+    status = self->rows.count == 0 ? STATUS_END : build_key(self, false);
     TRY(end_is_ok(status));
-    struct chain *chain =
-        status == STATUS_OK ? hash_table_find(&self->table, buffer_slice(&self->key)) : NULL;
-    self->row = chain == NULL ? NULL : &chain->first;
+    self->can_match = status == STATUS_OK;
+    if (self->can_match)
+        row_map_seek(&self->rows, buffer_slice(&self->key));
     self->has_matched = false;
     self->phase = PHASE_MATCHING;
+    return STATUS_OK;
+}
+
+static int find_match(struct hash_join *self)
+{
+    uint64_t number = 0;
+    for (bool holds = false; !holds;) {
+        struct slice row;
+        TRY(row_map_next(&self->rows, &row));
+        TRY(run_tick(self->op.run));
+        number = is_full(self) ? take_number(&row) : 0;
+        TRY(packer_unpack(&self->packer, row));
+        TRY(op_test(&self->op, &holds));
+    }
+    if (is_full(self))
+        ((unsigned char *)self->matched.data)[number / CHAR_BIT] |= 1U << number % CHAR_BIT;
+    self->has_matched = true;
     return STATUS_OK;
 }
 
 /* STATUS_END when the outer row has given all that it will. */
 static int next_match(struct hash_join *self)
 {
-    struct op *op = &self->op;
-    while (self->row != NULL) {
-        struct inner_row *row = self->row;
-        self->row = row->next;
-        TRY(run_tick(op->run));
-        TRY(packer_unpack(&self->packer, row->bytes));
-        bool holds;
-        TRY(op_test(op, &holds));
-        if (holds) {
-            row->has_matched = true;
-            self->has_matched = true;
-            return STATUS_OK;
-        }
-    }
+    int status = self->can_match ? find_match(self) : STATUS_END;
+    if (status != STATUS_END)
+        return status;
     self->phase = PHASE_NEXT_OUTER;
-    if (self->has_matched || op->plan->join.kind == JOIN_INNER)
+    if (self->has_matched || self->op.plan->join.kind == JOIN_INNER)
         return STATUS_END;
-    run_set_null(op->run, op->plan->join.inner_slots);
+    run_set_null(self->op.run, self->op.plan->join.inner_slots);
     return STATUS_OK;
 }
 
 static int next_unmatched(struct hash_join *self)
 {
     for (;;) {
+        struct slice row;
         TRY(run_tick(self->op.run));
-        if (self->row == NULL) {
-            self->chain = hash_table_next(&self->table, self->chain);
-            if (self->chain == NULL) {
-                self->phase = PHASE_DONE;
-                return STATUS_END;
-            }
-            self->row = &self->chain->first;
-        }
-        const struct inner_row *row = self->row;
-        self->row = row->next;
-        if (!row->has_matched) {
+        TRY(row_map_next(&self->rows, &row));
+        uint64_t number = take_number(&row);
+        if (((unsigned char)self->matched.data[number / CHAR_BIT] >> number % CHAR_BIT & 1U) == 0) {
             run_set_null(self->op.run, self->op.plan->join.outer_slots);
-            return packer_unpack(&self->packer, row->bytes);
+            return packer_unpack(&self->packer, row);
         }
     }
 }
@@ -194,8 +200,8 @@ static int hash_join_next(struct op *op)
     for (;;) {
         if (self->phase == PHASE_NEXT_OUTER)
             TRY(begin_outer_row(self));
-        if (self->phase != PHASE_MATCHING)
-            return self->phase == PHASE_DONE ? STATUS_END : next_unmatched(self);
+        if (self->phase == PHASE_UNMATCHED_INNER)
+            return next_unmatched(self);
         int status = next_match(self);
         if (status != STATUS_END)
             return status;
@@ -205,7 +211,7 @@ static int hash_join_next(struct op *op)
 static void hash_join_destroy(struct op *op)
 {
     struct hash_join *self = (struct hash_join *)op;
-    hash_table_free(&self->table);
+    row_map_free(&self->rows);
     packer_free(&self->packer);
     buffer_free(&self->key);
 }

@@ -91,12 +91,20 @@ int hash_table_add(struct hash_table *table, struct slice key, void **payload, b
     return STATUS_OK;
 }
 
+static const struct hash_entry *entry_of(const void *payload)
+{
+    return (const struct hash_entry *)((const char *)payload - offsetof(struct hash_entry, data));
+}
+
 void *hash_table_next(const struct hash_table *table, const void *payload)
 {
-    struct hash_entry *next = table->first;
-    if (payload != NULL)
-        next = ((const struct hash_entry *)((const char *)payload - offsetof(struct hash_entry, data)))->next;
+    struct hash_entry *next = payload == NULL ? table->first : entry_of(payload)->next;
     return next == NULL ? NULL : next->data;
+}
+
+struct slice hash_table_key(const struct hash_table *table, const void *payload)
+{
+    return slice_of((const char *)payload + table->payload_size, entry_of(payload)->key_length);
 }
 
 void hash_table_account(struct hash_table *table)

@@ -4,8 +4,8 @@
 #define EXEC_HASH_TABLE_H
 
 #include "base/arena.h"
-#include "base/budget.h"
 #include "base/bytes.h"
+#include "exec/share.h"
 
 struct hash_entry;
 struct hash_bucket;
@@ -31,6 +31,14 @@ int hash_table_add(struct hash_table *table, struct slice key, void **payload, b
 
 /* The payload that was added after this one; the first after NULL; NULL after the last. */
 void *hash_table_next(const struct hash_table *table, const void *payload);
+
+struct slice hash_table_key(const struct hash_table *table, const void *payload);
+
+/* Whether the user should put further keys elsewhere. The table itself never refuses one. */
+static inline bool hash_table_is_full(const struct hash_table *table)
+{
+    return share_is_spent(table->budget, table->held);
+}
 
 /* Brings the budget up to date after the user has allocated from table->arena. */
 void hash_table_account(struct hash_table *table);

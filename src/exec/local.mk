@@ -11,12 +11,16 @@ core_sources += \
 	src/exec/limit.c \
 	src/exec/loop_join.c \
 	src/exec/membership.c src/exec/membership.h \
+	src/exec/merger.c src/exec/merger.h \
 	src/exec/operator.c src/exec/operator.h \
 	src/exec/packer.c src/exec/packer.h \
 	src/exec/program.c src/exec/program.h \
 	src/exec/ranges.c src/exec/ranges.h \
+	src/exec/row_file.c src/exec/row_file.h \
+	src/exec/row_map.c src/exec/row_map.h \
 	src/exec/run.c src/exec/run.h \
 	src/exec/scan.c \
+	src/exec/share.h \
 	src/exec/sort.c \
 	src/exec/sorter.c src/exec/sorter.h \
 	src/exec/spool.c src/exec/spool.h \

@@ -12,20 +12,12 @@ struct member_column {
     value_compare_fn *compare_rows; /* two rows' values */
 };
 
-struct kept_row {
-    struct kept_row *next;
-    struct value values[];
-};
-
-/* The first byte of a key says which kind of row it stands for. */
-enum {
-    KEY_WHOLE,
-    KEY_PARTIAL
-};
-
 int membership_create(struct membership *set, struct run *run, const struct expr *expr)
 {
-    *set = (struct membership){ .run = run, .expr = expr, .table = { .budget = run->budget } };
+    *set = (struct membership){ .run = run, .expr = expr };
+    row_map_init(&set->whole, run, true);
+    row_map_init(&set->partial, run, true);
+    TRY(packer_create(&set->packer, run, (struct slot_list){ expr->arg_count, expr->subquery->slots }));
     TRY_ALLOC(set->columns = ARENA_ARRAY(&run->lifetime, struct member_column, expr->arg_count));
     TRY_ALLOC(set->row = ARENA_ARRAY(&run->lifetime, struct value, expr->arg_count));
     for (int i = 0; i < expr->arg_count; i++) {
@@ -41,16 +33,18 @@ int membership_create(struct membership *set, struct run *run, const struct expr
 
 void membership_clear(struct membership *set)
 {
-    hash_table_clear(&set->table);
-    set->partial = NULL;
-    set->whole = NULL;
-    set->least = NULL;
-    set->greatest = NULL;
+    row_map_clear(&set->whole);
+    row_map_clear(&set->partial);
+    set->has_extremes = false;
 }
 
 void membership_free(struct membership *set)
 {
-    hash_table_free(&set->table);
+    row_map_free(&set->whole);
+    row_map_free(&set->partial);
+    packer_free(&set->packer);
+    buffer_free(&set->least.bytes);
+    buffer_free(&set->greatest.bytes);
 }
 
 /* The first pair that differs decides. A NULL before it leaves only = and <> to be decided. */
@@ -95,19 +89,13 @@ enum truth membership_compare(struct membership *set, const struct value *operan
     return compare_row(set, operands, set->row);
 }
 
-static int keep_row(struct membership *set, struct kept_row *next, struct kept_row **list)
+static int keep_extreme(const struct membership *set, struct extreme_value *extreme)
 {
-    struct arena *arena = &set->table.arena;
-    struct kept_row *kept =
-        arena_alloc(arena, sizeof *kept + (size_t)set->expr->arg_count * sizeof(struct value));
-    TRY_ALLOC(kept);
-    kept->next = next;
-    for (int i = 0; i < set->expr->arg_count; i++) {
-        kept->values[i] = set->row[i];
-        TRY(value_keep(arena, set->columns[i].row_type, &kept->values[i]));
-    }
-    *list = kept;
-    hash_table_account(&set->table);
+    extreme->value = set->row[0];
+    if (type_representation(set->columns[0].row_type) != AS_BYTES)
+        return STATUS_OK;
+    TRY(buffer_set(&extreme->bytes, set->row[0].bytes));
+    extreme->value.bytes = buffer_slice(&extreme->bytes);
     return STATUS_OK;
 }
 
@@ -115,88 +103,90 @@ static int keep_extremes(struct membership *set)
 {
     const struct member_column *column = &set->columns[0];
     const struct type *type = column->row_type;
-    if (set->least == NULL || column->compare_rows(type, set->row, type, set->least->values) < 0)
-        TRY(keep_row(set, NULL, &set->least));
-    if (set->greatest == NULL || column->compare_rows(type, set->row, type, set->greatest->values) > 0)
-        TRY(keep_row(set, NULL, &set->greatest));
+    if (!set->has_extremes || column->compare_rows(type, set->row, type, &set->least.value) < 0)
+        TRY(keep_extreme(set, &set->least));
+    if (!set->has_extremes || column->compare_rows(type, set->row, type, &set->greatest.value) > 0)
+        TRY(keep_extreme(set, &set->greatest));
+    set->has_extremes = true;
     return STATUS_OK;
 }
 
-/* Puts the key of values without a NULL in run->key. STATUS_END if they can equal nothing. */
-static int build_whole_key(const struct membership *set, const struct value *values, bool are_operands)
+/* Puts the key of operands without a NULL in run->key. STATUS_END if they can equal nothing. */
+static int build_operand_key(const struct membership *set, const struct value *operands)
 {
     struct buffer *key = &set->run->key;
     key->length = 0;
-    TRY(buffer_append_byte(key, KEY_WHOLE));
-    for (int i = 0; i < set->expr->arg_count; i++) {
-        const struct member_column *column = &set->columns[i];
-        TRY(equal_key_append(key, are_operands ? column->operand_type : column->row_type, &values[i],
-                             column->row_type));
-    }
-    return STATUS_OK;
-}
-
-static int add_key(struct membership *set, bool *is_new)
-{
-    void *payload;
-    return hash_table_add(&set->table, buffer_slice(&set->run->key), &payload, is_new);
-}
-
-static int add_partial(struct membership *set)
-{
-    struct buffer *key = &set->run->key;
-    key->length = 0;
-    TRY(buffer_append_byte(key, KEY_PARTIAL));
     for (int i = 0; i < set->expr->arg_count; i++)
-        TRY(key_append(key, set->columns[i].row_type, &set->row[i], false));
-    bool is_new;
-    TRY(add_key(set, &is_new));
-    return is_new ? keep_row(set, set->partial, &set->partial) : STATUS_OK;
+        TRY(equal_key_append(key, set->columns[i].operand_type, &operands[i], set->columns[i].row_type));
+    return STATUS_OK;
 }
 
 int membership_add(struct membership *set)
 {
+    struct buffer *key = &set->run->key;
     bool is_single = set->expr->arg_count == 1;
     read_row(set);
-    if (has_null(set->row, set->expr->arg_count))
-        return add_partial(set);
-    if (set->expr->comparison != COMPARE_EQUAL)
-        return is_single ? keep_extremes(set) : keep_row(set, set->whole, &set->whole);
-
-    bool is_new;
-    TRY(build_whole_key(set, set->row, false));
-    TRY(add_key(set, &is_new));
-
-    /* For operands with a NULL. One such operand only needs to know that there is a row. */
-    return is_new && (!is_single || set->whole == NULL) ? keep_row(set, set->whole, &set->whole) : STATUS_OK;
+    bool is_partial = has_null(set->row, set->expr->arg_count);
+    if (!is_partial && set->expr->comparison != COMPARE_EQUAL)
+        return keep_extremes(set);
+    struct slice bytes;
+    TRY(packer_key(&set->packer, &bytes));
+    if (is_single)
+        return row_map_add(is_partial ? &set->partial : &set->whole, bytes, slice_of(NULL, 0));
+    TRY(buffer_set(key, bytes));
+    TRY(packer_pack(&set->packer, &bytes));
+    return row_map_add(is_partial ? &set->partial : &set->whole, buffer_slice(key), bytes);
 }
 
-/* Raises *truth by comparing with each row, until it is as high as it can get. */
-static int test_rows(struct membership *set, const struct value *operands, const struct kept_row *row,
-                     enum truth highest, enum truth *truth)
+int membership_finish(struct membership *set)
 {
-    for (; row != NULL && *truth < highest; row = row->next) {
+    TRY(row_map_finish(&set->whole));
+    return row_map_finish(&set->partial);
+}
+
+/* For operands and rows of which one side has a NULL: FALSE becomes UNKNOWN unless every row differs. */
+static int test_rows(struct membership *set, const struct value *operands, struct row_map *rows,
+                     enum truth *truth)
+{
+    if (rows->count == 0 || *truth != TRUTH_FALSE)
+        return STATUS_OK;
+    if (set->expr->arg_count == 1) {
+        *truth = TRUTH_UNKNOWN;
+        return STATUS_OK;
+    }
+    row_map_seek_all(rows);
+    while (*truth == TRUTH_FALSE) {
+        struct slice row;
         TRY(run_tick(set->run));
-        enum truth one = compare_row(set, operands, row->values);
-        *truth = one > *truth ? one : *truth;
+        TRY(row_map_next(rows, &row));
+        TRY(packer_unpack(&set->packer, row));
+        *truth = membership_compare(set, operands);
     }
     return STATUS_OK;
 }
 
+/* STATUS_END if no row equals the operands. */
+static int find_whole(struct membership *set, const struct value *operands)
+{
+    struct slice row;
+    TRY(build_operand_key(set, operands));
+    row_map_seek(&set->whole, buffer_slice(&set->run->key));
+    return row_map_next(&set->whole, &row);
+}
+
 int membership_test(struct membership *set, const struct value *operands, enum truth *truth)
 {
-    bool is_equality = set->expr->comparison == COMPARE_EQUAL;
-    enum truth highest = is_equality ? TRUTH_UNKNOWN : TRUTH_TRUE; /* from rows that are not hashed */
     *truth = TRUTH_FALSE;
-    if (is_equality && !has_null(operands, set->expr->arg_count)) {
-        int status = build_whole_key(set, operands, true);
-        TRY(end_is_ok(status));
-        *truth = truth_of(status == STATUS_OK &&
-                          hash_table_find(&set->table, buffer_slice(&set->run->key)) != NULL);
+    if (set->has_extremes) {
+        enum truth least = compare_row(set, operands, &set->least.value);
+        enum truth greatest = compare_row(set, operands, &set->greatest.value);
+        *truth = least > greatest ? least : greatest;
+    } else if (has_null(operands, set->expr->arg_count)) {
+        TRY(end_is_ok(test_rows(set, operands, &set->whole, truth)));
     } else {
-        TRY(test_rows(set, operands, set->least, highest, truth));
-        TRY(test_rows(set, operands, set->greatest, highest, truth));
-        TRY(test_rows(set, operands, set->whole, highest, truth));
+        int status = find_whole(set, operands);
+        TRY(end_is_ok(status));
+        *truth = truth_of(status == STATUS_OK);
     }
-    return test_rows(set, operands, set->partial, highest, truth);
+    return end_is_ok(test_rows(set, operands, &set->partial, truth));
 }

@@ -2,23 +2,28 @@
 #ifndef EXEC_MEMBERSHIP_H
 #define EXEC_MEMBERSHIP_H
 
-#include "exec/hash_table.h"
-#include "exec/run.h"
+#include "exec/packer.h"
+#include "exec/row_map.h"
 #include "exec/truth.h"
 
 struct member_column;
-struct kept_row;
+
+struct extreme_value {
+    struct value value;
+    struct buffer bytes;
+};
 
 struct membership {
     struct run *run;
     const struct expr *expr; /* an EXPR_QUANTIFIED */
     struct member_column *columns;
-    struct value *row; /* the subquery's current one */
-    struct hash_table table;
-    struct kept_row *partial; /* rows with a NULL */
-    struct kept_row *whole;   /* the others, where the table alone cannot answer */
-    struct kept_row *least;   /* of a single column */
-    struct kept_row *greatest;
+    struct value *row;      /* the subquery's current one */
+    struct packer packer;   /* of the subquery's slots */
+    struct row_map whole;   /* for `=`, the rows without a NULL; of a single column, only their keys */
+    struct row_map partial; /* the rows with a NULL */
+    bool has_extremes;      /* for any other comparison, which is of a single column */
+    struct extreme_value least;
+    struct extreme_value greatest;
 };
 
 /* A zeroed membership, or one whose creation failed, can be freed. */
@@ -31,6 +36,7 @@ enum truth membership_compare(struct membership *set, const struct value *operan
 
 /* Keeps the row that is in the subquery's slots. */
 int membership_add(struct membership *set);
+int membership_finish(struct membership *set);
 
 /* Compares the operands with all that have been kept. */
 int membership_test(struct membership *set, const struct value *operands, enum truth *truth);

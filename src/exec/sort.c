@@ -14,7 +14,7 @@ struct sort_op {
 static int sort_create(struct op *op)
 {
     struct sort_op *self = (struct sort_op *)op;
-    self->sorter.run = op->run;
+    sorter_init(&self->sorter, op->run);
     return packer_create(&self->packer, op->run, op->plan->sort.carried);
 }
 
@@ -63,9 +63,9 @@ static int sort_next(struct op *op)
     if (!self->is_sorted)
         TRY(sort_input(self));
     self->is_sorted = true;
+    struct slice key;
     struct slice row;
-    TRY(run_tick(op->run));
-    TRY(sorter_next(&self->sorter, &row));
+    TRY(sorter_next(&self->sorter, &key, &row));
     return packer_unpack(&self->packer, row);
 }
 

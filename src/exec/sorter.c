@@ -2,15 +2,21 @@
  * row. It is not qsort, which is not stable and cannot be cancelled.
  *
  * Under a limit, rows gather until there are twice as many as are wanted. The better half is kept, and its
- * last key turns most later rows away before they are even encoded. */
+ * last key turns most later rows away before they are even encoded.
+ *
+ * When its share of the budget is spent, what it has is sorted and handed to a merger as one batch. */
 #include "exec/sorter.h"
 
 #include <stdlib.h>
+
+#include "exec/merger.h"
+#include "exec/share.h"
 
 enum {
     FIRST_CAPACITY = 64,
     FEWEST_PRUNED = 256,
     LONGEST_INSERTION_SORT = 8,
+    PREFETCH_DISTANCE = 8,
     PREFIX_SIZE = 15
 };
 
@@ -28,6 +34,11 @@ struct sort_item {
 static struct slice key_of(const struct sort_item *item)
 {
     return slice_of(item->record->bytes, item->record->key_length);
+}
+
+static struct slice row_of(const struct sort_item *item)
+{
+    return slice_of(item->record->bytes + item->record->key_length, item->record->row_length);
 }
 
 static inline bool comes_before(const struct sort_item *a, const struct sort_item *b)
@@ -76,6 +87,12 @@ static size_t array_size(size_t capacity)
     return (capacity + capacity / 2) * sizeof(struct sort_item);
 }
 
+static void prefetch_after(const struct sorter *sorter, size_t position)
+{
+    if (sorter->count - position > PREFETCH_DISTANCE)
+        __builtin_prefetch(sorter->items[position + PREFETCH_DISTANCE].record);
+}
+
 static void account(struct sorter *sorter)
 {
     (void)budget_hold(sorter->run->budget, &sorter->held, sorter->arena.size + array_size(sorter->capacity));
@@ -88,15 +105,52 @@ void sorter_begin(struct sorter *sorter, size_t limit)
     sorter->position = 0;
     sorter->limit = limit;
     sorter->has_cutoff = false;
+    merger_free(sorter->merger);
+    sorter->merger = NULL;
+    sorter->current_key.length = 0;
+    sorter->has_row_ahead = false;
 }
 
-int sorter_finish(struct sorter *sorter)
+static int sort_items(struct sorter *sorter)
 {
     if (sorter->count > 1)
         TRY(merge_sort(sorter->run, sorter->items, sorter->count, sorter->items + sorter->capacity));
     if (sorter->count > sorter->limit)
         sorter->count = sorter->limit;
     return STATUS_OK;
+}
+
+static void free_items(struct sorter *sorter)
+{
+    free(sorter->items);
+    arena_free(&sorter->arena);
+    sorter->items = NULL;
+    sorter->count = 0;
+    sorter->capacity = 0;
+    sorter->has_cutoff = false;
+    if (sorter->held > 0)
+        account(sorter);
+}
+
+static int spill(struct sorter *sorter)
+{
+    if (sorter->merger == NULL)
+        TRY(merger_create(sorter->run, &sorter->merger));
+    TRY(sort_items(sorter));
+    for (size_t i = 0; i < sorter->count; i++) {
+        prefetch_after(sorter, i);
+        TRY(merger_add(sorter->merger, key_of(&sorter->items[i]), row_of(&sorter->items[i])));
+    }
+    free_items(sorter);
+    return merger_end_batch(sorter->merger);
+}
+
+int sorter_finish(struct sorter *sorter)
+{
+    if (sorter->merger == NULL)
+        return sort_items(sorter);
+    TRY(spill(sorter));
+    return merger_finish(sorter->merger);
 }
 
 static int move_records(struct sorter *sorter, struct arena *to)
@@ -111,7 +165,7 @@ static int move_records(struct sorter *sorter, struct arena *to)
 
 static int prune(struct sorter *sorter)
 {
-    TRY(sorter_finish(sorter));
+    TRY(sort_items(sorter));
     struct arena old = sorter->arena;
     sorter->arena = (struct arena){ 0 };
     int status = move_records(sorter, &sorter->arena);
@@ -156,28 +210,44 @@ int sorter_add(struct sorter *sorter, struct slice key, struct slice row)
     sorter->items[sorter->count++] =
         (struct sort_item){ { get_u64(prefix), get_u64(prefix + sizeof(uint64_t)) }, record };
     account(sorter);
-    return STATUS_OK;
+    return share_is_spent(sorter->run->budget, sorter->held) ? spill(sorter) : STATUS_OK;
 }
 
-int sorter_next(struct sorter *sorter, struct slice *row)
+int sorter_next(struct sorter *sorter, struct slice *key, struct slice *row)
 {
-    enum {
-        PREFETCH_DISTANCE = 8
-    };
+    if (sorter->merger != NULL)
+        return merger_next(sorter->merger, key, row);
     if (sorter->position == sorter->count)
         return STATUS_END;
-    if (sorter->count - sorter->position > PREFETCH_DISTANCE)
-        __builtin_prefetch(sorter->items[sorter->position + PREFETCH_DISTANCE].record);
-    const struct sort_record *record = sorter->items[sorter->position++].record;
-    *row = slice_of(record->bytes + record->key_length, record->row_length);
-    return STATUS_OK;
+    prefetch_after(sorter, sorter->position);
+    const struct sort_item *item = &sorter->items[sorter->position++];
+    *key = key_of(item);
+    *row = row_of(item);
+    return run_tick(sorter->run);
+}
+
+int sorter_next_of_key(struct sorter *sorter, struct slice *row)
+{
+    if (!sorter->has_row_ahead)
+        TRY(sorter_next(sorter, &sorter->key_ahead, &sorter->row_ahead));
+    sorter->has_row_ahead = !slice_equal(sorter->key_ahead, buffer_slice(&sorter->current_key));
+    *row = sorter->row_ahead;
+    return sorter->has_row_ahead ? STATUS_END : STATUS_OK;
+}
+
+int sorter_next_key(struct sorter *sorter)
+{
+    struct slice row;
+    int status = STATUS_OK;
+    while (status == STATUS_OK)
+        status = sorter_next_of_key(sorter, &row);
+    return sorter->has_row_ahead ? buffer_set(&sorter->current_key, sorter->key_ahead) : status;
 }
 
 void sorter_free(struct sorter *sorter)
 {
-    free(sorter->items);
-    arena_free(&sorter->arena);
-    if (sorter->held > 0)
-        (void)budget_hold(sorter->run->budget, &sorter->held, 0);
-    *sorter = (struct sorter){ .run = sorter->run };
+    free_items(sorter);
+    merger_free(sorter->merger);
+    buffer_free(&sorter->current_key);
+    sorter_init(sorter, sorter->run);
 }

@@ -118,6 +118,7 @@ int subquery_any(struct run *run, const struct expr *expr, const struct value *o
     if (!freshness_holds(&subquery->freshness, run, subquery->dependence)) {
         forget(subquery);
         TRY(end_is_ok(keep_rows(subquery)));
+        TRY(membership_finish(&subquery->rows));
         subquery->freshness = freshness_now(run);
     }
     return membership_test(&subquery->rows, operands, truth);

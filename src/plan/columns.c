@@ -143,7 +143,7 @@ static int mark_join(struct marker *marker, struct plan *plan)
     return mark_plan(marker, plan->join.inner);
 }
 
-static int mark_group(struct marker *marker, const struct plan *plan)
+static int mark_group(struct marker *marker, struct plan *plan)
 {
     mark_slots(marker, plan->group.keys.items, plan->group.keys.count);
     for (int i = 0; i < plan->group.aggregate_count; i++) {
@@ -151,7 +151,7 @@ static int mark_group(struct marker *marker, const struct plan *plan)
         for (int arg = 0; arg < aggregation->call.arg_count; arg++)
             TRY(mark_expr(marker, aggregation->args[arg]));
     }
-    return STATUS_OK;
+    return list_needed(marker, plan->input, &plan->group.carried);
 }
 
 static int mark_set(struct marker *marker, const struct plan *plan)

@@ -150,6 +150,7 @@ static int add_first_row_limit(struct planner *planner, struct plan **plan)
         .kind = EXPR_CONSTANT, .type = type_of(TYPE_LARGEINT), .span = NO_SPAN, .constant = value_exact(1)
     };
     TRY(add_node(planner, PLAN_LIMIT, plan));
+    (*plan)->rel = (*plan)->input->rel;
     (*plan)->limit.count = one;
     (*plan)->rows = 1;
     return STATUS_OK;
@@ -205,6 +206,7 @@ static int plan_set(struct planner *planner, const struct rel *rel, struct plan 
     struct plan *set =
         plan_new(planner, rel->set.kind == SET_UNION ? PLAN_UNION_ALL : PLAN_COMPARE_SETS, NULL);
     TRY_ALLOC(*plan = set);
+    set->rel = rel;
     set->set.rel = rel;
     TRY_ALLOC(set->set.arms = ARENA_ARRAY(planner->arena, struct plan *, rel->set.arm_count));
     for (int i = 0; i < rel->set.arm_count; i++) {

@@ -133,6 +133,7 @@ struct plan {
             struct slot_list keys;
             int aggregate_count;
             const struct aggregation *aggregates;
+            struct slot_list carried; /* what is read of an input row that has to be set aside */
         } group;
         struct {
             int count;
