@@ -108,9 +108,8 @@ struct type arithmetic_rounded_type(const struct type *a, int scale)
     shape.whole_digits++;
     shape.scale = scale;
     shape.scale_floor = scale;
-    /* The dialect's cut must make room for a carry, unless that would cost a digit that was asked for. */
-    if (shape.magnitude + scale < DIALECT_DIGITS)
-        shape.magnitude++;
+    shape.magnitude++;
+    shape.is_wide |= scale > 0; /* places that were asked for are not to be cut */
     return type_of_shape(shape);
 }
 
