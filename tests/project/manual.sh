@@ -1,0 +1,36 @@
+#!/bin/bash
+# The SQL reference agrees with the tables of errors, functions, settings and reserved words.
+set -u
+export LC_ALL=C
+# shellcheck source=tests/support/tap.inc
+. "$TOP_SRCDIR/tests/support/tap.inc"
+cd "$TOP_SRCDIR" || exit
+
+section() {
+    sed -n "/^\.Sh $1\$/,/^\.Sh /p" man/mxsql.7
+}
+
+# The names in the rows of the tables in these files.
+row_names() {
+    grep -ohE '\{ \.name = "[A-Z0-9_]+"' "$@" | cut -d '"' -f 2 | sort -u
+}
+
+# all_among TITLE NAMES TEXT
+all_among() {
+    local missing
+    missing=$(grep -vxF -f <(grep -oE '[A-Z0-9_]+' <<<"$3") <<<"${2:-no name was found}")
+    tap_same "$1" "$missing" ""
+}
+
+tap_same "the errors are those of the table" "$(section DIAGNOSTICS | grep '^\.It [0-9]')" \
+    "$(sed -nE 's/^ERROR_ROW\([A-Z0-9_]+, ([0-9]+), "(.....)", "(.*)"\)$/.It \1 Ta \2 Ta "\3"/p' src/base/errors.def)"
+all_among "every function has an entry" "$(row_names src/func/*.c src/bind/call.c)" \
+    "$(section EXPRESSIONS | grep -E 'LIKE|OVERLAPS' && section FUNCTIONS | grep -E '^\.(It|D1) ')"
+all_among "every setting is described" "$(row_names src/api/settings.c)" \
+    "$(section SETTINGS && section 'ACCEPTED AND IGNORED')"
+all_among "every optimization is named" "$(grep -oE '"[A-Z_]+"' src/plan/optimization.c | tr -d '"')" \
+    "$(section SETTINGS)"
+tap_same "the reserved words are those of the grammar" \
+    "$(section DESCRIPTION | sed -n '/^\.Bd -filled/,/^\.Ed/p' | grep -v '^\.' | tr ' ' '\n')" \
+    "$(sed -nE 's/^(RESERVED|TWOFOLD)\(([A-Z_]+).*/\2/p' grammar/keywords.def)"
+tap_end
