@@ -102,8 +102,13 @@ const struct definition *catalog_find(const struct catalog *catalog, enum name_s
 int catalog_require(const struct catalog *catalog, struct diag *diag, enum error_number number,
                     enum name_space space, const struct object_name *name, const struct definition **found);
 
+/* The error for such a miss, in which the object is called a `noun`. */
+int catalog_missing(const struct catalog *catalog, struct diag *diag, enum error_number number,
+                    enum name_space space, const char *noun, const struct object_name *name);
+
 /* Every definition, oldest first, so that a schema comes after its catalog and before what it holds. */
 size_t catalog_count(const struct catalog *catalog);
 const struct definition *catalog_at(const struct catalog *catalog, size_t position);
+size_t catalog_position(const struct catalog *catalog, uint64_t id); /* catalog_count if there is none */
 
 #endif

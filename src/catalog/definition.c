@@ -1,6 +1,32 @@
 /* Searching definitions and editing drafts. */
 #include "catalog/definition.h"
 
+const char *definition_noun(const struct definition *definition)
+{
+    static const char *const nouns[] = { [OBJECT_CATALOG] = "catalog",
+                                         [OBJECT_SCHEMA] = "schema",
+                                         [OBJECT_TABLE] = "table",
+                                         [OBJECT_VIEW] = "view" };
+    return nouns[definition->kind];
+}
+
+const char *reference_action_name(enum reference_action action)
+{
+    static const char *const names[] = {
+        [ACTION_NO_ACTION] = "NO ACTION", [ACTION_RESTRICT] = "RESTRICT",       [ACTION_CASCADE] = "CASCADE",
+        [ACTION_SET_NULL] = "SET NULL",   [ACTION_SET_DEFAULT] = "SET DEFAULT",
+    };
+    return names[action];
+}
+
+const char *check_option_name(enum check_option option)
+{
+    static const char *const names[] = {
+        [CHECK_OPTION_NONE] = "NONE", [CHECK_OPTION_CASCADED] = "CASCADED", [CHECK_OPTION_LOCAL] = "LOCAL"
+    };
+    return names[option];
+}
+
 int definition_find_column(const struct definition *definition, const char *name)
 {
     for (int i = 0; i < definition->column_count; i++) {
@@ -29,40 +55,147 @@ int definition_key_by_tree(const struct definition *definition, uint64_t tree)
     return -1;
 }
 
-int definition_copy(struct arena *arena, const struct definition *original, struct definition *draft)
+static bool is_named(const char *name, const char *wanted)
 {
-    *draft = *original;
-    draft->column_count = 0;
-    draft->columns = NULL;
-    draft->key_count = 0;
-    draft->keys = NULL;
-    for (int i = 0; i < original->column_count; i++)
-        TRY(definition_add_column(arena, draft, &original->columns[i]));
-    for (int i = 0; i < original->key_count; i++)
-        TRY(definition_add_key(arena, draft, &original->keys[i]));
+    return name != NULL && strcmp(name, wanted) == 0;
+}
+
+int definition_find_check(const struct definition *definition, const char *name)
+{
+    int position = definition->check_count - 1;
+    while (position >= 0 && !is_named(definition->checks[position].name, name))
+        position--;
+    return position;
+}
+
+int definition_find_foreign_key(const struct definition *definition, const char *name)
+{
+    int position = definition->foreign_key_count - 1;
+    while (position >= 0 && !is_named(definition->foreign_keys[position].name, name))
+        position--;
+    return position;
+}
+
+int definition_find_not_null(const struct definition *definition, const char *name)
+{
+    int position = definition->column_count - 1;
+    while (position >= 0 && !is_named(definition->columns[position].not_null_name, name))
+        position--;
+    return position;
+}
+
+int key_find_part(const struct key_definition *key, int column)
+{
+    int position = key->part_count - 1;
+    while (position >= 0 && key->parts[position].column != column)
+        position--;
+    return position;
+}
+
+bool definition_depends_on(const struct definition *view, uint64_t id)
+{
+    for (int i = 0; i < view->dependency_count; i++) {
+        if (view->dependencies[i] == id)
+            return true;
+    }
+    return false;
+}
+
+int definition_copy(struct arena *arena, const struct definition *table, struct definition *draft)
+{
+    *draft = (struct definition){
+        .kind = table->kind, .id = table->id, .name = table->name, .shape = table->shape
+    };
+    for (int i = 0; i < table->column_count; i++)
+        TRY(definition_add_column(arena, draft, &table->columns[i]));
+    for (int i = 0; i < table->key_count; i++)
+        TRY(definition_add_key(arena, draft, &table->keys[i]));
+    for (int i = 0; i < table->check_count; i++)
+        TRY(definition_add_check(arena, draft, &table->checks[i]));
+    for (int i = 0; i < table->foreign_key_count; i++)
+        TRY(definition_add_foreign_key(arena, draft, &table->foreign_keys[i]));
     return STATUS_OK;
+}
+
+/* Returns the array, which may have moved, or NULL. */
+static void *append(struct arena *arena, void *array, int *count, const void *item, size_t size)
+{
+    char *items = arena_grow(arena, array, (size_t)*count, size);
+    if (items != NULL)
+        memcpy(items + (size_t)(*count)++ * size, item, size);
+    return items;
 }
 
 int definition_add_column(struct arena *arena, struct definition *draft, const struct column *column)
 {
-    struct column *columns = arena_grow(arena, draft->columns, (size_t)draft->column_count, sizeof *columns);
-    TRY_ALLOC(columns);
-    columns[draft->column_count++] = *column;
-    draft->columns = columns;
+    TRY_ALLOC(draft->columns = append(arena, draft->columns, &draft->column_count, column, sizeof *column));
     return STATUS_OK;
 }
 
 int definition_add_key(struct arena *arena, struct definition *draft, const struct key_definition *key)
 {
-    struct key_definition *keys = arena_grow(arena, draft->keys, (size_t)draft->key_count, sizeof *keys);
-    TRY_ALLOC(keys);
-    keys[draft->key_count++] = *key;
-    draft->keys = keys;
+    TRY_ALLOC(draft->keys = append(arena, draft->keys, &draft->key_count, key, sizeof *key));
     return STATUS_OK;
+}
+
+int definition_add_check(struct arena *arena, struct definition *draft, const struct check_definition *check)
+{
+    TRY_ALLOC(draft->checks = append(arena, draft->checks, &draft->check_count, check, sizeof *check));
+    return STATUS_OK;
+}
+
+int definition_add_foreign_key(struct arena *arena, struct definition *draft, const struct foreign_key *key)
+{
+    TRY_ALLOC(draft->foreign_keys =
+                  append(arena, draft->foreign_keys, &draft->foreign_key_count, key, sizeof *key));
+    return STATUS_OK;
+}
+
+int definition_add_dependency(struct arena *arena, struct definition *draft, uint64_t id)
+{
+    TRY_ALLOC(draft->dependencies =
+                  append(arena, draft->dependencies, &draft->dependency_count, &id, sizeof id));
+    return STATUS_OK;
+}
+
+static void remove_item(void *array, int *count, int position, size_t size)
+{
+    char *item = (char *)array + (size_t)position * size;
+    (*count)--;
+    memmove(item, item + size, (size_t)(*count - position) * size);
 }
 
 void definition_remove_key(struct definition *draft, int key)
 {
-    draft->key_count--;
-    memmove(&draft->keys[key], &draft->keys[key + 1], (size_t)(draft->key_count - key) * sizeof *draft->keys);
+    remove_item(draft->keys, &draft->key_count, key, sizeof *draft->keys);
+}
+
+void definition_remove_check(struct definition *draft, int check)
+{
+    remove_item(draft->checks, &draft->check_count, check, sizeof *draft->checks);
+}
+
+void definition_remove_foreign_key(struct definition *draft, int key)
+{
+    remove_item(draft->foreign_keys, &draft->foreign_key_count, key, sizeof *draft->foreign_keys);
+}
+
+int definition_remove_column(struct arena *arena, struct definition *draft, int column)
+{
+    remove_item(draft->columns, &draft->column_count, column, sizeof *draft->columns);
+    for (int i = 0; i < draft->key_count; i++) {
+        struct key_definition *key = &draft->keys[i];
+        struct key_part *parts = arena_copy(arena, key->parts, (size_t)key->part_count * sizeof *parts);
+        TRY_ALLOC(key->parts = parts);
+        for (int j = 0; j < key->part_count; j++)
+            parts[j].column -= parts[j].column > column;
+    }
+    for (int i = 0; i < draft->foreign_key_count; i++) {
+        struct foreign_key *key = &draft->foreign_keys[i];
+        int *columns = arena_copy(arena, key->columns, (size_t)key->column_count * sizeof *columns);
+        TRY_ALLOC(key->columns = columns);
+        for (int j = 0; j < key->column_count; j++)
+            columns[j] -= columns[j] > column;
+    }
+    return STATUS_OK;
 }

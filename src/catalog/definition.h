@@ -101,17 +101,39 @@ static inline enum name_space key_name_space(const struct key_definition *key)
     return key->role == KEY_INDEX || key->role == KEY_UNIQUE_INDEX ? SPACE_INDEX : SPACE_CONSTRAINT;
 }
 
+/* "table", "view" and so on. */
+const char *definition_noun(const struct definition *definition);
+
+/* As DDL spells them: "SET NULL", "CASCADED". */
+const char *reference_action_name(enum reference_action action);
+const char *check_option_name(enum check_option option);
+
 /* Positions, or -1. */
 int definition_find_column(const struct definition *definition, const char *name);
 int definition_find_key(const struct definition *definition, enum name_space space, const char *name);
 int definition_key_by_tree(const struct definition *definition, uint64_t tree);
+int definition_find_check(const struct definition *definition, const char *name);
+int definition_find_foreign_key(const struct definition *definition, const char *name);
+int definition_find_not_null(const struct definition *definition, const char *name); /* of the column */
+int key_find_part(const struct key_definition *key, int column);
 
-/* The draft shares the original's names and values, so it must not outlive it. */
-int definition_copy(struct arena *arena, const struct definition *original, struct definition *draft);
+/* Whether a view's query names the object. */
+bool definition_depends_on(const struct definition *view, uint64_t id);
+
+/* The draft shares the table's names and values, so it must not outlive it. */
+int definition_copy(struct arena *arena, const struct definition *table, struct definition *draft);
 
 /* For drafts. What is added is copied shallowly, and goes last. */
 int definition_add_column(struct arena *arena, struct definition *draft, const struct column *column);
 int definition_add_key(struct arena *arena, struct definition *draft, const struct key_definition *key);
+int definition_add_check(struct arena *arena, struct definition *draft, const struct check_definition *check);
+int definition_add_foreign_key(struct arena *arena, struct definition *draft, const struct foreign_key *key);
+int definition_add_dependency(struct arena *arena, struct definition *draft, uint64_t id);
 void definition_remove_key(struct definition *draft, int key);
+void definition_remove_check(struct definition *draft, int check);
+void definition_remove_foreign_key(struct definition *draft, int key);
+
+/* Renumbers the columns after it. No key or foreign key may list it. */
+int definition_remove_column(struct arena *arena, struct definition *draft, int column);
 
 #endif

@@ -40,6 +40,10 @@ static int derive_table(struct entry *entry)
         if (key->name != NULL)
             TRY(add_claim(entry, key_name_space(key), name_beside(&table->name, key->name)));
     }
+    for (int i = 0; i < table->check_count; i++)
+        TRY(add_claim(entry, SPACE_CONSTRAINT, name_beside(&table->name, table->checks[i].name)));
+    for (int i = 0; i < table->foreign_key_count; i++)
+        TRY(add_claim(entry, SPACE_CONSTRAINT, name_beside(&table->name, table->foreign_keys[i].name)));
     return table_build(&entry->arena, table, &entry->table);
 }
 
@@ -48,6 +52,8 @@ static int derive(struct entry *entry)
     const struct definition *definition = &entry->definition;
     if (definition->kind == OBJECT_TABLE)
         return derive_table(entry);
+    if (definition->kind == OBJECT_VIEW)
+        return add_claim(entry, SPACE_TABLE, definition->name);
     return add_claim(entry, definition->kind == OBJECT_CATALOG ? SPACE_CATALOG : SPACE_SCHEMA,
                      definition->name);
 }

@@ -24,21 +24,27 @@ static const struct entry *entry_by_name(const struct catalog *catalog, enum nam
     return claim == NULL ? NULL : claim->owner;
 }
 
-struct entry *catalog_entry_by_id(const struct catalog *catalog, uint64_t id)
+size_t catalog_position(const struct catalog *catalog, uint64_t id)
 {
     size_t low = 0;
     size_t high = catalog->entry_count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        struct entry *entry = catalog->entries[middle];
-        if (entry->definition.id == id)
-            return entry;
-        if (entry->definition.id < id)
+        uint64_t found = catalog->entries[middle]->definition.id;
+        if (found == id)
+            return middle;
+        if (found < id)
             low = middle + 1;
         else
             high = middle;
     }
-    return NULL;
+    return catalog->entry_count;
+}
+
+struct entry *catalog_entry_by_id(const struct catalog *catalog, uint64_t id)
+{
+    size_t position = catalog_position(catalog, id);
+    return position < catalog->entry_count ? catalog->entries[position] : NULL;
 }
 
 static const struct table *table_of(const struct entry *entry)

@@ -8,8 +8,13 @@ core_sources += \
 	src/catalog/link.c \
 	src/catalog/load.c \
 	src/catalog/name.c src/catalog/name.h \
+	src/catalog/print.c src/catalog/print.h \
 	src/catalog/require.c \
 	src/catalog/rows.c src/catalog/rows.h \
 	src/catalog/stored.c src/catalog/stored.h \
+	src/catalog/system_constraints.c \
+	src/catalog/system_definitions.c \
+	src/catalog/system_objects.c \
+	src/catalog/system_row.c src/catalog/system_row.h \
 	src/catalog/system_view.c src/catalog/system_view.h \
 	src/catalog/table.c src/catalog/table.h

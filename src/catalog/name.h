@@ -9,6 +9,11 @@ bool name_equal(const struct object_name *a, const struct object_name *b);
 /* Whether `name` is the catalog or schema `container`, or lies in it. */
 bool name_within(const struct object_name *name, const struct object_name *container);
 
+static inline bool name_is_system(const struct object_name *name)
+{
+    return name->schema != NULL && strcmp(name->schema, INFORMATION_SCHEMA) == 0;
+}
+
 /* The last part that a name has, and the name without it. */
 const char *name_last(const struct object_name *name);
 struct object_name name_container(const struct object_name *name);

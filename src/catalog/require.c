@@ -2,6 +2,7 @@
 #include "base/suggest.h"
 #include "catalog/contents.h"
 #include "catalog/name.h"
+#include "catalog/system_view.h"
 
 /* What someone who asked for a missing name may have had in mind. */
 struct hints {
@@ -24,6 +25,12 @@ static void consider(struct hints *hints, enum name_space space, const struct ob
     }
 }
 
+static const char *claim_noun(const struct claim *claim)
+{
+    return claim->space == SPACE_TABLE ? definition_noun(&claim->owner->definition)
+                                       : name_space_noun(claim->space);
+}
+
 static void append_hint(const struct catalog *catalog, struct diag *diag, enum name_space space,
                         const struct object_name *name)
 {
@@ -33,22 +40,29 @@ static void append_hint(const struct catalog *catalog, struct diag *diag, enum n
         for (size_t j = 0; j < entry->claim_count; j++)
             consider(&hints, space, name, &entry->claims[j]);
     }
+    for (size_t i = 0; name_is_system(name) && system_view_at(i) != NULL; i++)
+        suggest_consider(&hints.near, system_view_at(i)->name);
     if (hints.other_space != NULL)
         diag_append(diag, "That name belongs to %s %s.", hints.other_space->space == SPACE_INDEX ? "an" : "a",
-                    name_space_noun(hints.other_space->space));
+                    claim_noun(hints.other_space));
     else if (hints.elsewhere != NULL)
         diag_append(diag, "Did you mean %s?", name_quote(&hints.elsewhere->name).text);
     else
         suggest_append(&hints.near, diag);
 }
 
+int catalog_missing(const struct catalog *catalog, struct diag *diag, enum error_number number,
+                    enum name_space space, const char *noun, const struct object_name *name)
+{
+    int status = diag_error(diag, number, "There is no %s %s.", noun, name_quote(name).text);
+    append_hint(catalog, diag, space, name);
+    return status;
+}
+
 static int missing(const struct catalog *catalog, struct diag *diag, enum error_number number,
                    enum name_space space, const struct object_name *name)
 {
-    int status =
-        diag_error(diag, number, "There is no %s %s.", name_space_noun(space), name_quote(name).text);
-    append_hint(catalog, diag, space, name);
-    return status;
+    return catalog_missing(catalog, diag, number, space, name_space_noun(space), name);
 }
 
 int catalog_require_schema(const struct catalog *catalog, struct diag *diag, const struct object_name *name)
@@ -57,7 +71,8 @@ int catalog_require_schema(const struct catalog *catalog, struct diag *diag, con
     if (catalog_find(catalog, SPACE_CATALOG, &container) == NULL)
         return missing(catalog, diag, ERR_NO_CATALOG, SPACE_CATALOG, &container);
     container.schema = name->schema;
-    if (name->schema != NULL && catalog_find(catalog, SPACE_SCHEMA, &container) == NULL)
+    if (name->schema != NULL && !name_is_system(name) &&
+        catalog_find(catalog, SPACE_SCHEMA, &container) == NULL)
         return missing(catalog, diag, ERR_NO_SCHEMA, SPACE_SCHEMA, &container);
     return STATUS_OK;
 }
@@ -78,6 +93,8 @@ int catalog_require_table(const struct catalog *catalog, struct diag *diag, enum
     *table = catalog_find_table(catalog, name);
     if (*table != NULL)
         return STATUS_OK;
+    if (catalog_find_view(catalog, name) != NULL || system_view_find(catalog, name) != NULL)
+        return diag_error(diag, number, "%s is a view, and a table is needed here.", name_quote(name).text);
     TRY(catalog_require_schema(catalog, diag, name));
     return missing(catalog, diag, number, SPACE_TABLE, name);
 }

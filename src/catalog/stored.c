@@ -16,6 +16,12 @@ enum object_tag {
     TAG_SHAPE = 5,
     TAG_COLUMN = 6,
     TAG_KEY = 7,
+    TAG_CHECK = 8,
+    TAG_FOREIGN_KEY = 9,
+    TAG_QUERY = 10,
+    TAG_CHECK_OPTION = 11,
+    TAG_DEPENDENCY = 12,
+    TAG_UPDATABLE = 13,
 };
 
 enum column_tag {
@@ -28,6 +34,15 @@ enum column_tag {
     TAG_COLUMN_DEFAULT = 7,
     TAG_COLUMN_HEADING = 8,
     TAG_COLUMN_ABSENT = 9,
+    TAG_COLUMN_IDENTITY = 10,
+};
+
+enum identity_tag {
+    TAG_IDENTITY_ALWAYS = 1,
+    TAG_IDENTITY_START = 2,
+    TAG_IDENTITY_INCREMENT = 3,
+    TAG_IDENTITY_MINIMUM = 4,
+    TAG_IDENTITY_MAXIMUM = 5,
 };
 
 enum key_tag {
@@ -43,6 +58,33 @@ enum part_tag {
     TAG_PART_COLUMN = 1,
     TAG_PART_DESCENDING = 2,
 };
+
+enum check_tag {
+    TAG_CHECK_NAME = 1,
+    TAG_CHECK_NAME_GENERATED = 2,
+    TAG_CHECK_CONDITION = 3,
+};
+
+enum foreign_key_tag {
+    TAG_FOREIGN_NAME = 1,
+    TAG_FOREIGN_NAME_GENERATED = 2,
+    TAG_FOREIGN_PARENT = 3,
+    TAG_FOREIGN_PARENT_TREE = 4,
+    TAG_FOREIGN_ON_DELETE = 5,
+    TAG_FOREIGN_ON_UPDATE = 6,
+    TAG_FOREIGN_PART = 7,
+};
+
+static void put_identity(struct field_writer *column, const struct identity *identity)
+{
+    struct field_writer writer = { 0 };
+    field_put_number(&writer, TAG_IDENTITY_ALWAYS, identity->always);
+    field_put_number(&writer, TAG_IDENTITY_START, (uint64_t)identity->start);
+    field_put_number(&writer, TAG_IDENTITY_INCREMENT, (uint64_t)identity->increment);
+    field_put_number(&writer, TAG_IDENTITY_MINIMUM, (uint64_t)identity->minimum);
+    field_put_number(&writer, TAG_IDENTITY_MAXIMUM, (uint64_t)identity->maximum);
+    field_put_nested(column, TAG_COLUMN_IDENTITY, &writer);
+}
 
 static void put_column(struct field_writer *object, const struct column *column)
 {
@@ -62,7 +104,17 @@ static void put_column(struct field_writer *object, const struct column *column)
         absent.status = row_encode(&absent.bytes, &column->type, column->absent, 1);
         field_put_nested(&writer, TAG_COLUMN_ABSENT, &absent);
     }
+    if (column->identity != NULL)
+        put_identity(&writer, column->identity);
     field_put_nested(object, TAG_COLUMN, &writer);
+}
+
+static void put_part(struct field_writer *key, int tag, struct key_part part)
+{
+    struct field_writer writer = { 0 };
+    field_put_number(&writer, TAG_PART_COLUMN, (uint64_t)part.column);
+    field_put_number(&writer, TAG_PART_DESCENDING, part.descending);
+    field_put_nested(key, tag, &writer);
 }
 
 static void put_key(struct field_writer *object, const struct key_definition *key)
@@ -73,13 +125,32 @@ static void put_key(struct field_writer *object, const struct key_definition *ke
     field_put_text(&writer, TAG_KEY_NAME, key->name);
     field_put_number(&writer, TAG_KEY_NAME_GENERATED, key->name_generated);
     field_put_number(&writer, TAG_KEY_DROPPABLE, key->droppable);
-    for (int i = 0; i < key->part_count; i++) {
-        struct field_writer part = { 0 };
-        field_put_number(&part, TAG_PART_COLUMN, (uint64_t)key->parts[i].column);
-        field_put_number(&part, TAG_PART_DESCENDING, key->parts[i].descending);
-        field_put_nested(&writer, TAG_KEY_PART, &part);
-    }
+    for (int i = 0; i < key->part_count; i++)
+        put_part(&writer, TAG_KEY_PART, key->parts[i]);
     field_put_nested(object, TAG_KEY, &writer);
+}
+
+static void put_check(struct field_writer *object, const struct check_definition *check)
+{
+    struct field_writer writer = { 0 };
+    field_put_text(&writer, TAG_CHECK_NAME, check->name);
+    field_put_number(&writer, TAG_CHECK_NAME_GENERATED, check->name_generated);
+    field_put_text(&writer, TAG_CHECK_CONDITION, check->sql);
+    field_put_nested(object, TAG_CHECK, &writer);
+}
+
+static void put_foreign_key(struct field_writer *object, const struct foreign_key *key)
+{
+    struct field_writer writer = { 0 };
+    field_put_text(&writer, TAG_FOREIGN_NAME, key->name);
+    field_put_number(&writer, TAG_FOREIGN_NAME_GENERATED, key->name_generated);
+    field_put_number(&writer, TAG_FOREIGN_PARENT, key->parent);
+    field_put_number(&writer, TAG_FOREIGN_PARENT_TREE, key->parent_tree);
+    field_put_number(&writer, TAG_FOREIGN_ON_DELETE, key->on_delete);
+    field_put_number(&writer, TAG_FOREIGN_ON_UPDATE, key->on_update);
+    for (int i = 0; i < key->column_count; i++)
+        put_part(&writer, TAG_FOREIGN_PART, (struct key_part){ .column = key->columns[i] });
+    field_put_nested(object, TAG_FOREIGN_KEY, &writer);
 }
 
 int definition_encode(struct arena *arena, const struct definition *definition, struct slice *bytes)
@@ -94,6 +165,15 @@ int definition_encode(struct arena *arena, const struct definition *definition, 
         put_column(&writer, &definition->columns[i]);
     for (int i = 0; i < definition->key_count; i++)
         put_key(&writer, &definition->keys[i]);
+    for (int i = 0; i < definition->check_count; i++)
+        put_check(&writer, &definition->checks[i]);
+    for (int i = 0; i < definition->foreign_key_count; i++)
+        put_foreign_key(&writer, &definition->foreign_keys[i]);
+    field_put_text(&writer, TAG_QUERY, definition->query_sql);
+    field_put_number(&writer, TAG_CHECK_OPTION, definition->check_option);
+    for (int i = 0; i < definition->dependency_count; i++)
+        field_put_number(&writer, TAG_DEPENDENCY, definition->dependencies[i]);
+    field_put_number(&writer, TAG_UPDATABLE, definition->updatable);
     *bytes = slice_of(arena_copy(arena, writer.bytes.data, writer.bytes.length), writer.bytes.length);
     buffer_free(&writer.bytes);
     TRY_ALLOC(bytes->data);
@@ -130,6 +210,26 @@ static const struct value *take_absent(struct field_reader *reader, const struct
     return value;
 }
 
+static const struct identity *take_identity(struct field_reader *column, const struct type *type)
+{
+    struct field_reader reader;
+    if (!field_take_nested(column, TAG_COLUMN_IDENTITY, &reader))
+        return NULL;
+    struct identity identity = { .always = field_take_flag(&reader, TAG_IDENTITY_ALWAYS) };
+    identity.start = (int64_t)field_take_number(&reader, TAG_IDENTITY_START, UINT64_MAX);
+    identity.increment = (int64_t)field_take_number(&reader, TAG_IDENTITY_INCREMENT, UINT64_MAX);
+    identity.minimum = (int64_t)field_take_number(&reader, TAG_IDENTITY_MINIMUM, UINT64_MAX);
+    identity.maximum = (int64_t)field_take_number(&reader, TAG_IDENTITY_MAXIMUM, UINT64_MAX);
+    field_require(&reader, type_is_integer(type) && identity.increment != 0 &&
+                               value_range(type).least <= identity.minimum &&
+                               identity.minimum <= identity.start && identity.start <= identity.maximum &&
+                               identity.maximum <= value_range(type).greatest);
+    field_note(column, field_end(&reader));
+    const struct identity *kept = arena_copy(column->arena, &identity, sizeof identity);
+    field_note(column, kept == NULL ? STATUS_NO_MEMORY : STATUS_OK);
+    return kept;
+}
+
 static int read_column(struct field_reader *reader, struct definition *table)
 {
     struct column column = { .name = take_name(reader, TAG_COLUMN_NAME) };
@@ -143,17 +243,20 @@ static int read_column(struct field_reader *reader, struct definition *table)
     column.default_sql = field_take_text(reader, TAG_COLUMN_DEFAULT);
     column.heading = field_take_text(reader, TAG_COLUMN_HEADING);
     column.absent = take_absent(reader, &column.type);
-    field_require(reader, column.type.kind != TYPE_UNKNOWN && table->column_count < LIMIT_COLUMNS);
+    column.identity = take_identity(reader, &column.type);
+    field_require(reader, column.type.kind != TYPE_UNKNOWN || table->kind == OBJECT_VIEW);
+    field_require(reader, table->column_count < LIMIT_COLUMNS);
     TRY(field_end(reader));
     return definition_add_column(reader->arena, table, &column);
 }
 
 /* `parts` has room for LIMIT_KEY_PARTS. Returns how many there are. */
-static int take_parts(struct field_reader *reader, const struct definition *table, struct key_part *parts)
+static int take_parts(struct field_reader *reader, int tag, const struct definition *table,
+                      struct key_part *parts)
 {
     int count = 0;
     struct field_reader part;
-    for (; count < LIMIT_KEY_PARTS && field_take_nested(reader, TAG_KEY_PART, &part); count++) {
+    for (; count < LIMIT_KEY_PARTS && field_take_nested(reader, tag, &part); count++) {
         parts[count].column = (int)field_take_number(&part, TAG_PART_COLUMN, LIMIT_COLUMNS);
         parts[count].descending = field_take_flag(&part, TAG_PART_DESCENDING);
         field_require(&part, parts[count].column < table->column_count);
@@ -184,7 +287,7 @@ static int read_key(struct field_reader *reader, struct definition *table)
     key.name = take_optional_name(reader, TAG_KEY_NAME);
     key.name_generated = field_take_flag(reader, TAG_KEY_NAME_GENERATED);
     key.droppable = field_take_flag(reader, TAG_KEY_DROPPABLE);
-    key.part_count = take_parts(reader, table, parts);
+    key.part_count = take_parts(reader, TAG_KEY_PART, table, parts);
     field_require(reader, key_fits(table, &key));
     TRY(field_end(reader));
     key.parts = arena_copy(reader->arena, parts, (size_t)key.part_count * sizeof parts[0]);
@@ -192,15 +295,65 @@ static int read_key(struct field_reader *reader, struct definition *table)
     return definition_add_key(reader->arena, table, &key);
 }
 
+static int read_check(struct field_reader *reader, struct definition *table)
+{
+    struct check_definition check = { .name = take_name(reader, TAG_CHECK_NAME) };
+    check.name_generated = field_take_flag(reader, TAG_CHECK_NAME_GENERATED);
+    check.sql = field_take_text(reader, TAG_CHECK_CONDITION);
+    field_require(reader, check.sql != NULL);
+    TRY(field_end(reader));
+    return definition_add_check(reader->arena, table, &check);
+}
+
+static int read_foreign_key(struct field_reader *reader, struct definition *table)
+{
+    struct key_part parts[LIMIT_KEY_PARTS];
+    struct foreign_key key = { .name = take_name(reader, TAG_FOREIGN_NAME) };
+    key.name_generated = field_take_flag(reader, TAG_FOREIGN_NAME_GENERATED);
+    key.parent = field_take_number(reader, TAG_FOREIGN_PARENT, INT64_MAX);
+    key.parent_tree = field_take_number(reader, TAG_FOREIGN_PARENT_TREE, INT64_MAX);
+    key.on_delete =
+        (enum reference_action)field_take_number(reader, TAG_FOREIGN_ON_DELETE, ACTION_SET_DEFAULT);
+    key.on_update =
+        (enum reference_action)field_take_number(reader, TAG_FOREIGN_ON_UPDATE, ACTION_SET_DEFAULT);
+    key.column_count = take_parts(reader, TAG_FOREIGN_PART, table, parts);
+    field_require(reader, key.parent > CATALOG_TABLE && key.column_count > 0);
+    int *columns = ARENA_ARRAY(reader->arena, int, key.column_count);
+    TRY_ALLOC(key.columns = columns);
+    for (int i = 0; i < key.column_count; i++) {
+        columns[i] = parts[i].column;
+        field_require(reader, !parts[i].descending);
+    }
+    TRY(field_end(reader));
+    return definition_add_foreign_key(reader->arena, table, &key);
+}
+
+static void read_each(struct field_reader *reader, int tag, struct definition *definition,
+                      int (*read)(struct field_reader *, struct definition *))
+{
+    for (struct field_reader nested; field_take_nested(reader, tag, &nested);)
+        field_note(reader, read(&nested, definition));
+}
+
 static void read_table(struct field_reader *reader, struct definition *table)
 {
-    struct field_reader nested;
     table->shape = field_take_number(reader, TAG_SHAPE, UINT64_MAX);
-    while (field_take_nested(reader, TAG_COLUMN, &nested))
-        field_note(reader, read_column(&nested, table));
-    while (field_take_nested(reader, TAG_KEY, &nested))
-        field_note(reader, read_key(&nested, table));
+    read_each(reader, TAG_COLUMN, table, read_column);
+    read_each(reader, TAG_KEY, table, read_key);
+    read_each(reader, TAG_CHECK, table, read_check);
+    read_each(reader, TAG_FOREIGN_KEY, table, read_foreign_key);
     field_require(reader, table->column_count > 0 && table->key_count > 0);
+}
+
+static void read_view(struct field_reader *reader, struct definition *view)
+{
+    read_each(reader, TAG_COLUMN, view, read_column);
+    view->query_sql = field_take_text(reader, TAG_QUERY);
+    view->check_option = (enum check_option)field_take_number(reader, TAG_CHECK_OPTION, CHECK_OPTION_LOCAL);
+    for (uint64_t id; (id = field_take_number(reader, TAG_DEPENDENCY, INT64_MAX)) != 0;)
+        field_note(reader, definition_add_dependency(reader->arena, view, id));
+    view->updatable = field_take_flag(reader, TAG_UPDATABLE);
+    field_require(reader, view->column_count > 0 && view->query_sql != NULL);
 }
 
 int definition_decode(struct arena *arena, struct diag *diag, uint64_t id, struct slice bytes,
@@ -208,15 +361,17 @@ int definition_decode(struct arena *arena, struct diag *diag, uint64_t id, struc
 {
     struct field_reader reader = { .rest = bytes, .arena = arena };
     *definition = (struct definition){ .id = id };
-    definition->kind = (enum object_kind)field_take_number(&reader, TAG_KIND, OBJECT_TABLE);
+    definition->kind = (enum object_kind)field_take_number(&reader, TAG_KIND, OBJECT_VIEW);
     field_require(&reader, definition->kind >= OBJECT_CATALOG && id > CATALOG_TABLE);
     definition->name.catalog = take_name(&reader, TAG_CATALOG);
     if (definition->kind != OBJECT_CATALOG)
         definition->name.schema = take_name(&reader, TAG_SCHEMA);
-    if (definition->kind == OBJECT_TABLE) {
+    if (definition->kind >= OBJECT_TABLE)
         definition->name.object = take_name(&reader, TAG_OBJECT);
+    if (definition->kind == OBJECT_TABLE)
         read_table(&reader, definition);
-    }
+    if (definition->kind == OBJECT_VIEW)
+        read_view(&reader, definition);
     int status = field_end(&reader);
     if (status == -ERR_DAMAGED)
         return diag_error(diag, ERR_DAMAGED,

@@ -1,7 +1,22 @@
 /* The list of system views. */
 #include "catalog/system_view.h"
 
-static const struct system_view *const views[] = { NULL };
+#include "catalog/name.h"
+#include "catalog/system_row.h"
+
+static const struct system_view *const views[] = {
+    &system_check_constraints,
+    &system_columns,
+    &system_definitions,
+    &system_index_columns,
+    &system_indexes,
+    &system_key_column_usage,
+    &system_referential_constraints,
+    &system_schemata,
+    &system_table_constraints,
+    &system_tables,
+    &system_views,
+};
 
 const struct system_view *system_view_at(size_t position)
 {
@@ -10,10 +25,10 @@ const struct system_view *system_view_at(size_t position)
 
 const struct system_view *system_view_find(const struct catalog *catalog, const struct object_name *name)
 {
-    if (strcmp(name->schema, INFORMATION_SCHEMA) != 0 ||
+    if (!name_is_system(name) ||
         catalog_find(catalog, SPACE_CATALOG, &(struct object_name){ .catalog = name->catalog }) == NULL)
         return NULL;
-    for (size_t i = 0; system_view_at(i) != NULL; i++) {
+    for (size_t i = 0; i < COUNT_OF(views); i++) {
         if (strcmp(views[i]->name, name->object) == 0)
             return views[i];
     }

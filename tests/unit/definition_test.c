@@ -11,7 +11,7 @@ enum {
     TABLE_ID = 7
 };
 
-/* A table that uses every field. */
+/* A table that uses every field of columns and keys. */
 struct sample {
     struct arena arena;
     struct diag diag;
@@ -139,6 +139,65 @@ static void the_stored_bytes_are_fixed(void)
     arena_free(&sample.arena);
 }
 
+/* Decoding is right if these bytes, which never change either, come back from it. */
+static void assert_stored_as(const struct definition *definition, struct slice bytes)
+{
+    struct arena arena = { 0 };
+    struct diag diag = { 0 };
+    struct definition read;
+    CU_ASSERT(slice_equal(encode(&arena, definition), bytes));
+    CU_ASSERT_EQUAL_FATAL(definition_decode(&arena, &diag, definition->id, bytes, &read), STATUS_OK);
+    CU_ASSERT(slice_equal(encode(&arena, &read), bytes));
+    arena_free(&arena);
+}
+
+/* clang-format off */
+static const char constrained_table[] =
+    "\1\1\3" "\2\1C" "\3\1S" "\4\1T"
+    "\6\45" "\1\1A" "\2\6\3\0\12\0\0\0"
+        "\12\30" "\1\1\1" "\2\1\5" "\3\12\377\377\377\377\377\377\377\377\377\1" "\4\1\2" "\5\1\11"
+    "\7\6" "\1\1\1" "\2\1\7"
+    "\10\13" "\1\1K" "\2\1\1" "\3\3A>0"
+    "\11\24" "\1\1F" "\2\1\1" "\3\1\4" "\4\1\5" "\5\1\2" "\6\1\1" "\7\0";
+static const char checked_view[] =
+    "\1\1\4" "\2\1C" "\3\1S" "\4\1V" "\6\13" "\1\1A" "\2\6\3\0\12\0\0\0"
+    "\12\7TABLE T" "\13\1\2" "\14\1\4" "\14\1\5" "\15\1\1";
+/* clang-format on */
+
+static void constraints_and_views_have_fixed_bytes(void)
+{
+    struct identity identity = { .always = true, .start = 5, .increment = -1, .minimum = 2, .maximum = 9 };
+    struct column column = { .name = "A", .type = type_of(TYPE_INTEGER), .identity = &identity };
+    struct key_definition key = { .role = KEY_STORAGE, .tree = TABLE_ID };
+    struct check_definition check = { .name = "K", .name_generated = true, .sql = "A>0" };
+    struct foreign_key reference = { "F", true, 4, 5, ACTION_CASCADE, ACTION_RESTRICT, 1, &(int){ 0 } };
+    struct definition table = { .kind = OBJECT_TABLE,
+                                .id = TABLE_ID,
+                                .name = { "C", "S", "T" },
+                                .column_count = 1,
+                                .columns = &column,
+                                .key_count = 1,
+                                .keys = &key,
+                                .check_count = 1,
+                                .checks = &check,
+                                .foreign_key_count = 1,
+                                .foreign_keys = &reference };
+    assert_stored_as(&table, BYTES(constrained_table));
+
+    column.identity = NULL;
+    struct definition view = { .kind = OBJECT_VIEW,
+                               .id = TABLE_ID,
+                               .name = { "C", "S", "V" },
+                               .column_count = 1,
+                               .columns = &column,
+                               .query_sql = "TABLE T",
+                               .check_option = CHECK_OPTION_LOCAL,
+                               .updatable = true,
+                               .dependency_count = 2,
+                               .dependencies = (uint64_t[]){ 4, 5 } };
+    assert_stored_as(&view, BYTES(checked_view));
+}
+
 static bool is_damaged(uint64_t id, struct slice bytes)
 {
     struct arena arena = { 0 };
@@ -240,12 +299,9 @@ static bool is_damaged_or_usable(struct slice bytes)
     return sound;
 }
 
-static void no_changed_or_missing_byte_gives_an_unsafe_layout(void)
+static void damage_each_byte(struct arena *arena, struct slice bytes)
 {
-    struct sample sample;
-    make_sample(&sample);
-    struct slice bytes = encode(&sample.arena, &sample.table);
-    char *copy = arena_copy(&sample.arena, bytes.data, bytes.length);
+    char *copy = arena_copy(arena, bytes.data, bytes.length);
     CU_ASSERT_PTR_NOT_NULL_FATAL(copy);
     for (size_t at = 0; at < bytes.length; at++) {
         CU_ASSERT_FATAL(is_damaged_or_usable(slice_of(copy, at)));
@@ -255,6 +311,14 @@ static void no_changed_or_missing_byte_gives_an_unsafe_layout(void)
         }
         copy[at] = bytes.data[at];
     }
+}
+
+static void no_changed_or_missing_byte_gives_an_unsafe_layout(void)
+{
+    struct sample sample;
+    make_sample(&sample);
+    damage_each_byte(&sample.arena, encode(&sample.arena, &sample.table));
+    damage_each_byte(&sample.arena, BYTES(constrained_table));
     arena_free(&sample.arena);
 }
 
@@ -293,7 +357,8 @@ static void editing_a_draft_leaves_the_original_alone(void)
 }
 
 UNIT_SUITE(UNIT_CASE(a_table_comes_back_as_it_was_stored), UNIT_CASE(the_stored_bytes_are_fixed),
-           UNIT_CASE(malformed_fields_are_damage), UNIT_CASE(a_table_that_contradicts_itself_is_damage),
+           UNIT_CASE(constraints_and_views_have_fixed_bytes), UNIT_CASE(malformed_fields_are_damage),
+           UNIT_CASE(a_table_that_contradicts_itself_is_damage),
            UNIT_CASE(a_key_has_no_more_parts_than_the_limit),
            UNIT_CASE(no_changed_or_missing_byte_gives_an_unsafe_layout),
            UNIT_CASE(a_storage_key_ends_in_syskey), UNIT_CASE(editing_a_draft_leaves_the_original_alone))

@@ -12,22 +12,52 @@ static const struct object_rules {
     enum name_space space;
     enum error_number taken;
     enum error_number missing;
+    enum object_kind kind; /* of the definition that holds the name */
     ddl_create_fn *create; /* NULL if such objects are not supported */
-    ddl_drop_fn *drop;
+    ddl_change_fn *drop;
 } object_rules[] = {
-    [AST_OBJECT_CATALOG] = { "CATALOG", SPACE_CATALOG, ERR_CATALOG_EXISTS, ERR_NO_CATALOG,
-                             ddl_create_container, ddl_drop_container },
-    [AST_OBJECT_SCHEMA] = { "SCHEMA", SPACE_SCHEMA, ERR_SCHEMA_EXISTS, ERR_NO_SCHEMA, ddl_create_container,
-                            ddl_drop_container },
-    [AST_OBJECT_TABLE] = { "TABLE", SPACE_TABLE, ERR_OBJECT_EXISTS, ERR_NO_OBJECT, ddl_create_table,
-                           ddl_drop_table },
-    [AST_OBJECT_INDEX] = { "INDEX", SPACE_INDEX, ERR_OBJECT_EXISTS, ERR_NO_INDEX, ddl_create_index,
-                           ddl_drop_index },
-    [AST_OBJECT_VIEW] = { .keyword = "VIEW" },
+    [AST_OBJECT_CATALOG] = { "CATALOG", SPACE_CATALOG, ERR_CATALOG_EXISTS, ERR_NO_CATALOG, OBJECT_CATALOG,
+                             ddl_create_container, ddl_drop_object },
+    [AST_OBJECT_SCHEMA] = { "SCHEMA", SPACE_SCHEMA, ERR_SCHEMA_EXISTS, ERR_NO_SCHEMA, OBJECT_SCHEMA,
+                            ddl_create_container, ddl_drop_object },
+    [AST_OBJECT_TABLE] = { "TABLE", SPACE_TABLE, ERR_OBJECT_EXISTS, ERR_NO_OBJECT, OBJECT_TABLE,
+                           ddl_create_table, ddl_drop_object },
+    [AST_OBJECT_INDEX] = { "INDEX", SPACE_INDEX, ERR_OBJECT_EXISTS, ERR_NO_INDEX, OBJECT_TABLE,
+                           ddl_create_index, ddl_drop_index },
+    [AST_OBJECT_VIEW] = { "VIEW", SPACE_TABLE, ERR_OBJECT_EXISTS, ERR_NO_OBJECT, OBJECT_VIEW, ddl_create_view,
+                          ddl_drop_object },
     [AST_OBJECT_SUBSCRIPTION] = { .keyword = "SUBSCRIPTION" },
 };
 
 static const char *const verbs[] = { [AST_CREATE] = "CREATE", [AST_ALTER] = "ALTER", [AST_DROP] = "DROP" };
+
+struct bind_context ddl_binding(const struct ddl *ddl, const struct catalog *catalog)
+{
+    return (struct bind_context){ .arena = ddl->arena,
+                                  .diag = ddl->diag,
+                                  .catalog = catalog,
+                                  .default_catalog = ddl->context->default_catalog,
+                                  .default_schema = ddl->context->default_schema };
+}
+
+int ddl_reload(const struct ddl *ddl, const struct catalog **latest)
+{
+    txn_begin_step(ddl->txn);
+    TRY(catalog_refresh(ddl->txn, ddl->diag, ddl->context->catalog));
+    *latest = *ddl->context->catalog;
+    return STATUS_OK;
+}
+
+static int refuse_system_name(const struct ddl *ddl, const struct object_name *name)
+{
+    if (!name_is_system(name))
+        return STATUS_OK;
+    return diag_error(
+        ddl->diag, ERR_UNSUPPORTED,
+        "%s cannot be created, altered or dropped: INFORMATION_SCHEMA is part of every catalog, and "
+        "holds only its own views.",
+        name_quote(name).text);
+}
 
 /* A new index goes in its table's schema, whichever the default is. */
 static int name_new_object(const struct ddl *ddl, const struct ast_definition *ast, struct object_name *name)
@@ -45,40 +75,57 @@ static int create(const struct ddl *ddl, const struct ast_definition *ast, const
 {
     struct object_name name;
     TRY(name_new_object(ddl, ast, &name));
+    if (ast->object == AST_OBJECT_SCHEMA && ast->conditional && name_is_system(&name))
+        return catalog_require_schema(ddl->catalog, ddl->diag, &name);
+    TRY(refuse_system_name(ddl, &name));
     const struct definition *holder = catalog_find(ddl->catalog, rules->space, &name);
-    if (holder != NULL)
-        return ast->conditional ? STATUS_OK : ddl_name_taken(ddl, rules->taken, rules->space, &name, holder);
-    return rules->create(ddl, ast, &name);
+    if (holder == NULL ||
+        (ast->object == AST_OBJECT_VIEW && ast->view.or_replace && holder->kind == OBJECT_VIEW))
+        return rules->create(ddl, ast, &name);
+    return ast->conditional ? STATUS_OK : ddl_name_taken(ddl, rules->taken, rules->space, &name, holder);
 }
 
-static int drop(const struct ddl *ddl, const struct ast_definition *ast, const struct object_rules *rules)
+static int alter_or_drop(const struct ddl *ddl, const struct ast_definition *ast,
+                         const struct object_rules *rules)
 {
     struct object_name name = ddl_complete_name(ddl, &ast->name);
-    if (ast->conditional && catalog_find(ddl->catalog, rules->space, &name) == NULL)
+    TRY(refuse_system_name(ddl, &name));
+    const struct definition *found = catalog_find(ddl->catalog, rules->space, &name);
+    if (found == NULL && ast->conditional)
         return STATUS_OK;
-    const struct definition *found = NULL;
+    if (found == NULL && rules->kind == OBJECT_VIEW) {
+        TRY(catalog_require_schema(ddl->catalog, ddl->diag, &name));
+        return catalog_missing(ddl->catalog, ddl->diag, rules->missing, rules->space, "view", &name);
+    }
     TRY(catalog_require(ddl->catalog, ddl->diag, rules->missing, rules->space, &name, &found));
-    return rules->drop(ddl, ast, found);
+    if (found->kind != rules->kind)
+        return diag_error(ddl->diag, rules->missing, "%s is a %s, so %s %s does not apply to it.",
+                          name_quote(&name).text, definition_noun(found), verbs[ast->verb], rules->keyword);
+    return ast->verb == AST_ALTER ? ddl_alter_table(ddl, ast, found) : rules->drop(ddl, ast, found);
 }
 
 int ddl_execute(const struct ddl_context *context, const struct ast_statement *ast)
 {
     const struct ast_definition *definition = ast->definition;
     const struct object_rules *rules = &object_rules[definition->object];
-    struct ddl ddl = { .txn = context->run.txn,
-                       .diag = context->run.diag,
-                       .arena = context->arena,
-                       .default_catalog = context->default_catalog,
-                       .default_schema = context->default_schema };
-    if (definition->verb == AST_ALTER || rules->create == NULL)
+    struct ddl ddl = {
+        .txn = context->run.txn, .diag = context->run.diag, .arena = context->arena, .context = context
+    };
+    if (rules->create == NULL)
         return diag_error_at(ddl.diag, ERR_UNSUPPORTED, ast->span, "%s %s is not supported.",
+                             verbs[definition->verb], rules->keyword);
+    if (ast->parameter_count > 0)
+        return diag_error_at(ddl.diag, ERR_UNSUPPORTED, ast->span,
+                             "Parameters are not supported in %s %s. Write their values as literals.",
                              verbs[definition->verb], rules->keyword);
 
     TRY(schema_begin_change(ddl.txn));
     TRY(catalog_refresh(ddl.txn, ddl.diag, context->catalog));
-    ddl.catalog = *context->catalog;
-    int status =
-        definition->verb == AST_CREATE ? create(&ddl, definition, rules) : drop(&ddl, definition, rules);
+    struct catalog *before = catalog_retain(*context->catalog);
+    ddl.catalog = before;
+    int status = definition->verb == AST_CREATE ? create(&ddl, definition, rules)
+                                                : alter_or_drop(&ddl, definition, rules);
+    catalog_release(before);
     TRY(diag_locate(ddl.diag, status, definition->name.span));
 
     /* A step does not see its own writes, and the next catalog_refresh must. */

@@ -5,8 +5,43 @@
 
 #include "exec/ddl/statements.h"
 
-/* Adds columns and constraints. A new key has no tree yet, and comes after the table key. */
+/* Adds columns, and constraints other than foreign keys. A new key has no tree yet, and comes after the table
+ * key. Constraints that were given no name have none yet. */
 int draft_add_elements(const struct ddl *ddl, struct definition *draft, const struct ast_elements *elements);
+
+/* Adds the foreign keys among the constraints to a draft that has its id and its trees. */
+int draft_add_foreign_keys(const struct ddl *ddl, struct definition *draft,
+                           const struct ast_constraints *constraints);
+
+/* An error unless the draft can have one more column, or rename one, with this name. */
+int draft_check_column_name(const struct ddl *ddl, const struct definition *draft,
+                            const struct ast_name *name);
+
+/* Makes `column`, which is about to be added, the draft's identity column. */
+int draft_make_identity(const struct ddl *ddl, const struct definition *draft, const struct ast_identity *ast,
+                        struct column *column);
+
+/* The columns of CREATE TABLE ... LIKE, and its constraints if asked. *storage becomes the model's unless the
+ * statement has its own. */
+int draft_copy_model(const struct ddl *ddl, struct definition *draft, const struct ast_create_table *ast,
+                     struct ast_storage *storage);
+
+/* The columns and constraints of CREATE TABLE ... AS. */
+int draft_add_query_columns(const struct ddl *ddl, struct definition *draft,
+                            const struct ast_create_table *ast);
+
+/* Adds the next column of a query's result to a table or a view. Its name is NULL if it has none. */
+int draft_add_result_column(const struct ddl *ddl, struct definition *draft, const struct column *result);
+
+struct check_reads {
+    int count;
+    bool *columns; /* a flag for each of the draft's */
+    const char *stored_sql;
+};
+
+/* Checks the condition of a CHECK, and finds the columns that it reads. */
+int draft_check_reads(const struct ddl *ddl, const struct definition *draft, const char *sql,
+                      struct check_reads *reads);
 
 /* The position of a column that a key or a constraint names. */
 int draft_find_column(const struct ddl *ddl, const struct definition *draft, const struct ast_name *name,

@@ -1,31 +1,36 @@
 /* Adding columns and constraints to the draft of a table. */
 #include "base/limits.h"
-#include "bind/bind.h"
 #include "catalog/name.h"
 #include "exec/ddl/draft.h"
 #include "exec/ddl/names.h"
 
-static int add_column(const struct ddl *ddl, struct definition *draft,
-                      const struct ast_column_definition *ast)
+int draft_check_column_name(const struct ddl *ddl, const struct definition *draft,
+                            const struct ast_name *name)
 {
-    const struct ast_name *name = &ast->name;
-    if (ast->identity != NULL)
-        return diag_error_at(ddl->diag, ERR_UNSUPPORTED, ast->identity->span,
-                             "Identity columns are not supported.");
-    if (draft->column_count == LIMIT_COLUMNS)
-        return diag_error_at(ddl->diag, ERR_LIMIT, name->span, "A table can have at most %d columns.",
-                             LIMIT_COLUMNS);
-    if (strcmp(name->text, SYSKEY_NAME) == 0)
+    if (draft->kind == OBJECT_TABLE && strcmp(name->text, SYSKEY_NAME) == 0)
         return diag_error_at(ddl->diag, ERR_BAD_DEFINITION, name->span,
                              "SYSKEY is the name of a system column. Give this column another.");
     if (definition_find_column(draft, name->text) >= 0)
-        return diag_error_at(ddl->diag, ERR_COLUMN_REPEATED, name->span, "Table %s has a column %s already.",
-                             name_quote(&draft->name).text, name_quote_part(name->text).text);
-    struct column column = { .name = name->text,
+        return diag_error_at(ddl->diag, ERR_COLUMN_REPEATED, name->span, "%s %s has a column %s already.",
+                             draft->kind == OBJECT_TABLE ? "Table" : "View", name_quote(&draft->name).text,
+                             name_quote_part(name->text).text);
+    return STATUS_OK;
+}
+
+static int add_column(const struct ddl *ddl, struct definition *draft,
+                      const struct ast_column_definition *ast)
+{
+    if (draft->column_count == LIMIT_COLUMNS)
+        return diag_error_at(ddl->diag, ERR_LIMIT, ast->name.span, "A table can have at most %d columns.",
+                             LIMIT_COLUMNS);
+    TRY(draft_check_column_name(ddl, draft, &ast->name));
+    struct column column = { .name = ast->name.text,
                              .type = ast->type,
                              .no_default = ast->no_default,
                              .default_sql = ast->default_value.sql,
                              .heading = ast->heading };
+    if (ast->identity != NULL)
+        TRY(draft_make_identity(ddl, draft, ast->identity, &column));
     return definition_add_column(ddl->arena, draft, &column);
 }
 
@@ -61,15 +66,34 @@ static int add_unique_key(const struct ddl *ddl, struct definition *draft, const
     return definition_add_key(ddl->arena, draft, &key);
 }
 
+int draft_check_reads(const struct ddl *ddl, const struct definition *draft, const char *sql,
+                      struct check_reads *reads)
+{
+    *reads = (struct check_reads){ .columns = ARENA_ARRAY(ddl->arena, bool, draft->column_count + 1) };
+    TRY_ALLOC(reads->columns);
+    struct bind_context context = ddl_binding(ddl, ddl->catalog);
+    TRY(bind_check_condition(&context, draft, sql, reads->columns, &reads->stored_sql));
+    for (int i = 0; i < draft->column_count; i++)
+        reads->count += reads->columns[i];
+    return STATUS_OK;
+}
+
+static int add_check(const struct ddl *ddl, struct definition *draft, const struct ast_constraint *ast)
+{
+    struct check_reads reads;
+    TRY(diag_locate(ddl->diag, draft_check_reads(ddl, draft, ast->check.sql, &reads), ast->check.expr->span));
+    struct check_definition check = { .name = ast->name.object, .sql = reads.stored_sql };
+    return definition_add_check(ddl->arena, draft, &check);
+}
+
 static int add_constraint(const struct ddl *ddl, struct definition *draft, const struct ast_constraint *ast)
 {
+    if (ast->kind == AST_FOREIGN_KEY)
+        return STATUS_OK;
     TRY(ddl_check_constraint_name(ddl, draft, &ast->name));
     if (ast->kind == AST_NOT_NULL)
         return add_not_null(ddl, draft, ast);
-    if (ast->kind == AST_PRIMARY_KEY || ast->kind == AST_UNIQUE)
-        return add_unique_key(ddl, draft, ast);
-    return diag_error_at(ddl->diag, ERR_UNSUPPORTED, ast->span, "%s constraints are not supported.",
-                         ast->kind == AST_CHECK ? "CHECK" : "FOREIGN KEY");
+    return ast->kind == AST_CHECK ? add_check(ddl, draft, ast) : add_unique_key(ddl, draft, ast);
 }
 
 static void imply_not_null(struct definition *draft)
@@ -77,6 +101,10 @@ static void imply_not_null(struct definition *draft)
     int primary = draft_primary_key(draft);
     for (int i = 0; primary >= 0 && i < draft->keys[primary].part_count; i++)
         draft->columns[draft->keys[primary].parts[i].column].not_null = true;
+    for (int i = 0; i < draft->column_count; i++) {
+        if (draft->columns[i].identity != NULL)
+            draft->columns[i].not_null = true;
+    }
 }
 
 /* What can be judged only when the column's constraints are known. */
@@ -84,16 +112,13 @@ static int check_column(const struct ddl *ddl, const struct column *column,
                         const struct ast_column_definition *ast)
 {
     if (ast->says_null && column->not_null)
-        return diag_error_at(ddl->diag, ERR_BAD_DEFINITION, ast->span,
-                             "Column %s is declared NULL, but is NOT NULL or in the PRIMARY KEY.",
-                             name_quote_part(column->name).text);
+        return diag_error_at(
+            ddl->diag, ERR_BAD_DEFINITION, ast->span,
+            "Column %s is declared NULL, but is NOT NULL, an identity column or in the PRIMARY KEY.",
+            name_quote_part(column->name).text);
     if (column->default_sql == NULL)
         return STATUS_OK;
-    struct bind_context context = { .arena = ddl->arena,
-                                    .diag = ddl->diag,
-                                    .catalog = ddl->catalog,
-                                    .default_catalog = ddl->default_catalog,
-                                    .default_schema = ddl->default_schema };
+    struct bind_context context = ddl_binding(ddl, ddl->catalog);
     int status = bind_check_default(&context, column);
     /* The binder saw only the default's own text, so its place is not one in this statement. */
     if (status != STATUS_OK && diag_failed(ddl->diag))
@@ -111,5 +136,5 @@ int draft_add_elements(const struct ddl *ddl, struct definition *draft, const st
     imply_not_null(draft);
     for (int i = 0; i < elements->column_count; i++)
         TRY(check_column(ddl, &draft->columns[first_new + i], &elements->columns[i]));
-    return ddl_generate_names(ddl, draft);
+    return STATUS_OK;
 }

@@ -3,6 +3,7 @@
 #include "catalog/table.h"
 #include "exec/ddl/draft.h"
 #include "exec/ddl/names.h"
+#include "exec/ddl/removal.h"
 #include "txn/schema.h"
 
 static int draft_index(const struct ddl *ddl, const struct ast_create_index *ast, const char *name,
@@ -39,11 +40,10 @@ int ddl_create_index(const struct ddl *ddl, const struct ast_definition *ast, co
 
 int ddl_drop_index(const struct ddl *ddl, const struct ast_definition *ast, const struct definition *found)
 {
-    int key = definition_find_key(found, SPACE_INDEX, ast->name.object);
-    struct definition draft;
-    TRY(definition_copy(ddl->arena, found, &draft));
-    definition_remove_key(&draft, key);
-    TRY(schema_freeze_table(ddl->txn, &catalog_table_by_id(ddl->catalog, found->id)->layout));
-    TRY(schema_drop_tree(ddl->txn, found->keys[key].tree));
-    return catalog_replace(ddl->txn, ddl->diag, ddl->arena, &draft);
+    struct removal removal;
+    struct definition *draft = NULL;
+    TRY(removal_start(ddl, ast->cascade, &removal));
+    TRY(removal_edit(&removal, found, &draft));
+    TRY(removal_drop_key(&removal, draft, definition_find_key(found, SPACE_INDEX, ast->name.object)));
+    return removal_finish(&removal);
 }

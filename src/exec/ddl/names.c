@@ -6,22 +6,29 @@
 #include "base/limits.h"
 #include "base/utf8.h"
 #include "catalog/name.h"
+#include "exec/ddl/ddl.h"
+#include "exec/ddl/draft.h"
 
 struct object_name ddl_complete_name(const struct ddl *ddl, const struct ast_object_name *name)
 {
     struct object_name whole = { name->catalog, name->schema, name->object };
     if (whole.catalog == NULL)
-        whole.catalog = ddl->default_catalog;
+        whole.catalog = ddl->context->default_catalog;
     if (whole.schema == NULL && whole.object != NULL)
-        whole.schema = ddl->default_schema;
+        whole.schema = ddl->context->default_schema;
     return whole;
+}
+
+bool ddl_is_beside(const struct ast_object_name *name, const struct object_name *table)
+{
+    return (name->catalog == NULL || strcmp(name->catalog, table->catalog) == 0) &&
+           (name->schema == NULL || strcmp(name->schema, table->schema) == 0);
 }
 
 int ddl_check_beside(const struct ddl *ddl, enum name_space space, const struct ast_object_name *name,
                      const struct object_name *table)
 {
-    if ((name->catalog == NULL || strcmp(name->catalog, table->catalog) == 0) &&
-        (name->schema == NULL || strcmp(name->schema, table->schema) == 0))
+    if (ddl_is_beside(name, table))
         return STATUS_OK;
     return diag_error_at(ddl->diag, ERR_BAD_DEFINITION, name->span,
                          "The %s %s must be in the same schema as its table %s. Write its name alone.",
@@ -34,7 +41,7 @@ int ddl_name_taken(const struct ddl *ddl, enum error_number number, enum name_sp
     if (space == SPACE_INDEX || space == SPACE_CONSTRAINT)
         return diag_error(ddl->diag, number, "The %s %s exists already, on table %s.", name_space_noun(space),
                           name_quote(name).text, name_quote_part(holder->name.object).text);
-    return diag_error(ddl->diag, number, "The %s %s exists already.", name_space_noun(space),
+    return diag_error(ddl->diag, number, "The %s %s exists already.", definition_noun(holder),
                       name_quote(name).text);
 }
 
@@ -43,13 +50,10 @@ int ddl_name_taken(const struct ddl *ddl, enum error_number number, enum name_sp
 static const struct definition *constraint_holder(const struct ddl *ddl, const struct definition *draft,
                                                   const char *name)
 {
-    if (definition_find_key(draft, SPACE_CONSTRAINT, name) >= 0)
+    if (definition_find_key(draft, SPACE_CONSTRAINT, name) >= 0 ||
+        definition_find_not_null(draft, name) >= 0 || definition_find_check(draft, name) >= 0 ||
+        definition_find_foreign_key(draft, name) >= 0)
         return draft;
-    for (int i = 0; i < draft->column_count; i++) {
-        const char *other = draft->columns[i].not_null_name;
-        if (other != NULL && strcmp(other, name) == 0)
-            return draft;
-    }
     struct object_name whole = name_beside(&draft->name, name);
     const struct definition *holder = catalog_find(ddl->catalog, SPACE_CONSTRAINT, &whole);
     return holder != NULL && holder->id != draft->id ? holder : NULL;
@@ -69,48 +73,108 @@ int ddl_check_constraint_name(const struct ddl *ddl, const struct definition *dr
     return diag_locate(ddl->diag, status, name->span);
 }
 
-/* The table's name and, unless the key is primary, its columns', joined by underscores. */
-static int append_stem(struct buffer *stem, const struct definition *draft, const struct key_definition *key)
+/* A name that is being made: the table's, then those of the constraint's columns, joined by underscores. */
+struct naming {
+    const struct ddl *ddl;
+    const struct definition *draft;
+    struct buffer stem;
+};
+
+static int add_to_stem(struct naming *naming, int column)
 {
-    TRY(buffer_append_text(stem, draft->name.object));
-    for (int i = 0; key->role != KEY_PRIMARY && i < key->part_count; i++)
-        TRY(buffer_printf(stem, "_%s", draft->columns[key->parts[i].column].name));
-    return STATUS_OK;
+    return buffer_printf(&naming->stem, "_%s", naming->draft->columns[column].name);
 }
 
-/* STEM_KEY, or the first of STEM_KEY2, STEM_KEY3... that is free. The stem is cut if the name is too long. */
-static int name_key(const struct ddl *ddl, const struct definition *draft, struct slice stem,
-                    struct key_definition *key)
+static int start_stem(struct naming *naming)
 {
-    const char *word = key->role == KEY_PRIMARY ? "_PKEY" : "_KEY";
+    naming->stem.length = 0;
+    return buffer_append_text(&naming->stem, naming->draft->name.object);
+}
+
+/* STEM_WORD, or the first of STEM_WORD2, STEM_WORD3... that is free. The stem is cut if the name is too long.
+ */
+static int finish_name(const struct naming *naming, const char *word, const char **name)
+{
+    struct slice stem = buffer_slice(&naming->stem);
     char suffix[32];
-    (void)snprintf(suffix, sizeof suffix, "%s", word);
+    (void)snprintf(suffix, sizeof suffix, "_%s", word);
     for (size_t next = 2;; next++) {
         size_t kept = utf8_skip(stem.data, stem.length, LIMIT_NAME_CHARACTERS - strlen(suffix));
-        const char *name = arena_printf(ddl->arena, "%.*s%s", (int)kept, stem.data, suffix);
-        TRY_ALLOC(name);
-        if (constraint_holder(ddl, draft, name) == NULL) {
-            key->name = name;
-            key->name_generated = true;
+        const char *candidate = arena_printf(naming->ddl->arena, "%.*s%s", (int)kept, stem.data, suffix);
+        TRY_ALLOC(candidate);
+        if (constraint_holder(naming->ddl, naming->draft, candidate) == NULL) {
+            *name = candidate;
             return STATUS_OK;
         }
-        (void)snprintf(suffix, sizeof suffix, "%s%zu", word, next);
+        (void)snprintf(suffix, sizeof suffix, "_%s%zu", word, next);
     }
+}
+
+static int name_key(struct naming *naming, struct key_definition *key)
+{
+    if (key->name != NULL || key->role == KEY_STORAGE)
+        return STATUS_OK;
+    TRY(start_stem(naming));
+    for (int i = 0; key->role != KEY_PRIMARY && i < key->part_count; i++)
+        TRY(add_to_stem(naming, key->parts[i].column));
+    key->name_generated = true;
+    return finish_name(naming, key->role == KEY_PRIMARY ? "PKEY" : "KEY", &key->name);
+}
+
+static int name_foreign_key(struct naming *naming, struct foreign_key *key)
+{
+    if (key->name != NULL)
+        return STATUS_OK;
+    TRY(start_stem(naming));
+    for (int i = 0; i < key->column_count; i++)
+        TRY(add_to_stem(naming, key->columns[i]));
+    key->name_generated = true;
+    return finish_name(naming, "FKEY", &key->name);
+}
+
+/* A CHECK is named after its column only if it reads just one. */
+static int name_check(struct naming *naming, struct check_definition *check)
+{
+    if (check->name != NULL)
+        return STATUS_OK;
+    struct check_reads reads;
+    TRY(draft_check_reads(naming->ddl, naming->draft, check->sql, &reads));
+    TRY(start_stem(naming));
+    for (int i = 0; reads.count == 1 && i < naming->draft->column_count; i++) {
+        if (reads.columns[i])
+            TRY(add_to_stem(naming, i));
+    }
+    check->name_generated = true;
+    return finish_name(naming, "CHECK", &check->name);
+}
+
+/* Only a NOT NULL that can be dropped needs a name. */
+static int name_not_null(struct naming *naming, struct column *column, int position)
+{
+    if (column->not_null_name != NULL || !column->not_null_droppable)
+        return STATUS_OK;
+    TRY(start_stem(naming));
+    TRY(add_to_stem(naming, position));
+    return finish_name(naming, "NOT_NULL", &column->not_null_name);
+}
+
+static int name_all(struct naming *naming, struct definition *draft)
+{
+    for (int i = 0; i < draft->column_count; i++)
+        TRY(name_not_null(naming, &draft->columns[i], i));
+    for (int i = 0; i < draft->key_count; i++)
+        TRY(name_key(naming, &draft->keys[i]));
+    for (int i = 0; i < draft->check_count; i++)
+        TRY(name_check(naming, &draft->checks[i]));
+    for (int i = 0; i < draft->foreign_key_count; i++)
+        TRY(name_foreign_key(naming, &draft->foreign_keys[i]));
+    return STATUS_OK;
 }
 
 int ddl_generate_names(const struct ddl *ddl, struct definition *draft)
 {
-    struct buffer stem = { 0 };
-    int status = STATUS_OK;
-    for (int i = 0; i < draft->key_count && status == STATUS_OK; i++) {
-        struct key_definition *key = &draft->keys[i];
-        if (key->name != NULL || key->role == KEY_STORAGE)
-            continue;
-        stem.length = 0;
-        status = append_stem(&stem, draft, key);
-        if (status == STATUS_OK)
-            status = name_key(ddl, draft, buffer_slice(&stem), key);
-    }
-    buffer_free(&stem);
+    struct naming naming = { .ddl = ddl, .draft = draft };
+    int status = name_all(&naming, draft);
+    buffer_free(&naming.stem);
     return status;
 }

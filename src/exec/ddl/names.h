@@ -7,6 +7,9 @@
 /* Fills in the default catalog and schema before the parts that were written. */
 struct object_name ddl_complete_name(const struct ddl *ddl, const struct ast_object_name *name);
 
+/* False if the name says that it is in another schema than the table. */
+bool ddl_is_beside(const struct ast_object_name *name, const struct object_name *table);
+
 /* An error if the name of an index or a constraint says that it is not in its table's schema. */
 int ddl_check_beside(const struct ddl *ddl, enum name_space space, const struct ast_object_name *name,
                      const struct object_name *table);
@@ -19,7 +22,7 @@ int ddl_name_taken(const struct ddl *ddl, enum error_number number, enum name_sp
 int ddl_check_constraint_name(const struct ddl *ddl, const struct definition *draft,
                               const struct ast_object_name *name);
 
-/* Names the draft's key constraints that have no name. Call it when the names that were written are all in
+/* Names the draft's constraints that have no name. Call it when the names that were written are all in
  * the draft, so that a generated name cannot take one of them. */
 int ddl_generate_names(const struct ddl *ddl, struct definition *draft);
 

@@ -1,10 +1,14 @@
 /* The DDL statements, one function to each. It is called with the catalog current and the right to change it,
- * and with the object's name completed. CREATE is called only if the name is free, DROP only if it exists. */
+ * and with the object's name completed. CREATE is called only if the name is free, or with OR REPLACE;
+ * the others only if it exists. */
 #ifndef EXEC_DDL_STATEMENTS_H
 #define EXEC_DDL_STATEMENTS_H
 
 #include "ast/definition.h"
+#include "bind/bind.h"
 #include "catalog/definition.h"
+
+struct ddl_context;
 
 /* What every part of DDL works with. */
 struct ddl {
@@ -12,22 +16,33 @@ struct ddl {
     struct diag *diag;
     struct arena *arena;
     const struct catalog *catalog; /* as it was before the statement */
-    const char *default_catalog;
-    const char *default_schema;
+    const struct ddl_context *context;
 };
+
+/* What is needed to bind against a catalog. */
+struct bind_context ddl_binding(const struct ddl *ddl, const struct catalog *catalog);
+
+/* Starts a step that sees what the statement has written so far, which must be a sound catalog, and loads
+ * that. It lasts until the next call. ddl->catalog stays as it is. */
+int ddl_reload(const struct ddl *ddl, const struct catalog **latest);
+
+/* Waits for the writers of the tables that foreign_keys[first] and those after it refer to. Whoever changes a
+ * parent must know all its children. */
+int ddl_freeze_parents(const struct ddl *ddl, const struct definition *child, int first);
 
 typedef int ddl_create_fn(const struct ddl *ddl, const struct ast_definition *ast,
                           const struct object_name *name);
 
 /* `found` is what catalog_find gives for the name. */
-typedef int ddl_drop_fn(const struct ddl *ddl, const struct ast_definition *ast,
-                        const struct definition *found);
+typedef int ddl_change_fn(const struct ddl *ddl, const struct ast_definition *ast,
+                          const struct definition *found);
 
 ddl_create_fn ddl_create_container; /* a catalog or a schema */
-ddl_drop_fn ddl_drop_container;
 ddl_create_fn ddl_create_table;
-ddl_drop_fn ddl_drop_table;
+ddl_create_fn ddl_create_view;
+ddl_change_fn ddl_drop_object; /* of any kind that has a definition of its own */
+ddl_change_fn ddl_alter_table;
 ddl_create_fn ddl_create_index;
-ddl_drop_fn ddl_drop_index;
+ddl_change_fn ddl_drop_index;
 
 #endif

@@ -1,21 +1,22 @@
-/* CREATE TABLE and DROP TABLE. */
+/* CREATE TABLE. */
 #include "catalog/rows.h"
 #include "exec/ddl/draft.h"
+#include "exec/ddl/names.h"
+#include "exec/ddl/queries.h"
 #include "txn/schema.h"
 
 static int draft_table(const struct ddl *ddl, const struct ast_create_table *ast, struct definition *draft)
 {
-    if (ast->like.object != NULL)
-        return diag_error_at(ddl->diag, ERR_UNSUPPORTED, ast->like.span,
-                             "CREATE TABLE ... LIKE is not supported. List the columns.");
-    if (ast->query != NULL)
-        return diag_error(
-            ddl->diag, ERR_UNSUPPORTED,
-            "CREATE TABLE ... AS is not supported. List the columns, then use INSERT ... SELECT.");
+    struct ast_storage storage = ast->storage;
     TRY(definition_add_key(ddl->arena, draft, &(struct key_definition){ .role = KEY_STORAGE }));
-    TRY(draft_add_elements(ddl, draft, &ast->elements));
-    TRY(draft_choose_table_key(ddl, draft, &ast->storage));
-    TRY(draft_check_partitioning(ddl, draft, &ast->storage));
+    if (ast->like.object != NULL)
+        TRY(draft_copy_model(ddl, draft, ast, &storage));
+    else if (ast->query != NULL)
+        TRY(draft_add_query_columns(ddl, draft, ast));
+    else
+        TRY(draft_add_elements(ddl, draft, &ast->elements));
+    TRY(draft_choose_table_key(ddl, draft, &storage));
+    TRY(draft_check_partitioning(ddl, draft, &storage));
     return draft_check_index_count(ddl, draft);
 }
 
@@ -27,15 +28,21 @@ int ddl_create_table(const struct ddl *ddl, const struct ast_definition *ast, co
     for (int i = 0; i < draft.key_count; i++)
         TRY(schema_create_tree(ddl->txn, &draft.keys[i].tree));
     draft.id = draft.keys[0].tree;
-    return catalog_insert(ddl->txn, ddl->diag, ddl->arena, &draft);
+    TRY(draft_add_foreign_keys(ddl, &draft, &ast->table.elements.constraints));
+    TRY(ddl_generate_names(ddl, &draft));
+    TRY(ddl_freeze_parents(ddl, &draft, 0));
+    TRY(catalog_insert(ddl->txn, ddl->diag, ddl->arena, &draft));
+    if (ast->table.query == NULL || ast->table.no_data)
+        return STATUS_OK;
+    return ddl_fill_table(ddl, name, ast->table.query);
 }
 
-/* Indexes are part of their table, so RESTRICT drops them as CASCADE does. */
-int ddl_drop_table(const struct ddl *ddl, const struct ast_definition *ast, const struct definition *found)
+int ddl_freeze_parents(const struct ddl *ddl, const struct definition *child, int first)
 {
-    (void)ast;
-    TRY(schema_seize_table(ddl->txn, &catalog_table_by_id(ddl->catalog, found->id)->layout));
-    for (int i = 0; i < found->key_count; i++)
-        TRY(schema_drop_tree(ddl->txn, found->keys[i].tree));
-    return catalog_delete(ddl->txn, ddl->diag, found->id);
+    for (int i = first; i < child->foreign_key_count; i++) {
+        uint64_t parent = child->foreign_keys[i].parent;
+        if (parent != child->id)
+            TRY(schema_freeze_table(ddl->txn, &catalog_table_by_id(ddl->catalog, parent)->layout));
+    }
+    return STATUS_OK;
 }

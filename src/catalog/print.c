@@ -1,0 +1,184 @@
+/* Definitions as SQL text. */
+#include "catalog/print.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "grammar/identifier.h"
+
+void print_format(struct printer *out, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    if (out->status == STATUS_OK)
+        out->status = length < 0 ? STATUS_NO_MEMORY : buffer_reserve(&out->text, (size_t)length + 1);
+    if (out->status != STATUS_OK)
+        return;
+    va_start(arguments, format);
+    out->text.length +=
+        (size_t)vsnprintf(out->text.data + out->text.length, (size_t)length + 1, format, arguments);
+    va_end(arguments);
+}
+
+void print_identifier(struct printer *out, const char *name)
+{
+    if (out->status == STATUS_OK)
+        out->status = identifier_append(&out->text, name);
+}
+
+void print_name(struct printer *out, const struct object_name *name)
+{
+    const char *const parts[] = { name->catalog, name->schema, name->object };
+    for (size_t i = 0; i < COUNT_OF(parts) && parts[i] != NULL; i++) {
+        print_format(out, "%s", i == 0 ? "" : ".");
+        print_identifier(out, parts[i]);
+    }
+}
+
+void print_columns(struct printer *out, const struct definition *table, int count, const int *columns)
+{
+    for (int i = 0; i < count; i++) {
+        print_format(out, "%s", i == 0 ? "" : ", ");
+        print_identifier(out, table->columns[columns[i]].name);
+    }
+}
+
+static void print_parts(struct printer *out, const struct definition *table, const struct key_definition *key,
+                        bool with_directions)
+{
+    for (int i = 0; i < key->part_count; i++) {
+        print_format(out, i == 0 ? " (" : ", ");
+        print_identifier(out, table->columns[key->parts[i].column].name);
+        if (with_directions && key->parts[i].descending)
+            print_format(out, " DESC");
+    }
+    print_format(out, ")");
+}
+
+static void print_constraint_name(struct printer *out, const char *before, const char *name)
+{
+    print_format(out, "%sCONSTRAINT ", before);
+    print_identifier(out, name);
+}
+
+static void print_heading(struct printer *out, const char *heading)
+{
+    if (heading[0] == '\0') {
+        print_format(out, " NO HEADING");
+        return;
+    }
+    print_format(out, " HEADING '");
+    for (const char *at = heading; *at != '\0'; at++)
+        print_format(out, *at == '\'' ? "'%c" : "%c", *at);
+    print_format(out, "'");
+}
+
+static void print_column(struct printer *out, const struct column *column)
+{
+    const struct identity *identity = column->identity;
+    print_identifier(out, column->name);
+    print_format(out, " %s", type_name(&column->type).text);
+    if (identity != NULL)
+        print_format(out,
+                     " GENERATED %s AS IDENTITY (START WITH %" PRId64 " INCREMENT BY %" PRId64
+                     " MINVALUE %" PRId64 " MAXVALUE %" PRId64 ")",
+                     identity->always ? "ALWAYS" : "BY DEFAULT", identity->start, identity->increment,
+                     identity->minimum, identity->maximum);
+    if (column->default_sql != NULL)
+        print_format(out, " DEFAULT %s", column->default_sql);
+    if (column->no_default)
+        print_format(out, " NO DEFAULT");
+    if (column->heading != NULL)
+        print_heading(out, column->heading);
+    if (column->not_null_name != NULL)
+        print_constraint_name(out, " ", column->not_null_name);
+    if (column->not_null)
+        print_format(out, " NOT NULL%s", column->not_null_droppable ? " DROPPABLE" : "");
+}
+
+static void print_table(struct printer *out, const struct definition *table)
+{
+    for (int i = 0; i < table->column_count; i++) {
+        print_format(out, i == 0 ? " (\n  " : ",\n  ");
+        print_column(out, &table->columns[i]);
+    }
+    for (int i = 0; i < table->key_count; i++) {
+        const struct key_definition *key = &table->keys[i];
+        if (key->role != KEY_PRIMARY && key->role != KEY_UNIQUE)
+            continue;
+        print_constraint_name(out, ",\n  ", key->name);
+        print_format(out, key->role == KEY_PRIMARY ? " PRIMARY KEY" : " UNIQUE");
+        print_parts(out, table, key, true);
+        if (key->droppable)
+            print_format(out, " DROPPABLE");
+    }
+    for (int i = 0; i < table->check_count; i++) {
+        print_constraint_name(out, ",\n  ", table->checks[i].name);
+        print_format(out, " CHECK (%s)", table->checks[i].sql);
+    }
+    print_format(out, "\n)");
+    if (table->keys[0].role == KEY_STORAGE && table->keys[0].part_count > 0) {
+        print_format(out, " STORE BY");
+        print_parts(out, table, &table->keys[0], true);
+    }
+}
+
+static void print_view(struct printer *out, const struct definition *view)
+{
+    for (int i = 0; i < view->column_count; i++) {
+        print_format(out, i == 0 ? " (" : ", ");
+        print_identifier(out, view->columns[i].name);
+    }
+    print_format(out, ") AS\n  %s", view->query_sql);
+    if (view->check_option != CHECK_OPTION_NONE)
+        print_format(out, "\n  WITH %s CHECK OPTION", check_option_name(view->check_option));
+}
+
+const char *object_kind_keyword(enum object_kind kind)
+{
+    static const char *const keywords[] = { [OBJECT_CATALOG] = "CATALOG",
+                                            [OBJECT_SCHEMA] = "SCHEMA",
+                                            [OBJECT_TABLE] = "TABLE",
+                                            [OBJECT_VIEW] = "VIEW" };
+    return keywords[kind];
+}
+
+void print_definition(struct printer *out, const struct definition *definition)
+{
+    print_format(out, "CREATE %s ", object_kind_keyword(definition->kind));
+    print_name(out, &definition->name);
+    if (definition->kind == OBJECT_TABLE)
+        print_table(out, definition);
+    if (definition->kind == OBJECT_VIEW)
+        print_view(out, definition);
+}
+
+void print_index(struct printer *out, const struct definition *table, const struct key_definition *index)
+{
+    print_format(out, "CREATE %sINDEX ", index->role == KEY_UNIQUE_INDEX ? "UNIQUE " : "");
+    print_identifier(out, index->name);
+    print_format(out, " ON ");
+    print_name(out, &table->name);
+    print_parts(out, table, index, true);
+}
+
+void print_foreign_key(struct printer *out, const struct catalog *catalog, const struct definition *table,
+                       const struct foreign_key *key)
+{
+    const struct definition *parent = catalog_by_id(catalog, key->parent);
+    print_format(out, "ALTER TABLE ");
+    print_name(out, &table->name);
+    print_constraint_name(out, " ADD ", key->name);
+    print_format(out, "\n  FOREIGN KEY (");
+    print_columns(out, table, key->column_count, key->columns);
+    print_format(out, ") REFERENCES ");
+    print_name(out, &parent->name);
+    print_parts(out, parent, &parent->keys[definition_key_by_tree(parent, key->parent_tree)], false);
+    if (key->on_delete != ACTION_NO_ACTION)
+        print_format(out, " ON DELETE %s", reference_action_name(key->on_delete));
+    if (key->on_update != ACTION_NO_ACTION)
+        print_format(out, " ON UPDATE %s", reference_action_name(key->on_update));
+}

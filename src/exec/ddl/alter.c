@@ -1,0 +1,167 @@
+/* ALTER TABLE: choosing the form, and the two forms that rename. */
+#include "exec/ddl/alter.h"
+
+#include <ctype.h>
+
+#include "catalog/name.h"
+#include "catalog/rows.h"
+#include "exec/ddl/draft.h"
+#include "exec/ddl/names.h"
+#include "exec/ddl/view.h"
+#include "grammar/identifier.h"
+#include "grammar/parse.h"
+#include "txn/schema.h"
+
+int alter_find_column(const struct ddl *ddl, const struct definition *table, const struct ast_name *name,
+                      int *column)
+{
+    if (strcmp(name->text, SYSKEY_NAME) == 0)
+        return diag_error_at(ddl->diag, ERR_DDL_NO_COLUMN, name->span,
+                             "SYSKEY is a system column, and cannot be dropped or renamed.");
+    return draft_find_column(ddl, table, name, column);
+}
+
+int alter_seize(const struct ddl *ddl, struct definition *draft)
+{
+    draft->shape++;
+    return schema_seize_table(ddl->txn, &catalog_table_by_id(ddl->catalog, draft->id)->layout);
+}
+
+/* A view keeps names as text. `column` is -1 for the name of the table. */
+static int refuse_naming_views(const struct ddl *ddl, const struct definition *table, int column)
+{
+    for (size_t i = 0; i < catalog_count(ddl->catalog); i++) {
+        const struct definition *view = catalog_at(ddl->catalog, i);
+        bool names_it = definition_depends_on(view, table->id);
+        if (column >= 0)
+            TRY(view_reads_column(ddl, view, table, column, &names_it));
+        if (names_it)
+            return diag_error(
+                ddl->diag, ERR_DEPENDENT_VIEW,
+                "%s cannot be renamed while view %s names it. Drop the view first, and create it again "
+                "afterwards.",
+                name_quote_part(column < 0 ? table->name.object : table->columns[column].name).text,
+                name_quote(&view->name).text);
+    }
+    return STATUS_OK;
+}
+
+static int regenerate_names(const struct ddl *ddl, struct definition *draft)
+{
+    for (int i = 0; i < draft->key_count; i++) {
+        if (draft->keys[i].name_generated)
+            draft->keys[i].name = NULL;
+    }
+    for (int i = 0; i < draft->check_count; i++) {
+        if (draft->checks[i].name_generated)
+            draft->checks[i].name = NULL;
+    }
+    for (int i = 0; i < draft->foreign_key_count; i++) {
+        if (draft->foreign_keys[i].name_generated)
+            draft->foreign_keys[i].name = NULL;
+    }
+    return ddl_generate_names(ddl, draft);
+}
+
+/* With CASCADE, the constraint names that were made from the old name follow the new one. */
+static int store_renamed(const struct ddl *ddl, bool cascade, struct definition *draft)
+{
+    if (cascade)
+        TRY(regenerate_names(ddl, draft));
+    TRY(alter_seize(ddl, draft));
+    TRY(catalog_replace(ddl->txn, ddl->diag, ddl->arena, draft));
+    return view_check_dependents(ddl, draft);
+}
+
+static int rename_table(const struct ddl *ddl, const struct ast_definition *ast,
+                        const struct definition *table)
+{
+    const struct ast_object_name *written = &ast->alter.name;
+    struct object_name name = name_beside(&table->name, written->object);
+    if (!ddl_is_beside(written, &table->name))
+        return diag_error_at(ddl->diag, ERR_UNSUPPORTED, written->span,
+                             "Moving table %s to another schema is not supported. Write the new name alone.",
+                             name_quote(&table->name).text);
+    const struct definition *holder = catalog_find(ddl->catalog, SPACE_TABLE, &name);
+    if (holder != NULL)
+        return diag_locate(ddl->diag, ddl_name_taken(ddl, ERR_OBJECT_EXISTS, SPACE_TABLE, &name, holder),
+                           written->span);
+    TRY(refuse_naming_views(ddl, table, -1));
+    struct definition draft;
+    TRY(definition_copy(ddl->arena, table, &draft));
+    draft.name = name;
+    return store_renamed(ddl, ast->cascade, &draft);
+}
+
+/* Notes the length of each mention of a column under the offset at which it starts. */
+static void mark_mentions(const struct ast_expr *expr, const char *column, int *lengths)
+{
+    if (expr->kind == AST_COLUMN && strcmp(expr->column.name, column) == 0)
+        lengths[expr->span.offset] = expr->span.length;
+    for (int i = 0; i < expr->arg_count; i++)
+        mark_mentions(expr->args[i], column, lengths);
+}
+
+/* A quoted name can touch the words around it, which an unquoted one in its place must not. */
+static int replace_mentions(struct buffer *out, struct slice sql, const int *lengths, const char *name)
+{
+    for (size_t at = 0; at < sql.length;) {
+        if (lengths[at] == 0) {
+            TRY(buffer_append_byte(out, sql.data[at++]));
+            continue;
+        }
+        if (at > 0 && isalnum((unsigned char)sql.data[at - 1]))
+            TRY(buffer_append_byte(out, ' '));
+        TRY(identifier_append(out, name));
+        at += (size_t)lengths[at];
+        if (at < sql.length && isalnum((unsigned char)sql.data[at]))
+            TRY(buffer_append_byte(out, ' '));
+    }
+    return STATUS_OK;
+}
+
+static int rename_in_check(const struct ddl *ddl, struct check_definition *check, const char *old,
+                           const char *new)
+{
+    struct slice sql = slice_of(check->sql, strlen(check->sql));
+    struct ast_expr *condition = NULL;
+    TRY(parse_expression(ddl->arena, ddl->diag, sql, &condition));
+    int *lengths = ARENA_ARRAY(ddl->arena, int, sql.length);
+    TRY_ALLOC(lengths);
+    mark_mentions(condition, old, lengths);
+
+    struct buffer text = { 0 };
+    int status = replace_mentions(&text, sql, lengths, new);
+    check->sql = status == STATUS_OK ? arena_strndup(ddl->arena, text.data, text.length) : NULL;
+    buffer_free(&text);
+    TRY_ALLOC(check->sql);
+    return STATUS_OK;
+}
+
+static int rename_column(const struct ddl *ddl, const struct ast_definition *ast,
+                         const struct definition *table)
+{
+    int column = 0;
+    struct definition draft;
+    TRY(alter_find_column(ddl, table, &ast->alter.column, &column));
+    TRY(draft_check_column_name(ddl, table, &ast->alter.new_column));
+    TRY(refuse_naming_views(ddl, table, column));
+    TRY(definition_copy(ddl->arena, table, &draft));
+    draft.columns[column].name = ast->alter.new_column.text;
+    for (int i = 0; i < draft.check_count; i++) {
+        struct check_reads reads;
+        TRY(rename_in_check(ddl, &draft.checks[i], table->columns[column].name, draft.columns[column].name));
+        TRY(draft_check_reads(ddl, &draft, draft.checks[i].sql, &reads));
+    }
+    return store_renamed(ddl, ast->cascade, &draft);
+}
+
+int ddl_alter_table(const struct ddl *ddl, const struct ast_definition *ast, const struct definition *found)
+{
+    static ddl_change_fn *const forms[] = {
+        [AST_ADD_COLUMN] = alter_add,          [AST_ADD_CONSTRAINT] = alter_add,
+        [AST_DROP_COLUMN] = alter_drop_column, [AST_DROP_CONSTRAINT] = alter_drop_constraint,
+        [AST_RENAME_TABLE] = rename_table,     [AST_RENAME_COLUMN] = rename_column,
+    };
+    return ast->alter.kind == AST_ALTER_ATTRIBUTES ? STATUS_OK : forms[ast->alter.kind](ddl, ast, found);
+}
