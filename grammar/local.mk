@@ -7,6 +7,7 @@ core_sources += \
 	grammar/make/call.c grammar/make/call.h \
 	grammar/make/change.c grammar/make/change.h \
 	grammar/make/column.c grammar/make/column.h \
+	grammar/make/condition.c grammar/make/condition.h \
 	grammar/make/definition.c grammar/make/definition.h \
 	grammar/make/expr.c grammar/make/expr.h \
 	grammar/make/literal.c grammar/make/literal.h \

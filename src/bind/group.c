@@ -127,13 +127,19 @@ int bind_aggregate(struct binder *binder, const struct ast_expr *ast, const stru
     struct block *owner = find_owner(&scope);
     TRY(check_owner(binder, ast, owner));
     struct aggregation aggregation = { .call.aggregate = aggregate, .distinct = ast->call.distinct };
+    bool has_no_type =
+        call->arg_count > 0 && call->args[0]->type.kind == TYPE_UNKNOWN && !expr_contains(call, EXPR_PARAM);
     TRY(type_aggregation(binder, call, &aggregation));
     for (int i = 0; i < scope.read_count; i++) {
         if (scope.reads[i].block != owner)
             TRY(scope_note_read(binder, scope.reads[i]));
     }
     TRY(add_aggregation(binder, ast->span, &owner->grouping, &aggregation));
-    TRY_ALLOC(*expr = expr_slot(binder, ast->span, aggregation.slot));
+
+    /* MAX(NULL) is a bare NULL, and takes its type from its place as that does. */
+    bool is_null = has_no_type && type_is_text(&aggregation.call.result);
+    TRY_ALLOC(*expr =
+                  is_null ? expr_null(binder, ast->span) : expr_slot(binder, ast->span, aggregation.slot));
     return STATUS_OK;
 }
 
