@@ -2,9 +2,11 @@
 #include "func/func.h"
 
 #include <fnmatch.h>
+#include <math.h>
 #include <stdlib.h>
 #include <time.h>
 
+#include "base/utf8.h"
 #include "tests/unit/samples.h"
 #include "tests/unit/unit.h"
 
@@ -333,9 +335,56 @@ static void every_function_types_its_parameters(void)
     CU_ASSERT_PTR_NULL(function_find("NONE"));
 }
 
+static bool fits_its_type(const struct sample *sample)
+{
+    const struct type *type = &sample->type;
+    if (type_representation(type) == AS_EXACT) {
+        struct value_range range = value_range(type);
+        int128 exact = sample->value.exact;
+        return exact >= range.least && exact <= range.greatest && exact % range.step == 0;
+    }
+    if (!type_is_text(type))
+        return type->kind == TYPE_BLOB || isfinite(sample->value.real);
+    struct slice text = sample->value.bytes;
+    int length = (int)utf8_count(text.data, text.length);
+    return utf8_valid_prefix(text.data, text.length) == text.length &&
+           (type->kind == TYPE_CHAR ? length == type->length : length <= type->length || type->length == 0);
+}
+
+static struct sample any_argument(uint64_t *seed, char room[SAMPLE_ROOM])
+{
+    static const char *const words[] = { "DAY", "week", "USA", "UCS2TOUTF8", "Day Month FF", "", "é€" };
+    struct sample sample;
+    if (!sample_type_at((int)(sample_next(seed) % 32), &sample.type))
+        return string(words[sample_next(seed) % COUNT_OF(words)]);
+    sample.value = sample_draw(seed, &sample.type, room);
+    return sample;
+}
+
+static void every_result_fits_its_type(void)
+{
+    uint64_t seed = 7;
+    const struct function *function;
+    for (int i = 0; (function = function_at(i)) != NULL; i++) {
+        for (int trial = 0; trial < 1000; trial++) {
+            struct sample samples[MAX_ARGS];
+            char rooms[MAX_ARGS][SAMPLE_ROOM];
+            int count = trial % 2 == 0 ? function->min_args : function->max_args;
+            for (int j = 0; j < MAX_ARGS; j++)
+                samples[j] = any_argument(&seed, rooms[j]);
+            struct sample result = { .value = value_null() };
+            diag_clear(&diag);
+            if (try_apply(function->name, samples, count, &result) == STATUS_OK)
+                CU_ASSERT(fits_its_type(&result));
+            arena_free(&arena);
+        }
+    }
+}
+
 UNIT_SUITE(UNIT_CASE(exact_results_have_the_dialects_scale), UNIT_CASE(only_the_final_value_is_cut),
            UNIT_CASE(wide_operands_escape_the_cut), UNIT_CASE(floats_stay_finite),
            UNIT_CASE(datetimes_move_by_intervals), UNIT_CASE(datetimes_have_fields),
            UNIT_CASE(periods_overlap), UNIT_CASE(strings_count_characters),
            UNIT_CASE(like_has_characters_and_escapes), UNIT_CASE(like_agrees_with_fnmatch),
-           UNIT_CASE(aggregates_keep_their_arguments_scale), UNIT_CASE(every_function_types_its_parameters))
+           UNIT_CASE(aggregates_keep_their_arguments_scale), UNIT_CASE(every_function_types_its_parameters),
+           UNIT_CASE(every_result_fits_its_type))
