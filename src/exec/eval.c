@@ -3,6 +3,7 @@
 #include "exec/eval.h"
 
 #include "exec/change/identity.h"
+#include "exec/in_list.h"
 #include "exec/subquery.h"
 
 enum {
@@ -71,6 +72,11 @@ static int eval_in_list(struct run *run, struct arena *arena, const struct expr 
     struct value room[2];
     const struct value *wanted;
     TRY(eval_operand(run, arena, expr->args[0], &room[0], &wanted));
+    if (!wanted->is_null && in_list_is_long(run, expr)) {
+        int status = in_list_search(run, arena, expr, wanted, truth);
+        if (status != STATUS_END)
+            return status;
+    }
     *truth = wanted->is_null ? TRUTH_UNKNOWN : TRUTH_FALSE;
     for (int i = 1; i < expr->arg_count && !wanted->is_null && *truth != TRUTH_TRUE; i++) {
         const struct value *item;

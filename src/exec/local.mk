@@ -1,4 +1,5 @@
 core_sources += \
+	src/exec/any_of.c \
 	src/exec/compare_sets.c \
 	src/exec/compute.c \
 	src/exec/equal_key.h \
@@ -8,6 +9,7 @@ core_sources += \
 	src/exec/group.c \
 	src/exec/hash_join.c \
 	src/exec/hash_table.c src/exec/hash_table.h \
+	src/exec/in_list.c src/exec/in_list.h \
 	src/exec/limit.c \
 	src/exec/loop_join.c \
 	src/exec/membership.c src/exec/membership.h \

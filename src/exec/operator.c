@@ -2,14 +2,23 @@
 #include "exec/operator.h"
 
 static const struct op_class *const classes[] = {
-    [PLAN_SCAN] = &scan_class,           [PLAN_CHANNEL] = &channel_class,
-    [PLAN_DEQUEUE] = &dequeue_class,     [PLAN_LOCK] = &lock_class,
-    [PLAN_CHANGE] = &change_class,       [PLAN_SYSTEM] = &system_class,
-    [PLAN_VALUES] = &values_class,       [PLAN_FILTER] = &filter_class,
-    [PLAN_COMPUTE] = &compute_class,     [PLAN_LOOP_JOIN] = &loop_join_class,
-    [PLAN_HASH_JOIN] = &hash_join_class, [PLAN_GROUP] = &group_class,
-    [PLAN_SORT] = &sort_class,           [PLAN_LIMIT] = &limit_class,
-    [PLAN_UNION_ALL] = &union_all_class, [PLAN_COMPARE_SETS] = &compare_sets_class,
+    [PLAN_SCAN] = &scan_class,
+    [PLAN_ANY_OF] = &any_of_class,
+    [PLAN_CHANNEL] = &channel_class,
+    [PLAN_DEQUEUE] = &dequeue_class,
+    [PLAN_LOCK] = &lock_class,
+    [PLAN_CHANGE] = &change_class,
+    [PLAN_SYSTEM] = &system_class,
+    [PLAN_VALUES] = &values_class,
+    [PLAN_FILTER] = &filter_class,
+    [PLAN_COMPUTE] = &compute_class,
+    [PLAN_LOOP_JOIN] = &loop_join_class,
+    [PLAN_HASH_JOIN] = &hash_join_class,
+    [PLAN_GROUP] = &group_class,
+    [PLAN_SORT] = &sort_class,
+    [PLAN_LIMIT] = &limit_class,
+    [PLAN_UNION_ALL] = &union_all_class,
+    [PLAN_COMPARE_SETS] = &compare_sets_class,
 };
 
 int op_build(struct run *run, const struct plan *plan, struct op **op)
@@ -33,10 +42,10 @@ int op_build(struct run *run, const struct plan *plan, struct op **op)
 
 int op_build_arms(struct op *op, struct op ***arms)
 {
-    int count = op->plan->set.rel->set.arm_count;
+    int count = op->plan->arm_count;
     TRY_ALLOC(*arms = ARENA_ARRAY(&op->run->lifetime, struct op *, count));
     for (int i = 0; i < count; i++)
-        TRY(op_build(op->run, op->plan->set.arms[i], &(*arms)[i]));
+        TRY(op_build(op->run, op->plan->arms[i], &(*arms)[i]));
     return STATUS_OK;
 }
 

@@ -55,7 +55,7 @@ static inline int op_next(struct op *op)
 /* The `open` of an operator that has no state to start. */
 int op_open_input(struct op *op);
 
-/* Builds an operator for each arm of op->plan->set. */
+/* Builds an operator for each of op->plan->arms. */
 int op_build_arms(struct op *op, struct op ***arms);
 
 /* As op_next on one of those arms, but the row is copied to the slots of the set operation's result. */
@@ -72,6 +72,7 @@ static inline int op_test(struct op *op, bool *holds)
 }
 
 extern const struct op_class scan_class;
+extern const struct op_class any_of_class;
 extern const struct op_class channel_class;
 extern const struct op_class dequeue_class;
 extern const struct op_class lock_class;

@@ -100,10 +100,50 @@ static int encode_range(const struct builder *builder, struct slice prefix, cons
     return range->high.length == 0 || slice_compare(range->low, range->high) < 0 ? STATUS_OK : STATUS_END;
 }
 
+/* The text before the first wildcard or escape. */
+static int find_prefix(const struct builder *builder, const struct key_interval *interval,
+                       struct value *prefix)
+{
+    struct value escape = value_bytes(NULL, 0);
+    TRY(eval(builder->run, builder->arena, interval->low.value, prefix));
+    if (interval->high.value != NULL)
+        TRY(eval(builder->run, builder->arena, interval->high.value, &escape));
+    if (prefix->is_null || escape.is_null)
+        return STATUS_END;
+    struct slice pattern = prefix->bytes;
+    size_t length = 0;
+    while (length < pattern.length && pattern.data[length] != '%' && pattern.data[length] != '_' &&
+           (escape.bytes.length == 0 || pattern.data[length] != escape.bytes.data[0]))
+        length++;
+    prefix->bytes.length = length;
+    return STATUS_OK;
+}
+
+/* Encoded text is a byte for each of its own, trailing blanks apart, and then one that ends it. Without that
+ * last byte it begins the key of all text that begins with it. */
+static int narrow_to_prefix(const struct builder *builder, struct range_list wider,
+                            const struct key_interval *interval, struct key_range *ranges, int *count)
+{
+    struct buffer *key = &builder->run->key;
+    struct edge prefix = { .is_bounded = true };
+    TRY(find_prefix(builder, interval, &prefix.value));
+    for (int i = 0; i < wider.count; i++) {
+        struct key_range *range = &ranges[(*count)++];
+        TRY(encode_edge(builder, wider.items[i].low, &prefix));
+        key->length--;
+        TRY(keep_key(builder, &range->low));
+        key_past_prefix(key);
+        TRY(keep_key(builder, &range->high));
+    }
+    return STATUS_OK;
+}
+
 /* Appends to `ranges` what the interval leaves of each of `wider`. */
 static int narrow(const struct builder *builder, struct range_list wider, const struct key_interval *interval,
                   struct key_range *ranges, int *count)
 {
+    if (interval->kind == INTERVAL_PREFIX)
+        return narrow_to_prefix(builder, wider, interval, ranges, count);
     struct edge low;
     struct edge high;
     TRY(find_edges(builder, interval, &low, &high));

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "exec/in_list.h"
 #include "exec/operator.h"
 #include "exec/subquery.h"
 #include "txn/txn.h"
@@ -17,6 +18,7 @@ static int build(struct run *run)
     const struct bound_statement *bound = run->plan->bound;
     TRY_ALLOC(run->slots = ARENA_ARRAY(&run->lifetime, struct value, bound->slot_count));
     TRY_ALLOC(run->records = ARENA_ARRAY(&run->lifetime, struct record, bound->source_count));
+    run->lists = (struct hash_table){ .budget = run->budget, .payload_size = sizeof(struct list_state) };
     TRY(subqueries_create(run));
     return op_build(run, run->plan->root, &run->root);
 }
@@ -60,6 +62,7 @@ void run_close(struct run *run)
         arena_reset(&op->scratch);
     }
     subqueries_close(run);
+    hash_table_clear(&run->lists);
     arena_reset(&run->execution);
 }
 
@@ -74,6 +77,7 @@ void run_free(struct run *run)
         arena_free(&op->scratch);
     }
     subqueries_destroy(run);
+    hash_table_free(&run->lists);
     buffer_free(&run->key);
     arena_free(&run->execution);
     arena_free(&run->lifetime);

@@ -2,7 +2,7 @@
 #ifndef EXEC_RUN_H
 #define EXEC_RUN_H
 
-#include "base/budget.h"
+#include "exec/hash_table.h"
 #include "plan/plan.h"
 
 struct op;
@@ -39,6 +39,8 @@ struct run {
 
     bool is_open;
     unsigned ticks;                  /* counts the turns of long loops */
+    unsigned rows_scanned;           /* with `ticks`, a measure of the work done */
+    struct hash_table lists;         /* of in_list.c */
     struct subquery_run *subqueries; /* by subquery->index */
     struct buffer key;               /* room for one key, never kept across an evaluation */
 };

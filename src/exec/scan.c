@@ -3,6 +3,7 @@
 
 #include "exec/operator.h"
 #include "exec/ranges.h"
+#include "exec/subquery.h"
 
 struct scan_op {
     struct op op;
@@ -19,21 +20,32 @@ static int scan_op_create(struct op *op)
     return scan_create(op->run->txn, &path->source->table->layout, path->key, &((struct scan_op *)op)->scan);
 }
 
+static int build_ranges(struct scan_op *self)
+{
+    self->ranges_begun = 0;
+    arena_reset(&self->range_arena);
+    return ranges_build(self->op.run, &self->range_arena, &self->op.plan->path, &self->ranges);
+}
+
 static int scan_op_open(struct op *op)
 {
     struct scan_op *self = (struct scan_op *)op;
-    self->ranges_begun = 0;
+    const struct access_path *path = &op->plan->path;
     self->is_in_range = false;
-    arena_reset(&self->range_arena);
-    return ranges_build(op->run, &self->range_arena, &op->plan->path, &self->ranges);
+    if (path->listed == NULL)
+        return build_ranges(self);
+    self->ranges_begun = self->ranges.count;
+    return subquery_begin_list(op->run, path->listed, path->is_list_descending);
 }
 
 static int begin_range(struct scan_op *self)
 {
     const struct access_path *path = &self->op.plan->path;
     struct snapshot *snapshot = self->op.run->snapshot;
-    if (self->ranges_begun == self->ranges.count)
-        return STATUS_END;
+    while (self->ranges_begun == self->ranges.count) {
+        TRY(path->listed == NULL ? STATUS_END : subquery_next_listed(self->op.run, path->listed));
+        TRY(build_ranges(self));
+    }
     int index = path->backward ? self->ranges.count - 1 - self->ranges_begun : self->ranges_begun;
     struct key_range range = self->ranges.items[index];
     TRY(path->is_row_lookup ? scan_seek_row(self->scan, snapshot, range.low)
@@ -56,6 +68,7 @@ static int scan_op_next(struct op *op)
         if (status == STATUS_END)
             continue;
         TRY(status);
+        op->run->rows_scanned++;
         TRY(run_load_row(op->run, path, &record));
         TRY(op_test(op, &holds));
     }

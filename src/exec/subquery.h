@@ -17,4 +17,8 @@ int subquery_value(struct run *run, struct arena *arena, const struct expr *expr
 /* EXPR_QUANTIFIED, given the values of its arguments. */
 int subquery_any(struct run *run, const struct expr *expr, const struct value *operands, enum truth *truth);
 
+/* For the `listed` of a path: each call of the second puts the next distinct value in the subquery's slot. */
+int subquery_begin_list(struct run *run, const struct expr *expr, bool descending);
+int subquery_next_listed(struct run *run, const struct expr *expr);
+
 #endif

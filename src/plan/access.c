@@ -18,10 +18,15 @@ enum {
  */
 #define FRACTION_PER_BOUND 0.08
 
+/* A prepared statement outlives the small table that it was planned for, and searching a small table does
+ * little harm. So reading a whole table never counts as less than this many rows. */
+#define FEWEST_SCANNED_ROWS 10000.0
+
 /* The leading parts of one key that predicates confine. */
 struct key_match {
     int count;
     double ranges;
+    bool has_several; /* ranges */
     struct confinement parts[2 * LIMIT_KEY_PARTS + 1];
 };
 
@@ -34,7 +39,8 @@ static bool is_driver(const struct planner *planner, const struct source *source
 static bool match_covers(const struct key_match *match, const struct predicate *predicate)
 {
     for (int i = 0; i < match->count; i++) {
-        if (match->parts[i].predicate == predicate || match->parts[i].opposite == predicate)
+        if ((match->parts[i].predicate == predicate && !match->parts[i].is_loose) ||
+            match->parts[i].opposite == predicate)
             return true;
     }
     return false;
@@ -47,6 +53,7 @@ static void match_key(struct planner *planner, const struct source *source, int 
     int part_count = planner_may(planner, OPTIMIZE_KEY_RANGES) ? entry_part_count(layout, key) : 0;
     match->count = 0;
     match->ranges = 1;
+    match->has_several = false;
     while (match->count < part_count && (size_t)match->count < COUNT_OF(match->parts)) {
         int column = entry_part(layout, key, match->count)->column;
         struct confinement found =
@@ -55,8 +62,13 @@ static void match_key(struct planner *planner, const struct source *source, int 
             return;
         if (found.count > 1 && match->ranges > 1 && match->ranges * found.count > MOST_COMBINED_RANGES)
             return;
+
+        /* The values of a subquery are the outermost loop, so they must decide the order of the ranges. */
+        if (found.is_listed && match->has_several)
+            return;
         match->parts[match->count++] = found;
-        match->ranges *= found.count;
+        match->ranges *= found.is_listed ? found.predicate->listed_rows : found.count;
+        match->has_several = match->has_several || !confinement_is_single(&found);
         if (found.has_span)
             return;
     }
@@ -70,9 +82,11 @@ static bool match_is_whole(const struct key_match *match, const struct layout_ke
 
 static double guess_fraction(const struct confinement *part)
 {
-    if (!part->has_span)
+    bool has_low = part->first.low.value != NULL;
+    bool has_high = part->first.high.value != NULL;
+    if (!part->has_span || (!has_low && !has_high))
         return part->predicate->selectivity;
-    bool is_closed = part->first.low.value != NULL && part->first.high.value != NULL;
+    bool is_closed = part->is_loose || (has_low && has_high);
     return fmin(1, part->count * FRACTION_PER_BOUND * (is_closed ? FRACTION_PER_BOUND : 1));
 }
 
@@ -109,8 +123,9 @@ static int cost_key(struct planner *planner, const struct source *source, int ke
     match_key(planner, source, key, request->predicates, &match);
     double rows;
     TRY(estimate_match(planner, source, key, &match, &rows));
-    *choice = (struct access_choice){ .key = key, .condition_count = match.count };
-    choice->cost = match.ranges * COST_SEEK + rows * (key == 0 ? 1 : COST_INDEX_ROW);
+    *choice = (struct access_choice){ .key = key, .condition_count = match.count, .rows_in_ranges = rows };
+    double read = match.count == 0 ? fmax(rows, FEWEST_SCANNED_ROWS) : rows;
+    choice->cost = match.ranges * COST_SEEK + read * (key == 0 ? 1 : COST_INDEX_ROW);
     for (int i = 0; i < request->predicates.count; i++) {
         if (!match_covers(&match, request->predicates.items[i]))
             rows *= request->predicates.items[i]->selectivity;
@@ -143,9 +158,47 @@ static bool is_better(const struct access_choice *a, const struct access_choice 
     return saving > 0 || (saving == 0 && a->condition_count > b->condition_count);
 }
 
+static int cost_any_of(struct planner *planner, const struct source *source, const struct predicate *any,
+                       const struct access_choice *best, struct access_choice *choice)
+{
+    *choice = (struct access_choice){ .any_of = any, .rows = best->rows };
+    for (int i = 0; i < any->expr->arg_count && choice->cost < INFINITY; i++) {
+        struct access_choice one;
+        TRY(access_choose(planner, source, &(struct request){ .predicates = any->alternatives[i] }, &one));
+        choice->cost += one.condition_count > 0 || one.any_of != NULL ? one.cost : INFINITY;
+        choice->rows_in_ranges += one.rows_in_ranges;
+    }
+    choice->rows = fmin(choice->rows, choice->rows_in_ranges);
+    return STATUS_OK;
+}
+
+static int consider_any_of(struct planner *planner, const struct source *source,
+                           const struct request *request, struct access_choice *choice)
+{
+    for (int i = 0; i < request->predicates.count; i++) {
+        const struct predicate *any = request->predicates.items[i];
+        if (any->alternatives == NULL)
+            continue;
+        struct key_match match;
+        match_key(planner, source, choice->key, request->predicates, &match);
+        if (match_covers(&match, any))
+            continue;
+        struct access_choice other;
+        TRY(cost_any_of(planner, source, any, choice, &other));
+        if (is_better(&other, choice, request, false))
+            *choice = other;
+    }
+    return STATUS_OK;
+}
+
 int access_choose(struct planner *planner, const struct source *source, const struct request *request,
                   struct access_choice *choice)
 {
+    /* A limit is a smaller part of a table that is costed as if it had grown. */
+    struct request grown = *request;
+    grown.wanted_rows *= fmin(1, planner->tables[source->index].rows / FEWEST_SCANNED_ROWS);
+    request = &grown;
+
     bool for_driver = is_driver(planner, source);
     bool may_index = planner_may(planner, OPTIMIZE_INDEXES) || (for_driver && request->order.count > 0);
     TRY(cost_key(planner, source, 0, request, choice));
@@ -155,6 +208,8 @@ int access_choose(struct planner *planner, const struct source *source, const st
         if (is_better(&other, choice, request, for_driver))
             *choice = other;
     }
+    if (!for_driver && planner_may(planner, OPTIMIZE_OR_KEYS))
+        TRY(consider_any_of(planner, source, request, choice));
     choice->order.is_given = choice->order.is_given && request->order.count > 0;
     return STATUS_OK;
 }
@@ -171,10 +226,35 @@ static int build_conditions(struct planner *planner, const struct key_match *mat
         confinement_intervals(planner, path->source, entry_part(layout, path->key, i)->column, part,
                               intervals);
         conditions[i] = (struct key_condition){ part->count, intervals };
+        if (!part->is_listed)
+            continue;
+        path->listed = part->predicate->expr;
+        path->is_list_descending = entry_part(layout, path->key, i)->descending != path->backward;
+        planner->subqueries[path->listed->subquery->index].is_listed = true;
     }
     path->condition_count = match->count;
     path->conditions = conditions;
     path->is_row_lookup = path->key == 0 && match_is_whole(match, &layout->keys[0]);
+    return STATUS_OK;
+}
+
+static int plan_scan(struct planner *planner, const struct source *source, const struct request *request,
+                     struct plan **plan);
+
+static int plan_any_of(struct planner *planner, const struct predicate *any, const struct request *request,
+                       struct predicate_list *uncovered, struct plan *plan)
+{
+    plan->kind = PLAN_ANY_OF;
+    plan->alternatives = any->expr;
+    plan->arm_count = any->expr->arg_count;
+    TRY_ALLOC(plan->arms = ARENA_ARRAY(planner->arena, struct plan *, plan->arm_count));
+    for (int i = 0; i < plan->arm_count; i++)
+        TRY(plan_scan(planner, plan->path.source, &(struct request){ .predicates = any->alternatives[i] },
+                      &plan->arms[i]));
+    for (int i = 0; i < request->predicates.count; i++) {
+        if (request->predicates.items[i] != any)
+            TRY(predicates_add(planner, request->predicates.items[i], uncovered));
+    }
     return STATUS_OK;
 }
 
@@ -186,13 +266,17 @@ static int plan_path(struct planner *planner, enum plan_kind kind, const struct 
     TRY(access_choose(planner, source, request, &choice));
     struct plan *plan = plan_new(planner, kind, NULL);
     TRY_ALLOC(plan);
+    *result = plan;
     plan->rows = choice.rows;
+    plan->rows_in_ranges = choice.rows_in_ranges;
     plan->is_driven = kind != PLAN_SCAN;
     plan->is_ordered = choice.order.is_given;
     plan->path = (struct access_path){ .source = source,
                                        .key = choice.key,
                                        .backward = choice.order.backward,
                                        .ordered_parts = choice.order.ordered_parts };
+    if (choice.any_of != NULL)
+        return plan_any_of(planner, choice.any_of, request, uncovered, plan);
     struct key_match match;
     match_key(planner, source, choice.key, request->predicates, &match);
     TRY(build_conditions(planner, &match, &plan->path));
@@ -200,7 +284,6 @@ static int plan_path(struct planner *planner, enum plan_kind kind, const struct 
         if (!match_covers(&match, request->predicates.items[i]))
             TRY(predicates_add(planner, request->predicates.items[i], uncovered));
     }
-    *result = plan;
     return STATUS_OK;
 }
 

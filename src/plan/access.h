@@ -7,6 +7,8 @@
 struct access_choice {
     int key;
     int condition_count;
+    const struct predicate *any_of; /* an OR for whose operands keys are searched instead, or NULL */
+    double rows_in_ranges;
     struct key_order order; /* not given if none was asked for */
     double rows;            /* that meet all the predicates */
     double cost;            /* of reading them all */

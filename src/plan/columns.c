@@ -3,12 +3,17 @@
  * that is wanted of it. */
 #include "plan/columns.h"
 
+#include <math.h>
+
+#include "plan/subquery.h"
+
 struct marker {
     struct planner *planner;
-    bool *needed; /* by slot */
+    bool *needed;       /* by slot */
+    double evaluations; /* about how often the expressions of the node being marked are evaluated */
 };
 
-static int mark_plan(struct marker *marker, struct plan *plan);
+static int mark_plan(struct marker *marker, struct plan *plan, double openings);
 
 static void mark_slots(struct marker *marker, const int *slots, int count)
 {
@@ -24,20 +29,14 @@ static int mark_subquery(struct marker *marker, const struct expr *expr)
     if (result->root != NULL)
         return STATUS_OK;
     struct plan *root;
-    TRY(plan_rel(planner, subquery->rel, &(struct request){ 0 }, &root));
-
-    /* The operands of a quantified comparison are no part of its subquery. */
-    struct expr alone = *expr;
-    alone.arg_count = 0;
-    usage_begin(&planner->usage);
-    usage_add_expr(&planner->usage, &alone);
-    *result = (struct subquery_plan){ root, expr, usage_dependence(&planner->usage) };
-    if (!planner_may(planner, OPTIMIZE_SUBQUERY_CACHE))
-        result->dependence.on_outer_row = true;
-
+    double evaluations = marker->evaluations;
+    TRY(plan_subquery(planner, expr, evaluations, &root, result));
+    mark_slots(marker, result->memo_key.items, result->memo_key.count);
     if (expr->kind != EXPR_EXISTS)
         mark_slots(marker, subquery->slots, subquery->column_count);
-    return mark_plan(marker, root);
+    TRY(mark_plan(marker, root, result->dependence.on_outer_row ? evaluations : 1));
+    marker->evaluations = evaluations;
+    return STATUS_OK;
 }
 
 static int mark_expr(struct marker *marker, const struct expr *expr)
@@ -72,6 +71,7 @@ static int list_needed(struct marker *marker, const struct plan *plan, struct sl
 
 static int mark_path(struct marker *marker, struct access_path *path)
 {
+    TRY(mark_expr(marker, path->listed));
     for (int part = 0; part < path->condition_count; part++) {
         for (int i = 0; i < path->conditions[part].count; i++) {
             TRY(mark_expr(marker, path->conditions[part].intervals[i].low.value));
@@ -131,7 +131,19 @@ static int mark_compute(struct marker *marker, struct plan *plan)
     return STATUS_OK;
 }
 
-static int mark_join(struct marker *marker, struct plan *plan)
+/* Conditions are guessed to leave fewer rows than they may, so those that they are tested on count too. */
+static double most_rows(const struct plan *plan)
+{
+    double rows = 1;
+    for (; plan != NULL; plan = plan->input) {
+        rows = fmax(rows, fmax(plan->rows, plan->rows_in_ranges));
+        for (int i = 0; i < plan->arm_count; i++)
+            rows = fmax(rows, most_rows(plan->arms[i]));
+    }
+    return rows;
+}
+
+static int mark_join(struct marker *marker, struct plan *plan, double openings)
 {
     TRY(list_needed(marker, plan->join.inner, &plan->join.inner_slots));
     if (plan->join.kind == JOIN_FULL)
@@ -140,7 +152,7 @@ static int mark_join(struct marker *marker, struct plan *plan)
         TRY(mark_expr(marker, plan->join.keys[i].outer));
         TRY(mark_expr(marker, plan->join.keys[i].inner));
     }
-    return mark_plan(marker, plan->join.inner);
+    return mark_plan(marker, plan->join.inner, plan->kind == PLAN_LOOP_JOIN ? marker->evaluations : openings);
 }
 
 static int mark_group(struct marker *marker, struct plan *plan)
@@ -154,22 +166,15 @@ static int mark_group(struct marker *marker, struct plan *plan)
     return list_needed(marker, plan->input, &plan->group.carried);
 }
 
-static int mark_set(struct marker *marker, const struct plan *plan)
-{
-    const struct rel *rel = plan->set.rel;
-    for (int i = 0; i < rel->set.arm_count; i++) {
-        mark_slots(marker, rel->set.arms[i].slots, rel->set.column_count);
-        TRY(mark_plan(marker, plan->set.arms[i]));
-    }
-    return STATUS_OK;
-}
-
-static int mark_node(struct marker *marker, struct plan *plan)
+static int mark_node(struct marker *marker, struct plan *plan, double openings)
 {
     switch (plan->kind) {
     case PLAN_SCAN:
     case PLAN_CHANNEL:
     case PLAN_DEQUEUE:
+        return mark_path(marker, &plan->path);
+    case PLAN_ANY_OF:
+        TRY(mark_expr(marker, plan->alternatives));
         return mark_path(marker, &plan->path);
     case PLAN_VALUES:
         for (int i = 0; i < plan->values->values.row_count * plan->values->values.column_count; i++)
@@ -179,7 +184,7 @@ static int mark_node(struct marker *marker, struct plan *plan)
         return mark_compute(marker, plan);
     case PLAN_LOOP_JOIN:
     case PLAN_HASH_JOIN:
-        return mark_join(marker, plan);
+        return mark_join(marker, plan, openings);
     case PLAN_GROUP:
         return mark_group(marker, plan);
     case PLAN_SORT:
@@ -192,7 +197,9 @@ static int mark_node(struct marker *marker, struct plan *plan)
         return mark_expr(marker, plan->limit.offset);
     case PLAN_UNION_ALL:
     case PLAN_COMPARE_SETS:
-        return mark_set(marker, plan);
+        for (int i = 0; i < plan->arm_count; i++)
+            mark_slots(marker, plan->set.rel->set.arms[i].slots, plan->set.result.count);
+        break;
     case PLAN_LOCK:
     case PLAN_CHANGE:
     case PLAN_SYSTEM:
@@ -202,15 +209,18 @@ static int mark_node(struct marker *marker, struct plan *plan)
     return STATUS_OK;
 }
 
-static int mark_plan(struct marker *marker, struct plan *plan)
+static int mark_plan(struct marker *marker, struct plan *plan, double openings)
 {
+    marker->evaluations = openings * most_rows(plan);
     TRY(mark_expr(marker, plan->condition));
     if (plan->change != NULL)
         TRY(mark_change(marker, plan->change));
-    TRY(mark_node(marker, plan));
+    TRY(mark_node(marker, plan, openings));
+    for (int i = 0; i < plan->arm_count; i++)
+        TRY(mark_plan(marker, plan->arms[i], openings));
     if (plan->input == NULL)
         return STATUS_OK;
-    TRY(mark_plan(marker, plan->input));
+    TRY(mark_plan(marker, plan->input, openings));
     if (plan->kind == PLAN_LOCK)
         plan->path = plan->input->path;
     return STATUS_OK;
@@ -219,9 +229,9 @@ static int mark_plan(struct marker *marker, struct plan *plan)
 int plan_columns(struct planner *planner, struct plan *root)
 {
     const struct bound_statement *bound = planner->bound;
-    struct marker marker = { planner, ARENA_ARRAY(planner->arena, bool, bound->slot_count) };
+    struct marker marker = { planner, ARENA_ARRAY(planner->arena, bool, bound->slot_count), 1 };
     TRY_ALLOC(marker.needed);
     for (int i = 0; i < bound->column_count; i++)
         marker.needed[bound->columns[i].slot] = true;
-    return mark_plan(&marker, root);
+    return mark_plan(&marker, root, 1);
 }

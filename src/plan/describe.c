@@ -200,9 +200,14 @@ static int describe_interval(struct description *out, int slot, const struct key
     const struct key_bound *high = &interval->high;
     if (interval->kind == INTERVAL_POINT)
         return describe_bound(out, slot, COMPARE_EQUAL, low->value);
-    if (interval->kind == INTERVAL_NULL) {
+    if (interval->kind == INTERVAL_PREFIX) {
         TRY(describe_slot(out, slot));
-        return describe_text(out, " IS NULL");
+        TRY(describe_text(out, " begins like "));
+        return describe_operand(out, low->value, BINDS_AS_COMPARISON);
+    }
+    if (low->value == NULL && high->value == NULL) {
+        TRY(describe_slot(out, slot));
+        return describe_text(out, interval->kind == INTERVAL_NULL ? " IS NULL" : " IS NOT NULL");
     }
     if (low->value != NULL)
         TRY(describe_bound(out, slot, low->inclusive ? COMPARE_GREATER_EQUAL : COMPARE_GREATER, low->value));
@@ -229,7 +234,11 @@ int describe_ranges(struct description *out, const struct access_path *path)
         int column = entry_part(&path->source->table->layout, path->key, i)->column;
         bool is_enclosed = path->condition_count > 1 && path->conditions[i].count > 1;
         TRY(buffer_printf(&out->text, "%s%s", i == 0 ? "" : " AND ", is_enclosed ? "(" : ""));
-        TRY(describe_condition(out, path->source->first_slot + column, &path->conditions[i]));
+        int slot = path->source->first_slot + column;
+        if (path->listed != NULL && path->listed->args[0]->slot == slot)
+            TRY(describe_expr(out, path->listed));
+        else
+            TRY(describe_condition(out, slot, &path->conditions[i]));
         TRY(describe_text(out, is_enclosed ? ")" : ""));
     }
     return STATUS_OK;

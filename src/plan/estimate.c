@@ -62,8 +62,7 @@ static struct column_estimate estimate_column(const struct planner *planner, con
     return (struct column_estimate){ planner->tables[source->index].rows, is_unique };
 }
 
-static double estimate_equality(const struct planner *planner, const struct expr *left,
-                                const struct expr *right)
+double estimate_equality(const struct planner *planner, const struct expr *left, const struct expr *right)
 {
     struct column_estimate a = estimate_column(planner, left);
     struct column_estimate b = estimate_column(planner, right);
@@ -155,8 +154,8 @@ int estimate_key_fraction(struct planner *planner, const struct source *source, 
         return STATUS_OK;
     for (int i = 0; i < condition->count; i++) {
         const struct key_interval *interval = &condition->intervals[i];
-        if (interval->kind == INTERVAL_NULL || !is_measurable(&interval->low) ||
-            !is_measurable(&interval->high))
+        if (interval->kind == INTERVAL_NULL || interval->kind == INTERVAL_PREFIX ||
+            !is_measurable(&interval->low) || !is_measurable(&interval->high))
             return STATUS_OK;
     }
     if (table->fractions[key] == 0) {

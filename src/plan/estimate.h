@@ -9,6 +9,7 @@ int estimate_tables(struct planner *planner);
 
 /* The fraction of rows that a condition lets through. */
 double estimate_selectivity(const struct planner *planner, const struct expr *condition);
+double estimate_equality(const struct planner *planner, const struct expr *left, const struct expr *right);
 
 /* The fraction of a source's entries in keys[key] whose first part meets the condition, as the store sees it.
  * Leaves *fraction alone unless the bounds are constants and the table is large enough for it to matter. */

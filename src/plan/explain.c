@@ -90,12 +90,14 @@ static bool is_lookup(const struct plan *inner)
 {
     while (inner->kind == PLAN_LOCK || inner->kind == PLAN_FILTER || inner->kind == PLAN_COMPUTE)
         inner = inner->input;
-    return inner->kind == PLAN_SCAN && inner->path.condition_count > 0;
+    return inner->kind == PLAN_ANY_OF || (inner->kind == PLAN_SCAN && inner->path.condition_count > 0);
 }
 
 static int describe_join(struct description *out, const struct plan *plan)
 {
     static const char *const kinds[] = { [JOIN_INNER] = "", [JOIN_LEFT] = " left", [JOIN_FULL] = " full" };
+    if (plan->join.is_probe)
+        return describe_text(out, "Probe rows that are hashed once");
     const char *method = plan->join.key_count > 0 ? "Hash" : "Buffered";
     if (plan->kind == PLAN_LOOP_JOIN)
         method = is_lookup(plan->join.inner) ? "Lookup" : "Nested-loop";
@@ -149,6 +151,8 @@ static int describe_operator(struct description *out, const struct plan *plan)
         if (plan->path.is_row_lookup)
             return describe_path(out, "Look up", &plan->path);
         return describe_path(out, plan->path.condition_count > 0 ? "Search" : "Scan", &plan->path);
+    case PLAN_ANY_OF:
+        return describe_text(out, "Rows that any of these finds, each once");
     case PLAN_CHANNEL:
         return describe_path(out, "Subscribe to", &plan->path);
     case PLAN_DEQUEUE:
@@ -293,14 +297,14 @@ static int explain_plan(struct explainer *explainer, int indent, const char *rol
     TRY(explain_definitions(explainer, indent + DETAIL_INDENT, plan));
 
     indent += CHILD_INDENT;
+    if (plan->kind == PLAN_HASH_JOIN && plan->join.is_probe)
+        return explain_plan(explainer, indent, "", plan->join.inner);
     if (plan->kind == PLAN_LOOP_JOIN || plan->kind == PLAN_HASH_JOIN) {
         TRY(explain_plan(explainer, indent, "outer: ", plan->input));
         return explain_plan(explainer, indent, "inner: ", plan->join.inner);
     }
-    if (plan->kind == PLAN_UNION_ALL || plan->kind == PLAN_COMPARE_SETS) {
-        for (int i = 0; i < plan->set.rel->set.arm_count; i++)
-            TRY(explain_plan(explainer, indent, "", plan->set.arms[i]));
-    }
+    for (int i = 0; i < plan->arm_count; i++)
+        TRY(explain_plan(explainer, indent, "", plan->arms[i]));
     return plan->input == NULL ? STATUS_OK : explain_plan(explainer, indent, "", plan->input);
 }
 
@@ -310,6 +314,8 @@ static int explain_subquery(struct explainer *explainer, int index, const struct
     const char *when = "run once";
     if (subquery->dependence.on_outer_row)
         when = "run for each row";
+    else if (subquery->is_listed)
+        when = "run once and sorted";
     else if (expr->kind == EXPR_QUANTIFIED && expr->comparison == COMPARE_EQUAL)
         when = "run once and hashed";
     TRY(begin_line(explainer, 0, ""));

@@ -1,5 +1,6 @@
-/* The predicates that are intervals of a column: comparisons, IN lists, IS NULL, and ORs of those and of
- * BETWEENs. A bound may be any expression that does not read the column's own row. */
+/* The predicates that are intervals of a column: comparisons, IN lists, IS [NOT] NULL, LIKE, and ORs of
+ * those and of BETWEENs; and by itself, IN (subquery). A bound may be any expression that does not read the
+ * column's own row. */
 #include "plan/intervals.h"
 
 struct reader {
@@ -66,12 +67,39 @@ static bool close_span(struct key_interval *span, const struct key_interval *oth
     return true;
 }
 
+static bool begins_with_wildcard(const struct expr *pattern)
+{
+    while (pattern->kind == EXPR_CONVERT)
+        pattern = pattern->args[0];
+    if (pattern->kind != EXPR_CONSTANT || !type_is_text(&pattern->type) || pattern->constant.is_null)
+        return false;
+    struct slice text = pattern->constant.bytes;
+    return text.length == 0 || text.data[0] == '%' || text.data[0] == '_';
+}
+
+static bool read_like(const struct reader *reader, const struct expr *expr, struct key_interval *interval)
+{
+    if (expr->call->function != function_find("LIKE") || !is_column(reader, expr->args[0]) ||
+        !planner_may(reader->planner, OPTIMIZE_LIKE_RANGES))
+        return false;
+    const struct expr *escape = expr->arg_count > 2 ? expr->args[2] : NULL;
+    *interval = (struct key_interval){ INTERVAL_PREFIX, { expr->args[1], true }, { escape, true } };
+    return is_bound(reader, expr->args[1]) && is_bound(reader, escape) &&
+           !begins_with_wildcard(expr->args[1]);
+}
+
 static bool read_single(const struct reader *reader, const struct expr *expr, struct key_interval *interval)
 {
     if (expr->kind == EXPR_IS_NULL) {
         *interval = (struct key_interval){ .kind = INTERVAL_NULL };
         return is_column(reader, expr->args[0]);
     }
+    if (expr->kind == EXPR_NOT) {
+        *interval = (struct key_interval){ .kind = INTERVAL_SPAN };
+        return expr->args[0]->kind == EXPR_IS_NULL && is_column(reader, expr->args[0]->args[0]);
+    }
+    if (expr->kind == EXPR_CALL)
+        return read_like(reader, expr, interval);
     if (expr->kind != EXPR_AND)
         return read_comparison(reader, expr, interval);
     struct key_interval other;
@@ -87,7 +115,8 @@ static void emit(struct reader *reader, struct key_interval interval)
     if (reader->out != NULL)
         reader->out[found->count] = interval;
     found->count++;
-    found->has_span = found->has_span || interval.kind == INTERVAL_SPAN;
+    found->is_loose = found->is_loose || interval.kind == INTERVAL_PREFIX;
+    found->has_span = found->has_span || found->is_loose || interval.kind == INTERVAL_SPAN;
 }
 
 static bool read_intervals(struct reader *reader, const struct expr *expr)
@@ -114,9 +143,36 @@ static bool read_intervals(struct reader *reader, const struct expr *expr)
     return true;
 }
 
+static bool read_predicate(struct reader *reader, const struct predicate *predicate)
+{
+    if (predicate->listed_value == NULL)
+        return read_intervals(reader, predicate->expr);
+    reader->found.is_listed = true;
+    emit(reader, point_at(predicate->listed_value));
+    return is_column(reader, predicate->expr->args[0]);
+}
+
+static bool is_unbounded(const struct confinement *confinement)
+{
+    const struct key_interval *first = &confinement->first;
+    return first->kind == INTERVAL_SPAN && first->low.value == NULL && first->high.value == NULL;
+}
+
+static double count_points(const struct confinement *confinement)
+{
+    const double points_per_span = 1000;
+    if (confinement->is_listed)
+        return confinement->predicate->listed_rows;
+    return confinement->count * (confinement->has_span ? points_per_span : 1);
+}
+
 /* Points are better than spans, few better than many, and a value better than NULL, which is never unique. */
 static bool is_tighter(const struct confinement *a, const struct confinement *b)
 {
+    if (is_unbounded(a) != is_unbounded(b))
+        return is_unbounded(b);
+    if (a->is_listed || b->is_listed)
+        return count_points(a) < count_points(b) || (count_points(a) == count_points(b) && !a->is_listed);
     if (a->has_span != b->has_span)
         return b->has_span;
     if (a->count != b->count)
@@ -133,7 +189,7 @@ struct confinement confinement_find(struct planner *planner, const struct source
         struct reader reader = {
             planner, source, source->first_slot + column, { .predicate = predicate }, NULL
         };
-        if ((only_steady && predicate->can_move) || !read_intervals(&reader, predicate->expr))
+        if ((only_steady && predicate->can_move) || !read_predicate(&reader, predicate))
             continue;
         if (best.predicate == NULL || is_tighter(&reader.found, &best))
             best = reader.found;
@@ -147,6 +203,6 @@ void confinement_intervals(struct planner *planner, const struct source *source,
                            const struct confinement *confinement, struct key_interval *intervals)
 {
     struct reader reader = { planner, source, source->first_slot + column, { 0 }, intervals };
-    (void)read_intervals(&reader, confinement->predicate->expr);
+    (void)read_predicate(&reader, confinement->predicate);
     intervals[0] = confinement->first;
 }

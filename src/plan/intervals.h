@@ -4,12 +4,15 @@
 
 #include "plan/planner.h"
 
-/* The one or two predicates that confine a column best. They hold exactly where the intervals do. */
+/* The one or two predicates that confine a column best. They hold exactly where the intervals do,
+ * unless `is_loose`. */
 struct confinement {
     const struct predicate *predicate; /* NULL if there is none */
     const struct predicate *opposite;  /* gives the bound that `predicate` lacks, or is NULL */
     int count;                         /* of intervals */
     bool has_span;
+    bool is_loose;  /* the intervals hold more than the predicate lets through */
+    bool is_listed; /* its one point stands for each value of a subquery */
     struct key_interval first;
 };
 
@@ -23,7 +26,7 @@ void confinement_intervals(struct planner *planner, const struct source *source,
 
 static inline bool confinement_is_single(const struct confinement *confinement)
 {
-    return confinement->count == 1 && !confinement->has_span;
+    return confinement->count == 1 && !confinement->has_span && !confinement->is_listed;
 }
 
 #endif

@@ -6,6 +6,7 @@
 #include "plan/join_graph.h"
 
 #include "plan/predicate.h"
+#include "plan/transitive.h"
 
 static const struct source *plain_source(const struct rel *rel)
 {
@@ -25,14 +26,18 @@ static int add_member(struct join_graph *graph, const struct rel *rel, bool is_o
     return STATUS_OK;
 }
 
+int join_graph_add_link(struct join_graph *graph, const struct predicate *predicate, int outer_join)
+{
+    TRY_ALLOC(graph->links = arena_grow(graph->planner->arena, graph->links, (size_t)graph->link_count,
+                                        sizeof *graph->links));
+    graph->links[graph->link_count++] = (struct link){ .predicate = predicate, .outer_join = outer_join };
+    return STATUS_OK;
+}
+
 static int add_links(struct join_graph *graph, struct predicate_list predicates, int outer_join)
 {
-    for (int i = 0; i < predicates.count; i++) {
-        TRY_ALLOC(graph->links = arena_grow(graph->planner->arena, graph->links, (size_t)graph->link_count,
-                                            sizeof *graph->links));
-        graph->links[graph->link_count++] =
-            (struct link){ .predicate = predicates.items[i], .outer_join = outer_join };
-    }
+    for (int i = 0; i < predicates.count; i++)
+        TRY(join_graph_add_link(graph, predicates.items[i], outer_join));
     return STATUS_OK;
 }
 
@@ -69,13 +74,8 @@ static int flatten(struct join_graph *graph, const struct rel *rel, int *joins_l
 /* planner->member_of holds one more than the member's number, so that 0 is a slot from outside the join. */
 static void label_slots(const struct join_graph *graph, bool is_labelled)
 {
-    struct planner *planner = graph->planner;
-    for (int member = 0; member < graph->member_count; member++) {
-        usage_begin(&planner->usage);
-        usage_add_rel(&planner->usage, graph->members[member].rel);
-        for (int i = 0; i < planner->usage.writes.count; i++)
-            planner->member_of[planner->usage.writes.items[i]] = is_labelled ? member + 1 : 0;
-    }
+    for (int member = 0; member < graph->member_count; member++)
+        planner_label_slots(graph->planner, graph->members[member].rel, is_labelled ? member + 1 : 0);
 }
 
 static struct member_set members_of(const struct planner *planner, struct slot_list slots)
@@ -127,7 +127,11 @@ int join_graph_build(struct planner *planner, const struct rel *join, struct pre
     }
     TRY(add_links(graph, predicates, NO_MEMBER));
 
+    /* What is derived for a stream would decide which orders it may have, and no optimization may. */
     label_slots(graph, true);
+    if (join->join.kind != JOIN_FULL && graph->driver == NO_MEMBER &&
+        planner_may(planner, OPTIMIZE_TRANSITIVITY))
+        TRY(transitive_add_links(graph));
     for (int i = 0; i < graph->link_count; i++)
         find_members(planner, &graph->links[i]);
     label_slots(graph, false);

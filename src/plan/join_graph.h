@@ -72,6 +72,9 @@ struct join_graph {
 int join_graph_build(struct planner *planner, const struct rel *join, struct predicate_list predicates,
                      struct join_graph *graph);
 
+/* Only while the graph is being built. */
+int join_graph_add_link(struct join_graph *graph, const struct predicate *predicate, int outer_join);
+
 /* Whether a link decides which rows of `member` match a row of the members before it. A WHERE does not for an
  * optional member: it comes after the NULLs. */
 bool link_matches(const struct join_graph *graph, const struct link *link, const struct member_set *before,

@@ -13,4 +13,8 @@ core_sources += \
 	src/plan/plan.c src/plan/plan.h \
 	src/plan/planner.h \
 	src/plan/predicate.c src/plan/predicate.h \
+	src/plan/pushdown.c src/plan/pushdown.h \
+	src/plan/rewrite.c src/plan/rewrite.h \
+	src/plan/subquery.c src/plan/subquery.h \
+	src/plan/transitive.c src/plan/transitive.h \
 	src/plan/usage.c src/plan/usage.h

@@ -15,6 +15,17 @@ static const struct named_optimization optimizations[] = {
     { OPTIMIZE_MIN_MAX, "MIN_MAX", "Take MIN or MAX from one end of a key." },
     { OPTIMIZE_COLUMN_PRUNING, "COLUMN_PRUNING", "Decode and compute only the columns that are used." },
     { OPTIMIZE_SUBQUERY_CACHE, "SUBQUERY_CACHE", "Run a subquery that is not correlated only once." },
+    { OPTIMIZE_SUBQUERY_HASH, "SUBQUERY_HASH",
+      "Hash the rows of a correlated subquery once, where no key serves it." },
+    { OPTIMIZE_SUBQUERY_MEMO, "SUBQUERY_MEMO",
+      "Remember what a costly correlated subquery gave for the same outer values." },
+    { OPTIMIZE_SUBQUERY_LOOKUP, "SUBQUERY_LOOKUP",
+      "Search a key on either side of IN (subquery) for the values of the other." },
+    { OPTIMIZE_LIST_HASH, "LIST_HASH", "Search a long IN list by hashing." },
+    { OPTIMIZE_LIKE_RANGES, "LIKE_RANGES", "Read only the keys that begin as a LIKE pattern does." },
+    { OPTIMIZE_TRANSITIVITY, "TRANSITIVITY", "Apply what confines a column to those that it is joined to." },
+    { OPTIMIZE_OR_FACTORING, "OR_FACTORING", "Use by itself what every operand of an OR requires." },
+    { OPTIMIZE_OR_KEYS, "OR_KEYS", "Search a key for each operand of an OR." },
 };
 
 const struct named_optimization *optimization_at(int index)

@@ -10,6 +10,9 @@
 #include "plan/estimate.h"
 #include "plan/join.h"
 #include "plan/predicate.h"
+#include "plan/pushdown.h"
+#include "plan/rewrite.h"
+#include "plan/subquery.h"
 
 #define GUESSED_LIMIT 100.0
 #define GUESSED_SYSTEM_ROWS 100.0
@@ -46,17 +49,12 @@ int plan_add_filter(struct planner *planner, struct predicate_list predicates, s
     return predicates_combine(planner, predicates, &(*plan)->condition);
 }
 
-typedef bool passes_fn(const struct rel *rel, const struct predicate *predicate);
-
-/* Parts the predicates into those that can be tested below `rel` and those that stay above it. */
-static int divide(struct planner *planner, const struct rel *rel, passes_fn *passes,
-                  struct predicate_list all, struct predicate_list *below, struct predicate_list *above)
+void planner_label_slots(struct planner *planner, const struct rel *rel, int label)
 {
-    *below = (struct predicate_list){ 0 };
-    *above = (struct predicate_list){ 0 };
-    for (int i = 0; i < all.count; i++)
-        TRY(predicates_add(planner, all.items[i], passes(rel, all.items[i]) ? below : above));
-    return STATUS_OK;
+    usage_begin(&planner->usage);
+    usage_add_rel(&planner->usage, rel);
+    for (int i = 0; i < planner->usage.writes.count; i++)
+        planner->member_of[planner->usage.writes.items[i]] = label;
 }
 
 static int plan_filter(struct planner *planner, const struct rel *rel, const struct request *request,
@@ -74,23 +72,12 @@ static int plan_filter(struct planner *planner, const struct rel *rel, const str
     return plan_add_filter(planner, below.predicates, plan);
 }
 
-static bool passes_compute(const struct rel *rel, const struct predicate *predicate)
-{
-    for (int i = 0; i < predicate->reads.count; i++) {
-        for (int item = 0; item < rel->computed.count; item++) {
-            if (rel->computed.items[item].slot == predicate->reads.items[i])
-                return false;
-        }
-    }
-    return true;
-}
-
 static int plan_compute(struct planner *planner, const struct rel *rel, const struct request *request,
                         struct plan **plan)
 {
     struct request below = *request;
     struct predicate_list above;
-    TRY(divide(planner, rel, passes_compute, request->predicates, &below.predicates, &above));
+    TRY(pushdown_divide(planner, rel, request->predicates, &below.predicates, &above));
     if (above.count > 0)
         below.limit = (struct row_limit){ 0 };
     TRY(plan_rel(planner, rel->input, &below, plan));
@@ -101,30 +88,7 @@ static int plan_compute(struct planner *planner, const struct rel *rel, const st
     return plan_add_filter(planner, above, plan);
 }
 
-static bool is_group_key(const struct rel *rel, const struct expr *expr)
-{
-    for (int i = 0; expr->kind == EXPR_SLOT && i < rel->group.key_count; i++) {
-        if (rel->group.key_slots[i] == expr->slot)
-            return true;
-    }
-    return false;
-}
-
-/* Only bare comparisons of keys: a function could tell 'a' from 'a ', and so split a group. */
-static bool passes_group(const struct rel *rel, const struct predicate *predicate)
-{
-    const struct expr *expr = predicate->expr;
-    if (expr->kind != EXPR_COMPARE && expr->kind != EXPR_IN_LIST && expr->kind != EXPR_IS_NULL)
-        return false;
-    for (int i = 0; i < expr->arg_count; i++) {
-        const struct expr *arg = expr->args[i];
-        if (arg->kind != EXPR_CONSTANT && arg->kind != EXPR_PARAM && !is_group_key(rel, arg))
-            return false;
-    }
-    return rel->group.key_count > 0;
-}
-
-/* Whether all that a REL_GROUP needs is the first row in some order. NULLs come first when descending. */
+/* Whether all that a REL_GROUP needs is the first row in some order. */
 static bool is_one_extreme(const struct planner *planner, const struct rel *rel, struct sort_key *key)
 {
     if (rel->group.key_count != 0 || rel->group.aggregate_count != 1 ||
@@ -135,11 +99,17 @@ static bool is_one_extreme(const struct planner *planner, const struct rel *rel,
     if ((!is_max && only->call.aggregate != aggregate_find("MIN")) || only->args[0]->kind != EXPR_SLOT)
         return false;
     *key = (struct sort_key){ only->args[0]->slot, is_max };
-    const struct source *source = planner->source_of[key->slot];
-    if (source == NULL)
-        return false;
-    int column = source_column(source, key->slot);
-    return !is_max || column == source->table->layout.column_count || source->table->columns[column].not_null;
+    return planner->source_of[key->slot] != NULL;
+}
+
+static int leave_out_nulls(struct planner *planner, int slot, struct predicate_list *predicates)
+{
+    if (!planner->bound->slots[slot].nullable)
+        return STATUS_OK;
+    struct expr *is_null = rewrite_test(planner, EXPR_IS_NULL, rewrite_slot(planner, slot));
+    struct expr *is_not_null = rewrite_test(planner, EXPR_NOT, is_null);
+    TRY_ALLOC(is_not_null);
+    return predicates_split(planner, is_not_null, predicates);
 }
 
 static int add_first_row_limit(struct planner *planner, struct plan **plan)
@@ -170,10 +140,16 @@ static int plan_group(struct planner *planner, const struct rel *rel, const stru
 {
     struct request below = { 0 };
     struct sort_key extreme;
-    if (is_one_extreme(planner, rel, &extreme))
-        below = (struct request){ .order = { 1, &extreme }, .wanted_rows = 1 };
     struct predicate_list above;
-    TRY(divide(planner, rel, passes_group, request->predicates, &below.predicates, &above));
+    TRY(pushdown_divide(planner, rel, request->predicates, &below.predicates, &above));
+    if (is_one_extreme(planner, rel, &extreme)) {
+        below.order = (struct order){ 1, &extreme };
+        below.wanted_rows = 1;
+
+        /* NULLs come first when descending. */
+        if (extreme.descending)
+            TRY(leave_out_nulls(planner, extreme.slot, &below.predicates));
+    }
     TRY(plan_rel(planner, rel->input, &below, plan));
     if ((*plan)->is_ordered)
         TRY(add_first_row_limit(planner, plan));
@@ -201,24 +177,30 @@ static int plan_system(struct planner *planner, const struct rel *rel, struct pl
 }
 
 /* UNION is UNION ALL, grouped by every column. */
-static int plan_set(struct planner *planner, const struct rel *rel, struct plan **plan)
+static int plan_set(struct planner *planner, const struct rel *rel, const struct request *request,
+                    struct plan **plan)
 {
     struct plan *set =
         plan_new(planner, rel->set.kind == SET_UNION ? PLAN_UNION_ALL : PLAN_COMPARE_SETS, NULL);
     TRY_ALLOC(*plan = set);
     set->rel = rel;
     set->set.rel = rel;
-    TRY_ALLOC(set->set.arms = ARENA_ARRAY(planner->arena, struct plan *, rel->set.arm_count));
-    for (int i = 0; i < rel->set.arm_count; i++) {
-        struct plan *arm;
-        TRY(plan_rel(planner, rel->set.arms[i].rel, &(struct request){ 0 }, &arm));
-        set->set.arms[i] = arm;
-        set->is_driven = set->is_driven || arm->is_driven;
-        set->rows += i == 0 || rel->set.kind == SET_UNION ? arm->rows : 0;
+    set->arm_count = rel->set.arm_count;
+    TRY_ALLOC(set->arms = ARENA_ARRAY(planner->arena, struct plan *, set->arm_count));
+    struct predicate_list below;
+    struct predicate_list above;
+    TRY(pushdown_divide(planner, rel, request->predicates, &below, &above));
+    for (int i = 0; i < set->arm_count; i++) {
+        struct request of_arm = { 0 };
+        TRY(pushdown_into_arm(planner, rel, i, below, &of_arm.predicates));
+        TRY(plan_rel(planner, rel->set.arms[i].rel, &of_arm, &set->arms[i]));
+        set->is_driven = set->is_driven || set->arms[i]->is_driven;
+        set->rows += i == 0 || rel->set.kind == SET_UNION ? set->arms[i]->rows : 0;
     }
-    struct slot_list *result = &set->set.result;
-    TRY(list_slots(planner, rel->set.first_slot, rel->set.column_count, result));
-    return rel->set.kind == SET_UNION && !rel->set.all ? add_group(planner, *result, plan) : STATUS_OK;
+    TRY(list_slots(planner, rel->set.first_slot, rel->set.column_count, &set->set.result));
+    if (rel->set.kind == SET_UNION && !rel->set.all)
+        TRY(add_group(planner, set->set.result, plan));
+    return plan_add_filter(planner, above, plan);
 }
 
 static int plan_sort(struct planner *planner, const struct rel *rel, const struct request *request,
@@ -300,6 +282,8 @@ static int plan_node(struct planner *planner, const struct rel *rel, const struc
         return plan_group(planner, rel, request, plan);
     case REL_SORT:
         return plan_sort(planner, rel, request, plan);
+    case REL_SET:
+        return plan_set(planner, rel, request, plan);
 
     /* No predicate goes into the rest. */
     case REL_SYSTEM:
@@ -313,9 +297,6 @@ static int plan_node(struct planner *planner, const struct rel *rel, const struc
     case REL_CHANGE:
         TRY(plan_change(planner, rel, request->order, plan));
         break;
-    case REL_SET:
-        TRY(plan_set(planner, rel, plan));
-        break;
     case REL_LIMIT:
         TRY(plan_limit(planner, rel, plan));
         break;
@@ -326,7 +307,11 @@ static int plan_node(struct planner *planner, const struct rel *rel, const struc
 int plan_rel(struct planner *planner, const struct rel *rel, const struct request *request,
              struct plan **plan)
 {
-    TRY(plan_node(planner, rel, request, plan));
+    *plan = NULL;
+    if (planner->is_repeated)
+        TRY(plan_correlated(planner, rel, request, plan));
+    if (*plan == NULL)
+        TRY(plan_node(planner, rel, request, plan));
     (*plan)->rel = rel;
     if (request->order.count == 0)
         (*plan)->is_ordered = false;
@@ -339,13 +324,14 @@ int plan_statement(const struct plan_context *context, struct bound_statement *b
     struct arena *arena = context->arena;
     struct statement_plan *result = ARENA_NEW(arena, struct statement_plan);
     TRY_ALLOC(result);
-    *result = (struct statement_plan){ .bound = bound, .matches_once = true };
+    *result = (struct statement_plan){ .bound = bound, .matches_once = true, .disabled = context->disabled };
     TRY_ALLOC(result->subqueries = ARENA_ARRAY(arena, struct subquery_plan, bound->subquery_count));
 
     struct planner planner = {
         .context = context, .arena = arena, .diag = context->diag, .bound = bound, .result = result
     };
     TRY_ALLOC(planner.member_of = ARENA_ARRAY(arena, int, bound->slot_count));
+    TRY_ALLOC(planner.subqueries = ARENA_ARRAY(arena, struct subquery_notes, bound->subquery_count));
     TRY(usage_init(&planner.usage, arena, bound->slot_count));
     TRY(estimate_tables(&planner));
 

@@ -15,7 +15,8 @@ struct key_bound {
 enum interval_kind {
     INTERVAL_POINT, /* low and high are the same */
     INTERVAL_NULL,
-    INTERVAL_SPAN, /* never holds NULL */
+    INTERVAL_SPAN,   /* never holds NULL */
+    INTERVAL_PREFIX, /* text that begins as the LIKE pattern `low` does; `high` is its ESCAPE, if any */
 };
 
 /* Some values of one column. Low and high are meant in SQL order, whichever way the key runs. */
@@ -25,7 +26,8 @@ struct key_interval {
     struct key_bound high;
 };
 
-/* A key part lies in one of these intervals, which may overlap. Only a path's last condition has spans. */
+/* A key part lies in one of these intervals, which may overlap. Only a path's last condition has spans or
+ * prefixes. */
 struct key_condition {
     int count;
     const struct key_interval *intervals;
@@ -40,6 +42,12 @@ struct access_path {
     int condition_count;
     const struct key_condition *conditions; /* one for each leading part; exec/ranges.h evaluates them */
     bool is_row_lookup;                     /* the low end of each range is a whole table key */
+
+    /* An IN (subquery), or NULL. One condition is then a point that reads the subquery's slot, and the ranges
+     * are worked out again for each of its distinct values, in turn. */
+    const struct expr *listed;
+    bool is_list_descending;
+
     int column_count;
     const int *columns;
     const int *slots;
@@ -77,6 +85,7 @@ struct hash_key {
 
 enum plan_kind {
     PLAN_SCAN,    /* path, condition: what the ranges leave to be tested */
+    PLAN_ANY_OF,  /* path (only its columns), alternatives, arms: a scan for each; condition */
     PLAN_CHANNEL, /* path, condition: the whole condition, because later rows do not come through the path */
     PLAN_DEQUEUE, /* path, change: finds, holds and changes the rows of an embedded statement */
     PLAN_LOCK,    /* path, condition, change or NULL: locks or skips each row of its input, a PLAN_SCAN of the
@@ -91,8 +100,8 @@ enum plan_kind {
     PLAN_GROUP,        /* group */
     PLAN_SORT,         /* sort */
     PLAN_LIMIT,        /* limit */
-    PLAN_UNION_ALL,    /* set */
-    PLAN_COMPARE_SETS, /* set: INTERSECT and EXCEPT */
+    PLAN_UNION_ALL,    /* set, arms */
+    PLAN_COMPARE_SETS, /* set, arms: INTERSECT and EXCEPT */
 };
 
 struct row_limit {
@@ -105,13 +114,17 @@ struct plan {
     struct plan *input;
     const struct expr *condition; /* or NULL */
     double rows;                  /* estimated, for each time that it is opened */
+    double rows_in_ranges;        /* of a scan: those that its condition is tested on */
     const struct rel *rel;        /* whose rows it gives; NULL for a step in the middle of one */
     bool is_driven;               /* a stream or an embedded statement is at or below it */
     bool is_ordered;              /* it gives the order that was asked of it */
     struct access_path path;
     const struct change *change;
+    int arm_count;
+    struct plan **arms;
     union {
-        const struct rel *values; /* a REL_VALUES */
+        const struct expr *alternatives; /* an EXPR_OR */
+        const struct rel *values;        /* a REL_VALUES */
         struct {
             const struct system_view *view;
             struct slot_list slots;
@@ -123,6 +136,7 @@ struct plan {
         struct {
             enum join_kind kind;
             struct plan *inner;
+            bool is_probe; /* the outer side is one empty row: the keys read an outer query's slots */
             int key_count;
             struct hash_key *keys;
             struct dependence dependence; /* of the inner side and its keys */
@@ -144,7 +158,6 @@ struct plan {
         struct row_limit limit;
         struct {
             const struct rel *rel; /* a REL_SET */
-            struct plan **arms;
             struct slot_list result;
         } set;
     };
@@ -154,6 +167,9 @@ struct subquery_plan {
     const struct plan *root; /* NULL if nothing evaluates the subquery */
     const struct expr *expr; /* the expression that it belongs to */
     struct dependence dependence;
+    bool is_listed; /* it is the `listed` of a path */
+    struct slot_list
+        memo_key; /* if results may be remembered: the slots that decide the expression's value */
 };
 
 struct plan_context {
@@ -168,6 +184,7 @@ struct statement_plan {
     const struct plan *root;
     struct subquery_plan *subqueries; /* by subquery->index */
     bool matches_once;                /* no join gives several rows for one that bound->embedded took */
+    unsigned disabled;                /* as in the context */
 };
 
 int plan_statement(const struct plan_context *context, struct bound_statement *bound,

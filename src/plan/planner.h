@@ -18,16 +18,24 @@ struct table_estimate {
     double *fractions; /* for each key, what scan_estimate_fraction found for its constant bounds, or 0 */
 };
 
+struct subquery_notes {
+    double rows;       /* estimated, once something has asked and if it is not correlated; else 0 */
+    bool is_predicate; /* its expression is a whole predicate, so UNKNOWN is as good as FALSE */
+    bool is_listed;    /* it is the `listed` of a path */
+};
+
 struct planner {
     const struct plan_context *context;
     struct arena *arena;
     struct diag *diag;
     const struct bound_statement *bound;
     struct statement_plan *result;
-    struct usage usage;              /* of whatever was last asked about */
-    const struct source **source_of; /* by slot: the source that it is a column of, or NULL */
-    int *member_of;                  /* by slot: scratch for join_graph.c, 0 between its uses */
-    struct table_estimate *tables;   /* by source->index */
+    struct usage usage;                /* of whatever was last asked about */
+    const struct source **source_of;   /* by slot: the source that it is a column of, or NULL */
+    int *member_of;                    /* by slot: see planner_label_slots; 0 between its uses */
+    struct table_estimate *tables;     /* by source->index */
+    struct subquery_notes *subqueries; /* by subquery->index */
+    bool is_repeated; /* what is being planned is opened for each of many rows of an outer query */
 };
 
 /* One operand of the ANDs at the top of a condition. */
@@ -36,6 +44,11 @@ struct predicate {
     struct slot_list reads;
     bool can_move; /* it reads the clock or a subquery, so that it may change its mind about a stream's row */
     double selectivity;
+    const struct predicate_list *alternatives; /* of an OR: the predicates of each operand */
+
+    /* Of a column IN (subquery) whose values a key could be searched for: how many, and a read of each. */
+    double listed_rows;
+    const struct expr *listed_value;
 };
 
 struct predicate_list {
@@ -60,6 +73,9 @@ static inline bool planner_may(const struct planner *planner, enum optimization 
 {
     return (planner->context->disabled & (unsigned)optimization) == 0;
 }
+
+/* Sets planner->member_of for each slot that `rel` writes. */
+void planner_label_slots(struct planner *planner, const struct rel *rel, int label);
 
 /* A node above `input`, which may be NULL, with the input's rows and order. NULL if memory has run out. */
 struct plan *plan_new(struct planner *planner, enum plan_kind kind, struct plan *input);

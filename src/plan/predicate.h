@@ -4,6 +4,9 @@
 
 #include "plan/planner.h"
 
+/* A condition as one predicate, even if it is an AND. */
+int predicate_make(struct planner *planner, struct expr *condition, const struct predicate **predicate);
+
 /* These three add to a list that only they have built. The condition may be NULL. */
 int predicates_split(struct planner *planner, struct expr *condition, struct predicate_list *list);
 int predicates_add(struct planner *planner, const struct predicate *predicate, struct predicate_list *list);

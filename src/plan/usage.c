@@ -54,11 +54,22 @@ void usage_add_expr(struct usage *usage, const struct expr *expr)
         usage->reads_clock = true;
     for (int i = 0; i < expr->arg_count; i++)
         usage_add_expr(usage, expr->args[i]);
-    if (expr_has_own_subquery(expr)) {
-        usage->has_subquery = true;
-        usage_add_rel(usage, expr->subquery->rel);
-        add_reads(usage, expr->subquery->slots, expr->subquery->column_count);
-    }
+    if (expr_has_own_subquery(expr))
+        usage_add_subquery(usage, expr->subquery);
+}
+
+void usage_add_subquery(struct usage *usage, const struct subquery *subquery)
+{
+    usage->has_subquery = true;
+    usage_add_rel(usage, subquery->rel);
+    add_reads(usage, subquery->slots, subquery->column_count);
+}
+
+int usage_copy_reads(const struct usage *usage, struct arena *arena, struct slot_list *reads)
+{
+    reads->count = usage->reads.count;
+    TRY_ALLOC(reads->items = arena_copy(arena, usage->reads.items, (size_t)reads->count * sizeof(int)));
+    return STATUS_OK;
 }
 
 static void add_change(struct usage *usage, const struct change *change)

@@ -21,6 +21,10 @@ void usage_begin(struct usage *usage);
 
 void usage_add_expr(struct usage *usage, const struct expr *expr); /* which may be NULL */
 void usage_add_rel(struct usage *usage, const struct rel *rel);
+void usage_add_subquery(struct usage *usage, const struct subquery *subquery);
+
+/* Keeps the slots that were read beyond the next survey. */
+int usage_copy_reads(const struct usage *usage, struct arena *arena, struct slot_list *reads);
 
 static inline struct dependence usage_dependence(const struct usage *usage)
 {
