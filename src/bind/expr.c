@@ -183,6 +183,11 @@ int shared_add(struct binder *binder, struct computed_list *shared, struct expr 
     if (value->kind == EXPR_CONSTANT || value->kind == EXPR_SLOT || value->kind == EXPR_PARAM ||
         value->kind == EXPR_CLOCK)
         return STATUS_OK;
+    /* A CASE of nothing but NULLs is a bare NULL, which each use can type for itself. */
+    if (value->type.kind == TYPE_UNKNOWN && !expr_contains(value, EXPR_PARAM) && !expr_has_subquery(value)) {
+        TRY_ALLOC(*operand = expr_null(binder, value->span));
+        return STATUS_OK;
+    }
     int slot = 0;
     TRY(expr_settle(binder, value));
     TRY(computed_add(binder, shared, value, NULL, &slot));

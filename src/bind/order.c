@@ -47,12 +47,6 @@ static int find_selected(struct binder *binder, const struct ast_expr *key, cons
     return STATUS_OK;
 }
 
-static bool has_subquery(const struct expr *expr)
-{
-    return expr_contains(expr, EXPR_SUBQUERY) || expr_contains(expr, EXPR_EXISTS) ||
-           expr_contains(expr, EXPR_QUANTIFIED);
-}
-
 static bool is_selected(const struct column_list *columns, int slot)
 {
     for (int i = 0; i < columns->count; i++) {
@@ -90,7 +84,7 @@ static int bind_key_expression(struct binder *binder, const struct ast_expr *key
         TRY(expr_cut(binder, value));
     expr_reuse(value, selection->computed);
     if (selection->is_distinct &&
-        (block->grouping.aggregate_count != aggregate_count || has_subquery(value) ||
+        (block->grouping.aggregate_count != aggregate_count || expr_has_subquery(value) ||
          !survives_distinct(block, &selection->columns, value, own_slots))) {
         return diag_error_at(
             binder->diag, ERR_ORDER_NOT_SELECTED, key->span,

@@ -25,7 +25,7 @@ static int attach_subquery(struct binder *binder, struct expr *expr, struct rela
     struct subquery *subquery = ARENA_NEW(binder->arena, struct subquery);
     TRY_ALLOC(subquery);
     TRY(relation_settle(binder, relation));
-    TRY_ALLOC(subquery->slots = ARENA_ARRAY(binder->arena, int, relation->columns.count));
+    TRY_ALLOC(subquery->slots = ARENA_ARRAY(binder->arena, int, count + 1));
     for (int i = 0; i < count; i++)
         subquery->slots[i] = relation->columns.items[first + i].slot;
     subquery->column_count = count;
@@ -82,9 +82,27 @@ int bind_row_subquery(struct binder *binder, const struct ast_expr *ast, struct 
     return STATUS_OK;
 }
 
+/* Under EXISTS, SELECT * asks for no column, so it is valid over groups too. */
+static int select_nothing(struct binder *binder, const struct ast_expr **exists)
+{
+    const struct ast_query *written = (*exists)->query;
+    const struct ast_select *select = &written->select;
+    if (written->kind != AST_QUERY_SELECT || (select->group_by.count == 0 && select->having == NULL) ||
+        select->distinct || select->items.count != 1 || select->items.items[0].expr != NULL ||
+        select->items.items[0].star.object != NULL)
+        return STATUS_OK;
+    struct ast_expr *copy = arena_copy(binder->arena, *exists, sizeof *copy);
+    TRY_ALLOC(copy);
+    TRY_ALLOC(copy->query = arena_copy(binder->arena, written, sizeof *written));
+    copy->query->select.items.count = 0;
+    *exists = copy;
+    return STATUS_OK;
+}
+
 int bind_exists(struct binder *binder, const struct ast_expr *ast, struct expr **expr)
 {
     struct relation relation;
+    TRY(select_nothing(binder, &ast));
     TRY(bind_inner_query(binder, ast, &relation));
     TRY_ALLOC(*expr = expr_new(binder, EXPR_EXISTS, ast->span, 0));
     (*expr)->type = type_of(TYPE_BOOLEAN);

@@ -14,6 +14,12 @@ bool expr_contains(const struct expr *expr, enum expr_kind kind)
     return false;
 }
 
+bool expr_has_subquery(const struct expr *expr)
+{
+    return expr_contains(expr, EXPR_SUBQUERY) || expr_contains(expr, EXPR_EXISTS) ||
+           expr_contains(expr, EXPR_QUANTIFIED);
+}
+
 enum syskey_origin expr_origin(const struct bound_statement *statement, const struct expr *expr)
 {
     if (expr->type.kind == TYPE_BOOLEAN)

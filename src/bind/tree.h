@@ -325,6 +325,7 @@ enum syskey_origin expr_origin(const struct bound_statement *statement, const st
 
 /* Whether the expression has a node of this kind. It does not look inside subqueries. */
 bool expr_contains(const struct expr *expr, enum expr_kind kind);
+bool expr_has_subquery(const struct expr *expr);
 
 /* Whether the two are written alike and read the same slots. No two subqueries are equal. */
 bool expr_equal(const struct expr *a, const struct expr *b);
