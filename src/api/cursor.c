@@ -104,10 +104,10 @@ static int wait_for_row(struct fetch *fetch)
         int status = program_next(fetch->stmt->program);
         if (status != STATUS_WAIT)
             return status;
-        if (queue->take_limit > 0 && queue->unacknowledged_rows > 0)
+        if (queue_commits_before_waiting(queue)) {
             TRY(acknowledge(fetch));
-        if (queue->wants_acknowledgement)
             continue;
+        }
         if (!fetch->may_wait || (fetch->deadline != FOREVER && clock_steady() >= fetch->deadline))
             return STATUS_WAIT;
         TRY(txn_sleep(txn, wake_count, fetch->deadline));

@@ -163,6 +163,12 @@ static int execute(mx_stmt *stmt)
     TRY(transaction_begin_step(conn, true));
     uint64_t step = txn_step(conn->txn);
     int status = stmt->program == NULL ? run_definition(stmt) : run_change(stmt);
+    while (status == STATUS_AGAIN) {
+        status = txn_undo(conn->txn, step);
+        if (status != STATUS_OK)
+            return transaction_abort(conn, status);
+        status = run_change(stmt);
+    }
     status = status == STATUS_OK ? transaction_end_work(conn) : transaction_fail_work(conn, step, status);
     if (status != STATUS_OK)
         conn->row_count = 0;

@@ -142,7 +142,7 @@ static int lock_source(struct program *program, const struct source *source, boo
     if (source->access != ACCESS_DEFAULT)
         is_serializable = source->access == ACCESS_SERIALIZABLE;
     if (is_serializable && is_read && !bound->has_stream)
-        TRY(lock_table(program->run->txn, layout, is_written ? TABLE_EXCLUSIVE : TABLE_SHARE));
+        TRY(lock_table_until_end(program->run->txn, layout, is_written ? TABLE_EXCLUSIVE : TABLE_SHARE));
     return is_target ? lock_table(program->run->txn, layout, TABLE_WRITE) : STATUS_OK;
 }
 
@@ -164,7 +164,6 @@ int program_open(struct program *program, const struct value *params)
     queue->deadline = FOREVER;
     queue->changed_rows = 0;
     queue->unacknowledged_rows = 0;
-    queue->wants_acknowledgement = false;
     queue->row_step = 0;
     queue->row_was_undone = false;
     queue->row_in_hand = NULL;
@@ -192,6 +191,8 @@ int program_await_row(struct program *program)
     while (status == STATUS_WAIT) {
         uint32_t wake_count = txn_wake_count(txn);
         status = program_next(program);
+        if (status == STATUS_WAIT && program->queue.is_nested)
+            break;
         if (status == STATUS_WAIT)
             status = first_error(status, txn_sleep(txn, wake_count, FOREVER));
     }

@@ -34,7 +34,8 @@ static int take_key(struct application *work, struct slice key)
     char *syskey = work->key->data + key.length - SYSKEY_SIZE;
     work->is_new_key = get_u64(syskey) >= (uint64_t)PROVISIONAL_SYSKEY;
     if (work->is_new_key)
-        put_u64(syskey, get_u64(syskey) - (uint64_t)PROVISIONAL_SYSKEY + work->first_syskey);
+        put_u64(syskey, get_u64(syskey) - (uint64_t)PROVISIONAL_SYSKEY - work->txn->earlier_syskeys +
+                            work->first_syskey);
     return STATUS_OK;
 }
 
@@ -54,6 +55,7 @@ static int save_versions(struct application *work)
         if (claim->slot == NO_SLOT || claim->pin.commit < born)
             continue;
         claim->pin.has_versions = true;
+        txn->works_for_others = true;
         if (claim->pin.commit == saved_for)
             continue;
         saved_for = claim->pin.commit;
@@ -78,6 +80,7 @@ static int publish(struct application *work, const struct write_entry *entry)
     TRY(buffer_append_counted(&txn->value, record.key));
     TRY(buffer_append_slice(&txn->value, record.row));
     struct log_key key;
+    txn->works_for_others = true;
     work->tree->logged_bytes += sizeof key + txn->value.length;
     return tree_put(
         &txn->link, TREE_CHANGES,
@@ -123,6 +126,8 @@ static int apply_tree(struct application *work)
         work->table->last_sync_commit = work->commit->number;
         txn->board->last_sync_commit = work->commit->number;
     }
+    if (work->tree->moves_rows)
+        work->table->last_move_commit = work->commit->number;
     if (work->tree->table == CATALOG_TABLE)
         txn->board->schema_commit = work->commit->number;
     work->keeps_log = has_subscriber(txn->board, work->table);
@@ -183,7 +188,7 @@ int apply_commit(struct txn *txn, struct commit *commit)
     struct application work = {
         .txn = txn, .commit = commit, .key = &txn->applied_key, .old_value = &txn->applied_value
     };
-    uint64_t syskeys = commit->is_own ? txn->syskeys_used : 0;
+    uint64_t syskeys = commit->is_own ? txn->syskeys_used - txn->earlier_syskeys : 0;
     TRY(counter_take(link, COUNTER_SYSKEY, syskeys, &work.first_syskey));
     TRY(counter_take(link, COUNTER_COMMIT, 1, &commit->number));
     crash_point("commit.numbered");

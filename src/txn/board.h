@@ -33,6 +33,7 @@ struct peer {
     bool has_loose_trees;
     bool has_waiters;
     bool is_blocked;
+    bool is_only_queued;
     atomic_bool left_transaction; /* it rolled back without a visit, and anyone may release what it held */
     atomic_bool left_claims;      /* some of its claims are abandoned */
     struct slot_set blockers;
@@ -90,8 +91,9 @@ struct table_state {
     int claims[CLAIM_KIND_COUNT];
     uint64_t last_commit;
     uint64_t last_sync_commit;
-    _Atomic uint64_t endings; /* counts the times that DDL has ended its streams */
-    bool has_litter;          /* versions or log entries that nobody needs */
+    uint64_t last_move_commit; /* that changed the table key of a row */
+    _Atomic uint64_t endings;  /* counts the times that DDL has ended its streams */
+    bool has_litter;           /* versions or log entries that nobody needs */
     bool rows_are_known;
     bool identity_is_known;
     int64_t rows; /* estimated */

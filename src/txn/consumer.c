@@ -9,6 +9,7 @@
 #include "txn/baton.h"
 #include "txn/ring.h"
 #include "txn/schema.h"
+#include "txn/snapshot.h"
 #include "txn/walk.h"
 
 enum {
@@ -33,6 +34,7 @@ struct consumer {
     struct walk walk;
     uint64_t opened_at; /* the last commit before it */
     uint64_t writer;
+    uint64_t last_take_step;
 
     struct claim *claim; /* only a stream has one */
     uint64_t endings;
@@ -159,8 +161,10 @@ static int keep_record(struct consumer *consumer, const struct record *record)
 static int test(struct consumer *consumer, const struct record *record, enum finding *finding)
 {
     bool holds = consumer->verdict;
-    if (!consumer->options.test_reads_tables) {
+    if (consumer->options.test_snapshot == NULL) {
         TRY(consumer->options.qualifies(consumer->options.context, record, &holds));
+    } else if (record->commit > snapshot_last_commit(consumer->options.test_snapshot)) {
+        return STATUS_AGAIN;
     } else if (!consumer->has_verdict || consumer->record.commit != record->commit ||
                !slice_equal(consumer->record.key, record->key)) {
         *finding = FOUND_UNTESTED;
@@ -242,7 +246,7 @@ static int finish_looking(struct consumer *consumer, bool will_wait)
     return baton_put_down(consumer->txn, claim);
 }
 
-static int look(struct consumer *consumer, uint64_t schema_version, enum finding *finding)
+static int look(struct consumer *consumer, uint64_t schema_version, bool commits_first, enum finding *finding)
 {
     struct txn *txn = consumer->txn;
     const struct layout *layout = consumer->options.order.layout;
@@ -264,7 +268,7 @@ static int look(struct consumer *consumer, uint64_t schema_version, enum finding
     TRY(first_error(status, walk_pause(&consumer->walk)));
     if (consumer->claim != NULL && *finding != FOUND_PASSED && *finding != FOUND_UNTESTED)
         TRY(finish_looking(consumer, *finding != FOUND_TAKEN));
-    status = is_blocked(*finding) ? wait_note_blocked(txn, layout) : STATUS_OK;
+    status = is_blocked(*finding) && !commits_first ? wait_note_blocked(txn, layout) : STATUS_OK;
     return status == STATUS_WAIT ? STATUS_OK : status;
 }
 
@@ -283,7 +287,8 @@ static int wait_for_holder(struct consumer *consumer)
     return STATUS_WAIT;
 }
 
-int consumer_take(struct consumer *consumer, uint64_t schema_version, struct record *record)
+int consumer_take(struct consumer *consumer, uint64_t schema_version, bool commits_first,
+                  struct record *record)
 {
     struct txn *txn = consumer->txn;
     enum finding finding = FOUND_PASSED;
@@ -296,16 +301,17 @@ int consumer_take(struct consumer *consumer, uint64_t schema_version, struct rec
         }
         TRY(txn_check_cancel(txn));
         TRY(txn_enter(txn));
-        int status = look(consumer, schema_version, &finding);
+        int status = look(consumer, schema_version, commits_first, &finding);
         txn_leave(txn);
         TRY(status);
     }
     if (is_blocked(finding))
-        return wait_for_holder(consumer);
+        return commits_first ? STATUS_WAIT : wait_for_holder(consumer);
     consumer->blocked_until = 0;
     if (finding == FOUND_NOTHING)
         return consumer->options.is_stream ? STATUS_WAIT : STATUS_END;
     *record = consumer->record;
+    consumer->last_take_step = txn->step;
     txn->stage.writer = consumer->writer;
     return txn_await_durable(txn, consumer->sync_commit);
 }
@@ -329,7 +335,9 @@ void consumers_note_undo(struct txn *txn, uint64_t step)
 {
     for (struct consumer *consumer = txn->consumers; consumer != NULL; consumer = consumer->next) {
         const struct write_tree *tree = write_set_tree(txn->stage.writes, consumer->options.order.layout->id);
-        if (tree != NULL && tree->last_step >= step && (step != 0 || consumer->claim == NULL))
+        bool own_rows_return = step != 0 && tree != NULL && tree->last_step >= step;
+        bool taken_rows_return = consumer->last_take_step >= (step != 0 ? step : txn->first_step);
+        if (consumer->claim != NULL ? own_rows_return : taken_rows_return)
             walk_rewind(&consumer->walk);
     }
 }

@@ -6,6 +6,7 @@
 #include "txn/lock.h"
 
 struct consumer;
+struct snapshot;
 
 /* Which entries of which key, in which order. */
 struct walk_order {
@@ -28,8 +29,9 @@ struct consumer_options {
 
     int (*qualifies)(void *context, const struct record *record, bool *holds);
     void *context;
-    bool test_reads_tables; /* then `qualifies` is called outside the gate */
-    int watched_count;      /* a commit to one of these tables wakes the connection */
+    const struct snapshot
+        *test_snapshot; /* if `qualifies` reads tables; it is then called outside the gate */
+    int watched_count;  /* a commit to one of these tables wakes the connection */
     const uint64_t *watched;
 };
 
@@ -39,8 +41,12 @@ void consumer_close(struct consumer *consumer);
 
 /* STATUS_OK with the row locked, and the table too; the record is valid until the next call. With no row,
  * STATUS_WAIT for a stream and STATUS_END otherwise; STATUS_WAIT also if a lock is in the way. STATUS_AGAIN
- * if the catalog is no longer at `schema_version`. */
-int consumer_take(struct consumer *consumer, uint64_t schema_version, struct record *record);
+ * if the catalog is no longer at `schema_version`, or the test's snapshot is older than the row.
+ *
+ * `commits_first` says that the caller will commit and ask again before it sleeps, so it is in no deadlock
+ * yet. */
+int consumer_take(struct consumer *consumer, uint64_t schema_version, bool commits_first,
+                  struct record *record);
 
 /* Rows that did not qualify may do so now. */
 void consumer_rewind(struct consumer *consumer);

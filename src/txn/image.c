@@ -1,6 +1,6 @@
 /* Images live in the system tree. Numbers in the value are varints:
  *
- *     'R', session (8), table (8), table key -> step of the row's lock, clock, layout,
+ *     'R', session (8), table (8), table key -> step, clock, layout,
  *                                               count and numbers of the clock columns, row
  *
  * An image carries its table's layout so that anyone can apply it, with no catalog. The layout cannot change
@@ -52,11 +52,16 @@ int image_read_base(struct txn *txn, const struct layout *layout, struct slice k
     return status;
 }
 
+/* The image is due when this step is undone; or, if an earlier step has written the row, when its lock goes.
+ */
 static int save(struct txn *txn, const struct layout *layout, const struct image *image)
 {
     struct buffer *value = &txn->value;
-    uint64_t step;
-    TRY(row_lock_step(txn, held_table_find(txn, layout->id), image->key, &step));
+    uint64_t step = txn->step;
+    struct latest_row row;
+    TRY(latest_get(txn, layout->id, image->key, &row));
+    if (row.step != 0)
+        TRY(row_lock_step(txn, held_table_find(txn, layout->id), image->key, &step));
     value->length = 0;
     TRY(buffer_append_varint(value, step));
     TRY(buffer_append_varint(value, (uint64_t)image->now));
@@ -200,7 +205,7 @@ static int apply_range(struct image_work *work, struct slice low, struct slice h
     return STATUS_OK;
 }
 
-/* Applies the images of rows that were locked in this step or later. */
+/* Applies the images that are due when this step is undone. */
 int image_apply(struct txn *txn, uint64_t session, uint64_t step)
 {
     struct system_key low;

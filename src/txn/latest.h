@@ -50,7 +50,7 @@ int latest_get_committed(struct txn *txn, uint64_t table, struct slice key, stru
  * so that each move is short. */
 struct latest_cursor {
     struct txn *txn;
-    const struct write_tree *writes;
+    struct write_tree *writes;
     struct tree_cursor tree;
     bool tree_has_entry;
     bool is_on_tree_key;

@@ -10,6 +10,7 @@ struct row_attempt {
     struct buffer *copy;
     struct record *record;
     uint64_t sync_commit;
+    bool may_have_moved;
 };
 
 static int attempt_row(struct txn *txn, void *context)
@@ -21,11 +22,13 @@ static int attempt_row(struct txn *txn, void *context)
     if (request->skip_held)
         TRY(peers_check_table(txn, table));
     struct latest_row row;
-    TRY(latest_get(txn, request->layout->id, request->key, &row));
+    int status = latest_get(txn, request->layout->id, request->key, &row);
+    attempt->may_have_moved =
+        status == STATUS_END && request->found_at != 0 && table->last_move_commit > request->found_at;
+    TRY(status);
     if (row.step == txn->step)
         return STATUS_END;
-    int status =
-        row_lock_try(txn, held_table_find(txn, table->id), &row.record, request->mode, request->in_bulk);
+    status = row_lock_try(txn, held_table_find(txn, table->id), &row.record, request->mode, request->in_bulk);
     if (status != STATUS_OK)
         return status == STATUS_WAIT && request->skip_held ? STATUS_END : status;
     attempt->sync_commit = latest_sync_commit(table, &row.record);
@@ -37,7 +40,8 @@ int lock_row(struct txn *txn, const struct row_request *request, struct buffer *
 {
     struct row_attempt attempt = { .request = request, .copy = copy, .record = record };
     txn->last_lock = 0;
-    TRY(wait_for_lock(txn, request->layout, attempt_row, &attempt));
+    int status = wait_for_lock(txn, request->layout, attempt_row, &attempt);
+    TRY(status == STATUS_END && attempt.may_have_moved ? STATUS_AGAIN : status);
     return txn_await_durable(txn, attempt.sync_commit);
 }
 

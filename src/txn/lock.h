@@ -25,12 +25,19 @@ enum row_mode {
 
 int lock_table(struct txn *txn, const struct layout *layout, enum table_mode mode);
 
+/* The same, but no undoing of steps gives it up: what was read under it has been seen. */
+int lock_table_until_end(struct txn *txn, const struct layout *layout, enum table_mode mode);
+
 struct row_request {
     const struct layout *layout;
     struct slice key;
     enum row_mode mode;
     bool skip_held; /* give STATUS_END instead of waiting */
     bool in_bulk;   /* very many of this step's locks may become one on the table's existing rows */
+
+    /* If not 0: give STATUS_AGAIN for a row that is gone, if a commit after this one has moved a row to
+     * another key. */
+    uint64_t found_at;
 };
 
 /* Locks a row and reads it as last committed, or as this transaction has left it. The caller holds a lock on

@@ -25,6 +25,7 @@ struct snapshot {
     uint64_t epoch;
     uint64_t undo_count;
     uint64_t schema_version;
+    uint64_t last_commit;
     uint64_t sync_commit;
     int pin_count;
     struct pin pins[];

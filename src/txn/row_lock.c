@@ -130,14 +130,13 @@ struct probe {
     bool is_blocked;   /* txn->blockers says by whom */
     bool is_covered;   /* this transaction holds it in this mode or a stronger one */
     uint64_t own_step; /* the earliest in which it locked it at all, or 0 */
+    bool is_shared;    /* another transaction holds it in a mode that does not conflict */
 };
 
 static void add_blocker(struct txn *txn, struct probe *probe, int slot)
 {
-    if (!probe->is_blocked)
-        txn->blockers = (struct slot_set){ 0 };
+    wait_add_blocker(txn, slot, !probe->is_blocked);
     probe->is_blocked = true;
-    slot_set_add(&txn->blockers, slot);
 }
 
 static int look_up(struct txn *txn, uint64_t hash, enum row_mode mode, struct probe *probe)
@@ -159,6 +158,8 @@ static int look_up(struct txn *txn, uint64_t hash, enum row_mode mode, struct pr
                 probe->own_step = cell_step(cell);
         } else if (cell->hash == hash && modes_conflict(mode, cell_mode(cell))) {
             add_blocker(txn, probe, cell_slot(cell));
+        } else if (cell->hash == hash) {
+            probe->is_shared = true;
         }
     }
 }
@@ -246,7 +247,7 @@ int row_lock_try(struct txn *txn, struct held_table *held, const struct record *
         return STATUS_OK;
     if (probe.is_blocked)
         return STATUS_WAIT;
-    if (probe.is_covered || covers_row(held->claim, record))
+    if (probe.is_covered || (covers_row(held->claim, record) && !probe.is_shared))
         return STATUS_OK;
 
     txn->last_lock = row_lock_hash(txn, held->id, record->key);

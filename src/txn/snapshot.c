@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "storage/counter.h"
 #include "txn/pinned.h"
 #include "txn/schema.h"
 
@@ -58,6 +59,7 @@ int snapshot_pin(struct snapshot *snapshot)
         TRY(board_table(&txn->link, snapshot->pins[i].table, &table));
         TRY(peers_check_table(txn, table));
     }
+    snapshot->last_commit = counter_last(&txn->link, COUNTER_COMMIT);
     snapshot->sync_commit = 0;
     for (int i = 0; i < snapshot->pin_count; i++)
         TRY(move_pin(snapshot, &snapshot->pins[i]));
@@ -65,17 +67,29 @@ int snapshot_pin(struct snapshot *snapshot)
     return STATUS_OK;
 }
 
+/* The last step that wrote to the table or to one of its indexes, or 0. */
+static uint64_t last_own_step(const struct write_set *writes, uint64_t table)
+{
+    uint64_t step = 0;
+    for (const struct write_tree *tree = writes == NULL ? NULL : writes->trees; tree != NULL;
+         tree = tree->next) {
+        if (tree->table == table && tree->last_step > step)
+            step = tree->last_step;
+    }
+    return step;
+}
+
 static void see_own_work(struct snapshot *snapshot)
 {
     struct txn *txn = snapshot->txn;
     struct write_set *writes = NULL;
     for (struct pin *pin = snapshot->pins; pin < snapshot->pins + snapshot->pin_count; pin++) {
-        const struct write_tree *tree = write_set_tree(txn->stage.writes, pin->table);
-        uint64_t own_work = tree == NULL ? 0 : tree->last_step * 2 + (tree->last_step < txn->step);
+        uint64_t step = last_own_step(txn->stage.writes, pin->table);
+        uint64_t own_work = step == 0 ? 0 : step * 2 + (step < txn->step);
         snapshot->epoch +=
-            own_work != pin->own_work || (tree != NULL && snapshot->undo_count != txn->undo_count);
+            own_work != pin->own_work || (step != 0 && snapshot->undo_count != txn->undo_count);
         pin->own_work = own_work;
-        if (tree != NULL)
+        if (step != 0)
             writes = txn->stage.writes;
     }
     if (writes != NULL)
@@ -133,4 +147,9 @@ uint64_t snapshot_epoch(const struct snapshot *snapshot)
 uint64_t snapshot_schema_version(const struct snapshot *snapshot)
 {
     return snapshot->schema_version;
+}
+
+uint64_t snapshot_last_commit(const struct snapshot *snapshot)
+{
+    return snapshot->last_commit;
 }

@@ -23,6 +23,9 @@ void snapshot_release(struct snapshot *snapshot);
  * transaction's own work. What was read under an equal number is still true. */
 uint64_t snapshot_epoch(const struct snapshot *snapshot);
 
+/* It sees every commit up to this one, and none after. */
+uint64_t snapshot_last_commit(const struct snapshot *snapshot);
+
 /* What txn_schema_version was when the snapshot was last taken. */
 uint64_t snapshot_schema_version(const struct snapshot *snapshot);
 

@@ -48,8 +48,10 @@ struct txn {
     bool gate_is_stuck; /* the last try at a visit failed, so clean-up does not wait for one */
 
     uint64_t step;
+    uint64_t first_step; /* of this transaction */
     struct stage stage;
-    uint64_t syskeys_used; /* provisional ones */
+    uint64_t syskeys_used;    /* provisional ones; they do not repeat, since a held cursor may remember one */
+    uint64_t earlier_syskeys; /* used by earlier transactions */
     int64_t last_syskey;
     struct held_table *tables; /* kept, with their buffers, from one transaction to the next */
     int table_count;
@@ -65,6 +67,9 @@ struct txn {
     struct slot_set blockers; /* who stood in the way of the last lock request */
     bool is_blocked;          /* the board says so too */
     int64_t wake_at;          /* the next sleep ends by then */
+    int64_t give_up_at;       /* see txn_bound_lock_waits */
+    bool is_only_queued;      /* the blockers hold nothing in the way: they asked first */
+    bool works_for_others;    /* its commit saved versions or logged rows, for connections that may be dead */
     struct consumer *consumers;
 
     struct buffer key; /* scratch, within one call */
@@ -98,10 +103,12 @@ int litter_clear_all(struct txn *txn);
 /* wait.c */
 typedef int attempt_fn(struct txn *txn, void *context);
 int wait_for_lock(struct txn *txn, const struct layout *layout, attempt_fn *attempt, void *context);
+void wait_add_blocker(struct txn *txn, int slot, bool is_first);
 int wait_note_blocked(struct txn *txn, const struct layout *layout);
 void wait_note_unblocked(struct txn *txn);
 int wait_timed_out(struct txn *txn, const struct layout *layout);
 void wait_wake_blocked(struct txn *txn, int holder);
+int wait_sweep_if_due(struct txn *txn);
 int64_t wait_lock_timeout(const struct txn *txn, uint64_t table);
 
 /* table_lock.c; the "try" calls need a visit, and give STATUS_WAIT with txn->blockers set. */

@@ -63,19 +63,21 @@ static bool is_ahead_in_queue(struct txn *txn, const struct claim *other, const 
 static bool find_blockers(struct txn *txn, const struct claim *own, enum table_mode mode)
 {
     struct board *board = txn->board;
-    bool is_blocked = false;
+    int holders = 0;
+    int ahead = NO_SLOT;
     for (const struct claim *other = claim_first(board, claim_table(board, own), CLAIM_LOCK); other != NULL;
          other = claim_next(board, other)) {
-        if (other == own ||
-            ((other->lock.held & conflicts[mode]) == 0 &&
-             ((other->lock.wanted & conflicts[mode]) == 0 || !is_ahead_in_queue(txn, other, own))))
-            continue;
-        if (!is_blocked)
-            txn->blockers = (struct slot_set){ 0 };
-        slot_set_add(&txn->blockers, other->slot);
-        is_blocked = true;
+        if (other != own && (other->lock.held & conflicts[mode]) != 0)
+            wait_add_blocker(txn, other->slot, holders++ == 0);
+        else if (other != own && (other->lock.wanted & conflicts[mode]) != 0 &&
+                 is_ahead_in_queue(txn, other, own))
+            ahead = other->slot;
     }
-    return is_blocked;
+    if (holders == 0 && ahead != NO_SLOT) {
+        wait_add_blocker(txn, ahead, true);
+        txn->is_only_queued = true;
+    }
+    return holders > 0 || ahead != NO_SLOT;
 }
 
 int table_lock_try(struct txn *txn, uint64_t id, enum table_mode mode, struct held_table **held)
@@ -126,6 +128,13 @@ int lock_table(struct txn *txn, const struct layout *layout, enum table_mode mod
     if (held != NULL && held->mode_step[mode] != 0)
         return STATUS_OK;
     return wait_for_lock(txn, layout, attempt_table, &(struct table_request){ layout->id, mode });
+}
+
+int lock_table_until_end(struct txn *txn, const struct layout *layout, enum table_mode mode)
+{
+    TRY(lock_table(txn, layout, mode));
+    held_table_find(txn, layout->id)->mode_step[mode] = txn->first_step;
+    return STATUS_OK;
 }
 
 /* Tells the table's consumers of rows that are free again and unchanged. Naming more than that is harmless.

@@ -13,6 +13,7 @@ static int join_board(struct txn *txn)
     TRY(link_take_slot(&txn->link));
     txn->peer = &txn->board->peers[txn->link.slot];
     txn->step = txn->peer->top_step + 1;
+    txn->first_step = txn->step;
     return STATUS_OK;
 }
 
@@ -42,6 +43,7 @@ int txn_open(const char *directory, const struct txn_settings *settings, struct 
     opened->diag = diag;
     opened->budget = budget;
     opened->wake_at = FOREVER;
+    opened->give_up_at = FOREVER;
     opened->stage = (struct stage){ .diag = diag, .budget = budget };
     int status = connect(opened, directory);
     if (status != STATUS_OK) {
@@ -87,12 +89,12 @@ static void start_afresh(struct txn *txn)
     stage_start_afresh(&txn->stage);
     write_forget_deferred(txn);
     txn->table_count = 0;
-    txn->syskeys_used = 0;
+    txn->earlier_syskeys = txn->syskeys_used;
     txn->has_images = false;
     txn->tree_changes.length = 0;
     txn->schema_step = 0;
     txn->earlier_schema_step = 0;
-    txn->step++;
+    txn->first_step = ++txn->step;
 }
 
 /* Removing a tree can wait for the next sweep, so a failure here is nobody's. */
@@ -161,6 +163,9 @@ int txn_commit(struct txn *txn)
         TRY(flush_wait(&txn->link, commit.number));
     crash_point("commit.durable");
     flush_checkpoint_if_due(&txn->link);
+    if (txn->works_for_others && wait_sweep_if_due(txn) != STATUS_OK)
+        diag_forget_error(txn->diag);
+    txn->works_for_others = false;
     litter_collect(txn, false);
     return STATUS_OK;
 }
@@ -221,6 +226,8 @@ static int undo_steps(struct txn *txn, uint64_t step)
 
 int txn_undo(struct txn *txn, uint64_t step)
 {
+    if (step < txn->first_step)
+        return diag_error(txn->diag, ERR_ABORTED, "The transaction has been rolled back.");
     if (txn->table_count == 0)
         return STATUS_OK;
     int status = undo_steps(txn, step);

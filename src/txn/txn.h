@@ -67,6 +67,9 @@ uint32_t txn_wake_count(const struct txn *txn);
 int txn_sleep(struct txn *txn, uint32_t wake_count, int64_t until);
 void txn_stop_waiting(struct txn *txn);
 
+/* Until it is called with FOREVER: a wait for a lock that reaches this time gives STATUS_WAIT. */
+void txn_bound_lock_waits(struct txn *txn, int64_t until);
+
 /* From any thread. */
 bool txn_is_asleep(const struct txn *txn);
 

@@ -15,13 +15,22 @@ int64_t wait_lock_timeout(const struct txn *txn, uint64_t table)
     return txn->settings->lock_timeout;
 }
 
+void wait_add_blocker(struct txn *txn, int slot, bool is_first)
+{
+    if (is_first)
+        txn->blockers = (struct slot_set){ 0 };
+    txn->is_only_queued = false;
+    slot_set_add(&txn->blockers, slot);
+}
+
+/* Waiting one's turn in a table's queue ends by itself, so it is no part of a cycle. */
 static bool leads_back(const struct txn *txn, const struct slot_set *blockers, struct slot_set *visited)
 {
     for (int slot = slot_set_next(blockers, 0); slot >= 0; slot = slot_set_next(blockers, slot + 1)) {
         if (slot == txn->link.slot)
             return true;
         const struct peer *peer = &txn->board->peers[slot];
-        if (slot_set_has(visited, slot) || !peer->is_blocked)
+        if (slot_set_has(visited, slot) || !peer->is_blocked || peer->is_only_queued)
             continue;
         slot_set_add(visited, slot);
         if (leads_back(txn, &peer->blockers, visited))
@@ -44,9 +53,10 @@ int wait_note_blocked(struct txn *txn, const struct layout *layout)
 {
     struct slot_set blockers = txn->blockers;
     struct slot_set visited = { 0 };
+    bool is_only_queued = txn->is_only_queued;
     TRY(clear_dead_blockers(txn, &blockers));
     int first = slot_set_next(&blockers, 0);
-    if (leads_back(txn, &blockers, &visited))
+    if (!is_only_queued && leads_back(txn, &blockers, &visited))
         return diag_error(txn->diag, ERR_DEADLOCK,
                           "Deadlock: this transaction needs a lock in %s that process %d holds, which is in "
                           "turn waiting for this one. It was rolled back; try it again.",
@@ -54,6 +64,7 @@ int wait_note_blocked(struct txn *txn, const struct layout *layout)
     for (int slot = first; slot >= 0; slot = slot_set_next(&blockers, slot + 1))
         txn->board->peers[slot].has_waiters = true;
     txn->peer->blockers = blockers;
+    txn->peer->is_only_queued = is_only_queued;
     txn->peer->is_blocked = true;
     txn->is_blocked = true;
     return STATUS_WAIT;
@@ -116,7 +127,9 @@ static int keep_attempting(struct txn *txn, const struct layout *layout, attempt
             deadline = clock_deadline(wait_lock_timeout(txn, layout->id));
         if (clock_steady() >= deadline)
             return wait_timed_out(txn, layout);
-        TRY(txn_sleep(txn, wake_count, deadline));
+        if (clock_steady() >= txn->give_up_at)
+            return STATUS_WAIT;
+        TRY(txn_sleep(txn, wake_count, clock_earlier(deadline, txn->give_up_at)));
     }
 }
 
@@ -124,7 +137,7 @@ static int keep_attempting(struct txn *txn, const struct layout *layout, attempt
 int wait_for_lock(struct txn *txn, const struct layout *layout, attempt_fn *attempt, void *context)
 {
     int status = keep_attempting(txn, layout, attempt, context);
-    if (status < 0)
+    if (status < 0 || status == STATUS_WAIT)
         txn_stop_waiting(txn);
     return status;
 }
@@ -134,14 +147,14 @@ uint32_t txn_wake_count(const struct txn *txn)
     return link_wake_count(&txn->link);
 }
 
-static int sweep_if_due(struct txn *txn)
+int wait_sweep_if_due(struct txn *txn)
 {
     int64_t now = clock_steady();
     int64_t last = txn->board->last_sweep;
     if (now >= last && now - last < SWEEP_INTERVAL)
         return STATUS_OK;
     txn->board->last_sweep = now;
-    TRY(txn_enter(txn));
+    TRY(txn_enter_uncancelled(txn));
     int status = peers_sweep(txn);
     txn_leave(txn);
     litter_collect(txn, false);
@@ -153,7 +166,7 @@ int txn_sleep(struct txn *txn, uint32_t wake_count, int64_t until)
     until = clock_earlier(clock_earlier(until, txn->wake_at), clock_deadline(TICK));
     txn->wake_at = FOREVER;
     TRY(link_sleep(&txn->link, wake_count, until));
-    return txn_wake_count(txn) == wake_count ? sweep_if_due(txn) : STATUS_OK;
+    return txn_wake_count(txn) == wake_count ? wait_sweep_if_due(txn) : STATUS_OK;
 }
 
 void txn_stop_waiting(struct txn *txn)
@@ -165,6 +178,11 @@ void txn_stop_waiting(struct txn *txn)
     wait_note_unblocked(txn);
     table_lock_stop_wanting(txn);
     txn_leave(txn);
+}
+
+void txn_bound_lock_waits(struct txn *txn, int64_t until)
+{
+    txn->give_up_at = until;
 }
 
 bool txn_is_asleep(const struct txn *txn)

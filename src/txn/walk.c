@@ -215,6 +215,32 @@ static int step_backward(struct walk *walk)
     return step_forward(walk);
 }
 
+/* A statement that takes one row may be run many times in a transaction, and would walk over all the earlier
+ * deletes each time. In SYSKEY order nothing can appear among those, so the write set notes where they end.
+ */
+static int start_after_own_deletes(struct walk *walk)
+{
+    const struct walk_order *order = walk->order;
+    const struct write_tree *writes = walk->cursor.writes;
+    walk->has_met_only_deletes = writes != NULL && order->key == 0 && order->layout->has_syskey &&
+                                 order->layout->keys[0].part_count == 1 && !order->backward &&
+                                 order->range_count == 1 && order->ranges[0].low.length == 0;
+    if (!walk->has_met_only_deletes || writes->deleted_through == 0)
+        return STATUS_OK;
+    char key[SYSKEY_SIZE];
+    put_u64(key, writes->deleted_through);
+    return set_place(walk, slice_of(key, sizeof key), true);
+}
+
+static void note_own_delete(struct walk *walk)
+{
+    const struct latest_cursor *cursor = &walk->cursor;
+    walk->has_met_only_deletes =
+        cursor->is_deleted && get_u64(cursor->key.data) < (uint64_t)PROVISIONAL_SYSKEY;
+    if (walk->has_met_only_deletes)
+        cursor->writes->deleted_through = get_u64(cursor->key.data);
+}
+
 int walk_peek(struct walk *walk, struct record *record, bool *has_row)
 {
     const struct walk_order *order = walk->order;
@@ -223,7 +249,11 @@ int walk_peek(struct walk *walk, struct record *record, bool *has_row)
         return peek_revisit(walk, record, has_row);
     if (order->range_count == 0)
         return STATUS_END;
+    if (!walk->has_place)
+        TRY(start_after_own_deletes(walk));
     TRY(order->backward ? step_backward(walk) : step_forward(walk));
+    if (walk->has_met_only_deletes)
+        note_own_delete(walk);
     *has_row = !walk->cursor.is_deleted;
     return *has_row ? latest_row_at(&walk->cursor, order->layout, order->key, record) : STATUS_OK;
 }
@@ -240,13 +270,16 @@ int walk_pass(struct walk *walk)
 
 int walk_skip_all(struct walk *walk)
 {
-    int status = walk->order->backward ? STATUS_END : latest_seek_before(&walk->cursor, slice_of(NULL, 0));
+    int status = walk->order->backward || walk->cursor.writes != NULL
+                     ? STATUS_END
+                     : latest_seek_before(&walk->cursor, slice_of(NULL, 0));
     return status == STATUS_OK ? set_place(walk, walk->cursor.key, true) : end_is_ok(status);
 }
 
 int walk_resume(struct walk *walk)
 {
     walk->cursor_is_at_place = false;
+    walk->has_met_only_deletes = false;
     return latest_open(walk->txn, walk->order->layout->keys[walk->order->key].tree, &walk->cursor);
 }
 

@@ -19,6 +19,7 @@ struct walk {
     struct buffer place;
     struct latest_cursor cursor;
     bool cursor_is_at_place;
+    bool has_met_only_deletes;
 
     struct revisit **revisits; /* a heap, first in the order on top */
     int revisit_count;
@@ -41,7 +42,7 @@ int walk_notice(struct walk *walk, struct slice table_key);
 int walk_resume(struct walk *walk);
 int walk_pause(struct walk *walk);
 
-/* Puts every entry that is there now behind the walk, where that is cheap. */
+/* Puts every committed entry behind the walk, where that is cheap. */
 int walk_skip_all(struct walk *walk);
 
 /* Finds the first entry not yet passed, or STATUS_END. *has_row is false if that entry has gone. */

@@ -79,12 +79,13 @@ static int defer(struct txn *txn, const struct layout *layout, const struct valu
     return write_set_put(txn->deferred, tree, &entry);
 }
 
+/* Leaves the new table key in txn->stage.table_key. */
 static int changes_a_key(struct txn *txn, const struct layout *layout, const struct record *old,
                          const struct value *values, bool *changes)
 {
-    txn->key.length = 0;
-    TRY(layout_append_key(&txn->key, layout, 0, values));
-    *changes = !slice_equal(buffer_slice(&txn->key), old->key);
+    txn->stage.table_key.length = 0;
+    TRY(layout_append_key(&txn->stage.table_key, layout, 0, values));
+    *changes = !slice_equal(buffer_slice(&txn->stage.table_key), old->key);
     for (int key = 1; key < layout->key_count && !*changes; key++) {
         if (!layout->keys[key].unique)
             continue;
@@ -103,15 +104,17 @@ int write_update(struct txn *txn, const struct layout *layout, const struct reco
     if (layout->has_syskey)
         values[layout->column_count] =
             value_exact((int64_t)get_u64(old->key.data + old->key.length - SYSKEY_SIZE));
-    bool is_move;
-    TRY(changes_a_key(txn, layout, old, values, &is_move));
-    if (!is_move) {
+    bool changes_key;
+    TRY(changes_a_key(txn, layout, old, values, &changes_key));
+    if (!changes_key) {
         TRY(stage_update(&txn->stage, txn->step, layout, old, values));
         note_write(txn, layout, old->key);
         return STATUS_OK;
     }
     int taken;
+    bool is_moved = !slice_equal(buffer_slice(&txn->stage.table_key), old->key);
     TRY(write_delete(txn, layout, old));
+    write_set_tree(txn->stage.writes, layout->id)->moves_rows |= is_moved;
     TRY(unique_claim_keys(txn, layout, values, 0, &taken));
     return taken < 0 ? stage_new_row(txn, layout, values) : defer(txn, layout, values);
 }

@@ -284,6 +284,8 @@ int write_set_undo(struct write_set *set, uint64_t step)
 {
     if (set->last_step < step)
         return STATUS_OK;
+    for (struct write_tree *tree = set->trees; tree != NULL; tree = tree->next)
+        tree->deleted_through = 0;
     size_t kept = set->void_count;
     while (kept > 0 && set->void_steps[kept - 1].first >= step)
         kept--;

@@ -37,6 +37,8 @@ struct write_tree {
     uint64_t tree;
     uint64_t table;
     bool ends_in_syskey;
+    bool moves_rows;          /* an update has changed a table key */
+    uint64_t deleted_through; /* every row up to this SYSKEY is deleted; see walk.c */
     uint64_t last_step;
     int64_t added_rows; /* roughly, for estimates */
     struct write_tree *next;

@@ -221,6 +221,11 @@ static void run_open(struct call *call)
         run_execute(call);
 }
 
+static void run_name(struct call *call)
+{
+    note(call, mx_set_cursor_name(*call->cursor, call->argument));
+}
+
 static void run_close(struct call *call)
 {
     note(call, mx_close_cursor(*call->cursor));
@@ -273,6 +278,7 @@ static const struct verb {
     { .words = "EXECUTE", .run = run_execute, .needs_cursor = true },
     { .words = "FETCH", .run = run_fetch, .takes_argument = true, .needs_cursor = true },
     { .words = "FREE", .run = run_free, .needs_cursor = true },
+    { .words = "NAME", .run = run_name, .takes_argument = true, .needs_cursor = true },
     { .words = "OPEN", .run = run_open, .takes_argument = true },
     { .words = "PREPARE", .run = run_prepare, .takes_argument = true },
     { .words = "TRY FETCH", .run = run_try_fetch, .needs_cursor = true },

@@ -1,8 +1,13 @@
 /* The lock operator: locks each row that its scan found, and tests it again if it has changed since the
- * snapshot. Under SKIP CONFLICT it leaves out the rows that others hold. */
+ * snapshot. Under SKIP CONFLICT it leaves out the rows that others hold.
+ *
+ * A row cannot be followed to a new key, so a change that may have lost one gives STATUS_AGAIN, and is run
+ * anew. */
 #include "txn/lock.h"
 
 #include "exec/change/modify.h"
+#include "exec/queue/queue.h"
+#include "txn/snapshot.h"
 
 struct lock_op {
     struct op op;
@@ -35,6 +40,8 @@ static int lock_found_row(struct lock_op *self, struct record found, bool *holds
         TRY(lock_table(txn, self->request.layout, TABLE_HOLD));
     struct record latest;
     self->request.key = found.key;
+    if (op->plan->change != NULL && !op->run->queue->is_nested)
+        self->request.found_at = snapshot_last_commit(op->run->snapshot);
     int status = lock_row(txn, &self->request, &self->copy, &latest);
     *holds = status == STATUS_OK;
     if (status != STATUS_OK || (latest.commit == found.commit && found.commit != 0))

@@ -67,6 +67,8 @@ static int channel_next(struct op *op)
 {
     struct channel_op *self = (struct channel_op *)op;
     struct run *run = op->run;
+    if (run->queue->streams_pause)
+        return STATUS_WAIT;
     for (bool holds = false; !holds;) {
         struct record record;
         TRY(subscriber_check(self->subscriber));

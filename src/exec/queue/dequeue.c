@@ -1,6 +1,8 @@
 /* The dequeue operator: an embedded DELETE or UPDATE. Each row is found, locked and changed only when it is
  * asked for. */
+#include "base/clock.h"
 #include "exec/change/modify.h"
+#include "exec/change/references.h"
 #include "exec/queue/queue.h"
 #include "exec/ranges.h"
 #include "txn/consumer.h"
@@ -69,7 +71,7 @@ static int dequeue_open(struct op *op)
                         (outer != NULL && outer->source->table == source->table),
         .qualifies = qualifies,
         .context = self,
-        .test_reads_tables = self->where_reads_tables,
+        .test_snapshot = self->where_reads_tables && run->queue->read_count > 0 ? run->snapshot : NULL,
         .watched_count = self->where_reads_tables ? run->queue->read_count : 0,
         .watched = run->queue->read_tables,
     };
@@ -95,38 +97,64 @@ static int take_row(struct dequeue_op *self, struct record *record)
     while (status == STATUS_AGAIN) {
         TRY(stream_check_catalog(run));
         TRY(prepare_to_test(self));
-        status = consumer_take(self->consumer, catalog_version(run->queue->catalog), record);
+        status = consumer_take(self->consumer, catalog_version(run->queue->catalog),
+                               queue_commits_before_waiting(run->queue), record);
     }
     return status;
 }
 
 /* The table is taken from the latest catalog, which may have indexes that the plan's has not. */
+static int change_row(struct dequeue_op *self, const struct record *record)
+{
+    struct run *run = self->op.run;
+    const struct source *source = self->op.plan->path.source;
+    TRY(modifier_load_row(&self->modifier, record));
+    run->queue->row_in_hand = source;
+    TRY(stream_move_on(run));
+    const struct table *table = catalog_table_by_id(run->queue->catalog, source->table->layout.id);
+    TRY(modifier_change_row(&self->modifier, table, record));
+    if (run->plan->bound->change != NULL)
+        return write_finish(run->txn, &table->layout);
+    TRY(modifier_finish(&self->modifier, table));
+    run->queue->changed_rows++;
+    return STATUS_OK;
+}
+
+/* A unique or foreign key can make the change wait. If the fetch runs out of time then, the row is put back.
+ */
+static int change_row_in_time(struct dequeue_op *self, const struct record *record)
+{
+    struct run *run = self->op.run;
+    txn_bound_lock_waits(run->txn, run->queue->deadline);
+    int status = change_row(self, record);
+    txn_bound_lock_waits(run->txn, FOREVER);
+    if (status != STATUS_WAIT)
+        return status;
+    references_forget(run->queue->references);
+    run->queue->unacknowledged_rows--;
+    TRY(txn_undo(run->txn, run->queue->row_step));
+    return STATUS_WAIT;
+}
+
+/* Each row of a cursor's has a step of its own, so that it can be put back alone. */
 static int dequeue_next(struct op *op)
 {
     struct dequeue_op *self = (struct dequeue_op *)op;
     struct run *run = op->run;
     struct queue_run *queue = run->queue;
     queue->row_in_hand = NULL;
-    queue->wants_acknowledgement = queue->take_limit > 0 && queue->unacknowledged_rows >= queue->take_limit;
-    if (queue->wants_acknowledgement)
+    if (queue->take_limit > 0 && queue->unacknowledged_rows >= queue->take_limit)
         return STATUS_WAIT;
-    struct record record;
     TRY(stream_check_deadline(run));
+    if (queue->fetch_rows > 0 && run->plan->bound->change == NULL)
+        txn_begin_step(run->txn);
+    struct record record;
     TRY(take_row(self, &record));
     queue->fetch_rows++;
     queue->unacknowledged_rows++;
     queue->row_step = txn_step(run->txn);
     queue->row_was_undone = false;
-
-    TRY(modifier_load_row(&self->modifier, &record));
-    queue->row_in_hand = op->plan->path.source;
-    TRY(stream_move_on(run));
-    const struct table *table = catalog_table_by_id(queue->catalog, op->plan->path.source->table->layout.id);
-    TRY(modifier_change_row(&self->modifier, table, &record));
-    if (run->plan->bound->change != NULL)
-        return write_finish(run->txn, &table->layout);
-    queue->changed_rows++;
-    return modifier_finish(&self->modifier, table);
+    return change_row_in_time(self, &record);
 }
 
 static void dequeue_close(struct op *op)

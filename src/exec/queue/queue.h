@@ -18,10 +18,10 @@ struct queue_run {
     /* Set by the operators, and reset by the cursor. */
     int64_t changed_rows;
     int64_t unacknowledged_rows;
-    int64_t fetch_rows; /* stream rows that this fetch has read */
-    bool wants_acknowledgement;
-    uint64_t row_step;                /* that took the row whose matches are being returned */
-    bool row_was_undone;              /* set by the cursor: the rest of those matches are to be dropped */
+    int64_t fetch_rows;  /* stream rows that this fetch has read */
+    bool streams_pause;  /* set by UNION ALL: a channel says that it would wait, rather than begin a row */
+    uint64_t row_step;   /* that took the row whose matches are being returned */
+    bool row_was_undone; /* set by the cursor: the rest of those matches are to be dropped */
     const struct source *row_in_hand; /* whose slots hold the row last taken, or NULL */
 
     struct catalog *catalog; /* a reference to the last catalog that the plan was found to fit */
@@ -29,6 +29,11 @@ struct queue_run {
         *references; /* foreign keys' work for the end of the statement; NULL until there is any */
     bool is_nested;  /* the statement is part of such work, and `references` is that of the one it is for */
 };
+
+static inline bool queue_commits_before_waiting(const struct queue_run *queue)
+{
+    return queue->take_limit > 0 && queue->unacknowledged_rows > 0;
+}
 
 /* ERR_TABLE_LOST if DDL has changed a table or dropped an index that the plan reads. Costs nothing when the
  * catalog has not changed. */
