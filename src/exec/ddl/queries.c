@@ -137,6 +137,9 @@ static int refuse_any_row(const struct ddl *ddl, struct printer *sql, const stru
 {
     const char *row = NULL;
     int status = first_row(ddl, sql, describe_row, &row);
+    if (diag_failed(ddl->diag))
+        diag_append(ddl->diag, "The rows were being checked against constraint %s.",
+                    name_quote_part(constraint).text);
     if (status != STATUS_OK)
         return end_is_ok(status);
     return diag_error(ddl->diag, ERR_ROWS_VIOLATE, "Constraint %s cannot be added: %s has a row %s: %s.",
