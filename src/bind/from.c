@@ -44,14 +44,12 @@ int table_columns(struct binder *binder, const struct table *table, int first_sl
     return STATUS_OK;
 }
 
-static int no_such_system_view(struct binder *binder, const char *name)
+static void suggest_system_view(struct binder *binder, const char *name)
 {
     struct suggestion suggestion = { .wanted = name };
     for (size_t i = 0; system_view_at(i) != NULL; i++)
         suggest_consider(&suggestion, system_view_at(i)->name);
-    int status = diag_error(binder->diag, ERR_NO_TABLE, INFORMATION_SCHEMA " has no view %s.", name);
     suggest_append(&suggestion, binder->diag);
-    return status;
 }
 
 static int look_up(struct binder *binder, const struct object_name *name, struct object *object)
@@ -61,7 +59,12 @@ static int look_up(struct binder *binder, const struct object_name *name, struct
         TRY(catalog_require_schema(catalog, binder->diag, &(struct object_name){ .catalog = name->catalog }));
         TRY_ALLOC(object->name = arena_copy(binder->arena, name, sizeof *name));
         object->system = system_view_find(catalog, name);
-        return object->system == NULL ? no_such_system_view(binder, name->object) : STATUS_OK;
+        if (object->system != NULL)
+            return STATUS_OK;
+        int status =
+            diag_error(binder->diag, ERR_NO_TABLE, INFORMATION_SCHEMA " has no view %s.", name->object);
+        suggest_system_view(binder, name->object);
+        return status;
     }
     object->view = catalog_find_view(catalog, name);
     if (object->view == NULL)

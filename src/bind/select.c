@@ -66,8 +66,10 @@ static int bind_item(struct binder *binder, struct item *item)
 {
     if (item->value != NULL)
         return STATUS_OK;
-    if (item->ast->expr == NULL)
-        return bind_column_value(binder, &item->column, item->ast->span, &item->value);
+    if (item->ast->expr == NULL) {
+        struct named_column column = item->column;
+        return bind_column_value(binder, &column, item->ast->span, &item->value);
+    }
     struct block *block = binder->around.block;
     const struct ast_items *aliases = block->aliases;
     block->aliases = NULL;
