@@ -3,7 +3,9 @@
  *
  * When memory is spent, the groups that are in the table go on, and the rows of all others are set aside in a
  * sorter. They are grouped afterwards, one key at a time. The arguments of DISTINCT aggregates overflow in
- * the same way. */
+ * the same way.
+ *
+ * If the input is sorted, the table holds one group at a time, which ends at the first row of the next. */
 #include <stdalign.h>
 
 #include "exec/hash_table.h"
@@ -31,6 +33,8 @@ struct group_op {
     struct packer carried;
     struct sorter later_groups;
     struct sorter later_arguments; /* keyed like `seen` */
+    struct value *row_ahead;       /* the carried slots of that row */
+    bool has_row_ahead;
     bool is_filled;
     bool is_input_read; /* rows now come from later_groups */
     size_t groups_left;
@@ -50,7 +54,8 @@ static int group_create(struct op *op)
         self->state_offsets[i] = size;
         size += padded - padded % alignof(max_align_t);
     }
-    self->groups.payload_size = count == 0 ? 0 : sizeof(struct group) + size;
+    self->groups.payload_size = count == 0 && !op->plan->group.is_sorted ? 0 : sizeof(struct group) + size;
+    TRY_ALLOC(self->row_ahead = ARENA_ARRAY(&op->run->lifetime, struct value, op->plan->group.carried.count));
     sorter_init(&self->later_groups, op->run);
     sorter_init(&self->later_arguments, op->run);
     TRY(packer_create(&self->carried, op->run, op->plan->group.carried));
@@ -64,6 +69,7 @@ static void group_close(struct op *op)
     hash_table_clear(&self->seen);
     sorter_free(&self->later_groups);
     sorter_free(&self->later_arguments);
+    self->has_row_ahead = false;
     self->is_filled = false;
     self->is_input_read = false;
 }
@@ -153,18 +159,49 @@ static int step_later_arguments(struct group_op *self)
     }
 }
 
+/* Giving a group writes the input's slots, so they are put back as they were before it is asked again. */
+static int next_sorted_row(struct group_op *self)
+{
+    struct slot_list carried = self->carried.slots;
+    struct value *slots = self->op.run->slots;
+    if (self->has_row_ahead) {
+        for (int i = 0; i < carried.count; i++)
+            slots[carried.items[i]] = self->row_ahead[i];
+        self->has_row_ahead = false;
+        return STATUS_OK;
+    }
+    struct slice key;
+    TRY(op_next(self->op.input));
+    TRY(packer_key(&self->keys, &key));
+    if (self->groups.count == 0 ||
+        slice_equal(key, hash_table_key(&self->groups, hash_table_next(&self->groups, NULL))))
+        return STATUS_OK;
+    for (int i = 0; i < carried.count; i++)
+        self->row_ahead[i] = slots[carried.items[i]];
+    self->has_row_ahead = true;
+    return STATUS_END;
+}
+
+static inline int next_row(struct group_op *self)
+{
+    if (self->op.plan->group.is_sorted)
+        return next_sorted_row(self);
+    return self->is_input_read ? take_back(self, &self->later_groups) : op_next(self->op.input);
+}
+
 /* Ends with STATUS_END. */
 static int step_rows(struct group_op *self)
 {
     struct op *op = &self->op;
     bool has_keys = op->plan->group.keys.count > 0;
+    bool is_one_group = self->is_input_read || op->plan->group.is_sorted;
     struct group *group = NULL;
     bool is_new;
     if (!has_keys)
         TRY(find_group(self, &group, &is_new));
     for (;;) {
-        TRY(self->is_input_read ? take_back(self, &self->later_groups) : op_next(op->input));
-        if (has_keys && (group == NULL || !self->is_input_read))
+        TRY(next_row(self));
+        if (has_keys && (group == NULL || !is_one_group))
             TRY(find_group(self, &group, &is_new));
         arena_reset(&op->scratch);
         for (int i = 0; group != NULL && i < op->plan->group.aggregate_count; i++) {
@@ -190,10 +227,12 @@ static int fill(struct group_op *self)
     return STATUS_OK;
 }
 
-/* Leaves the groups of the table behind, and goes on to the next that was set aside. */
+/* Leaves the groups of the table behind, and goes on to the next that is waiting. */
 static int begin_later_group(struct group_op *self)
 {
     hash_table_clear(&self->groups);
+    if (self->has_row_ahead)
+        return STATUS_OK;
     if (!self->is_input_read)
         TRY(sorter_finish(&self->later_groups));
     self->is_input_read = true;
@@ -235,12 +274,12 @@ static int next_distinct(struct group_op *self)
 static int group_next(struct op *op)
 {
     struct group_op *self = (struct group_op *)op;
-    if (op->plan->group.aggregate_count == 0 && op->plan->group.keys.count > 0)
+    if (self->groups.payload_size == 0 && op->plan->group.keys.count > 0)
         return next_distinct(self);
     if (!self->is_filled)
         TRY(fill(self));
     if (self->groups_left == 0) {
-        if (sorter_is_empty(&self->later_groups))
+        if (!self->has_row_ahead && sorter_is_empty(&self->later_groups))
             return STATUS_END;
         TRY(begin_later_group(self));
         TRY(fill(self));

@@ -12,6 +12,7 @@ struct scan_op {
     struct range_list ranges;
     int ranges_begun;
     bool is_in_range;
+    bool can_qualify;
 };
 
 static int scan_op_create(struct op *op)
@@ -32,6 +33,7 @@ static int scan_op_open(struct op *op)
     struct scan_op *self = (struct scan_op *)op;
     const struct access_path *path = &op->plan->path;
     self->is_in_range = false;
+    TRY(eval_condition(op->run, &op->scratch, op->plan->precondition, &self->can_qualify));
     if (path->listed == NULL)
         return build_ranges(self);
     self->ranges_begun = self->ranges.count;
@@ -42,6 +44,8 @@ static int begin_range(struct scan_op *self)
 {
     const struct access_path *path = &self->op.plan->path;
     struct snapshot *snapshot = self->op.run->snapshot;
+    if (!self->can_qualify)
+        return STATUS_END;
     while (self->ranges_begun == self->ranges.count) {
         TRY(path->listed == NULL ? STATUS_END : subquery_next_listed(self->op.run, path->listed));
         TRY(build_ranges(self));

@@ -258,6 +258,14 @@ static int plan_any_of(struct planner *planner, const struct predicate *any, con
     return STATUS_OK;
 }
 
+/* Whether it only tests literals and parameters, as 1 = 0 does, and so can neither vary nor fail. */
+static bool is_foregone(const struct expr *expr)
+{
+    if (expr->kind != EXPR_COMPARE && expr->kind != EXPR_IS_NULL && expr->kind != EXPR_NOT)
+        return expr->kind == EXPR_CONSTANT || expr->kind == EXPR_PARAM;
+    return is_foregone(expr->args[0]) && is_foregone(expr->args[expr->arg_count - 1]);
+}
+
 /* A node with the best path. `uncovered` gets the predicates that its ranges do not stand for. */
 static int plan_path(struct planner *planner, enum plan_kind kind, const struct source *source,
                      const struct request *request, struct predicate_list *uncovered, struct plan **result)
@@ -292,7 +300,15 @@ static int plan_scan(struct planner *planner, const struct source *source, const
 {
     struct predicate_list uncovered = { 0 };
     TRY(plan_path(planner, PLAN_SCAN, source, request, &uncovered, plan));
-    return predicates_combine(planner, uncovered, &(*plan)->condition);
+    struct predicate_list once = { 0 };
+    struct predicate_list each = { 0 };
+    for (int i = 0; i < uncovered.count; i++) {
+        bool is_once = (*plan)->kind == PLAN_SCAN && is_foregone(uncovered.items[i]->expr);
+        TRY(predicates_add(planner, uncovered.items[i], is_once ? &once : &each));
+    }
+    if (once.count > 0)
+        TRY(predicates_combine(planner, once, &(*plan)->precondition));
+    return predicates_combine(planner, each, &(*plan)->condition);
 }
 
 static int plan_locked_scan(struct planner *planner, const struct source *source,

@@ -112,7 +112,8 @@ static int describe_group(struct description *out, const struct plan *plan)
 {
     if (plan->group.keys.count == 0)
         return describe_text(out, "Aggregate");
-    TRY(describe_text(out, plan->group.aggregate_count == 0 ? "Hash distinct on " : "Hash group by "));
+    TRY(describe_text(out, plan->group.is_sorted ? "Ordered " : "Hash "));
+    TRY(describe_text(out, plan->group.aggregate_count == 0 ? "distinct on " : "group by "));
     for (int i = 0; i < plan->group.keys.count; i++) {
         TRY(describe_text(out, i == 0 ? "" : ", "));
         TRY(describe_slot(out, plan->group.keys.items[i]));
@@ -264,6 +265,11 @@ static int explain_conditions(struct explainer *explainer, int indent, const str
     struct description *out = &explainer->out;
     if (plan->kind == PLAN_LOCK)
         return STATUS_OK;
+    if (plan->kind == PLAN_SCAN && plan->precondition != NULL) {
+        TRY(begin_line(explainer, indent, "only if: "));
+        TRY(describe_expr(out, plan->precondition));
+        TRY(end_line(explainer));
+    }
     if (plan->path.condition_count > 0) {
         TRY(begin_line(explainer, indent, "key: "));
         TRY(describe_ranges(out, &plan->path));

@@ -101,6 +101,32 @@ static void find_members(struct planner *planner, struct link *link)
     }
 }
 
+/* A comparison of a bare slot is never TRUE for a row that was extended with NULLs. */
+static bool rejects_nulls(const struct join_graph *graph, const struct link *link, int member)
+{
+    const struct expr *expr = link->predicate->expr;
+    int operands = expr->kind == EXPR_COMPARE ? 2 : expr->kind == EXPR_IN_LIST;
+    for (int i = 0; link->outer_join == NO_MEMBER && i < operands; i++) {
+        if (expr->args[i]->kind == EXPR_SLOT && graph->planner->member_of[expr->args[i]->slot] == member + 1)
+            return true;
+    }
+    return false;
+}
+
+/* The last first, since its ON then counts as part of the WHERE. */
+static void make_joins_inner(struct join_graph *graph)
+{
+    for (int index = graph->member_count - 1; index > 0; index--) {
+        struct member *member = &graph->members[index];
+        for (int i = 0; member->is_optional && i < graph->link_count; i++)
+            member->is_optional = !rejects_nulls(graph, &graph->links[i], index);
+        for (int i = 0; !member->is_optional && i < graph->link_count; i++) {
+            if (graph->links[i].outer_join == index)
+                graph->links[i].outer_join = NO_MEMBER;
+        }
+    }
+}
+
 static int list_links(const struct join_graph *graph, int index)
 {
     struct member *member = &graph->members[index];
@@ -129,8 +155,10 @@ int join_graph_build(struct planner *planner, const struct rel *join, struct pre
 
     /* What is derived for a stream would decide which orders it may have, and no optimization may. */
     label_slots(graph, true);
-    if (join->join.kind != JOIN_FULL && graph->driver == NO_MEMBER &&
-        planner_may(planner, OPTIMIZE_TRANSITIVITY))
+    bool may_rewrite = join->join.kind != JOIN_FULL && graph->driver == NO_MEMBER;
+    if (may_rewrite && planner_may(planner, OPTIMIZE_OUTER_TO_INNER))
+        make_joins_inner(graph);
+    if (may_rewrite && planner_may(planner, OPTIMIZE_TRANSITIVITY))
         TRY(transitive_add_links(graph));
     for (int i = 0; i < graph->link_count; i++)
         find_members(planner, &graph->links[i]);

@@ -150,7 +150,7 @@ static int search_from(struct search *search, int first)
     struct access_choice start;
     TRY(cost_member(search, &request, first, &start));
     bool needs_sort = request.order.count > 0 && !start.order.is_given;
-    bool ends_early = request.wanted_rows > 0 && start.order.is_given;
+    bool ends_early = request.wanted_rows > 0 && !needs_sort;
     double share = ends_early ? fmin(1, request.wanted_rows / start.rows) : 1;
     double rows = start.rows;
     search->cost = start.cost * share;

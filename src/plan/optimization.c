@@ -26,6 +26,7 @@ static const struct named_optimization optimizations[] = {
     { OPTIMIZE_TRANSITIVITY, "TRANSITIVITY", "Apply what confines a column to those that it is joined to." },
     { OPTIMIZE_OR_FACTORING, "OR_FACTORING", "Use by itself what every operand of an OR requires." },
     { OPTIMIZE_OR_KEYS, "OR_KEYS", "Search a key for each operand of an OR." },
+    { OPTIMIZE_OUTER_TO_INNER, "OUTER_TO_INNER", "Make a LEFT JOIN inner if the WHERE rejects its NULLs." },
 };
 
 const struct named_optimization *optimization_at(int index)

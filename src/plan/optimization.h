@@ -22,6 +22,7 @@ enum optimization {
     OPTIMIZE_TRANSITIVITY = 1 << 16,
     OPTIMIZE_OR_FACTORING = 1 << 17,
     OPTIMIZE_OR_KEYS = 1 << 18,
+    OPTIMIZE_OUTER_TO_INNER = 1 << 19,
 };
 
 struct named_optimization {

@@ -135,6 +135,23 @@ static int add_group(struct planner *planner, struct slot_list keys, struct plan
     return STATUS_OK;
 }
 
+/* Whether the order is by all the keys and nothing else. */
+static bool orders_groups(const struct rel *rel, struct order order)
+{
+    for (int key = 0; key < rel->group.key_count; key++) {
+        int i = 0;
+        while (i < order.count && order.keys[i].slot != rel->group.key_slots[key])
+            i++;
+        if (i == order.count)
+            return false;
+        for (int earlier = 0; earlier < key; earlier++) {
+            if (rel->group.key_slots[earlier] == rel->group.key_slots[key])
+                return false;
+        }
+    }
+    return order.count > 0 && order.count == rel->group.key_count;
+}
+
 static int plan_group(struct planner *planner, const struct rel *rel, const struct request *request,
                       struct plan **plan)
 {
@@ -142,7 +159,10 @@ static int plan_group(struct planner *planner, const struct rel *rel, const stru
     struct sort_key extreme;
     struct predicate_list above;
     TRY(pushdown_divide(planner, rel, request->predicates, &below.predicates, &above));
-    if (is_one_extreme(planner, rel, &extreme)) {
+    if (orders_groups(rel, request->order) && planner_may(planner, OPTIMIZE_KEY_ORDER)) {
+        below.order = request->order;
+        below.wanted_rows = request->wanted_rows * ROWS_PER_GROUP;
+    } else if (is_one_extreme(planner, rel, &extreme)) {
         below.order = (struct order){ 1, &extreme };
         below.wanted_rows = 1;
 
@@ -151,9 +171,12 @@ static int plan_group(struct planner *planner, const struct rel *rel, const stru
             TRY(leave_out_nulls(planner, extreme.slot, &below.predicates));
     }
     TRY(plan_rel(planner, rel->input, &below, plan));
-    if ((*plan)->is_ordered)
+    bool is_sorted = (*plan)->is_ordered && rel->group.key_count > 0;
+    if ((*plan)->is_ordered && !is_sorted)
         TRY(add_first_row_limit(planner, plan));
     TRY(add_group(planner, (struct slot_list){ rel->group.key_count, rel->group.key_slots }, plan));
+    (*plan)->is_ordered = is_sorted;
+    (*plan)->group.is_sorted = is_sorted;
     (*plan)->group.aggregate_count = rel->group.aggregate_count;
     (*plan)->group.aggregates = rel->group.aggregates;
     return plan_add_filter(planner, above, plan);

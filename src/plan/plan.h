@@ -124,6 +124,7 @@ struct plan {
     struct plan **arms;
     union {
         const struct expr *alternatives; /* an EXPR_OR */
+        const struct expr *precondition; /* of a PLAN_SCAN: tested once, before any row is read; or NULL */
         const struct rel *values;        /* a REL_VALUES */
         struct {
             const struct system_view *view;
@@ -145,6 +146,7 @@ struct plan {
         } join;
         struct {
             struct slot_list keys;
+            bool is_sorted; /* the rows of each group come together */
             int aggregate_count;
             const struct aggregation *aggregates;
             struct slot_list carried; /* what is read of an input row that has to be set aside */
