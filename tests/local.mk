@@ -2,14 +2,14 @@
 
 tests_matching = $(patsubst $(srcdir)/%,%,$(sort $(wildcard $(addprefix $(srcdir)/tests/,$1))))
 
-TEST_FILES = $(call tests_matching,scenario/*.txt shell/*.sh shell/*_test.c sql/*.txt unit/*_test.c project/*.sh)
+TEST_FILES = $(call tests_matching,crash/*_test.c scenario/*.txt shell/*.sh shell/*_test.c sql/*.txt unit/*_test.c project/*.sh)
 
-test_sources = $(call tests_matching,unit/*.c shell/*.c)
+test_sources = $(call tests_matching,crash/*.c unit/*.c shell/*.c)
 test_programs = $(basename $(filter %_test.c,$(test_sources)))
 test_helpers = $(patsubst %.c,%.o,$(filter-out %_test.c,$(test_sources)))
 
 EXTRA_DIST += \
-	$(filter-out $(test_programs) %.o %.d,$(call tests_matching,project/* scenario/* shell/* sql/* unit/*)) \
+	$(filter-out $(test_programs) %.o %.d,$(call tests_matching,crash/* project/* scenario/* shell/* sql/* unit/*)) \
 	tests/support/installed \
 	tests/support/run \
 	tests/support/tap.inc
@@ -40,6 +40,9 @@ $(filter tests/unit/%,$(test_programs)): %: %.o $(filter tests/unit/%,$(test_hel
 
 $(filter tests/shell/%,$(test_programs)): %: %.o $(filter tests/shell/%,$(test_helpers)) libcore.la
 	$(AM_V_CCLD)$(LINK) $^ -lutil $(LIBS)
+
+$(filter tests/crash/%,$(test_programs)): %: %.o $(filter tests/crash/%,$(test_helpers)) libcore.la
+	$(AM_V_CCLD)$(LINK) $^ $(LIBS)
 
 test-programs: all
 	@$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS) $(filter $(basename $(TEST_FILES)),$(test_programs))

@@ -1,0 +1,15 @@
+/* A model of the disk under one directory. It takes the place of fsync and fdatasync, for Berkeley DB too,
+ * and keeps what each sync has made durable: a file's bytes, or the directory's names. */
+#ifndef TESTS_CRASH_DISK_H
+#define TESTS_CRASH_DISK_H
+
+#include "tests/crash/crew.h"
+
+/* Starts the model, for this process and its children. All that the directory holds now is durable. */
+void disk_watch(const char *directory);
+
+/* With no process left in the directory: stops the model, and leaves in the directory what a power cut would.
+ * Of the 4 KiB blocks that were not synced, this percentage is kept, each by a throw of the dice. */
+void disk_cut_power(unsigned percent_kept, uint64_t *random);
+
+#endif
