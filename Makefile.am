@@ -33,6 +33,7 @@ include src/api/local.mk
 include shell/local.mk
 include man/local.mk
 include tests/local.mk
+include tests/bench/local.mk
 
 # ---- The libraries ----
 #

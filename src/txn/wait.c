@@ -3,8 +3,8 @@
  * process failed to make. */
 #include "txn/state.h"
 
-#define TICK (300 * MILLISECOND)
-#define SWEEP_INTERVAL (100 * MILLISECOND)
+#define TICK (500 * MILLISECOND)
+#define SWEEP_INTERVAL (250 * MILLISECOND)
 
 int64_t wait_lock_timeout(const struct txn *txn, uint64_t table)
 {

@@ -1,0 +1,16 @@
+/* What the kernel says that a process or a directory uses. */
+#ifndef TESTS_BENCH_GAUGE_H
+#define TESTS_BENCH_GAUGE_H
+
+#include <stdint.h>
+#include <sys/types.h>
+
+int64_t gauge_cpu_nanoseconds(pid_t pid);
+int64_t gauge_sleeps(pid_t pid); /* voluntary context switches */
+
+/* Private memory: the heap and the stack, without the mapped cache that all processes share. */
+int64_t gauge_private_kilobytes(pid_t pid);
+
+int64_t gauge_directory_kilobytes(const char *directory); /* of disk space */
+
+#endif
