@@ -8,6 +8,7 @@
 #include "tests/crash/disk.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,6 +26,7 @@ enum {
 };
 
 static const char *watched;
+static int (*before_fdatasync)(void);
 
 struct path {
     char text[PATH_SIZE];
@@ -122,7 +124,16 @@ __attribute__((visibility("default"))) int fsync(int fd)
 
 __attribute__((visibility("default"))) int fdatasync(int fildes)
 {
-    return model_sync(fildes, SYS_fdatasync);
+    int error = before_fdatasync == NULL ? 0 : before_fdatasync();
+    if (error == 0)
+        return model_sync(fildes, SYS_fdatasync);
+    errno = error;
+    return -1;
+}
+
+void disk_intercept(int (*hook)(void))
+{
+    before_fdatasync = hook;
 }
 
 static void empty(const char *directory)
