@@ -37,6 +37,7 @@ static int feed_tokens(struct parser *parser, struct automaton *automaton)
     for (;; token = lexer_next(&parser->lexer, token.kind)) {
         if (!reading_choose(automaton, &parser->lexer, &token))
             return syntax_error(parser, automaton, token);
+        TRY(syntax_check_keyword(parser, automaton, token));
         automaton_feed(automaton, token);
         TRY(parser->status);
         if (token.kind == TOKEN_FINISH)

@@ -7,4 +7,7 @@
 /* `token` is the latest that the parser's lexer gave, and has not been fed. Always gives an error. */
 int syntax_error(struct parser *parser, struct automaton *automaton, struct token token);
 
+/* For a token that fits: an error if it is a reserved word, and what follows shows that a name was meant. */
+int syntax_check_keyword(struct parser *parser, const struct automaton *automaton, struct token token);
+
 #endif

@@ -23,7 +23,8 @@ static const char *const sequence_readers[] = { "CURRVAL", "NEXTVAL", "SEQNUM" }
 static const char *const groupings[] = { "CUBE", "GROUPING", "ROLLUP" };
 
 static const char *const extracted_fields[] = {
-    "YEAR", "QUARTER", "MONTH", "WEEK", "DAY", "DAYOFWEEK", "DAYOFYEAR", "HOUR", "MINUTE", "SECOND",
+    "YEAR",      "QUARTER",   "MONTH", "WEEK",   "DAY",    "DAYOFMONTH",
+    "DAYOFWEEK", "DAYOFYEAR", "HOUR",  "MINUTE", "SECOND",
 };
 
 static bool is_among(const char *name, const char *const *names, size_t count)
@@ -110,7 +111,7 @@ int make_extract(struct parser *parser, struct span from, struct ast_name field,
     if (!is_among(field.text, extracted_fields, COUNT_OF(extracted_fields)))
         return diag_error_at(parser->diag, ERR_SYNTAX, field.span,
                              "EXTRACT has no field %s. Write YEAR, QUARTER, MONTH, WEEK, DAY, DAYOFWEEK, "
-                             "DAYOFYEAR, HOUR, MINUTE or SECOND.",
+                             "DAYOFMONTH, DAYOFYEAR, HOUR, MINUTE or SECOND.",
                              parser_excerpt(parser, field.span).text);
     return make_function(parser, from, field.text, OPERANDS(source), expr);
 }

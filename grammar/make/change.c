@@ -1,6 +1,7 @@
 /* Constructors of INSERT, UPDATE and DELETE. */
 #include "grammar/make/change.h"
 
+#include "grammar/make/name.h"
 #include "grammar/make/query.h"
 
 int make_change(struct parser *parser, enum ast_change_kind kind, struct span from, struct ast_table *target,
@@ -42,19 +43,35 @@ static int add_assignment(struct parser *parser, struct ast_assignments *list,
     return STATUS_OK;
 }
 
-int make_assignment(struct parser *parser, struct ast_assignments *list, struct ast_names columns,
-                    struct ast_expr *value)
+int make_assignee(struct parser *parser, struct ast_names columns, struct ast_assignment **assignee)
 {
+    TRY_ALLOC(*assignee = ARENA_NEW(parser->arena, struct ast_assignment));
+    **assignee = (struct ast_assignment){ .columns = columns };
+    return STATUS_OK;
+}
+
+int make_column_assignee(struct parser *parser, struct ast_names path, struct ast_assignment **assignee)
+{
+    path.count--;
+    TRY(make_assignee(parser, (struct ast_names){ 1, &path.items[path.count] }, assignee));
+    return make_qualified_name(parser, path, NAME_OF_OBJECT, &(*assignee)->table);
+}
+
+int make_assignment(struct parser *parser, struct ast_assignments *list,
+                    const struct ast_assignment *assignee, struct ast_expr *value)
+{
+    struct ast_names columns = assignee->columns;
     int value_count = value->kind == AST_ROW ? value->arg_count : 1;
     if (value->kind != AST_SUBQUERY && value_count != columns.count)
         return diag_error_at(parser->diag, ERR_VALUE_COUNT, value->span, "SET has %d %s for %d %s.",
                              value_count, value_count == 1 ? "value" : "values", columns.count,
                              columns.count == 1 ? "column" : "columns");
     if (value->kind != AST_ROW)
-        return add_assignment(parser, list, (struct ast_assignment){ columns, value });
+        return add_assignment(parser, list, (struct ast_assignment){ columns, value, assignee->table });
     for (int i = 0; i < columns.count; i++)
-        TRY(add_assignment(parser, list,
-                           (struct ast_assignment){ { 1, &columns.items[i] }, value->args[i] }));
+        TRY(add_assignment(
+            parser, list,
+            (struct ast_assignment){ { 1, &columns.items[i] }, value->args[i], assignee->table }));
     return STATUS_OK;
 }
 

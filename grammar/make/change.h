@@ -8,8 +8,12 @@
 int make_change(struct parser *parser, enum ast_change_kind kind, struct span from, struct ast_table *target,
                 struct ast_change **change);
 int make_change_end(struct parser *parser, struct ast_change *change, struct ast_items returning);
-int make_assignment(struct parser *parser, struct ast_assignments *list, struct ast_names columns,
-                    struct ast_expr *value);
+
+/* What stands before the = of an assignment: a list of columns, or one that may be qualified. */
+int make_assignee(struct parser *parser, struct ast_names columns, struct ast_assignment **assignee);
+int make_column_assignee(struct parser *parser, struct ast_names path, struct ast_assignment **assignee);
+int make_assignment(struct parser *parser, struct ast_assignments *list,
+                    const struct ast_assignment *assignee, struct ast_expr *value);
 int make_conflict(struct parser *parser, struct span from, struct ast_names columns,
                   struct ast_assignments assignments, struct ast_expr *where, struct ast_conflict **conflict);
 

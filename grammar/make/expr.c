@@ -151,6 +151,17 @@ int make_cast(struct parser *parser, struct span from, struct ast_expr *operand,
     return STATUS_OK;
 }
 
+int make_elapsed(struct parser *parser, struct span from, struct ast_exprs list,
+                 struct declared_type *qualifier, struct ast_expr **expr)
+{
+    struct ast_expr *difference;
+    TRY(make_checked_type(parser, qualifier));
+    TRY(make_parenthesized(parser, from, list, &difference));
+    TRY(make_cast(parser, from, difference, &qualifier->type, expr));
+    (*expr)->kind = AST_ELAPSED;
+    return STATUS_OK;
+}
+
 int make_when(struct parser *parser, struct ast_exprs *whens, struct ast_expr *test, struct ast_expr *result)
 {
     return make_more_exprs(parser, whens, OPERANDS(test, result));

@@ -2,6 +2,7 @@
 #ifndef GRAMMAR_MAKE_EXPR_H
 #define GRAMMAR_MAKE_EXPR_H
 
+#include "grammar/make/type.h"
 #include "grammar/parser.h"
 
 /* A list that lasts for the enclosing block. The constructors copy the lists that they are given. */
@@ -40,6 +41,10 @@ int make_in_query(struct parser *parser, bool negated, struct ast_expr *left, st
                   struct ast_expr **expr);
 int make_in_list(struct parser *parser, bool negated, struct ast_expr *left, struct ast_exprs list,
                  struct ast_expr **expr);
+/* (end - start) DAY(4) */
+int make_elapsed(struct parser *parser, struct span from, struct ast_exprs list,
+                 struct declared_type *qualifier, struct ast_expr **expr);
+
 int make_cast(struct parser *parser, struct span from, struct ast_expr *operand, const struct type *type,
               struct ast_expr **expr);
 int make_when(struct parser *parser, struct ast_exprs *whens, struct ast_expr *test, struct ast_expr *result);

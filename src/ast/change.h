@@ -9,6 +9,8 @@
 struct ast_assignment {
     struct ast_names columns;
     struct ast_expr *value;
+    struct ast_object_name
+        table; /* the qualifier of a single column; it has no `object` if none is written */
 };
 
 struct ast_assignments {

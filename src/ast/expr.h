@@ -16,6 +16,7 @@ enum ast_expr_kind {
     AST_DEFAULT,     /* the word DEFAULT, which the binder allows only as a value to be assigned */
     AST_CALL,        /* call(args): a function, an aggregate or an operator */
     AST_CAST,        /* args[0] to `cast` */
+    AST_ELAPSED,     /* (end - start) DAY(4): as AST_CAST, but only of an interval */
     AST_ROW,         /* (args): two or more */
     AST_COMPARE,     /* args[0] comparison args[1]; both may be rows */
     AST_AND,         /* two or more args */

@@ -48,6 +48,7 @@ struct binder {
     struct column_list outermost_columns; /* those of its FROM */
     struct pins *pins;                    /* NULL unless this is the query of CREATE VIEW */
     struct expr_list untyped_params;      /* uses that take whatever type the parameter ends with */
+    bool reads_user; /* which its nodes do not show, as the name is looked up while binding */
     int nesting;
     int query_nesting;
     size_t repeated_bytes; /* of the arena, taken by the repetitions that have ended */

@@ -139,7 +139,10 @@ static int no_such_function(struct binder *binder, const struct ast_expr *ast)
     for (int i = 0; function_at(i) != NULL; i++)
         suggest_consider(&suggestion, function_at(i)->name);
     int status = diag_error_at(binder->diag, ERR_NO_FUNCTION, ast->span, "There is no function %s.", name);
-    suggest_append(&suggestion, binder->diag);
+    if (strcmp(name, "NOW") == 0)
+        diag_append(binder->diag, "Write CURRENT_TIMESTAMP.");
+    else
+        suggest_append(&suggestion, binder->diag);
     return status;
 }
 
@@ -173,6 +176,7 @@ int bind_call(struct binder *binder, const struct ast_expr *ast, struct expr **e
     }
     TRY(call_check_count(binder, ast, function->min_args, function->max_args));
     TRY(bind_with_args(binder, ast, EXPR_CALL, expr));
+    binder->reads_user |= function->reads_user;
     return call_resolve(binder, function, *expr);
 }
 

@@ -92,15 +92,6 @@ static int vet_text(struct binder *binder, const struct ast_expr *ast, struct re
     return STATUS_OK;
 }
 
-/* USER, CURRENT_USER or SESSION_USER. */
-static bool reads_user(const struct expr *expr)
-{
-    bool reads = expr->kind == EXPR_CALL && strstr(expr->call->function->name, "USER") != NULL;
-    for (int i = 0; !reads && i < expr->arg_count; i++)
-        reads = reads_user(expr->args[i]);
-    return reads;
-}
-
 static int draft_row(struct binder *binder, const struct definition *draft, bool *reads, struct relation *row)
 {
     *row = (struct relation){ 0 };
@@ -128,7 +119,7 @@ int define_check(struct binder *binder, const struct definition *draft, const ch
     TRY(bind_derivation(binder, &(struct derivation){ ast, &row, 0 }, bind_condition, NO_SPAN, &condition));
     if (binder->statement->reads_clock)
         return refuse_in_check(binder, "the current date or time");
-    if (reads_user(condition))
+    if (binder->reads_user)
         return refuse_in_check(binder, "the current user");
     return stored == NULL ? STATUS_OK : rewrite_finish(&rewrite, stored);
 }

@@ -56,6 +56,26 @@ static int bind_cast(struct binder *binder, const struct ast_expr *ast, struct e
     return expr_convert(binder, *expr, &ast->cast, CONVERT_CAST);
 }
 
+/* Unlike CAST it takes no number, since in SELECT (a - b) day the word is surely meant as an alias. */
+static int bind_elapsed(struct binder *binder, const struct ast_expr *ast, struct expr **expr)
+{
+    TRY(bind_expr(binder, ast->args[0], expr));
+    const struct type *type = &(*expr)->type;
+    if (type->kind != TYPE_INTERVAL) {
+        return diag_error_at(
+            binder->diag, ERR_NEEDS_DATETIME, ast->span,
+            "The fields of an interval can follow a difference of datetimes, not %s. Before an "
+            "alias, write AS.",
+            type_name(type).text);
+    }
+    if (ast->cast.first_field < FIELD_DAY && type->first_field >= FIELD_DAY) {
+        return diag_error_at(binder->diag, ERR_UNSUPPORTED, ast->span,
+                             "A difference of datetimes in years or months is not supported. Use DATEDIFF.");
+    }
+    (*expr)->span = binder_place(binder, ast->span);
+    return expr_convert(binder, *expr, &ast->cast, CONVERT_CAST);
+}
+
 static int bind_junction(struct binder *binder, const struct ast_expr *ast, struct expr **expr)
 {
     TRY_ALLOC(*expr = expr_new(binder, ast->kind == AST_AND ? EXPR_AND : EXPR_OR, ast->span, ast->arg_count));
@@ -93,6 +113,7 @@ static bind_expr_fn *const BINDERS[] = {
     [AST_DEFAULT] = refuse_default,
     [AST_CALL] = bind_call,
     [AST_CAST] = bind_cast,
+    [AST_ELAPSED] = bind_elapsed,
     [AST_ROW] = refuse_row,
     [AST_COMPARE] = bind_comparison,
     [AST_AND] = bind_junction,

@@ -22,16 +22,24 @@ int find_position(struct binder *binder, const struct ast_expr *ast, int column_
     return STATUS_OK;
 }
 
-/* A position, or a bare name of a selected column, which wins over the tables' columns. *slot is -1 if the
- * key is neither. */
+/* A position; a bare name of a selected column, which wins over the tables' columns; or, after a set
+ * operation, the qualified name of one that its first query selects. *slot is -1 if the key is none of these.
+ */
 static int find_selected(struct binder *binder, const struct ast_expr *key, const struct column_list *columns,
                          int *slot)
 {
     int position = -1;
     TRY(find_position(binder, key, columns->count, &position));
     *slot = position < 0 ? -1 : columns->items[position].slot;
-    if (key->kind != AST_COLUMN || key->column.table.object != NULL)
+    if (key->kind != AST_COLUMN)
         return STATUS_OK;
+    if (key->column.table.object != NULL) {
+        for (int i = 0; *slot < 0 && i < columns->count; i++) {
+            if (column_is_taken_from(&columns->items[i], &key->column))
+                *slot = columns->items[i].slot;
+        }
+        return STATUS_OK;
+    }
     for (int i = 0; i < columns->count; i++) {
         const struct named_column *column = &columns->items[i];
         if (column->name == NULL || strcmp(column->name, key->column.name) != 0)
@@ -162,6 +170,8 @@ int bind_result_order(struct binder *binder, const struct ast_orders *ast, int f
     struct ordering ordering;
     block_enter(binder, &block, relation, first_slot);
     int status = bind_ordering(binder, ast, &(struct selection){ .columns = relation->columns }, &ordering);
+    if (status == -ERR_NO_QUALIFIER)
+        diag_append(binder->diag, "This ORDER BY can use only the columns that the first query selects.");
     if (status == STATUS_OK)
         status = ordering_apply(binder, &ordering, relation);
     block_leave(binder, &block);

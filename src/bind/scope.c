@@ -144,6 +144,31 @@ static int no_such_range(struct binder *binder, const struct ast_object_name *na
     return status;
 }
 
+int relation_require_range(struct binder *binder, const struct relation *relation,
+                           const struct ast_object_name *name)
+{
+    for (int i = 0; i < relation->range_count; i++) {
+        if (range_matches(&relation->ranges[i], name))
+            return STATUS_OK;
+    }
+    return diag_error_at(binder->diag, ERR_NO_QUALIFIER, name->span,
+                         "The table being changed does not go by the name %s. Write the column's name alone.",
+                         name->object);
+}
+
+bool column_is_taken_from(const struct named_column *column, const struct ast_column *name)
+{
+    for (int i = 0; column->from != NULL && i < column->from->range_count; i++) {
+        const struct range *range = &column->from->ranges[i];
+        int index = 0;
+        if (range_matches(range, &name->table) &&
+            column_list_find(&range->columns, name->name, &index) == 1 &&
+            range->columns.items[index].slot == column->from_slot)
+            return true;
+    }
+    return false;
+}
+
 static void suggest_columns(struct suggestion *suggestion, const struct column_list *columns)
 {
     for (int i = 0; i < columns->count; i++) {
@@ -158,7 +183,7 @@ static int no_such_column(struct binder *binder, const struct ast_expr *ast)
     int status = diag_error_at(binder->diag, ERR_NO_COLUMN, ast->span, "There is no column %s here.", name);
     if (strcmp(name, "SYSKEY") == 0) {
         diag_append(binder->diag,
-                    "A table that is clustered on its primary key has none, and a derived table "
+                    "A table that is clustered on its primary key has none, and a view, a derived table "
                     "or RETURN gives only the columns that it lists.");
         return status;
     }

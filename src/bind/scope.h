@@ -18,7 +18,9 @@ struct named_column {
     bool hidden;                         /* SYSKEY, which * and NATURAL leave out */
     struct expr *adapting;               /* what fills the slot, while that can still adapt to a type */
     const struct derivation *derivation; /* in place of a slot: a computed column of a view being changed */
-    bool *is_named; /* for a definition that must know which columns it depends on; or NULL */
+    bool *is_named;              /* for a definition that must know which columns it depends on; or NULL */
+    const struct relation *from; /* the FROM of the finished SELECT that gave it; or NULL */
+    int from_slot;               /* its slot in that SELECT */
 };
 
 static inline void column_note_named(const struct named_column *column)
@@ -113,6 +115,13 @@ int column_list_rename(struct binder *binder, struct column_list *list, const st
 
 /* An error if the relation has a range of that name already. */
 int relation_add_range(struct binder *binder, struct relation *relation, struct range range);
+
+/* An error unless `name` stands for the relation, which is the target of a change. */
+int relation_require_range(struct binder *binder, const struct relation *relation,
+                           const struct ast_object_name *name);
+
+/* Whether a SELECT gave the column by passing on the one that has this qualified name in its FROM. */
+bool column_is_taken_from(const struct named_column *column, const struct ast_column *name);
 
 /* Whether a column of this name can be reached without a qualifier. */
 bool scope_has_column(const struct binder *binder, const char *name);

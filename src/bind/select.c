@@ -201,19 +201,24 @@ static int bind_block(struct binder *binder, const struct ast_query *ast, struct
 int bind_select(struct binder *binder, const struct ast_query *ast, struct relation *relation)
 {
     int first_slot = binder->statement->slot_count;
-    struct relation from = { 0 };
+    struct relation *from = ARENA_NEW(binder->arena, struct relation);
+    TRY_ALLOC(from);
     if (ast->select.from != NULL)
-        TRY(bind_table(binder, ast->select.from, &from));
+        TRY(bind_table(binder, ast->select.from, from));
     else
-        TRY_ALLOC(from.rel = rel_one_row(binder, ast->span));
+        TRY_ALLOC(from->rel = rel_one_row(binder, ast->span));
     if (ast == binder->outermost)
-        binder->outermost_columns = from.columns;
+        binder->outermost_columns = from->columns;
 
     struct block block;
-    *relation = (struct relation){ .rel = from.rel, .flow = from.flow };
-    block_enter(binder, &block, &from, first_slot);
+    *relation = (struct relation){ .rel = from->rel, .flow = from->flow };
+    block_enter(binder, &block, from, first_slot);
     int status = bind_block(binder, ast, relation);
     block_leave(binder, &block);
+    for (int i = 0; i < relation->columns.count; i++) {
+        relation->columns.items[i].from = from;
+        relation->columns.items[i].from_slot = relation->columns.items[i].slot;
+    }
     return status;
 }
 

@@ -96,6 +96,8 @@ static int bind_set_list(struct binder *binder, const struct ast_assignments *as
     for (int i = 0; i < ast->count; i++) {
         const struct ast_names *names = &ast->items[i].columns;
         struct assignment *first = &list->items[list->count];
+        if (ast->items[i].table.object != NULL)
+            TRY(relation_require_range(binder, &list->target->old_row.relation, &ast->items[i].table));
         for (int name = 0; name < names->count; name++) {
             int column = 0;
             TRY(find_target_column(binder, list->target, &names->items[name], list->taken, &column));

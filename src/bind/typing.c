@@ -130,14 +130,12 @@ int expr_fold_call(struct binder *binder, struct expr *expr)
             return STATUS_OK;
         has_null |= expr->args[i]->constant.is_null;
     }
-    if (expr->arg_count == 0)
-        return STATUS_OK;
     if (has_null && !call->function->takes_nulls) {
         become_constant(expr, expr->type, value_null());
         return STATUS_OK;
     }
 
-    struct value *args = ARENA_ARRAY(binder->arena, struct value, expr->arg_count);
+    struct value *args = ARENA_ARRAY(binder->arena, struct value, expr->arg_count + 1);
     TRY_ALLOC(args);
     for (int i = 0; i < expr->arg_count; i++)
         args[i] = expr->args[i]->constant;

@@ -113,8 +113,8 @@ static int date_part_type(struct call *call, const struct argument *args, struct
     if (named == NULL || named->type != extract_type)
         return argument_refuse_word(
             call, args, 0, diag,
-            "'YEAR', 'QUARTER', 'MONTH', 'WEEK', 'DAY', 'DAYOFWEEK', 'DAYOFYEAR', 'HOUR', "
-            "'MINUTE' or 'SECOND'");
+            "'YEAR', 'QUARTER', 'MONTH', 'WEEK', 'DAY', 'DAYOFWEEK', 'DAYOFMONTH', 'DAYOFYEAR', "
+            "'HOUR', 'MINUTE' or 'SECOND'");
     return part_type(call, args, diag, named);
 }
 

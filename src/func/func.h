@@ -31,6 +31,7 @@ struct function {
     int min_args;
     int max_args;
     bool takes_nulls; /* otherwise a NULL argument makes the result NULL, without a call */
+    bool reads_user;  /* it is constant within a process, but not from one to the next */
 
     /* Checks call->arg_types and sets call->result. It may change an argument's type, and must change
      * TYPE_UNKNOWN; the binder then converts that argument. It may replace call->run, which starts as `call`,

@@ -38,9 +38,9 @@ static int user_type(struct call *call, const struct argument *args, struct diag
 }
 
 static const struct function functions[] = {
-    { .name = "CURRENT_USER", .min_args = 0, .max_args = 0, .type = user_type, .call = user },
-    { .name = "SESSION_USER", .min_args = 0, .max_args = 0, .type = user_type, .call = user },
-    { .name = "USER", .min_args = 0, .max_args = 0, .type = user_type, .call = user },
+    { .name = "CURRENT_USER", .reads_user = true, .type = user_type, .call = user },
+    { .name = "SESSION_USER", .reads_user = true, .type = user_type, .call = user },
+    { .name = "USER", .reads_user = true, .type = user_type, .call = user },
 };
 
 const struct function_family family_users = { functions, COUNT_OF(functions) };
