@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "storage/crash_point.h"
 #include "tests/crash/cue.h"
@@ -125,5 +126,5 @@ int main(void)
     test_gate(conn, SIGKILL);
     test_flush(conn);
     mx_close(conn);
-    return tap_end();
+    _exit(tap_end()); /* no check for leaks: a recovery knowingly loses Berkeley DB's handles */
 }

@@ -1,6 +1,7 @@
 /* Commits share syncs of the log, and a sync that fails is never taken for one that worked. */
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "storage/crash_point.h"
 #include "tests/crash/cue.h"
@@ -85,7 +86,7 @@ static void play_undisturbed_round(mx_conn *conn, int first_sync_error, int sync
 {
     for (int i = 0; i < ATTEMPTS; i++) {
         play_round(conn, first_sync_error);
-        if (group->syncs <= syncs_needed)
+        if (group->syncs_by_release == 1 && group->syncs <= syncs_needed)
             return;
     }
 }
@@ -96,8 +97,7 @@ static void test_group_commit(mx_conn *conn)
     tap_case(group->syncs == 2 && group->succeeded == COMMITTERS &&
                  sql_number(conn, "SELECT COUNT(*) FROM marks WHERE n >= 0") == COMMITTERS,
              "%d commits that arrive during a sync share the next one", COMMITTERS - 1);
-    tap_case(group->syncs_by_release > 1 || group->successes_by_release == 0,
-             "none returns before a sync has");
+    tap_case(group->successes_by_release == 0, "none returns before a sync has");
 }
 
 static void test_shared_failure(mx_conn *conn)
@@ -147,5 +147,5 @@ int main(void)
     tap_case(sql_number(conn, "SELECT SUM(n) FROM marks WHERE n IN (100, 300)") == 400,
              "and so has the database when it is opened again");
     mx_close(conn);
-    return tap_end();
+    _exit(tap_end()); /* no check for leaks: a recovery knowingly loses Berkeley DB's handles */
 }
