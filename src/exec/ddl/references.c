@@ -65,14 +65,30 @@ static const struct key_definition *choose_key(const struct definition *parent,
     return best;
 }
 
-static int check_pair(const struct ddl *ddl, const struct column *child, const struct column *parent)
+/* Whether storing a parent's value in the child could silently give another: 3.5 as 3, which is another row.
+ */
+static bool could_alter(const struct type *child, const struct type *parent)
 {
-    if (type_compatible(&child->type, &parent->type))
+    if (type_is_text(child))
+        return child->upshift && !parent->upshift;
+    if (type_is_exact(child) && type_is_exact(parent))
+        return child->scale < parent->scale;
+    if (child->kind == TYPE_TIMESTAMP && parent->kind == TYPE_DATE)
+        return false;
+    return child->kind != parent->kind || child->scale < parent->scale;
+}
+
+static int check_pair(const struct ddl *ddl, const struct column *child, const struct column *parent,
+                      bool is_copied)
+{
+    bool is_comparable = type_compatible(&child->type, &parent->type);
+    if (is_comparable && !(is_copied && could_alter(&child->type, &parent->type)))
         return STATUS_OK;
     return diag_error(ddl->diag, ERR_REFERENCE_MISMATCH,
-                      "Column %s is %s, so it cannot refer to %s, which is %s.",
+                      "Column %s is %s, so it cannot refer to %s, which is %s%s.",
                       name_quote_part(child->name).text, type_name(&child->type).text,
-                      name_quote_part(parent->name).text, type_name(&parent->type).text);
+                      name_quote_part(parent->name).text, type_name(&parent->type).text,
+                      is_comparable ? ", with ON UPDATE CASCADE: a new key might not be copied exactly" : "");
 }
 
 static int add_foreign_key(const struct ddl *ddl, struct definition *draft, const struct ast_constraint *ast)
@@ -102,7 +118,8 @@ static int add_foreign_key(const struct ddl *ddl, struct definition *draft, cons
     for (int i = 0; i < unique->part_count; i++) {
         int target = unique->parts[i].column;
         columns[i] = sources.parts[key_find_part(&targets, target)].column;
-        TRY(check_pair(ddl, &draft->columns[columns[i]], &parent->columns[target]));
+        TRY(check_pair(ddl, &draft->columns[columns[i]], &parent->columns[target],
+                       ast->reference.on_update == AST_CASCADE));
     }
     struct foreign_key key = { .name = ast->name.object,
                                .parent = parent->id,
