@@ -51,13 +51,22 @@ static pid_t start_stopped(enum place place)
 /* It meets the stuck gate first in mx_close, of the last connection of its process. */
 static void hold_and_leave(int row)
 {
-    mx_conn *conn = sql_open(DATABASE, "timeout=1");
+    mx_conn *conn = sql_open(DATABASE, "timeout=-1");
     sql_run(conn, TAKE, row);
     cues->leaver_holds_row = 1;
     cue_await(&cues->leaver_may_close, 1, "the gate to be stuck");
     int code = mx_close(conn);
     if (code != MX_OK && code != MX_LOCK_TIMEOUT)
         crew_fail("mx_close gave %d", code);
+}
+
+static void fail_to_open(int unused)
+{
+    (void)unused;
+    mx_conn *conn;
+    int code = mx_open(DATABASE, "timeout=1", &conn);
+    if (!cue_is_error(conn, code, MX_LOCK_TIMEOUT, ""))
+        crew_fail("mx_open did not time out");
 }
 
 static bool let_go(pid_t stopped, int signal_number)
@@ -82,6 +91,7 @@ static void test_gate(mx_conn *conn, int signal_number)
     cue_await(&cues->leaver_holds_row, 1, "a row to be taken");
     pid_t stopped = start_stopped(IN_GATE);
     cues->leaver_may_close = 1;
+    pid_t newcomer = crew_spawn(fail_to_open, 0);
 
     char culprit[32];
     snprintf(culprit, sizeof culprit, "Process %d ", stopped);
@@ -92,6 +102,7 @@ static void test_gate(mx_conn *conn, int signal_number)
              "one with no timeout can be cancelled");
     tap_case(mx_exec(hasty, "ROLLBACK WORK") == MX_OK && mx_close(patient) == MX_OK && cue_await_exit(leaver),
              "ROLLBACK and mx_close return meanwhile");
+    tap_case(cue_await_exit(newcomer), "mx_open in a new process times out");
 
     bool ended_well = let_go(stopped, signal_number);
     sql_run(conn, "DELETE FROM queue");
