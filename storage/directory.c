@@ -19,7 +19,6 @@
 #define FORMAT_FILE "format"
 #define NEW_FORMAT_FILE "format.mxengine-new"
 #define FORMAT_PREFIX "mxengine database format "
-#define LOCK_PATIENCE (60 * SECOND)
 
 enum {
     FORMAT_VERSION = 1,
@@ -94,15 +93,16 @@ int directory_open(struct store *store, struct diag *diag, const char *path)
 }
 
 /* Polls, because the holder may have been stopped and flock has no time limit. */
-int directory_lock(struct store *store, struct diag *diag)
+int directory_lock(struct store *store, struct diag *diag, int64_t patience)
 {
-    int64_t deadline = clock_deadline(LOCK_PATIENCE);
+    int64_t deadline = clock_deadline(patience);
     while (flock(store->directory_fd, LOCK_EX | LOCK_NB) != 0) {
         if (errno != EWOULDBLOCK && errno != EINTR)
             return diag_system_error(diag, errno, "lock", store->path);
         if (clock_steady() > deadline)
             return diag_error(diag, ERR_LOCK_TIMEOUT,
-                              "Another process has been opening or closing %s for a minute.", store->path);
+                              "Timed out waiting for another process to finish opening or closing %s.",
+                              store->path);
         usleep(500);
     }
     return STATUS_OK;

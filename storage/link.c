@@ -4,12 +4,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "storage/crash_point.h"
 #include "storage/store.h"
 #include "storage/tree.h"
-
-#define DEFAULT_PATIENCE (60 * SECOND)
 
 /* The library's only mutable global: fork has to be able to find every open store. */
 static struct {
@@ -120,7 +117,7 @@ static int attach_store(struct link *link, const char *directory, const struct l
         link->store = known;
         return STATUS_OK;
     }
-    TRY(directory_lock(store, link->diag));
+    TRY(directory_lock(store, link->diag, link->patience));
     int status = enter_directory(link, options);
     if (status != STATUS_OK)
         shared_detach(store);
@@ -133,7 +130,7 @@ static int attach_store(struct link *link, const char *directory, const struct l
 
 int link_open(struct link *link, struct diag *diag, const char *directory, const struct link_options *options)
 {
-    *link = (struct link){ .diag = diag, .slot = -1, .patience = DEFAULT_PATIENCE, .log_fd = -1 };
+    *link = (struct link){ .diag = diag, .slot = -1, .patience = options->patience, .log_fd = -1 };
     TRY_ALLOC(link->store = malloc(sizeof *link->store));
     *link->store = (struct store){ .directory_fd = -1, .shared_fd = -1, .liveness_fd = -1 };
 
@@ -158,7 +155,7 @@ static int close_store(struct link *link)
         place = &(*place)->next;
     *place = store->next;
 
-    TRY(directory_lock(store, link->diag));
+    TRY(directory_lock(store, link->diag, link->patience));
     int status = leave_directory(link);
     shared_detach(store);
     directory_unlock(store);

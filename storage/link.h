@@ -71,6 +71,7 @@ struct link_options {
     size_t area_reserved;  /* how much of that is given disk space at once; see link_reserve_area */
     uint32_t area_version; /* processes that differ in this cannot be in the database together */
     size_t cache_bytes;    /* counts only for the first process in */
+    int64_t patience;      /* as in struct link, and for others who are opening or closing */
 };
 
 /* Creates the database if the directory is missing or empty. link_close is safe after a failure. */

@@ -114,7 +114,7 @@ static inline struct slice slice_of_dbt(const DBT *dbt)
 
 /* directory.c: the directory and its format file. */
 int directory_open(struct store *store, struct diag *diag, const char *path);
-int directory_lock(struct store *store, struct diag *diag);
+int directory_lock(struct store *store, struct diag *diag, int64_t patience);
 void directory_unlock(struct store *store);
 int directory_inspect(struct store *store, struct diag *diag, bool *is_new);
 int directory_finish_creation(struct store *store, struct diag *diag);

@@ -50,7 +50,7 @@ int packer_keep(struct packer *packer, struct arena *arena, struct slice *row)
 
 int packer_unpack(const struct packer *packer, struct slice row)
 {
-    struct row_reader reader;
+    struct row_reader reader = { 0 };
     bool is_sound = packer->slots.count == 0 || row_open(&reader, row);
     for (int i = 0; is_sound && i < packer->slots.count; i++)
         is_sound = row_field(&reader, i, &packer->types[i], &packer->run->slots[packer->slots.items[i]]);

@@ -79,6 +79,7 @@ struct txn {
 };
 
 /* visit.c */
+int64_t txn_patience(const struct txn *txn);
 int txn_enter(struct txn *txn);
 int txn_enter_uncancelled(struct txn *txn);
 bool txn_enter_to_release(struct txn *txn);

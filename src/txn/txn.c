@@ -24,6 +24,7 @@ static int connect(struct txn *txn, const char *directory)
         .area_reserved = offsetof(struct board, tables),
         .area_version = BOARD_VERSION,
         .cache_bytes = txn->settings->cache_bytes,
+        .patience = txn_patience(txn),
     };
     TRY(link_open(&txn->link, txn->diag, directory, &options));
     txn->board = board_of(&txn->link);
@@ -216,7 +217,7 @@ static int undo_steps(struct txn *txn, uint64_t step)
     write_forget_deferred(txn);
     if (txn->stage.writes != NULL)
         TRY(write_set_undo(txn->stage.writes, step));
-    if (!txn_enter_to_release(txn))
+    if (txn->gate_is_stuck ? !txn_enter_to_release(txn) : txn_enter_uncancelled(txn) != STATUS_OK)
         return diag_error(txn->diag, ERR_ABORTED,
                           "The database is locked, so the transaction was rolled back.");
     int status = release_steps(txn, step);

@@ -23,19 +23,19 @@ static int enter(struct txn *txn, bool cancellable, int64_t patience)
     return status;
 }
 
-static int64_t usual_patience(const struct txn *txn)
+int64_t txn_patience(const struct txn *txn)
 {
     return txn->settings->lock_timeout > LEAST_PATIENCE ? txn->settings->lock_timeout : LEAST_PATIENCE;
 }
 
 int txn_enter(struct txn *txn)
 {
-    return enter(txn, true, usual_patience(txn));
+    return enter(txn, true, txn_patience(txn));
 }
 
 int txn_enter_uncancelled(struct txn *txn)
 {
-    return enter(txn, false, usual_patience(txn));
+    return enter(txn, false, txn_patience(txn));
 }
 
 /* For letting go of things, which cannot fail: without a visit, the caller leaves them for others to clear.
@@ -43,7 +43,7 @@ int txn_enter_uncancelled(struct txn *txn)
 bool txn_enter_to_release(struct txn *txn)
 {
     bool had_failed = diag_failed(txn->diag);
-    if (enter(txn, false, txn->gate_is_stuck ? 0 : usual_patience(txn)) == STATUS_OK)
+    if (enter(txn, false, txn->gate_is_stuck ? 0 : LEAST_PATIENCE) == STATUS_OK)
         return true;
     if (!had_failed)
         diag_forget_error(txn->diag);

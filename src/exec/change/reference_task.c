@@ -47,11 +47,10 @@ static int print_assignments(struct buffer *sql, const struct reference_task *ta
 {
     for (int i = 0; i < key->column_count; i++) {
         const struct column *column = &child->columns[key->columns[i]];
-        const char *value = sets_new_key(task) ? "?" : "NULL";
-        if (task_action(task) == ACTION_SET_DEFAULT && column->default_sql != NULL)
-            value = "DEFAULT";
-        TRY(buffer_printf(sql, "%s %s = %s", i == 0 ? " SET" : ",", name_quote_part(column->name).text,
-                          value));
+        TRY(buffer_printf(sql, "%s %s = ", i == 0 ? " SET" : ",", name_quote_part(column->name).text));
+        bool has_default = task_action(task) == ACTION_SET_DEFAULT && column->default_sql != NULL;
+        TRY(sets_new_key(task) ? buffer_printf(sql, "CAST(? AS %s)", type_name(&task->types[i]).text)
+                               : buffer_append_text(sql, has_default ? "DEFAULT" : "NULL"));
     }
     return STATUS_OK;
 }
