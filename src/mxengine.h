@@ -85,6 +85,9 @@ enum mx_transaction_state mx_transaction_state(const mx_conn *conn);
 /* How many rows the open transaction has taken through embedded statements. */
 int64_t mx_rows_taken(const mx_conn *conn);
 
+/* How many taken rows have gone back to their tables, by any rollback, since the connection opened. */
+int64_t mx_rows_returned(const mx_conn *conn);
+
 /* Undoes the transaction now. An open one becomes MX_TRANSACTION_ABORTED, so that a COMMIT further down a
  * script cannot acknowledge rows whose processing failed. */
 int mx_abort_transaction(mx_conn *conn);
@@ -129,8 +132,10 @@ enum mx_statement_kind {
 };
 enum mx_statement_kind mx_statement_kind(const mx_stmt *stmt);
 
-#define MX_STREAMS 1U    /* it reads a stream, so a fetch can wait */
-#define MX_TAKES_ROWS 2U /* it has an embedded DELETE or UPDATE */
+#define MX_STREAMS 1U      /* it reads a stream, so a fetch can wait */
+#define MX_TAKES_ROWS 2U   /* it has an embedded DELETE or UPDATE */
+#define MX_TAKES_AGAIN 4U  /* a row that it returned comes again if the transaction rolls back */
+#define MX_ONE_ROW_EACH 8U /* it takes rows, and no join can give several for one of them */
 unsigned mx_statement_traits(const mx_stmt *stmt);
 
 /* Rows that the last statement changed. */
@@ -242,6 +247,20 @@ const char *mx_error_message(const mx_conn *conn);
 /* What an error number, of either sign, means in general, and its SQLSTATE as an error and as a warning
  * (either array may be NULL). The string is constant; NULL if there is no such number. */
 const char *mx_error_summary(int number, char error_state[6], char warning_state[6]);
+
+/* ---- Settings and words ----
+ *
+ * The lists give constant strings in upper case, and NULL past their last. */
+
+const char *mx_setting_name(int index);
+
+/* The value of a setting of CONTROL QUERY DEFAULT, or NULL if there is no such setting; valid until a setting
+ * changes. *is_default is false if a statement has set it; the pointer may be NULL. CATALOG and SCHEMA give
+ * the name as it is stored, with no quotes. */
+const char *mx_setting(const mx_conn *conn, const char *name, bool *is_default);
+
+const char *mx_keyword(int index, bool *is_reserved); /* the pointer may be NULL */
+const char *mx_function_name(int index);
 
 /* ---- Finding where a statement ends ---- */
 

@@ -63,9 +63,11 @@ int statement_compile(mx_stmt *stmt)
 
 int statement_start(mx_stmt *stmt)
 {
-    bool is_serializable = transaction_isolation(stmt->conn) == ISOLATION_SERIALIZABLE;
+    bool locks_tables = false;
+    if (!stmt->program->bound->has_stream)
+        TRY(transaction_isolate(stmt->conn, &locks_tables));
     int status;
-    while ((status = program_lock(stmt->program, is_serializable)) == STATUS_AGAIN)
+    while ((status = program_lock(stmt->program, locks_tables)) == STATUS_AGAIN)
         TRY(statement_compile(stmt));
     TRY(status);
     if (stmt->ast->kind != AST_STATEMENT_EXPLAIN)

@@ -118,6 +118,11 @@ void mx_withdraw_cancel(mx_conn *conn)
         txn_withdraw_cancel(conn->txn);
 }
 
+const char *mx_setting(const mx_conn *conn, const char *name, bool *is_default)
+{
+    return conn == NULL || name == NULL ? NULL : settings_value(&conn->settings, name, is_default);
+}
+
 int64_t mx_row_count(const mx_conn *conn)
 {
     return conn == NULL ? 0 : conn->row_count;

@@ -17,6 +17,7 @@ struct mx_conn {
     struct arena exec_arena;
 
     int64_t row_count;
+    int64_t rows_returned;
     int last_status;
     struct diag diag;
     mx_condition *views; /* points at `view_room`, so that a call on a const connection can fill them */

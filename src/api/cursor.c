@@ -136,6 +136,7 @@ static int end_with_failure(struct fetch *fetch, int status)
     const struct queue_run *queue = &stmt->program->queue;
     if (queue->row_in_hand != NULL && queue->row_step >= fetch->step)
         queue_name_row(stmt->program->run, queue->row_in_hand);
+    stmt->conn->rows_returned += queue->unacknowledged_rows - fetch->earlier_rows;
     cursor_shut(stmt);
     if (fetch->earlier_rows == 0 || stmt->conn->transaction.is_open)
         return transaction_fail_work(stmt->conn, fetch->step, status);

@@ -12,4 +12,5 @@ core_sources += \
 	src/api/settings.c src/api/settings.h \
 	src/api/split.c \
 	src/api/statement.c src/api/statement.h \
-	src/api/transaction.c src/api/transaction.h
+	src/api/transaction.c src/api/transaction.h \
+	src/api/words.c

@@ -11,6 +11,7 @@
 #include "base/suggest.h"
 #include "catalog/catalog.h"
 #include "grammar/parse.h"
+#include "mxengine.h"
 #include "plan/optimization.h"
 
 #define HUNDREDTH (10 * MILLISECOND)
@@ -258,10 +259,34 @@ static int find_setting(struct diag *diag, const char *name, int *index)
     return status;
 }
 
+const char *mx_setting_name(int index)
+{
+    return index < 0 || index >= SETTING_COUNT ? NULL : table[index].name;
+}
+
+static const char *reset_value(const struct settings *settings, int index)
+{
+    return settings->options[index] != NULL ? settings->options[index] : table[index].initial;
+}
+
+const char *settings_value(const struct settings *settings, const char *name, bool *is_default)
+{
+    int index = 0;
+    while (index < SETTING_COUNT && strcasecmp(table[index].name, name) != 0)
+        index++;
+    if (index == SETTING_COUNT)
+        return NULL;
+    if (is_default != NULL)
+        *is_default = settings->values[index] == NULL;
+    if (table[index].set == set_name)
+        return strcmp(table[index].name, "CATALOG") == 0 ? settings->catalog : settings->schema;
+    return settings->values[index] != NULL ? settings->values[index] : reset_value(settings, index);
+}
+
 /* Sets one, and remembers the text in `kept`. */
 static int apply(struct settings *settings, struct diag *diag, int index, const char *value, char **kept)
 {
-    const char *fallback = settings->options[index] != NULL ? settings->options[index] : table[index].initial;
+    const char *fallback = reset_value(settings, index);
     char *copy = NULL;
     if (value != NULL)
         TRY_ALLOC(copy = strdup(value));

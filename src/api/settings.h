@@ -45,6 +45,9 @@ void settings_free(struct settings *settings);
 /* A NULL value resets the setting, and a NULL name resets all. */
 int settings_change(struct settings *settings, struct diag *diag, const char *name, const char *value);
 
+/* As mx_setting. */
+const char *settings_value(const struct settings *settings, const char *name, bool *is_default);
+
 /* Reads a number of hundredths of a second, where -1 is for ever. */
 int settings_parse_timeout(struct diag *diag, const char *name, const char *text, int64_t *timeout);
 

@@ -264,5 +264,7 @@ unsigned mx_statement_traits(const mx_stmt *stmt)
     if (stmt == NULL || stmt->program == NULL)
         return 0;
     const struct bound_statement *bound = stmt->program->bound;
-    return (bound->has_stream ? MX_STREAMS : 0) | (bound->embedded != NULL ? MX_TAKES_ROWS : 0);
+    bool takes_rows = bound->embedded != NULL;
+    return (bound->has_stream ? MX_STREAMS : 0) | (takes_rows ? MX_TAKES_ROWS | MX_TAKES_AGAIN : 0) |
+           (takes_rows && stmt->program->run->plan->matches_once ? MX_ONE_ROW_EACH : 0);
 }

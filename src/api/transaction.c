@@ -5,7 +5,10 @@
 #include <stdlib.h>
 
 #include "api/cursor.h"
+#include "catalog/definition.h"
 #include "catalog/name.h"
+#include "txn/schema.h"
+#include "txn/snapshot.h"
 
 struct savepoint {
     struct savepoint *older;
@@ -52,10 +55,41 @@ int64_t mx_rows_taken(const mx_conn *conn)
     return conn == NULL ? 0 : conn->transaction.rows_taken;
 }
 
-enum isolation transaction_isolation(const mx_conn *conn)
+int64_t mx_rows_returned(const mx_conn *conn)
 {
-    enum isolation isolation = conn->transaction.modes.isolation;
-    return isolation != ISOLATION_UNSAID ? isolation : conn->settings.isolation;
+    return conn == NULL ? 0 : conn->rows_returned;
+}
+
+static int freeze(mx_conn *conn, struct arena *arena)
+{
+    TRY(catalog_refresh(conn->txn, &conn->diag, &conn->catalog));
+    uint64_t *tables = ARENA_ARRAY(arena, uint64_t, catalog_count(conn->catalog) + 1);
+    TRY_ALLOC(tables);
+    int count = 0;
+    tables[count++] = CATALOG_TABLE;
+    for (size_t i = 0; i < catalog_count(conn->catalog); i++) {
+        if (catalog_at(conn->catalog, i)->kind == OBJECT_TABLE)
+            tables[count++] = catalog_at(conn->catalog, i)->id;
+    }
+    return snapshot_freeze_transaction(conn->txn, tables, count, catalog_version(conn->catalog));
+}
+
+int transaction_isolate(mx_conn *conn, bool *locks_tables)
+{
+    struct transaction *transaction = &conn->transaction;
+    enum isolation said = transaction->modes.isolation;
+    bool is_serializable =
+        (said != ISOLATION_UNSAID ? said : conn->settings.isolation) == ISOLATION_SERIALIZABLE;
+    *locks_tables = is_serializable && !transaction->modes.is_read_only;
+    if (!is_serializable || *locks_tables || !transaction->is_open || transaction->is_frozen)
+        return STATUS_OK;
+    struct arena arena = { 0 };
+    int status = STATUS_AGAIN;
+    while (status == STATUS_AGAIN)
+        status = freeze(conn, &arena);
+    arena_free(&arena);
+    transaction->is_frozen = status == STATUS_OK;
+    return status;
 }
 
 static void forget(struct transaction *transaction)
@@ -78,6 +112,7 @@ static void abort_transaction(mx_conn *conn)
     struct transaction *transaction = &conn->transaction;
     txn_rollback(conn->txn);
     void_rows_from(conn, 0);
+    conn->rows_returned += transaction->rows_taken;
     transaction->rows_taken = 0;
     transaction->is_aborted = transaction->is_open || awaits_acknowledgement(conn);
     if (!transaction->is_aborted)
@@ -134,6 +169,8 @@ int transaction_begin_step(mx_conn *conn, bool writes)
 static int commit(mx_conn *conn)
 {
     int status = txn_commit(conn->txn);
+    if (status != STATUS_OK && status != -ERR_OUTCOME_UNKNOWN)
+        conn->rows_returned += conn->transaction.rows_taken;
     if (status != STATUS_OK)
         void_rows_from(conn, 0);
     for (mx_stmt *cursor = conn->cursors; cursor != NULL; cursor = cursor->next_cursor)
@@ -256,6 +293,7 @@ int savepoint_roll_back(mx_conn *conn, const char *name)
     if (status != STATUS_OK)
         return transaction_abort(conn, status);
     void_rows_from(conn, savepoint->step);
+    conn->rows_returned += conn->transaction.rows_taken - savepoint->rows_taken;
     conn->transaction.rows_taken = savepoint->rows_taken;
     return STATUS_OK;
 }

@@ -20,6 +20,7 @@ struct transaction {
     bool autobegin;
     bool is_open;
     bool is_aborted;
+    bool is_frozen;
     struct transaction_modes modes; /* of this transaction, or else of the next */
     int64_t rows_taken;
     struct savepoint *savepoints; /* newest first */
@@ -27,7 +28,9 @@ struct transaction {
 
 void transaction_free(struct transaction *transaction);
 
-enum isolation transaction_isolation(const mx_conn *conn);
+/* Before a statement that reads: sees to it that the transaction is as isolated as it asked to be, and says
+ * whether that takes table locks. One that is READ ONLY needs none, since it reads a single snapshot. */
+int transaction_isolate(mx_conn *conn, bool *locks_tables);
 
 /* An error if the transaction has been aborted. */
 int transaction_check(mx_conn *conn);

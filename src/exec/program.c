@@ -94,6 +94,8 @@ static int build(const struct program_context *context, const struct ast_stateme
     program->bound = plan->bound;
     TRY(create_snapshot(context->run.txn, program));
     TRY(run_create(&context->run, plan, &program->run));
+    if (plan->bound->has_stream)
+        snapshot_follow_present(program->snapshot);
     program->run->snapshot = program->snapshot;
     program->run->queue = &program->queue;
     return STATUS_OK;

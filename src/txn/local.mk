@@ -10,6 +10,7 @@ core_sources += \
 	src/txn/layout.c src/txn/layout.h \
 	src/txn/litter.c \
 	src/txn/lock.c src/txn/lock.h \
+	src/txn/numbering.c \
 	src/txn/peers.c \
 	src/txn/pinned.c src/txn/pinned.h \
 	src/txn/ring.c src/txn/ring.h \

@@ -21,6 +21,7 @@ struct pin {
 struct snapshot {
     struct txn *txn;
     struct write_set *writes; /* a reference, or NULL if no work of its own is visible */
+    bool follows_present;
     uint64_t step;
     uint64_t epoch;
     uint64_t undo_count;

@@ -14,6 +14,8 @@ _Static_assert((int)CATALOG_TABLE == (int)TREE_CATALOG, "the catalog's tree must
 
 uint64_t txn_schema_version(const struct txn *txn)
 {
+    if (txn->frozen != NULL)
+        return snapshot_schema_version(txn->frozen);
     uint64_t visible = txn->schema_step < txn->step ? txn->schema_step : txn->earlier_schema_step;
     return visible != 0 ? OWN_VERSION | visible : txn->board->schema_commit;
 }

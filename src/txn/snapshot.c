@@ -31,22 +31,35 @@ void snapshot_free(struct snapshot *snapshot)
     free(snapshot);
 }
 
+static const struct pin *frozen_pin(const struct snapshot *snapshot, uint64_t table)
+{
+    const struct snapshot *frozen = snapshot->follows_present ? NULL : snapshot->txn->frozen;
+    for (int i = 0; frozen != NULL && i < frozen->pin_count; i++) {
+        if (frozen->pins[i].table == table)
+            return &frozen->pins[i];
+    }
+    return NULL;
+}
+
 static int move_pin(struct snapshot *snapshot, struct pin *pin)
 {
     struct txn *txn = snapshot->txn;
     struct table_state *table;
     TRY(board_table(&txn->link, pin->table, &table));
-    if (table->last_sync_commit > snapshot->sync_commit)
+    const struct pin *frozen = frozen_pin(snapshot, pin->table);
+    uint64_t commit = frozen != NULL ? frozen->commit : table->last_commit;
+    if (frozen == NULL && table->last_sync_commit > snapshot->sync_commit)
         snapshot->sync_commit = table->last_sync_commit;
-    if (pin->commit == table->last_commit && pin->claim != NULL)
+    if (pin->commit == commit && pin->claim != NULL)
         return STATUS_OK;
-    snapshot->epoch += pin->commit != table->last_commit;
+    snapshot->epoch += pin->commit != commit;
     if (pin->claim != NULL)
         claim_release(txn, pin->claim);
     pin->claim = NULL;
     TRY(board_claim(&txn->link, table, CLAIM_PIN, &pin->claim));
-    pin->commit = table->last_commit;
-    pin->claim->pin.commit = table->last_commit;
+    pin->commit = commit;
+    pin->claim->pin.commit = commit;
+    pin->claim->pin.has_versions = frozen != NULL && frozen->claim->pin.has_versions;
     return STATUS_OK;
 }
 
@@ -54,6 +67,11 @@ static int move_pin(struct snapshot *snapshot, struct pin *pin)
 int snapshot_pin(struct snapshot *snapshot)
 {
     struct txn *txn = snapshot->txn;
+    if (snapshot->follows_present && txn->frozen != NULL &&
+        txn->frozen->schema_version != txn->board->schema_commit)
+        return diag_error(
+            txn->diag, ERR_TABLE_LOST,
+            "The catalog has changed since this READ ONLY transaction began, so it cannot read a stream.");
     for (int i = 0; i < snapshot->pin_count; i++) {
         struct table_state *table;
         TRY(board_table(&txn->link, snapshot->pins[i].table, &table));
@@ -113,6 +131,26 @@ int snapshot_take(struct snapshot *snapshot)
     TRY(status);
     see_own_work(snapshot);
     return txn_await_durable(txn, snapshot->sync_commit);
+}
+
+int snapshot_freeze_transaction(struct txn *txn, const uint64_t *tables, int table_count,
+                                uint64_t schema_version)
+{
+    struct snapshot *snapshot;
+    TRY(snapshot_create(txn, tables, table_count, &snapshot));
+    int status = snapshot_take(snapshot);
+    if (status == STATUS_OK && snapshot->schema_version != schema_version)
+        status = STATUS_AGAIN;
+    if (status == STATUS_OK)
+        txn->frozen = snapshot;
+    else
+        snapshot_free(snapshot);
+    return status;
+}
+
+void snapshot_follow_present(struct snapshot *snapshot)
+{
+    snapshot->follows_present = true;
 }
 
 void snapshot_release(struct snapshot *snapshot)

@@ -16,6 +16,15 @@ void snapshot_free(struct snapshot *snapshot);
 /* Takes the snapshot, or moves it on to the present. */
 int snapshot_take(struct snapshot *snapshot);
 
+/* Until the transaction ends, each snapshot that it takes is of this moment, and so is the catalog's version.
+ * The tables must be all that it can read, the catalog included. STATUS_AGAIN if the catalog is not at this
+ * version. */
+int snapshot_freeze_transaction(struct txn *txn, const uint64_t *tables, int table_count,
+                                uint64_t schema_version);
+
+/* Keeps a stream's snapshot out of that. */
+void snapshot_follow_present(struct snapshot *snapshot);
+
 /* Lets go of the state, until it is taken again. */
 void snapshot_release(struct snapshot *snapshot);
 

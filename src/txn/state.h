@@ -37,6 +37,7 @@ struct tree_change {
 };
 
 struct consumer;
+struct snapshot;
 
 struct txn {
     struct link link;
@@ -48,7 +49,8 @@ struct txn {
     bool gate_is_stuck; /* the last try at a visit failed, so clean-up does not wait for one */
 
     uint64_t step;
-    uint64_t first_step; /* of this transaction */
+    uint64_t first_step;     /* of this transaction */
+    struct snapshot *frozen; /* see snapshot_freeze_transaction */
     struct stage stage;
     uint64_t syskeys_used;    /* provisional ones; they do not repeat, since a held cursor may remember one */
     uint64_t earlier_syskeys; /* used by earlier transactions */

@@ -31,8 +31,10 @@ static int subscribe(struct subscriber *subscriber, struct snapshot *snapshot)
 {
     struct txn *txn = subscriber->txn;
     struct table_state *table;
-    if (snapshot != NULL)
+    if (snapshot != NULL) {
+        snapshot_follow_present(snapshot);
         TRY(snapshot_pin(snapshot));
+    }
     TRY(board_table(&txn->link, subscriber->layout->id, &table));
     TRY(board_claim(&txn->link, table, CLAIM_SUBSCRIBER, &subscriber->claim));
     subscriber->table = table;

@@ -5,6 +5,7 @@
 
 #include "storage/crash_point.h"
 #include "storage/flush.h"
+#include "txn/snapshot.h"
 #include "txn/state.h"
 
 static int join_board(struct txn *txn)
@@ -68,6 +69,7 @@ int txn_close(struct txn *txn)
 {
     if (txn->peer != NULL && !txn_is_inherited(txn))
         leave_board(txn);
+    snapshot_free(txn->frozen);
     txn->link.cancellable = false;
     int status = link_close(&txn->link);
     write_forget_deferred(txn);
@@ -87,6 +89,8 @@ int txn_close(struct txn *txn)
 /* Forgets the transaction privately, once the board has. */
 static void start_afresh(struct txn *txn)
 {
+    snapshot_free(txn->frozen);
+    txn->frozen = NULL;
     stage_start_afresh(&txn->stage);
     write_forget_deferred(txn);
     txn->table_count = 0;

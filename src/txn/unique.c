@@ -5,6 +5,9 @@
 
 bool unique_applies(const struct layout *layout, int key, const struct value *values)
 {
+    if (key == 0 && layout->has_syskey)
+        return !values[layout->column_count].is_null &&
+               values[layout->column_count].exact < PROVISIONAL_SYSKEY;
     bool applies = layout->keys[key].unique;
     for (int i = 0; applies && i < layout->keys[key].part_count; i++)
         applies = !values[layout->keys[key].parts[i].column].is_null;
@@ -79,7 +82,7 @@ int unique_claim_keys(struct txn *txn, const struct layout *layout, const struct
     struct key_attempt attempt = { layout, values, first, -1 };
     bool has_unique_key = false;
     for (int key = 0; key < layout->key_count; key++)
-        has_unique_key |= layout->keys[key].unique;
+        has_unique_key |= unique_applies(layout, key, values);
     int status = has_unique_key ? wait_for_lock(txn, layout, attempt_keys, &attempt) : STATUS_OK;
     *taken = attempt.taken;
     return status;

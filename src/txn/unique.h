@@ -16,6 +16,7 @@ int unique_claim_keys(struct txn *txn, const struct layout *layout, const struct
 int unique_find(struct txn *txn, const struct layout *layout, int key, struct slice prefix,
                 struct buffer *copy, struct record *record);
 
+/* Whether the row must be checked against keys[key]. A SYSKEY need not be, unless the row brings its own. */
 bool unique_applies(const struct layout *layout, int key, const struct value *values);
 
 #endif

@@ -42,7 +42,7 @@ int write_try_insert(struct txn *txn, const struct layout *layout, struct value 
     TRY(unique_claim_keys(txn, layout, values, first, taken));
     if (*taken >= 0)
         return STATUS_OK;
-    if (layout->has_syskey)
+    if (layout->has_syskey && values[layout->column_count].is_null)
         values[layout->column_count] = value_exact(PROVISIONAL_SYSKEY + (int64_t)txn->syskeys_used++);
     return stage_new_row(txn, layout, values);
 }
@@ -159,32 +159,4 @@ void write_forget_deferred(struct txn *txn)
 {
     write_set_release(txn->deferred);
     txn->deferred = NULL;
-}
-
-/* The count lives on the board, and each commit that used it stores it:  'I' table -> count (8). */
-static int count_identity(struct txn *txn, struct table_state *table, uint64_t *ordinal)
-{
-    if (!table->identity_is_known) {
-        struct system_key key;
-        struct slice stored;
-        int status = tree_get(&txn->link, TREE_SYSTEM, system_key(&key, RECORD_IDENTITY, table->id), &stored);
-        TRY(end_is_ok(status));
-        if (status == STATUS_OK && stored.length != sizeof *ordinal)
-            return txn_damaged(txn);
-        table->identities_used = status == STATUS_OK ? get_u64(stored.data) : 0;
-        board_order_stores();
-        table->identity_is_known = true;
-    }
-    *ordinal = table->identities_used++;
-    return STATUS_OK;
-}
-
-int write_next_identity(struct txn *txn, const struct layout *layout, uint64_t *ordinal)
-{
-    struct held_table *held = held_table_find(txn, layout->id);
-    held->uses_identity = true;
-    TRY(txn_enter(txn));
-    int status = count_identity(txn, claim_table(txn->board, held->claim), ordinal);
-    txn_leave(txn);
-    return status;
 }

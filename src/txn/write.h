@@ -28,6 +28,16 @@ int write_finish(struct txn *txn, const struct layout *layout);
 
 int write_delete(struct txn *txn, const struct layout *layout, const struct record *old);
 
+/* For a restore: no SYSKEY up to this one will be assigned. An insert keeps a SYSKEY that it is given, rather
+ * than NULL, and that must be one of these. */
+int write_reserve_syskeys(struct txn *txn, int64_t through);
+
+/* No row has had a SYSKEY above this. */
+int write_last_syskey(struct txn *txn, int64_t *last);
+
+/* What write_next_identity would give. Needs no lock. */
+int write_identities_used(struct txn *txn, const struct layout *layout, uint64_t *count);
+
 /* Counts the values that the table's identity column has handed out: gives 0, 1, 2... Never undone. */
 int write_next_identity(struct txn *txn, const struct layout *layout, uint64_t *ordinal);
 
