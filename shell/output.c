@@ -17,6 +17,7 @@ void output_open(struct output *output, int descriptor)
     output->terminal = isatty(descriptor) == 1;
     output->after_gap = false;
     output->error = 0;
+    output->log = NULL;
     output->length = 0;
 }
 
@@ -40,11 +41,18 @@ static int write_all(int descriptor, const char *data, size_t length)
     }
 }
 
-bool output_flush(struct output *output)
+static void drain(struct output *output)
 {
     if (output->error == 0 && output->length > 0)
         output->error = write_all(output->descriptor, output->buffer, output->length);
     output->length = 0;
+}
+
+bool output_flush(struct output *output)
+{
+    drain(output);
+    if (output->log != NULL)
+        drain(output->log);
     return output->error == 0;
 }
 
@@ -60,7 +68,7 @@ void output_resume(struct output *output)
 static char *claim(struct output *output, size_t wanted, size_t *count)
 {
     if (output->length == sizeof output->buffer)
-        (void)output_flush(output);
+        drain(output);
     size_t room = sizeof output->buffer - output->length;
     char *place = output->buffer + output->length;
     *count = wanted < room ? wanted : room;
@@ -103,7 +111,7 @@ static void append_harmless(struct output *output, const char *text, size_t leng
     append(output, text + written, length - written);
 }
 
-void output_write(struct output *output, const char *text, size_t length)
+static void append_for_device(struct output *output, const char *text, size_t length)
 {
     if (output->terminal)
         append_harmless(output, text, length);
@@ -111,12 +119,19 @@ void output_write(struct output *output, const char *text, size_t length)
         append(output, text, length);
 }
 
+void output_write(struct output *output, const char *text, size_t length)
+{
+    append_for_device(output, text, length);
+    if (output->log != NULL)
+        append_for_device(output->log, text, length);
+}
+
 void output_text(struct output *output, const char *text)
 {
     output_write(output, text, strlen(text));
 }
 
-void output_repeat(struct output *output, char character, size_t count)
+static void append_repeated(struct output *output, char character, size_t count)
 {
     while (count > 0) {
         size_t claimed;
@@ -124,6 +139,13 @@ void output_repeat(struct output *output, char character, size_t count)
         memset(place, character, claimed);
         count -= claimed;
     }
+}
+
+void output_repeat(struct output *output, char character, size_t count)
+{
+    append_repeated(output, character, count);
+    if (output->log != NULL)
+        append_repeated(output->log, character, count);
 }
 
 void output_vprintf(struct output *output, const char *format, va_list arguments)
@@ -149,6 +171,6 @@ void output_printf(struct output *output, const char *format, ...)
 void output_gap(struct output *output)
 {
     if (!output->after_gap)
-        append(output, "\n", 1);
+        output_write(output, "\n", 1);
     output->after_gap = true;
 }

@@ -20,6 +20,11 @@ struct output {
     bool terminal;
     bool after_gap; /* the last thing written was the blank line of output_gap */
     int error;      /* an errno value; EINTR if Ctrl-C cut a write short */
+
+    /* If set, it gets a copy of all that is written here, as a file would, and is flushed along with this. Its
+     * failure stays in its own `error`. Several outputs may share one. */
+    struct output *log;
+
     size_t length;
     char buffer[OUTPUT_BUFFER_SIZE];
 };

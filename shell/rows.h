@@ -8,4 +8,11 @@
  * written; otherwise the caller's mx_free gives back those that are not acknowledged. */
 enum outcome rows_print(struct shell *shell, mx_stmt *stmt, int64_t *count);
 
+/* Whether LIST_COUNT stops a query that has printed so many rows. Its status line then says so. */
+bool rows_limit_reached(const struct shell *shell, int64_t count);
+
+/* FETCH: moves an open cursor, and prints that row as a result of its own. *count is 1, or 0 if there was
+ * none. The cursor is left as it is, unless a dequeued row cannot be written: that aborts the transaction. */
+enum outcome rows_fetch(struct shell *shell, mx_stmt *stmt, int64_t *count);
+
 #endif
