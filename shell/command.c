@@ -9,14 +9,6 @@
 #include "shell/sql.h"
 #include "shell/text.h"
 
-struct command {
-    const char *words; /* apart by one blank */
-    bool ends_with_line;
-
-    /* Gets the text from the next token on. NULL for a command that is refused as unsupported. */
-    enum outcome (*run)(struct shell *shell, const char *arguments);
-};
-
 static enum outcome run_exit(struct shell *shell, const char *arguments)
 {
     if (arguments[0] != '\0' && arguments[0] != ';') {
@@ -77,6 +69,11 @@ static const struct command commands[] = {
     { .words = "SHOWCONTROL" },
     { .words = "SHOWDDL" },
 };
+
+const struct command *command_at(size_t index)
+{
+    return index < COUNT_OF(commands) ? &commands[index] : NULL;
+}
 
 /* Past blanks and comments. The engine's splitter knows what a comment is. */
 static const char *next_token(const char *text)

@@ -4,6 +4,19 @@
 
 #include "shell/shell.h"
 
+struct command {
+    const char *words;   /* in upper case, apart by one blank */
+    const char *syntax;  /* for HELP, words included. NULL for a row that is not offered: a synonym, a refusal */
+    const char *summary; /* one sentence; NULL if `syntax` is */
+    bool ends_with_line;
+    bool replays; /* it runs an earlier statement, which is remembered in its place */
+
+    /* Gets the text from the next token on. NULL for a command that is refused as unsupported. */
+    enum outcome (*run)(struct shell *shell, const char *arguments);
+};
+
+const struct command *command_at(size_t index); /* NULL past the last */
+
 /* Whether the text starts with a command that needs no semicolon. */
 bool command_ends_with_line(const char *text);
 

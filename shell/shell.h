@@ -49,6 +49,8 @@ struct shell {
     const struct statement *statement; /* the one being run, or NULL */
     int last_warning;                  /* its latest warning, which is not repeated for every row */
 
+    int64_t list_count; /* the rows after which a query stops; 0 for no limit */
+
     bool leaving;
     bool failed;
     bool timed_out;
