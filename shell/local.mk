@@ -20,5 +20,5 @@ mxci_SOURCES = \
 	shell/shell.h \
 	shell/source.c shell/source.h \
 	shell/sql.c shell/sql.h \
-	shell/terminal.c \
+	shell/terminal.c shell/terminal.h \
 	shell/text.c shell/text.h

@@ -2,7 +2,7 @@
  *
  * While a line is edited, Readline catches signals, puts the terminal right, and passes them on to our own
  * handlers. Its callback interface lets us give up the line after Ctrl-C without a longjmp. */
-#include "shell/source.h"
+#include "shell/terminal.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -14,6 +14,7 @@
 #include <readline/readline.h>
 
 #include "shell/interrupt.h"
+#include "shell/source.h"
 
 enum {
     HISTORY_SIZE = 1000
@@ -55,6 +56,12 @@ static bool edit_line(const char *prompt)
         abandon_line();
     (void)fflush(rl_outstream);
     return line_ended;
+}
+
+char *terminal_ask(struct shell *shell, const char *prompt)
+{
+    (void)output_flush(&shell->out);
+    return edit_line(prompt) ? line_entered : NULL;
 }
 
 static enum source_status fill_from_terminal(struct source *source, const char *prompt)
