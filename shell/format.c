@@ -1,20 +1,15 @@
 /* The table of output formats, and what they have in common. */
 #include "shell/format.h"
 
+#include <string.h>
 #include <strings.h>
 
 #include "shell/shell.h"
 #include "shell/text.h"
 
 static const struct format *const formats[] = {
-    &format_mxci,
-    &(const struct format){ .name = "box" },
-    &(const struct format){ .name = "markdown" },
-    &(const struct format){ .name = "line" },
-    &format_csv,
-    &(const struct format){ .name = "tsv" },
-    &(const struct format){ .name = "json" },
-    &format_jsonl,
+    &format_mxci,        &format_box, &format_markdown, &format_line,  &format_csv,
+    &format_spreadsheet, &format_tsv, &format_json,     &format_jsonl,
 };
 
 const struct format *format_find(const char *name)
@@ -28,9 +23,16 @@ const struct format *format_find(const char *name)
 
 void format_list(struct output *out)
 {
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        if (formats[i]->row != NULL)
-            output_printf(out, "%s%s", i == 0 ? "" : ", ", formats[i]->name);
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        output_printf(out, "%s%s", i == 0 ? "" : ", ", formats[i]->name);
+}
+
+void format_fit_columns(const struct format *format, struct result *result)
+{
+    for (int i = 0; i < result->count; i++) {
+        size_t width = format->width(&result->columns[i]);
+        if (width > result->columns[i].width)
+            result->columns[i].width = width;
     }
 }
 
@@ -53,4 +55,11 @@ bool column_is_number(const struct column *column)
 size_t column_unpadded_length(const struct column *column)
 {
     return column->type->kind == MX_TYPE_CHAR ? text_trim(column->text, column->length, " ") : column->length;
+}
+
+const char *column_shown(const struct column *column, size_t *length)
+{
+    const char *text = column->text != NULL ? column->text : "NULL";
+    *length = column->text != NULL ? column_unpadded_length(column) : strlen(text);
+    return text;
 }

@@ -1,7 +1,17 @@
-/* Comma-separated values, quoted as RFC 4180 says. NULL is an empty field, and the empty string is "". */
+/* Comma-separated values, quoted as RFC 4180 says. NULL is an empty field, and the empty string is "".
+ *
+ * Quotes do not stop a spreadsheet from evaluating a field. Its own format puts an apostrophe before such
+ * text. */
 #include "shell/format.h"
 
 #include <string.h>
+
+#include "shell/text.h"
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+/* Prints a field that is not NULL. `column` is NULL for a heading. */
+typedef void field_printer(struct output *out, const struct column *column, const char *text, size_t length);
 
 /* Blanks at either end are quoted too, because many readers drop bare ones. */
 static bool needs_quotes(const char *text, size_t length)
@@ -15,14 +25,10 @@ static bool needs_quotes(const char *text, size_t length)
     return false;
 }
 
-static void print_field(struct output *out, const char *text, size_t length)
+static void print_quoted(struct output *out, const char *opening, const char *text, size_t length)
 {
-    if (!needs_quotes(text, length)) {
-        output_write(out, text, length);
-        return;
-    }
     const char *end = text + length;
-    output_text(out, "\"");
+    output_text(out, opening);
     for (const char *quote; (quote = memchr(text, '"', (size_t)(end - text))) != NULL; text = quote + 1) {
         output_write(out, text, (size_t)(quote - text));
         output_text(out, "\"\"");
@@ -31,27 +37,92 @@ static void print_field(struct output *out, const char *text, size_t length)
     output_text(out, "\"");
 }
 
-static bool print_header(struct output *out, struct result *result)
+static void print_field(struct output *out, const struct column *column, const char *text, size_t length)
 {
-    if (result->no_header)
-        return true;
-    for (int i = 0; i < result->count; i++) {
-        output_repeat(out, ',', i > 0);
-        print_field(out, result->columns[i].name, strlen(result->columns[i].name));
-    }
-    output_text(out, "\n");
-    return true;
+    (void)column;
+    if (needs_quotes(text, length))
+        print_quoted(out, "\"", text, length);
+    else
+        output_write(out, text, length);
 }
 
-static void print_record(struct output *out, const struct result *result)
+/* Some spreadsheets drop leading blanks, and some take the full-width signs for these. */
+static bool looks_like_formula(const char *text)
+{
+    static const char *const signs[] = { "=", "+", "-", "@", "＝", "＋", "－", "＠" };
+    text += strspn(text, TEXT_BLANKS);
+    for (size_t i = 0; i < sizeof signs / sizeof signs[0]; i++) {
+        if (strncmp(text, signs[i], strlen(signs[i])) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Such as 007, 1E5 and 3/4, which would come back as 7, 100000 and a date. */
+static bool looks_like_number(const char *text, size_t length)
+{
+    return strspn(text, "0123456789 .,:/%+-Ee") >= length && strpbrk(text, "0123456789") != NULL;
+}
+
+/* Text is always quoted, for the spreadsheets that also split at semicolons or tabs. */
+static void print_cell(struct output *out, const struct column *column, const char *text, size_t length)
+{
+    enum mx_type_kind kind = column != NULL ? column->type->kind : MX_TYPE_VARCHAR;
+    if (kind == MX_TYPE_CHAR || kind == MX_TYPE_VARCHAR || kind == MX_TYPE_BLOB || kind == MX_TYPE_INTERVAL)
+        print_quoted(out, looks_like_formula(text) || looks_like_number(text, length) ? "\"'" : "\"", text,
+                     length);
+    else
+        print_field(out, column, text, length);
+}
+
+static void print_names(struct output *out, const struct result *result, field_printer *print)
+{
+    if (result->no_header)
+        return;
+    for (int i = 0; i < result->count; i++) {
+        output_repeat(out, ',', i > 0);
+        print(out, NULL, result->columns[i].name, strlen(result->columns[i].name));
+    }
+    output_text(out, "\n");
+}
+
+static void print_values(struct output *out, const struct result *result, field_printer *print)
 {
     for (int i = 0; i < result->count; i++) {
         const struct column *column = &result->columns[i];
         output_repeat(out, ',', i > 0);
         if (column->text != NULL)
-            print_field(out, column->text, column_unpadded_length(column));
+            print(out, column, column->text, column_unpadded_length(column));
     }
     output_text(out, "\n");
 }
 
-const struct format format_csv = { .name = "csv", .begin = print_header, .row = print_record };
+static bool begin_csv(struct output *out, struct result *result)
+{
+    print_names(out, result, print_field);
+    return true;
+}
+
+static void print_record(struct output *out, struct result *result)
+{
+    print_values(out, result, print_field);
+}
+
+/* Without the mark, Excel reads UTF-8 as the local code page. Rows without a header are for appending. */
+static bool begin_sheet(struct output *out, struct result *result)
+{
+    if (!out->terminal && !out->used && !result->no_header)
+        output_text(out, BYTE_ORDER_MARK);
+    print_names(out, result, print_cell);
+    return true;
+}
+
+static void print_sheet_row(struct output *out, struct result *result)
+{
+    print_values(out, result, print_cell);
+}
+
+const struct format format_csv = { .name = "csv", .begin = begin_csv, .row = print_record };
+const struct format format_spreadsheet = { .name = "spreadsheet",
+                                           .begin = begin_sheet,
+                                           .row = print_sheet_row };

@@ -108,7 +108,7 @@ static void print_member(struct output *out, const struct column *column)
         print_string(out, column->text, column_unpadded_length(column));
 }
 
-static void print_line(struct output *out, const struct result *result)
+static void print_line(struct output *out, struct result *result)
 {
     output_text(out, "{");
     for (int i = 0; i < result->count; i++) {
@@ -118,4 +118,19 @@ static void print_line(struct output *out, const struct result *result)
     output_text(out, "}\n");
 }
 
+/* The comma starts the next line, because it is not known in time whether there will be one. */
+static void print_element(struct output *out, struct result *result)
+{
+    output_text(out, result->rows == 0 ? "[" : ",");
+    print_line(out, result);
+}
+
+static void close_array(struct output *out, const struct result *result)
+{
+    output_text(out, result->rows == 0 ? "[]\n" : "]\n");
+}
+
+const struct format format_json = {
+    .name = "json", .begin = choose_keys, .row = print_element, .end = close_array
+};
 const struct format format_jsonl = { .name = "jsonl", .begin = choose_keys, .row = print_line };

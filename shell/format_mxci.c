@@ -86,13 +86,16 @@ static bool measure_columns(struct output *out, struct result *result)
     return true;
 }
 
-/* Pads to `width`. A wider text is printed whole. */
+/* Pads to `width`. A wider text is printed whole. On a terminal a tab would push the next columns aside. */
 static void print_aligned(struct output *out, const char *text, size_t length, size_t width, bool right)
 {
     size_t used = text_width(text, length);
     size_t padding = used < width ? width - used : 0;
     output_repeat(out, ' ', right ? padding : 0);
-    output_write(out, text, length);
+    if (out->terminal && memchr(text, '\n', length) == NULL)
+        output_visible(out, text, length);
+    else
+        output_write(out, text, length);
     output_repeat(out, ' ', right ? 0 : padding);
 }
 
@@ -159,7 +162,7 @@ static void print_value(struct output *out, const struct column *column)
                       kind == MX_TYPE_INTERVAL);
 }
 
-static void print_row(struct output *out, const struct result *result)
+static void print_row(struct output *out, struct result *result)
 {
     if (result->rows == 0) {
         output_gap(out);
@@ -173,7 +176,7 @@ static void print_row(struct output *out, const struct result *result)
     output_text(out, "\n");
 }
 
-static void print_plan_line(struct output *out, const struct result *result)
+static void print_plan_line(struct output *out, struct result *result)
 {
     if (result->rows == 0)
         output_gap(out);

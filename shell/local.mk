@@ -5,9 +5,14 @@ mxci_LDADD = libmxengine.a $(ENGINE_LIBS) $(READLINE_LIBS)
 mxci_SOURCES = \
 	shell/command.c shell/command.h \
 	shell/format.c shell/format.h \
+	shell/format_ahead.c shell/format_ahead.h \
+	shell/format_box.c \
 	shell/format_csv.c \
 	shell/format_json.c \
+	shell/format_line.c \
+	shell/format_markdown.c \
 	shell/format_mxci.c \
+	shell/format_tsv.c \
 	shell/interrupt.c shell/interrupt.h \
 	shell/main.c \
 	shell/options.c shell/options.h \

@@ -56,12 +56,11 @@ static bool apply_text(struct parser *parser, const char *value)
 static bool apply_format(struct parser *parser, const char *value)
 {
     const struct format *format = format_find(value);
-    if (format != NULL && format->row != NULL) {
+    if (format != NULL) {
         parser->shell->settings.format = format;
         return true;
     }
-    (void)refuse(parser, "the format '%s' is %s; choose one of ", value,
-                 format == NULL ? "unknown" : "not supported");
+    (void)refuse(parser, "the format '%s' is unknown; choose one of ", value);
     format_list(&parser->shell->err);
     return false;
 }

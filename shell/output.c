@@ -15,6 +15,7 @@ void output_open(struct output *output, int descriptor)
 {
     output->descriptor = descriptor;
     output->terminal = isatty(descriptor) == 1;
+    output->used = false;
     output->after_gap = false;
     output->error = 0;
     output->log = NULL;
@@ -73,6 +74,7 @@ static char *claim(struct output *output, size_t wanted, size_t *count)
     char *place = output->buffer + output->length;
     *count = wanted < room ? wanted : room;
     output->length += *count;
+    output->used = true;
     output->after_gap = false;
     return place;
 }
@@ -97,12 +99,12 @@ static void append_picture(struct output *output, unsigned char first_byte)
         append(output, first_byte == 0x7F ? "\xE2\x90\xA1" : "\xEF\xBF\xBD", 3);
 }
 
-static void append_harmless(struct output *output, const char *text, size_t length)
+static void append_harmless(struct output *output, const char *text, size_t length, bool keep_layout)
 {
     size_t written = 0;
     for (size_t i = 0; i < length; i++) {
         size_t size = text_control_size(text + i, length - i);
-        if (size == 0 || text[i] == '\n' || text[i] == '\t')
+        if (size == 0 || (keep_layout && (text[i] == '\n' || text[i] == '\t')))
             continue;
         append(output, text + written, i - written);
         append_picture(output, (unsigned char)text[i]);
@@ -114,7 +116,7 @@ static void append_harmless(struct output *output, const char *text, size_t leng
 static void append_for_device(struct output *output, const char *text, size_t length)
 {
     if (output->terminal)
-        append_harmless(output, text, length);
+        append_harmless(output, text, length, true);
     else
         append(output, text, length);
 }
@@ -124,6 +126,13 @@ void output_write(struct output *output, const char *text, size_t length)
     append_for_device(output, text, length);
     if (output->log != NULL)
         append_for_device(output->log, text, length);
+}
+
+void output_visible(struct output *output, const char *text, size_t length)
+{
+    append_harmless(output, text, length, false);
+    if (output->log != NULL)
+        append_harmless(output->log, text, length, false);
 }
 
 void output_text(struct output *output, const char *text)

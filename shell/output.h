@@ -18,11 +18,12 @@ enum {
 struct output {
     int descriptor;
     bool terminal;
+    bool used;      /* something has been written */
     bool after_gap; /* the last thing written was the blank line of output_gap */
     int error;      /* an errno value; EINTR if Ctrl-C cut a write short */
 
-    /* If set, it gets a copy of all that is written here, as a file would, and is flushed along with this. Its
-     * failure stays in its own `error`. Several outputs may share one. */
+    /* If set, it gets a copy of all that is written here, as a file would, and is flushed along with this.
+     * Its failure stays in its own `error`. Several outputs may share one. */
     struct output *log;
 
     size_t length;
@@ -37,6 +38,9 @@ void output_repeat(struct output *output, char character, size_t count);
 void output_printf(struct output *output, const char *format, ...) PRINTF_LIKE(2);
 void output_vprintf(struct output *output, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));
+
+/* Writes every control character as its picture, tabs and line ends too, and not only to a terminal. */
+void output_visible(struct output *output, const char *text, size_t length);
 
 /* Writes a blank line, unless one has just been asked for. */
 void output_gap(struct output *output);

@@ -8,9 +8,20 @@
 #include <stdlib.h>
 
 #include "shell/format.h"
+#include "shell/format_ahead.h"
 #include "shell/interrupt.h"
 #include "shell/report.h"
 #include "shell/sql.h"
+
+struct printer {
+    struct shell *shell;
+    mx_stmt *stmt;
+    const struct format *format;
+    struct result result;
+    struct ahead ahead;
+    int64_t limit; /* on the rows to fetch; 0 for none */
+    int code;      /* of the last fetch */
+};
 
 static bool describe(struct result *result, const mx_stmt *stmt)
 {
@@ -55,23 +66,39 @@ static enum outcome output_lost(void)
 
 static bool takes_rows(const mx_stmt *stmt)
 {
-    return (mx_statement_traits(stmt) & MX_TAKES_ROWS) != 0;
+    return (mx_statement_traits(stmt) & (MX_TAKES_ROWS | MX_TAKES_AGAIN)) != 0;
 }
 
-static enum outcome write_row(struct shell *shell, mx_stmt *stmt, const struct format *format,
-                              struct result *result)
+static void print_held_rows(struct printer *printer)
 {
+    ahead_release(&printer->ahead, &printer->shell->out, printer->format, &printer->result);
+}
+
+/* A row with a warning is not held back, so that the two stay in order. */
+static bool hold_back(struct printer *printer)
+{
+    return printer->format->width != NULL && printer->result.rows == 0 && !takes_rows(printer->stmt) &&
+           mx_condition_count(printer->shell->conn) == 0 && load_values(&printer->result, printer->stmt) &&
+           ahead_hold(&printer->ahead, &printer->result);
+}
+
+static enum outcome write_row(struct printer *printer)
+{
+    struct shell *shell = printer->shell;
+    if (hold_back(printer))
+        return OUTCOME_DONE;
+    print_held_rows(printer);
     report_conditions(shell);
-    if (!load_values(result, stmt)) {
+    if (!load_values(&printer->result, printer->stmt)) {
         report_conditions(shell);
         return OUTCOME_FAILED;
     }
-    format->row(&shell->out, result);
-    if (takes_rows(stmt))
+    printer->format->row(&shell->out, &printer->result);
+    if (takes_rows(printer->stmt))
         (void)output_flush(&shell->out);
     if (shell->out.error != 0)
         return output_lost();
-    result->rows++;
+    printer->result.rows++;
     return OUTCOME_DONE;
 }
 
@@ -83,6 +110,70 @@ static void give_back_unwritten(struct shell *shell)
     report_note(shell, "A dequeued row could not be written, so its transaction was rolled back.");
 }
 
+static bool at_limit(const struct printer *printer)
+{
+    return printer->limit > 0 && printer->result.rows + (int64_t)printer->ahead.rows >= printer->limit;
+}
+
+/* OUTCOME_DONE if it stopped at the limit or at a fetch that gave no row, whose code is still to be judged.
+ */
+static enum outcome write_rows(struct printer *printer)
+{
+    struct shell *shell = printer->shell;
+    mx_stmt *stmt = printer->stmt;
+    while (!at_limit(printer)) {
+        if (interrupt_pending())
+            return OUTCOME_INTERRUPTED;
+        int code = mx_try_fetch(stmt);
+        if (code == MX_WOULD_WAIT) {
+            print_held_rows(printer);
+            if (!output_flush(&shell->out))
+                return output_lost();
+            code = mx_fetch(stmt);
+        }
+        printer->code = code;
+        if (code != MX_OK)
+            break;
+        enum outcome outcome = write_row(printer);
+        if (outcome != OUTCOME_DONE) {
+            if (takes_rows(stmt))
+                give_back_unwritten(shell);
+            return outcome;
+        }
+    }
+    return OUTCOME_DONE;
+}
+
+/* The result is ended before an error is told, so that the message does not land inside a frame or an array.
+ */
+static enum outcome write_result(struct printer *printer)
+{
+    enum outcome outcome = write_rows(printer);
+    print_held_rows(printer);
+    if (printer->format->end != NULL)
+        printer->format->end(&printer->shell->out, &printer->result);
+    return outcome == OUTCOME_DONE && printer->code != MX_OK ? sql_outcome(printer->shell, printer->code)
+                                                             : outcome;
+}
+
+static enum outcome print_result(struct shell *shell, mx_stmt *stmt, int64_t limit, int64_t *count)
+{
+    const struct format *format = shell->settings.format;
+    if (format->transcript && mx_statement_kind(stmt) == MX_STATEMENT_EXPLAIN)
+        format = &format_plan;
+    struct printer printer = { .shell = shell, .stmt = stmt, .format = format, .limit = limit };
+    struct result *result = &printer.result;
+    result->no_header = shell->settings.no_header;
+    enum outcome outcome = OUTCOME_FAILED;
+    if (describe(result, stmt) && (format->begin == NULL || format->begin(&shell->out, result)))
+        outcome = write_result(&printer);
+    else
+        report_error(shell, ERROR_NO_MEMORY, "Out of memory while laying out the result.");
+    *count = result->rows;
+    free_result(result);
+    return outcome;
+}
+
 static enum outcome close_cursor(struct shell *shell, mx_stmt *stmt, enum outcome outcome)
 {
     if (outcome != OUTCOME_DONE && outcome != OUTCOME_TIMED_OUT)
@@ -91,43 +182,40 @@ static enum outcome close_cursor(struct shell *shell, mx_stmt *stmt, enum outcom
     return closing == OUTCOME_DONE ? outcome : closing;
 }
 
-static enum outcome write_rows(struct shell *shell, mx_stmt *stmt, const struct format *format,
-                               struct result *result)
-{
-    while (!interrupt_pending()) {
-        int code = mx_try_fetch(stmt);
-        if (code == MX_WOULD_WAIT) {
-            if (!output_flush(&shell->out))
-                return output_lost();
-            code = mx_fetch(stmt);
-        }
-        if (code != MX_OK)
-            return close_cursor(shell, stmt, sql_outcome(shell, code));
-        enum outcome outcome = write_row(shell, stmt, format, result);
-        if (outcome != OUTCOME_DONE) {
-            if (takes_rows(stmt))
-                give_back_unwritten(shell);
-            return outcome;
-        }
-    }
-    return OUTCOME_INTERRUPTED;
-}
-
 enum outcome rows_print(struct shell *shell, mx_stmt *stmt, int64_t *count)
 {
-    const struct format *format = shell->settings.format;
-    if (format->transcript && mx_statement_kind(stmt) == MX_STATEMENT_EXPLAIN)
-        format = &format_plan;
-    struct result result = { .no_header = shell->settings.no_header };
-    enum outcome outcome = OUTCOME_FAILED;
-    if (describe(&result, stmt) && (format->begin == NULL || format->begin(&shell->out, &result)))
-        outcome = write_rows(shell, stmt, format, &result);
-    else
-        report_error(shell, ERROR_NO_MEMORY, "Out of memory while laying out the result.");
-    if (outcome == OUTCOME_INTERRUPTED && takes_rows(stmt) && result.rows > 0 &&
+    *count = 0;
+    if (shell->list_count > 0 && takes_rows(stmt) && (mx_statement_traits(stmt) & MX_ONE_ROW_EACH) == 0) {
+        report_error(
+            shell, ERROR_JOIN_CUT_SHORT,
+            "LIST_COUNT could cut short the matches of a dequeued row. Lift it with SET LIST_COUNT, or "
+            "join on a primary or unique key of the other table.");
+        return OUTCOME_FAILED;
+    }
+    int64_t limit = mx_statement_kind(stmt) == MX_STATEMENT_SELECT ? shell->list_count : 0;
+    enum outcome outcome = close_cursor(shell, stmt, print_result(shell, stmt, limit, count));
+    if (outcome == OUTCOME_INTERRUPTED && takes_rows(stmt) && *count > 0 &&
         mx_transaction_state(shell->conn) != MX_TRANSACTION_OPEN)
         report_note(shell, "The dequeued rows that were not committed go back to their queue.");
-    *count = result.rows;
-    free_result(&result);
     return outcome;
+}
+
+bool rows_limit_reached(const struct shell *shell, int64_t count)
+{
+    return shell->list_count > 0 && count >= shell->list_count;
+}
+
+enum outcome rows_fetch(struct shell *shell, mx_stmt *stmt, int64_t *count)
+{
+    return print_result(shell, stmt, 1, count);
+}
+
+bool rows_write_json(struct output *out, mx_stmt *stmt)
+{
+    struct result result = { 0 };
+    bool ready = describe(&result, stmt) && format_jsonl.begin(out, &result) && load_values(&result, stmt);
+    if (ready)
+        format_jsonl.row(out, &result);
+    free_result(&result);
+    return ready;
 }

@@ -15,4 +15,7 @@ bool rows_limit_reached(const struct shell *shell, int64_t count);
  * none. The cursor is left as it is, unless a dequeued row cannot be written: that aborts the transaction. */
 enum outcome rows_fetch(struct shell *shell, mx_stmt *stmt, int64_t *count);
 
+/* Writes the cursor's current row as one line of JSON. False if memory ran out. */
+bool rows_write_json(struct output *out, mx_stmt *stmt);
+
 #endif

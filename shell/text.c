@@ -14,23 +14,44 @@ size_t text_characters(const char *text, size_t length)
 
 static size_t character_width(const char *text, size_t size)
 {
+    if (size == 1)
+        return 1;
     wchar_t character;
     mbstate_t state = { 0 };
     int width = mbrtowc(&character, text, size, &state) == size ? wcwidth(character) : -1;
     return width < 0 ? 1 : (size_t)width;
 }
 
+static size_t character_size(const char *text, size_t length)
+{
+    size_t size = 1;
+    while (size < length && text_continues(text[size]))
+        size++;
+    return size;
+}
+
 size_t text_width(const char *text, size_t length)
 {
     size_t width = 0;
     for (size_t i = 0; i < length;) {
-        size_t size = 1;
-        while (i + size < length && text_continues(text[i + size]))
-            size++;
-        width += size == 1 ? 1 : character_width(text + i, size);
+        size_t size = character_size(text + i, length - i);
+        width += character_width(text + i, size);
         i += size;
     }
     return width;
+}
+
+size_t text_fit(const char *text, size_t length, size_t width)
+{
+    size_t fitting = 0;
+    for (size_t used = 0; fitting < length;) {
+        size_t size = character_size(text + fitting, length - fitting);
+        used += character_width(text + fitting, size);
+        if (used > width)
+            break;
+        fitting += size;
+    }
+    return fitting;
 }
 
 size_t text_trim(const char *text, size_t length, const char *set)

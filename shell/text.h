@@ -25,6 +25,9 @@ size_t text_characters(const char *text, size_t length);
 /* The columns that it takes on a terminal. A control character or a stray byte takes one. */
 size_t text_width(const char *text, size_t length);
 
+/* The length of its longest start that takes no more than `width` columns. */
+size_t text_fit(const char *text, size_t length, size_t width);
+
 /* Its length without the characters of `set` at its end. */
 size_t text_trim(const char *text, size_t length, const char *set);
 

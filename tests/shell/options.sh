@@ -15,7 +15,8 @@ END
 
 wrong_call "there is no option '--form'" --form csv
 wrong_call "the option --dump is not supported" --dump
-wrong_call "the format 'box' is not supported; choose one of mxci, csv, jsonl" --format box
+wrong_call "the format 'xml' is unknown; choose one of mxci, box, markdown, line, csv, spreadsheet, tsv, json, jsonl" \
+    --format xml
 wrong_call "the format 'xml' is unknown; choose one of mxci, csv, jsonl" --format xml
 wrong_call "-q needs its TEXT" -q
 wrong_call "--bail takes no value" --bail=no

@@ -1,0 +1,22 @@
+/* Sizing the columns of a table from its first rows, which are held back for the purpose. */
+#ifndef SHELL_FORMAT_AHEAD_H
+#define SHELL_FORMAT_AHEAD_H
+
+#include "shell/format.h"
+
+/* A zeroed one is empty. */
+struct ahead {
+    struct held_row *first;
+    struct held_row *last;
+    size_t rows;
+    size_t bytes;
+};
+
+/* Copies the current row. False if there is no room for it. */
+bool ahead_hold(struct ahead *ahead, const struct result *result);
+
+/* Fits the columns to the rows held, prints those, and forgets them. The current row is lost. */
+void ahead_release(struct ahead *ahead, struct output *out, const struct format *format,
+                   struct result *result);
+
+#endif
