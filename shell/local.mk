@@ -4,6 +4,11 @@ bin_PROGRAMS += mxci
 mxci_LDADD = libmxengine.a $(ENGINE_LIBS) $(READLINE_LIBS)
 mxci_SOURCES = \
 	shell/command.c shell/command.h \
+	shell/dump.c shell/dump.h \
+	shell/dump_literal.c shell/dump_literal.h \
+	shell/dump_restore.c shell/dump_restore.h \
+	shell/each.c shell/each.h \
+	shell/each_process.c shell/each_process.h \
 	shell/format.c shell/format.h \
 	shell/format_ahead.c shell/format_ahead.h \
 	shell/format_box.c \

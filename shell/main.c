@@ -4,6 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "shell/dump.h"
+#include "shell/each.h"
 #include "shell/format.h"
 #include "shell/interrupt.h"
 #include "shell/options.h"
@@ -40,14 +42,18 @@ static bool open_source(struct shell *shell, const struct call *call, struct sou
     return error == 0;
 }
 
-static enum exit_status run_on_database(struct shell *shell, const char *directory, struct source *source)
+/* With no source, it is dumped. */
+static enum exit_status run_on_database(struct shell *shell, const struct call *call, struct source *source)
 {
     enum exit_status status = EXIT_WRONG_CALL;
-    if (mx_open(directory, NULL, &shell->conn) == MX_OK) {
+    if (mx_open(call->directory, NULL, &shell->conn) == MX_OK) {
         report_conditions(shell);
         interrupt_watch(shell->conn);
         interrupt_install();
-        status = session_run(shell, source);
+        if (call->each != NULL)
+            status = each_run(shell, call->operand, call->each);
+        else
+            status = source == NULL ? dump_run(shell) : session_run(shell, source);
         interrupt_watch(NULL);
     } else if (shell->conn != NULL) {
         report_conditions(shell);
@@ -75,10 +81,13 @@ static enum exit_status run(struct shell *shell, int argc, char **argv)
             output_printf(&shell->out, "mxci (mxengine) %s\n", mx_version());
         return output_flush(&shell->out) ? EXIT_OK : EXIT_FAILED;
     }
+    if (call.task == TASK_DUMP)
+        return dump_finds_directory(shell, call.directory) ? run_on_database(shell, &call, NULL)
+                                                           : EXIT_WRONG_CALL;
     struct source source;
     if (!open_source(shell, &call, &source))
         return EXIT_WRONG_CALL;
-    enum exit_status status = run_on_database(shell, call.directory, &source);
+    enum exit_status status = run_on_database(shell, &call, &source);
     source_close(&source);
     return status;
 }

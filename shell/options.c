@@ -53,6 +53,11 @@ static bool apply_text(struct parser *parser, const char *value)
     return choose_task(parser, TASK_TEXT, value);
 }
 
+static bool apply_dump(struct parser *parser, const char *value)
+{
+    return choose_task(parser, TASK_DUMP, value);
+}
+
 static bool apply_format(struct parser *parser, const char *value)
 {
     const struct format *format = format_find(value);
@@ -89,6 +94,14 @@ static bool apply_bail(struct parser *parser, const char *value)
     return true;
 }
 
+static bool apply_each(struct parser *parser, const char *value)
+{
+    if (parser->call->each != NULL || value[strspn(value, " \t\n")] == '\0')
+        return refuse(parser, "--each takes one command, which is not empty");
+    parser->call->each = value;
+    return true;
+}
+
 static bool apply_help(struct parser *parser, const char *value)
 {
     (void)value;
@@ -110,12 +123,12 @@ static const struct option options[] = {
     { "--no-header", NULL, NULL, "print no column headings", apply_no_header },
     { "--param", NULL, "NAME=VALUE", "give a value to the parameter ?NAME", apply_param },
     { "--bail", NULL, NULL, "stop a script at the first statement that fails", apply_bail },
+    { "--dump", NULL, NULL, "print the database as SQL that makes it again, then exit", apply_dump },
+    { "--each", NULL, "COMMAND", "give it each row that -q dequeues; exit 0 commits the row", apply_each },
     { "--help", "-h", NULL, "print this text", apply_help },
     { "--version", "-v", NULL, "print the version", apply_version },
     { .name = "--import" },
     { .name = "--into" },
-    { .name = "--each" },
-    { .name = "--dump" },
     { .name = "--backup" },
     { .name = "--check" },
 };
@@ -177,11 +190,18 @@ static bool parse_words(struct parser *parser)
     return true;
 }
 
+static bool check_each(struct parser *parser)
+{
+    enum task task = parser->call->task;
+    return parser->call->each == NULL || task == TASK_TEXT || task == TASK_HELP || task == TASK_VERSION ||
+           refuse(parser, "--each needs a query after -q");
+}
+
 bool options_parse(struct shell *shell, int argc, char **argv, struct call *call)
 {
     struct parser parser = { .shell = shell, .call = call, .words = argv + (argc > 0) };
     *call = (struct call){ .task = TASK_STANDARD_INPUT };
-    if (parse_words(&parser))
+    if (parse_words(&parser) && check_each(&parser))
         return true;
     output_text(&shell->err, "\nTry 'mxci --help'.\n");
     return false;

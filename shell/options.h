@@ -8,6 +8,7 @@ enum task {
     TASK_STANDARD_INPUT,
     TASK_FILE,
     TASK_TEXT,
+    TASK_DUMP,
     TASK_HELP,
     TASK_VERSION
 };
@@ -16,6 +17,7 @@ enum task {
 struct call {
     enum task task;
     const char *operand;   /* the task's file or text */
+    const char *each;      /* the command of --each, or NULL */
     const char *directory; /* NULL for the default database */
 };
 

@@ -19,7 +19,7 @@ enum outcome sql_outcome(struct shell *shell, int code)
 }
 
 /* Reports every parameter that has no value, not only the first. */
-static enum outcome bind_params(struct shell *shell, mx_stmt *stmt)
+enum outcome sql_bind_params(struct shell *shell, mx_stmt *stmt)
 {
     enum outcome outcome = OUTCOME_DONE;
     int unnamed = 0;
@@ -92,7 +92,7 @@ enum outcome sql_run(struct shell *shell)
     if (outcome == OUTCOME_FAILED)
         report_not_prepared(shell);
     if (outcome == OUTCOME_DONE)
-        outcome = bind_params(shell, stmt);
+        outcome = sql_bind_params(shell, stmt);
     if (outcome == OUTCOME_DONE)
         outcome = execute(shell, stmt);
     if (mx_free(stmt) < 0) {

@@ -10,4 +10,7 @@ enum outcome sql_run(struct shell *shell);
 /* Reports what the connection's last call has to say, and gives the outcome that its SQLCODE stands for. */
 enum outcome sql_outcome(struct shell *shell, int code);
 
+/* Gives the statement the values of the shell's parameters. */
+enum outcome sql_bind_params(struct shell *shell, mx_stmt *stmt);
+
 #endif
