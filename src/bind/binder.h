@@ -53,6 +53,8 @@ struct binder {
     int query_nesting;
     size_t repeated_bytes; /* of the arena, taken by the repetitions that have ended */
     size_t repeat_start;   /* the arena's size when the outermost one under way began */
+    int refused_join;      /* the error for a join that cannot be run, or 0 */
+    struct span refused_join_span;
 };
 
 /* Makes room for one more member of an array that starts as NULL, and gives a status. */

@@ -92,16 +92,12 @@ int queuing_check_join(struct binder *binder, enum ast_join_kind kind, struct fl
             "Two streams cannot be joined. Read one of the tables without STREAM, or combine "
             "the streams with UNION ALL.");
     }
-    if ((left.stream && right.embedded) || (left.embedded && right.stream)) {
-        return diag_error_at(
-            binder->diag, ERR_STREAM_AND_EMBEDDED, span,
-            "A stream cannot be joined to an embedded UPDATE or DELETE. Read the table without "
-            "STREAM, or run the change as a statement of its own for each row.");
-    }
-    if (left.embedded && right.embedded) {
-        return diag_error_at(binder->diag, ERR_TWO_EMBEDDED, span,
-                             "Two embedded statements cannot be joined. Run them one after the other in a "
-                             "transaction.");
+    if ((left.stream || left.embedded) && (right.stream || right.embedded)) {
+        if (binder->refused_join != ERR_STREAM_AND_EMBEDDED) {
+            binder->refused_join = left.stream || right.stream ? ERR_STREAM_AND_EMBEDDED : ERR_TWO_EMBEDDED;
+            binder->refused_join_span = span;
+        }
+        return STATUS_OK;
     }
     if (kind == AST_JOIN_LEFT || kind == AST_JOIN_FULL)
         TRY(queuing_check(binder, USE_RIGHT_OF_LEFT_JOIN, right, span));
@@ -127,8 +123,24 @@ void queuing_note_filter(struct binder *binder, struct flow flow)
     binder->statement->may_discard |= flow.embedded;
 }
 
+/* These two wait for the end, since a join of two streams further on is to be reported first. */
+static int check_refused_join(struct binder *binder)
+{
+    if (binder->refused_join == ERR_STREAM_AND_EMBEDDED)
+        return diag_error_at(
+            binder->diag, ERR_STREAM_AND_EMBEDDED, binder->refused_join_span,
+            "A stream cannot be joined to an embedded UPDATE or DELETE. Read the table without "
+            "STREAM, or run the change as a statement of its own for each row.");
+    if (binder->refused_join == ERR_TWO_EMBEDDED)
+        return diag_error_at(binder->diag, ERR_TWO_EMBEDDED, binder->refused_join_span,
+                             "Two embedded statements cannot be joined. Run them one after the other in a "
+                             "transaction.");
+    return STATUS_OK;
+}
+
 int queuing_check_statement(struct binder *binder)
 {
+    TRY(check_refused_join(binder));
     const struct bound_statement *statement = binder->statement;
     if (statement->embedded == NULL)
         return STATUS_OK;

@@ -18,7 +18,7 @@ struct application {
     const struct commit *commit;
     struct write_tree *tree;
     struct table_state *table;
-    uint64_t first_syskey;
+    uint64_t syskey_shift;
     bool keeps_log;
     struct buffer *key; /* of the entry in hand, with its final SYSKEY */
     struct buffer *old_value;
@@ -28,14 +28,7 @@ struct application {
 static int take_key(struct application *work, struct slice key)
 {
     TRY(buffer_set(work->key, key));
-    work->is_new_key = false;
-    if (!work->tree->ends_in_syskey)
-        return STATUS_OK;
-    char *syskey = work->key->data + key.length - SYSKEY_SIZE;
-    work->is_new_key = get_u64(syskey) >= (uint64_t)PROVISIONAL_SYSKEY;
-    if (work->is_new_key)
-        put_u64(syskey, get_u64(syskey) - (uint64_t)PROVISIONAL_SYSKEY - work->txn->earlier_syskeys +
-                            work->first_syskey);
+    work->is_new_key = work->tree->ends_in_syskey && syskey_settle(work->key, work->syskey_shift);
     return STATUS_OK;
 }
 
@@ -189,7 +182,9 @@ int apply_commit(struct txn *txn, struct commit *commit)
         .txn = txn, .commit = commit, .key = &txn->applied_key, .old_value = &txn->applied_value
     };
     uint64_t syskeys = commit->is_own ? txn->syskeys_used - txn->earlier_syskeys : 0;
-    TRY(counter_take(link, COUNTER_SYSKEY, syskeys, &work.first_syskey));
+    uint64_t first_syskey;
+    TRY(counter_take(link, COUNTER_SYSKEY, syskeys, &first_syskey));
+    work.syskey_shift = (uint64_t)PROVISIONAL_SYSKEY + txn->earlier_syskeys - first_syskey;
     TRY(counter_take(link, COUNTER_COMMIT, 1, &commit->number));
     crash_point("commit.numbered");
     int status = tree_update_begin(link);
@@ -200,7 +195,11 @@ int apply_commit(struct txn *txn, struct commit *commit)
     TRY(status);
 
     if (commit->is_own)
-        txn->last_syskey = syskeys == 0 ? 0 : (int64_t)(work.first_syskey + syskeys - 1);
+        txn->last_syskey = syskeys == 0 ? 0 : (int64_t)(first_syskey + syskeys - 1);
+    if (syskeys > 0 && commit->writes != NULL) {
+        commit->writes->syskey_shift = work.syskey_shift;
+        consumers_note_commit(txn, work.syskey_shift);
+    }
     for (const struct write_tree *tree = commit->writes == NULL ? NULL : commit->writes->trees; tree != NULL;
          tree = tree->next)
         announce(txn, commit, tree);

@@ -329,6 +329,17 @@ void consumers_note_write(struct txn *txn, uint64_t table, struct slice key)
     }
 }
 
+/* A walk that is among the transaction's new rows goes with them to their final keys. */
+void consumers_note_commit(struct txn *txn, uint64_t syskey_shift)
+{
+    for (struct consumer *consumer = txn->consumers; consumer != NULL; consumer = consumer->next) {
+        struct walk *walk = &consumer->walk;
+        if (consumer->claim == NULL && walk->order->layout->has_syskey && walk->has_place &&
+            walk->place_is_passed)
+            syskey_settle(&walk->place, syskey_shift);
+    }
+}
+
 /* The ring names the stored rows that come back. It does not name the transaction's own, which come back when
  * only later steps are undone; and a single pass does not follow it. */
 void consumers_note_undo(struct txn *txn, uint64_t step)

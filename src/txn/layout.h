@@ -15,6 +15,16 @@ enum {
     SYSKEY_SIZE = 8
 };
 
+/* If a key ends in a provisional SYSKEY, makes that the final one, which is less by `shift`. */
+static inline bool syskey_settle(struct buffer *key, uint64_t shift)
+{
+    char *syskey = key->data + key->length - SYSKEY_SIZE;
+    bool is_provisional = get_u64(syskey) >= (uint64_t)PROVISIONAL_SYSKEY;
+    if (is_provisional)
+        put_u64(syskey, get_u64(syskey) - shift);
+    return is_provisional;
+}
+
 struct key_part {
     int column; /* layout.column_count stands for SYSKEY */
     bool descending;

@@ -28,6 +28,7 @@ struct scan {
     enum scan_mode mode;
     struct pinned_reader reader;
     struct buffer row;
+    struct buffer settled_key;
 
     /* For merging. `position` is the last key passed, or the key of the one row. */
     struct buffer position;
@@ -56,6 +57,7 @@ void scan_free(struct scan *scan)
         return;
     pinned_free(&scan->reader);
     buffer_free(&scan->row);
+    buffer_free(&scan->settled_key);
     buffer_free(&scan->position);
     buffer_free(&scan->limit);
     buffer_free(&scan->own_copy);
@@ -171,7 +173,7 @@ static int next_merged(struct scan *scan, struct pinned_entry *entry)
     return STATUS_OK;
 }
 
-int scan_next(struct scan *scan, struct record *record)
+static int next_record(struct scan *scan, struct record *record)
 {
     struct pinned_entry entry;
     switch (scan->mode) {
@@ -193,4 +195,18 @@ int scan_next(struct scan *scan, struct record *record)
     int status =
         table_key_of(entry.key, entry.value, &table_key) ? read_row(scan, table_key, record) : STATUS_END;
     return status == STATUS_END ? txn_damaged(scan->txn) : status;
+}
+
+/* A held cursor goes on reading its transaction's rows after they are committed, and must name them as they
+ * are. */
+int scan_next(struct scan *scan, struct record *record)
+{
+    TRY(next_record(scan, record));
+    if (record->commit != 0 || !scan->layout->has_syskey || scan->snapshot->writes == NULL ||
+        scan->snapshot->writes->syskey_shift == 0)
+        return STATUS_OK;
+    TRY(buffer_set(&scan->settled_key, record->key));
+    syskey_settle(&scan->settled_key, scan->snapshot->writes->syskey_shift);
+    record->key = buffer_slice(&scan->settled_key);
+    return STATUS_OK;
 }

@@ -159,6 +159,7 @@ void write_forget_deferred(struct txn *txn);
 
 /* consumer.c */
 void consumers_note_write(struct txn *txn, uint64_t table, struct slice key);
+void consumers_note_commit(struct txn *txn, uint64_t syskey_shift);
 void consumers_note_undo(struct txn *txn, uint64_t step);
 void consumers_stop_waiting(struct txn *txn);
 

@@ -50,6 +50,7 @@ void write_set_clear(struct write_set *set)
     set->trees = NULL;
     set->last_step = 0;
     set->last_order = 0;
+    set->syskey_shift = 0;
     set->void_steps = NULL;
     set->void_count = 0;
     set->current_tree = NULL;

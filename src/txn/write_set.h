@@ -60,6 +60,7 @@ struct write_set {
     struct write_tree *trees;
     uint64_t last_step; /* 0 while it is empty */
     uint64_t last_order;
+    uint64_t syskey_shift; /* once it has committed: what its provisional SYSKEYs are too large by; else 0 */
 
     struct diag *diag;
     struct budget *budget;
