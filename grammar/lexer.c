@@ -114,12 +114,17 @@ static int read_number(struct lexer *lexer)
     return end_of_word(lexer, TOKEN_NUMBER);
 }
 
-/* A keyword, a regular identifier, or a string with a prefix: X'..', N'..' or _CHARSET'..'. */
+/* A keyword, a regular identifier, or a string with a prefix: X'..', N'..', U&'..' or _CHARSET'..'. */
 static int read_word(struct lexer *lexer, int *other_kind)
 {
     const char *start = lexer->text + lexer->position;
     skip_while(lexer, character_is_in_word);
     struct slice word = slice_of(start, (size_t)(lexer->text + lexer->position - start));
+    if (word.length == 1 && character_upper(*start) == 'U' && peek(lexer, 0) == '&' &&
+        peek(lexer, 1) == '\'') {
+        lexer->position++;
+        return read_quoted(lexer, TOKEN_UNICODE_STRING);
+    }
     if (peek(lexer, 0) == '\'') {
         if (word.length == 1 && character_upper(*start) == 'X')
             return read_quoted(lexer, TOKEN_HEX_STRING);

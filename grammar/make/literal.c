@@ -3,6 +3,7 @@
 
 #include <limits.h>
 
+#include "base/utf8.h"
 #include "grammar/characters.h"
 #include "grammar/make/expr.h"
 #include "grammar/make/name.h"
@@ -107,6 +108,52 @@ static int hex_digit(char character)
     if (upper >= 'A' && upper <= 'F')
         return upper - 'A' + 10;
     return character_is_digit(character) ? character - '0' : -1;
+}
+
+/* Reads \\, \XXXX or \+XXXXXX, and returns its size; or 0 if the text starts with none of them. */
+static size_t read_escape(struct slice text, uint32_t *code_point)
+{
+    *code_point = '\\';
+    if (text.length > 1 && text.data[1] == '\\')
+        return 2;
+    bool is_long = text.length > 1 && text.data[1] == '+';
+    size_t size = is_long ? 8 : 5;
+    *code_point = 0;
+    for (size_t i = is_long ? 2 : 1; i < size; i++) {
+        if (i >= text.length || hex_digit(text.data[i]) < 0)
+            return 0;
+        *code_point = *code_point * 16 + (uint32_t)hex_digit(text.data[i]);
+    }
+    bool is_surrogate = *code_point >= 0xD800 && *code_point <= 0xDFFF;
+    return is_surrogate || *code_point > 0x10FFFF ? 0 : size;
+}
+
+/* No character is longer than its escape. */
+int make_unicode_string(struct parser *parser, struct token token, struct ast_expr **expr)
+{
+    struct slice source;
+    TRY(read_string(parser, token, &source));
+    char *text = arena_strndup(parser->arena, source.data, source.length);
+    TRY_ALLOC(text);
+    size_t length = 0;
+    for (size_t at = 0; at < source.length;) {
+        if (source.data[at] != '\\') {
+            text[length++] = source.data[at++];
+            continue;
+        }
+        uint32_t code_point;
+        size_t size = read_escape(slice_from(source, at), &code_point);
+        if (size == 0)
+            return diag_error_at(parser->diag, ERR_SYNTAX, token.span,
+                                 "The backslash at character %zu of %s starts no escape. Write \\\\, or a "
+                                 "character's code point as \\XXXX or \\+XXXXXX in hexadecimal.",
+                                 utf8_count(source.data, at) + 1, parser_excerpt(parser, token.span).text);
+        length += utf8_encode(code_point, text + length);
+        at += size;
+    }
+    text[length] = '\0';
+    return make_literal(parser, token.span, literal_string_type(slice_of(text, length)),
+                        value_bytes(text, length), expr);
 }
 
 int make_blob(struct parser *parser, struct token token, struct ast_expr **expr)

@@ -14,6 +14,7 @@ int make_largeint(struct parser *parser, struct span from, int64_t integer, stru
 int make_quoted_integer(struct parser *parser, struct token token, struct ast_expr **expr);
 int make_number(struct parser *parser, struct token token, struct ast_expr **expr);
 int make_string(struct parser *parser, struct token token, struct ast_expr **expr);
+int make_unicode_string(struct parser *parser, struct token token, struct ast_expr **expr);
 int make_blob(struct parser *parser, struct token token, struct ast_expr **expr);
 int make_boolean(struct parser *parser, struct token token, struct ast_expr **expr);
 int make_null(struct parser *parser, struct span from, struct ast_expr **expr);

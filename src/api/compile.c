@@ -50,6 +50,7 @@ int statement_compile(mx_stmt *stmt)
         .catalog = &conn->catalog,
         .default_catalog = stmt->default_catalog,
         .default_schema = stmt->default_schema,
+        .restore_syskeys = stmt->restore_syskeys,
         .disabled_optimizations = conn->settings.disabled_optimizations,
     };
     struct program *program;

@@ -7,6 +7,7 @@
 #include "txn/lock.h"
 #include "txn/scan.h"
 #include "txn/schema.h"
+#include "txn/write.h"
 
 /* One execution of one of them. */
 struct control {
@@ -153,10 +154,22 @@ static int set_timeout(const struct control *control)
     return STATUS_OK;
 }
 
+/* No statement may write a SYSKEY that has not been reserved. */
+static int reserve_syskeys(const struct control *control)
+{
+    struct settings *settings = &control->conn->settings;
+    int status = write_reserve_syskeys(control->conn->txn, settings->restore_syskeys);
+    return status == STATUS_OK
+               ? status
+               : first_error(status, settings_change(settings, control->diag, "RESTORE_SYSKEYS", NULL));
+}
+
 static int control_default(const struct control *control)
 {
     const struct ast_control *said = &control->ast->control;
     int status = settings_change(&control->conn->settings, control->diag, said->attribute.text, said->value);
+    if (status == STATUS_OK && control->conn->settings.restore_syskeys > 0)
+        status = reserve_syskeys(control);
     return diag_locate(control->diag, status, said->attribute.span);
 }
 

@@ -114,6 +114,16 @@ static int set_stream_commit_rows(const struct change *change)
     return STATUS_OK;
 }
 
+static int set_restore_syskeys(const struct change *change)
+{
+    const char *rest;
+    int64_t last;
+    if (!parse_integer(change->value, 0, PROVISIONAL_SYSKEY / 2, &rest, &last) || *rest != '\0')
+        return refuse(change, "the last SYSKEY of the database that was dumped, at most 2 to the 61st, or 0");
+    change->settings->restore_syskeys = last;
+    return STATUS_OK;
+}
+
 static int set_backlog_limit(const struct change *change)
 {
     uint64_t bytes;
@@ -228,6 +238,7 @@ static const struct setting {
     const char *initial;
     int (*set)(const struct change *change);
     bool only_at_open;
+    bool never_at_open;
 } table[] = {
     { .name = "ATTEMPT_ASYNCHRONOUS_ACCESS", .initial = "ON", .set = check_switch },
     { .name = "CACHE_SIZE", .initial = "64M", .set = set_cache_size, .only_at_open = true },
@@ -237,6 +248,7 @@ static const struct setting {
     { .name = "ISOLATION_LEVEL", .initial = "READ_COMMITTED", .set = set_isolation },
     { .name = "MATERIALIZE", .initial = "SYSTEM", .set = check_switch },
     { .name = "MEMORY_BUDGET", .initial = "256M", .set = set_memory_budget },
+    { .name = "RESTORE_SYSKEYS", .initial = "0", .set = set_restore_syskeys, .never_at_open = true },
     { .name = "SCHEMA", .initial = DEFAULT_SCHEMA, .set = set_name },
     { .name = "STREAM_BACKLOG_LIMIT", .initial = "1G", .set = set_backlog_limit },
     { .name = "STREAM_COMMIT_ROWS", .initial = "0", .set = set_stream_commit_rows },
@@ -328,6 +340,9 @@ static int apply_options(struct settings *settings, struct diag *diag, char *opt
         *equals = '\0';
         int index;
         TRY(find_setting(diag, pair, &index));
+        if (table[index].never_at_open)
+            return diag_error(diag, ERR_BAD_SETTING, "%s can only be set by CONTROL QUERY DEFAULT.",
+                              table[index].name);
         TRY(apply(settings, diag, index, equals + 1, settings->options));
     }
     return STATUS_OK;

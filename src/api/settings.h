@@ -16,7 +16,7 @@ enum isolation {
 #define NOT_SET INT64_C(-1)
 
 enum {
-    SETTING_COUNT = 13,
+    SETTING_COUNT = 14,
     NAME_SIZE = LIMIT_NAME_CHARACTERS * 4 + 1
 };
 
@@ -29,6 +29,7 @@ struct settings {
     int64_t stream_timeout;
     int64_t stream_timeout_override;
     int64_t stream_commit_rows;
+    int64_t restore_syskeys;
     enum isolation isolation;
     unsigned disabled_optimizations;
     char catalog[NAME_SIZE];

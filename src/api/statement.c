@@ -43,6 +43,7 @@ static int statement_create(mx_conn *conn, unsigned flags, mx_stmt **created)
 static int adopt_tree(mx_stmt *stmt, const struct ast_statement *ast)
 {
     stmt->ast = ast;
+    stmt->restore_syskeys = stmt->conn->settings.restore_syskeys;
     TRY_ALLOC(stmt->default_catalog = arena_strdup(&stmt->arena, stmt->conn->settings.catalog));
     TRY_ALLOC(stmt->default_schema = arena_strdup(&stmt->arena, stmt->conn->settings.schema));
     TRY_ALLOC(stmt->params = ARENA_ARRAY(&stmt->arena, struct value, ast->parameter_count));

@@ -29,9 +29,10 @@ struct mx_stmt {
     unsigned flags;
     struct arena arena;
     const struct ast_statement *ast;
-    const char *default_catalog; /* these three are as they were when it was prepared */
+    const char *default_catalog; /* these four are as they were when it was prepared */
     const char *default_schema;
     int64_t stream_timeout;
+    int64_t restore_syskeys;
     struct program *program; /* NULL for DDL and for the statements that control the connection */
     mx_type *column_types;   /* these lie in the program's arena */
     mx_type *param_types;

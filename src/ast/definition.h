@@ -147,6 +147,7 @@ enum ast_alter_kind {
     AST_DROP_CONSTRAINT, /* name */
     AST_RENAME_TABLE,    /* name: the new one */
     AST_RENAME_COLUMN,   /* column, new_column */
+    AST_RESTART_COLUMN,  /* column, restart, exhausts */
     AST_ALTER_ATTRIBUTES /* nothing */
 };
 
@@ -156,6 +157,8 @@ struct ast_alter_table {
     struct ast_elements elements;
     struct ast_name column;
     struct ast_name new_column;
+    struct ast_option_number restart;
+    bool exhausts; /* RESTART WITH NULL */
     struct ast_object_name name;
 };
 

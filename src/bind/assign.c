@@ -8,7 +8,7 @@
 
 int check_assigned(struct binder *binder, const struct column *column, struct expr *value)
 {
-    if (column->identity != NULL && column->identity->always) {
+    if (column->identity != NULL && column->identity->always && binder->context->restore_syskeys == 0) {
         return diag_error_at(
             binder->diag, ERR_IDENTITY_ALWAYS, value->span,
             "Column %s is GENERATED ALWAYS AS IDENTITY, so it takes no value. Write DEFAULT, or "
@@ -35,7 +35,7 @@ int check_assigned(struct binder *binder, const struct column *column, struct ex
 int bind_assigned(struct binder *binder, const struct table *table, int position, const struct ast_expr *ast,
                   struct expr **value)
 {
-    const struct column *column = &table->columns[position];
+    const struct column *column = table_column(table, position);
     if (ast->kind != AST_DEFAULT) {
         TRY(bind_expr(binder, ast, value));
         return check_assigned(binder, column, *value);

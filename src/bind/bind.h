@@ -14,6 +14,7 @@ struct bind_context {
     const struct catalog *catalog;
     const char *default_catalog;
     const char *default_schema;
+    int64_t restore_syskeys; /* if not 0, this is a restore, which may write SYSKEYs up to it */
 };
 
 /* For a query, INSERT, UPDATE or DELETE, or for the EXPLAIN of one, which lists its parameters. The result

@@ -6,11 +6,6 @@
 #include "bind/pin.h"
 #include "bind/query.h"
 
-static const char *column_name(const struct table *table, int column)
-{
-    return column < table->layout.column_count ? table->columns[column].name : "SYSKEY";
-}
-
 int table_add_slots(struct binder *binder, const struct table *table, const char *qualifier, int *first_slot)
 {
     int count = table->layout.column_count;
@@ -20,7 +15,8 @@ int table_add_slots(struct binder *binder, const struct table *table, const char
         if (i < count)
             description =
                 (struct slot){ .type = table->columns[i].type, .nullable = !table->columns[i].not_null };
-        TRY_ALLOC(description.name = arena_printf(binder->arena, "%s.%s", qualifier, column_name(table, i)));
+        TRY_ALLOC(description.name =
+                      arena_printf(binder->arena, "%s.%s", qualifier, table_column(table, i)->name));
         int slot = 0;
         TRY(slot_add(binder, description, &slot));
     }
@@ -34,7 +30,7 @@ int table_columns(struct binder *binder, const struct table *table, int first_sl
     *columns = (struct column_list){ 0 };
     for (int i = 0; i < count + table->layout.has_syskey; i++) {
         struct named_column column = {
-            .name = column_name(table, i),
+            .name = table_column(table, i)->name,
             .heading = i < count ? table->columns[i].heading : NULL,
             .slot = first_slot + i,
             .hidden = i == count,

@@ -6,7 +6,7 @@
 
 static const struct column *column_of(const struct change *change, int assignment)
 {
-    return &change->source->table->columns[change->assignments[assignment].column];
+    return table_column(change->source->table, change->assignments[assignment].column);
 }
 
 static int add_target(struct binder *binder, const struct target *target, const struct ast_name *name,
@@ -14,7 +14,9 @@ static int add_target(struct binder *binder, const struct target *target, const 
 {
     struct change *change = target->change;
     int column = 0;
-    TRY(find_target_column(binder, target, name, taken, &column));
+    TRY(find_inserted_column(binder, target, name, taken, &column));
+    if (column == change->source->table->layout.column_count)
+        change->greatest_syskey = binder->context->restore_syskeys;
     change->assignments[change->assignment_count++].column = column;
     return STATUS_OK;
 }
@@ -145,7 +147,7 @@ int bind_insert_rows(struct binder *binder, const struct ast_change *ast, const 
                      struct rel *rel)
 {
     struct change *change = rel->change;
-    int column_count = change->source->table->layout.column_count;
+    int column_count = change->source->table->layout.column_count + change->source->table->layout.has_syskey;
     bool *taken = ARENA_ARRAY(binder->arena, bool, column_count);
     TRY_ALLOC(taken);
     TRY_ALLOC(change->assignments = ARENA_ARRAY(binder->arena, struct assignment, column_count));

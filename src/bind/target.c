@@ -156,8 +156,8 @@ static int no_target_column(struct binder *binder, const struct target *target, 
     return status;
 }
 
-int find_target_column(struct binder *binder, const struct target *target, const struct ast_name *name,
-                       bool *taken, int *column)
+static int find_column(struct binder *binder, const struct target *target, const struct ast_name *name,
+                       bool allows_syskey, bool *taken, int *column)
 {
     const struct column_list *columns = &target->old_row.relation.columns;
     int index = 0;
@@ -170,8 +170,8 @@ int find_target_column(struct binder *binder, const struct target *target, const
                              "Column %s of view %s is computed, and cannot be written. Leave it out.",
                              name->text, name_quote(&target->object->name).text);
     }
-    *column = target_column_of(target, found);
-    if (*column < 0) {
+    *column = found->slot - target->change->source->first_slot;
+    if (*column == target->chain.table->layout.column_count && !allows_syskey) {
         return diag_error_at(
             binder->diag, ERR_SYSTEM_COLUMN, name->span,
             "SYSKEY is assigned when a row is committed, and cannot be written. Leave it out.");
@@ -179,10 +179,22 @@ int find_target_column(struct binder *binder, const struct target *target, const
     if (taken[*column]) {
         return diag_error_at(binder->diag, ERR_TARGET_REPEATED, name->span,
                              "Column %s is given a value twice. Keep one of them.",
-                             target->chain.table->columns[*column].name);
+                             table_column(target->chain.table, *column)->name);
     }
     taken[*column] = true;
     return STATUS_OK;
+}
+
+int find_target_column(struct binder *binder, const struct target *target, const struct ast_name *name,
+                       bool *taken, int *column)
+{
+    return find_column(binder, target, name, false, taken, column);
+}
+
+int find_inserted_column(struct binder *binder, const struct target *target, const struct ast_name *name,
+                         bool *taken, int *column)
+{
+    return find_column(binder, target, name, binder->context->restore_syskeys > 0, taken, column);
 }
 
 /* The innermost view's condition comes first, since the others may count on it: WHERE n <> 0 under 1 / n. */

@@ -36,6 +36,10 @@ int target_column_of(const struct target *target, const struct named_column *col
 int find_target_column(struct binder *binder, const struct target *target, const struct ast_name *name,
                        bool *taken, int *column);
 
+/* The same for the list of an INSERT, in which a restore can name SYSKEY. `taken` has a flag for that too. */
+int find_inserted_column(struct binder *binder, const struct target *target, const struct ast_name *name,
+                         bool *taken, int *column);
+
 /* Makes change->where, which may be NULL, leave out the rows that the views do. */
 int target_restrict(struct binder *binder, const struct target *target);
 

@@ -148,7 +148,8 @@ struct change {
     int first_new_slot;
     int assignment_count; /* INSERT: over the slots of the node's input, defaults included */
     struct assignment *assignments;
-    int rollback_count; /* SET ON ROLLBACK, over the old row */
+    int64_t greatest_syskey; /* that an INSERT may give; 0 unless SYSKEY is among its assignments */
+    int rollback_count;      /* SET ON ROLLBACK, over the old row */
     struct assignment *rollback;
     int check_count;
     struct row_check *checks;

@@ -21,6 +21,13 @@ struct object_name {
     const char *object;
 };
 
+/* From the latest RESTART on, values count from this one and not from the start. */
+struct identity_restart {
+    bool happened;
+    int64_t value;
+    int64_t ordinal; /* of that value, among those that the table has given out; at least -1 */
+};
+
 /* The values are start, start + increment and so on, for as long as they lie between the bounds. */
 struct identity {
     bool always; /* GENERATED ALWAYS, as opposed to BY DEFAULT */
@@ -28,7 +35,17 @@ struct identity {
     int64_t increment; /* not 0 */
     int64_t minimum;   /* both bounds fit the column's type */
     int64_t maximum;
+    struct identity_restart restart;
 };
+
+/* The value with this ordinal, from 0. False if it is past the bounds. */
+bool identity_value(const struct identity *identity, uint64_t ordinal, int64_t *value);
+
+/* The bound that the values move towards. */
+static inline int64_t identity_limit(const struct identity *identity)
+{
+    return identity->increment > 0 ? identity->maximum : identity->minimum;
+}
 
 struct column {
     const char *name;
@@ -50,6 +67,9 @@ struct table {
     struct layout layout;                /* id, printable name, column count, keys and indexes */
     const struct definition *definition; /* its keys are numbered as the layout's are */
 };
+
+/* The position after the table's last column is that of SYSKEY. */
+const struct column *table_column(const struct table *table, int position);
 
 /* Two objects can have the same name only if they are in different name spaces. */
 enum name_space {

@@ -199,3 +199,14 @@ int definition_remove_column(struct arena *arena, struct definition *draft, int 
     }
     return STATUS_OK;
 }
+
+bool identity_value(const struct identity *identity, uint64_t ordinal, int64_t *value)
+{
+    const struct identity_restart *restart = &identity->restart;
+    int128 first = restart->happened ? restart->value : identity->start;
+    int128 wide = first + ((int128)ordinal - restart->ordinal) * identity->increment;
+    if (wide < identity->minimum || wide > identity->maximum)
+        return false;
+    *value = (int64_t)wide;
+    return true;
+}

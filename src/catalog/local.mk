@@ -14,6 +14,7 @@ core_sources += \
 	src/catalog/stored.c src/catalog/stored.h \
 	src/catalog/system_constraints.c \
 	src/catalog/system_definitions.c \
+	src/catalog/system_numbering.c \
 	src/catalog/system_objects.c \
 	src/catalog/system_row.c src/catalog/system_row.h \
 	src/catalog/system_view.c src/catalog/system_view.h \

@@ -43,6 +43,9 @@ enum identity_tag {
     TAG_IDENTITY_INCREMENT = 3,
     TAG_IDENTITY_MINIMUM = 4,
     TAG_IDENTITY_MAXIMUM = 5,
+    TAG_IDENTITY_RESTARTED = 6,
+    TAG_IDENTITY_RESTART_VALUE = 7,
+    TAG_IDENTITY_RESTART_ORDINAL = 8,
 };
 
 enum key_tag {
@@ -83,6 +86,9 @@ static void put_identity(struct field_writer *column, const struct identity *ide
     field_put_number(&writer, TAG_IDENTITY_INCREMENT, (uint64_t)identity->increment);
     field_put_number(&writer, TAG_IDENTITY_MINIMUM, (uint64_t)identity->minimum);
     field_put_number(&writer, TAG_IDENTITY_MAXIMUM, (uint64_t)identity->maximum);
+    field_put_number(&writer, TAG_IDENTITY_RESTARTED, identity->restart.happened);
+    field_put_number(&writer, TAG_IDENTITY_RESTART_VALUE, (uint64_t)identity->restart.value);
+    field_put_number(&writer, TAG_IDENTITY_RESTART_ORDINAL, (uint64_t)identity->restart.ordinal);
     field_put_nested(column, TAG_COLUMN_IDENTITY, &writer);
 }
 
@@ -210,6 +216,18 @@ static const struct value *take_absent(struct field_reader *reader, const struct
     return value;
 }
 
+static void take_restart(struct field_reader *reader, struct identity *identity)
+{
+    struct identity_restart *restart = &identity->restart;
+    restart->happened = field_take_flag(reader, TAG_IDENTITY_RESTARTED);
+    if (!restart->happened)
+        return;
+    restart->value = (int64_t)field_take_number(reader, TAG_IDENTITY_RESTART_VALUE, UINT64_MAX);
+    restart->ordinal = (int64_t)field_take_number(reader, TAG_IDENTITY_RESTART_ORDINAL, UINT64_MAX);
+    field_require(reader, identity->minimum <= restart->value && restart->value <= identity->maximum &&
+                              restart->ordinal >= -1);
+}
+
 static const struct identity *take_identity(struct field_reader *column, const struct type *type)
 {
     struct field_reader reader;
@@ -220,6 +238,7 @@ static const struct identity *take_identity(struct field_reader *column, const s
     identity.increment = (int64_t)field_take_number(&reader, TAG_IDENTITY_INCREMENT, UINT64_MAX);
     identity.minimum = (int64_t)field_take_number(&reader, TAG_IDENTITY_MINIMUM, UINT64_MAX);
     identity.maximum = (int64_t)field_take_number(&reader, TAG_IDENTITY_MAXIMUM, UINT64_MAX);
+    take_restart(&reader, &identity);
     field_require(&reader, type_is_integer(type) && identity.increment != 0 &&
                                value_range(type).least <= identity.minimum &&
                                identity.minimum <= identity.start && identity.start <= identity.maximum &&

@@ -48,6 +48,6 @@ int system_describe_all(const struct system_rows *rows, system_describe_fn *desc
 extern const struct system_view system_schemata, system_tables, system_columns, system_views;
 extern const struct system_view system_table_constraints, system_key_column_usage,
     system_referential_constraints, system_check_constraints, system_indexes, system_index_columns;
-extern const struct system_view system_definitions;
+extern const struct system_view system_definitions, system_identity_columns, system_syskeys;
 
 #endif

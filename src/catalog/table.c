@@ -77,3 +77,11 @@ int table_build(struct arena *arena, const struct definition *definition, struct
     TRY(build_columns(arena, definition, &table->layout));
     return build_keys(arena, definition, &table->layout);
 }
+
+const struct column *table_column(const struct table *table, int position)
+{
+    static const struct column syskey = { .name = SYSKEY_NAME,
+                                          .type = { .kind = TYPE_LARGEINT, .precision = 19 },
+                                          .not_null = true };
+    return position < table->layout.column_count ? &table->columns[position] : &syskey;
+}

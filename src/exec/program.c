@@ -37,7 +37,8 @@ static int plan_tree(const struct program_context *context, const struct ast_sta
                                     .diag = diag,
                                     .catalog = program->catalog,
                                     .default_catalog = context->default_catalog,
-                                    .default_schema = context->default_schema };
+                                    .default_schema = context->default_schema,
+                                    .restore_syskeys = context->restore_syskeys };
     struct plan_context planning = { .arena = &program->arena,
                                      .diag = diag,
                                      .txn = context->run.txn,

@@ -12,6 +12,7 @@ struct program_context {
     struct catalog **catalog; /* the connection's, which compiling brings up to date */
     const char *default_catalog;
     const char *default_schema;
+    int64_t restore_syskeys;
     unsigned disabled_optimizations;
 };
 

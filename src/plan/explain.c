@@ -218,7 +218,8 @@ static int explain_assignments(struct explainer *explainer, int indent, const ch
 {
     for (int i = 0; i < count; i++) {
         TRY(begin_line(explainer, indent, label));
-        TRY(identifier_append(&explainer->out.text, source->table->columns[assignments[i].column].name));
+        TRY(identifier_append(&explainer->out.text,
+                              table_column(source->table, assignments[i].column)->name));
         TRY(describe_text(&explainer->out, " = "));
         TRY(describe_expr(&explainer->out, assignments[i].value));
         TRY(end_line(explainer));

@@ -21,7 +21,7 @@ int assign_value(struct op *op, const struct table *table, const struct assignme
                  struct value *value)
 {
     struct run *run = op->run;
-    const struct column *column = &table->columns[assignment->column];
+    const struct column *column = table_column(table, assignment->column);
     TRY(eval(run, &op->scratch, assignment->value, value));
     int status;
     if (is_provisional(run, assignment->value, value))

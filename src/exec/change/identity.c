@@ -9,11 +9,13 @@ int identity_next(struct run *run, const struct table *table, int column, struct
     const struct identity *identity = table->columns[column].identity;
     uint64_t ordinal;
     TRY(write_next_identity(run->txn, &table->layout, &ordinal));
-    *value = value_exact(identity->start + (int128)ordinal * identity->increment);
-    if (value->exact >= identity->minimum && value->exact <= identity->maximum)
+    int64_t next;
+    if (identity_value(identity, ordinal, &next)) {
+        *value = value_exact(next);
         return STATUS_OK;
+    }
     return diag_error(run->diag, ERR_IDENTITY_EXHAUSTED,
                       "The identity column %s of %s has reached its limit, %lld.",
                       name_quote_part(table->columns[column].name).text, table->layout.name,
-                      (long long)(identity->increment > 0 ? identity->maximum : identity->minimum));
+                      (long long)identity_limit(identity));
 }

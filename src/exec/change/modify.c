@@ -80,6 +80,22 @@ int modifier_change_row(struct modifier *modifier, const struct table *table, co
     return references_note_change(op->run, table, old_row(modifier), NULL);
 }
 
+/* A higher one could be given to another row later. */
+static int check_restored_syskey(const struct modifier *modifier, const struct table *table)
+{
+    const struct value *syskey = &new_row(modifier)[table->layout.column_count];
+    int64_t greatest = modifier->op->plan->change->greatest_syskey;
+    if (!syskey->is_null && syskey->exact >= 1 && syskey->exact <= greatest)
+        return STATUS_OK;
+    struct diag *diag = modifier->op->run->diag;
+    if (syskey->is_null)
+        return diag_error(diag, ERR_NULL_VALUE, "The SYSKEY of a row of %s cannot be NULL.",
+                          table->layout.name);
+    return diag_error(diag, ERR_SYSTEM_COLUMN,
+                      "A row of %s cannot have SYSKEY %lld: RESTORE_SYSKEYS allows 1 to %lld.",
+                      table->layout.name, (long long)syskey->exact, (long long)greatest);
+}
+
 int modifier_make_row(struct modifier *modifier, const struct table *table)
 {
     struct op *op = modifier->op;
@@ -87,6 +103,8 @@ int modifier_make_row(struct modifier *modifier, const struct table *table)
     for (int i = 0; i < table->layout.column_count + table->layout.has_syskey; i++)
         new_row(modifier)[i] = value_null();
     TRY(assign_row(op, table, op->plan->change->assignment_count, op->plan->change->assignments));
+    if (op->plan->change->greatest_syskey > 0)
+        TRY(check_restored_syskey(modifier, table));
     return assign_check_row(op, table, true);
 }
 

@@ -162,6 +162,7 @@ int ddl_alter_table(const struct ddl *ddl, const struct ast_definition *ast, con
         [AST_ADD_COLUMN] = alter_add,          [AST_ADD_CONSTRAINT] = alter_add,
         [AST_DROP_COLUMN] = alter_drop_column, [AST_DROP_CONSTRAINT] = alter_drop_constraint,
         [AST_RENAME_TABLE] = rename_table,     [AST_RENAME_COLUMN] = rename_column,
+        [AST_RESTART_COLUMN] = alter_restart,
     };
     return ast->alter.kind == AST_ALTER_ATTRIBUTES ? STATUS_OK : forms[ast->alter.kind](ddl, ast, found);
 }

@@ -7,6 +7,7 @@
 ddl_change_fn alter_add; /* a column or a constraint */
 ddl_change_fn alter_drop_column;
 ddl_change_fn alter_drop_constraint;
+ddl_change_fn alter_restart;
 
 /* The position of the column that is to be dropped or renamed. */
 int alter_find_column(const struct ddl *ddl, const struct definition *table, const struct ast_name *name,

@@ -30,6 +30,16 @@ static int copy_clustering(const struct ddl *ddl, const struct definition *model
     return STATUS_OK;
 }
 
+static int forget_restart(const struct ddl *ddl, struct column *column)
+{
+    if (column->identity == NULL)
+        return STATUS_OK;
+    struct identity identity = *column->identity;
+    identity.restart = (struct identity_restart){ 0 };
+    TRY_ALLOC(column->identity = arena_copy(ddl->arena, &identity, sizeof identity));
+    return STATUS_OK;
+}
+
 int draft_copy_model(const struct ddl *ddl, struct definition *draft, const struct ast_create_table *ast,
                      struct ast_storage *storage)
 {
@@ -44,6 +54,7 @@ int draft_copy_model(const struct ddl *ddl, struct definition *draft, const stru
         column.absent = NULL;
         if (!ast->like_headings)
             column.heading = NULL;
+        TRY(forget_restart(ddl, &column));
         TRY(definition_add_column(ddl->arena, draft, &column));
     }
     if (ast->like_constraints)

@@ -2,6 +2,7 @@ core_sources += \
 	src/exec/ddl/alter.c src/exec/ddl/alter.h \
 	src/exec/ddl/alter_add.c \
 	src/exec/ddl/alter_drop.c \
+	src/exec/ddl/alter_restart.c \
 	src/exec/ddl/container.c \
 	src/exec/ddl/ddl.c src/exec/ddl/ddl.h \
 	src/exec/ddl/derived.c \
