@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "shell/command.h"
+#include "shell/dump_restore.h"
 #include "shell/format.h"
 #include "shell/interrupt.h"
 #include "shell/reader.h"
@@ -32,6 +33,7 @@ static void note_failure(struct shell *shell)
     if (shell->source->interactive)
         return;
     protect_dequeued_rows(shell);
+    restore_note_failure(shell);
     if (shell->settings.bail)
         shell->leaving = true;
 }
@@ -101,8 +103,11 @@ void session_run_source(struct shell *shell, struct source *source)
     struct reader reader = { .shell = shell, .source = source };
     shell->source = source;
     bool more = true;
+    bool was_restoring = restore_is_running(shell);
     while (more && !shell->leaving && !output_failed(shell))
-        more = run_next(shell, &reader);
+        more = run_next(shell, &reader) && (source->interactive || !restore_has_failed(shell));
+    if (!source->interactive && !was_restoring)
+        restore_end(shell);
     shell->source = outer;
     reader_free(&reader);
 }

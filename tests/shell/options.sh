@@ -14,7 +14,7 @@ END
 }
 
 wrong_call "there is no option '--form'" --form csv
-wrong_call "the option --dump is not supported" --dump
+wrong_call "the option --check is not supported" --check
 wrong_call "the format 'xml' is unknown; choose one of mxci, box, markdown, line, csv, spreadsheet, tsv, json, jsonl" \
     --format xml
 wrong_call "the format 'xml' is unknown; choose one of mxci, csv, jsonl" --format xml

@@ -1,0 +1,33 @@
+/* The state of a restore is the connection's: its setting, and its transaction. */
+#include "shell/dump_restore.h"
+
+#include <stdlib.h>
+
+#include "shell/report.h"
+
+bool restore_is_running(const struct shell *shell)
+{
+    return mx_transaction_state(shell->conn) != MX_TRANSACTION_NONE &&
+           strtoll(mx_setting(shell->conn, "RESTORE_SYSKEYS", NULL), NULL, 10) > 0;
+}
+
+void restore_note_failure(struct shell *shell)
+{
+    if (restore_is_running(shell) && mx_abort_transaction(shell->conn) < 0)
+        report_conditions(shell);
+}
+
+bool restore_has_failed(const struct shell *shell)
+{
+    return mx_transaction_state(shell->conn) == MX_TRANSACTION_ABORTED && restore_is_running(shell);
+}
+
+void restore_end(struct shell *shell)
+{
+    if (!restore_is_running(shell))
+        return;
+    shell->failed = true;
+    if (mx_exec(shell->conn, "ROLLBACK WORK; CONTROL QUERY DEFAULT RESTORE_SYSKEYS RESET") < 0)
+        report_conditions(shell);
+    report_note(shell, "The restore did not reach its COMMIT, so nothing was restored.");
+}

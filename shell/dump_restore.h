@@ -1,0 +1,19 @@
+/* Running a dump is all or nothing, though other scripts go on after a failure. A restore is known by its
+ * setting RESTORE_SYSKEYS. */
+#ifndef SHELL_DUMP_RESTORE_H
+#define SHELL_DUMP_RESTORE_H
+
+#include "shell/shell.h"
+
+bool restore_is_running(const struct shell *shell);
+
+/* After a statement of a script has failed: aborts a restore's transaction. */
+void restore_note_failure(struct shell *shell);
+
+/* Whether that has happened, so that no more of the script is to be run. */
+bool restore_has_failed(const struct shell *shell);
+
+/* At the end of the script that began a restore: undoes it, as a failure, unless it has committed. */
+void restore_end(struct shell *shell);
+
+#endif

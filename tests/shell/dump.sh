@@ -1,0 +1,110 @@
+#!/bin/bash
+# --dump, and restoring what it writes.
+# shellcheck source=tests/shell/common.inc
+. "$TOP_SRCDIR/tests/shell/common.inc"
+
+# rows DIRECTORY SQL
+rows() {
+    "$MXCI" --format csv --no-header -q "$2" "$1" 2>&1
+}
+
+# restore FILE DIRECTORY
+restore() {
+    "$MXCI" --format csv -i "$1" "$2" 2>&1
+    echo "exit $?"
+}
+
+# Read without the dump's help: CONVERTTOHEX shows every bit.
+contents() {
+    rows "$1" "SELECT SYSKEY, * FROM numbers; SELECT SYSKEY, CONVERTTOHEX(r), CONVERTTOHEX(d) FROM floats;
+        SELECT SYSKEY, CONVERTTOHEX(c), CONVERTTOHEX(v), CONVERTTOHEX(t), u, b, f FROM texts; SELECT * FROM times;
+        SELECT SYSKEY, * FROM jobs; SELECT * FROM spent; SELECT * FROM hens; SELECT SYSKEY, * FROM eggs;
+        SELECT SYSKEY, * FROM copied; SELECT * FROM outer_view; SELECT * FROM \"o'ther\".\"s;\"\"--\".\"a.b\";
+        SELECT * FROM information_schema.columns ORDER BY 1, 2, 3, 5; SELECT * FROM information_schema.schemata;
+        SELECT * FROM information_schema.definitions; SELECT * FROM information_schema.identity_columns" >contents
+    echo "exit $? $(cksum <contents)"
+}
+
+tap_same 'the database to be dumped is made' "$(restore "$TOP_SRCDIR/tests/shell/dump.inc" db)" 'exit 0'
+consumed=$(rows db 'SELECT SYSKEY FROM (DELETE FROM drained) AS d' | tail -n 1)
+"$MXCI" --dump >first.sql
+tap_same 'a dump restores' "$? $(restore first.sql copy)" '0 exit 0'
+tap_same 'the copy has the same contents' "$(contents copy)" "exit 0 $(contents db | cut -d ' ' -f 3-)"
+tap_same 'the dump of the copy is the same text' "$("$MXCI" --dump copy | diff first.sql - 2>&1)" ''
+tap_same 'a dump has no control character but line ends' "$(LC_ALL=C tr -d '\n -~\200-\377' <first.sql | wc -c)" 0
+tap_same 'the SYSKEY of a consumed row is not given again' \
+    "$(rows copy 'INSERT INTO drained VALUES (3); SELECT SYSKEY FROM drained')" $((consumed + 1))
+tap_same 'an identity goes on, and a queue keeps its order' \
+    "$(rows copy 'INSERT INTO jobs (priority) VALUES (2); SELECT id FROM (DELETE FROM jobs) AS j' | xargs)" '20 30 5 15'
+tap_same 'a spent identity stays spent' "$(rows copy 'INSERT INTO spent DEFAULT VALUES' | grep -o 8934)" 8934
+
+rows empty 'VALUES (1)' >/dev/null
+"$MXCI" --dump empty >empty.sql
+tap_same 'an empty database' "$(restore empty.sql empty-copy; "$MXCI" --dump empty-copy | diff empty.sql -)" 'exit 0'
+
+tables='SELECT table_name FROM information_schema.tables'
+rows occupied 'CREATE TABLE hens (n INT)' >/dev/null
+tap_same 'a restore stops at its first failure, and leaves nothing' \
+    "$(restore first.sql occupied | grep -c -e 'ERROR' -e '^exit 1$') $(rows occupied "$tables")" '2 HENS'
+sed '/^COMMIT WORK;$/,$d' first.sql >cut.sql
+tap_same 'a dump that was cut short fails, and leaves nothing' \
+    "$(restore cut.sql cut | tail -n 1; rows cut "$tables")" 'exit 1'
+
+"$MXCI" --dump >/dev/full 2>seen
+echo "exit $?" >>seen
+expect 'failed output is an error' <<'END'
+*** ERROR[8560] Cannot write the dump to standard output: No space left on device.
+exit 1
+END
+
+run --dump misspelt
+[ -e misspelt ] && echo created >>seen
+expect 'a directory that is missing is not made and dumped' <<'END'
+*** ERROR[8560] Cannot dump misspelt: No such file or directory.
+exit 2
+END
+
+rows huge "CREATE TABLE t (v TEXT); INSERT INTO t VALUES (REPEAT(CHAR(1), 14000000))" >/dev/null
+"$MXCI" --dump huge 2>seen | grep -c COMMIT >>seen
+expect 'a row that could not be restored fails the dump' <<'END'
+*** ERROR[3243] A row of "MX"."PUBLIC"."T" cannot be dumped: its INSERT is longer than the 64 MiB that a statement can have.
+0
+END
+
+# Every message is in exactly one of two tables, and the publisher counts them in a third.
+rows busy 'CREATE TABLE inbox (id INT GENERATED ALWAYS AS IDENTITY); CREATE TABLE total (n INT);
+    CREATE TABLE handled (id INT); INSERT INTO total VALUES (0)' >/dev/null
+repeat_until_told() {
+    {
+        echo "CQD DURABILITY 'WRITE';"
+        while [ ! -e stop ]; do
+            echo "BEGIN; $1; COMMIT;"
+        done
+    } | "$MXCI" --format csv --bail busy
+}
+repeat_until_told 'INSERT INTO inbox DEFAULT VALUES; UPDATE total SET n = n + 1' &
+publisher=$!
+repeat_until_told 'INSERT INTO handled SELECT id FROM inbox; DELETE FROM inbox WHERE id IN (SELECT id FROM handled)' &
+consumer=$!
+rows busy 'SELECT [FIRST 1] id FROM STREAM(handled)' >/dev/null
+for round in 1 2 3 4 5; do
+    "$MXCI" --dump busy >"busy$round.sql"
+done
+touch stop
+wait "$publisher" && wait "$consumer"
+tap_same 'dumps hold up neither publishers nor consumers' $? 0
+for round in 1 2 3 4 5; do
+    tap_same "dump $round of a busy database is of one moment" "$(
+        restore "busy$round.sql" "busy$round"
+        "$MXCI" --dump "busy$round" | diff "busy$round.sql" -
+        rows "busy$round" 'SELECT n > 0, n - (SELECT COUNT(*) FROM inbox) - (SELECT COUNT(*) FROM handled),
+            n < (SELECT next_value FROM information_schema.identity_columns) FROM total'
+    )" $'exit 0\nTRUE,0,TRUE'
+done
+
+mkdir bin manual && ln -s "$MXCI" bin/mxci
+example=$(sed -n '/^\.Ss Dumps$/,/^\.Ed$/p' "$TOP_SRCDIR/man/mxci.1" | grep '^mxci ')
+cp -r db manual/shop
+tap_same 'the example of the manual' \
+    "$(PATH=$PWD/bin:$PATH && cd manual && sh -ec "$example" 2>&1 && rows shop2 'SELECT id FROM eggs')" 7
+tap_end
