@@ -20,7 +20,8 @@ wrong_call "the format 'xml' is unknown; choose one of mxci, box, markdown, line
 wrong_call "the format 'xml' is unknown; choose one of mxci, csv, jsonl" --format xml
 wrong_call "-q needs its TEXT" -q
 wrong_call "--bail takes no value" --bail=no
-wrong_call "give only one -i or -q" -i a -q b
+wrong_call "give only one -i, -q or --dump" -i a -q b
+wrong_call "give only one -i, -q or --dump" --dump -q b
 wrong_call "--param takes NAME=VALUE, not 'a'" --param a
 wrong_call "'a' and 'b' cannot both be the database; statements go after -q" a b
 
