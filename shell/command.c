@@ -3,11 +3,21 @@
 
 #include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
+#include "shell/describe.h"
+#include "shell/environment.h"
+#include "shell/format.h"
+#include "shell/help.h"
+#include "shell/import.h"
+#include "shell/log.h"
+#include "shell/obey.h"
+#include "shell/prepared.h"
+#include "shell/recall.h"
 #include "shell/report.h"
+#include "shell/scan.h"
 #include "shell/sql.h"
-#include "shell/text.h"
+#include "shell/statistics.h"
+#include "shell/system.h"
 
 static enum outcome run_exit(struct shell *shell, const char *arguments)
 {
@@ -28,46 +38,197 @@ static enum outcome run_nothing(struct shell *shell, const char *arguments)
 }
 
 static const struct command commands[] = {
-    { .words = "EXIT", .ends_with_line = true, .run = run_exit },
+    { .words = "!",
+      .syntax = "! [n | -n | prefix]",
+      .summary = "Run an earlier statement again.",
+      .ends_with_line = true,
+      .replays = true,
+      .run = recall_repeat },
+    { .words = "CD",
+      .syntax = "CD [directory];",
+      .summary = "Change the working directory.",
+      .run = system_change_directory },
+    { .words = "CLOSE", .syntax = "CLOSE cursor;", .summary = "Close a cursor.", .run = prepared_close },
+    { .words = "DECLARE",
+      .syntax = "DECLARE cursor CURSOR [WITH HOLD] FOR {query | name};",
+      .summary = "Give a query a cursor.",
+      .run = prepared_declare },
+    { .words = "DISPLAY STATISTICS",
+      .syntax = "DISPLAY STATISTICS;",
+      .summary = "Show how long the last statement took.",
+      .run = statistics_display },
+    { .words = "ENV",
+      .syntax = "ENV;",
+      .summary = "Show the session's settings and transaction.",
+      .run = environment_show },
+    { .words = "ERROR",
+      .syntax = "ERROR number;",
+      .summary = "Say what an error number means.",
+      .run = environment_show_error },
+    { .words = "EXECUTE",
+      .syntax = "EXECUTE name [USING value, ...];",
+      .summary = "Run a prepared statement.",
+      .run = prepared_execute },
+    { .words = "EXIT",
+      .syntax = "EXIT",
+      .summary = "Leave the shell.",
+      .ends_with_line = true,
+      .run = run_exit },
+    { .words = "EXPLAIN",
+      .syntax = "EXPLAIN {statement | name};",
+      .summary = "Show the plan of a statement, prepared or not.",
+      .run = prepared_explain },
+    { .words = "FC",
+      .syntax = "FC [n | -n | prefix]",
+      .summary = "Edit an earlier statement, and run it.",
+      .ends_with_line = true,
+      .replays = true,
+      .run = recall_fix },
+    { .words = "FETCH",
+      .syntax = "FETCH cursor;",
+      .summary = "Print a cursor's next row.",
+      .run = prepared_fetch },
+    { .words = "GET",
+      .syntax = "GET {TABLES | VIEWS | INDEXES | SCHEMAS} [IN name];",
+      .summary = "List the objects of a schema or a catalog.",
+      .run = describe_get },
+    { .words = "HELP",
+      .syntax = "HELP [command | topic]",
+      .summary = "List the commands and topics, or explain one.",
+      .ends_with_line = true,
+      .run = help_run },
+    { .words = "HISTORY",
+      .syntax = "HISTORY [count];",
+      .summary = "List the latest statements.",
+      .run = recall_history },
+    { .words = "IMPORT",
+      .syntax = "IMPORT 'file' INTO table [(columns)] [option]...;",
+      .summary = "Load CSV, TSV or JSON Lines, all or nothing.",
+      .run = import_command },
+    { .words = "INVOKE",
+      .syntax = "INVOKE table;",
+      .summary = "Show the columns of a table or a view.",
+      .run = describe_invoke },
+    { .words = "LOG",
+      .syntax = "LOG [file [COMMANDS] [CLEAR]];",
+      .summary = "Copy the session to a file, or stop.",
+      .run = log_command },
+    { .words = "LS",
+      .syntax = "LS [arguments]",
+      .summary = "List files.",
+      .ends_with_line = true,
+      .run = system_list },
+    { .words = "OBEY",
+      .syntax = "OBEY file [(section)];",
+      .summary = "Run a script, or one section of it.",
+      .run = obey_command },
+    { .words = "OPEN",
+      .syntax = "OPEN cursor [USING value, ...];",
+      .summary = "Open a cursor.",
+      .run = prepared_open },
+    { .words = "PREPARE",
+      .syntax = "PREPARE name FROM statement;",
+      .summary = "Compile a statement for EXECUTE.",
+      .run = prepared_prepare },
+    { .words = "REPEAT",
+      .syntax = "REPEAT [n | -n | prefix];",
+      .summary = "The same as !.",
+      .replays = true,
+      .run = recall_repeat },
+    { .words = "RESET PARAM",
+      .syntax = "RESET PARAM [?name];",
+      .summary = "Forget one parameter, or all.",
+      .run = environment_reset_param },
+    { .words = "SET FORMAT",
+      .syntax = "SET FORMAT name;",
+      .summary = "Switch the output format.",
+      .run = environment_set_format },
+    { .words = "SET LIST_COUNT",
+      .syntax = "SET LIST_COUNT [count];",
+      .summary = "Stop each query after so many rows.",
+      .run = environment_set_list_count },
+    { .words = "SET PARAM",
+      .syntax = "SET PARAM ?name value;",
+      .summary = "Give a parameter a value.",
+      .run = environment_set_param },
+    { .words = "SET STATISTICS",
+      .syntax = "SET STATISTICS {ON | OFF};",
+      .summary = "Show times after every statement.",
+      .run = statistics_set },
+    { .words = "SET WARNINGS",
+      .syntax = "SET WARNINGS {ON | OFF};",
+      .summary = "Show or hide warnings.",
+      .run = environment_set_warnings },
+    { .words = "SH",
+      .syntax = "SH [command]",
+      .summary = "Run a program, or a shell.",
+      .ends_with_line = true,
+      .run = system_shell },
+    { .words = "SHOW PARAM",
+      .syntax = "SHOW PARAM;",
+      .summary = "List the parameters.",
+      .run = environment_show_param },
+    { .words = "SHOW PREPARED",
+      .syntax = "SHOW PREPARED;",
+      .summary = "List the prepared statements.",
+      .run = prepared_show },
+    { .words = "SHOW SESSION",
+      .syntax = "SHOW SESSION;",
+      .summary = "The same as ENV.",
+      .run = environment_show },
+    { .words = "SHOWCONTROL",
+      .syntax = "SHOWCONTROL {ALL | DEFAULT} [name] [, MATCH FULL];",
+      .summary = "Show the engine's settings.",
+      .run = environment_show_control },
+    { .words = "SHOWDDL",
+      .syntax = "SHOWDDL name;",
+      .summary = "Show the SQL that makes a table, a view or an index.",
+      .run = describe_ddl },
+
     { .words = "E", .ends_with_line = true, .run = run_exit },
+    { .words = "DISPLAY_EXPLAIN", .run = prepared_explain },
     { .words = "?SECTION", .ends_with_line = true, .run = run_nothing },
     { .words = ";", .run = run_nothing },
 
-    { .words = "!", .ends_with_line = true },
+    { .words = "#IFDEF", .ends_with_line = true },
+    { .words = "#IFNDEF", .ends_with_line = true },
+    { .words = "#ELSE", .ends_with_line = true },
+    { .words = "#ENDIF", .ends_with_line = true },
+    { .words = "#IFMX", .ends_with_line = true },
+    { .words = "#IFMP", .ends_with_line = true },
+    { .words = "#IFNT", .ends_with_line = true },
+    { .words = "#IFNSK", .ends_with_line = true },
+    { .words = "#IFLINUX", .ends_with_line = true },
+    { .words = "#IGNORE", .ends_with_line = true },
     { .words = "#", .ends_with_line = true },
-    { .words = "CD" },
-    { .words = "CLOSE" },
-    { .words = "DECLARE" },
-    { .words = "DISPLAY STATISTICS" },
-    { .words = "ENV" },
-    { .words = "ERROR" },
-    { .words = "EXECUTE" },
-    { .words = "FC", .ends_with_line = true },
-    { .words = "FETCH" },
-    { .words = "GET" },
-    { .words = "HELP", .ends_with_line = true },
-    { .words = "HISTORY" },
-    { .words = "IMPORT" },
-    { .words = "INVOKE" },
-    { .words = "LOG" },
-    { .words = "LS" },
+    { .words = "ADD DEFINE" },
+    { .words = "ALTER DEFINE" },
+    { .words = "BREAK" },
+    { .words = "CANCEL" },
+    { .words = "DELETE DEFINE" },
+    { .words = "DETAIL" },
+    { .words = "DISPLAY USE OF" },
+    { .words = "DISPLAY_QC" },
+    { .words = "INFO DEFINE" },
+    { .words = "LIST" },
     { .words = "MODE" },
-    { .words = "OBEY" },
-    { .words = "OPEN" },
-    { .words = "PREPARE" },
-    { .words = "REPEAT" },
-    { .words = "RESET PARAM" },
-    { .words = "SET LIST_COUNT" },
-    { .words = "SET PARAM" },
+    { .words = "PAGE" },
+    { .words = "REPORT" },
+    { .words = "RESET ENVVAR" },
+    { .words = "RESET LAYOUT" },
+    { .words = "RESET PATTERN" },
+    { .words = "RESET REPORT" },
+    { .words = "RESET STYLE" },
+    { .words = "SET ENVVAR" },
+    { .words = "SET LAYOUT" },
     { .words = "SET PATTERN" },
-    { .words = "SET STATISTICS" },
-    { .words = "SET WARNINGS" },
-    { .words = "SH" },
-    { .words = "SHOW PARAM" },
-    { .words = "SHOW PREPARED" },
-    { .words = "SHOW SESSION" },
-    { .words = "SHOWCONTROL" },
-    { .words = "SHOWDDL" },
+    { .words = "SET SHOWSHAPE" },
+    { .words = "SET STYLE" },
+    { .words = "SET TERMINAL_CHARSET" },
+    { .words = "SHOW PATTERN" },
+    { .words = "SHOWSHAPE" },
+    { .words = "SUBTOTAL" },
+    { .words = "TOTAL" },
 };
 
 const struct command *command_at(size_t index)
@@ -75,53 +236,40 @@ const struct command *command_at(size_t index)
     return index < COUNT_OF(commands) ? &commands[index] : NULL;
 }
 
-/* Past blanks and comments. The engine's splitter knows what a comment is. */
-static const char *next_token(const char *text)
+/* Moves the scan past the command's words. */
+static const struct command *take_command(struct scan *scan)
 {
-    text += strspn(text, TEXT_BLANKS);
-    if (text[0] != '-' && text[0] != '/')
-        return text;
-    size_t length = strlen(text);
-    mx_split split = { 0 };
-    return text + (mx_split_statement(text, length, &split) == MX_SPLIT_EMPTY ? length : split.start);
-}
-
-static bool is_word_byte(char byte)
-{
-    return isalnum((unsigned char)byte) || byte == '_' || (unsigned char)byte >= 0x80;
-}
-
-/* What follows the words, or NULL if the text does not start with them. */
-static const char *match(const char *text, const char *words)
-{
-    while (words[0] != '\0') {
-        size_t length = strcspn(words, " ");
-        if (strncasecmp(text, words, length) != 0)
-            return NULL;
-        if (is_word_byte(words[length - 1]) && is_word_byte(text[length]))
-            return NULL;
-        text = next_token(text + length);
-        words += length + (words[length] == ' ');
-    }
-    return text;
-}
-
-static const struct command *find_command(const char *text, const char **arguments)
-{
-    int initial = toupper((unsigned char)text[0]);
+    int initial = toupper((unsigned char)scan->next[0]);
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        *arguments = commands[i].words[0] == initial ? match(text, commands[i].words) : NULL;
-        if (*arguments != NULL)
+        if (commands[i].words[0] == initial && scan_words(scan, commands[i].words))
             return &commands[i];
     }
     return NULL;
 }
 
+const struct command *command_find(const char *text)
+{
+    return take_command(&(struct scan){ .next = text });
+}
+
 bool command_ends_with_line(const char *text)
 {
-    const char *arguments;
-    const struct command *command = find_command(text, &arguments);
+    const struct command *command = command_find(text);
     return command != NULL && command->ends_with_line;
+}
+
+struct output *command_output(struct shell *shell)
+{
+    if (shell->settings.format->transcript)
+        return &shell->out;
+    (void)output_flush(&shell->out);
+    return &shell->err;
+}
+
+enum outcome command_out_of_memory(struct shell *shell)
+{
+    report_error(shell, ERROR_NO_MEMORY, "Out of memory while running the command.");
+    return OUTCOME_FAILED;
 }
 
 enum outcome command_run(struct shell *shell)
@@ -132,12 +280,14 @@ enum outcome command_run(struct shell *shell)
         report_error(shell, ERROR_NOT_UTF8, "The statement holds a NUL byte. Save the script as UTF-8 text.");
         return OUTCOME_FAILED;
     }
-    const char *arguments;
-    const struct command *command = find_command(statement->text, &arguments);
+    struct scan scan = { shell, statement->text };
+    const struct command *command = take_command(&scan);
+    if (command == NULL || (!command->replays && command->run != run_nothing))
+        recall_add(&shell->recall, statement->text);
     if (command == NULL)
         return sql_run(shell);
     if (command->run != NULL)
-        return command->run(shell, arguments);
+        return command->run(shell, scan.next);
     report_error(shell, ERROR_UNSUPPORTED, "The %s command is not supported.", command->words);
     return OUTCOME_FAILED;
 }

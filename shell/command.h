@@ -5,8 +5,9 @@
 #include "shell/shell.h"
 
 struct command {
-    const char *words;   /* in upper case, apart by one blank */
-    const char *syntax;  /* for HELP, words included. NULL for a row that is not offered: a synonym, a refusal */
+    const char *words; /* in upper case, apart by one blank */
+    const char
+        *syntax; /* for HELP, words included. NULL for a row that is not offered: a synonym, a refusal */
     const char *summary; /* one sentence; NULL if `syntax` is */
     bool ends_with_line;
     bool replays; /* it runs an earlier statement, which is remembered in its place */
@@ -17,10 +18,18 @@ struct command {
 
 const struct command *command_at(size_t index); /* NULL past the last */
 
+const struct command *command_find(const char *text); /* NULL if the text is SQL */
+
 /* Whether the text starts with a command that needs no semicolon. */
 bool command_ends_with_line(const char *text);
 
 /* Runs the shell's current statement, be it a command or SQL. */
 enum outcome command_run(struct shell *shell);
+
+/* Where a command prints what is not rows: standard output in a transcript, and otherwise standard error. */
+struct output *command_output(struct shell *shell);
+
+/* Reports it, and gives OUTCOME_FAILED. */
+enum outcome command_out_of_memory(struct shell *shell);
 
 #endif

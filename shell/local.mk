@@ -1,14 +1,19 @@
 # mxci links the static library, in which only the public calls can be reached. So it also runs from the build
 # tree as it is, with no libtool wrapper.
 bin_PROGRAMS += mxci
-mxci_LDADD = libmxengine.a $(ENGINE_LIBS) $(READLINE_LIBS)
+mxci_LDADD = libmxengine.a $(ENGINE_LIBS) $(READLINE_LIBS) $(CSV_LIBS) $(YAJL_LIBS)
 mxci_SOURCES = \
 	shell/command.c shell/command.h \
+	shell/describe.c shell/describe.h \
 	shell/dump.c shell/dump.h \
 	shell/dump_literal.c shell/dump_literal.h \
 	shell/dump_restore.c shell/dump_restore.h \
 	shell/each.c shell/each.h \
 	shell/each_process.c shell/each_process.h \
+	shell/completion.c shell/completion.h \
+	shell/completion_offer.c shell/completion_offer.h \
+	shell/completion_words.c shell/completion_words.h \
+	shell/environment.c shell/environment.h \
 	shell/format.c shell/format.h \
 	shell/format_ahead.c shell/format_ahead.h \
 	shell/format_box.c \
@@ -18,17 +23,41 @@ mxci_SOURCES = \
 	shell/format_markdown.c \
 	shell/format_mxci.c \
 	shell/format_tsv.c \
+	shell/help.c shell/help.h \
+	shell/import.c shell/import.h \
+	shell/import_base.c shell/import_base.h \
+	shell/import_date.c \
+	shell/import_dialect.c shell/import_dialect.h \
+	shell/import_input.c shell/import_input.h \
+	shell/import_json.c \
+	shell/import_load.c shell/import_load.h \
+	shell/import_number.c \
+	shell/import_options.c \
+	shell/import_record.c shell/import_record.h \
+	shell/import_table.c shell/import_table.h \
+	shell/import_value.c shell/import_value.h \
 	shell/interrupt.c shell/interrupt.h \
+	shell/log.c shell/log.h \
 	shell/main.c \
+	shell/obey.c shell/obey.h \
 	shell/options.c shell/options.h \
 	shell/output.c shell/output.h \
 	shell/params.c shell/params.h \
+	shell/prepared.c shell/prepared.h \
+	shell/progress.c shell/progress.h \
 	shell/reader.c shell/reader.h \
+	shell/recall.c shell/recall.h \
 	shell/report.c shell/report.h \
 	shell/rows.c shell/rows.h \
+	shell/scan.c shell/scan.h \
+	shell/screen.c shell/screen.h \
 	shell/session.c shell/session.h \
 	shell/shell.h \
 	shell/source.c shell/source.h \
 	shell/sql.c shell/sql.h \
+	shell/statistics.c shell/statistics.h \
+	shell/system.c shell/system.h \
 	shell/terminal.c shell/terminal.h \
+	shell/terminal_exit.c \
+	shell/terminal_history.c shell/terminal_history.h \
 	shell/text.c shell/text.h

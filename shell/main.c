@@ -12,6 +12,7 @@
 #include "shell/report.h"
 #include "shell/session.h"
 #include "shell/source.h"
+#include "shell/terminal.h"
 
 /* If a standard descriptor were closed, a database file would take its number and be written to. The stand-in
  * is opened the wrong way round, so that using it fails as it would have. */
@@ -33,7 +34,7 @@ static bool open_source(struct shell *shell, const struct call *call, struct sou
     else if (call->task == TASK_FILE)
         error = source_open_file(source, call->operand);
     else if (isatty(STDIN_FILENO))
-        source_open_terminal(source);
+        terminal_open(shell, source);
     else
         error = source_open_standard_input(source);
     if (error != 0)
@@ -42,7 +43,7 @@ static bool open_source(struct shell *shell, const struct call *call, struct sou
     return error == 0;
 }
 
-/* With no source, it is dumped. */
+/* A dump and an import have no source. */
 static enum exit_status run_on_database(struct shell *shell, const struct call *call, struct source *source)
 {
     enum exit_status status = EXIT_WRONG_CALL;
@@ -52,6 +53,8 @@ static enum exit_status run_on_database(struct shell *shell, const struct call *
         interrupt_install();
         if (call->each != NULL)
             status = each_run(shell, call->operand, call->each);
+        else if (call->task == TASK_IMPORT)
+            status = import_task(shell, &call->import);
         else
             status = source == NULL ? dump_run(shell) : session_run(shell, source);
         interrupt_watch(NULL);
@@ -84,6 +87,8 @@ static enum exit_status run(struct shell *shell, int argc, char **argv)
     if (call.task == TASK_DUMP)
         return dump_finds_directory(shell, call.directory) ? run_on_database(shell, &call, NULL)
                                                            : EXIT_WRONG_CALL;
+    if (call.task == TASK_IMPORT)
+        return run_on_database(shell, &call, NULL);
     struct source source;
     if (!open_source(shell, &call, &source))
         return EXIT_WRONG_CALL;

@@ -9,7 +9,9 @@
 struct parser {
     struct shell *shell;
     struct call *call;
-    char **words; /* those not read yet, up to a NULL */
+    char **words;              /* those not read yet, up to a NULL */
+    const char *option;        /* the name of the one being applied */
+    const char *import_option; /* the last that only --import takes */
 };
 
 struct option {
@@ -56,6 +58,19 @@ static bool apply_text(struct parser *parser, const char *value)
 static bool apply_dump(struct parser *parser, const char *value)
 {
     return choose_task(parser, TASK_DUMP, value);
+}
+
+static bool apply_import(struct parser *parser, const char *value)
+{
+    parser->call->import.path = value;
+    return choose_task(parser, TASK_IMPORT, value);
+}
+
+static bool apply_to_import(struct parser *parser, const char *value)
+{
+    const char *wanted = import_set_option(&parser->call->import, parser->option, value);
+    parser->import_option = parser->option;
+    return wanted == NULL || refuse(parser, "%s takes %s, not '%s'", parser->option, wanted, value);
 }
 
 static bool apply_format(struct parser *parser, const char *value)
@@ -125,10 +140,18 @@ static const struct option options[] = {
     { "--bail", NULL, NULL, "stop a script at the first statement that fails", apply_bail },
     { "--dump", NULL, NULL, "print the database as SQL that makes it again, then exit", apply_dump },
     { "--each", NULL, "COMMAND", "give it each row that -q dequeues; exit 0 commits the row", apply_each },
+    { "--import", NULL, "FILE", "load CSV, TSV or JSON Lines, then exit; - is standard input", apply_import },
+    { "--into", NULL, "TABLE", "where to load it, perhaps with (columns)", apply_to_import },
+    { "--input-format", NULL, "FMT", "the file is csv, tsv, jsonl or plain lines", apply_to_import },
+    { "--encoding", NULL, "NAME", "the file's encoding", apply_to_import },
+    { "--delimiter", NULL, "CHAR", "what stands between its fields", apply_to_import },
+    { "--decimal", NULL, "MARK", "its numbers have a decimal point or comma", apply_to_import },
+    { "--date-order", NULL, "ORDER", "its dates are dmy, mdy or ymd", apply_to_import },
+    { "--null", NULL, "TEXT", "what stands for NULL in it", apply_to_import },
+    { "--keep-blank-rows", NULL, NULL, "load its rows of empty fields too", apply_to_import },
+    { "--continuous", NULL, NULL, "commit its rows as they arrive", apply_to_import },
     { "--help", "-h", NULL, "print this text", apply_help },
     { "--version", "-v", NULL, "print the version", apply_version },
-    { .name = "--import" },
-    { .name = "--into" },
     { .name = "--backup" },
     { .name = "--check" },
 };
@@ -166,6 +189,7 @@ static bool parse_option(struct parser *parser, const char *word)
             return refuse(parser, "%s needs its %s", option->name, option->argument);
         value = *parser->words++;
     }
+    parser->option = option->name;
     return option->apply(parser, value);
 }
 
@@ -197,11 +221,26 @@ static bool check_each(struct parser *parser)
            refuse(parser, "--each needs a query after -q");
 }
 
+/* A file that was written with --format and --no-header is read with the same words. */
+static bool check_import(struct parser *parser)
+{
+    struct call *call = parser->call;
+    const struct settings *settings = &parser->shell->settings;
+    if (call->task == TASK_HELP || call->task == TASK_VERSION)
+        return true;
+    if (call->task != TASK_IMPORT)
+        return parser->import_option == NULL || refuse(parser, "%s needs --import", parser->import_option);
+    call->import.no_header = settings->no_header;
+    if (call->import.format == IMPORT_ANY_FORMAT)
+        (void)import_set_option(&call->import, "--input-format", settings->format->name);
+    return call->import.table != NULL || refuse(parser, "--import needs --into TABLE");
+}
+
 bool options_parse(struct shell *shell, int argc, char **argv, struct call *call)
 {
     struct parser parser = { .shell = shell, .call = call, .words = argv + (argc > 0) };
     *call = (struct call){ .task = TASK_STANDARD_INPUT };
-    if (parse_words(&parser) && check_each(&parser))
+    if (parse_words(&parser) && check_each(&parser) && check_import(&parser))
         return true;
     output_text(&shell->err, "\nTry 'mxci --help'.\n");
     return false;

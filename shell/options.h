@@ -2,6 +2,7 @@
 #ifndef SHELL_OPTIONS_H
 #define SHELL_OPTIONS_H
 
+#include "shell/import.h"
 #include "shell/shell.h"
 
 enum task {
@@ -9,6 +10,7 @@ enum task {
     TASK_FILE,
     TASK_TEXT,
     TASK_DUMP,
+    TASK_IMPORT,
     TASK_HELP,
     TASK_VERSION
 };
@@ -19,6 +21,7 @@ struct call {
     const char *operand;   /* the task's file or text */
     const char *each;      /* the command of --each, or NULL */
     const char *directory; /* NULL for the default database */
+    struct import_request import;
 };
 
 /* False if the call is wrong, which it has reported. */

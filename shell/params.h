@@ -7,8 +7,8 @@
 
 struct param {
     struct param *next;
-    char *name; /* without its ? */
-    char *value;
+    char *name;  /* without its ? */
+    char *value; /* NULL for SQL NULL */
 };
 
 struct params {
@@ -19,6 +19,7 @@ struct params {
 bool params_set(struct params *params, const char *name, size_t name_length, const char *value);
 
 const struct param *params_find(const struct params *params, const char *name);
+void params_remove(struct params *params, const char *name);
 void params_free(struct params *params);
 
 #endif

@@ -9,6 +9,7 @@
 #include "shell/command.h"
 #include "shell/format.h"
 #include "shell/interrupt.h"
+#include "shell/log.h"
 #include "shell/report.h"
 #include "shell/source.h"
 #include "shell/text.h"
@@ -36,7 +37,7 @@ static void forget_text(struct reader *reader)
 static unsigned long first_line(const struct reader *reader)
 {
     size_t start = reader->state == MX_SPLIT_EMPTY ? reader->length : reader->split.start;
-    return reader->lines_before + text_count_lines(reader->text, start) + 1;
+    return reader->source->lines_skipped + reader->lines_before + text_count_lines(reader->text, start) + 1;
 }
 
 static enum read_status fail(const struct reader *reader, int number, const char *message)
@@ -100,7 +101,10 @@ static void end_line(struct reader *reader)
     const char *line = reader->text + reader->line_start;
     size_t length = text_trim(line, reader->length - reader->line_start, "\r\n");
     bool leftover = reader->after_semicolon && text_trim(line, length, TEXT_BLANKS) == 0;
-    if (reader->source->echoed && reader->shell->settings.format->transcript && !leftover) {
+    bool echoed = reader->source->echoed && reader->shell->settings.format->transcript;
+    if (!leftover)
+        log_input(reader->shell, prompt(reader), line, length, echoed);
+    if (echoed && !leftover) {
         output_text(&reader->shell->out, prompt(reader));
         output_write(&reader->shell->out, line, length);
         output_text(&reader->shell->out, "\n");
@@ -119,7 +123,7 @@ static bool is_whole(struct reader *reader)
     end_line(reader);
     if (reader->state == MX_SPLIT_EMPTY)
         forget_text(reader);
-    if (reader->state != MX_SPLIT_STATEMENT)
+    if (reader->state != MX_SPLIT_STATEMENT && reader->state != MX_SPLIT_COMMENT)
         return complete;
     return on_first_line && command_ends_with_line(reader->text + reader->split.start);
 }

@@ -4,16 +4,19 @@
  * and the others to standard error, so the layout is right whether the two are read together or apart. */
 #include "shell/report.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "shell/format.h"
+#include "shell/screen.h"
 #include "shell/source.h"
 #include "shell/text.h"
 
-/* How much of a statement is shown around a syntax error, in bytes. */
+/* How much of a statement is shown around a syntax error, and around any other, in bytes. */
 enum {
     SHOWN_BEFORE = 1000,
-    SHOWN_AFTER = 200
+    SHOWN_AFTER = 200,
+    PLACE_WIDTH = 72
 };
 
 static bool in_transcript(const struct shell *shell)
@@ -31,16 +34,30 @@ static void begin_message(struct shell *shell)
 static void begin_condition(struct shell *shell, int code)
 {
     begin_message(shell);
+    screen_colour(&shell->err, code < 0 ? COLOUR_ERROR : COLOUR_WARNING);
     output_printf(&shell->err, "*** %s[%d] ", code < 0 ? "ERROR" : "WARNING", code < 0 ? -code : code);
 }
 
 /* `line` is 0 for a message that is about no place. */
-static void end_message(struct shell *shell, unsigned long line)
+static void end_sentence(struct shell *shell, unsigned long line)
 {
     if (line > 0 && shell->source != NULL && shell->source->name != NULL)
         output_printf(&shell->err, " (%s:%lu)", shell->source->name, line);
-    output_text(&shell->err, in_transcript(shell) ? "\n\n" : "\n");
+    output_text(&shell->err, "\n");
+}
+
+static void end_paragraph(struct shell *shell)
+{
+    if (in_transcript(shell))
+        output_text(&shell->err, "\n");
+    screen_colour(&shell->err, COLOUR_NONE);
     (void)output_flush(&shell->err);
+}
+
+static void end_message(struct shell *shell, unsigned long line)
+{
+    end_sentence(shell, line);
+    end_paragraph(shell);
 }
 
 /* The index in the statement of the first byte of a character, at or before `offset`. */
@@ -96,6 +113,49 @@ static void print_syntax_error(struct output *err, const struct statement *state
     output_printf(err, "^ (%zu characters from start of SQL statement)\n", text_characters(text, caret) + 1);
 }
 
+/* The line that a condition is about, with carets under its words. Neither line is long enough to wrap. */
+static void print_place(struct output *err, const struct statement *statement, const mx_condition *condition)
+{
+    const char *text = statement->text;
+    size_t first = character_at(statement, (size_t)condition->offset);
+    const char *line_end = memrchr(text, '\n', first);
+    size_t start = line_end != NULL ? (size_t)(line_end + 1 - text) : 0;
+    size_t end = first + strcspn(text + first, "\r\n");
+    const char *opening = "";
+    const char *closing = "";
+    if (end - start > PLACE_WIDTH && first - start > PLACE_WIDTH / 2) {
+        start = character_at(statement, first - PLACE_WIDTH / 2);
+        opening = "...";
+    }
+    if (end - start > PLACE_WIDTH) {
+        end = character_at(statement, start + PLACE_WIDTH);
+        closing = "...";
+    }
+    size_t marked = (size_t)condition->length < end - first ? (size_t)condition->length : end - first;
+    screen_colour(err, COLOUR_NONE);
+    output_text(err, opening);
+    print_excerpt(err, text + start, end - start);
+    output_printf(err, "%s\n", closing);
+    output_repeat(err, ' ', strlen(opening) + text_width(text + start, first - start));
+    output_repeat(err, '^', marked > 0 ? text_width(text + first, marked) : 1);
+    output_text(err, "\n");
+}
+
+static void print_condition(struct shell *shell, const mx_condition *condition)
+{
+    const struct statement *statement = shell->statement;
+    bool placed = condition->offset >= 0 && statement != NULL;
+    bool syntax = condition->code == MX_SYNTAX_ERROR;
+    begin_condition(shell, condition->code);
+    if (placed && syntax)
+        print_syntax_error(&shell->err, statement, condition);
+    output_text(&shell->err, condition->message);
+    end_sentence(shell, line_at(statement, condition->offset));
+    if (placed && !syntax && shell->err.terminal && (size_t)condition->offset < statement->length)
+        print_place(&shell->err, statement, condition);
+    end_paragraph(shell);
+}
+
 void report_conditions(struct shell *shell)
 {
     int reported = shell->last_warning;
@@ -105,11 +165,9 @@ void report_conditions(struct shell *shell)
             continue;
         if (condition->code > 0)
             shell->last_warning = condition->code;
-        begin_condition(shell, condition->code);
-        if (condition->code == MX_SYNTAX_ERROR && condition->offset >= 0 && shell->statement != NULL)
-            print_syntax_error(&shell->err, shell->statement, condition);
-        output_text(&shell->err, condition->message);
-        end_message(shell, line_at(shell->statement, condition->offset));
+        if (condition->code > 0 && shell->warnings_hidden)
+            continue;
+        print_condition(shell, condition);
     }
 }
 
@@ -118,6 +176,18 @@ void report_error(struct shell *shell, int number, const char *format, ...)
     va_list arguments;
     va_start(arguments, format);
     begin_condition(shell, -number);
+    output_vprintf(&shell->err, format, arguments);
+    end_message(shell, line_at(shell->statement, 0));
+    va_end(arguments);
+}
+
+void report_warning(struct shell *shell, int number, const char *format, ...)
+{
+    if (shell->warnings_hidden)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    begin_condition(shell, number);
     output_vprintf(&shell->err, format, arguments);
     end_message(shell, line_at(shell->statement, 0));
     va_end(arguments);
@@ -149,6 +219,18 @@ void report_not_prepared(struct shell *shell)
 void report_break(struct shell *shell)
 {
     report_fixed(shell, WARNING_BREAK, "Break was received.");
+}
+
+void report_dequeued_rows(struct shell *shell, int64_t returned)
+{
+    int64_t held = mx_transaction_state(shell->conn) == MX_TRANSACTION_OPEN ? mx_rows_taken(shell->conn) : 0;
+    if (returned > 0)
+        report_note(shell, "%" PRId64 " dequeued row(s) went back to the queue.", returned);
+    if (held > 0)
+        report_note(shell,
+                    "The open transaction holds %" PRId64
+                    " dequeued row(s), which go back if it is rolled back.",
+                    held);
 }
 
 void report_note(struct shell *shell, const char *format, ...)

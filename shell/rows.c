@@ -11,6 +11,7 @@
 #include "shell/format_ahead.h"
 #include "shell/interrupt.h"
 #include "shell/report.h"
+#include "shell/screen.h"
 #include "shell/sql.h"
 
 struct printer {
@@ -129,7 +130,7 @@ static enum outcome write_rows(struct printer *printer)
             print_held_rows(printer);
             if (!output_flush(&shell->out))
                 return output_lost();
-            code = mx_fetch(stmt);
+            code = screen_fetch(shell, stmt, printer->result.rows);
         }
         printer->code = code;
         if (code != MX_OK)
@@ -193,11 +194,7 @@ enum outcome rows_print(struct shell *shell, mx_stmt *stmt, int64_t *count)
         return OUTCOME_FAILED;
     }
     int64_t limit = mx_statement_kind(stmt) == MX_STATEMENT_SELECT ? shell->list_count : 0;
-    enum outcome outcome = close_cursor(shell, stmt, print_result(shell, stmt, limit, count));
-    if (outcome == OUTCOME_INTERRUPTED && takes_rows(stmt) && *count > 0 &&
-        mx_transaction_state(shell->conn) != MX_TRANSACTION_OPEN)
-        report_note(shell, "The dequeued rows that were not committed go back to their queue.");
-    return outcome;
+    return close_cursor(shell, stmt, print_result(shell, stmt, limit, count));
 }
 
 bool rows_limit_reached(const struct shell *shell, int64_t count)

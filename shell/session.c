@@ -10,9 +10,13 @@
 #include "shell/dump_restore.h"
 #include "shell/format.h"
 #include "shell/interrupt.h"
+#include "shell/log.h"
+#include "shell/prepared.h"
 #include "shell/reader.h"
+#include "shell/recall.h"
 #include "shell/report.h"
 #include "shell/source.h"
+#include "shell/terminal.h"
 
 /* A script cannot react to a failure, so a later COMMIT would acknowledge rows that were never processed. */
 static void protect_dequeued_rows(struct shell *shell)
@@ -34,12 +38,14 @@ static void note_failure(struct shell *shell)
         return;
     protect_dequeued_rows(shell);
     restore_note_failure(shell);
-    if (shell->settings.bail)
+    if (shell->settings.bail && shell->depth > 0)
+        shell->unwinding = true;
+    else if (shell->settings.bail)
         shell->leaving = true;
 }
 
 /* Whatever was running has ended because of Ctrl-C. */
-static void note_interrupt(struct shell *shell)
+static void note_interrupt(struct shell *shell, int64_t rows_returned)
 {
     if (shell->interrupted)
         return;
@@ -49,9 +55,10 @@ static void note_interrupt(struct shell *shell)
         output_resume(&shell->err);
     }
     report_break(shell);
+    report_dequeued_rows(shell, rows_returned);
 }
 
-static void run_statement(struct shell *shell, const struct statement *statement)
+void session_run_statement(struct shell *shell, const struct statement *statement)
 {
     /* Any statement may have to wait, and none runs once its output has nowhere to go. */
     if (!output_flush(&shell->out))
@@ -60,7 +67,11 @@ static void run_statement(struct shell *shell, const struct statement *statement
     shell->statement = statement;
     shell->last_warning = 0;
     shell->out.after_gap = false;
+    int64_t returned_before = mx_rows_returned(shell->conn);
     enum outcome outcome = command_run(shell);
+    if (!log_flush(shell) && outcome != OUTCOME_INTERRUPTED)
+        outcome = OUTCOME_FAILED;
+    (void)output_flush(&shell->err);
     shell->statement = outer;
 
     if (outcome == OUTCOME_TIMED_OUT)
@@ -68,7 +79,7 @@ static void run_statement(struct shell *shell, const struct statement *statement
     else if (outcome == OUTCOME_FAILED)
         note_failure(shell);
     else if (outcome == OUTCOME_INTERRUPTED)
-        note_interrupt(shell);
+        note_interrupt(shell, mx_rows_returned(shell->conn) - returned_before);
 }
 
 /* False if the source has no more to give. */
@@ -77,16 +88,17 @@ static bool run_next(struct shell *shell, struct reader *reader)
     struct statement statement;
     enum read_status status = reader_next(reader, &statement);
     if (status == READ_STATEMENT) {
-        run_statement(shell, &statement);
+        session_run_statement(shell, &statement);
     } else if (status == READ_FAILED) {
         note_failure(shell);
     } else if (status == READ_INTERRUPTED && shell->source->interactive) {
         interrupt_clear();
         shell->interrupted = false;
         output_resume(&shell->out);
+        output_resume(&shell->err);
         return true;
     } else if (status == READ_INTERRUPTED) {
-        note_interrupt(shell);
+        note_interrupt(shell, 0);
     }
     return status == READ_STATEMENT;
 }
@@ -101,10 +113,11 @@ void session_run_source(struct shell *shell, struct source *source)
 {
     struct source *outer = shell->source;
     struct reader reader = { .shell = shell, .source = source };
+    source->outer = outer;
     shell->source = source;
     bool more = true;
     bool was_restoring = restore_is_running(shell);
-    while (more && !shell->leaving && !output_failed(shell))
+    while (more && !shell->leaving && !shell->unwinding && !output_failed(shell))
         more = run_next(shell, &reader) && (source->interactive || !restore_has_failed(shell));
     if (!source->interactive && !was_restoring)
         restore_end(shell);
@@ -151,8 +164,14 @@ enum exit_status session_run(struct shell *shell, struct source *source)
 {
     if (has_banner(shell, source))
         print_banner(shell, source);
-    session_run_source(shell, source);
+    do
+        session_run_source(shell, source);
+    while (source->interactive && terminal_stays(shell, source));
+    prepared_free_all(shell);
+    recall_free(&shell->recall);
     sign_off(shell, source);
+    if (!log_stop(shell))
+        shell->failed = true;
     (void)output_flush(&shell->out);
     /* A reader that leaves early, as head(1) does, is not worth a message. */
     if (output_failed(shell) && shell->out.error != EPIPE)

@@ -7,6 +7,9 @@
 /* Runs a source until it ends or the shell has to stop. A command may call this to run another source. */
 void session_run_source(struct shell *shell, struct source *source);
 
+/* Runs one statement as if the current source had it, and acts on its outcome. */
+void session_run_statement(struct shell *shell, const struct statement *statement);
+
 /* A whole session on an open connection, from the banner to the sign-off. */
 enum exit_status session_run(struct shell *shell, struct source *source);
 

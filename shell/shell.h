@@ -39,6 +39,25 @@ struct statement {
     unsigned long line; /* of its source, where the text starts */
 };
 
+enum {
+    RECALL_SIZE = 50
+};
+
+/* The statements that HISTORY lists. */
+struct recall {
+    int64_t latest; /* the number of the last; they count from 1 */
+    char *texts[RECALL_SIZE];
+};
+
+/* Of the latest SQL statement, in microseconds. */
+struct statistics {
+    bool shown;    /* after every statement */
+    int64_t start; /* since 1970; 0 if none has run */
+    int64_t steady_start;
+    int64_t compiling;
+    int64_t executing;
+};
+
 struct shell {
     mx_conn *conn;
     struct settings settings;
@@ -50,6 +69,14 @@ struct shell {
     int last_warning;                  /* its latest warning, which is not repeated for every row */
 
     int64_t list_count; /* the rows after which a query stops; 0 for no limit */
+    bool warnings_hidden;
+    struct statistics statistics;
+    struct recall recall;
+    struct prepared *prepared; /* statements and cursors */
+    struct log *log;
+
+    int depth;      /* the OBEY commands that are running */
+    bool unwinding; /* their scripts are to end at once */
 
     bool leaving;
     bool failed;

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -15,17 +16,17 @@ enum {
     MARK_SIZE = 3
 };
 
-static const char byte_order_mark[] = "\xEF\xBB\xBF";
-
 /* Adds to the text in the buffer. */
 static enum source_status read_more(struct source *source)
 {
     while (!interrupt_pending()) {
         if (!interrupt_await_input(source->descriptor, NULL))
             continue;
-        ssize_t count =
-            read(source->descriptor, source->buffer + source->length, CHUNK_SIZE - source->length);
+        size_t room = CHUNK_SIZE - source->length;
+        ssize_t count = read(source->descriptor, source->buffer + source->length,
+                             room < source->unread ? room : source->unread);
         if (count >= 0) {
+            source->unread -= (size_t)count;
             source->length += (size_t)count;
             return count > 0 ? SOURCE_READY : SOURCE_END;
         }
@@ -38,12 +39,12 @@ static enum source_status read_more(struct source *source)
 /* A pipe may deliver the mark a byte at a time. */
 static enum source_status skip_byte_order_mark(struct source *source)
 {
-    while (source->length < MARK_SIZE && memcmp(source->next, byte_order_mark, source->length) == 0) {
+    while (source->length < MARK_SIZE && memcmp(source->next, SOURCE_MARK, source->length) == 0) {
         enum source_status status = read_more(source);
         if (status != SOURCE_READY)
             return status == SOURCE_END ? SOURCE_READY : status;
     }
-    if (source->length >= MARK_SIZE && memcmp(source->next, byte_order_mark, MARK_SIZE) == 0) {
+    if (source->length >= MARK_SIZE && memcmp(source->next, SOURCE_MARK, MARK_SIZE) == 0) {
         source->next += MARK_SIZE;
         source->length -= MARK_SIZE;
     } else if ((unsigned char)source->next[0] >= 0xFE) {
@@ -69,6 +70,7 @@ static int open_descriptor(struct source *source, int descriptor, const char *na
     *source = (struct source){
         .name = name,
         .echoed = true,
+        .unread = SIZE_MAX,
         .fill = fill_from_descriptor,
         .buffer = malloc(CHUNK_SIZE),
         .descriptor = descriptor,

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#define SOURCE_MARK "\xEF\xBB\xBF" /* the byte-order mark of UTF-8 */
+
 enum source_status {
     SOURCE_READY,
     SOURCE_END,
@@ -18,6 +20,10 @@ struct source {
     bool interactive; /* a person is typing */
     bool echoed;      /* a transcript shows its text */
     bool argument;    /* its last semicolon is optional, and a transcript has no banner */
+
+    const struct source *outer;  /* the one whose OBEY is running this */
+    unsigned long lines_skipped; /* before its first, in a file of which it is a section */
+    size_t unread;               /* the most bytes that may still be read from the file */
 
     const char *next; /* the text that is not read yet */
     size_t length;
@@ -38,7 +44,6 @@ int source_open_file(struct source *source, const char *path);
 int source_open_standard_input(struct source *source);
 
 void source_open_text(struct source *source, const char *text);
-void source_open_terminal(struct source *source);
 
 void source_close(struct source *source);
 

@@ -8,26 +8,116 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <readline/history.h>
 #include <readline/readline.h>
 
+#include "shell/completion.h"
 #include "shell/interrupt.h"
+#include "shell/report.h"
 #include "shell/source.h"
+#include "shell/terminal_history.h"
 
 enum {
-    HISTORY_SIZE = 1000
+    KEYS_AHEAD = 2 /* more input than this, waiting behind a Tab, was pasted */
 };
 
-/* Readline's callback takes no argument of ours. */
-static bool line_ended;
-static char *line_entered; /* NULL for Ctrl-D */
+/* Readline's callbacks take no argument of ours. */
+static struct {
+    struct shell *shell;
+    bool line_ended;
+    char *line;           /* NULL for Ctrl-D */
+    bool asking;          /* the line is an answer, and no statement */
+    char *earlier_lines;  /* of the unfinished statement; may be NULL */
+    char *history_path;   /* NULL if history is not saved */
+    struct offers offers; /* during a Tab */
+    size_t offered;
+    size_t hidden; /* how much of each offer lies before the word that Readline replaces */
+} editor;
+
+/* ---- Tab ---- */
+
+static char *next_offer(const char *typed, int state)
+{
+    (void)typed;
+    (void)state;
+    if (editor.offered == editor.offers.count)
+        return NULL;
+    return strdup(editor.offers.texts[editor.offered++] + editor.hidden);
+}
+
+static char **list_offers(const char *typed, int start, int end)
+{
+    const struct words *words = editor.offers.words;
+    if (words == NULL || completion_wants_file(words))
+        return NULL;
+    rl_attempted_completion_over = 1;
+    size_t replaced = (size_t)(end - start);
+    if (replaced > words->typed.length)
+        return NULL;
+    completion_gather(&editor.offers, editor.shell->conn);
+    editor.hidden = words->typed.length - replaced;
+    editor.offered = 0;
+    char **matches = rl_completion_matches(typed, next_offer);
+    for (size_t i = 0; i < editor.offers.count; i++)
+        free(editor.offers.texts[i]);
+    free(editor.offers.texts);
+    return matches;
+}
+
+/* Not every terminal marks a paste. */
+static bool tab_is_text(void)
+{
+    int waiting = 0;
+    if (editor.asking || (ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > KEYS_AHEAD))
+        return true;
+    int start = rl_point;
+    while (start > 0 && (rl_line_buffer[start - 1] == ' ' || rl_line_buffer[start - 1] == '\t'))
+        start--;
+    return start == 0 || rl_line_buffer[start - 1] == '\n';
+}
+
+static int complete(const struct words *words, int count, int key)
+{
+    static char file_breaks[] = " \t\n'\"";
+    static char word_breaks[] = " \t\n'()[],.;=<>+-*/|%!";
+    bool file = completion_wants_file(words);
+    if (words->in_prose && !file)
+        return rl_insert(count, key);
+    rl_completer_word_break_characters = file ? file_breaks : word_breaks;
+    editor.offers = (struct offers){ .words = words };
+    int result = rl_complete(count, key);
+    editor.offers.words = NULL;
+    return result;
+}
+
+static int on_tab(int count, int key)
+{
+    if (tab_is_text())
+        return rl_insert(count, key);
+    const char *earlier = editor.earlier_lines != NULL ? editor.earlier_lines : "";
+    char *text;
+    if (asprintf(&text, "%s%.*s", earlier, rl_end, rl_line_buffer) < 0)
+        return 1;
+    /* Readline lists the choices when its own function is called twice running. */
+    if (rl_last_func == on_tab)
+        rl_last_func = rl_complete;
+    struct words words;
+    int result =
+        words_read(&words, text, strlen(earlier) + (size_t)rl_point) ? complete(&words, count, key) : 1;
+    free(words.all);
+    free(text);
+    return result;
+}
+
+/* ---- Lines ---- */
 
 static void on_line(char *line)
 {
-    line_ended = true;
-    line_entered = line;
+    editor.line_ended = true;
+    editor.line = line;
     rl_callback_handler_remove();
 }
 
@@ -42,61 +132,110 @@ static void abandon_line(void)
 /* False if Ctrl-C came first. */
 static bool edit_line(const char *prompt)
 {
-    line_ended = false;
+    editor.line_ended = false;
     rl_callback_handler_install(prompt, on_line);
-    while (!line_ended && !interrupt_pending()) {
+    while (!editor.line_ended && !interrupt_pending()) {
         if (interrupt_await_input(STDIN_FILENO, rl_pending_signal))
             rl_callback_read_char();
         bool suspending = rl_pending_signal() == SIGTSTP;
         rl_check_signals();
-        if (suspending && !line_ended)
+        if (suspending && !editor.line_ended)
             rl_forced_update_display();
     }
-    if (!line_ended)
+    if (!editor.line_ended)
         abandon_line();
     (void)fflush(rl_outstream);
-    return line_ended;
+    return editor.line_ended;
 }
 
 char *terminal_ask(struct shell *shell, const char *prompt)
 {
     (void)output_flush(&shell->out);
-    return edit_line(prompt) ? line_entered : NULL;
+    (void)output_flush(&shell->err);
+    editor.asking = true;
+    bool answered = edit_line(prompt);
+    editor.asking = false;
+    return answered ? editor.line : NULL;
+}
+
+static const char *transaction_sign(void)
+{
+    enum mx_transaction_state state = mx_transaction_state(editor.shell->conn);
+    if (state == MX_TRANSACTION_ABORTED)
+        return "!";
+    return state == MX_TRANSACTION_OPEN ? "*" : "";
+}
+
+static void keep_for_completion(const char *line)
+{
+    char *joined;
+    if (asprintf(&joined, "%s%s\n", editor.earlier_lines != NULL ? editor.earlier_lines : "", line) < 0)
+        joined = NULL;
+    free(editor.earlier_lines);
+    editor.earlier_lines = joined;
 }
 
 static enum source_status fill_from_terminal(struct source *source, const char *prompt)
 {
-    if (!edit_line(prompt))
+    if (prompt[0] != '+') {
+        free(editor.earlier_lines);
+        editor.earlier_lines = NULL;
+    }
+    char signed_prompt[16];
+    (void)snprintf(signed_prompt, sizeof signed_prompt, "%s%s", transaction_sign(), prompt);
+    if (!edit_line(signed_prompt))
         return SOURCE_INTERRUPTED;
-    if (line_entered == NULL)
+    if (editor.line == NULL)
         return SOURCE_END;
+    keep_for_completion(editor.line);
     free(source->buffer);
-    source->buffer = line_entered;
-    source->next = line_entered;
-    source->length = strlen(line_entered) + 1;
+    source->buffer = editor.line;
+    source->next = editor.line;
+    source->length = strlen(editor.line) + 1;
     source->buffer[source->length - 1] = '\n';
     return SOURCE_READY;
+}
+
+/* ---- History ---- */
+
+static void check_history(int error)
+{
+    if (error == 0)
+        return;
+    report_note(editor.shell, "History is not saved in %s: %s.", editor.history_path, strerror(error));
+    free(editor.history_path);
+    editor.history_path = NULL;
 }
 
 static void remember(const char *statement)
 {
     const HIST_ENTRY *last = history_get(history_base + history_length - 1);
-    if (last == NULL || strcmp(last->line, statement) != 0)
-        add_history(statement);
+    if (last != NULL && strcmp(last->line, statement) == 0)
+        return;
+    add_history(statement);
+    if (editor.history_path != NULL)
+        check_history(terminal_history_append(editor.history_path, statement));
 }
 
-void source_open_terminal(struct source *source)
+void terminal_open(struct shell *shell, struct source *source)
 {
     *source = (struct source){ .interactive = true, .fill = fill_from_terminal, .remember = remember };
+    editor.shell = shell;
     rl_readline_name = "mxci";
     rl_outstream = isatty(STDOUT_FILENO) ? stdout : stderr;
     rl_persistent_signal_handlers = 1;
-    rl_inhibit_completion = 1;
-    stifle_history(HISTORY_SIZE);
+    rl_attempted_completion_function = list_offers;
 
     /* Text is UTF-8 even where the user's locale is "C". */
     rl_initialize();
     rl_variable_bind("input-meta", "on");
     rl_variable_bind("output-meta", "on");
     rl_variable_bind("convert-meta", "off");
+    rl_bind_key('\t', on_tab);
+
+    stifle_history(TERMINAL_HISTORY_SIZE);
+    editor.history_path = terminal_history_path();
+    if (editor.history_path != NULL)
+        check_history(terminal_history_load(editor.history_path, add_history));
+    using_history();
 }

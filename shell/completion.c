@@ -1,0 +1,181 @@
+/* Telling from the words before the cursor what kind of word comes next. Where several kinds could, the
+ * likelier one hides the others, so that a short prefix is enough. */
+#include "shell/completion.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+#include "shell/command.h"
+#include "shell/help.h"
+
+static const char statement_starts[] =
+    "ALTER BEGIN COMMIT CONTROL CREATE DELETE DROP EXPLAIN INSERT LOCK RELEASE "
+    "ROLLBACK SAVEPOINT SELECT SET START UPDATE VALUES WITH";
+
+static const char after_operand[] =
+    "ACCESS AFTER AND AS ASC BETWEEN CROSS DESC ELSE END EXCEPT FOR FROM FULL GROUP HAVING IN INNER "
+    "INTERSECT IS JOIN LEFT LIKE LIMIT NOT ON OR ORDER RETURNING RIGHT SELECT SET THEN UNION VALUES "
+    "WHERE";
+
+static const char before_table[] = "FROM JOIN INTO UPDATE TABLE VIEW REFERENCES INVOKE SHOWDDL";
+
+static const struct {
+    const char *after;
+    const char *next;
+} followers[] = {
+    { "CREATE", "INDEX SCHEMA TABLE UNIQUE VIEW" },
+    { "DROP", "COLUMN CONSTRAINT INDEX SCHEMA TABLE VIEW" },
+    { "ALTER", "TABLE" },
+    { "INSERT", "INTO" },
+    { "DELETE", "FROM" },
+    { "GROUP ORDER", "BY" },
+    { "BEGIN COMMIT ROLLBACK", "WORK" },
+    { "CONTROL", "QUERY TABLE" },
+    { "QUERY", "DEFAULT" },
+    { "GET", "INDEXES SCHEMAS TABLES VIEWS" },
+    { "SKIP", "CONFLICT" },
+    { "CONFLICT", "ACCESS" },
+    { "PRIMARY FOREIGN", "KEY" },
+};
+
+bool completion_wants_file(const struct words *words)
+{
+    if (words->before == 0 || !word_among(&words->all[0], "CD IMPORT LOG LS OBEY SH"))
+        return false;
+    for (size_t i = 1; i < words->before; i++) {
+        if (word_among(&words->all[i], "INTO"))
+            return false;
+    }
+    return true;
+}
+
+/* The next word of each command whose words so far are those from `first` to the cursor. */
+static void offer_commands(struct offers *offers, size_t first)
+{
+    const struct words *words = offers->words;
+    const struct command *command;
+    for (size_t i = 0; (command = command_at(i)) != NULL; i++) {
+        const char *rest = command->syntax != NULL ? command->words : "";
+        for (size_t at = first; at < words->before && rest[0] != '\0'; at++) {
+            size_t length = strcspn(rest, " ");
+            const struct word *word = &words->all[at];
+            bool same = length == word->length && strncasecmp(rest, word->text, length) == 0;
+            rest = same && rest[length] == ' ' ? rest + length + 1 : "";
+        }
+        if (isalpha((unsigned char)rest[0]))
+            offer_keyword(offers, rest, strcspn(rest, " "));
+    }
+}
+
+static void offer_list(struct offers *offers, const char *(*item)(int index))
+{
+    const char *text;
+    for (int i = 0; (text = item(i)) != NULL; i++)
+        offer_keyword(offers, text, strlen(text));
+}
+
+static const char *any_keyword(int index)
+{
+    return mx_keyword(index, NULL);
+}
+
+/* Whether the clause that the cursor is in is a FROM. Whatever is in brackets before it does not count. */
+static bool in_from_clause(const struct words *words)
+{
+    int depth = 0;
+    for (size_t distance = 1; distance <= words->before && depth >= 0; distance++) {
+        const struct word *word = words_back(words, distance);
+        depth += word_among(word, ")") - word_among(word, "(");
+        if (depth == 0 && word_among(word, "FROM SELECT WHERE BY SET VALUES RETURNING"))
+            return word_among(word, "FROM");
+    }
+    return false;
+}
+
+static bool wants_table(const struct words *words)
+{
+    size_t distance = 1;
+    while (word_among(words_back(words, distance), "."))
+        distance += 2;
+    const struct word *last = words_back(words, distance);
+    if (word_among(last, "("))
+        return word_among(words_back(words, distance + 1), "STREAM");
+    if (word_among(last, "ON"))
+        return word_among(words_back(words, distance + 2), "INDEX");
+    return word_among(last, ",") ? in_from_clause(words) : word_among(last, before_table);
+}
+
+static bool follows_operand(const struct words *words)
+{
+    const struct word *last = words_back(words, 1);
+    if (word_among(last, "*"))
+        return word_among(words_back(words, 2), "SELECT DISTINCT ] . ,");
+    if (last->kind == WORD_SYMBOL)
+        return word_among(last, ")");
+    return !word_among(last, "BY SET RETURNING") && !word_is_reserved(last);
+}
+
+static void offer_sources(struct offers *offers, const mx_conn *conn)
+{
+    const struct word *last = words_back(offers->words, 1);
+    offer_tables(offers, conn);
+    if (offers->count > 0 || word_among(last, "."))
+        return;
+    offer_schemas(offers, conn);
+    if (word_among(last, "FROM JOIN UPDATE ,"))
+        offer_keywords(offers, "STREAM");
+}
+
+/* The words that only a few can follow. */
+static void offer_fixed(struct offers *offers)
+{
+    const struct words *words = offers->words;
+    const struct word *last = words_back(words, 1);
+    offer_commands(offers, 0);
+    if (words->before == 1 && word_among(last, "SET"))
+        offer_keywords(offers, "CATALOG SCHEMA TRANSACTION");
+    if (word_among(last, "DEFAULT") && word_among(words_back(words, 2), "QUERY"))
+        offer_list(offers, mx_setting_name);
+    for (size_t i = 0; i < COUNT_OF(followers); i++) {
+        if (word_among(last, followers[i].after))
+            offer_keywords(offers, followers[i].next);
+    }
+}
+
+static void offer_in_statement(struct offers *offers, const mx_conn *conn)
+{
+    const struct words *words = offers->words;
+    offer_fixed(offers);
+    if (offers->count > 0)
+        return;
+    bool operand = !follows_operand(words);
+    if (operand)
+        offer_columns(offers, conn);
+    else
+        offer_keywords(offers, after_operand);
+    if (offers->count > 0 || words->typed.length == 0 || word_among(words_back(words, 1), "."))
+        return;
+    offer_list(offers, any_keyword);
+    if (operand)
+        offer_list(offers, mx_function_name);
+}
+
+void completion_gather(struct offers *offers, const mx_conn *conn)
+{
+    const struct words *words = offers->words;
+    if (words->before == 0) {
+        offer_commands(offers, 0);
+        offer_keywords(offers, statement_starts);
+    } else if (word_among(&words->all[0], "HELP")) {
+        offer_commands(offers, 1);
+        if (words->before == 1)
+            offer_list(offers, help_topic_name);
+    } else if (word_among(words_back(words, 1), "SCHEMA")) {
+        offer_schemas(offers, conn);
+    } else if (wants_table(words)) {
+        offer_sources(offers, conn);
+    } else {
+        offer_in_statement(offers, conn);
+    }
+}

@@ -1,0 +1,12 @@
+/* What Tab may put at the cursor. */
+#ifndef SHELL_COMPLETION_H
+#define SHELL_COMPLETION_H
+
+#include "shell/completion_offer.h"
+
+/* Whether the name of a file belongs there. That is left to the line editor. */
+bool completion_wants_file(const struct words *words);
+
+void completion_gather(struct offers *offers, const mx_conn *conn);
+
+#endif

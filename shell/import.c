@@ -1,0 +1,200 @@
+/* An import from start to end: its file, its transaction, and what the user is told.
+ *
+ * It loads all or nothing; inside the user's transaction a savepoint sees to that. A continuous one commits
+ * before each read, so it never waits for input while it holds rows that others cannot see. */
+#include "shell/import.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "shell/import_load.h"
+#include "shell/interrupt.h"
+#include "shell/progress.h"
+#include "shell/report.h"
+#include "shell/source.h"
+
+#define SAVEPOINT "SAVEPOINT \"mxci import\""
+
+struct import {
+    struct shell *shell;
+    struct load load;
+    struct progress progress;
+    bool begun;  /* it has a transaction of its own */
+    bool nested; /* it has a savepoint */
+    int64_t committed;
+};
+
+static bool execute(struct import *import, const char *sql)
+{
+    return mx_exec(import->shell->conn, sql) == MX_OK ||
+           fault_from_engine(&import->load.fault, import->shell->conn);
+}
+
+static bool begin(struct import *import)
+{
+    if (import->begun || import->nested)
+        return true;
+    import->begun = execute(import, "BEGIN WORK");
+    return import->begun;
+}
+
+/* With AUTOCOMMIT off, the savepoint itself opens the user's transaction. */
+static bool join_transaction(struct import *import)
+{
+    mx_conn *conn = import->shell->conn;
+    if (import->load.request->continuous)
+        return mx_transaction_state(conn) == MX_TRANSACTION_NONE ||
+               fault_set(&import->load.fault, ERROR_UNSUPPORTED,
+                         "CONTINUOUS commits, so it cannot be used inside a transaction.");
+    int code = mx_exec(conn, SAVEPOINT);
+    if (mx_transaction_state(conn) == MX_TRANSACTION_NONE)
+        return true;
+    import->nested = code == MX_OK;
+    return import->nested || fault_from_engine(&import->load.fault, conn);
+}
+
+static bool commit(struct import *import)
+{
+    if ((import->begun || import->nested) &&
+        !execute(import, import->nested ? "RELEASE " SAVEPOINT : "COMMIT WORK"))
+        return false;
+    import->begun = false;
+    import->committed = import->load.rows;
+    return true;
+}
+
+/* If this fails, the engine has undone the whole transaction already. */
+static void undo(struct import *import)
+{
+    if (import->nested)
+        (void)mx_exec(import->shell->conn, "ROLLBACK TO " SAVEPOINT "; RELEASE " SAVEPOINT);
+    else if (import->begun)
+        (void)mx_exec(import->shell->conn, "ROLLBACK WORK");
+}
+
+static bool before_read(void *context)
+{
+    struct import *import = context;
+    const struct input *input = &import->load.records.input;
+    if (input->request->continuous && !commit(import))
+        return false;
+    bool waits = import->progress.wanted &&
+                 poll(&(struct pollfd){ .fd = input->descriptor, .events = POLLIN }, 1, 0) == 0;
+    progress_show(&import->progress, input->offset, import->load.rows, waits);
+    return true;
+}
+
+static bool open_input(struct import *import)
+{
+    struct load *load = &import->load;
+    struct input *input = &load->records.input;
+    const char *path = load->request->path;
+    /* Without O_NONBLOCK, opening a named pipe would wait for its writer where Ctrl-C is not looked for. */
+    input->descriptor = strcmp(path, "-") == 0 ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    struct stat status;
+    if (input->descriptor < 0 || fstat(input->descriptor, &status) != 0)
+        return fault_set(&load->fault, ERROR_CANNOT_READ, "Cannot read it: %s.", strerror(errno));
+    if (S_ISREG(status.st_mode)) {
+        input->size = status.st_size;
+        input->offset = load->origin = lseek(input->descriptor, 0, SEEK_CUR);
+    }
+    if (!isatty(input->descriptor))
+        progress_start(&import->progress, input->size);
+    return true;
+}
+
+static bool load_all(struct import *import)
+{
+    struct load *load = &import->load;
+    if (!open_input(import) ||
+        !table_open(&load->table, import->shell->conn, load->request->table, &load->fault) ||
+        !join_transaction(import) || !load_start(load))
+        return false;
+    while (load_next(load) && begin(import) && load_insert(load))
+        continue;
+    if (load->fault.number != 0)
+        return false;
+    load->records.line = 0;
+    return commit(import);
+}
+
+static enum outcome report_failure(const struct import *import, const struct fault *fault)
+{
+    const struct load *load = &import->load;
+    char result[64] = "Nothing was loaded.";
+    if (import->committed > 0)
+        (void)snprintf(result, sizeof result, "The first %" PRId64 " row(s) were loaded.", import->committed);
+    if (fault->number == -MX_CANCELLED && interrupt_pending()) {
+        report_note(import->shell, "%s", result);
+        return OUTCOME_INTERRUPTED;
+    }
+    char line[32] = "";
+    if (load->records.line > 0)
+        (void)snprintf(line, sizeof line, ", line %lu", load->records.line);
+    bool has_column = load->failed_column >= 0;
+    report_error(import->shell, fault->number, "%s%s%s%s: %s %s",
+                 strcmp(load->request->path, "-") == 0 ? "Standard input" : load->request->path, line,
+                 has_column ? ", column " : "",
+                 has_column ? mx_column_name(load->table.query, load->failed_column) : "", fault->message,
+                 fault->number == -MX_OUTCOME_UNKNOWN ? "Look at the table before trying again." : result);
+    return OUTCOME_FAILED;
+}
+
+/* A continuous import keeps every row before the one that stopped it, however the input came in blocks. */
+static enum outcome fail(struct import *import)
+{
+    struct fault fault = import->load.fault;
+    bool keeps =
+        import->load.request->continuous && mx_transaction_state(import->shell->conn) == MX_TRANSACTION_OPEN;
+    if (!keeps || !commit(import))
+        undo(import);
+    return report_failure(import, &fault);
+}
+
+static enum outcome succeed(const struct import *import)
+{
+    const struct load *load = &import->load;
+    if (load->blank_rows > 0)
+        report_note(import->shell, "%" PRId64 " blank row(s) were left out; %s loads them.", load->blank_rows,
+                    import_spelling(load->request, "--keep-blank-rows"));
+    report_status(import->shell, "%" PRId64 " row(s) imported.", load->rows);
+    return OUTCOME_DONE;
+}
+
+enum outcome import_run(struct shell *shell, const struct import_request *request)
+{
+    struct import import = { .shell = shell, .load = { .request = request, .failed_column = -1 } };
+    struct input *input = &import.load.records.input;
+    *input = (struct input){
+        .request = request, .fault = &import.load.fault, .before_read = before_read, .context = &import
+    };
+    bool loaded = load_all(&import);
+    progress_clear(&import.progress);
+    enum outcome outcome = loaded ? succeed(&import) : fail(&import);
+    if (input->descriptor > STDIN_FILENO)
+        (void)close(input->descriptor);
+    load_free(&import.load);
+    return outcome;
+}
+
+/* It is laid out as a statement after -q is. Rows that are committed stay a success even if that cannot be
+ * said, since a failure invites loading them twice. */
+enum exit_status import_task(struct shell *shell, const struct import_request *request)
+{
+    struct source source;
+    source_open_text(&source, "");
+    shell->source = &source;
+    enum outcome outcome = import_run(shell, request);
+    shell->source = NULL;
+    source_close(&source);
+    (void)output_flush(&shell->out);
+    if (outcome == OUTCOME_INTERRUPTED)
+        return EXIT_INTERRUPTED;
+    return outcome == OUTCOME_DONE ? EXIT_OK : EXIT_FAILED;
+}

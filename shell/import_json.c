@@ -1,0 +1,149 @@
+/* A line of JSON as a record. YAJL hands numbers over as text, so they keep all their digits. */
+#include "shell/import_record.h"
+
+#include <string.h>
+#include <yajl/yajl_parse.h>
+
+/* Nothing decodes to more than it was, so the store has room for all of a line's text and does not move. */
+static struct span keep(struct records *records, const void *text, size_t length)
+{
+    char *copy = records->store.data + records->store.length;
+    memcpy(copy, text, length);
+    records->store.length += length;
+    return (struct span){ copy, length };
+}
+
+static int refuse_shape(struct records *records)
+{
+    return fault_set(records->input.fault, ERROR_BAD_TEXT,
+                     "The line is not one whole JSON object. jq -c . puts objects on a line each, and "
+                     "jq -c '.[]' those of an array.");
+}
+
+static int add(struct records *records, enum field_kind kind, const void *text, size_t length)
+{
+    if (records->json_depth != 1)
+        return records->json_depth > 1 || refuse_shape(records);
+    return records_add(records, (struct field){ kind, keep(records, text, length), records->json_key });
+}
+
+static int on_null(void *records)
+{
+    return add(records, FIELD_NULL, "", 0);
+}
+
+static int on_boolean(void *records, int value)
+{
+    const char *text = value ? "true" : "false";
+    return add(records, FIELD_TEXT, text, strlen(text));
+}
+
+static int on_number(void *records, const char *text, size_t length)
+{
+    return add(records, FIELD_NUMBER, text, length);
+}
+
+static int on_string(void *records, const unsigned char *text, size_t length)
+{
+    return add(records, FIELD_TEXT, text, length);
+}
+
+static int on_key(void *context, const unsigned char *text, size_t length)
+{
+    struct records *records = context;
+    if (records->json_depth == 1)
+        records->json_key = keep(records, text, length);
+    return true;
+}
+
+static int on_object(void *context)
+{
+    struct records *records = context;
+    if (records->json_depth++ == 1)
+        records->json_nested = yajl_get_bytes_consumed(records->json) - 1;
+    return !records->complete || refuse_shape(records);
+}
+
+static int on_array(void *context)
+{
+    struct records *records = context;
+    return records->json_depth > 0 ? on_object(records) : refuse_shape(records);
+}
+
+/* A nested array or object is a value, as it is written. */
+static int on_end(void *context)
+{
+    struct records *records = context;
+    records->complete = --records->json_depth == 0;
+    if (records->json_depth != 1)
+        return true;
+    return add(records, FIELD_TEXT, records->json_line.text + records->json_nested,
+               yajl_get_bytes_consumed(records->json) - records->json_nested);
+}
+
+static const yajl_callbacks callbacks = {
+    .yajl_null = on_null,
+    .yajl_boolean = on_boolean,
+    .yajl_number = on_number,
+    .yajl_string = on_string,
+    .yajl_start_map = on_object,
+    .yajl_map_key = on_key,
+    .yajl_end_map = on_end,
+    .yajl_start_array = on_array,
+    .yajl_end_array = on_end,
+};
+
+static bool is_surrogate(const char *escape, const char *end, const char *second_digits)
+{
+    return end - escape >= 6 && escape[0] == '\\' && escape[1] == 'u' && (escape[2] | ' ') == 'd' &&
+           strchr(second_digits, escape[3] | ' ') != NULL;
+}
+
+/* YAJL would put another character in its place. */
+static bool has_half_character(struct span line)
+{
+    const char *end = line.text + line.length;
+    for (const char *at = line.text; at < end && (at = memchr(at, '\\', (size_t)(end - at))) != NULL;
+         at += 2) {
+        if (is_surrogate(at, end, "89ab") && !is_surrogate(at + 6, end, "cdef"))
+            return true;
+        if (is_surrogate(at, end, "89ab"))
+            at += 6;
+    }
+    return false;
+}
+
+static bool refuse_syntax(struct records *records)
+{
+    size_t position = yajl_get_bytes_consumed(records->json);
+    unsigned char *error = yajl_get_error(records->json, 0, NULL, 0);
+    const char *reason = error != NULL ? (const char *)error : "";
+    (void)fault_set(records->input.fault, ERROR_BAD_TEXT, "The JSON is not valid at byte %zu (%.*s).",
+                    position, (int)strcspn(reason, "\n"), reason);
+    yajl_free_error(records->json, error);
+    return false;
+}
+
+bool records_parse_json(struct records *records, struct span line)
+{
+    struct fault *fault = records->input.fault;
+    records->complete = false;
+    if (span_trim(line).length == 0)
+        return true;
+    if (records->json == NULL) {
+        records->json = yajl_alloc(&callbacks, NULL, records);
+        if (records->json == NULL)
+            return fault_no_memory(fault);
+        (void)yajl_config(records->json, yajl_allow_multiple_values, 1);
+    }
+    if (has_half_character(line))
+        return fault_set(fault, ERROR_BAD_TEXT, "A \\u escape is half of a surrogate pair.");
+    if (!bytes_reserve(&records->store, line.length, fault))
+        return false;
+    records->json_line = line;
+    yajl_status status = yajl_parse(records->json, (const unsigned char *)line.text, line.length);
+    if (status != yajl_status_ok)
+        return status == yajl_status_error && refuse_syntax(records);
+    line = span_trim(line);
+    return (records->complete && line.text[line.length - 1] == '}') || refuse_shape(records);
+}

@@ -1,0 +1,83 @@
+/* Reading a field by the type of its column: NULL, truth values and bytes. */
+#include "shell/import_value.h"
+
+#include <ctype.h>
+#include <string.h>
+
+bool value_refuse(struct notation *notation, int number, struct span value, const char *what)
+{
+    return fault_set(notation->fault, number, "'%s' is not %s. If it stands for NULL, name it with %s.",
+                     span_excerpt(value).text, what, import_spelling(notation->request, "--null"));
+}
+
+static bool read_boolean(struct notation *notation, struct span *value)
+{
+    static const char *const words[] = { "false", "true", "0", "1", "no",  "yes",
+                                         "f",     "t",    "n", "y", "off", "on" };
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (span_is(*value, words[i])) {
+            *value = (struct span){ i % 2 == 0 ? "0" : "1", 1 };
+            return true;
+        }
+    }
+    return value_refuse(notation, ERROR_BAD_TEXT, *value, "true or false");
+}
+
+static int hex_digit(char digit)
+{
+    if (!isxdigit((unsigned char)digit))
+        return -1;
+    return is_digit(digit) ? digit - '0' : (digit | ' ') - 'a' + 10;
+}
+
+static bool read_bytes(struct notation *notation, struct span *value)
+{
+    struct span digits = *value;
+    (void)(span_take(&digits, "0x") || span_take(&digits, "\\x"));
+    if (!bytes_reserve(&notation->scratch, digits.length / 2, notation->fault))
+        return false;
+    for (size_t i = 0; i < digits.length; i += 2) {
+        int high = hex_digit(digits.text[i]);
+        int low = i + 1 < digits.length ? hex_digit(digits.text[i + 1]) : -1;
+        if (high < 0 || low < 0)
+            return value_refuse(notation, ERROR_BAD_TEXT, *value, "pairs of hexadecimal digits");
+        notation->scratch.data[i / 2] = (char)(high * 16 + low);
+    }
+    *value = (struct span){ notation->scratch.data, digits.length / 2 };
+    return true;
+}
+
+static bool is_null(const struct import_request *request, const struct field *field)
+{
+    if (field->kind == FIELD_NULL || field->kind == FIELD_EMPTY)
+        return true;
+    return request->null_text != NULL && strlen(request->null_text) == field->value.length &&
+           memcmp(request->null_text, field->value.text, field->value.length) == 0;
+}
+
+bool value_read(struct notation *notation, int column, const mx_type *type, const struct field *field,
+                struct span *value)
+{
+    *value = is_null(notation->request, field) ? (struct span){ 0 } : field->value;
+    if (value->text == NULL || type->kind == MX_TYPE_CHAR || type->kind == MX_TYPE_VARCHAR)
+        return true;
+    *value = span_trim(*value);
+    if (type->kind == MX_TYPE_BLOB)
+        return read_bytes(notation, value);
+    if (value->length == 0) {
+        value->text = NULL;
+        return true;
+    }
+    switch (type->kind) {
+    case MX_TYPE_BOOLEAN:
+        return read_boolean(notation, value);
+    case MX_TYPE_DATE:
+    case MX_TYPE_TIME:
+    case MX_TYPE_TIMESTAMP:
+        return value_read_datetime(notation, &notation->orders[column], type, value);
+    case MX_TYPE_INTERVAL:
+        return true;
+    default:
+        return value_read_number(notation, type, field->kind == FIELD_NUMBER, value);
+    }
+}

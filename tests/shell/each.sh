@@ -1,0 +1,150 @@
+#!/bin/bash
+# --each: a command for every row. The commands send the signals themselves, so no case depends on timing.
+# shellcheck source=tests/shell/common.inc disable=SC2016
+. "$TOP_SRCDIR/tests/shell/common.inc"
+
+NO_WAIT="CONTROL QUERY DEFAULT STREAM_TIMEOUT '0';"
+TAKE='(DELETE FROM STREAM(q) SET ON ROLLBACK tries = tries + 1 WHERE tries < 3) AS d'
+
+set_up 'CREATE TABLE q (s TEXT, tries INT DEFAULT 0); CREATE TABLE parts (s VARCHAR(9))'
+
+fill() {
+    set_up "DELETE FROM q; INSERT INTO q (s) VALUES $1"
+}
+
+fill "('\$(touch spliced)'), ('it''s
+two')"
+run --each 'cat; "$MXCI" --format tsv --no-header -q "SELECT COUNT(*) FROM q"' -q "SELECT [FIRST 2] s FROM $TAKE; -- ;"
+also_rows 'SELECT COUNT(*) FROM q'
+[ -e spliced ] && echo spliced >>seen
+expect 'each row is a line of JSON, and is committed after its command and before the next' <<'END'
+{"s":"$(touch spliced)"}
+2
+{"s":"it's\ntwo"}
+1
+exit 0
+0
+END
+
+fill "('bad'), ('good')"
+run --each 'tee row; grep -q good row || exit 7' -q "$NO_WAIT SELECT * FROM $TAKE"
+filter 's/\(8006\]\).*/\1/'
+also_rows 'SELECT * FROM q'
+expect 'a failure rolls back, SET ON ROLLBACK applies, and it goes on until the timeout' <<'END'
+{"s":"bad","tries":0}
+*** The command exited with 7, and its row went back.
+{"s":"bad","tries":1}
+*** The command exited with 7, and its row went back.
+{"s":"bad","tries":2}
+*** The command exited with 7, and its row went back.
+{"s":"good","tries":0}
+*** ERROR[8006]
+exit 3
+bad,3
+END
+
+fill "('a')"
+run --each 'kill -PIPE $$' -q "SELECT [FIRST 1] * FROM $TAKE"
+also_rows 'SELECT * FROM q'
+expect 'a command that is killed has failed, and a query that ends on a failure gives 1' <<'END'
+*** The command was ended by signal 13, and its row went back.
+exit 1
+a,1
+END
+
+fill "('a'), ('b')"
+run --param wanted=b --each 'test -e failed && cat; status=$?; touch failed; exit $status' \
+    -q 'SET TRANSACTION AUTOCOMMIT OFF; SELECT s FROM (DELETE FROM q WHERE s = ?wanted) AS d'
+also_rows 'SELECT s FROM q'
+expect 'a dequeue without STREAM retries and ends, with parameters and without autocommit' <<'END'
+*** The command exited with 1, and its row went back.
+{"s":"b"}
+exit 0
+a
+END
+
+fill "(REPEAT('x', 300000)), (REPEAT('y', 300000))"
+run --each 'test -e read && wc -c; touch read' -q "SELECT [FIRST 2] s FROM $TAKE"
+also_rows 'SELECT COUNT(*) FROM q'
+expect 'a row larger than a pipe may be left unread, and arrives whole' <<'END'
+300009
+exit 0
+0
+END
+
+fill "('a'), ('b')"
+run --each 'kill -TERM $PPID; cat' -q "SELECT s FROM $TAKE"
+also_rows 'SELECT * FROM q'
+expect 'SIGTERM finishes the row in hand, and takes no other' <<'END'
+{"s":"a"}
+exit 0
+b,0
+END
+
+run --each 'kill -INT $PPID; exit 1' -q "SELECT s FROM $TAKE"
+also_rows 'SELECT * FROM q'
+expect 'an interrupt waits for the command, and gives 130' <<'END'
+*** The command exited with 1, and its row went back.
+exit 130
+b,1
+END
+
+run --each 'kill -KILL $PPID' -q "SELECT s FROM $TAKE" 2>/dev/null
+"$MXCI" --each cat -q "SELECT [FIRST 1] * FROM $TAKE" >>seen
+expect 'the row of a worker that is killed reaches the next, and is counted' <<'END'
+exit 137
+{"s":"b","tries":2}
+END
+
+fill "('a')"
+# Signals 1 to 28: the C library does as it likes with its own, which come later.
+inherited='ls /proc/self/fd; sed -En "s/^(SigBlk|SigIgn).*(.{7})$/\1 \2/p" /proc/self/status'
+run --each "$inherited" -q "SELECT [FIRST 1] s FROM $TAKE"
+expect 'the command inherits no descriptor and no signal setting from the shell' <<END
+$(sh -c "$inherited" | cat)
+exit 0
+END
+
+fill "('a')"
+refused() {
+    run --each 'touch ran' -q "$2"
+    filter -E -e '/WARNING/d' -e 's/(\] [^ ]+ [^ ]+).*/\1/'
+    also_rows 'SELECT * FROM q'
+    [ -e ran ] && echo ran >>seen
+    expect "$1" <<<"$3"$'\nexit 1\na,0'
+}
+refused 'a plain query is refused' 'SELECT * FROM q' '*** ERROR[3242] --each needs'
+refused 'a channel is refused' 'SELECT * FROM STREAM(q)' '*** ERROR[3242] --each needs'
+refused 'a change is refused, and not made' 'DELETE FROM q RETURNING s' '*** ERROR[3242] --each needs'
+refused 'a move is refused' 'INSERT INTO parts SELECT s FROM (DELETE FROM q) AS d' '*** ERROR[3242] --each needs'
+refused 'a join with several rows for a message is refused' "SELECT * FROM $TAKE JOIN parts USING (s)" \
+    '*** ERROR[4150] --each commits'
+refused 'an open transaction is refused' "BEGIN WORK; SELECT * FROM $TAKE" '*** ERROR[3242] --each gives'
+
+run --each 'touch ran' -q "DELETE FROM missing; SELECT * FROM $TAKE"
+hide_engine_messages
+[ -e ran ] && echo ran >>seen
+expect 'it does not start after a statement that failed' <<'END'
+*** ERROR[4082]
+exit 1
+END
+
+run --each cat
+expect 'it needs -q' <<'END'
+mxci: --each needs a query after -q
+Try 'mxci --help'.
+exit 2
+END
+
+example=$(sed -n '/^\.Sh WORKERS$/,/^\.Ed/p' "$TOP_SRCDIR/man/mxci.1" | sed -e '1,/^\.Bd/d' -e '$d' -e "s/\\\\(aq/'/g")
+mkdir bin && ln -s "$MXCI" bin/mxci
+PATH=$PWD/bin:$PATH sh -ec "$example" >seen 2>&1
+cat sent.jsonl >>seen
+filter '/^$/d;/^---/d'
+also_rows 'SELECT COUNT(*) FROM mail'
+expect "the manual's worker" <<'END'
+{"body":"hello"}
+0
+END
+
+tap_end
