@@ -8,7 +8,7 @@
 #include "shell/environment.h"
 #include "shell/format.h"
 #include "shell/help.h"
-#include "shell/import.h"
+#include "shell/import/import.h"
 #include "shell/log.h"
 #include "shell/obey.h"
 #include "shell/prepared.h"

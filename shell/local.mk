@@ -24,18 +24,18 @@ mxci_SOURCES = \
 	shell/format_mxci.c \
 	shell/format_tsv.c \
 	shell/help.c shell/help.h \
-	shell/import.c shell/import.h \
-	shell/import_base.c shell/import_base.h \
-	shell/import_date.c \
-	shell/import_dialect.c shell/import_dialect.h \
-	shell/import_input.c shell/import_input.h \
-	shell/import_json.c \
-	shell/import_load.c shell/import_load.h \
-	shell/import_number.c \
-	shell/import_options.c \
-	shell/import_record.c shell/import_record.h \
-	shell/import_table.c shell/import_table.h \
-	shell/import_value.c shell/import_value.h \
+	shell/import/import.c shell/import/import.h \
+	shell/import/base.c shell/import/base.h \
+	shell/import/date.c \
+	shell/import/dialect.c shell/import/dialect.h \
+	shell/import/input.c shell/import/input.h \
+	shell/import/json.c \
+	shell/import/load.c shell/import/load.h \
+	shell/import/number.c \
+	shell/import/options.c \
+	shell/import/record.c shell/import/record.h \
+	shell/import/table.c shell/import/table.h \
+	shell/import/value.c shell/import/value.h \
 	shell/interrupt.c shell/interrupt.h \
 	shell/log.c shell/log.h \
 	shell/main.c \

@@ -2,7 +2,7 @@
 #ifndef SHELL_OPTIONS_H
 #define SHELL_OPTIONS_H
 
-#include "shell/import.h"
+#include "shell/import/import.h"
 #include "shell/shell.h"
 
 enum task {

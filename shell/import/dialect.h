@@ -2,8 +2,8 @@
 #ifndef SHELL_IMPORT_DIALECT_H
 #define SHELL_IMPORT_DIALECT_H
 
-#include "shell/import_record.h"
-#include "shell/import_table.h"
+#include "shell/import/record.h"
+#include "shell/import/table.h"
 
 /* For an input that has just been started. */
 struct dialect dialect_find(const struct input *input, const struct table *table);

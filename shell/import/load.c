@@ -1,11 +1,11 @@
 /* Finding the header, matching fields to columns, and inserting rows. */
-#include "shell/import_load.h"
+#include "shell/import/load.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "shell/import_dialect.h"
+#include "shell/import/dialect.h"
 
 enum {
     TITLE_LINES = 20 /* the most that may stand above the header, blank ones aside */

@@ -4,7 +4,7 @@
 
 #include <csv.h>
 
-#include "shell/import_input.h"
+#include "shell/import/input.h"
 
 enum field_kind {
     FIELD_TEXT,

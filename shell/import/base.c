@@ -1,5 +1,5 @@
 /* Failures, spans and growing buffers, for the parts of an import. */
-#include "shell/import_base.h"
+#include "shell/import/base.h"
 
 #include <stdio.h>
 #include <stdlib.h>

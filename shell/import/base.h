@@ -2,7 +2,7 @@
 #ifndef SHELL_IMPORT_BASE_H
 #define SHELL_IMPORT_BASE_H
 
-#include "shell/import.h"
+#include "shell/import/import.h"
 
 enum {
     ERROR_NO_COLUMN = 4001,

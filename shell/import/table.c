@@ -1,6 +1,6 @@
 /* Only the user's name for the table and the engine's names for its columns become SQL. Nothing from the file
  * does. */
-#include "shell/import_table.h"
+#include "shell/import/table.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef SHELL_IMPORT_VALUE_H
 #define SHELL_IMPORT_VALUE_H
 
-#include "shell/import_record.h"
+#include "shell/import/record.h"
 
 /* How the file writes its values. Each value that can be read in only one way adds to this, and later ones
  * must agree. */

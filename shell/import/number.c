@@ -1,5 +1,5 @@
 /* Numbers with a decimal point or comma, and with their digits in groups. */
-#include "shell/import_value.h"
+#include "shell/import/value.h"
 
 #include <stdlib.h>
 #include <string.h>

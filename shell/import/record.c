@@ -1,6 +1,6 @@
 /* Cutting lines into fields. libcsv reads the records that have quoted fields; the others are cut in place.
  */
-#include "shell/import_record.h"
+#include "shell/import/record.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Finding the format and the delimiter. What the user has said is never overruled. */
-#include "shell/import_dialect.h"
+#include "shell/import/dialect.h"
 
 #include <string.h>
 #include <strings.h>

@@ -1,5 +1,5 @@
 /* Reading a field by the type of its column: NULL, truth values and bytes. */
-#include "shell/import_value.h"
+#include "shell/import/value.h"
 
 #include <ctype.h>
 #include <string.h>

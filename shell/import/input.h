@@ -5,7 +5,7 @@
 #include <iconv.h>
 #include <sys/types.h>
 
-#include "shell/import_base.h"
+#include "shell/import/base.h"
 
 enum input_encoding {
     INPUT_ASCII_SO_FAR,

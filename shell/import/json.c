@@ -1,5 +1,5 @@
 /* A line of JSON as a record. YAJL hands numbers over as text, so they keep all their digits. */
-#include "shell/import_record.h"
+#include "shell/import/record.h"
 
 #include <string.h>
 #include <yajl/yajl_parse.h>

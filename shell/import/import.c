@@ -2,7 +2,7 @@
  *
  * It loads all or nothing; inside the user's transaction a savepoint sees to that. A continuous one commits
  * before each read, so it never waits for input while it holds rows that others cannot see. */
-#include "shell/import.h"
+#include "shell/import/import.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "shell/import_load.h"
+#include "shell/import/load.h"
 #include "shell/interrupt.h"
 #include "shell/progress.h"
 #include "shell/report.h"

@@ -1,11 +1,11 @@
 /* The options of an import, and reading them from an IMPORT command. */
-#include "shell/import.h"
+#include "shell/import/import.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-#include "shell/import_table.h"
+#include "shell/import/table.h"
 #include "shell/report.h"
 #include "shell/text.h"
 

@@ -1,5 +1,5 @@
 /* Reading blocks, finding their encoding, and cutting them into lines. */
-#include "shell/import_input.h"
+#include "shell/import/input.h"
 
 #include <errno.h>
 #include <stdint.h>

@@ -2,7 +2,7 @@
 #ifndef SHELL_IMPORT_TABLE_H
 #define SHELL_IMPORT_TABLE_H
 
-#include "shell/import_base.h"
+#include "shell/import/base.h"
 
 enum {
     TABLE_INSERTS = 32

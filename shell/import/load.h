@@ -2,8 +2,8 @@
 #ifndef SHELL_IMPORT_LOAD_H
 #define SHELL_IMPORT_LOAD_H
 
-#include "shell/import_table.h"
-#include "shell/import_value.h"
+#include "shell/import/table.h"
+#include "shell/import/value.h"
 
 /* Zero it, open the table, and set up the input of its records. */
 struct load {

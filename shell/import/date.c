@@ -1,5 +1,5 @@
 /* Dates and times in their common spellings, rewritten in ISO form. The engine checks the calendar. */
-#include "shell/import_value.h"
+#include "shell/import/value.h"
 
 #include <ctype.h>
 #include <stdio.h>
