@@ -6,7 +6,7 @@
 
 #include "shell/describe.h"
 #include "shell/environment.h"
-#include "shell/format.h"
+#include "shell/format/format.h"
 #include "shell/help.h"
 #include "shell/import/import.h"
 #include "shell/log.h"

@@ -8,7 +8,7 @@
 #include <time.h>
 
 #include "shell/command.h"
-#include "shell/format.h"
+#include "shell/format/format.h"
 #include "shell/report.h"
 #include "shell/rows.h"
 #include "shell/scan.h"

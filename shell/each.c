@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #include "shell/each_process.h"
-#include "shell/format.h"
+#include "shell/format/format.h"
 #include "shell/interrupt.h"
 #include "shell/report.h"
 #include "shell/rows.h"

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "shell/command.h"
-#include "shell/format.h"
+#include "shell/format/format.h"
 #include "shell/log.h"
 #include "shell/report.h"
 #include "shell/sql.h"

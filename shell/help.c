@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "shell/command.h"
-#include "shell/format.h"
+#include "shell/format/format.h"
 #include "shell/report.h"
 #include "shell/text.h"
 

@@ -14,15 +14,15 @@ mxci_SOURCES = \
 	shell/completion_offer.c shell/completion_offer.h \
 	shell/completion_words.c shell/completion_words.h \
 	shell/environment.c shell/environment.h \
-	shell/format.c shell/format.h \
-	shell/format_ahead.c shell/format_ahead.h \
-	shell/format_box.c \
-	shell/format_csv.c \
-	shell/format_json.c \
-	shell/format_line.c \
-	shell/format_markdown.c \
-	shell/format_mxci.c \
-	shell/format_tsv.c \
+	shell/format/format.c shell/format/format.h \
+	shell/format/ahead.c shell/format/ahead.h \
+	shell/format/box.c \
+	shell/format/csv.c \
+	shell/format/json.c \
+	shell/format/line.c \
+	shell/format/markdown.c \
+	shell/format/mxci.c \
+	shell/format/tsv.c \
 	shell/help.c shell/help.h \
 	shell/import/import.c shell/import/import.h \
 	shell/import/base.c shell/import/base.h \

@@ -6,7 +6,7 @@
 
 #include "shell/dump.h"
 #include "shell/each.h"
-#include "shell/format.h"
+#include "shell/format/format.h"
 #include "shell/interrupt.h"
 #include "shell/options.h"
 #include "shell/report.h"

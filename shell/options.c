@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "shell/format.h"
+#include "shell/format/format.h"
 
 struct parser {
     struct shell *shell;

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "shell/command.h"
-#include "shell/format.h"
+#include "shell/format/format.h"
 #include "shell/interrupt.h"
 #include "shell/log.h"
 #include "shell/report.h"

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "shell/format.h"
+#include "shell/format/format.h"
 #include "shell/screen.h"
 #include "shell/source.h"
 #include "shell/text.h"

@@ -7,8 +7,8 @@
 
 #include <stdlib.h>
 
-#include "shell/format.h"
-#include "shell/format_ahead.h"
+#include "shell/format/ahead.h"
+#include "shell/format/format.h"
 #include "shell/interrupt.h"
 #include "shell/report.h"
 #include "shell/screen.h"

@@ -8,7 +8,7 @@
 
 #include "shell/command.h"
 #include "shell/dump_restore.h"
-#include "shell/format.h"
+#include "shell/format/format.h"
 #include "shell/interrupt.h"
 #include "shell/log.h"
 #include "shell/prepared.h"

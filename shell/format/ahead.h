@@ -2,7 +2,7 @@
 #ifndef SHELL_FORMAT_AHEAD_H
 #define SHELL_FORMAT_AHEAD_H
 
-#include "shell/format.h"
+#include "shell/format/format.h"
 
 /* A zeroed one is empty. */
 struct ahead {

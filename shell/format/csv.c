@@ -2,7 +2,7 @@
  *
  * Quotes do not stop a spreadsheet from evaluating a field. Its own format puts an apostrophe before such
  * text. */
-#include "shell/format.h"
+#include "shell/format/format.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Tab-separated values. Escapes keep every row on one line, and NULL is \N. */
-#include "shell/format.h"
+#include "shell/format/format.h"
 
 #include <string.h>
 

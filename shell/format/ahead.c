@@ -1,5 +1,5 @@
 /* The rows that a table holds back. There are few enough that neither memory nor the delay is noticed. */
-#include "shell/format_ahead.h"
+#include "shell/format/ahead.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Rows as JSON objects. Numbers keep the engine's own digits, so none is rounded on the way out. */
-#include "shell/format.h"
+#include "shell/format/format.h"
 
 #include <ctype.h>
 #include <stdio.h>

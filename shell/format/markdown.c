@@ -1,5 +1,5 @@
 /* A table in GitHub Flavored Markdown. Whatever a renderer would take for markup is escaped. */
-#include "shell/format.h"
+#include "shell/format/format.h"
 
 #include <ctype.h>
 #include <string.h>

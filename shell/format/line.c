@@ -1,5 +1,5 @@
 /* A line for each value, after its heading, and a blank line before each row. */
-#include "shell/format.h"
+#include "shell/format/format.h"
 
 #include <string.h>
 

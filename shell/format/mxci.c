@@ -6,7 +6,7 @@
  *               1  ann
  *               ?  ?
  */
-#include "shell/format.h"
+#include "shell/format/format.h"
 
 #include <stdio.h>
 #include <stdlib.h>

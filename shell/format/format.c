@@ -1,5 +1,5 @@
 /* The table of output formats, and what they have in common. */
-#include "shell/format.h"
+#include "shell/format/format.h"
 
 #include <string.h>
 #include <strings.h>
