@@ -36,7 +36,7 @@ static off_t find_section(FILE *file, const char *name, struct source *source)
     char line[HEADER_SIZE];
     off_t start = -1;
     for (unsigned long number = 1; read_line_start(file, line); number++) {
-        bool marked = number == 1 && strncmp(line, SOURCE_MARK, strlen(SOURCE_MARK)) == 0;
+        bool marked = strncmp(line, SOURCE_MARK, strlen(SOURCE_MARK)) == 0;
         struct scan scan = { .next = line + (marked ? strlen(SOURCE_MARK) : 0) };
         bool is_header = scan_words(&scan, "?SECTION");
         if (start >= 0 && is_header)

@@ -46,6 +46,17 @@ static enum read_status fail(const struct reader *reader, int number, const char
     return READ_FAILED;
 }
 
+/* Any statement may follow a byte-order mark, as when scripts are joined by cat. */
+static void drop_mark(struct reader *reader)
+{
+    size_t size = strlen(SOURCE_MARK);
+    if (strncmp(reader->text, SOURCE_MARK, size) != 0)
+        return;
+    reader->length -= size;
+    memmove(reader->text, reader->text + size, reader->length + 1);
+    reader->split = (mx_split){ 0 };
+}
+
 /* Leaves room for a NUL. Returns 0 or an errno value. */
 static int append(struct reader *reader, const char *piece, size_t length)
 {
@@ -62,8 +73,27 @@ static int append(struct reader *reader, const char *piece, size_t length)
     memcpy(reader->text + reader->length, piece, length);
     reader->length = needed;
     reader->text[needed] = '\0';
+    drop_mark(reader);
     reader->state = mx_split_statement(reader->text, reader->length, &reader->split);
     return 0;
+}
+
+/* Whether a -- comment is about to go on past a CR. Where that is the line end, it would hide the rest of
+ * the script. Outside quotes and bracketed comments, only there does a semicolon end nothing. */
+static bool comment_passes_return(struct reader *reader, char next)
+{
+    if (reader->length == 0 || reader->text[reader->length - 1] != '\r' || next == '\n' || next == '\r')
+        return false;
+    mx_split split = reader->split;
+    reader->text[reader->length] = ';';
+    enum mx_split_state state = mx_split_statement(reader->text, reader->length + 1, &split);
+    reader->text[reader->length] = '\0';
+    return state == MX_SPLIT_EMPTY || state == MX_SPLIT_STATEMENT;
+}
+
+static bool ends_piece(char byte)
+{
+    return byte == ';' || byte == '\n' || byte == '\r';
 }
 
 static int take_piece(struct reader *reader)
@@ -71,7 +101,7 @@ static int take_piece(struct reader *reader)
     struct source *source = reader->source;
     const char *piece = source->next;
     size_t length = 1;
-    while (length < source->length && piece[length - 1] != ';' && piece[length - 1] != '\n')
+    while (length < source->length && !ends_piece(piece[length - 1]))
         length++;
     source->next += length;
     source->length -= length;
@@ -117,14 +147,15 @@ static void end_line(struct reader *reader)
 static bool is_whole(struct reader *reader)
 {
     bool complete = reader->state == MX_SPLIT_COMPLETE;
-    if (!complete && reader->text[reader->length - 1] != '\n')
+    if (!complete && (reader->length == 0 || reader->text[reader->length - 1] != '\n'))
         return false;
     bool on_first_line = reader->split.start >= reader->line_start;
     end_line(reader);
     if (reader->state == MX_SPLIT_EMPTY)
         forget_text(reader);
-    if (reader->state != MX_SPLIT_STATEMENT && reader->state != MX_SPLIT_COMMENT)
+    if (complete || reader->state == MX_SPLIT_EMPTY)
         return complete;
+    /* Even inside quotes: an apostrophe after SH must not hand the next lines to the system's shell. */
     return on_first_line && command_ends_with_line(reader->text + reader->split.start);
 }
 
@@ -175,6 +206,9 @@ enum read_status reader_next(struct reader *reader, struct statement *statement)
 {
     while (!interrupt_pending()) {
         if (reader->source->length > 0) {
+            if (comment_passes_return(reader, reader->source->next[0]))
+                return fail(reader, ERROR_SYNTAX,
+                            "A comment ends with CR alone. Save the script with LF or CRLF line ends.");
             int error = take_piece(reader);
             if (error != 0)
                 return fail_to_read(reader, error);

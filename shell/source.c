@@ -12,8 +12,7 @@
 #include "shell/interrupt.h"
 
 enum {
-    CHUNK_SIZE = 64 * 1024,
-    MARK_SIZE = 3
+    CHUNK_SIZE = 64 * 1024
 };
 
 /* Adds to the text in the buffer. */
@@ -36,24 +35,6 @@ static enum source_status read_more(struct source *source)
     return SOURCE_INTERRUPTED;
 }
 
-/* A pipe may deliver the mark a byte at a time. */
-static enum source_status skip_byte_order_mark(struct source *source)
-{
-    while (source->length < MARK_SIZE && memcmp(source->next, SOURCE_MARK, source->length) == 0) {
-        enum source_status status = read_more(source);
-        if (status != SOURCE_READY)
-            return status == SOURCE_END ? SOURCE_READY : status;
-    }
-    if (source->length >= MARK_SIZE && memcmp(source->next, SOURCE_MARK, MARK_SIZE) == 0) {
-        source->next += MARK_SIZE;
-        source->length -= MARK_SIZE;
-    } else if ((unsigned char)source->next[0] >= 0xFE) {
-        errno = EILSEQ;
-        return SOURCE_FAILED;
-    }
-    return SOURCE_READY;
-}
-
 static enum source_status fill_from_descriptor(struct source *source, const char *prompt)
 {
     (void)prompt;
@@ -62,7 +43,11 @@ static enum source_status fill_from_descriptor(struct source *source, const char
     if (status != SOURCE_READY || source->started)
         return status;
     source->started = true;
-    return skip_byte_order_mark(source);
+    /* Either mark of UTF-16 starts with a byte that UTF-8 never has. */
+    if ((unsigned char)source->next[0] < 0xFE)
+        return SOURCE_READY;
+    errno = EILSEQ;
+    return SOURCE_FAILED;
 }
 
 static int open_descriptor(struct source *source, int descriptor, const char *name)

@@ -57,7 +57,7 @@ SELECT s
  FROM WHERE
           ^ (20 characters from start of SQL statement)
 ... (script:6)
-*** ERROR[3242] (script:7)
+*** ERROR[15007] Cannot read other: No such file or directory. (script:7)
 exit 1
 END
 
@@ -98,6 +98,23 @@ expect 'UTF-16 is named' <<'END'
 exit 1
 END
 
+printf '\357\273\277VALUES (1);\n\357\273\277-- a second file\nVALUES (2);\357\273\277EXIT' |
+    run --format csv --no-header
+expect 'scripts that were joined keep their byte-order marks' <<'END'
+1
+2
+exit 0
+END
+
+printf "VALUES (CHAR_LENGTH('\r--\r')); /* \r */\rVALUES (2); -- twice\r\r\n-- note\rVALUES (3);\r" |
+    run --format csv --no-header
+expect 'a comment that ends with CR alone does not hide the rest in silence' <<'END'
+4
+2
+*** ERROR[15001] A comment ends with CR alone. Save the script with LF or CRLF line ends. (stdin:2)
+exit 1
+END
+
 {
     printf 'SELECT s FROM t WHERE s <> /*'
     printf '%0300000d' 0
@@ -109,10 +126,10 @@ kept
 exit 0
 END
 
-run --format csv -q 'set /* x */ param ?a 1; history; exit now; SELECT s FROM t -- the end'
+run --format csv -q 'set /* x */ envvar a 1; mode report; exit now; SELECT s FROM t -- the end'
 expect 'commands that are not supported are refused by name' <<'END'
-*** ERROR[3242] The SET PARAM command is not supported.
-*** ERROR[3242] The HISTORY command is not supported.
+*** ERROR[3242] The SET ENVVAR command is not supported.
+*** ERROR[3242] The MODE command is not supported.
 *** ERROR[15001] EXIT takes no arguments.
 S
 kept
