@@ -22,12 +22,12 @@ bool restore_has_failed(const struct shell *shell)
     return mx_transaction_state(shell->conn) == MX_TRANSACTION_ABORTED && restore_is_running(shell);
 }
 
-void restore_end(struct shell *shell)
+bool restore_end(struct shell *shell)
 {
     if (!restore_is_running(shell))
-        return;
-    shell->failed = true;
+        return true;
     if (mx_exec(shell->conn, "ROLLBACK WORK; CONTROL QUERY DEFAULT RESTORE_SYSKEYS RESET") < 0)
         report_conditions(shell);
     report_note(shell, "The restore did not reach its COMMIT, so nothing was restored.");
+    return false;
 }

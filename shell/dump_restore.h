@@ -13,7 +13,7 @@ void restore_note_failure(struct shell *shell);
 /* Whether that has happened, so that no more of the script is to be run. */
 bool restore_has_failed(const struct shell *shell);
 
-/* At the end of the script that began a restore: undoes it, as a failure, unless it has committed. */
-void restore_end(struct shell *shell);
+/* At the end of the script that began a restore: undoes it and gives false, unless it has committed. */
+bool restore_end(struct shell *shell);
 
 #endif

@@ -119,8 +119,8 @@ void session_run_source(struct shell *shell, struct source *source)
     bool was_restoring = restore_is_running(shell);
     while (more && !shell->leaving && !shell->unwinding && !output_failed(shell))
         more = run_next(shell, &reader) && (source->interactive || !restore_has_failed(shell));
-    if (!source->interactive && !was_restoring)
-        restore_end(shell);
+    if (!source->interactive && !was_restoring && !restore_end(shell))
+        note_failure(shell);
     shell->source = outer;
     reader_free(&reader);
 }

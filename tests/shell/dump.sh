@@ -50,6 +50,15 @@ sed '/^COMMIT WORK;$/,$d' first.sql >cut.sql
 tap_same 'a dump that was cut short fails, and leaves nothing' \
     "$(restore cut.sql cut | tail -n 1; rows cut "$tables")" 'exit 1'
 
+rows obeyed 'OBEY first.sql' >seen
+tap_same 'a dump restores through OBEY' "$? $(cat seen; "$MXCI" --dump obeyed | diff first.sql -)" '0 '
+run --bail --format csv -q 'OBEY cut.sql; CREATE TABLE later (n INT)' cut
+rows cut "$tables" >>seen
+expect '--bail stops after an obeyed dump that was cut short' <<'END'
+*** The restore did not reach its COMMIT, so nothing was restored.
+exit 1
+END
+
 "$MXCI" --dump >/dev/full 2>seen
 echo "exit $?" >>seen
 expect 'failed output is an error' <<'END'
