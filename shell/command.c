@@ -272,6 +272,12 @@ enum outcome command_out_of_memory(struct shell *shell)
     return OUTCOME_FAILED;
 }
 
+/* An OBEY stands in the history for all that it ran, so that ! runs the script again. */
+static bool is_remembered(const struct shell *shell, const struct command *command)
+{
+    return shell->depth == 0 && (command == NULL || (!command->replays && command->run != run_nothing));
+}
+
 enum outcome command_run(struct shell *shell)
 {
     const struct statement *statement = shell->statement;
@@ -282,7 +288,7 @@ enum outcome command_run(struct shell *shell)
     }
     struct scan scan = { shell, statement->text };
     const struct command *command = take_command(&scan);
-    if (command == NULL || (!command->replays && command->run != run_nothing))
+    if (is_remembered(shell, command))
         recall_add(&shell->recall, statement->text);
     if (command == NULL)
         return sql_run(shell);

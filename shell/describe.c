@@ -182,15 +182,25 @@ static enum outcome lay_out(struct shell *shell, const struct report *report, co
     return sql_status(shell, MX_STATEMENT_OTHER, sql_outcome(shell, code), 0);
 }
 
+/* LIST_COUNT is for the user's queries: it must not cut a definition short. */
+static enum outcome print_as_rows(struct shell *shell, mx_stmt *stmt)
+{
+    int64_t list_count = shell->list_count;
+    int64_t count;
+    shell->list_count = 0;
+    enum outcome outcome = rows_print(shell, stmt, &count);
+    shell->list_count = list_count;
+    return outcome;
+}
+
 static enum outcome print_report(struct shell *shell, const struct report *report, const struct name *name)
 {
     mx_stmt *stmt;
-    int64_t count;
     enum outcome outcome = open_query(shell, report->query, name, &stmt);
     if (outcome == OUTCOME_DONE && shell->settings.format->transcript)
         outcome = lay_out(shell, report, name, stmt);
     else if (outcome == OUTCOME_DONE)
-        outcome = rows_print(shell, stmt, &count);
+        outcome = print_as_rows(shell, stmt);
     (void)mx_free(stmt);
     return outcome;
 }

@@ -39,7 +39,7 @@ static bool refuse(struct parser *parser, const char *format, ...)
 static bool choose_task(struct parser *parser, enum task task, const char *operand)
 {
     if (parser->call->task != TASK_STANDARD_INPUT)
-        return refuse(parser, "give only one -i, -q or --dump");
+        return refuse(parser, "give only one -i, -q, --dump or --import");
     parser->call->task = task;
     parser->call->operand = operand;
     return true;

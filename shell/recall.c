@@ -18,14 +18,15 @@
 #include "shell/text.h"
 
 enum {
-    USUALLY_LISTED = 10
+    USUALLY_LISTED = 10,
+    LONGEST_KEPT = 64 * 1024 /* bytes; the history would else hold fifty statements of any size */
 };
 
 void recall_add(struct recall *recall, const char *text)
 {
     char **place = &recall->texts[++recall->latest % RECALL_SIZE];
     free(*place);
-    *place = strdup(text);
+    *place = strnlen(text, LONGEST_KEPT + 1) <= LONGEST_KEPT ? strdup(text) : NULL;
 }
 
 void recall_free(struct recall *recall)
@@ -99,6 +100,8 @@ static bool is_passed_over(struct shell *shell)
 static void replay(struct shell *shell, const char *text)
 {
     text = scan_skip(text);
+    if (text[0] != '\0' && shell->source->remember != NULL)
+        shell->source->remember(text);
     if (text[0] != '\0')
         session_run_statement(shell, &(struct statement){ .text = text, .length = strlen(text), .line = 1 });
 }

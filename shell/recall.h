@@ -4,7 +4,7 @@
 
 #include "shell/shell.h"
 
-/* Keeps a copy as the latest. If memory runs out, its number stays empty. */
+/* Keeps a copy as the latest. If it is very long, or memory runs out, its number stays empty. */
 void recall_add(struct recall *recall, const char *text);
 void recall_free(struct recall *recall);
 

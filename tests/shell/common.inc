@@ -30,6 +30,12 @@ hide_engine_messages() {
         -e '/characters from start/{n;s/^.*[.?]( \(.*\))?$/...\1/;}'
 }
 
+# run_plain TEXT [ARGUMENT]...: bare rows, and only the numbers of the engine's messages.
+run_plain() {
+    run --format csv --no-header -q "$@"
+    hide_engine_messages
+}
+
 drop_banner() {
     filter 1,2d
 }

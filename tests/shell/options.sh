@@ -17,11 +17,10 @@ wrong_call "there is no option '--form'" --form csv
 wrong_call "the option --check is not supported" --check
 wrong_call "the format 'xml' is unknown; choose one of mxci, box, markdown, line, csv, spreadsheet, tsv, json, jsonl" \
     --format xml
-wrong_call "the format 'xml' is unknown; choose one of mxci, csv, jsonl" --format xml
 wrong_call "-q needs its TEXT" -q
 wrong_call "--bail takes no value" --bail=no
-wrong_call "give only one -i, -q or --dump" -i a -q b
-wrong_call "give only one -i, -q or --dump" --dump -q b
+wrong_call "give only one -i, -q, --dump or --import" -i a -q b
+wrong_call "give only one -i, -q, --dump or --import" --dump -q b
 wrong_call "--param takes NAME=VALUE, not 'a'" --param a
 wrong_call "'a' and 'b' cannot both be the database; statements go after -q" a b
 
@@ -63,8 +62,8 @@ END
 
 run --format csv --param S=x -q 'INSERT INTO t VALUES (?, ?s)'
 expect 'each parameter without a value is named' <<'END'
-*** ERROR[15016] Parameter ?(UNNAMED_1) has no value. Name it, and give it one with --param.
-*** ERROR[15016] Parameter ?s has no value. Give it one with --param s=VALUE.
+*** ERROR[15016] Parameter ?(UNNAMED_1) has no value. Name it, or give it one with EXECUTE ... USING.
+*** ERROR[15016] Parameter ?s has no value. Give it one with SET PARAM or --param.
 exit 1
 END
 
