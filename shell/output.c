@@ -3,9 +3,11 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "shell/interrupt.h"
@@ -20,6 +22,13 @@ void output_open(struct output *output, int descriptor)
     output->error = 0;
     output->log = NULL;
     output->length = 0;
+}
+
+size_t output_columns(const struct output *output)
+{
+    struct winsize size;
+    bool known = output->terminal && ioctl(output->descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
+    return known ? size.ws_col : SIZE_MAX;
 }
 
 /* Returns 0 or an errno value. */

@@ -32,6 +32,9 @@ struct output {
 
 void output_open(struct output *output, int descriptor);
 
+/* The columns that its terminal has just now. SIZE_MAX if it is none, or does not say. */
+size_t output_columns(const struct output *output);
+
 void output_write(struct output *output, const char *text, size_t length);
 void output_text(struct output *output, const char *text);
 void output_repeat(struct output *output, char character, size_t count);

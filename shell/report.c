@@ -12,12 +12,14 @@
 #include "shell/source.h"
 #include "shell/text.h"
 
-/* How much of a statement is shown around a syntax error, and around any other, in bytes. */
+/* How much of a statement is shown around an error, in bytes. A terminal may have room for less. */
 enum {
     SHOWN_BEFORE = 1000,
     SHOWN_AFTER = 200,
-    PLACE_WIDTH = 72
+    NARROWEST_EXCERPT = 20 /* in columns */
 };
+
+#define CUT "..."
 
 static bool in_transcript(const struct shell *shell)
 {
@@ -91,6 +93,46 @@ static void print_excerpt(struct output *err, const char *text, size_t length)
     }
 }
 
+/* The part of one line of a statement that is shown, as indexes into the statement. */
+struct excerpt {
+    size_t start;
+    size_t end;
+    bool cut_before;
+    bool cut_after;
+};
+
+/* The line around the character at `place`. It must not wrap, or a caret would stand under other words. */
+static struct excerpt choose_excerpt(const struct output *err, const struct statement *statement,
+                                     size_t place)
+{
+    const char *text = statement->text;
+    const char *newline = memrchr(text, '\n', place);
+    size_t line_start = newline != NULL ? (size_t)(newline + 1 - text) : 0;
+    size_t line_end = place + strcspn(text + place, "\n");
+    size_t start =
+        place - line_start > SHOWN_BEFORE ? character_at(statement, place - SHOWN_BEFORE) : line_start;
+    size_t end = line_end - place > SHOWN_AFTER ? character_at(statement, place + SHOWN_AFTER) : line_end;
+    size_t columns = output_columns(err);
+    size_t room = (columns > NARROWEST_EXCERPT ? columns : NARROWEST_EXCERPT) - 2 * strlen(CUT);
+    if (text_width(text + start, end - start) > room) {
+        size_t before = text_width(text + start, place - start);
+        if (before > room / 2)
+            start += text_fit(text + start, place - start, before - room / 2);
+        end = start + text_fit(text + start, end - start, room);
+    }
+    return (struct excerpt){ start, end, start > line_start, end < line_end };
+}
+
+/* Prints the excerpt, and blanks up to `place` on the line below. */
+static void point_into(struct output *err, const char *text, const struct excerpt *excerpt, size_t place)
+{
+    const char *opening = excerpt->cut_before ? CUT : "";
+    output_text(err, opening);
+    print_excerpt(err, text + excerpt->start, excerpt->end - excerpt->start);
+    output_text(err, excerpt->cut_after ? CUT "\n" : "\n");
+    output_repeat(err, ' ', strlen(opening) + text_width(text + excerpt->start, place - excerpt->start));
+}
+
 /* The statement down to the line in error, and a caret under the last character of the token. */
 static void print_syntax_error(struct output *err, const struct statement *statement,
                                const mx_condition *condition)
@@ -98,46 +140,27 @@ static void print_syntax_error(struct output *err, const struct statement *state
     const char *text = statement->text;
     size_t last = (size_t)condition->offset + (size_t)(condition->length > 0 ? condition->length - 1 : 0);
     size_t caret = character_at(statement, last);
+    struct excerpt excerpt = choose_excerpt(err, statement, caret);
+    output_text(err, "A syntax error occurred at or before: \n");
     size_t start = caret > SHOWN_BEFORE ? character_at(statement, caret - SHOWN_BEFORE) : 0;
-    size_t line_end = caret + strcspn(text + caret, "\n");
-    size_t end = line_end - caret > SHOWN_AFTER ? character_at(statement, caret + SHOWN_AFTER) : line_end;
-    const char *opening = start > 0 ? "..." : "";
-    output_printf(err, "A syntax error occurred at or before: \n%s", opening);
-    print_excerpt(err, text + start, end - start);
-    output_text(err, end < line_end ? "...\n" : "\n");
-
-    const char *newline = memrchr(text + start, '\n', caret - start);
-    const char *line = newline != NULL ? newline + 1 : text + start;
-    size_t indent = newline != NULL ? 0 : strlen(opening);
-    output_repeat(err, ' ', indent + text_width(line, (size_t)(text + caret - line)));
+    if (!excerpt.cut_before && start < excerpt.start) {
+        output_text(err, start > 0 ? CUT : "");
+        print_excerpt(err, text + start, excerpt.start - start);
+    }
+    point_into(err, text, &excerpt, caret);
     output_printf(err, "^ (%zu characters from start of SQL statement)\n", text_characters(text, caret) + 1);
 }
 
-/* The line that a condition is about, with carets under its words. Neither line is long enough to wrap. */
+/* The line that a condition is about, with carets under its words. */
 static void print_place(struct output *err, const struct statement *statement, const mx_condition *condition)
 {
-    const char *text = statement->text;
     size_t first = character_at(statement, (size_t)condition->offset);
-    const char *line_end = memrchr(text, '\n', first);
-    size_t start = line_end != NULL ? (size_t)(line_end + 1 - text) : 0;
-    size_t end = first + strcspn(text + first, "\r\n");
-    const char *opening = "";
-    const char *closing = "";
-    if (end - start > PLACE_WIDTH && first - start > PLACE_WIDTH / 2) {
-        start = character_at(statement, first - PLACE_WIDTH / 2);
-        opening = "...";
-    }
-    if (end - start > PLACE_WIDTH) {
-        end = character_at(statement, start + PLACE_WIDTH);
-        closing = "...";
-    }
-    size_t marked = (size_t)condition->length < end - first ? (size_t)condition->length : end - first;
+    struct excerpt excerpt = choose_excerpt(err, statement, first);
+    size_t marked =
+        (size_t)condition->length < excerpt.end - first ? (size_t)condition->length : excerpt.end - first;
     screen_colour(err, COLOUR_NONE);
-    output_text(err, opening);
-    print_excerpt(err, text + start, end - start);
-    output_printf(err, "%s\n", closing);
-    output_repeat(err, ' ', strlen(opening) + text_width(text + start, first - start));
-    output_repeat(err, '^', marked > 0 ? text_width(text + first, marked) : 1);
+    point_into(err, statement->text, &excerpt, first);
+    output_repeat(err, '^', marked > 0 ? text_width(statement->text + first, marked) : 1);
     output_text(err, "\n");
 }
 

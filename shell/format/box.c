@@ -8,21 +8,28 @@
 #include "shell/text.h"
 
 enum {
-    WIDEST_COLUMN = 80
+    WIDEST_COLUMN = 80,
+    NARROWEST_WRAP = 10,
+    CELL_FRAME = 3 /* a bar and two blanks */
 };
 
-/* The length of as much of the first line as fits in a column. */
-static size_t piece_length(const char *text, size_t length)
+/* The length of as much of the first line as fits in a column. It ends after a blank if it can. */
+static size_t piece_length(const struct column *column)
 {
-    size_t fitting = text_fit(text, length, WIDEST_COLUMN);
+    const char *text = column->rest;
+    size_t fitting = text_fit(text, column->rest_length, column->narrowed ? column->width : WIDEST_COLUMN);
     const char *newline = memchr(text, '\n', fitting);
-    return newline != NULL ? (size_t)(newline - text) : fitting;
+    if (newline != NULL)
+        return (size_t)(newline - text);
+    bool goes_on = fitting < column->rest_length && text[fitting] != '\n';
+    const char *blank = goes_on ? memrchr(text, ' ', fitting) : NULL;
+    return blank != NULL ? (size_t)(blank + 1 - text) : fitting;
 }
 
 /* Takes that piece, and its line end, off the column's rest. */
 static size_t take_piece(struct column *column)
 {
-    size_t length = piece_length(column->rest, column->rest_length);
+    size_t length = piece_length(column);
     size_t taken = length + (length < column->rest_length && column->rest[length] == '\n');
     column->rest += taken;
     column->rest_length -= taken;
@@ -112,6 +119,34 @@ static void widen(struct result *result)
     }
 }
 
+/* The widest that can give up some room, or NULL. Only text wraps, and never a heading. */
+static struct column *roomiest_column(const struct result *result)
+{
+    struct column *roomiest = NULL;
+    for (int i = 0; i < result->count; i++) {
+        struct column *column = &result->columns[i];
+        bool is_text = column->type->kind == MX_TYPE_CHAR || column->type->kind == MX_TYPE_VARCHAR;
+        if (is_text && column->width > (roomiest != NULL ? roomiest->width : NARROWEST_WRAP) &&
+            column->width > text_width(column->heading, strlen(column->heading)))
+            roomiest = column;
+    }
+    return roomiest;
+}
+
+/* A frame that the terminal wraps cannot be read. */
+static void fit_terminal(const struct output *out, struct result *result)
+{
+    size_t total = 1;
+    for (int i = 0; i < result->count; i++)
+        total += result->columns[i].width + CELL_FRAME;
+    struct column *column;
+    for (size_t room = output_columns(out); total > room && (column = roomiest_column(result)) != NULL;
+         total--) {
+        column->width--;
+        column->narrowed = true;
+    }
+}
+
 /* True if a value has more to show. */
 static bool print_line(struct output *out, struct result *result)
 {
@@ -130,11 +165,13 @@ static void print_row(struct output *out, struct result *result)
 {
     if (result->rows == 0) {
         format_fit_columns(&format_box, result);
+        fit_terminal(out, result);
         output_gap(out);
         open_frame(out, result);
     } else if (!row_fits(result)) {
         close_frame(out, result);
         widen(result);
+        fit_terminal(out, result);
         open_frame(out, result);
     }
     for (int i = 0; i < result->count; i++)

@@ -21,6 +21,11 @@ const struct format *format_find(const char *name)
     return NULL;
 }
 
+const char *format_name(int index)
+{
+    return (size_t)index < COUNT_OF(formats) ? formats[index]->name : NULL;
+}
+
 void format_list(struct output *out)
 {
     for (size_t i = 0; i < COUNT_OF(formats); i++)

@@ -14,6 +14,7 @@ struct column {
     size_t length;
 
     size_t width;     /* from here on they are the format's to set */
+    bool narrowed;    /* to fit a terminal: its values wrap at `width` */
     char *key;        /* freed with the result */
     const char *rest; /* what is still to be shown of a value that takes several lines */
     size_t rest_length;
@@ -57,6 +58,7 @@ extern const struct format format_plan; /* EXPLAIN's lines in a transcript; it c
 
 const struct format *format_find(const char *name); /* NULL if there is none */
 void format_list(struct output *out);               /* their names */
+const char *format_name(int index);                 /* NULL past the last */
 
 /* Widens each column that is too narrow for its current value. */
 void format_fit_columns(const struct format *format, struct result *result);

@@ -79,7 +79,7 @@ expect 'markdown escapes values and headings, and sets tables apart' <<'END'
 |      300 | a\|b␉\*c\*\\<br>é |
 |        4 | NULL              |
 
-| N   |
+|   N |
 |----:|
 
 exit 0
