@@ -1,17 +1,21 @@
 /* Escape sequences. They go straight to the descriptor, since an output would disarm and log them. */
 #include "shell/screen.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <termios.h>
 #include <unistd.h>
 
 #define PLAIN "\033[0m"
 #define FAINT "\033[2m"
-#define ERASE_TO_END_OF_LINE "\033[K"
+
+/* The rest of the line, and the lines that it took if the window was made narrower. */
+#define ERASE "\r\033[K\033[J"
 
 static const char *const colours[] = {
     [COLOUR_NONE] = PLAIN,
@@ -35,46 +39,128 @@ static bool takes_colour(const struct output *output)
     return refusal == NULL || refusal[0] == '\0';
 }
 
-static bool draw(struct output *output, const char *text)
+static bool draw(int descriptor, const char *text)
 {
-    return output_flush(output) && write(output->descriptor, text, strlen(text)) > 0;
+    return write(descriptor, text, strlen(text)) > 0;
 }
 
 void screen_colour(struct output *output, enum colour colour)
 {
-    if (takes_colour(output))
-        (void)draw(output, colours[colour]);
+    if (takes_colour(output) && output_flush(output))
+        (void)draw(output->descriptor, colours[colour]);
+}
+
+/* ---- The status line ----
+ *
+ * The cursor rests at its start, and erasing from there removes all of it. So nothing may move the cursor
+ * meanwhile: keys are not echoed, and a signal that stops or ends the shell takes the line away first. */
+
+static const int parting_signals[] = { SIGTSTP, SIGTERM, SIGQUIT, SIGHUP };
+
+/* Outside their handler, it changes only while those signals are blocked. */
+static struct {
+    char line[96];
+    volatile sig_atomic_t shown;
+    volatile sig_atomic_t muted; /* we turned the echo off */
+} status;
+
+/* True if that changed anything. */
+static bool set_echo(bool wanted)
+{
+    struct termios modes;
+    if (tcgetattr(STDIN_FILENO, &modes) != 0 || ((modes.c_lflag & ECHO) != 0) == wanted)
+        return false;
+    modes.c_lflag ^= ECHO;
+    return tcsetattr(STDIN_FILENO, TCSANOW, &modes) == 0;
+}
+
+static bool in_foreground(void)
+{
+    return tcgetpgrp(STDERR_FILENO) == getpgrp();
+}
+
+static void show_status(void)
+{
+    if (!in_foreground())
+        return;
+    status.muted = set_echo(false);
+    status.shown = draw(STDERR_FILENO, status.line);
+}
+
+static void hide_status(void)
+{
+    if (status.muted && in_foreground())
+        (void)set_echo(true);
+    if (status.shown && in_foreground())
+        (void)draw(STDERR_FILENO, ERASE);
+    status.shown = false;
+    status.muted = false;
+}
+
+/* Lets the signal do what it usually does. Only Ctrl-Z comes back from that. */
+static void on_parting(int number)
+{
+    int saved = errno;
+    struct sigaction ours;
+    sigset_t only;
+    hide_status();
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    sigaction(number, &(struct sigaction){ .sa_handler = SIG_DFL }, &ours);
+    (void)raise(number);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    sigprocmask(SIG_BLOCK, &only, NULL);
+    sigaction(number, &ours, NULL);
+    show_status();
+    errno = saved;
+}
+
+/* Takes the step, and swaps the handlers along with it. A signal that has another handler is left alone. */
+static void switch_status(void (*step)(void), void (*old_handler)(int), void (*new_handler)(int))
+{
+    struct sigaction action = { .sa_handler = new_handler, .sa_flags = SA_RESTART };
+    sigset_t before;
+    sigfillset(&action.sa_mask);
+    sigprocmask(SIG_BLOCK, &action.sa_mask, &before);
+    for (size_t i = 0; i < COUNT_OF(parting_signals); i++) {
+        struct sigaction present;
+        if (sigaction(parting_signals[i], NULL, &present) == 0 && present.sa_handler == old_handler)
+            sigaction(parting_signals[i], &action, NULL);
+    }
+    step();
+    sigprocmask(SIG_SETMASK, &before, NULL);
 }
 
 /* In a pipeline or in the background, another program may write over the line and leave parts of it. */
 static bool has_screen_to_itself(const struct shell *shell)
 {
-    if (!takes_escapes(&shell->err) || tcgetpgrp(shell->err.descriptor) != getpgrp())
+    if (!takes_escapes(&shell->err) || !in_foreground())
         return false;
     struct stat about;
     return shell->out.terminal || (fstat(shell->out.descriptor, &about) == 0 && S_ISREG(about.st_mode));
 }
 
-/* The line must not wrap, and the cursor goes back to its start: erasing from there removes all of it. */
-static bool show_waiting(struct output *err, int64_t rows)
+/* It is cut so that it does not wrap. */
+static void word_status(const struct output *err, int64_t rows)
 {
-    char words[80];
-    char line[sizeof words + sizeof FAINT + sizeof PLAIN];
-    int length = snprintf(words, sizeof words, "Waiting: %" PRId64 " row(s) so far. Ctrl-C to stop.", rows);
-    struct winsize size;
-    if (ioctl(err->descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 && length >= size.ws_col)
-        words[size.ws_col - 1] = '\0';
+    char words[sizeof status.line - sizeof FAINT - sizeof PLAIN];
+    (void)snprintf(words, sizeof words, "Waiting: %" PRId64 " row(s) so far. Ctrl-C to stop.", rows);
+    size_t columns = output_columns(err);
+    if (strlen(words) >= columns)
+        words[columns - 1] = '\0';
     bool faint = takes_colour(err);
-    (void)snprintf(line, sizeof line, "%s%s%s\r", faint ? FAINT : "", words, faint ? PLAIN : "");
-    return draw(err, line);
+    (void)snprintf(status.line, sizeof status.line, "%s%s%s\r", faint ? FAINT : "", words,
+                   faint ? PLAIN : "");
 }
 
 int screen_fetch(struct shell *shell, mx_stmt *stmt, int64_t rows_so_far)
 {
-    bool shown = (mx_statement_traits(stmt) & MX_STREAMS) != 0 && has_screen_to_itself(shell) &&
-                 show_waiting(&shell->err, rows_so_far);
+    if ((mx_statement_traits(stmt) & MX_STREAMS) == 0 || !has_screen_to_itself(shell) ||
+        !output_flush(&shell->err))
+        return mx_fetch(stmt);
+    word_status(&shell->err, rows_so_far);
+    switch_status(show_status, SIG_DFL, on_parting);
     int code = mx_fetch(stmt);
-    if (shown)
-        (void)draw(&shell->err, "\r" ERASE_TO_END_OF_LINE);
+    switch_status(hide_status, on_parting, SIG_DFL);
     return code;
 }
