@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "shell/command.h"
+#include "shell/format/format.h"
 #include "shell/help.h"
 
 static const char statement_starts[] =
@@ -17,6 +18,14 @@ static const char after_operand[] =
     "ACCESS AFTER AND AS ASC BETWEEN CROSS DESC ELSE END EXCEPT FOR FROM FULL GROUP HAVING IN INNER "
     "INTERSECT IS JOIN LEFT LIKE LIMIT NOT ON OR ORDER RETURNING RIGHT SELECT SET THEN UNION VALUES "
     "WHERE";
+
+/* They are called like functions, but mx_function_name does not list them. */
+static const char call_forms[] = "COALESCE CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP DECODE ISNULL "
+                                 "LOCALTIME LOCALTIMESTAMP NULLIF NULLIFZERO NVL ZEROIFNULL";
+
+/* What follows these commands is no SQL. */
+static const char without_sql[] =
+    "CLOSE DISPLAY ENV ERROR EXECUTE EXIT FC FETCH GET HISTORY OPEN REPEAT RESET SHOW SHOWCONTROL";
 
 static const char before_table[] = "FROM JOIN INTO UPDATE TABLE VIEW REFERENCES INVOKE SHOWDDL";
 
@@ -34,6 +43,7 @@ static const struct {
     { "CONTROL", "QUERY TABLE" },
     { "QUERY", "DEFAULT" },
     { "GET", "INDEXES SCHEMAS TABLES VIEWS" },
+    { "SHOWCONTROL", "ALL DEFAULT" },
     { "SKIP", "CONFLICT" },
     { "CONFLICT", "ACCESS" },
     { "PRIMARY FOREIGN", "KEY" },
@@ -157,8 +167,23 @@ static void offer_in_statement(struct offers *offers, const mx_conn *conn)
     if (offers->count > 0 || words->typed.length == 0 || word_among(words_back(words, 1), "."))
         return;
     offer_list(offers, any_keyword);
-    if (operand)
+    if (operand) {
         offer_list(offers, mx_function_name);
+        offer_keywords(offers, call_forms);
+    }
+}
+
+/* False if the statement is no SET of the shell's own. */
+static bool offer_setting(struct offers *offers)
+{
+    const struct words *words = offers->words;
+    if (words->before < 2 || !word_among(&words->all[0], "SET"))
+        return false;
+    if (words->before == 2 && word_among(&words->all[1], "FORMAT"))
+        offer_list(offers, format_name);
+    if (words->before == 2 && word_among(&words->all[1], "STATISTICS WARNINGS"))
+        offer_keywords(offers, "ON OFF");
+    return word_among(&words->all[1], "FORMAT LIST_COUNT PARAM STATISTICS WARNINGS");
 }
 
 void completion_gather(struct offers *offers, const mx_conn *conn)
@@ -175,7 +200,9 @@ void completion_gather(struct offers *offers, const mx_conn *conn)
         offer_schemas(offers, conn);
     } else if (wants_table(words)) {
         offer_sources(offers, conn);
-    } else {
+    } else if (word_among(&words->all[0], without_sql)) {
+        offer_fixed(offers);
+    } else if (!offer_setting(offers)) {
         offer_in_statement(offers, conn);
     }
 }
