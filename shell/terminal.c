@@ -14,6 +14,7 @@
 #include <readline/history.h>
 #include <readline/readline.h>
 
+#include "shell/command.h"
 #include "shell/completion.h"
 #include "shell/interrupt.h"
 #include "shell/report.h"
@@ -207,8 +208,12 @@ static void check_history(int error)
     editor.history_path = NULL;
 }
 
+/* A command such as ! would mean something else later. What it runs is remembered instead. */
 static void remember(const char *statement)
 {
+    const struct command *command = command_find(statement);
+    if (command != NULL && command->replays)
+        return;
     const HIST_ENTRY *last = history_get(history_base + history_length - 1);
     if (last != NULL && strcmp(last->line, statement) == 0)
         return;
