@@ -8,15 +8,20 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
+#include <termios.h>
 #include <unistd.h>
 
-/* Only a guard against hangs. */
-enum {
-    PATIENCE_SECONDS = 60
-};
+/* In seconds. Only a guard against hangs. */
+static int patience(void)
+{
+    const char *setting = getenv("MX_TEST_PATIENCE");
+    long seconds = setting != NULL ? strtol(setting, NULL, 10) : 0;
+    return seconds > 0 && seconds < 3600 ? (int)seconds : 60;
+}
 
 static bool complain(const struct child *child, const char *problem, const char *detail)
 {
@@ -103,9 +108,20 @@ bool child_send(struct child *child, const char *text)
            complain(child, "cannot send", "the input");
 }
 
+bool child_resize(struct child *child, unsigned short columns)
+{
+    return ioctl(child->output, TIOCSWINSZ, &(struct winsize){ .ws_row = 24, .ws_col = columns }) == 0;
+}
+
+bool child_echoes(const struct child *child)
+{
+    struct termios modes;
+    return tcgetattr(child->output, &modes) == 0 && (modes.c_lflag & ECHO) != 0;
+}
+
 bool child_has_output(struct child *child)
 {
-    return poll(&(struct pollfd){ .fd = child->output, .events = POLLIN }, 1, PATIENCE_SECONDS * 1000) == 1;
+    return poll(&(struct pollfd){ .fd = child->output, .events = POLLIN }, 1, patience() * 1000) == 1;
 }
 
 static bool read_more(struct child *child)
@@ -147,7 +163,7 @@ bool child_exits(struct child *child, int status)
 {
     int how = 0;
     struct rusage usage;
-    alarm(PATIENCE_SECONDS);
+    alarm((unsigned)patience());
     pid_t ended = wait4(child->pid, &how, 0, &usage);
     alarm(0);
     if (ended != child->pid)

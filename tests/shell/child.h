@@ -36,6 +36,10 @@ bool child_send(struct child *child, const char *text);
 /* Waits for this text, somewhere after the last that was expected. */
 bool child_expect(struct child *child, const char *text);
 
+/* For a child on a terminal. */
+bool child_resize(struct child *child, unsigned short columns);
+bool child_echoes(const struct child *child);
+
 /* Waits until there is output, and leaves it unread. */
 bool child_has_output(struct child *child);
 

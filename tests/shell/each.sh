@@ -44,6 +44,16 @@ bad,3
 END
 
 fill "('a')"
+run --each 'date +%s%3N >>times; exit 1' -q 'SELECT [FIRST 4] s FROM (DELETE FROM STREAM(q)) AS d'
+# Only the least length of a pause is certain.
+awk 'NR > 1 { print ($1 - last >= 50 * 2 ^ (NR - 2) ? "paused" : "hurried") } { last = $1 }' times >seen
+expect 'the pause doubles with each failure in a row' <<'END'
+paused
+paused
+paused
+END
+
+fill "('a')"
 run --each 'kill -PIPE $$' -q "SELECT [FIRST 1] * FROM $TAKE"
 also_rows 'SELECT * FROM q'
 expect 'a command that is killed has failed, and a query that ends on a failure gives 1' <<'END'

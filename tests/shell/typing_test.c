@@ -1,4 +1,5 @@
 /* What helps a person at the terminal: completion, saved history, signs, colour and the status line. */
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +10,8 @@
 #define CTRL_C "\003"
 #define CTRL_D "\004"
 #define CTRL_P "\020"
+#define CTRL_Z "\032"
+#define ERASE "\033[K\033[J"
 
 static bool open_shell(struct child *shell)
 {
@@ -71,6 +74,10 @@ static bool completion_by_context(struct child *shell)
         { "select coale", "select coalesce " },
         { "insert into jobs (we", "(weight " },
         { "control query default stream_ti", "stream_timeout " },
+        { "set format mark", "format markdown " },
+        { "set warnings of", "warnings off " },
+        { "show prep", "show prepared " },
+        { "execute whe", "whe\a" },
         { "hel", "help " },
         { "help que", "help queues " },
     };
@@ -83,8 +90,9 @@ static bool completion_by_context(struct child *shell)
 static bool completion_across_lines(struct child *shell)
 {
     return start(shell) && see(shell, "select * from jobs\r", "+>") && see(shell, "where bo\t", "body ") &&
-           type(shell, CTRL_C, "\n") && see(shell, "select bo\t\t", "bonus") && type(shell, CTRL_C, "\n") &&
-           see(shell, "values ('jo\t", "'jo") && type(shell, "');\r", "\njo\t") && leave(shell, CTRL_D);
+           type(shell, CTRL_C, "\n") && see(shell, "select bo\t\t", "bonus") &&
+           child_expect(shell, ">>select bo") && type(shell, CTRL_C, "\n") &&
+           see(shell, "values ('jo\t", "'jo") && type(shell, "');\r", "\njo␉") && leave(shell, CTRL_D);
 }
 
 static bool completion_leaves_the_transaction(struct child *shell)
@@ -179,8 +187,8 @@ static bool status_line(struct child *shell)
     return start(shell) &&
            see(shell, "SELECT body FROM (DELETE FROM STREAM(jobs)) AS j;\r",
                "Waiting: 1 row(s) so far. Ctrl-C to stop.") &&
-           run_sql("INSERT INTO jobs VALUES ('second', 2)", "") && child_expect(shell, "\033[Ksecond") &&
-           child_expect(shell, "Waiting: 2 row(s)") && see(shell, CTRL_C, "\033[K") &&
+           run_sql("INSERT INTO jobs VALUES ('second', 2)", "") && child_expect(shell, ERASE "second") &&
+           child_expect(shell, "Waiting: 2 row(s)") && see(shell, CTRL_C, ERASE) &&
            child_expect(shell, "*** 2 dequeued row(s) went back to the queue.") &&
            child_expect(shell, ">>") && run_sql("SELECT body FROM jobs", "first\nsecond\n") &&
            leave(shell, CTRL_D);
@@ -193,6 +201,65 @@ static bool interrupt_in_transaction(struct child *shell)
            type(shell, CTRL_C, "The open transaction holds 1 dequeued row(s)") &&
            type(shell, "COMMIT;\r", "complete") && run_sql("SELECT body FROM jobs", "") &&
            leave(shell, CTRL_D);
+}
+
+/* The shell leads its session, so the kernel does not stop it, and it goes on as it would after fg. */
+static bool status_line_leaves_no_trace(struct child *shell)
+{
+    return start(shell) && see(shell, "SELECT body FROM STREAM(jobs);\r", "Waiting: 1") &&
+           !child_echoes(shell) && see(shell, CTRL_Z, ERASE) && child_expect(shell, "Waiting: 1") &&
+           run_sql("INSERT INTO jobs VALUES ('second', 2)", "") && child_expect(shell, "Waiting: 2") &&
+           kill(shell->pid, SIGTERM) == 0 && child_expect(shell, ERASE) && child_echoes(shell);
+}
+
+static bool narrow_carets(struct child *shell)
+{
+    return start(shell) && child_resize(shell, 30) &&
+           see(shell, "SELECT body, body, body, '日本語', nope, body, body, body FROM jobs;\r",
+               "ERROR[4001]") &&
+           child_expect(shell, "..., '日本語', nope, body, ...\n"
+                               "               ^^^^\n") &&
+           child_expect(shell, ">>") &&
+           type(shell, "SELECT body, body, body, body\tFRM FROB jobs, jobs, jobs;\r",
+                "\n...body FRM FROB jobs, jobs...\n"
+                "               ^ (38 characters") &&
+           leave(shell, CTRL_D);
+}
+
+static bool narrow_box(struct child *shell)
+{
+    return start(shell) && child_resize(shell, 26) && type(shell, "SET FORMAT box;\r", "\n") &&
+           type(shell, "SELECT 1234567 AS n, 'abcdefghijk日本語 and more' AS s FROM jobs;\r",
+                "│ 1234567 │ abcdefghijk  │\n"
+                "│         │ 日本語 and   │\n"
+                "│         │ more         │\n") &&
+           leave(shell, CTRL_D);
+}
+
+static bool repeat(struct child *shell)
+{
+    return start(shell) && type(shell, "VALUES (1001 + 1);\r", "selected") &&
+           type(shell, "SELECT body FROM jobs;\r", "selected") && type(shell, "!\r", "first") &&
+           type(shell, "! 1\r", "1002") && type(shell, "! sel\r", "first") && type(shell, "! -2\r", "1002") &&
+           type(shell, "! 99\r", "ERROR[15008]") && type(shell, CTRL_P "\r", "1002") && leave(shell, CTRL_D);
+}
+
+static bool fix(struct child *shell)
+{
+    return start(shell) && see(shell, "VALUES ('é', 1001\r", "+>") && type(shell, "+ 10);\r", "selected") &&
+           see(shell, "fc\r", "..") && see(shell, "             r2\r", ">>VALUES ('é', 2001\n") &&
+           child_expect(shell, "..") && see(shell, "\r", "+>+ 10);\n") && child_expect(shell, "..") &&
+           see(shell, "  di5\r", "+>+ 50);\n") && child_expect(shell, "..") && type(shell, "\r", "2051") &&
+           type(shell, CTRL_P "\r", "2051") && leave(shell, CTRL_D);
+}
+
+static bool fix_is_abandoned(struct child *shell)
+{
+    static const char *const ways[] = { "//\r", CTRL_C, CTRL_D };
+    bool right = start(shell) && type(shell, "INSERT INTO jobs VALUES ('once', 2);\r", "inserted");
+    for (size_t i = 0; right && i < sizeof ways / sizeof ways[0]; i++)
+        right = see(shell, "fc ins\r", "..") && see(shell, ways[i], ">>");
+    return right && leave(shell, CTRL_D) && run_sql("SELECT body FROM jobs", "first\nonce\n");
 }
 
 int main(void)
@@ -210,6 +277,12 @@ int main(void)
         { "errors have a caret, and colour unless NO_COLOR is set", colour_and_caret },
         { "a waiting stream says so, and Ctrl-C counts the rows that went back", status_line },
         { "Ctrl-C in a transaction counts the rows that it holds", interrupt_in_transaction },
+        { "keys, Ctrl-Z and SIGTERM leave no status line behind", status_line_leaves_no_trace },
+        { "a caret stays under its word on a narrow terminal", narrow_carets },
+        { "a box wraps its text to fit the terminal", narrow_box },
+        { "! repeats by number, distance and prefix, and Up recalls what it ran", repeat },
+        { "FC edits each line, and Up recalls the result", fix },
+        { "FC runs nothing after //, Ctrl-C or Ctrl-D", fix_is_abandoned },
     };
     return run_child_cases(cases, sizeof cases / sizeof cases[0]);
 }
