@@ -153,14 +153,9 @@ enum outcome prepared_prepare(struct shell *shell, const char *arguments)
     return outcome;
 }
 
-/* Adds a value, or that of a named parameter. False after a report. */
-static bool need_argument(struct scan *scan, struct sql_arguments *arguments)
+/* Takes a value, or a named parameter for its value. False after a report. */
+static bool need_argument(struct scan *scan, char **value)
 {
-    if (arguments->count == SQL_MOST_ARGUMENTS) {
-        report_error(scan->shell, ERROR_LIMIT, "USING takes at most %d values.", SQL_MOST_ARGUMENTS);
-        return false;
-    }
-    char **value = &arguments->values[arguments->count++];
     if (scan->next[0] != '?')
         return scan_need_value(scan, value);
     char *name = scan_need_param(scan);
@@ -174,15 +169,28 @@ static bool need_argument(struct scan *scan, struct sql_arguments *arguments)
     return *value != NULL;
 }
 
+/* Takes a USING clause, if there is one. The caller frees the values, whatever the result. */
+static bool need_arguments(struct scan *scan, struct sql_arguments *arguments)
+{
+    for (int i = 0; scan_words(scan, i == 0 ? "USING" : ","); i++) {
+        if (i == SQL_MOST_ARGUMENTS) {
+            report_error(scan->shell, ERROR_LIMIT, "USING takes at most %d values.", SQL_MOST_ARGUMENTS);
+            return false;
+        }
+        arguments->count = i + 1;
+        if (!need_argument(scan, &arguments->values[i]))
+            return false;
+    }
+    return true;
+}
+
 /* Takes the rest of an EXECUTE or an OPEN, and gives the statement with its parameters bound, or NULL. */
 static mx_stmt *need_bound(struct scan *scan, bool is_cursor)
 {
     const struct prepared *prepared = need_known(scan, is_cursor);
     struct sql_arguments arguments = { 0 };
-    bool valid = prepared != NULL;
-    for (const char *lead = "USING"; valid && scan_words(scan, lead); lead = ",")
-        valid = need_argument(scan, &arguments);
-    valid = valid && scan_need_end(scan) && sql_bind(scan->shell, prepared->stmt, &arguments) == OUTCOME_DONE;
+    bool valid = prepared != NULL && need_arguments(scan, &arguments) && scan_need_end(scan) &&
+                 sql_bind(scan->shell, prepared->stmt, &arguments) == OUTCOME_DONE;
     for (int i = 0; i < arguments.count; i++)
         free(arguments.values[i]);
     return valid ? prepared->stmt : NULL;
