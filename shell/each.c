@@ -15,6 +15,9 @@
 #include "shell/each_process.h"
 #include "shell/format/format.h"
 #include "shell/interrupt.h"
+#include "shell/log.h"
+#include "shell/prepared.h"
+#include "shell/recall.h"
 #include "shell/report.h"
 #include "shell/rows.h"
 #include "shell/session.h"
@@ -222,6 +225,10 @@ enum exit_status each_run(struct shell *shell, const char *text, const char *com
         report_error(shell, ERROR_NO_MEMORY, "Out of memory while reading the text of -q.");
     if (outcome == OUTCOME_DONE && !shell->leaving)
         outcome = run_query(shell, query, command);
+    prepared_free_all(shell);
+    recall_free(&shell->recall);
+    if (!log_stop(shell) && outcome != OUTCOME_INTERRUPTED)
+        outcome = OUTCOME_FAILED;
     free(set_up);
     free(query);
     return statuses[outcome];

@@ -139,6 +139,14 @@ expect 'it does not start after a statement that failed' <<'END'
 exit 1
 END
 
+run --each cat -q "LOG worker.log; PREPARE p FROM VALUES (1); SELECT [FIRST 1] s FROM $TAKE"
+grep -c 'PREPARE p' worker.log >>seen
+expect 'the statements before the query may be commands' <<'END'
+{"s":"a"}
+exit 0
+1
+END
+
 run --each cat
 expect 'it needs -q' <<'END'
 mxci: --each needs a query after -q
