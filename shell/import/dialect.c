@@ -85,11 +85,21 @@ static bool is_from_spreadsheet(const struct input *input, struct span header)
            (!input->request->no_header && span_take(&header, "\""));
 }
 
+/* Whether a whole field is \N. */
+static bool shows_null(struct span sample)
+{
+    for (size_t i = 0; i + 2 < sample.length; i++) {
+        const char *at = sample.text + i;
+        if (at[0] == '\\' && at[1] == 'N' && (i == 0 || at[-1] == '\t' || at[-1] == '\n') &&
+            (at[2] == '\t' || at[2] == '\n' || at[2] == '\r'))
+            return true;
+    }
+    return false;
+}
+
 static void choose_tab_format(const struct input *input, struct span header, struct dialect *dialect)
 {
-    struct span sample = input_sample(input);
-    bool has_null = contains(sample, "\t\\N\n") || contains(sample, "\t\\N\t") ||
-                    contains(sample, "\n\\N\t") || contains(sample, "\n\\N\n");
+    bool has_null = shows_null(input_sample(input));
     if (has_null || !is_from_spreadsheet(input, header)) {
         dialect->format = IMPORT_TSV;
         dialect->guessed = !has_null;
@@ -100,6 +110,8 @@ struct dialect dialect_find(const struct input *input, const struct table *table
 {
     const struct import_request *request = input->request;
     struct dialect dialect = { .format = request->format };
+    if (dialect.format == IMPORT_SPREADSHEET)
+        dialect = (struct dialect){ .format = IMPORT_CSV, .guards = GUARDS_USED };
     if (dialect.format == IMPORT_ANY_FORMAT)
         dialect.format = is_json(input) ? IMPORT_JSONL : IMPORT_CSV;
     if (dialect.format == IMPORT_JSONL || dialect.format == IMPORT_LINES)
@@ -115,6 +127,9 @@ struct dialect dialect_find(const struct input *input, const struct table *table
         find_delimiter(input, table, given[0] != '\0' ? given : candidates, &dialect.delimiter);
     if (request->format == IMPORT_ANY_FORMAT && dialect.delimiter == '\t')
         choose_tab_format(input, header, &dialect);
+    if (request->format == IMPORT_ANY_FORMAT && dialect.delimiter == ',' && input->marked &&
+        span_take(&(struct span){ header.text, header.length }, "\""))
+        dialect.guards = GUARDS_PERHAPS;
     dialect.padded = dialect.format == IMPORT_CSV && !request->no_header &&
                      contains(header, (const char[]){ dialect.delimiter, ' ', '\0' });
     return dialect;

@@ -160,6 +160,8 @@ static enum outcome fail(struct import *import)
 static enum outcome succeed(const struct import *import)
 {
     const struct load *load = &import->load;
+    if (load->title_lines > 0)
+        report_note(import->shell, "%d line(s) above the header were left out.", load->title_lines);
     if (load->blank_rows > 0)
         report_note(import->shell, "%" PRId64 " blank row(s) were left out; %s loads them.", load->blank_rows,
                     import_spelling(load->request, "--keep-blank-rows"));

@@ -9,7 +9,8 @@ enum import_format {
     IMPORT_CSV,
     IMPORT_TSV, /* with backslash escapes; a spreadsheet's is CSV with tabs */
     IMPORT_JSONL,
-    IMPORT_LINES
+    IMPORT_LINES,
+    IMPORT_SPREADSHEET /* CSV with the apostrophes that --format spreadsheet adds */
 };
 
 enum date_order {
@@ -31,6 +32,7 @@ struct import_request {
     char decimal_mark;
     bool no_header;
     bool keep_blank_rows;
+    bool skip_unknown;
     bool continuous;
     bool is_command; /* messages spell options as IMPORT does */
 };

@@ -134,6 +134,18 @@ static bool has_sample(const struct input *input)
     return input->request->continuous && memchr(input->text.data, '\n', input->text.length) != NULL;
 }
 
+/* A carriage return alone ends the lines if it ends the first. One inside quotes is data. */
+static char find_line_end(struct span sample)
+{
+    bool quoted = false;
+    for (size_t i = 0; i + 1 < sample.length && (quoted || sample.text[i] != '\n'); i++) {
+        quoted ^= sample.text[i] == '"';
+        if (!quoted && sample.text[i] == '\r' && sample.text[i + 1] != '\r')
+            return sample.text[i + 1] == '\n' ? '\n' : '\r';
+    }
+    return '\n';
+}
+
 bool input_start(struct input *input)
 {
     do {
@@ -153,11 +165,8 @@ bool input_start(struct input *input)
         if (input->encoding == INPUT_ASCII_SO_FAR)
             input->encoding = INPUT_UTF8;
     }
-    const char *newline = memchr(input->text.data, '\n', input->text.length);
-    size_t first_line = newline != NULL ? (size_t)(newline - input->text.data) : input->text.length;
-    bool has_return = first_line > 1 && memchr(input->text.data, '\r', first_line - 1) != NULL;
     bool is_log = input->request->format == IMPORT_LINES;
-    input->line_end = has_return && !is_log && (newline == NULL || newline[-1] != '\r') ? '\r' : '\n';
+    input->line_end = (char)(is_log ? '\n' : find_line_end(input_sample(input)));
     return true;
 }
 

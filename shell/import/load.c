@@ -44,6 +44,14 @@ static bool prepare(struct load *load)
     return load->insert != NULL;
 }
 
+static bool refuse_unknown(struct load *load, struct span name)
+{
+    char advice[64];
+    (void)snprintf(advice, sizeof advice, " To leave it out, say %s.",
+                   import_spelling(load->request, "--skip-unknown"));
+    return table_refuse_name(&load->table, name, advice, &load->fault);
+}
+
 /* By the fields of a header, or the keys of an object. */
 static bool match_names(struct load *load)
 {
@@ -53,11 +61,16 @@ static bool match_names(struct load *load)
         return false;
     for (size_t i = 0; i < records->count; i++) {
         struct span name = is_json ? records->fields[i].key : records->fields[i].value;
-        int column = load->columns[i] = table_find(&load->table, name);
-        if (column < 0 && !is_json && is_blank(&records->fields[i]))
-            continue;
+        int column = table_find(&load->table, name);
+        if (column < 0 && load->request->skip_unknown)
+            column = COLUMN_SKIPPED;
+        else if (column < 0 && !is_json && is_blank(&records->fields[i]))
+            column = COLUMN_UNNAMED;
+        else if (column < 0)
+            return refuse_unknown(load, name);
+        load->columns[i] = column;
         if (column < 0)
-            return table_refuse_name(&load->table, name, "", &load->fault);
+            continue;
         for (size_t earlier = 0; earlier < i; earlier++) {
             if (load->columns[earlier] == column)
                 return fault_set(&load->fault, ERROR_COLUMN_TWICE, "The column %s is named twice.",
@@ -65,6 +78,9 @@ static bool match_names(struct load *load)
         }
         load->given[load->given_count++] = column;
     }
+    if (load->given_count == 0 && records->count > 0)
+        return table_refuse_name(&load->table, records->fields[0].key, " Nor does any other key.",
+                                 &load->fault);
     return prepare(load);
 }
 
@@ -97,12 +113,12 @@ static bool find_header(struct load *load)
     struct records *records = &load->records;
     struct excerpt first;
     unsigned long first_line = 0;
-    for (int titles = 0; titles <= TITLE_LINES && records_next(records);) {
+    while (load->title_lines <= TITLE_LINES && records_next(records)) {
         const struct field *field = first_filled(records);
         load->header_line = records->line;
         if (field != NULL && names_a_column(load))
             return match_names(load);
-        if (field != NULL && titles++ == 0) {
+        if (field != NULL && load->title_lines++ == 0) {
             first = span_excerpt(field->value);
             first_line = records->line;
         }
@@ -173,17 +189,15 @@ static bool match_keys(struct load *load)
 static bool check_width(struct load *load)
 {
     const struct records *records = &load->records;
-    if (records->count < load->width && load->given_count > 0) {
-        for (size_t i = records->count; i < load->width; i++) {
-            if (load->columns[i] < 0)
-                continue;
-            load->failed_column = load->columns[i];
-            return fault_set(&load->fault, ERROR_FIELD_COUNT, "The row ends after %zu of its %zu fields.",
-                             records->count, load->width);
-        }
+    for (size_t i = records->count; i < load->width; i++) {
+        if (load->columns[i] == COLUMN_UNNAMED)
+            continue;
+        load->failed_column = load->columns[i];
+        return fault_set(&load->fault, ERROR_FIELD_COUNT, "The row ends after %zu of its %zu fields.",
+                         records->count, load->width);
     }
     for (size_t i = 0; i < records->count; i++) {
-        if ((i >= load->width || load->columns[i] < 0) && !is_blank(&records->fields[i]))
+        if ((i >= load->width || load->columns[i] == COLUMN_UNNAMED) && !is_blank(&records->fields[i]))
             return fault_set(&load->fault, ERROR_FIELD_COUNT,
                              "Field %zu, '%s', has no column. Quote values that hold the delimiter, or name "
                              "another with %s.",

@@ -5,6 +5,11 @@
 #include "shell/import/table.h"
 #include "shell/import/value.h"
 
+enum {
+    COLUMN_UNNAMED = -1, /* under a header's empty cell */
+    COLUMN_SKIPPED = -2
+};
+
 /* Zero it, open the table, and set up the input of its records. */
 struct load {
     const struct import_request *request;
@@ -13,9 +18,9 @@ struct load {
     struct records records;
     struct notation notation;
 
-    int *columns; /* of the table, for each field; -1 under a header's empty cell */
+    int *columns; /* of the table, for each field; or one of the two above */
     size_t width;
-    int *given; /* the same, without those */
+    int *given; /* the same, without those two */
     size_t given_count;
     mx_stmt *insert;
     struct bytes keys; /* of the JSON object that these were made for */
@@ -24,8 +29,9 @@ struct load {
     off_t origin; /* where the input starts in its file */
 
     int64_t rows;
+    int title_lines;
     int64_t blank_rows; /* left out, though they had a field for each column */
-    int failed_column;  /* or -1 */
+    int failed_column;  /* negative if there is none */
 };
 
 /* Reads up to the first row. */

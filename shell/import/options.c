@@ -35,7 +35,7 @@ static bool apply_table(struct import_request *request, const char *value)
 
 static bool apply_format(struct import_request *request, const char *value)
 {
-    request->format = choice(value, (const char *[]){ "csv", "tsv", "jsonl", "lines", NULL });
+    request->format = choice(value, (const char *[]){ "csv", "tsv", "jsonl", "lines", "spreadsheet", NULL });
     return request->format != IMPORT_ANY_FORMAT;
 }
 
@@ -85,6 +85,13 @@ static bool apply_keep_blank_rows(struct import_request *request, const char *va
     return true;
 }
 
+static bool apply_skip_unknown(struct import_request *request, const char *value)
+{
+    (void)value;
+    request->skip_unknown = true;
+    return true;
+}
+
 static bool apply_continuous(struct import_request *request, const char *value)
 {
     (void)value;
@@ -94,7 +101,7 @@ static bool apply_continuous(struct import_request *request, const char *value)
 
 static const struct import_option options[] = {
     { "--into", "INTO", "a table's name, perhaps with (columns)", apply_table },
-    { "--input-format", "INPUT_FORMAT", "csv, tsv, jsonl or lines", apply_format },
+    { "--input-format", "INPUT_FORMAT", "csv, tsv, jsonl, lines or spreadsheet", apply_format },
     { "--encoding", "ENCODING", "a name such as windows-1250", apply_encoding },
     { "--delimiter", "DELIMITER", "one ASCII character, or tab", apply_delimiter },
     { "--decimal", "DECIMAL", "point or comma", apply_decimal },
@@ -102,6 +109,7 @@ static const struct import_option options[] = {
     { "--null", "NULL", "the text that stands for NULL", apply_null },
     { "--no-header", "NO_HEADER", NULL, apply_no_header },
     { "--keep-blank-rows", "KEEP_BLANK_ROWS", NULL, apply_keep_blank_rows },
+    { "--skip-unknown", "SKIP_UNKNOWN", NULL, apply_skip_unknown },
     { "--continuous", "CONTINUOUS", NULL, apply_continuous },
 };
 

@@ -1,5 +1,4 @@
-/* Cutting lines into fields. libcsv reads the records that have quoted fields; the others are cut in place.
- */
+/* Cutting lines into fields. libcsv reads the records that have quotes; the others are cut in place. */
 #include "shell/import/record.h"
 
 #include <stdlib.h>
@@ -7,6 +6,7 @@
 #include <yajl/yajl_parse.h>
 
 #include "shell/report.h"
+#include "shell/text.h"
 
 bool records_add(struct records *records, struct field field)
 {
@@ -135,6 +135,43 @@ static bool parse_quoted(struct records *records, struct span line)
     return fault->number == 0;
 }
 
+/* The texts that --format spreadsheet puts an apostrophe before. */
+static bool needs_guard(struct span text)
+{
+    static const char *const signs[] = { "=", "+", "-", "@", "＝", "＋", "－", "＠" };
+    bool has_digit = false;
+    bool is_numeric = true;
+    for (size_t i = 0; i < text.length; i++) {
+        has_digit |= is_digit(text.text[i]);
+        is_numeric &= is_digit(text.text[i]) || strchr(" .,:/%+-Ee", text.text[i]) != NULL;
+    }
+    while (text.length > 0 && strchr(TEXT_BLANKS, text.text[0]) != NULL)
+        text = (struct span){ text.text + 1, text.length - 1 };
+    for (size_t i = 0; i < COUNT_OF(signs); i++) {
+        if (span_take(&text, signs[i]))
+            return true;
+    }
+    return is_numeric && has_digit;
+}
+
+static bool drop_guards(struct records *records)
+{
+    for (size_t i = 0; i < records->count; i++) {
+        struct span text = records->fields[i].value;
+        if (!span_take(&text, "'") || !needs_guard(text))
+            continue;
+        if (records->dialect.guards == GUARDS_PERHAPS) {
+            const char *option = import_spelling(records->input.request, "--input-format");
+            return fault_set(records->input.fault, ERROR_BAD_TEXT,
+                             "Field %zu, '%s', starts with an apostrophe that may or may not be part of it. "
+                             "Say %s spreadsheet to drop it, or %s csv to keep it.",
+                             i + 1, span_excerpt(records->fields[i].value).text, option, option);
+        }
+        records->fields[i].value = text;
+    }
+    return true;
+}
+
 static bool parse_csv(struct records *records, struct span line)
 {
     if (!split(records, without_line_end(line)))
@@ -167,6 +204,8 @@ static bool unescape(struct records *records, struct field *field)
         field->kind = FIELD_NULL;
         return true;
     }
+    if (records->dialect.guessed)
+        return refuse_tsv(records, field, "has a backslash that may or may not start an escape");
     char *out = records->store.data + records->store.length;
     size_t length = 0;
     for (size_t i = 0; i < value.length; i++) {
@@ -214,7 +253,9 @@ bool records_next(struct records *records)
         return records_add(records, (struct field){ .value = without_line_end(line) });
     if (records->dialect.format == IMPORT_JSONL)
         return records_parse_json(records, without_line_end(line));
-    return records->dialect.format == IMPORT_TSV ? parse_tsv(records, line) : parse_csv(records, line);
+    if (records->dialect.format == IMPORT_TSV)
+        return parse_tsv(records, line);
+    return parse_csv(records, line) && (records->dialect.guards == GUARDS_NONE || drop_guards(records));
 }
 
 void records_free(struct records *records)

@@ -19,11 +19,19 @@ struct field {
     struct span key; /* in JSON */
 };
 
+/* Whether an apostrophe before a formula or a number is there only to keep it text in a spreadsheet. */
+enum guards {
+    GUARDS_NONE,
+    GUARDS_PERHAPS,
+    GUARDS_USED
+};
+
 struct dialect {
     enum import_format format;
     char delimiter;
     bool padded;  /* blanks round a delimiter are not data */
     bool guessed; /* it is taken for TSV with escapes, but a spreadsheet may have saved it */
+    enum guards guards;
 };
 
 /* Zero it, and set the first two members. */

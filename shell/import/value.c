@@ -1,4 +1,4 @@
-/* Reading a field by the type of its column: NULL, truth values and bytes. */
+/* Reading a field by the type of its column: NULL, truth values, bytes and intervals. */
 #include "shell/import/value.h"
 
 #include <ctype.h>
@@ -47,6 +47,18 @@ static bool read_bytes(struct notation *notation, struct span *value)
     return true;
 }
 
+/* The engine would drop the digits of a second that the type has no room for. */
+static bool check_interval(struct notation *notation, const mx_type *type, struct span value)
+{
+    const char *point = memchr(value.text, '.', value.length);
+    for (const char *at = point; point != NULL && at < value.text + value.length; at++) {
+        if (at - point > type->scale && is_digit(*at) && *at != '0')
+            return fault_set(notation->fault, ERROR_BAD_TEXT, "'%s' is more precise than %s.",
+                             span_excerpt(value).text, type->sql);
+    }
+    return true;
+}
+
 static bool is_null(const struct import_request *request, const struct field *field)
 {
     if (field->kind == FIELD_NULL || field->kind == FIELD_EMPTY)
@@ -76,7 +88,7 @@ bool value_read(struct notation *notation, int column, const mx_type *type, cons
     case MX_TYPE_TIMESTAMP:
         return value_read_datetime(notation, &notation->orders[column], type, value);
     case MX_TYPE_INTERVAL:
-        return true;
+        return check_interval(notation, type, *value);
     default:
         return value_read_number(notation, type, field->kind == FIELD_NUMBER, value);
     }
