@@ -1,6 +1,6 @@
 #!/bin/bash
-# Each recipe of mxqueue(7) prints what the page says. A recipe is a subsection with two displays: a script
-# and its output. The examples of mxci(1) run too.
+# Each recipe of mxqueue(7) and mximport(7) prints what the page says. A recipe is a subsection with two displays:
+# a script and its output. The examples of mxci(1) run too.
 # shellcheck source=tests/shell/common.inc
 . "$TOP_SRCDIR/tests/shell/common.inc"
 
@@ -9,6 +9,7 @@ PATH=$PWD/bin:$PATH
 
 recipes() {
     sed -n '/^\.Sh RECIPES$/,/^\.Sh /p' "$TOP_SRCDIR/man/mxqueue.7"
+    sed -n '/^\.Sh EXAMPLES$/,/^\.Sh /p' "$TOP_SRCDIR/man/mximport.7"
 }
 
 # display TITLE NUMBER, as the reader sees it

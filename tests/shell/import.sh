@@ -1,0 +1,111 @@
+#!/bin/bash
+# Import: formats, encodings, headers, transactions, and reading back what mxci writes.
+# shellcheck source=tests/shell/import.inc
+. "$TOP_SRCDIR/tests/shell/import.inc"
+
+set_up "CREATE TABLE t (id INT UNIQUE, full_name VARCHAR(20) DEFAULT 'none'); CREATE TABLE log (line TEXT)"
+
+rows='1,Zoë €\n2,"a,b"'
+clean='id,full_name\n1,Zoë €\n2,"a,b"\n'
+loads 'CSV' "$rows" "$clean" t
+loads 'names in another case and order' "$rows" 'Full Name,ID\nZoë €,1\n"a,b",2' t
+loads 'a byte-order mark and CRLF' "$rows" '\xef\xbb\xbfid,full_name\r\n1,Zoë €\r\n2,"a,b"\r\n' t
+loads 'CR' "$rows" 'id,full_name\r1,Zoë €\r2,"a,b"\r' t
+loads 'a quoted CR does not end lines' '1,"a\rb"\n2,c' '1,"a\rb"\n2,c\n' t --no-header
+loads 'semicolons' "$rows" 'id;full_name\n1;Zoë €\n2;a,b\n' t
+loads 'tabs' "$rows" 'id\tfull_name\n1\tZoë €\n2\ta,b\n' t
+loads 'another delimiter' "$rows" 'id:full_name\n1:Zoë €\n2:a,b\n' t --delimiter :
+loads 'blanks after delimiters' "$rows" 'id, full_name\n1, Zoë €\n2, "a,b"\n' t
+loads 'empty columns at the side' "$rows" ',id,full_name,\n,1,Zoë €,\n,2,"a,b"\n' t
+loads 'a title and blank rows' "*** 1 line(s) above the header were left out.
+*** 1 blank row(s) were left out; --keep-blank-rows loads them.\n$rows" \
+    'Staff,\n\nid,full_name\n1,Zoë €\n\n,\n2,"a,b"\n' t
+loads 'a missing column gets its default' '1,none' 'id\n1\n' t
+loads 'no header, and a list of columns' '1,a' 'a,1\n' 't (full_name, id)' --no-header
+loads 'NULL, the empty string and --null' '1,\n2,""\n3,' 'id,full_name\n1,\n2,""\n3,NA\n' t --null NA
+loads 'SQL in a value stays text' "1,'); DROP TABLE t;--" "id,full_name\n1,'); DROP TABLE t;--\n" t
+loads 'an empty file' '' '' t
+loads 'lines' '"a,""b"\n""\nc' 'a,"b\n\nc' log --input-format lines
+
+for encoding in UTF-16 UTF-16LE UTF-16BE UTF-32 WINDOWS-1252; do
+    printf '%b' "$clean" | iconv -f UTF-8 -t $encoding >file
+    tap_same $encoding "$(try_file t)" "$(printf '%b' "$rows")"
+done
+loads 'a named encoding' '1,Łódź' 'id,full_name\n1,\xa3\xf3d\x9f\n' t --encoding windows-1250
+refuses 'mixed encodings' 'line 3: * with --encoding.' 'id,full_name\n1,é\n2,\xe9\n' t
+refuses 'UTF-16 that ends inside a character' 'line 2: * with --encoding.' '\xff\xfei\x00d\x00\n\x001' t
+
+refuses 'an unknown column' "line 1: 'note' names no column of t, * --skip-unknown." 'id,note\n1,x\n' t
+loads '--skip-unknown' '1,a' 'id,note,full_name\n1,x,a\n' t --skip-unknown
+refuses '--skip-unknown still counts fields' 'line 2: The row ends *' 'id,note\n1\n' t --skip-unknown
+refuses 'a column twice' 'line 1: The column ID is named twice.' 'id,ID\n1,2\n' t
+refuses 'no header' "line 1: '1' names no column * --no-header*" '1,a\n' t
+refuses 'a short row' 'line 3, column FULL_NAME: The row ends after 1 of its 2 fields.' 'id,full_name\n1,a\n2' t
+refuses 'a long row' "line 3: Field 3, 'c', has no column.* --delimiter." 'id,full_name\n1,a\n2,b,c\n' t
+refuses 'an end inside quotes' 'line 3: The quote that opens field 2 is not closed.' 'id,full_name\n1,a\n2,"b\n' t
+refuses 'a stray quote' 'line 2: Field 2 has a stray quote.*' 'id,full_name\n1,"a"b\n' t
+refuses 'lines are counted inside quotes' "line 4, column ID: 'x' *" 'id,full_name\n1,"a\nb"\nx,c\n' t
+refuses 'a constraint' 'line 3: * (ID) = (1), *' 'id\n1\n1\n' t
+
+loads 'a \N shows that TSV has escapes' '1,a\tb\n2,' 'id\tfull_name\r\n1\ta\\tb\r\n2\t\\N\r\n' t
+loads "a spreadsheet's tabs" '1,C:\\new\n2,"a""b"' 'id\tfull_name\r\n1\tC:\\new\r\n2\t"a""b"\r\n' t
+refuses 'a backslash that may be an escape' "line 2: Field 2, 'C:?new', * --input-format tsv *" \
+    'id\tfull_name\n1\tC:\\new\n' t
+loads '...settled' '1,C:\\new' 'id\tfull_name\n1\tC:\\new\n' t --input-format csv
+refuses 'quotes that may be text' "line 2: Field 2, '\"a\"', * --input-format csv *" 'id\tfull_name\n1\t"a"\n' t
+guarded='\xef\xbb\xbf"ID","FULL_NAME"\n1,"\x27=1"\n2,"\x27tis"\n'
+refuses 'an apostrophe that may be a guard' "line 2: Field 2, ''=1', * --input-format spreadsheet *" "$guarded" t
+loads '...dropped' "1,=1\n2,'tis" "$guarded" t --input-format spreadsheet
+loads '...kept' "1,'=1\n2,'tis" "$guarded" t --input-format csv
+
+loads 'JSON Lines' '1,é\n2,none\n3,\n4,"[1, {}]"' \
+    '{"id":1,"full_name":"\\u00e9"}\n\n{"ID":"2"}\n{"full_name":null,"id":3}\n{"id":4,"full_name":[1, {}]}' t
+refuses 'an unknown key' "line 2: 'x' names no column * --skip-unknown." '{"id":1}\n{"id":2,"x":0}\n' t
+loads '...skipped' '2,none' '{"x":0,"id":2}\n' t --skip-unknown
+refuses '...unless no key is known' "line 1: 'x' names no column *" '{"x":0}\n' t --skip-unknown
+refuses 'an end inside an object' 'line 2: The line is not one whole JSON object.*' '{"id":1}\n{"id":2' t
+refuses 'bad JSON' 'line 1: The JSON is not valid at byte *' '{"id":1,}\n' t
+refuses 'an array' 'line 1: * jq *' '[{"id":1}]\n' t
+refuses 'half a surrogate pair' 'line 1: * surrogate pair.' '{"full_name":"\\ud83d"}\n' t
+
+tap_same '--continuous keeps the rows before a bad one' \
+    "$(try 'id\n1\nx\n3\n' t --continuous | sed 's/.*\. The/The/')" $'The first 1 row(s) were loaded.\nexit 1\n1,none'
+
+seq 20000 | sed 's/.*/"é\n&"/' >wanted
+iconv -f UTF-8 -t UTF-16 wanted | "$MXCI" --import - --into log --no-header >/dev/null
+"$MXCI" --format csv --no-header -q 'SELECT * FROM log' >seen
+tap_same 'records that cross the blocks of a pipe' "$(cmp seen wanted 2>&1)" ''
+
+printf 'id\n1\n' >"it's good"
+printf 'id\n2\n-\n' >bad
+run --format csv --no-header -q "BEGIN WORK; IMPORT 'it''s good' INTO t; IMPORT bad INTO t; IMPORT bad INTO t CONTINUOUS;
+    IMPORT missing INTO t; IMPORT bad INTO t QUICKLY; IMPORT bad INTO t DECIMAL 5; SELECT id FROM t;
+    IMPORT bad INTO t (id) NULL '-' KEEP_BLANK_ROWS; SELECT COUNT(*) FROM t; ROLLBACK WORK; SELECT COUNT(*) FROM t"
+filter -E -e 's/^\*\*\* ERROR\[[0-9]+\] //' -e '/^(---|$)/d'
+expect 'IMPORT is part of an open transaction, and a failure undoes only itself' <<'END'
+bad, line 3, column ID: '-' is not a number. If it stands for NULL, name it with NULL. Nothing was loaded.
+bad: CONTINUOUS commits, so it cannot be used inside a transaction. Nothing was loaded.
+missing: Cannot read it: No such file or directory. Nothing was loaded.
+IMPORT has no option QUICKLY. Write IMPORT 'file' INTO table.
+DECIMAL takes point or comma.
+1
+3
+0
+exit 1
+END
+
+set_up "CREATE TABLE every (s TEXT, c CHAR(4), b BLOB, n NUMERIC(38, 3), d DOUBLE PRECISION, f BOOLEAN, t TIME(3),
+        ts TIMESTAMP, y INTERVAL YEAR TO MONTH, i INTERVAL DAY TO SECOND);
+    CREATE TABLE back LIKE every;
+    INSERT INTO every VALUES ('', '', X'', 1.234, 0.1e0 + 0.2e0, TRUE, '23:59:59.999', '0001-01-01 00:00:00.000001',
+        INTERVAL -'1-11' YEAR TO MONTH, INTERVAL '3 04:05:06.789' DAY TO SECOND);
+    INSERT INTO every (b, n, d) VALUES (X'0012', -99999999999999999999999999999999999.999, 1e300), (X'FF', 0, 5e-324);
+    INSERT INTO every DEFAULT VALUES;
+    INSERT INTO every (s) VALUES ('\N'), ('\"q\"'), (' a, b; '), ('=1+1'), (' @a'), ('007'), ('1E5'), ('''tis'), ('漢😀'),
+        (U&'a\0009b\000D\000Ac\000D'), ('NULL')"
+wanted=$("$MXCI" --format csv --no-header -q 'SELECT * FROM every')
+for format in csv tsv jsonl spreadsheet; do
+    "$MXCI" --format $format -q 'SELECT * FROM every' >file
+    tap_same "$format comes back as it was" "$(try_file back --input-format $format --keep-blank-rows)" "$wanted"
+done
+tap_end
