@@ -48,6 +48,9 @@ libcore_la_SOURCES = $(core_sources)
 nodist_libcore_la_SOURCES = $(nodist_core_sources)
 libcore_la_LIBADD = $(ENGINE_LIBS)
 
+# Automake makes the generated sources first for `all` and `check`, but not for a single program.
+$(libcore_la_OBJECTS): | $(BUILT_SOURCES)
+
 include_HEADERS = src/mxengine.h
 
 # libtool's current:revision:age. A release that adds calls raises current and age; none may remove one.

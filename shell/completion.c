@@ -19,10 +19,6 @@ static const char after_operand[] =
     "INTERSECT IS JOIN LEFT LIKE LIMIT NOT ON OR ORDER RETURNING RIGHT SELECT SET THEN UNION VALUES "
     "WHERE";
 
-/* They are called like functions, but mx_function_name does not list them. */
-static const char call_forms[] = "COALESCE CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP DECODE ISNULL "
-                                 "LOCALTIME LOCALTIMESTAMP NULLIF NULLIFZERO NVL ZEROIFNULL";
-
 /* What follows these commands is no SQL. */
 static const char without_sql[] =
     "CLOSE DISPLAY ENV ERROR EXECUTE EXIT FC FETCH GET HISTORY OPEN REPEAT RESET SHOW SHOWCONTROL";
@@ -167,10 +163,8 @@ static void offer_in_statement(struct offers *offers, const mx_conn *conn)
     if (offers->count > 0 || words->typed.length == 0 || word_among(words_back(words, 1), "."))
         return;
     offer_list(offers, any_keyword);
-    if (operand) {
+    if (operand)
         offer_list(offers, mx_function_name);
-        offer_keywords(offers, call_forms);
-    }
 }
 
 /* False if the statement is no SET of the shell's own. */

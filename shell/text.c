@@ -68,3 +68,36 @@ size_t text_count_lines(const char *text, size_t length)
         count += text[i] == '\n';
     return count;
 }
+
+/* Some spreadsheets drop leading blanks, and some take the full-width signs for these. */
+static bool looks_like_formula(const char *text, const char *end)
+{
+    static const char *const signs[] = { "=", "+", "-", "@", "＝", "＋", "－", "＠" };
+    while (text < end && *text != '\0' && strchr(TEXT_BLANKS, *text) != NULL)
+        text++;
+    for (size_t i = 0; i < sizeof signs / sizeof signs[0]; i++) {
+        if ((size_t)(end - text) >= strlen(signs[i]) && memcmp(text, signs[i], strlen(signs[i])) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Such as 007, 1E5 and 3/4, which would come back as 7, 100000 and a date. */
+static bool looks_like_number(const char *text, const char *end)
+{
+    bool has_digit = false;
+    for (; text < end; text++) {
+        if (*text == '\0' || strchr("0123456789 .,:/%+-Ee", *text) == NULL)
+            return false;
+        has_digit |= *text >= '0' && *text <= '9';
+    }
+    return has_digit;
+}
+
+bool text_needs_guard(const char *text, size_t length)
+{
+    const char *end = text + length;
+    while (text < end && *text == '\'')
+        text++;
+    return looks_like_formula(text, end) || looks_like_number(text, end);
+}

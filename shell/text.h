@@ -35,4 +35,8 @@ size_t text_count_lines(const char *text, size_t length); /* the line ends in it
 
 #define TEXT_BLANKS " \t\n\v\f\r"
 
+/* Whether a spreadsheet would take the text for a formula or a number unless an apostrophe is put before it.
+ * Apostrophes that it starts with do not count, so that an import can always drop exactly one. */
+bool text_needs_guard(const char *text, size_t length);
+
 #endif

@@ -47,9 +47,6 @@ $(filter tests/crash/%,$(test_programs)): %: %.o $(filter tests/crash/%,$(test_h
 test-programs: all
 	@$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS) $(filter $(basename $(TEST_FILES)),$(test_programs))
 
-# Automake makes these first for `all` and `check`, but not for a single program.
-built-sources: $(BUILT_SOURCES)
-
 list-tests:
 	@printf '%s\n' $(TEST_FILES)
 
@@ -59,4 +56,4 @@ check-local: $(test_programs)
 installcheck-local:
 	@CC='$(CC) $(CFLAGS)' $(srcdir)/tests/support/installed '$(DESTDIR)$(bindir)' '$(DESTDIR)$(libdir)'
 
-.PHONY: built-sources list-tests test-programs
+.PHONY: list-tests test-programs

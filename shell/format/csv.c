@@ -46,31 +46,12 @@ static void print_field(struct output *out, const struct column *column, const c
         output_write(out, text, length);
 }
 
-/* Some spreadsheets drop leading blanks, and some take the full-width signs for these. */
-static bool looks_like_formula(const char *text)
-{
-    static const char *const signs[] = { "=", "+", "-", "@", "＝", "＋", "－", "＠" };
-    text += strspn(text, TEXT_BLANKS);
-    for (size_t i = 0; i < sizeof signs / sizeof signs[0]; i++) {
-        if (strncmp(text, signs[i], strlen(signs[i])) == 0)
-            return true;
-    }
-    return false;
-}
-
-/* Such as 007, 1E5 and 3/4, which would come back as 7, 100000 and a date. */
-static bool looks_like_number(const char *text, size_t length)
-{
-    return strspn(text, "0123456789 .,:/%+-Ee") >= length && strpbrk(text, "0123456789") != NULL;
-}
-
 /* Text is always quoted, for the spreadsheets that also split at semicolons or tabs. */
 static void print_cell(struct output *out, const struct column *column, const char *text, size_t length)
 {
     enum mx_type_kind kind = column != NULL ? column->type->kind : MX_TYPE_VARCHAR;
     if (kind == MX_TYPE_CHAR || kind == MX_TYPE_VARCHAR || kind == MX_TYPE_BLOB || kind == MX_TYPE_INTERVAL)
-        print_quoted(out, looks_like_formula(text) || looks_like_number(text, length) ? "\"'" : "\"", text,
-                     length);
+        print_quoted(out, text_needs_guard(text, length) ? "\"'" : "\"", text, length);
     else
         print_field(out, column, text, length);
 }

@@ -135,30 +135,11 @@ static bool parse_quoted(struct records *records, struct span line)
     return fault->number == 0;
 }
 
-/* The texts that --format spreadsheet puts an apostrophe before. */
-static bool needs_guard(struct span text)
-{
-    static const char *const signs[] = { "=", "+", "-", "@", "＝", "＋", "－", "＠" };
-    bool has_digit = false;
-    bool is_numeric = true;
-    for (size_t i = 0; i < text.length; i++) {
-        has_digit |= is_digit(text.text[i]);
-        is_numeric &= is_digit(text.text[i]) || strchr(" .,:/%+-Ee", text.text[i]) != NULL;
-    }
-    while (text.length > 0 && strchr(TEXT_BLANKS, text.text[0]) != NULL)
-        text = (struct span){ text.text + 1, text.length - 1 };
-    for (size_t i = 0; i < COUNT_OF(signs); i++) {
-        if (span_take(&text, signs[i]))
-            return true;
-    }
-    return is_numeric && has_digit;
-}
-
 static bool drop_guards(struct records *records)
 {
     for (size_t i = 0; i < records->count; i++) {
         struct span text = records->fields[i].value;
-        if (!span_take(&text, "'") || !needs_guard(text))
+        if (!span_take(&text, "'") || !text_needs_guard(text.text, text.length))
             continue;
         if (records->dialect.guards == GUARDS_PERHAPS) {
             const char *option = import_spelling(records->input.request, "--input-format");

@@ -1,4 +1,5 @@
 /* The words of the dialect, for programs that complete or colour SQL. */
+#include "bind/bind.h"
 #include "func/func.h"
 #include "grammar/keywords.h"
 #include "mxengine.h"
@@ -24,6 +25,10 @@ const char *mx_function_name(int index)
     for (int i = 0; index >= 0 && function_at(i) != NULL; i++) {
         if (!is_operator(function_at(i)->name) && index-- == 0)
             return function_at(i)->name;
+    }
+    for (int i = 0; index >= 0 && bind_form_name(i) != NULL; i++) {
+        if (function_find(bind_form_name(i)) == NULL && index-- == 0)
+            return bind_form_name(i);
     }
     const struct aggregate *aggregate = index < 0 ? NULL : aggregate_at(index);
     return aggregate == NULL ? NULL : aggregate->name;

@@ -50,4 +50,7 @@ int bind_view_definition(const struct bind_context *context, const struct ast_cr
 int bind_check_condition(const struct bind_context *context, const struct definition *draft, const char *sql,
                          bool *reads, const char **stored);
 
+/* The names that are called like functions but bound in ways of their own, such as COALESCE; then NULL. */
+const char *bind_form_name(int index);
+
 #endif

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/suggest.h"
+#include "bind/bind.h"
 #include "bind/expr.h"
 #include "bind/group.h"
 #include "bind/typing.h"
@@ -112,6 +113,11 @@ static const struct form FORMS[] = {
     { .name = "NVL", .min_args = 2, .max_args = 2, .bind = bind_coalesce },
     { .name = "ZEROIFNULL", .min_args = 1, .max_args = 1, .bind = bind_zeroifnull },
 };
+
+const char *bind_form_name(int index)
+{
+    return index >= 0 && (size_t)index < COUNT_OF(FORMS) ? FORMS[index].name : NULL;
+}
 
 static int bind_clock(struct binder *binder, const struct ast_expr *ast, const struct form *form,
                       struct expr **expr)

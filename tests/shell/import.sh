@@ -102,7 +102,7 @@ set_up "CREATE TABLE every (s TEXT, c CHAR(4), b BLOB, n NUMERIC(38, 3), d DOUBL
     INSERT INTO every (b, n, d) VALUES (X'0012', -99999999999999999999999999999999999.999, 1e300), (X'FF', 0, 5e-324);
     INSERT INTO every DEFAULT VALUES;
     INSERT INTO every (s) VALUES ('\N'), ('\"q\"'), (' a, b; '), ('=1+1'), (' @a'), ('007'), ('1E5'), ('''tis'), ('漢😀'),
-        (U&'a\0009b\000D\000Ac\000D'), ('NULL')"
+        (U&'a\0009b\000D\000Ac\000D'), ('NULL'), ('''=1')"
 wanted=$("$MXCI" --format csv --no-header -q 'SELECT * FROM every')
 for format in csv tsv jsonl spreadsheet; do
     "$MXCI" --format $format -q 'SELECT * FROM every' >file

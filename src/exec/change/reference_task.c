@@ -85,9 +85,10 @@ static int compile(struct run *run, struct reference_task *task)
     if (key == NULL)
         return STATUS_END;
 
-    struct program_context context = {
-        { run->txn, run->diag, run->budget }, catalog, DEFAULT_CATALOG, DEFAULT_SCHEMA, 0
-    };
+    struct program_context context = { .run = { run->txn, run->diag, run->budget },
+                                       .catalog = catalog,
+                                       .default_catalog = DEFAULT_CATALOG,
+                                       .default_schema = DEFAULT_SCHEMA };
     struct buffer sql = { 0 };
     int status = print_statement(&sql, task, child, key);
     if (status == STATUS_OK)
