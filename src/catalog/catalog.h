@@ -3,6 +3,7 @@
 #ifndef CATALOG_CATALOG_H
 #define CATALOG_CATALOG_H
 
+#include "base/object_name.h"
 #include "txn/layout.h"
 
 struct txn;
@@ -13,13 +14,6 @@ struct foreign_key;
 #define DEFAULT_CATALOG "MX"
 #define DEFAULT_SCHEMA "PUBLIC"
 #define INFORMATION_SCHEMA "INFORMATION_SCHEMA"
-
-/* Names are as stored: regular identifiers in upper case, delimited ones as written. */
-struct object_name {
-    const char *catalog;
-    const char *schema;
-    const char *object;
-};
 
 /* From the latest RESTART on, values count from this one and not from the start. */
 struct identity_restart {
