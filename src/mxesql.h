@@ -57,9 +57,9 @@ enum mx_esql_kind {
     MX_ESQL_OPEN_PREPARED,     /* cursor, flags, prepared, inputs, input_size */
     MX_ESQL_FETCH,             /* cursor, outputs */
     MX_ESQL_CLOSE,             /* cursor */
-    MX_ESQL_PREPARE,           /* prepared, text */
+    MX_ESQL_PREPARE,           /* prepared, text, directives */
     MX_ESQL_EXECUTE,           /* prepared, inputs, outputs, sizes */
-    MX_ESQL_EXECUTE_IMMEDIATE, /* text */
+    MX_ESQL_EXECUTE_IMMEDIATE, /* text, directives */
     MX_ESQL_DEALLOCATE,        /* prepared */
     MX_ESQL_DECLARE_PREPARED,  /* cursor, flags, prepared: for a cursor that a host variable names */
     MX_ESQL_OPEN_DECLARED,     /* cursor, inputs, input_size: opens that cursor */
