@@ -32,6 +32,7 @@ extern "C" {
 #define MX_CANCELLED (-8007)
 #define MX_WOULD_WAIT (-8020) /* from mx_try_fetch; no failure: the cursor stays open */
 #define MX_DUPLICATE_KEY (-8102)
+#define MX_NO_INDICATOR (-8420)
 #define MX_LOCK_TIMEOUT (-8551)
 #define MX_STREAM_OVERFLOW (-8553)
 #define MX_NO_MEMORY (-8571)
@@ -108,7 +109,9 @@ int mx_execute(mx_stmt *stmt);
  * MX_STREAM_TIMEOUT the cursor is closed. */
 int mx_fetch(mx_stmt *stmt);
 
-/* As mx_fetch, but gives MX_WOULD_WAIT instead of waiting for a stream or for a row that another holds. */
+/* As mx_fetch, but gives MX_WOULD_WAIT instead of waiting for a stream or for a row that another holds, and
+ * so never times out. It can still wait for the disk, and for a unique or foreign key that its change needs.
+ */
 int mx_try_fetch(mx_stmt *stmt);
 
 /* Under autocommit this acknowledges the rows that the cursor took. Closing a closed cursor does nothing. */
@@ -140,6 +143,20 @@ unsigned mx_statement_traits(const mx_stmt *stmt);
 
 /* Rows that the last statement changed. */
 int64_t mx_row_count(const mx_conn *conn);
+
+/* The greatest SYSKEY that the connection's last commit gave to a row, or 0 if it gave none. A transaction
+ * that changed nothing does not count. */
+int64_t mx_last_syskey(const mx_conn *conn);
+
+/* ---- Event loops ---- */
+
+/* Gives a descriptor that poll, select and epoll report readable while one of the connection's open stream
+ * cursors may have a row. It stays readable until mx_try_fetch or mx_try_fetch_rows has given MX_WOULD_WAIT
+ * for each of them. While one is open it also becomes readable twice a second, to find the rows of processes
+ * that have died.
+ *
+ * The connection owns it, gives the same one each time, and closes it in mx_close. Never read or close it. */
+int mx_poll_descriptor(mx_conn *conn, int *descriptor);
 
 /* ---- Types ---- */
 
@@ -194,6 +211,7 @@ int mx_bind_null(mx_stmt *stmt, int param);
 int mx_bind_int64(mx_stmt *stmt, int param, int64_t value);
 int mx_bind_double(mx_stmt *stmt, int param, double value);
 int mx_bind_text(mx_stmt *stmt, int param, const char *text, size_t length);
+int mx_bind_blob(mx_stmt *stmt, int param, const void *bytes, size_t length);
 
 /* Names and types, here and of columns, are valid until the statement is executed again or freed. */
 int mx_param_count(const mx_stmt *stmt);
@@ -223,6 +241,44 @@ double mx_column_double(mx_stmt *stmt, int column);
  * same, datetimes in ISO form, and CHAR has its padding. */
 const char *mx_column_text(mx_stmt *stmt, int column, size_t *length);
 
+/* The bytes of a BLOB, which mx_column_text gives in hexadecimal, or of a string; NULL for SQL NULL, but not
+ * for an empty value. Valid until the next fetch. `length` may be NULL. */
+const void *mx_column_blob(mx_stmt *stmt, int column, size_t *length);
+
+/* ---- Rowsets: many rows in one call ---- */
+
+enum mx_array_kind {
+    MX_ARRAY_NONE,   /* the parameter keeps the value that is bound to it, or the column is not wanted */
+    MX_ARRAY_INT32,  /* values is an array of int32_t */
+    MX_ARRAY_INT64,  /* of int64_t */
+    MX_ARRAY_DOUBLE, /* of double */
+    MX_ARRAY_TEXT,   /* of const char *; without `lengths`, each ends at its NUL */
+    MX_ARRAY_BLOB    /* of const void *; it needs `lengths` */
+};
+
+/* The values of one parameter or column, with an element for each row. The caller owns the arrays. Values
+ * convert as they do in mx_bind_* and mx_column_*. */
+typedef struct mx_array {
+    enum mx_array_kind kind;
+    void *values;
+    size_t *lengths; /* in bytes, for TEXT and BLOB; or NULL */
+    bool *is_null;   /* or NULL, and then fetching an SQL NULL is the error MX_NO_INDICATOR */
+} mx_array;
+
+/* Runs an INSERT, UPDATE or DELETE without RETURNING once for each of `row_count` rows, in order, as one
+ * statement: if any fails, all are undone, and the error's condition gives the row. There is an array for
+ * each parameter, which is only read. The last row's values stay bound. mx_row_count gives the total. */
+int mx_execute_rows(mx_stmt *stmt, const mx_array *params, int param_count, int row_count);
+
+/* One fetch of up to `capacity` rows, into an array for each column. On a stream it waits for the first row,
+ * and adds those that are there. MX_OK with at least one row; otherwise as mx_fetch, and *row_count is 0. If
+ * it fails, every row that it took goes back. Text and bytes belong to the statement, until its next fetch.
+ * Afterwards the cursor is on no row, unless `capacity` is 1. */
+int mx_fetch_rows(mx_stmt *stmt, const mx_array *columns, int column_count, int capacity, int *row_count);
+
+/* The same, but it waits no more than mx_try_fetch does. */
+int mx_try_fetch_rows(mx_stmt *stmt, const mx_array *columns, int column_count, int capacity, int *row_count);
+
 /* ---- Diagnostics ----
  *
  * They describe the last call that opened, prepared, bound, executed, fetched or closed, and are valid until
@@ -235,6 +291,14 @@ typedef struct mx_condition {
     const char *message;
     int offset; /* the place in the SQL text, in bytes; -1 if there is none */
     int length;
+
+    /* What an error concerns, as stored, with no quotes; NULL where that is not known. */
+    const char *catalog;
+    const char *schema;
+    const char *table;
+    const char *column;
+    const char *constraint;
+    int row; /* of a rowset, from 0; else -1 */
 } mx_condition;
 
 int mx_condition_count(const mx_conn *conn);

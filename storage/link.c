@@ -79,6 +79,7 @@ static int leave_directory(struct link *link)
         return status;
     crash_point("close.before-removal");
     TRY(directory_remove_files(store, link->diag, REGION_PREFIX));
+    TRY(directory_remove_files(store, link->diag, DOORBELL_PREFIX));
     unlinkat(store->directory_fd, SHARED_FILE, 0);
     return STATUS_OK;
 }
@@ -130,7 +131,9 @@ static int attach_store(struct link *link, const char *directory, const struct l
 
 int link_open(struct link *link, struct diag *diag, const char *directory, const struct link_options *options)
 {
-    *link = (struct link){ .diag = diag, .slot = -1, .patience = options->patience, .log_fd = -1 };
+    *link = (struct link){
+        .diag = diag, .slot = -1, .patience = options->patience, .doorbell = NO_DOORBELL, .log_fd = -1
+    };
     TRY_ALLOC(link->store = malloc(sizeof *link->store));
     *link->store = (struct store){ .directory_fd = -1, .shared_fd = -1, .liveness_fd = -1 };
 
@@ -169,6 +172,7 @@ int link_close(struct link *link)
         return STATUS_OK;
     if (link->log_fd >= 0)
         close(link->log_fd);
+    doorbell_close(link);
     if (link->slot >= 0 && !store->is_inherited)
         store->shared->slots[link->slot].is_abandoned = true;
 

@@ -43,6 +43,16 @@ static inline int slot_set_next(const struct slot_set *set, int from)
     return -1;
 }
 
+/* Descriptors; see doorbell.c. */
+struct doorbell {
+    int set;
+    int timer;
+    int fifo;
+    bool is_mute;
+};
+
+#define NO_DOORBELL ((struct doorbell){ -1, -1, -1, true })
+
 struct link {
     struct store *store;
     struct diag *diag;
@@ -61,6 +71,7 @@ struct link {
     unsigned cancels_handled;
     unsigned cancels_before_call;
     _Atomic uint64_t asleep_on; /* 1 + the wake count that it sleeps on, or 0 */
+    struct doorbell doorbell;
     int log_fd;
     uint32_t log_number;
     bool checkpoint_due;
@@ -146,6 +157,24 @@ void link_wake(struct link *link, int slot);
 
 /* From any thread: whether the link sleeps and no wake-up is on its way. */
 bool link_is_asleep(const struct link *link);
+
+/* For waiting in a poll loop instead. The descriptor lasts until link_close, and is mute to begin with. */
+int link_poll_open(struct link *link, int *descriptor);
+
+static inline bool link_polls(const struct link *link)
+{
+    return link->doorbell.set >= 0;
+}
+
+/* The descriptor is not readable until link_sleep with these arguments would have returned. */
+void link_poll_rest(struct link *link, uint32_t wake_count, int64_t until);
+
+/* It is not readable, whatever wakes the link, until it is rung. */
+void link_poll_mute(struct link *link);
+void link_poll_ring(struct link *link);
+
+/* If the link polls: wakes it, from its own thread and with no visit. */
+void link_poll_stir(struct link *link);
 
 /* Safe in a signal handler. */
 void link_cancel(struct link *link);

@@ -3,6 +3,7 @@ core_sources += \
 	storage/counter.c storage/counter.h \
 	storage/crash_point.c storage/crash_point.h \
 	storage/directory.c \
+	storage/doorbell.c \
 	storage/environment.c \
 	storage/flush.c storage/flush.h \
 	storage/forest.c \

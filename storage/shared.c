@@ -91,6 +91,8 @@ static int build(struct store *store, struct diag *diag, const struct link_optio
     if ((was_left && ftruncate(store->shared_fd, 0) != 0) ||
         ftruncate(store->shared_fd, (off_t)store->mapped_size) != 0)
         return directory_error(store, diag, errno, "write", SHARED_FILE);
+    if (was_left)
+        TRY(directory_remove_files(store, diag, DOORBELL_PREFIX));
     TRY(reserve(store, diag, 0, aligned(sizeof(struct shared)) + options->area_reserved));
     TRY(map(store, diag, 0, store->mapped_size, (void **)&store->shared));
     store->shared->version = version_of(options);

@@ -17,6 +17,8 @@ int link_take_slot(struct link *link)
 
     struct shared_slot *slot = &shared->slots[index];
     slot->is_sleeping = false;
+    slot->is_polled = false;
+    slot->has_doorbell = false;
     slot->is_abandoned = false;
     slot->pid = getpid();
     slot->session = ++shared->last_session;
@@ -28,7 +30,10 @@ int link_take_slot(struct link *link)
 
 void link_free_slot(struct link *link, int slot)
 {
-    link->store->shared->slots[slot].ticket = 0;
+    struct shared_slot *shared = &link->store->shared->slots[slot];
+    if (shared->has_doorbell)
+        doorbell_remove(link->store, shared->session);
+    shared->ticket = 0;
     if (slot == link->slot)
         link->slot = -1;
 }

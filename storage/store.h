@@ -12,6 +12,7 @@
 
 #define SHARED_FILE "shared"
 #define REGION_PREFIX "__db."
+#define DOORBELL_PREFIX "wake."
 
 enum {
     SHARED_VERSION = 1, /* of struct shared */
@@ -25,10 +26,12 @@ enum {
 struct shared_slot {
     alignas(CACHE_LINE) _Atomic uint32_t wake_count;
     atomic_bool is_sleeping;
+    atomic_bool is_polled; /* the next waker is to ring its doorbell */
+    atomic_bool has_doorbell;
     atomic_bool is_abandoned; /* its link closed without a visit */
     _Atomic uint32_t ticket;  /* its process's, or 0 if it is free */
     atomic_int pid;
-    uint64_t session;
+    _Atomic uint64_t session;
 };
 
 /* The start of the shared file. What is not atomic belongs to the holder of the gate. */
@@ -161,6 +164,11 @@ int flush_inside_visit(struct link *link);
 int flush_rewrite_log(struct link *link);
 void flush_note_recovery(struct link *link);
 void flush_note_update(struct link *link);
+
+/* doorbell.c */
+void doorbell_ring(const struct store *store, struct shared_slot *slot);
+void doorbell_remove(const struct store *store, uint64_t session);
+void doorbell_close(struct link *link);
 
 /* wake.c */
 void wake_deliver(struct link *link);

@@ -67,6 +67,7 @@ void wake_deliver(struct link *link)
         slot_set_remove(&link->wakes, index);
         if (slot->is_sleeping)
             futex_wake(&slot->wake_count, 1);
+        doorbell_ring(link->store, slot);
     }
     link->has_wakes = false;
 }

@@ -26,6 +26,13 @@ const mx_type *mx_column_type(const mx_stmt *stmt, int column)
     return has_column(stmt, column) ? &stmt->column_types[column] : NULL;
 }
 
+struct value column_value(const mx_stmt *stmt, int column, const struct type **type)
+{
+    int slot = stmt->program->bound->columns[column].slot;
+    *type = &stmt->program->bound->slots[slot].type;
+    return stmt->program->run->slots[slot];
+}
+
 /* Getters leave the diagnostics alone unless they fail, so a failure takes the place of what is there. */
 static struct diag *diag_for_failure(mx_stmt *stmt)
 {
@@ -33,100 +40,128 @@ static struct diag *diag_for_failure(mx_stmt *stmt)
     return &stmt->conn->diag;
 }
 
-static bool find_cell(mx_stmt *stmt, int column, const struct type **type, struct value *value)
+static bool has_cell(mx_stmt *stmt, int column)
 {
     if (stmt == NULL)
         return false;
-    if (!has_column(stmt, column)) {
+    if (!has_column(stmt, column))
         diag_add(diag_for_failure(stmt), -ERR_MISUSE, NO_SPAN,
                  "There is no column %d: the statement has %d, counted from 0.", column,
                  mx_column_count(stmt));
-        return false;
-    }
-    if (stmt->state != CURSOR_ON_ROW) {
+    else if (stmt->state != CURSOR_ON_ROW)
         diag_add(diag_for_failure(stmt), -ERR_NO_CURRENT_ROW, NO_SPAN, "The cursor is not on a row.");
-        return false;
-    }
-    int slot = stmt->program->bound->columns[column].slot;
-    *type = &stmt->program->bound->slots[slot].type;
-    *value = stmt->program->run->slots[slot];
-    return true;
+    return has_column(stmt, column) && stmt->state == CURSOR_ON_ROW;
+}
+
+static int refuse_type(mx_stmt *stmt, int column, const char *wanted)
+{
+    return diag_error(diag_for_failure(stmt), ERR_BAD_CAST,
+                      "Column %s is of type %s, not %s. Read it as text.", mx_column_name(stmt, column),
+                      mx_column_type(stmt, column)->sql, wanted);
 }
 
 bool mx_column_is_null(mx_stmt *stmt, int column)
 {
     const struct type *type;
-    struct value value;
-    return find_cell(stmt, column, &type, &value) && value.is_null;
+    return has_cell(stmt, column) && column_value(stmt, column, &type).is_null;
 }
 
-/* False for NULL too. */
-static bool find_number(mx_stmt *stmt, int column, enum type_kind kind, struct value *value)
+int column_number(mx_stmt *stmt, int column, enum type_kind kind, struct value *number)
 {
     const struct type *type;
-    if (!find_cell(stmt, column, &type, value) || value->is_null)
-        return false;
-    if (kind == TYPE_LARGEINT && (type->kind == TYPE_BOOLEAN || type->kind == TYPE_INTEGER))
-        return true;
-    if (!type_is_number(type)) {
-        diag_add(diag_for_failure(stmt), -ERR_BAD_CAST, NO_SPAN,
-                 "Column %s is of type %s, not a number. Read it with mx_column_text.",
-                 mx_column_name(stmt, column), type_name(type).text);
-        return false;
-    }
     struct type wanted = type_of(kind);
+    *number = column_value(stmt, column, &type);
+    if (number->is_null) {
+        *number = kind == TYPE_DOUBLE ? value_real(0) : value_exact(0);
+        return STATUS_OK;
+    }
+    if ((kind != TYPE_DOUBLE && type->kind == TYPE_BOOLEAN) ||
+        (kind == TYPE_LARGEINT && (type->kind == TYPE_INTEGER || type->kind == TYPE_LARGEINT)))
+        return STATUS_OK;
+    if (!type_is_number(type))
+        return refuse_type(stmt, column, "a number");
     struct diag diag;
     diag_clear(&diag);
-    int status = value_convert(&diag, &stmt->row_arena, CONVERT_CAST, type, &wanted, value);
+    int status = value_convert(&diag, &stmt->row_arena, CONVERT_CAST, type, &wanted, number);
     if (status != STATUS_OK)
         diag_add(diag_for_failure(stmt), status, NO_SPAN, "%s",
                  diag_failed(&diag) ? diag.conditions[0].message : "");
-    return status == STATUS_OK;
+    return status;
 }
 
 int64_t mx_column_int64(mx_stmt *stmt, int column)
 {
-    struct value value;
-    return find_number(stmt, column, TYPE_LARGEINT, &value) ? (int64_t)value.exact : 0;
+    struct value number;
+    return has_cell(stmt, column) && column_number(stmt, column, TYPE_LARGEINT, &number) == STATUS_OK
+               ? (int64_t)number.exact
+               : 0;
 }
 
 double mx_column_double(mx_stmt *stmt, int column)
 {
-    struct value value;
-    return find_number(stmt, column, TYPE_DOUBLE, &value) ? value.real : 0;
+    struct value number;
+    return has_cell(stmt, column) && column_number(stmt, column, TYPE_DOUBLE, &number) == STATUS_OK
+               ? number.real
+               : 0;
 }
 
-static const char *text_of(mx_stmt *stmt, const struct type *type, const struct value *value, size_t *length)
+static int keep(mx_stmt *stmt, struct slice bytes, struct slice *kept)
 {
-    if (type_is_text(type)) {
-        *length = value->bytes.length;
-        return arena_strndup(&stmt->row_arena, value->bytes.data, *length);
-    }
+    TRY_ALLOC(kept->data = arena_strndup(&stmt->row_arena, bytes.data, bytes.length));
+    kept->length = bytes.length;
+    return STATUS_OK;
+}
+
+int column_text(mx_stmt *stmt, int column, struct slice *text)
+{
+    const struct type *type;
+    struct value value = column_value(stmt, column, &type);
+    *text = slice_of(NULL, 0);
+    if (value.is_null)
+        return STATUS_OK;
+    if (type_is_text(type))
+        return keep(stmt, value.bytes, text);
     if (type->kind != TYPE_BLOB) {
-        struct value_text text = value_text(type, value);
-        *length = text.length;
-        return arena_strndup(&stmt->row_arena, text.text, *length);
+        struct value_text formatted = value_text(type, &value);
+        return keep(stmt, slice_of(formatted.text, formatted.length), text);
     }
     struct buffer hex = { 0 };
-    bool is_formatted = value_format(&hex, type, value) == STATUS_OK;
-    const char *text = is_formatted ? arena_strndup(&stmt->row_arena, hex.data, hex.length) : NULL;
-    *length = hex.length;
+    int status = value_format(&hex, type, &value);
+    if (status == STATUS_OK)
+        status = keep(stmt, buffer_slice(&hex), text);
     buffer_free(&hex);
-    return text;
+    return status;
+}
+
+int column_bytes(mx_stmt *stmt, int column, struct slice *bytes)
+{
+    const struct type *type;
+    struct value value = column_value(stmt, column, &type);
+    *bytes = slice_of(NULL, 0);
+    if (value.is_null)
+        return STATUS_OK;
+    return type_is_text(type) || type->kind == TYPE_BLOB ? keep(stmt, value.bytes, bytes)
+                                                         : refuse_type(stmt, column, "a BLOB or a string");
+}
+
+typedef int column_reader(mx_stmt *stmt, int column, struct slice *bytes);
+
+static const char *read_cell(mx_stmt *stmt, int column, column_reader *read, size_t *length)
+{
+    struct slice bytes = { 0 };
+    if (has_cell(stmt, column) && read(stmt, column, &bytes) == STATUS_NO_MEMORY)
+        call_end(stmt->conn, STATUS_NO_MEMORY);
+    if (length != NULL)
+        *length = bytes.length;
+    return bytes.data;
 }
 
 const char *mx_column_text(mx_stmt *stmt, int column, size_t *length)
 {
-    const struct type *type;
-    struct value value;
-    size_t size = 0;
-    const char *text = NULL;
-    if (find_cell(stmt, column, &type, &value) && !value.is_null) {
-        text = text_of(stmt, type, &value, &size);
-        if (text == NULL)
-            call_end(stmt->conn, STATUS_NO_MEMORY);
-    }
-    if (length != NULL)
-        *length = text == NULL ? 0 : size;
-    return text;
+    return read_cell(stmt, column, column_text, length);
+}
+
+const void *mx_column_blob(mx_stmt *stmt, int column, size_t *length)
+{
+    return read_cell(stmt, column, column_bytes, length);
 }

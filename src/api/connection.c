@@ -128,6 +128,11 @@ int64_t mx_row_count(const mx_conn *conn)
     return conn == NULL ? 0 : conn->row_count;
 }
 
+int64_t mx_last_syskey(const mx_conn *conn)
+{
+    return conn == NULL || conn->txn == NULL ? 0 : txn_last_syskey(conn->txn);
+}
+
 bool inspect_is_waiting(const mx_conn *conn)
 {
     return conn->txn != NULL && txn_is_asleep(conn->txn);

@@ -15,6 +15,7 @@ struct mx_conn {
     mx_stmt *statements;
     mx_stmt *cursors; /* those of them whose cursor is not closed */
     struct arena exec_arena;
+    bool polls; /* mx_poll_descriptor has been called */
 
     int64_t row_count;
     int64_t rows_returned;

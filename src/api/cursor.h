@@ -1,5 +1,4 @@
-/* Cursors. This is the one place that sleeps for a stream, and so the home of timeouts and acknowledgement.
- */
+/* Cursors: cursor.c opens and closes them, and fetch.c moves them. */
 #ifndef API_CURSOR_H
 #define API_CURSOR_H
 
@@ -8,6 +7,9 @@
 int cursor_open(mx_stmt *stmt);
 void cursor_enlist(mx_stmt *stmt); /* the last part of opening */
 int cursor_fetch(mx_stmt *stmt, bool may_wait);
+
+/* mx_close_cursor, as part of a call. */
+int cursor_close(mx_stmt *stmt);
 
 /* Closes the cursor and leaves the transaction alone. */
 void cursor_shut(mx_stmt *stmt);

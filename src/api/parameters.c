@@ -93,12 +93,12 @@ int parameters_gather(mx_stmt *stmt)
     return STATUS_OK;
 }
 
-static int check_value(mx_stmt *stmt, int param, enum type_kind kind, const struct value *value)
+static int check_value(mx_stmt *stmt, int param, const struct type *type, const struct value *value)
 {
     struct diag *diag = &stmt->conn->diag;
-    if (kind == TYPE_DOUBLE && !isfinite(value->real))
+    if ((type->kind == TYPE_DOUBLE || type->kind == TYPE_REAL) && !isfinite(value->real))
         return diag_error(diag, ERR_OVERFLOW, "SQL has no value for %g.", value->real);
-    if (kind != TYPE_VARCHAR)
+    if (!type_is_text(type) && type->kind != TYPE_BLOB)
         return STATUS_OK;
     struct slice text = value->bytes;
     if (text.data == NULL && text.length > 0)
@@ -106,11 +106,27 @@ static int check_value(mx_stmt *stmt, int param, enum type_kind kind, const stru
     if (text.length > LIMIT_VALUE_BYTES)
         return diag_error(diag, ERR_LIMIT, "The value has %zu bytes; the limit is %d.", text.length,
                           LIMIT_VALUE_BYTES);
+    if (type_of_param(stmt, param).kind == TYPE_BLOB)
+        return STATUS_OK;
     size_t valid = utf8_valid_prefix(text.data, text.length);
-    if (valid < text.length && type_of_param(stmt, param).kind != TYPE_BLOB)
+    if (valid < text.length)
         return diag_error(diag, ERR_NOT_UTF8, "The text is not UTF-8: byte %zu is 0x%02X.", valid + 1,
                           (unsigned char)text.data[valid]);
     return STATUS_OK;
+}
+
+int parameter_bind(mx_stmt *stmt, int param, const struct type *type, struct value value)
+{
+    struct binding *binding = &stmt->bindings[param];
+    binding->is_bound = false;
+    int status = value.is_null ? STATUS_OK : check_value(stmt, param, type, &value);
+    if (status != STATUS_OK)
+        return name_param(stmt, param, status);
+    arena_reset(&binding->arena);
+    binding->given_type = *type;
+    binding->given = value;
+    TRY(value_keep(&binding->arena, &binding->given_type, &binding->given));
+    return convert(stmt, param);
 }
 
 static int bind_value(mx_stmt *stmt, int param, enum type_kind kind, struct value value)
@@ -120,16 +136,8 @@ static int bind_value(mx_stmt *stmt, int param, enum type_kind kind, struct valu
         return diag_error(&stmt->conn->diag, ERR_MISUSE,
                           "There is no parameter %d: the statement has %d, counted from 0.", param,
                           stmt->ast->parameter_count);
-    struct binding *binding = &stmt->bindings[param];
-    binding->is_bound = false;
-    int status = check_value(stmt, param, kind, &value);
-    if (status != STATUS_OK)
-        return name_param(stmt, param, status);
-    arena_reset(&binding->arena);
-    binding->given_type = type_of(kind);
-    binding->given = value;
-    TRY(value_keep(&binding->arena, &binding->given_type, &binding->given));
-    return convert(stmt, param);
+    struct type type = type_of(kind);
+    return parameter_bind(stmt, param, &type, value);
 }
 
 static int bind_call(mx_stmt *stmt, int param, enum type_kind kind, struct value value)
@@ -155,4 +163,9 @@ int mx_bind_double(mx_stmt *stmt, int param, double value)
 int mx_bind_text(mx_stmt *stmt, int param, const char *text, size_t length)
 {
     return bind_call(stmt, param, TYPE_VARCHAR, value_bytes(text, length));
+}
+
+int mx_bind_blob(mx_stmt *stmt, int param, const void *bytes, size_t length)
+{
+    return bind_call(stmt, param, TYPE_BLOB, value_bytes(bytes, length));
 }

@@ -23,14 +23,13 @@ void statement_destroy(mx_stmt *stmt)
     free(stmt);
 }
 
-static int statement_create(mx_conn *conn, unsigned flags, mx_stmt **created)
+static int statement_create(mx_conn *conn, mx_stmt **created)
 {
     mx_stmt *stmt = malloc(sizeof *stmt);
     TRY_ALLOC(stmt);
     *stmt = (mx_stmt){ .conn = conn,
                        .next = conn->statements,
                        .previous_link = &conn->statements,
-                       .flags = flags,
                        .returned = { .diag = &conn->diag, .budget = &conn->settings.budget },
                        .stream_timeout = conn->settings.stream_timeout };
     if (stmt->next != NULL)
@@ -74,7 +73,7 @@ static int place_error(mx_conn *conn, size_t start, int status)
     return status;
 }
 
-static int prepare_text(mx_stmt *stmt, struct slice text)
+static int prepare_text(mx_stmt *stmt, struct slice text, int type_count)
 {
     mx_conn *conn = stmt->conn;
     struct ast_statement *ast;
@@ -91,7 +90,24 @@ static int prepare_text(mx_stmt *stmt, struct slice text)
         status = diag_error_at(&conn->diag, ERR_SYNTAX, second->span,
                                "Only one statement can be prepared at a time, and a second follows.");
     TRY(place_error(conn, second_start, status));
+    if (stmt->declared_types != NULL && type_count != ast->parameter_count)
+        return diag_error(&conn->diag, ERR_USING_COUNT, "The statement has %d parameters, but is given %d.",
+                          ast->parameter_count, type_count);
     return place_error(conn, start, adopt_tree(stmt, ast));
+}
+
+int statement_prepare(mx_conn *conn, const char *sql, const struct type *types, int type_count,
+                      mx_stmt **prepared)
+{
+    mx_stmt *stmt;
+    TRY(statement_create(conn, &stmt));
+    stmt->declared_types = types;
+    int status = prepare_text(stmt, slice_of(sql, strlen(sql)), type_count);
+    if (status == STATUS_OK)
+        *prepared = stmt;
+    else
+        statement_destroy(stmt);
+    return status;
 }
 
 static int prepare(mx_conn *conn, const char *sql, unsigned flags, mx_stmt **prepared)
@@ -101,14 +117,9 @@ static int prepare(mx_conn *conn, const char *sql, unsigned flags, mx_stmt **pre
         return diag_error(&conn->diag, ERR_MISUSE, "mx_prepare was given a NULL pointer.");
     if ((flags & ~MX_WITH_HOLD) != 0)
         return diag_error(&conn->diag, ERR_MISUSE, "mx_prepare was given unknown flags (%#x).", flags);
-    mx_stmt *stmt;
-    TRY(statement_create(conn, flags, &stmt));
-    int status = prepare_text(stmt, slice_of(sql, strlen(sql)));
-    if (status == STATUS_OK)
-        *prepared = stmt;
-    else
-        statement_destroy(stmt);
-    return status;
+    TRY(statement_prepare(conn, sql, NULL, 0, prepared));
+    (*prepared)->flags = flags;
+    return STATUS_OK;
 }
 
 int mx_prepare(mx_conn *conn, const char *sql, unsigned flags, mx_stmt **stmt)
@@ -141,11 +152,32 @@ static int run_change(mx_stmt *stmt)
         status = mx_column_count(stmt) > 0 ? returning_collect(stmt) : program_drain(stmt->program);
     struct queue_run *queue = &stmt->program->queue;
     if (status == STATUS_OK) {
-        conn->row_count = queue->changed_rows;
+        conn->row_count += queue->changed_rows;
         conn->transaction.rows_taken += queue->unacknowledged_rows;
     }
     queue->unacknowledged_rows = 0;
     program_stop(stmt->program);
+    return status;
+}
+
+int statement_run(mx_stmt *stmt)
+{
+    struct txn *txn = stmt->conn->txn;
+    uint64_t step = txn_step(txn);
+    int status = stmt->program == NULL ? run_definition(stmt) : run_change(stmt);
+    while (status == STATUS_AGAIN) {
+        TRY(txn_undo(txn, step));
+        status = run_change(stmt);
+    }
+    return status;
+}
+
+int statement_conclude(mx_stmt *stmt, uint64_t step, int status)
+{
+    mx_conn *conn = stmt->conn;
+    status = status == STATUS_OK ? transaction_end_work(conn) : transaction_fail_work(conn, step, status);
+    if (status != STATUS_OK)
+        conn->row_count = 0;
     return status;
 }
 
@@ -163,19 +195,10 @@ static int execute(mx_stmt *stmt)
 
     TRY(transaction_begin_step(conn, true));
     uint64_t step = txn_step(conn->txn);
-    int status = stmt->program == NULL ? run_definition(stmt) : run_change(stmt);
-    while (status == STATUS_AGAIN) {
-        status = txn_undo(conn->txn, step);
-        if (status != STATUS_OK)
-            return transaction_abort(conn, status);
-        status = run_change(stmt);
-    }
-    status = status == STATUS_OK ? transaction_end_work(conn) : transaction_fail_work(conn, step, status);
-    if (status != STATUS_OK)
-        conn->row_count = 0;
-    else if (mx_column_count(stmt) > 0)
+    TRY(statement_conclude(stmt, step, statement_run(stmt)));
+    if (mx_column_count(stmt) > 0)
         cursor_enlist(stmt);
-    return status;
+    return STATUS_OK;
 }
 
 int mx_execute(mx_stmt *stmt)
@@ -217,7 +240,7 @@ static int execute_tree(mx_conn *conn, const struct ast_statement *ast)
         return control_execute(conn, ast, NULL);
     }
     mx_stmt *stmt;
-    TRY(statement_create(conn, 0, &stmt));
+    TRY(statement_create(conn, &stmt));
     int status = execute_and_discard(stmt, ast);
     statement_destroy(stmt);
     return status;

@@ -22,6 +22,12 @@ enum cursor_state {
     CURSOR_FINISHED /* it has reported the end, and holds nothing */
 };
 
+/* In a connection that polls: the cursor found no row, which holds until the next wake-up or this time. */
+struct lull {
+    uint32_t wake_count;
+    int64_t until; /* 0 if there is no lull */
+};
+
 struct mx_stmt {
     mx_conn *conn;
     mx_stmt *next;
@@ -33,8 +39,9 @@ struct mx_stmt {
     const char *default_schema;
     int64_t stream_timeout;
     int64_t restore_syskeys;
-    struct program *program; /* NULL for DDL and for the statements that control the connection */
-    mx_type *column_types;   /* these lie in the program's arena */
+    const struct type *declared_types; /* of the parameters, as in struct bind_context; not owned */
+    struct program *program;           /* NULL for DDL and for the statements that control the connection */
+    mx_type *column_types;             /* these lie in the program's arena */
     mx_type *param_types;
     bool returns_syskey;
 
@@ -47,11 +54,24 @@ struct mx_stmt {
     struct spool returned;   /* the rows of RETURNING */
     mx_stmt *next_cursor;
     int64_t fetch_timeout;
+    bool has_met_end; /* in filling a rowset; the next fetch reports it */
+    struct lull lull;
     struct arena row_arena; /* until the next fetch */
 };
 
+/* mx_prepare, as part of a call. `types` is NULL, or has `type_count` declared types that outlive the
+ * statement. */
+int statement_prepare(mx_conn *conn, const char *sql, const struct type *types, int type_count,
+                      mx_stmt **prepared);
+
 /* Frees it without ending any transaction. */
 void statement_destroy(mx_stmt *stmt);
+
+/* Inside a step: runs a change or a definition to its end, and adds to the connection's row count. */
+int statement_run(mx_stmt *stmt);
+
+/* After statement_run, once or many times since `step`: commits if need be, or undoes. Gives the outcome. */
+int statement_conclude(mx_stmt *stmt, uint64_t step, int status);
 
 /* compile.c */
 int statement_compile(mx_stmt *stmt);
@@ -67,9 +87,21 @@ int returning_next(mx_stmt *stmt);
 /* positioned.c: for WHERE CURRENT OF, tells the program which row its cursor is on. */
 int positioned_find_row(mx_stmt *stmt);
 
-/* parameters.c: fills stmt->params from the bindings. */
-int parameters_gather(mx_stmt *stmt);
+/* columns.c: a cell of the row that the cursor is on. Its bytes are valid until the cursor moves. */
+struct value column_value(const mx_stmt *stmt, int column, const struct type **type);
+
+/* The same, as the getters give it. These describe a failure; text and bytes go in the row arena. */
+int column_number(mx_stmt *stmt, int column, enum type_kind kind, struct value *number);
+int column_text(mx_stmt *stmt, int column, struct slice *text);
+int column_bytes(mx_stmt *stmt, int column, struct slice *bytes);
+
+/* parameters.c. The value is copied, and converted from `type` to the parameter's. */
+int parameter_bind(mx_stmt *stmt, int param, const struct type *type, struct value value);
+int parameters_gather(mx_stmt *stmt); /* fills stmt->params from the bindings */
 int parameters_convert_again(mx_stmt *stmt);
+
+/* poll.c: after a cursor has opened, moved or closed. */
+void poll_settle(mx_conn *conn);
 
 /* control.c */
 bool control_handles(const struct ast_statement *ast);

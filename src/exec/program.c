@@ -38,7 +38,8 @@ static int plan_tree(const struct program_context *context, const struct ast_sta
                                     .catalog = program->catalog,
                                     .default_catalog = context->default_catalog,
                                     .default_schema = context->default_schema,
-                                    .restore_syskeys = context->restore_syskeys };
+                                    .restore_syskeys = context->restore_syskeys,
+                                    .param_types = context->param_types };
     struct plan_context planning = { .arena = &program->arena,
                                      .diag = diag,
                                      .txn = context->run.txn,
@@ -165,6 +166,7 @@ int program_open(struct program *program, const struct value *params)
     struct queue_run *queue = &program->queue;
     queue->take_limit = 0;
     queue->deadline = FOREVER;
+    queue->may_sleep = true;
     queue->changed_rows = 0;
     queue->unacknowledged_rows = 0;
     queue->row_step = 0;

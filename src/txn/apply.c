@@ -23,6 +23,7 @@ struct application {
     struct buffer *key; /* of the entry in hand, with its final SYSKEY */
     struct buffer *old_value;
     bool is_new_key;
+    uint64_t last_syskey; /* that a row has been given */
 };
 
 static int take_key(struct application *work, struct slice key)
@@ -95,6 +96,9 @@ static int apply_entry(struct application *work, const struct write_entry *entry
     if (deletes)
         return may_be_stored ? tree_delete(&txn->link, work->tree->tree, buffer_slice(work->key)) : STATUS_OK;
 
+    uint64_t syskey = work->is_new_key ? get_u64(work->key->data + work->key->length - SYSKEY_SIZE) : 0;
+    if (syskey > work->last_syskey)
+        work->last_syskey = syskey;
     txn->value.length = 0;
     TRY(buffer_append_varint(&txn->value, work->commit->number));
     TRY(buffer_append_slice(&txn->value, entry->value));
@@ -195,7 +199,7 @@ int apply_commit(struct txn *txn, struct commit *commit)
     TRY(status);
 
     if (commit->is_own)
-        txn->last_syskey = syskeys == 0 ? 0 : (int64_t)(first_syskey + syskeys - 1);
+        txn->last_syskey = (int64_t)work.last_syskey;
     if (syskeys > 0 && commit->writes != NULL) {
         commit->writes->syskey_shift = work.syskey_shift;
         consumers_note_commit(txn, work.syskey_shift);

@@ -37,6 +37,7 @@ struct peer {
     atomic_bool left_transaction; /* it rolled back without a visit, and anyone may release what it held */
     atomic_bool left_claims;      /* some of its claims are abandoned */
     struct slot_set blockers;
+    struct slot_set awaited; /* it wants waking when these let go, but does not sleep for them */
 };
 
 enum claim_kind {

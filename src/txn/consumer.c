@@ -246,7 +246,7 @@ static int finish_looking(struct consumer *consumer, bool will_wait)
     return baton_put_down(consumer->txn, claim);
 }
 
-static int look(struct consumer *consumer, uint64_t schema_version, bool commits_first, enum finding *finding)
+static int look(struct consumer *consumer, uint64_t schema_version, bool may_sleep, enum finding *finding)
 {
     struct txn *txn = consumer->txn;
     const struct layout *layout = consumer->options.order.layout;
@@ -268,7 +268,9 @@ static int look(struct consumer *consumer, uint64_t schema_version, bool commits
     TRY(first_error(status, walk_pause(&consumer->walk)));
     if (consumer->claim != NULL && *finding != FOUND_PASSED && *finding != FOUND_UNTESTED)
         TRY(finish_looking(consumer, *finding != FOUND_TAKEN));
-    status = is_blocked(*finding) && !commits_first ? wait_note_blocked(txn, layout) : STATUS_OK;
+    if (is_blocked(*finding) && !may_sleep)
+        wait_note_awaited(txn);
+    status = is_blocked(*finding) && may_sleep ? wait_note_blocked(txn, layout) : STATUS_OK;
     return status == STATUS_WAIT ? STATUS_OK : status;
 }
 
@@ -287,8 +289,7 @@ static int wait_for_holder(struct consumer *consumer)
     return STATUS_WAIT;
 }
 
-int consumer_take(struct consumer *consumer, uint64_t schema_version, bool commits_first,
-                  struct record *record)
+int consumer_take(struct consumer *consumer, uint64_t schema_version, bool may_sleep, struct record *record)
 {
     struct txn *txn = consumer->txn;
     enum finding finding = FOUND_PASSED;
@@ -301,12 +302,12 @@ int consumer_take(struct consumer *consumer, uint64_t schema_version, bool commi
         }
         TRY(txn_check_cancel(txn));
         TRY(txn_enter(txn));
-        int status = look(consumer, schema_version, commits_first, &finding);
+        int status = look(consumer, schema_version, may_sleep, &finding);
         txn_leave(txn);
         TRY(status);
     }
     if (is_blocked(finding))
-        return commits_first ? STATUS_WAIT : wait_for_holder(consumer);
+        return may_sleep ? wait_for_holder(consumer) : STATUS_WAIT;
     consumer->blocked_until = 0;
     if (finding == FOUND_NOTHING)
         return consumer->options.is_stream ? STATUS_WAIT : STATUS_END;
@@ -320,8 +321,11 @@ int consumer_take(struct consumer *consumer, uint64_t schema_version, bool commi
 void consumers_note_write(struct txn *txn, uint64_t table, struct slice key)
 {
     for (struct consumer *consumer = txn->consumers; consumer != NULL; consumer = consumer->next) {
-        if (consumer->claim == NULL || consumer->options.order.layout->id != table ||
-            !consumer->walk.has_place)
+        if (consumer->claim == NULL || consumer->options.order.layout->id != table)
+            continue;
+        if (consumer->is_listed)
+            link_poll_stir(&txn->link);
+        if (!consumer->walk.has_place)
             continue;
         if (consumer->own_writes.length > OWN_WRITE_BYTES ||
             buffer_append_counted(&consumer->own_writes, key) < 0)
@@ -348,8 +352,10 @@ void consumers_note_undo(struct txn *txn, uint64_t step)
         const struct write_tree *tree = write_set_tree(txn->stage.writes, consumer->options.order.layout->id);
         bool own_rows_return = step != 0 && tree != NULL && tree->last_step >= step;
         bool taken_rows_return = consumer->last_take_step >= (step != 0 ? step : txn->first_step);
-        if (consumer->claim != NULL ? own_rows_return : taken_rows_return)
+        if (consumer->claim != NULL ? own_rows_return : taken_rows_return) {
             walk_rewind(&consumer->walk);
+            link_poll_stir(&txn->link);
+        }
     }
 }
 
@@ -359,6 +365,7 @@ void consumers_stop_waiting(struct txn *txn)
         consumer->blocked_until = 0;
         if (!consumer->is_listed || !txn_enter_to_release(txn))
             continue;
+        link_poll_stir(&txn->link);
         bool had_failed = diag_failed(txn->diag);
         if (finish_looking(consumer, false) != STATUS_OK && !had_failed)
             diag_forget_error(txn->diag);

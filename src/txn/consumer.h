@@ -43,10 +43,9 @@ void consumer_close(struct consumer *consumer);
  * STATUS_WAIT for a stream and STATUS_END otherwise; STATUS_WAIT also if a lock is in the way. STATUS_AGAIN
  * if the catalog is no longer at `schema_version`, or the test's snapshot is older than the row.
  *
- * `commits_first` says that the caller will commit and ask again before it sleeps, so it is in no deadlock
- * yet. */
-int consumer_take(struct consumer *consumer, uint64_t schema_version, bool commits_first,
-                  struct record *record);
+ * Without `may_sleep` the caller will do other things first, so it is in no deadlock and no lock times out.
+ */
+int consumer_take(struct consumer *consumer, uint64_t schema_version, bool may_sleep, struct record *record);
 
 /* Rows that did not qualify may do so now. */
 void consumer_rewind(struct consumer *consumer);

@@ -108,6 +108,7 @@ typedef int attempt_fn(struct txn *txn, void *context);
 int wait_for_lock(struct txn *txn, const struct layout *layout, attempt_fn *attempt, void *context);
 void wait_add_blocker(struct txn *txn, int slot, bool is_first);
 int wait_note_blocked(struct txn *txn, const struct layout *layout);
+void wait_note_awaited(struct txn *txn);
 void wait_note_unblocked(struct txn *txn);
 int wait_timed_out(struct txn *txn, const struct layout *layout);
 void wait_wake_blocked(struct txn *txn, int holder);

@@ -52,7 +52,7 @@ void txn_rollback(struct txn *txn);
  * transaction is rolled back. */
 int txn_undo(struct txn *txn, uint64_t step);
 
-/* The last SYSKEY that the last commit assigned, or 0 if it assigned none. */
+/* As mx_last_syskey. */
 int64_t txn_last_syskey(const struct txn *txn);
 
 /* ---- Waiting for a stream ----
@@ -66,6 +66,14 @@ uint32_t txn_wake_count(const struct txn *txn);
 /* May return early. `until` is on the steady clock. */
 int txn_sleep(struct txn *txn, uint32_t wake_count, int64_t until);
 void txn_stop_waiting(struct txn *txn);
+
+/* Instead of sleeping, a connection can stay listed as waiting and put its descriptor to rest until the wake
+ * time, which is that of the look just made. Whatever ends the listing counts as a wake-up. */
+int txn_poll_open(struct txn *txn, int *descriptor);
+int64_t txn_take_wake_time(struct txn *txn);
+void txn_poll_rest(struct txn *txn, uint32_t wake_count, int64_t until);
+void txn_poll_ring(struct txn *txn);
+void txn_poll_mute(struct txn *txn); /* until txn_poll_ring, whatever wakes the connection */
 
 /* Until it is called with FOREVER: a wait for a lock that reaches this time gives STATUS_WAIT. */
 void txn_bound_lock_waits(struct txn *txn, int64_t until);

@@ -70,6 +70,17 @@ int wait_note_blocked(struct txn *txn, const struct layout *layout)
     return STATUS_WAIT;
 }
 
+/* As wait_note_blocked, for a connection that will go on with other things and so closes no cycle. */
+void wait_note_awaited(struct txn *txn)
+{
+    for (int slot = slot_set_next(&txn->blockers, 0); slot >= 0;
+         slot = slot_set_next(&txn->blockers, slot + 1)) {
+        txn->board->peers[slot].has_waiters = true;
+        slot_set_add(&txn->peer->awaited, slot);
+    }
+    table_lock_stop_wanting(txn);
+}
+
 void wait_note_unblocked(struct txn *txn)
 {
     if (!txn->is_blocked)
@@ -85,7 +96,9 @@ void wait_wake_blocked(struct txn *txn, int holder)
     if (!peers[holder].has_waiters)
         return;
     for (int slot = 0; slot < link_slot_limit(&txn->link); slot++) {
-        if (peers[slot].is_blocked && slot_set_has(&peers[slot].blockers, holder)) {
+        if ((peers[slot].is_blocked && slot_set_has(&peers[slot].blockers, holder)) ||
+            slot_set_has(&peers[slot].awaited, holder)) {
+            slot_set_remove(&peers[slot].awaited, holder);
             slot_set_remove(&peers[slot].blockers, holder);
             link_wake(&txn->link, slot);
         }
@@ -161,11 +174,16 @@ int wait_sweep_if_due(struct txn *txn)
     return status;
 }
 
+int64_t txn_take_wake_time(struct txn *txn)
+{
+    int64_t time = clock_earlier(txn->wake_at, clock_deadline(TICK));
+    txn->wake_at = FOREVER;
+    return time;
+}
+
 int txn_sleep(struct txn *txn, uint32_t wake_count, int64_t until)
 {
-    until = clock_earlier(clock_earlier(until, txn->wake_at), clock_deadline(TICK));
-    txn->wake_at = FOREVER;
-    TRY(link_sleep(&txn->link, wake_count, until));
+    TRY(link_sleep(&txn->link, wake_count, clock_earlier(until, txn_take_wake_time(txn))));
     return txn_wake_count(txn) == wake_count ? wait_sweep_if_due(txn) : STATUS_OK;
 }
 
@@ -178,6 +196,26 @@ void txn_stop_waiting(struct txn *txn)
     wait_note_unblocked(txn);
     table_lock_stop_wanting(txn);
     txn_leave(txn);
+}
+
+int txn_poll_open(struct txn *txn, int *descriptor)
+{
+    return link_poll_open(&txn->link, descriptor);
+}
+
+void txn_poll_rest(struct txn *txn, uint32_t wake_count, int64_t until)
+{
+    link_poll_rest(&txn->link, wake_count, until);
+}
+
+void txn_poll_mute(struct txn *txn)
+{
+    link_poll_mute(&txn->link);
+}
+
+void txn_poll_ring(struct txn *txn)
+{
+    link_poll_ring(&txn->link);
 }
 
 void txn_bound_lock_waits(struct txn *txn, int64_t until)

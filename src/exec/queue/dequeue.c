@@ -98,7 +98,7 @@ static int take_row(struct dequeue_op *self, struct record *record)
         TRY(stream_check_catalog(run));
         TRY(prepare_to_test(self));
         status = consumer_take(self->consumer, catalog_version(run->queue->catalog),
-                               queue_commits_before_waiting(run->queue), record);
+                               run->queue->may_sleep && !queue_commits_before_waiting(run->queue), record);
     }
     return status;
 }

@@ -13,6 +13,7 @@ struct queue_run {
     const uint64_t *read_tables;
     int64_t take_limit;       /* take no row while this many are unacknowledged; 0 for no limit */
     int64_t deadline;         /* of this fetch, or FOREVER */
+    bool may_sleep;           /* the caller will, if it is told to wait */
     struct slice current_key; /* of the row that WHERE CURRENT OF means */
 
     /* Set by the operators, and reset by the cursor. */

@@ -19,13 +19,18 @@ static int check_path(struct run *run, const struct catalog *catalog, const stru
     const struct access_path *path = &op->plan->path;
     const struct table *planned = path->source->table;
     const struct table *table = catalog_table_by_id(catalog, planned->layout.id);
-    if (table == NULL || table->shape != planned->shape)
-        return diag_error(run->diag, ERR_TABLE_LOST, "%s was dropped or altered while the cursor was open.",
-                          planned->layout.name);
+    if (table == NULL || table->shape != planned->shape) {
+        int status = diag_error(run->diag, ERR_TABLE_LOST,
+                                "%s was dropped or altered while the cursor was open.", planned->layout.name);
+        return diag_about(run->diag, status, &planned->name, NULL, NULL);
+    }
     /* A channel needs its index only for the rows that were there; if it still does, reading it will fail. */
-    if (op->plan->kind != PLAN_CHANNEL && !has_tree(&table->layout, planned->layout.keys[path->key].tree))
-        return diag_error(run->diag, ERR_TABLE_LOST, "The cursor reads the index %s, which was dropped.",
-                          planned->layout.keys[path->key].name);
+    if (op->plan->kind != PLAN_CHANNEL && !has_tree(&table->layout, planned->layout.keys[path->key].tree)) {
+        int status =
+            diag_error(run->diag, ERR_TABLE_LOST, "The cursor reads the index %s, which was dropped.",
+                       planned->layout.keys[path->key].name);
+        return diag_about(run->diag, status, &planned->name, NULL, NULL);
+    }
     return STATUS_OK;
 }
 

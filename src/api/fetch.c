@@ -1,0 +1,255 @@
+/* Fetching: the one place that sleeps for a stream, and so the home of timeouts and acknowledgement.
+ *
+ * Each fetch is a step of the transaction, so a fetch that fails is undone alone. Once it has a row it
+ * neither acknowledges nor sleeps for a stream, because the caller has not seen that row yet. */
+#include "api/cursor.h"
+#include "api/rowset.h"
+#include "base/clock.h"
+
+/* What one fetch has done since it began, or last committed. */
+struct fetch {
+    mx_stmt *stmt;
+    const struct rowset *rows;
+    int fetched;
+    bool may_wait;
+    uint32_t wake_count; /* before it last looked for a row */
+    int64_t deadline;
+    uint64_t step;
+    int64_t earlier_rows; /* unacknowledged before this step */
+};
+
+static void begin_step(struct fetch *fetch)
+{
+    fetch->step = txn_step(fetch->stmt->conn->txn);
+    fetch->earlier_rows = fetch->stmt->program->queue.unacknowledged_rows;
+}
+
+static void count_rows_taken(struct fetch *fetch)
+{
+    mx_conn *conn = fetch->stmt->conn;
+    const struct queue_run *queue = &fetch->stmt->program->queue;
+    conn->transaction.rows_taken += queue->unacknowledged_rows - fetch->earlier_rows;
+    conn->row_count = queue->changed_rows;
+    fetch->earlier_rows = queue->unacknowledged_rows;
+}
+
+static int acknowledge(struct fetch *fetch)
+{
+    mx_conn *conn = fetch->stmt->conn;
+    count_rows_taken(fetch);
+    if (conn->transaction.is_open)
+        return STATUS_OK;
+    fetch->stmt->program->queue.unacknowledged_rows = 0;
+    int status = transaction_end_work(conn);
+    txn_begin_step(conn->txn);
+    begin_step(fetch);
+    return status;
+}
+
+/* STATUS_WAIT if the fetch is to end with no row and its cursor open. */
+static int wait_for_row(struct fetch *fetch)
+{
+    struct txn *txn = fetch->stmt->conn->txn;
+    struct queue_run *queue = &fetch->stmt->program->queue;
+    for (;;) {
+        fetch->wake_count = txn_wake_count(txn);
+        int status = fetch->stmt->has_met_end ? STATUS_END : program_next(fetch->stmt->program);
+        if (status != STATUS_WAIT)
+            return status;
+        if (queue_commits_before_waiting(queue)) {
+            TRY(acknowledge(fetch));
+            continue;
+        }
+        if (!fetch->may_wait || (fetch->deadline != FOREVER && clock_steady() >= fetch->deadline))
+            return STATUS_WAIT;
+        TRY(txn_sleep(txn, fetch->wake_count, fetch->deadline));
+    }
+}
+
+static void warn_of_provisional_syskey(mx_stmt *stmt)
+{
+    const struct program *program = stmt->program;
+    for (int i = 0; i < program->bound->column_count; i++) {
+        int slot = program->bound->columns[i].slot;
+        const struct value *value = &program->run->slots[slot];
+        enum syskey_origin origin = program->bound->slots[slot].origin;
+        if (!value->is_null &&
+            (origin == ORIGIN_DERIVED || (origin == ORIGIN_SYSKEY && value->exact >= PROVISIONAL_SYSKEY)))
+            diag_warning(
+                &stmt->conn->diag, ERR_PROVISIONAL_SYSKEY,
+                "The SYSKEY of a row that this transaction inserted is provisional. The row gets its "
+                "real one at commit.");
+    }
+}
+
+static int deliver(struct fetch *fetch)
+{
+    mx_stmt *stmt = fetch->stmt;
+    stmt->state = CURSOR_ON_ROW;
+    if (stmt->returns_syskey &&
+        (stmt->program->run->saw_provisional || mx_statement_kind(stmt) == MX_STATEMENT_INSERT))
+        warn_of_provisional_syskey(stmt);
+    int row = fetch->fetched++;
+    return fetch->rows->each == NULL
+               ? STATUS_OK
+               : rowset_note_row(stmt, row, fetch->rows->each(fetch->rows->context, stmt, row));
+}
+
+/* A query with no stream does wait for held rows, so that a short rowset is its last. */
+static int fill_rowset(struct fetch *fetch)
+{
+    mx_stmt *stmt = fetch->stmt;
+    struct program *program = stmt->program;
+    program->queue.may_sleep &= !program->bound->has_stream && program->queue.take_limit == 0;
+    int status = deliver(fetch);
+    while (status == STATUS_OK && fetch->fetched < fetch->rows->size) {
+        status = program->queue.may_sleep ? program_await_row(program) : program_next(program);
+        if (status == STATUS_OK)
+            status = deliver(fetch);
+    }
+    /* An embedded statement looks again, since a rollback may have put its rows back. */
+    stmt->has_met_end = status == STATUS_END && program->bound->embedded == NULL;
+    if (status == STATUS_WAIT || (stmt->conn->polls && program->bound->has_stream))
+        txn_stop_waiting(stmt->conn->txn);
+    return status < 0 ? status : STATUS_OK;
+}
+
+static int end_with_failure(struct fetch *fetch, int status)
+{
+    mx_stmt *stmt = fetch->stmt;
+    const struct queue_run *queue = &stmt->program->queue;
+    if (queue->row_in_hand != NULL && queue->row_step >= fetch->step)
+        queue_name_row(stmt->program->run, queue->row_in_hand);
+    stmt->conn->rows_returned += queue->unacknowledged_rows - fetch->earlier_rows;
+    cursor_shut(stmt);
+    if (fetch->earlier_rows == 0 || stmt->conn->transaction.is_open)
+        return transaction_fail_work(stmt->conn, fetch->step, status);
+    transaction_disown_rows(stmt->conn);
+    return status;
+}
+
+static int end_without_row(struct fetch *fetch, int status)
+{
+    mx_stmt *stmt = fetch->stmt;
+    struct diag *diag = &stmt->conn->diag;
+    if (status == STATUS_WAIT && !fetch->may_wait) {
+        count_rows_taken(fetch);
+        return diag_error(diag, ERR_WOULD_WAIT, "The stream has no row now.");
+    }
+    if (status == STATUS_END) {
+        stmt->state = CURSOR_FINISHED;
+        program_stop(stmt->program);
+    }
+    int outcome = acknowledge(fetch);
+    if (outcome != STATUS_OK) {
+        cursor_shut(stmt);
+        return outcome;
+    }
+    if (status == STATUS_END)
+        return status;
+    return diag_error(diag, ERR_STREAM_TIMEOUT, "The stream had no row within its timeout of %g seconds.",
+                      (double)stmt->fetch_timeout / (double)SECOND);
+}
+
+static int begin_fetch(mx_stmt *stmt)
+{
+    mx_conn *conn = stmt->conn;
+    if (mx_column_count(stmt) == 0)
+        return diag_error(&conn->diag, ERR_CURSOR_CLOSED,
+                          "The statement returns no rows, so it has no cursor.");
+    if (stmt->state == CURSOR_CLOSED)
+        return diag_error(&conn->diag, ERR_CURSOR_CLOSED,
+                          "The cursor is not open: it was never opened, or was closed by a failure or by the "
+                          "end of its transaction. Only a cursor WITH HOLD outlives COMMIT and ROLLBACK.");
+    if (stmt->state == CURSOR_FINISHED)
+        return STATUS_END;
+    stmt->state = CURSOR_OPEN;
+    arena_reset(&stmt->row_arena);
+    if (stmt->program->bound->change != NULL)
+        return STATUS_OK;
+    int status = transaction_begin_step(conn, stmt->program->bound->embedded != NULL);
+    if (status == -ERR_ABORTED && !conn->transaction.is_open)
+        (void)cursor_abandon(stmt);
+    return status;
+}
+
+static int fetch_from_query(struct fetch *fetch)
+{
+    mx_stmt *stmt = fetch->stmt;
+    mx_conn *conn = stmt->conn;
+    struct queue_run *queue = &stmt->program->queue;
+    fetch->deadline = clock_deadline(stmt->fetch_timeout);
+    queue->take_limit = conn->transaction.is_open ? 0 : conn->settings.stream_commit_rows;
+    queue->deadline = fetch->may_wait && stmt->fetch_timeout > 0 ? fetch->deadline : FOREVER;
+    queue->may_sleep = fetch->may_wait;
+    queue->fetch_rows = 0;
+    stmt->lull.until = 0;
+    begin_step(fetch);
+
+    int status = wait_for_row(fetch);
+    if (status == STATUS_OK)
+        status = fill_rowset(fetch);
+    if (status == STATUS_OK) {
+        count_rows_taken(fetch);
+        return STATUS_OK;
+    }
+    if (status == STATUS_WAIT && !fetch->may_wait && conn->polls)
+        stmt->lull = (struct lull){ fetch->wake_count, txn_take_wake_time(conn->txn) };
+    else
+        txn_stop_waiting(conn->txn);
+    return status < 0 ? end_with_failure(fetch, status) : end_without_row(fetch, status);
+}
+
+static int fetch_from_returning(struct fetch *fetch)
+{
+    TRY(returning_next(fetch->stmt));
+    int status = deliver(fetch);
+    while (status == STATUS_OK && fetch->fetched < fetch->rows->size) {
+        status = returning_next(fetch->stmt);
+        if (status == STATUS_OK)
+            status = deliver(fetch);
+    }
+    if (status < 0)
+        cursor_shut(fetch->stmt);
+    return end_is_ok(status);
+}
+
+int rowset_fetch(mx_stmt *stmt, const struct rowset *rows, bool may_wait, int *fetched)
+{
+    struct fetch fetch = { .stmt = stmt, .rows = rows, .may_wait = may_wait };
+    *fetched = 0;
+    TRY(begin_fetch(stmt));
+    int status =
+        stmt->program->bound->change != NULL ? fetch_from_returning(&fetch) : fetch_from_query(&fetch);
+    if (stmt->program->bound->has_stream)
+        poll_settle(stmt->conn);
+    TRY(status);
+    if (rows->size > 1)
+        stmt->state = CURSOR_OPEN;
+    *fetched = fetch.fetched;
+    return STATUS_OK;
+}
+
+int cursor_fetch(mx_stmt *stmt, bool may_wait)
+{
+    int fetched;
+    return rowset_fetch(stmt, &(struct rowset){ .size = 1 }, may_wait, &fetched);
+}
+
+static int fetch_call(mx_stmt *stmt, bool may_wait)
+{
+    if (stmt == NULL)
+        return MX_MISUSE;
+    int status = call_begin(stmt->conn);
+    return call_end(stmt->conn, status == STATUS_OK ? cursor_fetch(stmt, may_wait) : status);
+}
+
+int mx_fetch(mx_stmt *stmt)
+{
+    return fetch_call(stmt, true);
+}
+
+int mx_try_fetch(mx_stmt *stmt)
+{
+    return fetch_call(stmt, false);
+}
