@@ -238,9 +238,11 @@ static int update_statistics(const struct control *control)
     TRY(find_table(control, &said->table, &table));
     for (const struct ast_name *name = said->columns.items; name < said->columns.items + said->columns.count;
          name++) {
-        if (!has_column(table, name->text))
-            return diag_error_at(control->diag, ERR_NO_COLUMN, name->span, "%s has no column %s.",
-                                 table->layout.name, name_quote_part(name->text).text);
+        if (!has_column(table, name->text)) {
+            int status = diag_error_at(control->diag, ERR_NO_COLUMN, name->span, "%s has no column %s.",
+                                       table->layout.name, name_quote_part(name->text).text);
+            return diag_about(control->diag, status, &table->name, name->text, NULL);
+        }
     }
     return scan_forget_estimate(control->conn->txn, &table->layout);
 }

@@ -6,13 +6,33 @@ int mx_condition_count(const mx_conn *conn)
     return conn == NULL ? 0 : conn->diag.count;
 }
 
+static const char *known(const char *name)
+{
+    return name[0] == '\0' ? NULL : name;
+}
+
+static void show_subject(const struct subject *subject, mx_condition *view)
+{
+    view->catalog = known(subject->catalog);
+    view->schema = known(subject->schema);
+    view->table = known(subject->table);
+    view->column = known(subject->column);
+    view->constraint = known(subject->constraint);
+}
+
 const mx_condition *mx_condition_at(const mx_conn *conn, int index)
 {
     if (index < 0 || index >= mx_condition_count(conn))
         return NULL;
     const struct condition *condition = &conn->diag.conditions[index];
-    conn->views[index] = (mx_condition){ condition->code, condition->sqlstate, condition->message,
-                                         condition->span.offset, condition->span.length };
+    conn->views[index] = (mx_condition){ .code = condition->code,
+                                         .sqlstate = condition->sqlstate,
+                                         .message = condition->message,
+                                         .offset = condition->span.offset,
+                                         .length = condition->span.length,
+                                         .row = condition->code < 0 ? conn->diag.row : -1 };
+    if (condition->code < 0 && conn->diag.has_subject)
+        show_subject(&conn->diag.subject, &conn->views[index]);
     return &conn->views[index];
 }
 

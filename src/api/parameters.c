@@ -46,7 +46,10 @@ static int name_param(mx_stmt *stmt, int param, int status)
         diag_append(&stmt->conn->diag, "The parameter is ?%s.", name);
     else
         diag_append(&stmt->conn->diag, "The parameter is the ? at index %d.", param);
-    return status;
+    if (stmt->program == NULL)
+        return status;
+    const struct parameter *parameter = &stmt->program->params[param];
+    return diag_about(&stmt->conn->diag, status, parameter->for_table, parameter->for_column, NULL);
 }
 
 static int convert(mx_stmt *stmt, int param)

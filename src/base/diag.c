@@ -35,6 +35,8 @@ static void put_first(struct diag *diag, const struct condition *condition)
         diag->count++;
     memmove(&diag->conditions[1], &diag->conditions[0], (size_t)(diag->count - 1) * sizeof *condition);
     diag->conditions[0] = *condition;
+    diag->has_subject = false;
+    diag->row = -1;
 }
 
 void diag_add(struct diag *diag, int code, struct span span, const char *format, ...)
@@ -90,6 +92,25 @@ int diag_locate(struct diag *diag, int status, struct span span)
     if (status < 0 && diag_failed(diag) && diag->conditions[0].span.offset < 0)
         diag->conditions[0].span = span;
     return status;
+}
+
+static void copy_name(char room[DIAG_NAME_SIZE], const char *name)
+{
+    (void)snprintf(room, DIAG_NAME_SIZE, "%s", name == NULL ? "" : name);
+}
+
+void diag_set_subject(struct diag *diag, int status, const struct object_name *table, const char *column,
+                      const char *constraint)
+{
+    if (!diag_failed(diag) || diag->conditions[0].code != status || diag->has_subject)
+        return;
+    struct object_name name = table == NULL ? (struct object_name){ 0 } : *table;
+    copy_name(diag->subject.catalog, name.catalog);
+    copy_name(diag->subject.schema, name.schema);
+    copy_name(diag->subject.table, name.object);
+    copy_name(diag->subject.column, column);
+    copy_name(diag->subject.constraint, constraint);
+    diag->has_subject = true;
 }
 
 void diag_forget_error(struct diag *diag)

@@ -7,13 +7,16 @@
 
 #include <stdbool.h>
 
+#include "base/limits.h"
+#include "base/object_name.h"
 #include "base/status.h"
 
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 enum {
     DIAG_MAX_CONDITIONS = 8,
-    DIAG_MESSAGE_SIZE = 1024
+    DIAG_MESSAGE_SIZE = 1024,
+    DIAG_NAME_SIZE = 4 * LIMIT_NAME_CHARACTERS + 1
 };
 
 /* A stretch of the statement's text, in bytes. A negative offset means that the place is not known. */
@@ -31,9 +34,21 @@ struct condition {
     char message[DIAG_MESSAGE_SIZE]; /* whole sentences; always UTF-8 */
 };
 
+/* What the error concerns. A name that is not known is empty. */
+struct subject {
+    char catalog[DIAG_NAME_SIZE];
+    char schema[DIAG_NAME_SIZE];
+    char table[DIAG_NAME_SIZE];
+    char column[DIAG_NAME_SIZE];
+    char constraint[DIAG_NAME_SIZE];
+};
+
 struct diag {
     int count;
+    int row;          /* of the rowset, that the error concerns; or -1 */
+    bool has_subject; /* set anew by each error */
     struct condition conditions[DIAG_MAX_CONDITIONS];
+    struct subject subject;
 };
 
 static inline void diag_clear(struct diag *diag)
@@ -65,6 +80,19 @@ void diag_append(struct diag *diag, const char *format, ...) PRINTF_LIKE(2);
 
 /* Gives the error a place if it has none. Returns `status`. */
 int diag_locate(struct diag *diag, int status, struct span span);
+
+/* Says what the error with this status concerns, unless that has been said. Any name may be NULL. */
+void diag_set_subject(struct diag *diag, int status, const struct object_name *table, const char *column,
+                      const char *constraint);
+
+/* The same, and returns `status`, in sight of the compiler and the analyser. */
+static inline int diag_about(struct diag *diag, int status, const struct object_name *table,
+                             const char *column, const char *constraint)
+{
+    if (status < 0)
+        diag_set_subject(diag, status, table, column, constraint);
+    return status;
+}
 
 /* Forgets the error and keeps the warnings, for a caller that has another way to go on. */
 void diag_forget_error(struct diag *diag);

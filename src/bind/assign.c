@@ -6,7 +6,7 @@
 #include "bind/typing.h"
 #include "grammar/parse.h"
 
-int check_assigned(struct binder *binder, const struct column *column, struct expr *value)
+static int check_value(struct binder *binder, const struct column *column, struct expr *value)
 {
     if (column->identity != NULL && column->identity->always && binder->context->restore_syskeys == 0) {
         return diag_error_at(
@@ -32,19 +32,31 @@ int check_assigned(struct binder *binder, const struct column *column, struct ex
     return status;
 }
 
+int check_assigned(struct binder *binder, const struct table *table, const struct column *column,
+                   struct expr *value)
+{
+    struct parameter *param = value->kind == EXPR_PARAM ? &binder->statement->params[value->param] : NULL;
+    if (param != NULL && param->for_column == NULL) {
+        param->for_table = &table->name;
+        param->for_column = column->name;
+    }
+    return diag_about(binder->diag, check_value(binder, column, value), &table->name, column->name, NULL);
+}
+
 int bind_assigned(struct binder *binder, const struct table *table, int position, const struct ast_expr *ast,
                   struct expr **value)
 {
     const struct column *column = table_column(table, position);
     if (ast->kind != AST_DEFAULT) {
         TRY(bind_expr(binder, ast, value));
-        return check_assigned(binder, column, *value);
+        return check_assigned(binder, table, column, *value);
     }
     if (column_has_default(column))
         return bind_default(binder, table, position, ast->span, value);
     if (column->no_default || column->not_null) {
-        return diag_error_at(binder->diag, ERR_COLUMN_HAS_NO_DEFAULT, ast->span,
-                             "Column %s has no default. Give it a value.", column->name);
+        int status = diag_error_at(binder->diag, ERR_COLUMN_HAS_NO_DEFAULT, ast->span,
+                                   "Column %s has no default. Give it a value.", column->name);
+        return diag_about(binder->diag, status, &table->name, column->name, NULL);
     }
     TRY_ALLOC(*value = expr_constant(binder, ast->span, column->type, value_null()));
     return STATUS_OK;
@@ -64,7 +76,7 @@ static int bind_declared_default(struct binder *binder, const struct column *col
     TRY(parse_default(binder, column, &ast));
     TRY(binder_enter_stored(binder, span, &before));
     TRY(binder_leave_stored(binder, &before, bind_expr(binder, ast, value)));
-    return check_assigned(binder, column, *value);
+    return check_value(binder, column, *value);
 }
 
 int bind_default(struct binder *binder, const struct table *table, int column, struct span span,

@@ -34,7 +34,8 @@ int bind_assigned(struct binder *binder, const struct table *table, int position
 
 /* Checks that a value that was written suits the column. A constant, and a value that adapts, take exactly
  * its type. */
-int check_assigned(struct binder *binder, const struct column *column, struct expr *value);
+int check_assigned(struct binder *binder, const struct table *table, const struct column *column,
+                   struct expr *value);
 
 static inline bool column_has_default(const struct column *column)
 {

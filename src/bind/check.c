@@ -17,8 +17,7 @@ static int parse_condition(struct binder *binder, const char *sql, struct ast_ex
 static int add_check(struct binder *binder, struct change *change, const struct object_name *name,
                      const struct derivation *condition, bool is_view_option)
 {
-    struct row_check check = { .is_view_option = is_view_option };
-    TRY_ALLOC(check.name = name_print(binder->arena, name));
+    struct row_check check = { .name = *name, .is_view_option = is_view_option };
     TRY(bind_derivation(binder, condition, bind_condition, change->source->span, &check.condition));
     TRY(LIST_GROW(binder, change->checks, change->check_count));
     change->checks[change->check_count++] = check;

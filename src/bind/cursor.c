@@ -16,9 +16,10 @@ static int flag_column(struct binder *binder, const struct source *source, const
     const struct column_list *columns = &binder->outermost_columns;
     int index = 0;
     if (column_list_find(columns, name->text, &index) == 0) {
-        return diag_error_at(binder->diag, ERR_NO_COLUMN, name->span,
-                             "FOR UPDATE OF lists columns of the query's table, which has no column %s.",
-                             name->text);
+        int status = diag_error_at(
+            binder->diag, ERR_NO_COLUMN, name->span,
+            "FOR UPDATE OF lists columns of the query's table, which has no column %s.", name->text);
+        return diag_about(binder->diag, status, &source->table->name, name->text, NULL);
     }
     int column = columns->items[index].slot - source->first_slot;
     if (column < 0 || column >= source->table->layout.column_count) {

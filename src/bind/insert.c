@@ -74,9 +74,12 @@ static int bind_many_rows(struct binder *binder, const struct ast_query *ast, st
             struct expr **cell = values_cell(rel->input, row, i);
             TRY(bind_assigned(binder, change->source->table, change->assignments[i].column,
                               ast->values.rows[row].items[i], cell));
-            TRY(expr_convert(binder, *cell, &column->type, CONVERT_ASSIGN));
-            if ((*cell)->kind == EXPR_CONVERT)
+            TRY(diag_about(binder->diag, expr_convert(binder, *cell, &column->type, CONVERT_ASSIGN),
+                           &change->source->table->name, column->name, NULL));
+            if ((*cell)->kind == EXPR_CONVERT) {
+                (*cell)->for_table = &change->source->table->name;
                 (*cell)->for_column = column->name;
+            }
         }
     }
     TRY(values_finish(binder, rel->input));
@@ -107,7 +110,7 @@ static int bind_selected_rows(struct binder *binder, const struct ast_query *ast
     TRY(check_value_count(binder, change, ast->span, relation.columns.count));
     TRY(relation_values(binder, &relation, &values));
     for (int i = 0; i < values.count; i++)
-        TRY(check_assigned(binder, column_of(change, i), values.items[i]));
+        TRY(check_assigned(binder, change->source->table, column_of(change, i), values.items[i]));
     TRY(relation_settle(binder, &relation));
     for (int i = 0; i < values.count; i++)
         TRY_ALLOC(change->assignments[i].value =
@@ -135,9 +138,10 @@ static int add_defaults(struct binder *binder, struct change *change, const bool
             assignment->column = i;
             TRY(bind_default(binder, table, i, span, &assignment->value));
         } else if (column->no_default || column->not_null) {
-            return diag_error_at(binder->diag, ERR_NO_DEFAULT, span,
-                                 "Column %s of %s has no default, so the INSERT must give it a value.",
-                                 column->name, table->layout.name);
+            int status = diag_error_at(binder->diag, ERR_NO_DEFAULT, span,
+                                       "Column %s of %s has no default, so the INSERT must give it a value.",
+                                       column->name, table->layout.name);
+            return diag_about(binder->diag, status, &table->name, column->name, NULL);
         }
     }
     return STATUS_OK;

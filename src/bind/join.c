@@ -30,9 +30,10 @@ static int take_common(struct binder *binder, const struct ast_name *name, const
         column_note_named(&columns->items[index]);
         return column_list_add(binder, common, columns->items[index]);
     }
-    return diag_error_at(binder->diag, found == 0 ? ERR_NO_COLUMN : ERR_AMBIGUOUS_COLUMN, name->span,
-                         "The %s side of the join has %s column %s. Write the condition with ON.", side,
-                         found == 0 ? "no" : "more than one", name->text);
+    int status = diag_error_at(binder->diag, found == 0 ? ERR_NO_COLUMN : ERR_AMBIGUOUS_COLUMN, name->span,
+                               "The %s side of the join has %s column %s. Write the condition with ON.", side,
+                               found == 0 ? "no" : "more than one", name->text);
+    return diag_about(binder->diag, status, NULL, name->text, NULL);
 }
 
 static int add_common(struct binder *binder, struct join *join, const struct ast_name *name)

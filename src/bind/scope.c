@@ -181,6 +181,7 @@ static int no_such_column(struct binder *binder, const struct ast_expr *ast)
 {
     const char *name = ast->column.name;
     int status = diag_error_at(binder->diag, ERR_NO_COLUMN, ast->span, "There is no column %s here.", name);
+    diag_set_subject(binder->diag, status, NULL, name, NULL);
     if (strcmp(name, "SYSKEY") == 0) {
         diag_append(binder->diag,
                     "A table that is clustered on its primary key has none, and a view, a derived table "
@@ -241,7 +242,7 @@ static int find_in_block(struct binder *binder, const struct block *block, const
     int status = diag_error_at(binder->diag, ERR_NO_QUALIFIED_COLUMN, ast->span, "%s has no column %s.",
                                range->name, ast->column.name);
     suggest_append(&suggestion, binder->diag);
-    return status;
+    return diag_about(binder->diag, status, range->table, ast->column.name, NULL);
 }
 
 int scope_note_read(struct binder *binder, struct column_read read)

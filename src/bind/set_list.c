@@ -79,7 +79,7 @@ static int bind_set_values(struct binder *binder, const struct ast_assignment *a
                              "SET gives %d value(s) for %d column(s).", row.count, ast->columns.count);
     }
     for (int i = 0; i < row.count; i++) {
-        TRY(check_assigned(binder, &table->columns[assignments[i].column], row.items[i]));
+        TRY(check_assigned(binder, table, &table->columns[assignments[i].column], row.items[i]));
         assignments[i].value = row.items[i];
     }
     return STATUS_OK;

@@ -153,7 +153,7 @@ static int no_target_column(struct binder *binder, const struct target *target, 
     int status = diag_error_at(binder->diag, ERR_NO_COLUMN, name->span, "%s has no column %s.",
                                name_quote(&target->object->name).text, name->text);
     suggest_append(&suggestion, binder->diag);
-    return status;
+    return diag_about(binder->diag, status, &target->object->name, name->text, NULL);
 }
 
 static int find_column(struct binder *binder, const struct target *target, const struct ast_name *name,

@@ -67,6 +67,7 @@ struct expr {
         const struct call *call;
         struct {
             enum conversion conversion;
+            const struct object_name *for_table;
             const char *for_column;
         };
         struct {
@@ -121,7 +122,7 @@ enum change_kind {
 /* A condition over the new row. A table's CHECK is violated when it is FALSE, and a view's CHECK OPTION when
  * it is not TRUE. Only the second can hold a subquery or the clock. */
 struct row_check {
-    const char *name; /* of the constraint or the view, printable */
+    struct object_name name; /* of the constraint or the view */
     struct expr *condition;
     bool is_view_option;
 };
@@ -285,6 +286,8 @@ struct output_column {
 struct parameter {
     const char *name; /* NULL for a bare ? */
     struct type type;
+    const struct object_name *for_table; /* with the column, if it is assigned to one as it stands */
+    const char *for_column;
 };
 
 enum cursor_use {

@@ -56,7 +56,8 @@ int catalog_missing(const struct catalog *catalog, struct diag *diag, enum error
 {
     int status = diag_error(diag, number, "There is no %s %s.", noun, name_quote(name).text);
     append_hint(catalog, diag, space, name);
-    return status;
+    struct object_name place = name_beside(name, space == SPACE_TABLE ? name->object : NULL);
+    return diag_about(diag, status, &place, NULL, space == SPACE_CONSTRAINT ? name->object : NULL);
 }
 
 static int missing(const struct catalog *catalog, struct diag *diag, enum error_number number,

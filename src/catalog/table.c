@@ -55,6 +55,7 @@ static int build_keys(struct arena *arena, const struct definition *definition, 
         struct object_name name = { .object = key->name != NULL ? key->name : definition->name.object };
         keys[i] = (struct layout_key){ .tree = key->tree,
                                        .name = name_print(arena, &name),
+                                       .stored_name = key->name,
                                        .unique = key->role != KEY_STORAGE && key->role != KEY_INDEX,
                                        .part_count = key->part_count,
                                        .parts = key->parts };
@@ -71,7 +72,9 @@ int table_build(struct arena *arena, const struct definition *definition, struct
     *table = (struct table){ .name = definition->name,
                              .shape = definition->shape,
                              .columns = definition->columns,
-                             .layout = { .id = definition->id, .name = name_print(arena, &definition->name) },
+                             .layout = { .id = definition->id,
+                                         .name = name_print(arena, &definition->name),
+                                         .stored_name = definition->name },
                              .definition = definition };
     TRY_ALLOC(table->layout.name);
     TRY(build_columns(arena, definition, &table->layout));

@@ -154,8 +154,10 @@ static int eval_conversion(struct run *run, struct arena *arena, const struct ex
 {
     TRY(eval_into(run, arena, expr->args[0], result));
     int status = value_convert(run->diag, arena, expr->conversion, &expr->args[0]->type, &expr->type, result);
-    if (status != STATUS_OK && status != STATUS_NO_MEMORY && expr->for_column != NULL)
+    if (status != STATUS_OK && status != STATUS_NO_MEMORY && expr->for_column != NULL) {
         diag_append(run->diag, "The value is for column %s.", expr->for_column);
+        diag_set_subject(run->diag, status, expr->for_table, expr->for_column, NULL);
+    }
     return status == STATUS_OK ? status : diag_locate(run->diag, status, expr->span);
 }
 

@@ -7,6 +7,7 @@
 #ifndef TXN_LAYOUT_H
 #define TXN_LAYOUT_H
 
+#include "base/object_name.h"
 #include "value/row.h"
 
 /* A SYSKEY is 8 bytes, big-endian. Until its commit it is PROVISIONAL_SYSKEY or more. */
@@ -32,16 +33,18 @@ struct key_part {
 
 struct layout_key {
     uint64_t tree;
-    const char *name; /* of the index or constraint, for messages */
-    bool unique;      /* false for a table key that ends in SYSKEY, which needs no check */
-    int part_count;   /* an index lists its own columns only; the table key lists SYSKEY too */
+    const char *name;        /* of the index or constraint, for messages */
+    const char *stored_name; /* the same without quotes, for the diagnostics; or NULL */
+    bool unique;             /* false for a table key that ends in SYSKEY, which needs no check */
+    int part_count;          /* an index lists its own columns only; the table key lists SYSKEY too */
     const struct key_part *parts;
 };
 
 struct layout {
-    uint64_t id; /* the table's, and its tree's; never reused */
-    const char *name;
-    int column_count; /* SYSKEY is not counted */
+    uint64_t id;                    /* the table's, and its tree's; never reused */
+    const char *name;               /* for messages */
+    struct object_name stored_name; /* for the diagnostics */
+    int column_count;               /* SYSKEY is not counted */
     const struct type *types;
     const char *const *column_names;
     const struct value

@@ -132,8 +132,9 @@ void schema_end_streams(struct txn *txn, struct table_state *table)
 
 int schema_stream_ended(struct txn *txn, const struct layout *layout)
 {
-    return diag_error(txn->diag, ERR_TABLE_LOST, "%s is being dropped or altered, which ends its streams.",
-                      layout->name);
+    int status = diag_error(txn->diag, ERR_TABLE_LOST,
+                            "%s is being dropped or altered, which ends its streams.", layout->name);
+    return diag_about(txn->diag, status, &layout->stored_name, NULL, NULL);
 }
 
 int schema_seize_table(struct txn *txn, const struct layout *layout)
@@ -160,8 +161,9 @@ static int refuse_duplicate(struct txn *txn, const struct layout *layout, int ke
     int status = write_set_find(writes, tree, FIND_AT_OR_AFTER, buffer_slice(&txn->key), ALL_STEPS, &entry);
     if (status != STATUS_OK || !slice_starts_with(entry.key, buffer_slice(&txn->key)))
         return end_is_ok(status);
-    return diag_error(txn->diag, ERR_INDEX_NOT_UNIQUE, "%s cannot be unique: %s has several rows with %s.",
-                      layout->keys[key].name, layout->name, layout_describe_key(layout, key, values).text);
+    status = diag_error(txn->diag, ERR_INDEX_NOT_UNIQUE, "%s cannot be unique: %s has several rows with %s.",
+                        layout->keys[key].name, layout->name, layout_describe_key(layout, key, values).text);
+    return diag_about(txn->diag, status, &layout->stored_name, NULL, layout->keys[key].stored_name);
 }
 
 static int index_rows(struct txn *txn, const struct layout *layout, int key, struct snapshot *snapshot,

@@ -105,11 +105,14 @@ static int read_log(struct subscriber *subscriber)
     struct txn *txn = subscriber->txn;
     struct claim *claim = subscriber->claim;
     struct table_state *table = claim_table(txn->board, claim);
-    if (claim->subscriber.has_overflowed)
-        return diag_error(txn->diag, ERR_STREAM_OVERFLOW,
-                          "The stream on %s fell more than %llu bytes behind, and has lost its place. Fetch "
-                          "sooner, or raise STREAM_BACKLOG_LIMIT.",
-                          subscriber->layout->name, (unsigned long long)claim->subscriber.backlog_limit);
+    if (claim->subscriber.has_overflowed) {
+        int status =
+            diag_error(txn->diag, ERR_STREAM_OVERFLOW,
+                       "The stream on %s fell more than %llu bytes behind, and has lost its place. Fetch "
+                       "sooner, or raise STREAM_BACKLOG_LIMIT.",
+                       subscriber->layout->name, (unsigned long long)claim->subscriber.backlog_limit);
+        return diag_about(txn->diag, status, &subscriber->layout->stored_name, NULL, NULL);
+    }
     if (table->last_commit <= subscriber->read_through)
         return STATUS_OK;
 

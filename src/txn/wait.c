@@ -56,11 +56,14 @@ int wait_note_blocked(struct txn *txn, const struct layout *layout)
     bool is_only_queued = txn->is_only_queued;
     TRY(clear_dead_blockers(txn, &blockers));
     int first = slot_set_next(&blockers, 0);
-    if (!is_only_queued && leads_back(txn, &blockers, &visited))
-        return diag_error(txn->diag, ERR_DEADLOCK,
-                          "Deadlock: this transaction needs a lock in %s that process %d holds, which is in "
-                          "turn waiting for this one. It was rolled back; try it again.",
-                          layout->name, link_slot_pid(&txn->link, first));
+    if (!is_only_queued && leads_back(txn, &blockers, &visited)) {
+        int status =
+            diag_error(txn->diag, ERR_DEADLOCK,
+                       "Deadlock: this transaction needs a lock in %s that process %d holds, which is in "
+                       "turn waiting for this one. It was rolled back; try it again.",
+                       layout->name, link_slot_pid(&txn->link, first));
+        return diag_about(txn->diag, status, &layout->stored_name, NULL, NULL);
+    }
     for (int slot = first; slot >= 0; slot = slot_set_next(&blockers, slot + 1))
         txn->board->peers[slot].has_waiters = true;
     txn->peer->blockers = blockers;
@@ -108,10 +111,11 @@ void wait_wake_blocked(struct txn *txn, int holder)
 
 int wait_timed_out(struct txn *txn, const struct layout *layout)
 {
-    return diag_error(txn->diag, ERR_LOCK_TIMEOUT,
-                      "Timed out after %g seconds waiting for a lock in %s, held by process %d.",
-                      (double)wait_lock_timeout(txn, layout->id) / (double)SECOND, layout->name,
-                      link_slot_pid(&txn->link, slot_set_next(&txn->blockers, 0)));
+    int status = diag_error(txn->diag, ERR_LOCK_TIMEOUT,
+                            "Timed out after %g seconds waiting for a lock in %s, held by process %d.",
+                            (double)wait_lock_timeout(txn, layout->id) / (double)SECOND, layout->name,
+                            link_slot_pid(&txn->link, slot_set_next(&txn->blockers, 0)));
+    return diag_about(txn->diag, status, &layout->stored_name, NULL, NULL);
 }
 
 static int attempt_in_one_visit(struct txn *txn, const struct layout *layout, attempt_fn *attempt,

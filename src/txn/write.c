@@ -24,8 +24,10 @@ static int stage_new_row(struct txn *txn, const struct layout *layout, const str
 
 int write_report_duplicate(struct txn *txn, const struct layout *layout, const struct value *values, int key)
 {
-    return diag_error(txn->diag, ERR_DUPLICATE_KEY, "%s already has a row with %s, which violates %s.",
-                      layout->name, layout_describe_key(layout, key, values).text, layout->keys[key].name);
+    int status =
+        diag_error(txn->diag, ERR_DUPLICATE_KEY, "%s already has a row with %s, which violates %s.",
+                   layout->name, layout_describe_key(layout, key, values).text, layout->keys[key].name);
+    return diag_about(txn->diag, status, &layout->stored_name, NULL, layout->keys[key].stored_name);
 }
 
 static int insert_or_fail(struct txn *txn, const struct layout *layout, const struct value *values)

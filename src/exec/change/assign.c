@@ -36,6 +36,7 @@ int assign_value(struct op *op, const struct table *table, const struct assignme
         return status;
     diag_append(run->diag, "It was meant for column %s of %s.", name_quote_part(column->name).text,
                 table->layout.name);
+    diag_set_subject(run->diag, status, &table->name, column->name, NULL);
     return diag_locate(run->diag, status, assignment->value->span);
 }
 
@@ -45,9 +46,11 @@ int assign_row(struct op *op, const struct table *table, int count, const struct
     for (int i = 0; i < count; i++)
         TRY(assign_value(op, table, &assignments[i], &values[assignments[i].column]));
     for (int i = 0; i < table->layout.column_count; i++) {
-        if (values[i].is_null && table->columns[i].not_null)
-            return diag_error(op->run->diag, ERR_NULL_VALUE, "Column %s of %s cannot be NULL.",
-                              name_quote_part(table->columns[i].name).text, table->layout.name);
+        if (values[i].is_null && table->columns[i].not_null) {
+            int status = diag_error(op->run->diag, ERR_NULL_VALUE, "Column %s of %s cannot be NULL.",
+                                    name_quote_part(table->columns[i].name).text, table->layout.name);
+            return diag_about(op->run->diag, status, &table->name, table->columns[i].name, NULL);
+        }
     }
     return STATUS_OK;
 }
@@ -75,13 +78,16 @@ static int violated(struct op *op, const struct table *table, const struct row_c
             columns[count++] = i;
     }
     struct key_description row = layout_describe_columns(layout, count, columns, &op->run->slots[first_slot]);
-    if (check->is_view_option)
-        return diag_error(op->run->diag, ERR_CHECK_OPTION,
-                          "A row with %s would not be in the view %s, which its CHECK OPTION forbids.",
-                          row.text, check->name);
-    return diag_error(op->run->diag, ERR_CHECK_VIOLATED,
-                      "A row of %s with %s violates the CHECK constraint %s.", layout->name, row.text,
-                      check->name);
+    if (check->is_view_option) {
+        int status = diag_error(op->run->diag, ERR_CHECK_OPTION,
+                                "A row with %s would not be in the view %s, which its CHECK OPTION forbids.",
+                                row.text, name_quote(&check->name).text);
+        return diag_about(op->run->diag, status, &check->name, NULL, NULL);
+    }
+    int status =
+        diag_error(op->run->diag, ERR_CHECK_VIOLATED, "A row of %s with %s violates the CHECK constraint %s.",
+                   layout->name, row.text, name_quote(&check->name).text);
+    return diag_about(op->run->diag, status, &table->name, NULL, check->name.object);
 }
 
 int assign_check_row(struct op *op, const struct table *table, bool with_view_options)

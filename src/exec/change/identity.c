@@ -14,8 +14,9 @@ int identity_next(struct run *run, const struct table *table, int column, struct
         *value = value_exact(next);
         return STATUS_OK;
     }
-    return diag_error(run->diag, ERR_IDENTITY_EXHAUSTED,
-                      "The identity column %s of %s has reached its limit, %lld.",
-                      name_quote_part(table->columns[column].name).text, table->layout.name,
-                      (long long)identity_limit(identity));
+    int status = diag_error(run->diag, ERR_IDENTITY_EXHAUSTED,
+                            "The identity column %s of %s has reached its limit, %lld.",
+                            name_quote_part(table->columns[column].name).text, table->layout.name,
+                            (long long)identity_limit(identity));
+    return diag_about(run->diag, status, &table->name, table->columns[column].name, NULL);
 }

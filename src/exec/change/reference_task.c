@@ -128,7 +128,7 @@ static int open_program(struct reference_task *task, const struct value *values,
 
 /* ---- Carrying it out ---- */
 
-static int violated(struct run *run, struct reference_task *task, const struct value *values)
+static int describe_violation(struct run *run, struct reference_task *task, const struct value *values)
 {
     const struct reference *reference = &task->reference;
     const struct layout *child = &reference->child->layout;
@@ -149,6 +149,14 @@ static int violated(struct run *run, struct reference_task *task, const struct v
                       "%s still refers to the row of %s with %s, by the foreign key %s.", child->name,
                       parent->name, layout_describe_key(parent, reference->parent_key, row).text,
                       name_quote_part(reference->key->name).text);
+}
+
+/* Whichever side was changed, the constraint is the child's. */
+static int violated(struct run *run, struct reference_task *task, const struct value *values)
+{
+    const struct reference *reference = &task->reference;
+    return diag_about(run->diag, describe_violation(run, task, values), &reference->child->name, NULL,
+                      reference->key->name);
 }
 
 static int run_for_key(struct run *run, struct reference_task *task, struct slice row)

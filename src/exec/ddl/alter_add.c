@@ -50,7 +50,8 @@ static int fill_key(const struct ddl *ddl, const struct layout *layout, int key)
         return status;
     struct condition duplicate = ddl->diag->conditions[0];
     diag_forget_error(ddl->diag);
-    return diag_error(ddl->diag, ERR_ROWS_VIOLATE, "%s", duplicate.message);
+    status = diag_error(ddl->diag, ERR_ROWS_VIOLATE, "%s", duplicate.message);
+    return diag_about(ddl->diag, status, &layout->stored_name, NULL, layout->keys[key].stored_name);
 }
 
 /* This comes before the draft is stored, while queries do not yet take NOT NULL on trust. */

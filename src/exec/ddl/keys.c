@@ -23,6 +23,7 @@ int draft_find_column(const struct ddl *ddl, const struct definition *draft, con
                              "key and every index end in it.");
     int status = diag_error_at(ddl->diag, ERR_DDL_NO_COLUMN, name->span, "Table %s has no column %s.",
                                name_quote(&draft->name).text, name_quote_part(name->text).text);
+    diag_set_subject(ddl->diag, status, &draft->name, name->text, NULL);
     struct suggestion near = { .wanted = name->text };
     for (int i = 0; i < draft->column_count; i++)
         suggest_consider(&near, draft->columns[i].name);

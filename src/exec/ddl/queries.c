@@ -142,8 +142,9 @@ static int refuse_any_row(const struct ddl *ddl, struct printer *sql, const stru
                     name_quote_part(constraint).text);
     if (status != STATUS_OK)
         return end_is_ok(status);
-    return diag_error(ddl->diag, ERR_ROWS_VIOLATE, "Constraint %s cannot be added: %s has a row %s: %s.",
-                      name_quote_part(constraint).text, name_quote(&table->name).text, fault, row);
+    status = diag_error(ddl->diag, ERR_ROWS_VIOLATE, "Constraint %s cannot be added: %s has a row %s: %s.",
+                        name_quote_part(constraint).text, name_quote(&table->name).text, fault, row);
+    return diag_about(ddl->diag, status, &table->name, NULL, constraint);
 }
 
 int ddl_require_no_rows(const struct ddl *ddl, const struct definition *table, const struct column *column)
@@ -154,10 +155,11 @@ int ddl_require_no_rows(const struct ddl *ddl, const struct definition *table, c
     int status = first_row(ddl, &sql, describe_row, &row);
     if (status != STATUS_OK)
         return end_is_ok(status);
-    return diag_error(ddl->diag, ERR_ROWS_VIOLATE,
-                      "Column %s is NOT NULL, and would be NULL in the rows of %s, such as that with %s. "
-                      "Give it a DEFAULT.",
-                      name_quote_part(column->name).text, name_quote(&table->name).text, row);
+    status = diag_error(ddl->diag, ERR_ROWS_VIOLATE,
+                        "Column %s is NOT NULL, and would be NULL in the rows of %s, such as that with %s. "
+                        "Give it a DEFAULT.",
+                        name_quote_part(column->name).text, name_quote(&table->name).text, row);
+    return diag_about(ddl->diag, status, &table->name, column->name, NULL);
 }
 
 int ddl_require_no_nulls(const struct ddl *ddl, const struct definition *table, const struct column *column,
