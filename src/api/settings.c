@@ -328,6 +328,13 @@ int settings_change(struct settings *settings, struct diag *diag, const char *na
     return apply(settings, diag, index, value, settings->values);
 }
 
+int settings_lend(struct settings *settings, struct diag *diag, int index, const char *value)
+{
+    if (value == NULL)
+        value = settings->values[index] != NULL ? settings->values[index] : reset_value(settings, index);
+    return table[index].set(&(struct change){ settings, diag, table[index].name, value });
+}
+
 static int apply_options(struct settings *settings, struct diag *diag, char *options)
 {
     char *rest;

@@ -46,6 +46,10 @@ void settings_free(struct settings *settings);
 /* A NULL value resets the setting, and a NULL name resets all. */
 int settings_change(struct settings *settings, struct diag *diag, const char *name, const char *value);
 
+/* Puts a value in force without remembering it, for the setting that mx_setting_name(index) names. NULL
+ * brings back the one that is remembered. Not for CATALOG and SCHEMA. */
+int settings_lend(struct settings *settings, struct diag *diag, int index, const char *value);
+
 /* As mx_setting. */
 const char *settings_value(const struct settings *settings, const char *name, bool *is_default);
 

@@ -14,7 +14,8 @@ struct bind_context {
     const struct catalog *catalog;
     const char *default_catalog;
     const char *default_schema;
-    int64_t restore_syskeys; /* if not 0, this is a restore, which may write SYSKEYs up to it */
+    int64_t restore_syskeys;        /* if not 0, this is a restore, which may write SYSKEYs up to it */
+    const struct type *param_types; /* or NULL; one of TYPE_UNKNOWN takes its type from its place */
 };
 
 /* For a query, INSERT, UPDATE or DELETE, or for the EXPLAIN of one, which lists its parameters. The result

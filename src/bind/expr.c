@@ -17,7 +17,10 @@ static int bind_parameter(struct binder *binder, const struct ast_expr *ast, str
 {
     TRY_ALLOC(*expr = expr_new(binder, EXPR_PARAM, ast->span, 0));
     (*expr)->param = ast->parameter;
-    (*expr)->adapts = true;
+    const struct type *declared = binder->context->param_types;
+    (*expr)->adapts = declared == NULL || declared[ast->parameter].kind == TYPE_UNKNOWN;
+    if (!(*expr)->adapts)
+        (*expr)->type = binder->statement->params[ast->parameter].type = declared[ast->parameter];
     return STATUS_OK;
 }
 

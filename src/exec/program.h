@@ -14,6 +14,7 @@ struct program_context {
     const char *default_schema;
     int64_t restore_syskeys;
     unsigned disabled_optimizations;
+    const struct type *param_types; /* as in struct bind_context */
 };
 
 struct program {
