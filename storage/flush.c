@@ -16,6 +16,7 @@
 
 #include "storage/crash_point.h"
 #include "storage/futex.h"
+#include "storage/reserve.h"
 #include "storage/store.h"
 
 #define LEADER_PATIENCE (100 * MILLISECOND)
@@ -41,7 +42,7 @@ void flush_note_update(struct link *link)
     }
     uint64_t position = (uint64_t)log->st_cur_file * LOG_FILE_BYTES + log->st_cur_offset;
     atomic_store_explicit(&shared->log_number, log->st_cur_file, memory_order_release);
-    free(log);
+    reserve_free(log);
     if (shared->checkpoint_position == 0)
         shared->checkpoint_position = position;
     if (position > shared->checkpoint_position + CHECKPOINT_INTERVAL) {

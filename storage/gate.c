@@ -7,6 +7,7 @@
 #include <pthread.h>
 
 #include "storage/futex.h"
+#include "storage/reserve.h"
 #include "storage/store.h"
 
 #define NAP (5 * MILLISECOND)
@@ -94,6 +95,7 @@ int gate_acquire(struct link *link)
      */
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &link->thread_cancel_state);
     link->depth = 1;
+    reserve_allow(true);
     link_note_progress(link);
     return STATUS_OK;
 }
@@ -102,6 +104,7 @@ void gate_release(struct link *link)
 {
     struct shared *shared = link->store->shared;
     link->depth = 0;
+    reserve_allow(false);
     if (atomic_exchange_explicit(&shared->gate, 0, memory_order_release) & HAS_SLEEPERS)
         futex_wake(&shared->gate, 1);
     if (link->has_wakes)

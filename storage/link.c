@@ -5,10 +5,11 @@
 #include <unistd.h>
 
 #include "storage/crash_point.h"
+#include "storage/reserve.h"
 #include "storage/store.h"
 #include "storage/tree.h"
 
-/* The library's only mutable global: fork has to be able to find every open store. */
+/* Global, because fork has to be able to find every open store. */
 static struct {
     pthread_mutex_t mutex;
     bool watches_fork;
@@ -110,6 +111,7 @@ static int attach_store(struct link *link, const char *directory, const struct l
     if (!registry.watches_fork && pthread_atfork(lock_registry, unlock_registry, disown_stores) != 0)
         return STATUS_NO_MEMORY;
     registry.watches_fork = true;
+    reserve_install();
 
     TRY(directory_open(store, link->diag, directory));
     struct store *known = find_store(store);

@@ -11,6 +11,7 @@ core_sources += \
 	storage/gate.c \
 	storage/handle.c \
 	storage/link.c storage/link.h \
+	storage/reserve.c storage/reserve.h \
 	storage/scratch.c storage/scratch.h \
 	storage/shared.c \
 	storage/slot.c \

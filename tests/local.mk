@@ -41,8 +41,13 @@ $(filter tests/unit/%,$(test_programs)): %: %.o $(filter tests/unit/%,$(test_hel
 $(filter tests/shell/%,$(test_programs)): %: %.o $(filter tests/shell/%,$(test_helpers)) libcore.la
 	$(AM_V_CCLD)$(LINK) $^ -lutil $(LIBS)
 
+# The engine's calls of these go to crash/heap.c.
+wrapped_functions = malloc calloc realloc free strdup realpath opendir closedir \
+	arena_alloc arena_zalloc arena_copy arena_grow arena_strdup arena_strndup
+wrap_flags = $(foreach name,$(wrapped_functions),-Wl,--wrap=$(name))
+
 $(filter tests/crash/%,$(test_programs)): %: %.o $(filter tests/crash/%,$(test_helpers)) libcore.la
-	$(AM_V_CCLD)$(LINK) $^ $(LIBS)
+	$(AM_V_CCLD)$(LINK) $(wrap_flags) $^ $(LIBS)
 
 test-programs: all
 	@$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS) $(filter $(basename $(TEST_FILES)),$(test_programs))

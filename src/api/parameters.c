@@ -58,6 +58,7 @@ static int convert(mx_stmt *stmt, int param)
     struct binding *binding = &stmt->bindings[param];
     struct type type = type_of_param(stmt, param);
     binding->is_bound = false;
+    binding->is_stale = false;
     binding->value = binding->given;
     int status = STATUS_OK;
     if (!binding->given.is_null && !value_can_cast(&binding->given_type, &type))
@@ -70,12 +71,23 @@ static int convert(mx_stmt *stmt, int param)
     return status == STATUS_OK ? status : name_param(stmt, param, status);
 }
 
+/* A value is not lost for want of memory: the next execution tries again. */
+static int convert_again(mx_stmt *stmt, int param)
+{
+    int status = convert(stmt, param);
+    if (status == STATUS_NO_MEMORY) {
+        stmt->bindings[param].is_bound = true;
+        stmt->bindings[param].is_stale = true;
+    }
+    return status;
+}
+
 int parameters_convert_again(mx_stmt *stmt)
 {
     int status = STATUS_OK;
     for (int param = 0; param < stmt->ast->parameter_count; param++) {
         if (stmt->bindings[param].is_bound)
-            status = first_error(status, convert(stmt, param));
+            status = first_error(status, convert_again(stmt, param));
     }
     return status;
 }
@@ -89,6 +101,8 @@ int parameters_gather(mx_stmt *stmt)
         if (!stmt->bindings[param].is_bound)
             return name_param(stmt, param,
                               diag_error(&stmt->conn->diag, ERR_PARAM_UNSET, "A parameter has no value."));
+        if (stmt->bindings[param].is_stale)
+            TRY(convert_again(stmt, param));
         stmt->params[param] = stmt->bindings[param].value;
         if (opens_cursor)
             TRY(value_keep(&stmt->param_arena, &stmt->program->params[param].type, &stmt->params[param]));

@@ -9,6 +9,7 @@
 
 struct binding {
     bool is_bound;
+    bool is_stale;          /* the parameter may have changed its type since `value` was made */
     struct type given_type; /* kept to be converted again if the parameter's type changes */
     struct value given;
     struct value value;

@@ -26,6 +26,7 @@ enum {
 };
 
 static const char *watched;
+static bool skips_syncs;
 static int (*before_fdatasync)(void);
 
 struct path {
@@ -102,6 +103,8 @@ static int model_sync(int fd, long call)
 {
     struct stat file;
     struct stat directory;
+    if (skips_syncs)
+        return 0;
     if (watched == NULL || fstat(fd, &file) != 0 || stat(watched, &directory) != 0)
         return (int)syscall(call, fd);
     int lock = open(MODEL, O_RDONLY);
@@ -129,6 +132,11 @@ __attribute__((visibility("default"))) int fdatasync(int fildes)
         return model_sync(fildes, SYS_fdatasync);
     errno = error;
     return -1;
+}
+
+void disk_skip_syncs(void)
+{
+    skips_syncs = true;
 }
 
 void disk_intercept(int (*hook)(void))

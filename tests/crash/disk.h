@@ -12,6 +12,9 @@ void disk_watch(const char *directory);
  * Of the 4 KiB blocks that were not synced, this percentage is kept, each by a throw of the dice. */
 void disk_cut_power(unsigned percent_kept, uint64_t *random);
 
+/* Makes every sync return at once, in this process and its children: for a test that cuts no power. */
+void disk_skip_syncs(void);
+
 /* Has this process call `hook` before each fdatasync, which fails if that gives an errno value and not 0. */
 void disk_intercept(int (*hook)(void));
 

@@ -1,0 +1,21 @@
+/* Memory set aside for Berkeley DB, which does not survive a failed malloc: it leaks, cannot abort the update
+ * in hand, and declares the environment lost. So what malloc refuses it during a visit comes from here, and a
+ * shortage is reported by the engine's own next allocation, which can fail cleanly. */
+#ifndef STORAGE_RESERVE_H
+#define STORAGE_RESERVE_H
+
+#include <stdbool.h>
+
+/* Sets Berkeley DB's allocation hooks, which are the whole process's. They call malloc, realloc and free. */
+void reserve_install(void);
+
+/* Whether this thread may draw on it. A program's own use of Berkeley DB must not, since that may hand blocks
+ * to free. */
+void reserve_allow(bool is_allowed);
+
+/* For what Berkeley DB has allocated for its caller, in place of free. */
+void reserve_free(void *block);
+
+int reserve_blocks_in_use(void);
+
+#endif
