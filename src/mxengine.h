@@ -4,12 +4,27 @@
  * MX_NO_DATA, or an error number negated. Warnings do not change the result; read them with mx_condition_at.
  * Parameters, columns and conditions count from 0. Text is UTF-8.
  *
- * Threads. One thread at a time uses a connection and its statements, and they may move between threads. Only
- * mx_cancel may be called at any time. Any number of connections, in any number of threads and processes,
- * share a directory. A child of fork cannot use its parent's connections, except to close them; it may open
- * its own.
+ * Errors. A failure is described in the connection's diagnostics, and the connection stays usable. A
+ * statement that fails is undone alone, unless mx_transaction_state says otherwise afterwards; a COMMIT that
+ * fails rolls back. Each call names the errors that are its own; besides those, any that gives an SQLCODE can
+ * give
+ *   - MX_MISUSE: a NULL pointer where none is allowed, an index out of range, or a connection that failed to
+ *     open. A NULL handle has no diagnostics. Calls with no SQLCODE give 0, false or NULL for such arguments.
+ *   - MX_NO_MEMORY: it has the effect of any other failure of that call, and nothing leaks.
  *
- * The library never prints, exits, aborts or installs a signal handler. */
+ * A handle that has been closed or freed must not be used; that cannot be detected.
+ *
+ * Ownership. The caller owns connections and statements, until mx_close and mx_free. The library keeps no
+ * pointer that it is given. What it returns is its own, to be neither changed nor freed, and lasts as long as
+ * the call says, but never longer than its handle.
+ *
+ * Threads. One thread at a time uses a connection and its statements, and they may move between threads. Only
+ * mx_cancel, and the calls that take no handle, may be made at any time. Any number of connections, in any
+ * number of threads and processes, share a directory. A child of fork cannot use its parent's connections,
+ * except to close them; it may open its own.
+ *
+ * The library never prints, exits, aborts or installs a signal handler. mx_open sets Berkeley DB's allocation
+ * hooks (db_env_set_func_malloc and its like), so the program must not. */
 #ifndef MXENGINE_H
 #define MXENGINE_H
 
@@ -57,22 +72,28 @@ const char *mx_version(void);
  * `options` is NULL, or "name=value" pairs apart by spaces: any setting of CONTROL QUERY DEFAULT, such as
  * "durability=write timeout=500".
  *
- * On failure *conn still holds the error and must be closed; it is NULL only when out of memory. */
+ * Fails with 2050 or 2055 for a bad option, and 8563 or 8564 for a directory that cannot serve. On failure
+ * *conn still holds the error and must be closed; it is NULL only when out of memory. */
 int mx_open(const char *dir, const char *options, mx_conn **conn);
 
-/* Rolls back, frees the connection's statements, and frees it. NULL is allowed. */
+/* Rolls back, frees the connection's statements, and frees it, whatever the result. An error means only that
+ * the next mx_open may have to recover. NULL is allowed. */
 int mx_close(mx_conn *conn);
 
 /* The absolute path of the database. Valid until mx_close; NULL if mx_open failed. */
 const char *mx_directory(const mx_conn *conn);
 
 /* Runs any number of statements, and stops at the first error. Rows are discarded, so a query over a stream
- * or an embedded statement is refused. */
+ * or an embedded statement is refused with MX_MISUSE. The statements before the one that failed stand. It can
+ * give any error of mx_prepare, mx_execute and mx_fetch. */
 int mx_exec(mx_conn *conn, const char *sql);
 
 /* From any thread or a signal handler: the call that is running gives MX_CANCELLED. If none is, the next wait
- * does, unless mx_withdraw_cancel comes first. It never fails a COMMIT or a ROLLBACK. */
+ * does, unless mx_withdraw_cancel comes first. It never fails a COMMIT or a ROLLBACK. It must not race with
+ * mx_close. */
 void mx_cancel(mx_conn *conn);
+
+/* Forgets the cancels that no call has answered yet. Only for the thread that uses the connection. */
 void mx_withdraw_cancel(mx_conn *conn);
 
 enum mx_transaction_state {
@@ -97,16 +118,26 @@ int mx_abort_transaction(mx_conn *conn);
 
 #define MX_WITH_HOLD 1U /* the cursor outlives COMMIT and ROLLBACK */
 
-/* Compiles one statement; a final semicolon is optional. The text is copied. *stmt is NULL on failure. The
- * statement recompiles itself after DDL. */
+/* Compiles one statement; a final semicolon is optional. `flags` is 0 or MX_WITH_HOLD. The statement keeps
+ * the default catalog and schema of this moment, and recompiles itself after DDL. Fails with MX_SYNTAX_ERROR,
+ * also for no statement or for two, or with an error in its names or types; *stmt is then NULL. */
 int mx_prepare(mx_conn *conn, const char *sql, unsigned flags, mx_stmt **stmt);
 
 /* Runs the statement. For a query it opens the cursor, or opens it again, and takes no row. A
- * change with RETURNING is carried out whole, and under autocommit committed, before its rows are fetched. */
+ * change with RETURNING is carried out whole, and under autocommit committed, before its rows are fetched.
+ *
+ * Fails with 15016 for a parameter that is not bound, with an error of the data such as MX_DUPLICATE_KEY,
+ * with MX_ABORTED in an aborted transaction, and if it waits with MX_LOCK_TIMEOUT, MX_CANCELLED or
+ * MX_DEADLOCK, which aborts the transaction. After MX_OUTCOME_UNKNOWN, from any call that commits, the commit
+ * may or may not stand. */
 int mx_execute(mx_stmt *stmt);
 
-/* Moves the cursor: MX_OK with a row, or MX_NO_DATA. On a stream it waits for a row. After any error but
- * MX_STREAM_TIMEOUT the cursor is closed. */
+/* Moves the cursor: MX_OK with a row, or MX_NO_DATA. On a stream it waits for a row. Under autocommit it
+ * acknowledges the rows taken before it waits, and at their end.
+ *
+ * Fails as mx_execute does, with MX_CURSOR_CLOSED if the cursor is not open, and on a stream with
+ * MX_STREAM_TIMEOUT, MX_STREAM_OVERFLOW or MX_TABLE_LOST. Any error but MX_STREAM_TIMEOUT closes the cursor,
+ * unless the fetch could not begin: a held cursor outlives MX_ABORTED in an open transaction. */
 int mx_fetch(mx_stmt *stmt);
 
 /* As mx_fetch, but gives MX_WOULD_WAIT instead of waiting for a stream or for a row that another holds, and
@@ -114,15 +145,17 @@ int mx_fetch(mx_stmt *stmt);
  */
 int mx_try_fetch(mx_stmt *stmt);
 
-/* Under autocommit this acknowledges the rows that the cursor took. Closing a closed cursor does nothing. */
+/* Under autocommit this acknowledges the rows that the cursor took, and so can fail as a COMMIT does. The
+ * cursor is closed even then. Closing a closed cursor does nothing. */
 int mx_close_cursor(mx_stmt *stmt);
 
-/* Under autocommit this rolls back rows that are not acknowledged. NULL is allowed. */
+/* Frees the statement, whatever the result. Under autocommit this rolls back rows that are not acknowledged.
+ * It leaves the diagnostics alone unless it fails. NULL is allowed. */
 int mx_free(mx_stmt *stmt);
 
 /* Names the statement's cursor, for UPDATE and DELETE ... WHERE CURRENT OF. The name is copied, and is read
- * as SQL reads one: in upper case unless it is in double quotes. No other statement of the connection may
- * have it. */
+ * as SQL reads one: in upper case unless it is in double quotes. Fails with MX_SYNTAX_ERROR if it is no name,
+ * and with MX_MISUSE if another statement of the connection has it. */
 int mx_set_cursor_name(mx_stmt *stmt, const char *name);
 
 enum mx_statement_kind {
@@ -205,7 +238,11 @@ typedef struct mx_type {
  *
  * Parameters are ?, ?name or :name, numbered in order of first appearance; a repeated name is one parameter.
  * A bound value is copied, converts to the parameter's type, and lasts until it is bound again. A cursor
- * keeps the values that it was opened with. */
+ * keeps the values that it was opened with.
+ *
+ * A value that does not convert fails the bind, with 15015 or with the conversion's own error such as 8402 or
+ * 8411, and leaves the parameter unbound. Lengths are in bytes; with a length of 0 the pointer may be NULL,
+ * and the value is empty. */
 
 int mx_bind_null(mx_stmt *stmt, int param);
 int mx_bind_int64(mx_stmt *stmt, int param, int64_t value);
@@ -214,14 +251,14 @@ int mx_bind_text(mx_stmt *stmt, int param, const char *text, size_t length);
 int mx_bind_blob(mx_stmt *stmt, int param, const void *bytes, size_t length);
 
 /* Names and types, here and of columns, are valid until the statement is executed again or freed. */
-int mx_param_count(const mx_stmt *stmt);
+int mx_param_count(const mx_stmt *stmt);                   /* a count */
 const char *mx_param_name(const mx_stmt *stmt, int param); /* without its ? or :, and NULL for a bare ? */
-int mx_param_index(const mx_stmt *stmt, const char *name); /* -1 if there is none; case matters */
+int mx_param_index(const mx_stmt *stmt, const char *name); /* an index, or -1; case matters */
 const mx_type *mx_param_type(const mx_stmt *stmt, int param);
 
 /* ---- Columns ---- */
 
-/* 0 unless the statement returns rows. Known after mx_prepare. */
+/* A count: 0 unless the statement returns rows. Known after mx_prepare. */
 int mx_column_count(const mx_stmt *stmt);
 
 /* NULL for a bad index. A regular identifier is in upper case; an expression without a name is "(EXPR)". */
@@ -229,20 +266,22 @@ const char *mx_column_name(const mx_stmt *stmt, int column);
 const char *mx_column_heading(const mx_stmt *stmt, int column); /* its HEADING, else its name */
 const mx_type *mx_column_type(const mx_stmt *stmt, int column);
 
-/* A getter that cannot deliver (no row, bad index, overflow, wrong type) returns 0 or NULL and sets the
- * diagnostics. One that can leaves them alone. */
+/* A getter that cannot deliver returns 0, false or NULL and sets the diagnostics: 8013 with no row, MX_MISUSE
+ * for a bad index, 8411 for an overflow, 4035 for the wrong type, or MX_NO_MEMORY. One that can leaves them
+ * alone. Text and bytes are valid until the statement is fetched or executed again. */
 bool mx_column_is_null(mx_stmt *stmt, int column);
-int64_t mx_column_int64(mx_stmt *stmt,
-                        int column); /* a number, less its fraction, or a BOOLEAN; 0 for NULL */
+
+/* A number, or 0 for NULL. The first drops any fraction, and takes a BOOLEAN too. */
+int64_t mx_column_int64(mx_stmt *stmt, int column);
 double mx_column_double(mx_stmt *stmt, int column);
 
-/* Any type as NUL-terminated text, or NULL for SQL NULL; valid until the next fetch. `length` may be NULL.
+/* Any type as NUL-terminated text, or NULL for SQL NULL. `length` may be NULL.
  * Exact numbers are in plain notation at their scale (0.50), floats in the shortest form that reads back the
  * same, datetimes in ISO form, and CHAR has its padding. */
 const char *mx_column_text(mx_stmt *stmt, int column, size_t *length);
 
 /* The bytes of a BLOB, which mx_column_text gives in hexadecimal, or of a string; NULL for SQL NULL, but not
- * for an empty value. Valid until the next fetch. `length` may be NULL. */
+ * for an empty value. `length` may be NULL. */
 const void *mx_column_blob(mx_stmt *stmt, int column, size_t *length);
 
 /* ---- Rowsets: many rows in one call ---- */
@@ -267,7 +306,8 @@ typedef struct mx_array {
 
 /* Runs an INSERT, UPDATE or DELETE without RETURNING once for each of `row_count` rows, in order, as one
  * statement: if any fails, all are undone, and the error's condition gives the row. There is an array for
- * each parameter, which is only read. The last row's values stay bound. mx_row_count gives the total. */
+ * each parameter, which is only read. The last row's values stay bound. mx_row_count gives the total. Fails
+ * as the binds and mx_execute do, and with MX_MISUSE for any other statement. */
 int mx_execute_rows(mx_stmt *stmt, const mx_array *params, int param_count, int row_count);
 
 /* One fetch of up to `capacity` rows, into an array for each column. On a stream it waits for the first row,
@@ -281,8 +321,9 @@ int mx_try_fetch_rows(mx_stmt *stmt, const mx_array *columns, int column_count, 
 
 /* ---- Diagnostics ----
  *
- * They describe the last call that opened, prepared, bound, executed, fetched or closed, and are valid until
- * the next such call on the connection. An error, if there is one, is condition 0; warnings follow. */
+ * They describe the last call that gave an SQLCODE, or the last getter that failed, and are valid until the
+ * next such call on the connection or its statements. An error, if there is one, is condition 0; warnings
+ * follow. */
 
 /* Only the library makes these, so later versions may add members at the end. */
 typedef struct mx_condition {
@@ -292,7 +333,8 @@ typedef struct mx_condition {
     int offset; /* the place in the SQL text, in bytes; -1 if there is none */
     int length;
 
-    /* What an error concerns, as stored, with no quotes; NULL where that is not known. */
+    /* What an error concerns, as stored, with no quotes; NULL where that is not known. For a foreign key the
+     * table is the one that refers, and for a CHECK OPTION it is the view. */
     const char *catalog;
     const char *schema;
     const char *table;
@@ -301,10 +343,11 @@ typedef struct mx_condition {
     int row; /* of a rowset, from 0; else -1 */
 } mx_condition;
 
-int mx_condition_count(const mx_conn *conn);
+int mx_condition_count(const mx_conn *conn);                         /* a count */
 const mx_condition *mx_condition_at(const mx_conn *conn, int index); /* NULL for a bad index */
 
-/* Of condition 0. With no condition: "00000", or "02000" after MX_NO_DATA, and "". */
+/* Of condition 0. With no condition: "00000", or "02000" after MX_NO_DATA, and "". For a NULL connection they
+ * tell of MX_NO_MEMORY, as mx_open would have. */
 const char *mx_sqlstate(const mx_conn *conn);
 const char *mx_error_message(const mx_conn *conn);
 
@@ -344,7 +387,8 @@ typedef struct mx_split {
 } mx_split;
 
 /* Looks for the semicolon that ends the first statement of `text`, by the rules of the SQL lexer. If there is
- * none yet, append more text and call again with the same `split`: nothing is read twice. */
+ * none yet, append more text and call again with the same `split`: nothing is read twice. With a NULL pointer
+ * it gives MX_SPLIT_EMPTY. */
 enum mx_split_state mx_split_statement(const char *text, size_t length, mx_split *split);
 
 #if defined(__GNUC__)
