@@ -30,6 +30,8 @@ include src/exec/change/local.mk
 include src/exec/ddl/local.mk
 include src/exec/queue/local.mk
 include src/api/local.mk
+include src/esql/local.mk
+include src/esql/mxsqlc/local.mk
 include shell/local.mk
 include man/local.mk
 include tests/local.mk
@@ -37,9 +39,9 @@ include tests/bench/local.mk
 
 # ---- The libraries ----
 #
-# The engine is compiled once, into libcore, with every name hidden but those of mxengine.h. Tests link libcore
-# and so reach the internals. Both installed libraries are made from it; libtool is kept from making the static
-# one, which would show those names.
+# The engine is compiled once, into libcore, with every name hidden but those of the installed headers. Tests link
+# libcore and so reach the internals. Both installed libraries are made from it; libtool is kept from making the
+# static one, which would show those names.
 
 AM_LIBTOOLFLAGS = --tag=disable-static
 
@@ -51,7 +53,7 @@ libcore_la_LIBADD = $(ENGINE_LIBS)
 # Automake makes the generated sources first for `all` and `check`, but not for a single program.
 $(libcore_la_OBJECTS): | $(BUILT_SOURCES)
 
-include_HEADERS = src/mxengine.h
+include_HEADERS = src/mxengine.h src/mxesql.h
 
 # libtool's current:revision:age. A release that adds calls raises current and age; none may remove one.
 library_version = 0:0:0

@@ -1,5 +1,5 @@
 #!/bin/bash
-# The libraries show exactly the functions that mxengine.h declares, and keep its promises about the process.
+# The libraries show exactly the functions that their headers declare, and keep their promises about the process.
 set -u
 # shellcheck source=tests/support/tap.inc
 . "$TOP_SRCDIR/tests/support/tap.inc"
@@ -12,7 +12,7 @@ names() {
 }
 
 # A declaration starts in the first column; a comment does not.
-declared=$(sed -nE 's/^[a-z][^(/]*\b(mx_[a-z0-9_]+)\(.*/\1/p' "$TOP_SRCDIR/src/mxengine.h" | sort)
+declared=$(sed -nE 's/^[a-z][^(/]*\b(mx_[a-z0-9_]+)\(.*/\1/p' "$TOP_SRCDIR"/src/{mxengine,mxesql}.h | sort)
 
 tap_same "the header's declarations are found" "$(grep -cxE 'mx_(open|column_text)' <<<"$declared")" 2
 tap_same "the static library shows only the API" "$(names --extern-only --defined-only "$static")" "$declared"

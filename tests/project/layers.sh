@@ -21,8 +21,10 @@ BEGIN {
     may["plan"]    = may["bind"] " bind"
     may["exec"]    = may["plan"] " plan"
     may["api"]     = may["exec"] " exec"
+    may["esql"]    = may["api"] " api mxesql.h"
     may["shell"]   = ""
     may["mxengine.h"] = ""
+    may["mxesql.h"] = ""
 }
 function folder_of(path) {
     sub(/^src\//, "", path)

@@ -1,0 +1,113 @@
+/* From the description of a host variable to its SQL type and its place in memory. */
+#include "esql/host.h"
+
+#include "ast/expr.h"
+#include "grammar/parse.h"
+
+enum {
+    UNSIGNED_64_DIGITS = 20
+};
+
+static struct type integer_type(const struct mx_esql_variable *variable)
+{
+    bool is_wide = variable->size == sizeof(int64_t);
+    struct type type = type_of(is_wide                             ? TYPE_LARGEINT
+                               : variable->size == sizeof(int32_t) ? TYPE_INTEGER
+                                                                   : TYPE_SMALLINT);
+    bool is_unsigned = variable->form == MX_ESQL_UNSIGNED;
+    if (variable->precision > 0 || (is_wide && is_unsigned)) {
+        type = type_of(TYPE_NUMERIC);
+        type.precision = variable->precision > 0 ? variable->precision : UNSIGNED_64_DIGITS;
+        type.scale = variable->scale;
+    }
+    type.is_unsigned = is_unsigned;
+    return type;
+}
+
+static int datetime_type(struct session *session, struct diag *diag, const char *sql_type, struct type *type)
+{
+    struct session_entry *entry;
+    TRY(session_enter(session, &(struct entry_key){ ENTRY_TYPE, sql_type, "" }, &entry));
+    if (entry->type.kind == TYPE_UNKNOWN) {
+        const char *sql = arena_printf(&session->scratch, "CAST(NULL AS %s)", sql_type);
+        TRY_ALLOC(sql);
+        struct ast_expr *cast;
+        TRY(parse_expression(&session->scratch, diag, slice_of(sql, strlen(sql)), &cast));
+        entry->type = cast->cast;
+    }
+    *type = entry->type;
+    return STATUS_OK;
+}
+
+static int describe(struct session *session, struct diag *diag, struct host *host)
+{
+    const struct mx_esql_variable *variable = host->variable;
+    switch (variable->form) {
+    case MX_ESQL_SIGNED:
+    case MX_ESQL_UNSIGNED:
+        host->type = integer_type(variable);
+        return STATUS_OK;
+    case MX_ESQL_FLOAT:
+        host->type = type_of(variable->size == sizeof(float) ? TYPE_REAL : TYPE_DOUBLE);
+        return STATUS_OK;
+    case MX_ESQL_DECIMAL:
+        host->type = type_of(TYPE_DECIMAL);
+        host->type.precision = variable->precision;
+        host->type.scale = variable->scale;
+        return STATUS_OK;
+    case MX_ESQL_CHAR:
+    case MX_ESQL_VARCHAR:
+    case MX_ESQL_COUNTED:
+        host->type = type_of(TYPE_VARCHAR);
+        return STATUS_OK;
+    case MX_ESQL_DATETIME:
+        return datetime_type(session, diag, variable->sql_type, &host->type);
+    case MX_ESQL_ROW_INDEX:
+        host->type = type_of(TYPE_INTEGER);
+        return STATUS_OK;
+    default:
+        return diag_error(diag, ERR_UNSUPPORTED,
+                          "This version of the library has no host variable of form %d.", variable->form);
+    }
+}
+
+static void limit_rows(struct hosts *hosts, int rows)
+{
+    if (rows > 0 && (hosts->rows == 0 || rows < hosts->rows))
+        hosts->rows = rows;
+}
+
+int hosts_describe(struct session *session, struct diag *diag, const struct mx_esql_variable *variables,
+                   int count, struct hosts *hosts)
+{
+    *hosts = (struct hosts){ .count = count };
+    if (count > 0)
+        TRY_ALLOC(hosts->items = ARENA_ARRAY(&session->scratch, struct host, count));
+    for (int i = 0; i < count; i++) {
+        hosts->items[i].variable = &variables[i];
+        TRY(describe(session, diag, &hosts->items[i]));
+        limit_rows(hosts, variables[i].rows);
+        limit_rows(hosts, variables[i].indicator_rows);
+    }
+    return STATUS_OK;
+}
+
+char *host_element(const struct host *host, int row)
+{
+    const struct mx_esql_variable *variable = host->variable;
+    return (char *)variable->address + (variable->rows > 0 ? (size_t)row * variable->size : 0);
+}
+
+short *host_indicator(const struct host *host, int row)
+{
+    const struct mx_esql_variable *variable = host->variable;
+    return variable->indicator_rows > 0 ? variable->indicator + row : variable->indicator;
+}
+
+size_t host_capacity(const struct host *host)
+{
+    const struct mx_esql_variable *variable = host->variable;
+    if (variable->form == MX_ESQL_COUNTED)
+        return (size_t)variable->precision;
+    return variable->form == MX_ESQL_CHAR && variable->size == 1 ? 1 : variable->size - 1;
+}
