@@ -1,0 +1,16 @@
+/* The SQL that goes to the engine: built from a statement's tokens, and checked by the engine's grammar. */
+#ifndef MXSQLC_ENGINE_SQL_H
+#define MXSQLC_ENGINE_SQL_H
+
+#include "ast/statement.h"
+#include "esql/mxsqlc/request.h"
+
+/* Takes the rest of the phrase, and sets the request's sql, inputs, outputs and directives. Each host
+ * variable becomes a parameter, and INTO and ATOMIC are left out. The SQL starts with `prefix`. */
+int engine_sql_read(struct phrase *phrase, const char *prefix, struct request *request,
+                    struct ast_statement **tree);
+
+/* Reads ROWSET FOR and its options, if they come next. */
+int engine_sql_read_rowset_for(struct phrase *phrase, struct request *request);
+
+#endif
