@@ -1,0 +1,95 @@
+/* Rowsets as input and as output. */
+#include <string.h>
+
+#include "run.h"
+
+static long SQLCODE;
+EXEC SQL BEGIN DECLARE SECTION;
+static ROWSET [4] int keys = { 1, 2, 3, 4 };
+static ROWSET [5] VARCHAR names[4] = { "a", "b", "c", "d", "e" };
+static ROWSET [4] short nulls = { 0, -1, 0, 0 };
+static ROWSET [3] int found;
+static ROWSET [3] int sources;
+static int size, row;
+EXEC SQL END DECLARE SECTION;
+
+static void changes(void)
+{
+    given("CREATE TABLE r (k INT PRIMARY KEY, name TEXT, n INT)");
+    size = 9;
+    EXEC SQL INSERT INTO r VALUES (:keys, :names :nulls, :size);
+    same("ROW_COUNT covers a rowset", "4", "%ld", row_count());
+    same("the smallest array counts, and scalars repeat", "1,a,9; 2,NULL,9; 3,c,9; 4,d,9", "%s", rows_of("TABLE r"));
+    EXEC SQL ROWSET FOR INPUT SIZE :size UPDATE r SET n = 0 WHERE k = :keys;
+    same("INPUT SIZE must fit the arrays", "-8830", "%ld", SQLCODE);
+    size = 0;
+    EXEC SQL ROWSET FOR INPUT SIZE :size DELETE FROM r WHERE k = :keys;
+    same("and may be 0", "100", "%ld", SQLCODE);
+    EXEC SQL ROWSET FOR INPUT SIZE 3, KEY BY id UPDATE r SET n = id WHERE k = :keys;
+    same("INPUT SIZE and KEY BY", "0; 1; 2; 9", "%s", rows_of("SELECT n FROM r"));
+    memcpy(keys, (int[]){ 7, 8, 1, 9 }, sizeof keys);
+    EXEC SQL INSERT INTO r (k) VALUES (:keys);
+    EXEC SQL GET DIAGNOSTICS EXCEPTION 1 :size = SQLCODE, :row = ROW_NUMBER;
+    same("one bad row undoes all", "-8102 2 4", "%d %d %s", size, row, rows_of("SELECT COUNT(*) FROM r"));
+}
+
+static void queries(void)
+{
+    EXEC SQL DECLARE c CURSOR FOR SELECT k, name FROM r;
+    EXEC SQL OPEN c;
+    EXEC SQL FETCH c INTO :found, :names :nulls;
+    same("FETCH fills the smallest array", "0 3: 1 2 3 a -1 c", "%ld %ld: %d %d %d %s %d %s", SQLCODE, row_count(),
+         found[0], found[1], found[2], names[0], nulls[1], names[2]);
+    EXEC SQL FETCH c INTO :found, :names :nulls;
+    same("ROW_COUNT is of that fetch", "1: 4 d", "%ld: %d %s", row_count(), found[0], names[0]);
+    EXEC SQL FETCH c INTO :found, :names :nulls;
+    same("then there is no data", "100", "%ld", SQLCODE);
+    EXEC SQL CLOSE c;
+    EXEC SQL ROWSET FOR OUTPUT SIZE 2 SELECT k * 10 INTO :found FROM r;
+    same("OUTPUT SIZE", "2: 10 20 3", "%ld: %d %d %d", row_count(), found[0], found[1], found[2]);
+
+    memcpy(keys, (int[]){ 3, 9, 1, 4 }, sizeof keys);
+    EXEC SQL DECLARE pairs CURSOR FOR ROWSET FOR KEY BY id SELECT k, id FROM r WHERE k IN (:keys, :keys + 1);
+    EXEC SQL OPEN pairs;
+    keys[2] = 4;
+    EXEC SQL FETCH pairs INTO :found, :sources;
+    same("a query runs for each element, as it was at OPEN", "3/0 4/0 1/2", "%d/%d %d/%d %d/%d", found[0],
+         sources[0], found[1], sources[1], found[2], sources[2]);
+    EXEC SQL FETCH pairs INTO :found, :sources;
+    same("and goes on from there", "2: 2/2 4/3", "%ld: %d/%d %d/%d", row_count(), found[0], sources[0], found[1],
+         sources[1]);
+    EXEC SQL CLOSE pairs;
+    memcpy(keys, (int[]){ 3, 9, 1, 9 }, sizeof keys);
+    EXEC SQL SELECT k INTO :keys FROM r WHERE k IN (:keys, :keys + 1);
+    same("an array is both input and target", "3 4 1 2", "%d %d %d %d", keys[0], keys[1], keys[2], keys[3]);
+    EXEC SQL SELECT k INTO :row FROM r WHERE k = :keys;
+    same("rows of different elements are several", "-8401", "%ld", SQLCODE);
+}
+
+static void queues(void)
+{
+    EXEC SQL CONTROL QUERY DEFAULT STREAM_TIMEOUT '0';
+    given("CREATE TABLE rq (k INT, v INT);"
+          "INSERT INTO rq VALUES (9, 9), (9, 8), (9, 7), (3, 3), (4, NULL); COMMIT");
+    EXEC SQL SELECT v INTO :found FROM (DELETE FROM STREAM(rq)) d;
+    same("SELECT INTO takes one rowset", "0 3: 7", "%ld %ld: %d", SQLCODE, row_count(), found[2]);
+    EXEC SQL SELECT v INTO :found FROM (DELETE FROM STREAM(rq)) d;
+    same("if a row cannot be stored, all go back", "-8420 3; 4", "%ld %s", SQLCODE, rows_of("SELECT k FROM rq"));
+    EXEC SQL SELECT v INTO :found FROM (DELETE FROM rq WHERE k = :keys) d;
+    same("also those of earlier elements", "-8420 3; 4", "%ld %s", SQLCODE, rows_of("SELECT k FROM rq"));
+    EXEC SQL DECLARE picked CURSOR FOR SELECT v FROM (DELETE FROM rq WHERE k = :keys) d;
+    EXEC SQL OPEN picked;
+    EXEC SQL FETCH picked INTO :found;
+    same("and in a cursor", "-8420 3; 4", "%ld %s", SQLCODE, rows_of("SELECT k FROM rq"));
+    EXEC SQL SELECT v INTO :found FROM STREAM(rq) WHERE k = :keys;
+    same("a stream takes no rowset as input", "-3242", "%ld", SQLCODE);
+    EXEC SQL SELECT k INTO :found FROM (DELETE FROM STREAM(rq)) d;
+    same("a stream gives what is there", "2: 3 4", "%ld: %d %d", row_count(), found[0], found[1]);
+}
+
+void test_rowsets(void)
+{
+    changes();
+    queries();
+    queues();
+}
