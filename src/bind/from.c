@@ -60,7 +60,8 @@ static int look_up(struct binder *binder, const struct object_name *name, struct
         int status =
             diag_error(binder->diag, ERR_NO_TABLE, INFORMATION_SCHEMA " has no view %s.", name->object);
         suggest_system_view(binder, name->object);
-        return diag_about(binder->diag, status, name, NULL, NULL);
+        diag_set_subject(binder->diag, status, name, NULL, NULL);
+        return status;
     }
     object->view = catalog_find_view(catalog, name);
     if (object->view == NULL)

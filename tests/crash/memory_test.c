@@ -82,9 +82,7 @@ static void reset_database(void)
 static const char *state_of(struct player *player)
 {
     static const char *const queries[] = {
-        "SELECT table_name, COUNT(*) FROM information_schema.columns WHERE table_schema <> "
-        "'INFORMATION_SCHEMA'"
-        " GROUP BY 1 ORDER BY 1",
+        "SELECT table_name, COUNT(*) FROM information_schema.columns GROUP BY 1 ORDER BY 1",
         "SELECT * FROM people ORDER BY name",
         "SELECT * FROM orders",
         "SELECT id FROM orders WHERE who = 1 ORDER BY 1",

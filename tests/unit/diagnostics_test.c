@@ -1,7 +1,10 @@
 /* An error names the catalog, schema, table, column and constraint that it concerns. */
+#include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "api/inspect.h"
 #include "mxengine.h"
 #include "tests/unit/unit.h"
 
@@ -106,6 +109,29 @@ static void a_lock_timeout_names_its_table(void)
     mx_close(holder);
 }
 
+static void *update_c(void *conn)
+{
+    return mx_exec(conn, "UPDATE c SET n = 3") == MX_OK ? conn : NULL;
+}
+
+static void a_deadlock_names_the_table_that_its_victim_wanted(void)
+{
+    mx_conn *victim = open_shop("deadlock");
+    mx_conn *other = connect_to("deadlock");
+    run(victim, "CONTROL QUERY DEFAULT TIMEOUT '6000'; BEGIN; UPDATE c SET n = 2");
+    run(other, "CONTROL QUERY DEFAULT TIMEOUT '6000'; BEGIN; UPDATE p SET code = 'x' WHERE id = 2");
+    pthread_t thread;
+    CU_ASSERT_EQUAL_FATAL(pthread_create(&thread, NULL, update_c, other), 0);
+    while (!inspect_is_waiting(other))
+        sched_yield();
+    mx_exec(victim, "UPDATE p SET code = 'y' WHERE id = 2");
+    UNIT_ASSERT_TEXT(subject(victim), "8616 MX PUBLIC P - -");
+    void *succeeded = NULL;
+    CU_ASSERT(pthread_join(thread, &succeeded) == 0 && succeeded != NULL);
+    mx_close(other);
+    mx_close(victim);
+}
+
 static void a_stream_names_the_table_that_it_lost(void)
 {
     mx_conn *reader = connect_to("lost");
@@ -137,5 +163,6 @@ static void the_longest_name_is_whole(void)
 
 UNIT_SUITE(UNIT_CASE(statements_name_what_they_failed_on),
            UNIT_CASE(a_bound_value_names_the_column_that_it_does_not_fit),
-           UNIT_CASE(a_lock_timeout_names_its_table), UNIT_CASE(a_stream_names_the_table_that_it_lost),
-           UNIT_CASE(the_longest_name_is_whole))
+           UNIT_CASE(a_lock_timeout_names_its_table),
+           UNIT_CASE(a_deadlock_names_the_table_that_its_victim_wanted),
+           UNIT_CASE(a_stream_names_the_table_that_it_lost), UNIT_CASE(the_longest_name_is_whole))

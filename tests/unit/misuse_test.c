@@ -215,7 +215,9 @@ static void calls_out_of_order(void)
         assert_has_no_row(query);
         CU_ASSERT_EQUAL(mx_execute(query), MX_OK);
         assert_has_no_row(query);
-        CU_ASSERT(mx_fetch(query) == MX_OK && mx_fetch(query) == MX_NO_DATA && mx_fetch(query) == MX_NO_DATA);
+        CU_ASSERT_EQUAL(mx_fetch(query), MX_OK);
+        CU_ASSERT_EQUAL(mx_fetch(query), MX_NO_DATA);
+        CU_ASSERT_EQUAL(mx_fetch(query), MX_NO_DATA);
         assert_has_no_row(query);
         CU_ASSERT(mx_execute(query) == MX_OK && mx_fetch(query) == MX_OK && mx_close_cursor(query) == MX_OK);
         assert_has_no_row(query);
