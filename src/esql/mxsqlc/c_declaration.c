@@ -278,6 +278,13 @@ static int add_name(struct c_parser *parser, struct c_name *name)
     return STATUS_OK;
 }
 
+/* Without the headers, `a * b` may as well be an expression as declare b. */
+static bool may_be_expression(const struct c_parser *parser, const struct c_type *type)
+{
+    return !parser->unit->in_section && parser->place != C_IN_PARAMETERS && parser->nesting == 0 &&
+           type->form == 0 && type->record == NULL && is_at(parser, "* &");
+}
+
 /* The names become members of `record`, unless that is NULL. */
 static int read_declaration(struct c_parser *parser, struct c_record *record)
 {
@@ -286,7 +293,7 @@ static int read_declaration(struct c_parser *parser, struct c_record *record)
     do
         status = read_specifier(parser, &specifiers);
     while (status == STATUS_OK);
-    if (status != STATUS_END || !specifiers.has_type)
+    if (status != STATUS_END || !specifiers.has_type || may_be_expression(parser, &specifiers.type))
         return status;
     do {
         struct c_name *name;

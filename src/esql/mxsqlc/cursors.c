@@ -109,7 +109,7 @@ int embedded_declare_cursor(struct phrase *phrase, struct request *request)
     TRY(read_definition(phrase, &cursor->open));
     for (int i = cursor->open.inputs.count - 1; i >= 0; i--) {
         const struct hostvar_path *input = &cursor->open.inputs.items[i].variable;
-        if (input->count > 0 && hostvar_root(unit, input) == NULL)
+        if (input->count > 0 && input->first_root == NULL)
             cursor->undeclared = input;
     }
     return STATUS_OK;

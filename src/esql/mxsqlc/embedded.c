@@ -113,7 +113,10 @@ static int read_statement(struct unit *unit, struct span start, struct request *
     struct phrase phrase;
     TRY(phrase_read(&phrase, unit, start, end));
     TRY(engine_sql_read_rowset_for(&phrase, request));
+    bool has_stray_rowset_for = phrase.next > 0 && !phrase_is_at(&phrase, "DECLARE");
     TRY(read_form(&phrase, request));
+    if (request->kind == NULL && has_stray_rowset_for)
+        return unit_error(unit, start, "ROWSET FOR does not apply to this statement.");
     if (request->kind == NULL)
         return STATUS_OK;
     if (unit->in_section) {

@@ -29,6 +29,7 @@ static int read_path(struct phrase *phrase, struct hostvar_path *path)
     while (step_length(phrase) > 0)
         phrase->next += step_length(phrase);
     *path = (struct hostvar_path){ .tokens = &phrase->tokens[first], .count = phrase->next - first };
+    path->first_root = hostvar_root(phrase->unit, path);
     size_t room = (size_t)(phrase_peek(phrase, 0)->text.data - path->tokens->text.data);
     char *text = ARENA_ARRAY(&phrase->unit->arena, char, room + 1);
     TRY_ALLOC(text);

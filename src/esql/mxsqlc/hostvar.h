@@ -8,9 +8,10 @@
 /* :name, and any .member, ->member and [index] after it. */
 struct hostvar_path {
     const struct sql_token *tokens;
-    int count;          /* 0 if there is no variable */
-    const char *text;   /* the C expression */
-    struct c_type type; /* once it is looked up */
+    int count;                       /* 0 if there is no variable */
+    const char *text;                /* the C expression */
+    const struct c_name *first_root; /* what the name meant where it was written; or NULL */
+    struct c_type type;              /* once it is looked up */
 };
 
 /* Zeroed, it is absent. */

@@ -25,11 +25,23 @@ int request_read_name(struct phrase *phrase, const char *what, struct request_na
     return phrase_take_name(phrase, what, &name->text);
 }
 
+static void warn_if_hidden(struct unit *unit, const struct request *request, const struct hostvar_path *path)
+{
+    const struct c_name *root = hostvar_root(unit, path);
+    if (path->first_root->depth == 0 && root->depth > 0)
+        diag_add(&unit->diag, ERR_SYNTAX, path->tokens->span,
+                 "The OPEN on line %d reads the %s of line %d, which hides that of line %d.",
+                 request->open_line, root->text, source_line(&unit->source, root->offset),
+                 source_line(&unit->source, path->first_root->offset));
+}
+
 static int look_up_input(struct unit *unit, const struct request *request, struct hostvar_value *input)
 {
     int status = hostvar_look_up(unit, input, HOSTVAR_INPUT);
     if (status != STATUS_OK && status != STATUS_NO_MEMORY && request->open_line > 0)
         diag_append(&unit->diag, "It is looked up at the OPEN on line %d.", request->open_line);
+    if (status == STATUS_OK && input->variable.first_root != NULL)
+        warn_if_hidden(unit, request, &input->variable);
     return unit_report(unit, status);
 }
 
