@@ -47,6 +47,21 @@ static void threads(void)
     given("DELETE FROM owned; COMMIT");
 }
 
+static bool is_child;
+
+/* A child must not free the Berkeley DB handles that it inherits, which LeakSanitizer would report. */
+int __lsan_is_turned_off(void)
+{
+    return is_child;
+}
+
+static pid_t start_child(void)
+{
+    pid_t child = fork();
+    is_child = child == 0;
+    return child;
+}
+
 static void commit_at_exit(void)
 {
     commit();
@@ -62,7 +77,7 @@ static int status_of(pid_t child)
 static void processes(void)
 {
     put(2);
-    pid_t child = fork();
+    pid_t child = start_child();
     if (child == 0) {
         atexit(commit_at_exit);
         exit(put(41) != 0);
@@ -72,7 +87,7 @@ static void processes(void)
          rows_of("TABLE owned"));
     same("and leaves its parent's alone", "0", "%ld", commit());
 
-    child = fork();
+    child = start_child();
     if (child == 0) {
         char *database = getenv("MX_DATABASE");
         setenv("MX_DATABASE", "run/below a file", 1);
