@@ -21,8 +21,9 @@ static const struct named_type {
     struct c_type type;
 } named_types[] = {
     { "int16_t Int16", { .form = MX_ESQL_SIGNED, .is_short = true } },
-    { "int32_t int64_t ssize_t Int32 Int64 Lng32 _int64 __int64", { .form = MX_ESQL_SIGNED } },
-    { "uint16_t uint32_t uint64_t size_t UInt16 UInt32 UInt64 ULng32", { .form = MX_ESQL_UNSIGNED } },
+    { "int8_t int32_t int64_t ssize_t time_t off_t pid_t Int32 Int64 Lng32 _int64 __int64",
+      { .form = MX_ESQL_SIGNED } },
+    { "uint8_t uint16_t uint32_t uint64_t size_t UInt16 UInt32 UInt64 ULng32", { .form = MX_ESQL_UNSIGNED } },
 };
 
 static bool is_at_end(const struct c_parser *parser)

@@ -204,8 +204,11 @@ static int look_up_path(struct unit *unit, struct hostvar_path *path, enum hostv
         type->form = MX_ESQL_COUNTED;
     struct span span = path->tokens->span;
     if (type->form == 0 && type->record == NULL)
-        return unit_error(unit, span, "The host variable :%s has the type %.*s, which mxsqlc cannot pass.",
-                          path->text, SLICE_ARGS(type->spelling));
+        return unit_error(
+            unit, span,
+            "The host variable :%s has the type %.*s, which is not supported, or is defined in a header. "
+            "Use a basic type.",
+            path->text, SLICE_ARGS(type->spelling));
     const char *flaw = flaw_of(type);
     if (flaw == NULL && use == HOSTVAR_OUTPUT && type->is_const)
         flaw = "is const, and cannot receive a value";
