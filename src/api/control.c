@@ -40,7 +40,14 @@ static int read_modes(const struct control *control, struct transaction_modes *m
 static int begin(const struct control *control)
 {
     struct transaction_modes modes;
+    const struct transaction *transaction = &control->conn->transaction;
     TRY(read_modes(control, &modes));
+    if (transaction->is_open && !transaction->was_begun &&
+        (modes.isolation != transaction->modes.isolation ||
+         modes.is_read_only != transaction->modes.is_read_only))
+        return diag_error(
+            control->diag, ERR_SET_IN_TRANSACTION,
+            "An earlier statement began the transaction, so BEGIN WORK cannot change its modes.");
     TRY(transaction_begin(control->conn));
     control->conn->transaction.modes = modes;
     return STATUS_OK;

@@ -210,10 +210,11 @@ void transaction_disown_rows(mx_conn *conn)
 int transaction_begin(mx_conn *conn)
 {
     TRY(transaction_check(conn));
-    if (conn->transaction.is_open)
+    if (conn->transaction.was_begun)
         return diag_error(&conn->diag, ERR_IN_TRANSACTION,
                           "A transaction is open already. End it with COMMIT WORK or ROLLBACK WORK first.");
     conn->transaction.is_open = true;
+    conn->transaction.was_begun = true;
     return STATUS_OK;
 }
 

@@ -19,6 +19,7 @@ struct transaction {
     bool autocommit;
     bool autobegin;
     bool is_open;
+    bool was_begun; /* by BEGIN WORK, rather than by a statement with autocommit off */
     bool is_aborted;
     bool is_frozen;
     struct transaction_modes modes; /* of this transaction, or else of the next */
