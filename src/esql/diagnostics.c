@@ -172,7 +172,7 @@ int esql_get_diagnostics(struct esql_call *call)
         TRY(choose_condition(call, &chosen));
     for (int i = 0; i < call->traffic.outputs.count; i++) {
         int name = call->statement->items[i];
-        struct item item;
+        struct item item = { 0 };
         if (!(has_chosen ? read_condition_item(call->session, &chosen, name, &item)
                          : read_statement_item(call->session, name, &item)))
             return diag_error(call->diag, ERR_UNSUPPORTED, "GET DIAGNOSTICS has no item %d here.", name);
