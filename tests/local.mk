@@ -2,14 +2,16 @@
 
 tests_matching = $(patsubst $(srcdir)/%,%,$(sort $(wildcard $(addprefix $(srcdir)/tests/,$1))))
 
-TEST_FILES = $(call tests_matching,crash/*_test.c esql/*.sh scenario/*.txt shell/*.sh shell/*_test.c sql/*.txt unit/*_test.c project/*.sh)
+TEST_FILES = $(call tests_matching,crash/*_test.c esql/*.sh examples/*.sh scenario/*.txt shell/*.sh shell/*_test.c sql/*.txt unit/*_test.c project/*.sh)
 
 test_sources = $(call tests_matching,crash/*.c unit/*.c shell/*.c)
 test_programs = $(basename $(filter %_test.c,$(test_sources)))
 test_helpers = $(patsubst %.c,%.o,$(filter-out %_test.c,$(test_sources)))
 
 EXTRA_DIST += \
-	$(filter-out $(test_programs) %.o %.d,$(call tests_matching,crash/* esql/* project/* scenario/* shell/* sql/* unit/*)) \
+	$(filter-out $(test_programs) %.o %.d,$(call tests_matching,crash/* esql/* examples/* project/* scenario/* shell/* sql/* unit/*)) \
+	tests/examples/.clang-format \
+	tests/examples/.clang-tidy \
 	tests/support/installed \
 	tests/support/run \
 	tests/support/tap.inc
