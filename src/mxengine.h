@@ -104,7 +104,7 @@ enum mx_transaction_state {
 };
 enum mx_transaction_state mx_transaction_state(const mx_conn *conn);
 
-/* How many rows the open transaction has taken through embedded statements. */
+/* How many rows the open transaction has taken through embedded statements and subscriptions. */
 int64_t mx_rows_taken(const mx_conn *conn);
 
 /* How many taken rows have gone back to their tables, by any rollback, since the connection opened. */
@@ -169,7 +169,7 @@ enum mx_statement_kind {
 enum mx_statement_kind mx_statement_kind(const mx_stmt *stmt);
 
 #define MX_STREAMS 1U      /* it reads a stream, so a fetch can wait */
-#define MX_TAKES_ROWS 2U   /* it has an embedded DELETE or UPDATE */
+#define MX_TAKES_ROWS 2U   /* it has an embedded DELETE or UPDATE, or reads a subscription */
 #define MX_TAKES_AGAIN 4U  /* a row that it returned comes again if the transaction rolls back */
 #define MX_ONE_ROW_EACH 8U /* it takes rows, and no join can give several for one of them */
 unsigned mx_statement_traits(const mx_stmt *stmt);

@@ -78,6 +78,7 @@ struct link {
 };
 
 struct link_options {
+    bool must_exist; /* no database is created */
     size_t area_size;      /* shared memory for the layer above */
     size_t area_reserved;  /* how much of that is given disk space at once; see link_reserve_area */
     uint32_t area_version; /* processes that differ in this cannot be in the database together */
@@ -103,6 +104,11 @@ bool link_is_inherited(const struct link *link);
 int link_enter(struct link *link);
 void link_leave(struct link *link);
 
+/* For a task of very many visits: the first notices link_cancel, and the second lets those who sleep on the
+ * gate have it before the task comes back. */
+int link_enter_for_task(struct link *link);
+void link_leave_and_yield(struct link *link);
+
 /* For the rare visit that is long: tells those who wait that it is getting on. */
 void link_note_progress(struct link *link);
 
@@ -113,6 +119,7 @@ enum area_state {
 };
 enum area_state link_area_state(const struct link *link);
 void link_area_is_sound(struct link *link);
+void link_area_is_suspect(struct link *link);
 
 /* Gives part of the area disk space, so that touching it cannot raise SIGBUS. */
 int link_reserve_area(struct link *link, const void *start, size_t size);

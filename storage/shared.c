@@ -203,3 +203,9 @@ void link_area_is_sound(struct link *link)
 {
     link->store->shared->area_state = AREA_SOUND;
 }
+
+void link_area_is_suspect(struct link *link)
+{
+    if (link->store->shared->area_state == AREA_SOUND)
+        link->store->shared->area_state = AREA_SUSPECT;
+}

@@ -20,8 +20,10 @@ enum system_record {
     RECORD_COUNTERS = 'C',
     RECORD_LIVE_TREE = 'T',
     RECORD_LOOSE_TREE = 'L',
+    RECORD_TREE_FILE = 'F',
     RECORD_IDENTITY = 'I',
     RECORD_ROLLBACK_IMAGE = 'R',
+    RECORD_SUBSCRIPTION = 'S',
 };
 
 /* The key of a system record that an id names. */
@@ -87,6 +89,9 @@ void tree_batch_free(struct tree_batch *batch); /* needs no visit */
 
 /* About which fraction of the entries lie before `key`. */
 int tree_position(struct link *link, uint64_t tree, struct slice key, double *fraction);
+
+/* The size of its file, or 0 if there is none. Needs no visit. */
+int64_t tree_file_bytes(const struct link *link, uint64_t tree);
 
 /* ---- Updating ---- */
 

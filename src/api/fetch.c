@@ -167,7 +167,7 @@ static int begin_fetch(mx_stmt *stmt)
     arena_reset(&stmt->row_arena);
     if (stmt->program->bound->change != NULL)
         return STATUS_OK;
-    int status = transaction_begin_step(conn, stmt->program->bound->embedded != NULL);
+    int status = transaction_begin_step(conn, stmt->program->bound->taken_from != NULL);
     if (status == -ERR_ABORTED && !conn->transaction.is_open)
         (void)cursor_abandon(stmt);
     return status;
@@ -218,6 +218,7 @@ int rowset_fetch(mx_stmt *stmt, const struct rowset *rows, bool may_wait, int *f
 {
     struct fetch fetch = { .stmt = stmt, .rows = rows, .may_wait = may_wait };
     *fetched = 0;
+    statement_show(stmt);
     TRY(begin_fetch(stmt));
     int status =
         stmt->program->bound->change != NULL ? fetch_from_returning(&fetch) : fetch_from_query(&fetch);

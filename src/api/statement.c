@@ -73,6 +73,18 @@ static int place_error(mx_conn *conn, size_t start, int status)
     return status;
 }
 
+static struct slice shown_text(struct slice text, size_t start, const struct ast_statement *ast)
+{
+    return slice_of(text.data + start + ast->span.offset,
+                    ast->span.length < NOTICE_TEXT_BYTES ? (size_t)ast->span.length : NOTICE_TEXT_BYTES);
+}
+
+void statement_show(const mx_stmt *stmt)
+{
+    if (stmt->number != 0)
+        activity_show_statement(stmt->conn->txn, stmt->number, stmt->text);
+}
+
 static int prepare_text(mx_stmt *stmt, struct slice text, int type_count)
 {
     mx_conn *conn = stmt->conn;
@@ -93,6 +105,9 @@ static int prepare_text(mx_stmt *stmt, struct slice text, int type_count)
     if (stmt->declared_types != NULL && type_count != ast->parameter_count)
         return diag_error(&conn->diag, ERR_USING_COUNT, "The statement has %d parameters, but is given %d.",
                           ast->parameter_count, type_count);
+    stmt->number = ++conn->statements_prepared;
+    stmt->text = shown_text(text, start, ast);
+    TRY_ALLOC(stmt->text.data = arena_strndup(&stmt->arena, stmt->text.data, stmt->text.length));
     return place_error(conn, start, adopt_tree(stmt, ast));
 }
 
@@ -185,6 +200,7 @@ static int execute(mx_stmt *stmt)
 {
     mx_conn *conn = stmt->conn;
     conn->row_count = 0;
+    statement_show(stmt);
     if (control_handles(stmt->ast)) {
         TRY(parameters_gather(stmt));
         return control_execute(conn, stmt->ast, stmt->params);
@@ -255,8 +271,10 @@ static int execute_text(mx_conn *conn, const char *sql)
     for (size_t offset = 0, start = 0; offset < text.length;) {
         struct ast_statement *ast;
         int status = parse_next(conn, &conn->exec_arena, text, &offset, &start, &ast);
-        if (status == STATUS_OK && ast != NULL)
+        if (status == STATUS_OK && ast != NULL) {
+            activity_show_statement(conn->txn, 0, shown_text(text, start, ast));
             status = execute_tree(conn, ast);
+        }
         arena_reset(&conn->exec_arena);
         TRY(place_error(conn, start, status));
     }
@@ -288,7 +306,7 @@ unsigned mx_statement_traits(const mx_stmt *stmt)
     if (stmt == NULL || stmt->program == NULL)
         return 0;
     const struct bound_statement *bound = stmt->program->bound;
-    bool takes_rows = bound->embedded != NULL;
+    bool takes_rows = bound->taken_from != NULL;
     return (bound->has_stream ? MX_STREAMS : 0) | (takes_rows ? MX_TAKES_ROWS | MX_TAKES_AGAIN : 0) |
            (takes_rows && stmt->program->run->plan->matches_once ? MX_ONE_ROW_EACH : 0);
 }

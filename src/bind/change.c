@@ -145,6 +145,7 @@ int bind_embedded(struct binder *binder, const struct ast_change *ast, struct re
     TRY(with_open(binder, &ast->with));
     TRY(begin_change(binder, ast, true, &target, &relation->rel));
     binder->statement->embedded = target.change;
+    binder->statement->taken_from = target.change->source;
     relation->flow = (struct flow){ .stream = target.change->source->is_stream, .embedded = true };
     TRY(bind_searched(binder, ast, &target));
     if (ast->returning.count > 0)

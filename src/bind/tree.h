@@ -12,6 +12,7 @@
 
 struct rel;
 struct plan;
+struct subscription;
 struct system_view;
 
 enum expr_kind {
@@ -105,6 +106,7 @@ struct source {
     enum row_locking locking;
     bool is_stream;
     bool after_last_row;
+    const struct subscription *subscription; /* that a stream reads, or NULL */
     struct span span;
 };
 
@@ -316,8 +318,9 @@ struct bound_statement {
     struct source **sources; /* targets of changes too */
     int subquery_count;
     struct subquery **subqueries;
-    struct change *change;   /* the top-level INSERT, UPDATE or DELETE, or NULL */
-    struct change *embedded; /* the embedded UPDATE or DELETE, or NULL */
+    struct change *change;           /* the top-level INSERT, UPDATE or DELETE, or NULL */
+    struct change *embedded;         /* the embedded UPDATE or DELETE, or NULL */
+    const struct source *taken_from; /* that of `embedded`, or a stream that reads a subscription; or NULL */
     struct cursor_rule cursor;
     bool has_stream;
     bool reads_clock;

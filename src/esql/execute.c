@@ -203,7 +203,7 @@ static int execute_into(struct query *query, const struct traffic *traffic, int6
             &conn->diag, ERR_JOIN_CUT_SHORT,
             "A row taken from %s can match several rows in this join, and INTO could lose some of "
             "them. Join on a primary or unique key, or use a cursor.",
-            bound->embedded->source->table->layout.name);
+            bound->taken_from->table->layout.name);
     bool takes_steps = bound->change != NULL || (traffic->input_rows > 1 && has_trait(query, MX_TAKES_ROWS));
     if (!takes_steps || is_automatic(conn))
         return open_and_store(query, traffic, row_count);

@@ -161,7 +161,7 @@ int plan_join(struct planner *planner, const struct rel *join, const struct requ
         if (graph.members[i].source == NULL)
             TRY(plan_alone(&graph, i, i == graph.driver ? request->order : (struct order){ 0 }));
     }
-    if (graph.driver != NO_MEMBER && planner->bound->embedded != NULL && !join_graph_matches_once(&graph))
+    if (graph.driver != NO_MEMBER && planner->bound->taken_from != NULL && !join_graph_matches_once(&graph))
         planner->result->matches_once = false;
     const struct join_step *steps;
     TRY(join_order_choose(&graph, request, &steps));

@@ -266,7 +266,7 @@ static int plan_limit(struct planner *planner, const struct rel *rel, struct pla
             planner->diag, ERR_JOIN_CUT_SHORT, rel->span,
             "A row taken from %s can match several rows in this join, and the row limit "
             "could lose some of them. Join on a primary or unique key, or leave out the limit.",
-            planner->bound->embedded->source->table->layout.name);
+            planner->bound->taken_from->table->layout.name);
     TRY(add_node(planner, PLAN_LIMIT, plan));
     (*plan)->limit = below.limit;
     if (rel->limit.count != NULL)

@@ -185,7 +185,7 @@ struct statement_plan {
     const struct bound_statement *bound;
     const struct plan *root;
     struct subquery_plan *subqueries; /* by subquery->index */
-    bool matches_once;                /* no join gives several rows for one that bound->embedded took */
+    bool matches_once;                /* no join gives several rows for one of bound->taken_from */
     unsigned disabled;                /* as in the context */
 };
 

@@ -6,11 +6,11 @@
 #include "storage/counter.h"
 #include "storage/crash_point.h"
 #include "storage/flush.h"
-#include "txn/change_log.h"
 #include "txn/latest.h"
 #include "txn/pinned.h"
 #include "txn/ring.h"
 #include "txn/schema.h"
+#include "txn/subscription_state.h"
 
 /* One tree's part of a commit. */
 struct application {
@@ -20,6 +20,7 @@ struct application {
     struct table_state *table;
     uint64_t syskey_shift;
     bool keeps_log;
+    bool concerns_subscriptions;
     struct buffer *key; /* of the entry in hand, with its final SYSKEY */
     struct buffer *old_value;
     bool is_new_key;
@@ -59,27 +60,24 @@ static int save_versions(struct application *work)
     return STATUS_OK;
 }
 
+static int append_to_log(struct application *work, struct slice key, const struct write_entry *entry)
+{
+    struct record record;
+    if (!work->keeps_log)
+        return STATUS_OK;
+    if (!record_of(key, entry->value, 0, &record))
+        return txn_damaged(work->txn);
+    return log_append(work->txn, work->table, (struct log_position){ work->commit->number, entry->order },
+                      &record);
+}
+
 static int publish(struct application *work, const struct write_entry *entry)
 {
     struct txn *txn = work->txn;
     work->tree->published++;
     if (work->table->claims[CLAIM_CONSUMER] != 0)
         ring_push(txn->board, work->table, buffer_slice(work->key));
-    if (!work->keeps_log)
-        return STATUS_OK;
-    struct record record;
-    if (!record_of(buffer_slice(work->key), entry->value, 0, &record))
-        return txn_damaged(txn);
-    txn->value.length = 0;
-    TRY(buffer_append_counted(&txn->value, record.key));
-    TRY(buffer_append_slice(&txn->value, record.row));
-    struct log_key key;
-    txn->works_for_others = true;
-    work->tree->logged_bytes += sizeof key + txn->value.length;
-    return tree_put(
-        &txn->link, TREE_CHANGES,
-        log_key(&key, work->table->id, (struct log_position){ work->commit->number, entry->order }),
-        buffer_slice(&txn->value));
+    return append_to_log(work, buffer_slice(work->key), entry);
 }
 
 static int apply_entry(struct application *work, const struct write_entry *entry)
@@ -87,6 +85,8 @@ static int apply_entry(struct application *work, const struct write_entry *entry
     struct txn *txn = work->txn;
     bool is_row = work->tree->tree == work->tree->table;
     bool deletes = (entry->flags & WRITE_DELETES) != 0;
+    if (work->tree->tree & WRITE_TREE_OF_LOG)
+        return append_to_log(work, slice_from(entry->key, sizeof entry->order), entry);
     TRY(take_key(work, entry->key));
     bool may_be_stored = !work->is_new_key && (!is_row || (entry->flags & WRITE_REPLACES) != 0);
     if (may_be_stored && work->table->claims[CLAIM_PIN] != 0)
@@ -106,14 +106,6 @@ static int apply_entry(struct application *work, const struct write_entry *entry
     return is_row && (entry->flags & WRITE_IS_QUIET) == 0 ? publish(work, entry) : STATUS_OK;
 }
 
-static bool has_subscriber(struct board *board, const struct table_state *table)
-{
-    const struct claim *claim = claim_first(board, table, CLAIM_SUBSCRIBER);
-    while (claim != NULL && claim->subscriber.has_overflowed)
-        claim = claim_next(board, claim);
-    return claim != NULL;
-}
-
 static int apply_tree(struct application *work)
 {
     struct txn *txn = work->txn;
@@ -127,7 +119,8 @@ static int apply_tree(struct application *work)
         work->table->last_move_commit = work->commit->number;
     if (work->tree->table == CATALOG_TABLE)
         txn->board->schema_commit = work->commit->number;
-    work->keeps_log = has_subscriber(txn->board, work->table);
+    work->keeps_log = log_is_followed(txn->board, work->table);
+    work->concerns_subscriptions |= work->table->claims[CLAIM_SUBSCRIPTION] != 0;
     work->tree->added_rows = 0;
 
     struct write_set *writes = work->commit->writes;
@@ -138,42 +131,61 @@ static int apply_tree(struct application *work)
     }
 }
 
+static int apply_trees(struct application *work)
+{
+    for (work->tree = work->commit->writes->trees; work->tree != NULL; work->tree = work->tree->next) {
+        if (work->tree->tree == TREE_SYSTEM)
+            continue;
+        TRY(end_is_ok(apply_tree(work)));
+        TRY(subscription_check_limits(work->txn, work->table));
+        crash_point("commit.applying");
+    }
+    return STATUS_OK;
+}
+
 static int apply_all(struct application *work)
 {
     const struct commit *commit = work->commit;
-    for (work->tree = commit->writes == NULL ? NULL : commit->writes->trees; work->tree != NULL;
-         work->tree = work->tree->next) {
-        TRY(end_is_ok(apply_tree(work)));
-        crash_point("commit.applying");
-    }
+    bool changes_subscriptions = write_set_tree(commit->writes, TREE_SYSTEM) != NULL;
+    work->concerns_subscriptions = changes_subscriptions;
+    if (changes_subscriptions)
+        TRY(subscription_begin_commit(work->txn, commit->writes, commit->number));
+    if (commit->writes != NULL)
+        TRY(apply_trees(work));
+    if (changes_subscriptions)
+        TRY(subscription_finish_commit(work->txn, commit->writes));
     return commit->also(work->txn, commit->context);
 }
 
-static void tell_subscribers(struct txn *txn, struct table_state *table, uint64_t bytes)
+/* Takes back what the board was told of the logs, by a commit that has failed. */
+static void retract(const struct application *work)
 {
-    for (struct claim *claim = claim_first(txn->board, table, CLAIM_SUBSCRIBER); claim != NULL;
-         claim = claim_next(txn->board, claim)) {
-        claim->subscriber.backlog += bytes;
-        if (claim->subscriber.backlog > claim->subscriber.backlog_limit &&
-            !claim->subscriber.has_overflowed) {
-            claim->subscriber.has_overflowed = true;
-            litter_note(txn->board, table);
-        }
-        link_wake(&txn->link, claim->slot);
+    struct link *link = &work->txn->link;
+    const struct write_set *writes = work->commit->writes;
+    for (const struct write_tree *tree = writes == NULL ? NULL : writes->trees; tree != NULL;
+         tree = tree->next) {
+        struct table_state *table;
+        if (tree->table != 0 && board_table(link, tree->table, &table) == STATUS_OK)
+            log_retract(table, work->commit->number);
     }
+    if (work->concerns_subscriptions)
+        link_area_is_suspect(link);
 }
 
 static void announce(struct txn *txn, const struct commit *commit, const struct write_tree *tree)
 {
     struct table_state *table;
-    if (tree->tree != tree->table || board_table(&txn->link, tree->table, &table) != STATUS_OK)
+    if ((tree->tree & ~WRITE_TREE_OF_LOG) != tree->table ||
+        board_table(&txn->link, tree->table, &table) != STATUS_OK)
+        return;
+    if (table->last_logged_commit == commit->number)
+        log_announce(txn, table);
+    if (tree->tree != tree->table)
         return;
     table->rows += tree->added_rows;
     if (commit->is_own)
         held_table_find(txn, tree->table)->changed_rows = tree->replaced;
     ring_wake_consumers(&txn->link, table, tree->published);
-    if (tree->logged_bytes > 0)
-        tell_subscribers(txn, table, tree->logged_bytes);
     for (const struct claim *claim = claim_first(txn->board, table, CLAIM_WATCHER); claim != NULL;
          claim = claim_next(txn->board, claim))
         link_wake(&txn->link, claim->slot);
@@ -196,6 +208,8 @@ int apply_commit(struct txn *txn, struct commit *commit)
         status = tree_update_end(link, apply_all(&work));
     crash_point("commit.logged");
     flush_note_commit(link, commit->number);
+    if (status != STATUS_OK)
+        retract(&work);
     TRY(status);
 
     if (commit->is_own)

@@ -119,6 +119,8 @@ void board_unclaim(struct board *board, struct claim *claim)
 {
     claim->in_use = false;
     board_order_stores();
+    if (claim->kind == CLAIM_LOCK)
+        claim_table(board, claim)->counts.rolled_back += claim->lock.rows_taken;
     int *link = &claim_table(board, claim)->claims[claim->kind];
     while (&board->claims[*link] != claim)
         link = &board->claims[*link].next;
@@ -128,6 +130,7 @@ void board_unclaim(struct board *board, struct claim *claim)
 
 void board_repair(struct board *board)
 {
+    board->repairs++;
     memset(board->buckets, 0, sizeof board->buckets);
     memset(board->ring_in_use, 0, sizeof board->ring_in_use);
     for (int i = 1; i <= board->table_limit; i++) {
@@ -138,6 +141,7 @@ void board_repair(struct board *board)
         chain_table(board, table);
         board->ring_in_use[table->ring] = true;
         table->rows_are_known = false;
+        table->rows_are_exact = false;
     }
     board->free_claims = 0;
     for (int i = 1; i <= board->claim_limit; i++) {

@@ -7,6 +7,7 @@
 #define TXN_BOARD_H
 
 #include "storage/link.h"
+#include "txn/notice.h"
 
 enum {
     BOARD_VERSION = 1,
@@ -16,6 +17,7 @@ enum {
     BOARD_RINGS = 512,
     RING_BYTES = 64 * 1024,
     NO_SLOT = -1,
+    TRANSACTION_ENDED = -1,
 };
 
 /* Keeps the compiler from moving a store across the one that makes it count. */
@@ -38,15 +40,36 @@ struct peer {
     atomic_bool left_claims;      /* some of its claims are abandoned */
     struct slot_set blockers;
     struct slot_set awaited; /* it wants waking when these let go, but does not sleep for them */
+    _Atomic int64_t began;   /* its transaction; 0 if there is none, or TRANSACTION_ENDED: see ending.c */
+    _Atomic uint64_t ender_session;
+    atomic_int ender_pid;
 };
 
 enum claim_kind {
-    CLAIM_LOCK,       /* a transaction's locks on the table */
-    CLAIM_PIN,        /* a snapshot */
-    CLAIM_CONSUMER,   /* a dequeue cursor */
-    CLAIM_SUBSCRIBER, /* a channel cursor */
-    CLAIM_WATCHER,    /* wants waking at each commit, and nothing more */
+    CLAIM_LOCK,         /* a transaction's locks on the table */
+    CLAIM_PIN,          /* a snapshot */
+    CLAIM_CONSUMER,     /* a dequeue cursor */
+    CLAIM_SUBSCRIBER,   /* a channel cursor, or one that reads a subscription */
+    CLAIM_SUBSCRIPTION, /* a copy of what is stored, with no slot */
+    CLAIM_BACKLOG,      /* a look at a subscription as it was, for which the log is kept */
+    CLAIM_WATCHER,      /* wants waking at each commit, and nothing more */
     CLAIM_KIND_COUNT
+};
+
+struct log_position {
+    uint64_t commit;
+    uint64_t order;
+};
+
+struct log_size {
+    uint64_t rows;
+    uint64_t bytes;
+};
+
+/* A place in a table's change log, and how much had been logged before it. */
+struct log_mark {
+    struct log_position position;
+    struct log_size passed;
 };
 
 /* One connection's interest in one table. Claims and tables refer to each other by index, from 1; 0 is none.
@@ -66,6 +89,9 @@ struct claim {
             bool locks_keys; /* every unique key that is not in the table */
             int64_t wanted_since;
             uint64_t rows_through;
+            int64_t since;
+            int64_t rows_held;
+            int64_t rows_taken; /* by embedded statements */
         } lock;
         struct {
             uint64_t commit; /* the table's last commit when it was taken */
@@ -77,12 +103,15 @@ struct claim {
             bool has_baton; /* it was woken for a row, and must see that someone takes it */
         } consumer;
         struct {
-            uint64_t commit; /* the log before this commit and order is of no more use to it */
-            uint64_t order;
-            uint64_t backlog; /* bytes */
-            uint64_t backlog_limit;
+            struct log_mark mark;  /* the log before this is of no more use to it */
+            uint64_t limit;        /* on the bytes behind */
+            uint64_t subscription; /* that it is or reads, or 0 */
             bool has_overflowed;
-        } subscriber;
+            bool has_turn;                 /* to read the subscription */
+            atomic_bool is_ended;          /* that is being dropped */
+            _Atomic uint32_t rows_in_hand; /* before the mark, but not yet fetched */
+            _Atomic uint32_t bytes_in_hand;
+        } subscriber; /* and the two kinds after it */
     };
 };
 
@@ -97,8 +126,14 @@ struct table_state {
     bool has_litter;           /* versions or log entries that nobody needs */
     bool rows_are_known;
     bool identity_is_known;
-    int64_t rows; /* estimated */
+    bool rows_are_exact;
+    int64_t rows;      /* how many more it has than when this entry was made */
+    int64_t base_rows; /* how many it had then: estimated once `rows_are_known`, or counted */
+    struct table_counts counts;
     uint64_t identities_used;
+    struct log_size logged;        /* in all; only differences mean anything */
+    struct log_size logged_before; /* the commit below */
+    uint64_t last_logged_commit;
     int ring;
     uint64_t ring_tail; /* positions count every byte ever pushed; nothing before the tail can be read */
     uint64_t ring_head;
@@ -111,6 +146,7 @@ struct board {
     _Atomic int64_t last_sweep;
     uint64_t last_sync_commit;
     uint64_t hash_seed;
+    uint64_t repairs;
     uint32_t lock_table; /* see row_lock.c */
     uint64_t lock_cells_used;
     int table_limit; /* no entry above these has ever been used, or has disk space */
@@ -124,6 +160,7 @@ struct board {
     struct table_state tables[BOARD_TABLES + 1];
     struct claim claims[BOARD_CLAIMS + 1];
     char rings[BOARD_RINGS][RING_BYTES];
+    struct notice notices[LIMIT_CONNECTIONS];
 };
 
 static inline struct board *board_of(const struct link *link)

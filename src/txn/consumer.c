@@ -186,6 +186,7 @@ static int take(struct consumer *consumer, const struct record *record, enum fin
     }
     TRY(status);
     TRY(row_lock_try(txn, held, record, consumer->options.mode, false));
+    TRY(tally_add(txn, held, 0, 1));
     consumer->sync_commit = latest_sync_commit(claim_table(txn->board, held->claim), record);
     return keep_record(consumer, record);
 }

@@ -15,7 +15,8 @@ static int measure_rows(struct txn *txn, struct table_state *table, struct tree_
     double share = 0;
     if (sample->count > 1)
         TRY(tree_position(&txn->link, table->id, sample->entries[sample->count - 1].key, &share));
-    table->rows = share > 0 ? (int64_t)((sample->count - 1) / share + 0.5) : sample->count;
+    int64_t rows = share > 0 ? (int64_t)((sample->count - 1) / share + 0.5) : sample->count;
+    table->base_rows = rows - table->rows;
     table->rows_are_known = true;
     return STATUS_OK;
 }
@@ -25,9 +26,10 @@ static int committed_rows(struct txn *txn, uint64_t id, double *rows)
     struct table_state *table;
     TRY(board_table(&txn->link, id, &table));
     struct tree_batch sample = { 0 };
-    int status = table->rows_are_known && table->rows >= 0 ? STATUS_OK : measure_rows(txn, table, &sample);
+    bool is_usable = table->rows_are_known && table->base_rows + table->rows >= 0;
+    int status = is_usable ? STATUS_OK : measure_rows(txn, table, &sample);
     tree_batch_free(&sample);
-    *rows = (double)table->rows;
+    *rows = (double)(table->base_rows + table->rows);
     return status;
 }
 
@@ -48,7 +50,7 @@ int scan_forget_estimate(struct txn *txn, const struct layout *layout)
     TRY(txn_enter(txn));
     int status = board_table(&txn->link, layout->id, &table);
     if (status == STATUS_OK)
-        table->rows_are_known = false;
+        table->rows_are_known = table->rows_are_exact;
     txn_leave(txn);
     return status;
 }

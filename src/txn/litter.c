@@ -48,17 +48,10 @@ static int delete_versions(struct txn *txn, struct table_state *table)
 
 static int trim_log(struct txn *txn, const struct table_state *table)
 {
-    struct log_position hindmost = LOG_END;
-    for (const struct claim *claim = claim_first(txn->board, table, CLAIM_SUBSCRIBER); claim != NULL;
-         claim = claim_next(txn->board, claim)) {
-        struct log_position position = { claim->subscriber.commit, claim->subscriber.order };
-        if (!claim->subscriber.has_overflowed && log_is_before(position, hindmost))
-            hindmost = position;
-    }
     struct log_key low;
     struct log_key high;
     return delete_some(txn, TREE_CHANGES, log_key(&low, table->id, LOG_START),
-                       log_key(&high, table->id, hindmost));
+                       log_key(&high, table->id, log_hindmost(txn->board, table)));
 }
 
 /* STATUS_END if there was nothing more. */
@@ -83,6 +76,8 @@ static int collect_some(struct txn *txn)
 /* Litter that cannot be deleted now stays for the next to try, so a failure is not the caller's. */
 void litter_collect(struct txn *txn, bool all)
 {
+    all |= txn->made_litter;
+    txn->made_litter = false;
     if (!txn->board->has_litter || txn_is_inherited(txn))
         return;
     bool had_failed = diag_failed(txn->diag);
@@ -101,9 +96,36 @@ static int empty_tree(struct txn *txn, uint64_t tree)
         TRY(delete_some(txn, tree, slice_of(NULL, 0), slice_of(NULL, 0)));
 }
 
-/* Inside the first visit to a new board, when there are no pins and no subscribers. */
+/* Moves *table on to the next that has a log. */
+static int find_logged_table(struct txn *txn, uint64_t *table)
+{
+    struct tree_cursor cursor;
+    struct log_key key;
+    TRY(tree_cursor_open(&txn->link, TREE_CHANGES, &cursor));
+    int status = tree_cursor_seek(&cursor, log_key(&key, *table + 1, LOG_START));
+    if (status == STATUS_OK && cursor.entry.key.length != sizeof key)
+        status = txn_damaged(txn);
+    if (status == STATUS_OK)
+        *table = get_u64(cursor.entry.key.data);
+    return first_error(status, tree_cursor_close(&cursor));
+}
+
+static int trim_all_logs(struct txn *txn)
+{
+    for (uint64_t id = 0;;) {
+        struct table_state *table;
+        TRY(find_logged_table(txn, &id));
+        TRY(board_table(&txn->link, id, &table));
+        int status = STATUS_OK;
+        while (status == STATUS_OK)
+            status = trim_log(txn, table);
+        TRY(end_is_ok(status));
+    }
+}
+
+/* Inside the first visit to a new board, when there are subscriptions but no pins and no subscribers. */
 int litter_clear_all(struct txn *txn)
 {
     TRY(end_is_ok(empty_tree(txn, TREE_VERSIONS)));
-    return end_is_ok(empty_tree(txn, TREE_CHANGES));
+    return end_is_ok(trim_all_logs(txn));
 }

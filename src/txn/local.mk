@@ -1,15 +1,18 @@
 core_sources += \
+	src/txn/activity.c src/txn/activity.h \
 	src/txn/apply.c \
 	src/txn/baton.c src/txn/baton.h \
 	src/txn/board.c src/txn/board.h \
-	src/txn/change_log.h \
+	src/txn/change_log.c src/txn/change_log.h \
 	src/txn/consumer.c src/txn/consumer.h \
+	src/txn/ending.c \
 	src/txn/estimate.c \
 	src/txn/image.c src/txn/image.h \
 	src/txn/latest.c src/txn/latest.h \
 	src/txn/layout.c src/txn/layout.h \
 	src/txn/litter.c \
 	src/txn/lock.c src/txn/lock.h \
+	src/txn/notice.c src/txn/notice.h \
 	src/txn/numbering.c \
 	src/txn/peers.c \
 	src/txn/pinned.c src/txn/pinned.h \
@@ -21,7 +24,11 @@ core_sources += \
 	src/txn/stage.c src/txn/stage.h \
 	src/txn/state.h \
 	src/txn/subscriber.c src/txn/subscriber.h \
+	src/txn/subscription.c src/txn/subscription.h \
+	src/txn/subscription_state.h \
+	src/txn/subscription_store.c \
 	src/txn/table_lock.c \
+	src/txn/tally.c \
 	src/txn/txn.c src/txn/txn.h \
 	src/txn/unique.c src/txn/unique.h \
 	src/txn/visit.c \

@@ -96,7 +96,10 @@ int unlock_last_row(struct txn *txn, const struct layout *layout, struct slice k
         return STATUS_OK;
     TRY(txn_enter(txn));
     int status = row_lock_release_last(txn);
-    struct table_state *table = claim_table(txn->board, held_table_find(txn, layout->id)->claim);
+    struct held_table *held = held_table_find(txn, layout->id);
+    if (status == STATUS_OK && txn->last_lock_is_first)
+        status = tally_add(txn, held, -1, 0);
+    struct table_state *table = claim_table(txn->board, held->claim);
     ring_push(txn->board, table, key);
     ring_wake_consumers(&txn->link, table, 1);
     wait_wake_blocked(txn, txn->link.slot);

@@ -4,7 +4,7 @@
 
 #include "storage/crash_point.h"
 #include "txn/ring.h"
-#include "txn/state.h"
+#include "txn/subscription_state.h"
 
 /* Asking the kernel costs a system call, so an answer is trusted for this long. */
 #define PROBE_INTERVAL MILLISECOND
@@ -28,8 +28,10 @@ void claim_release(struct txn *txn, struct claim *claim)
         claim->slot = NO_SLOT;
         return;
     }
-    if (kind == CLAIM_SUBSCRIBER)
+    if (kind == CLAIM_SUBSCRIBER || kind == CLAIM_BACKLOG)
         litter_note(board, table);
+    if (kind == CLAIM_SUBSCRIBER && claim->subscriber.has_turn)
+        subscription_wake_readers(txn, table, claim->subscriber.subscription);
     if (kind == CLAIM_LOCK)
         ring_overtake(table);
     bool had_baton = kind == CLAIM_CONSUMER && claim->consumer.has_baton;
@@ -131,6 +133,7 @@ static int start_board(struct txn *txn)
 {
     txn->board->hash_seed = hash_mix((uint64_t)clock_utc(), (uint64_t)getpid() * 0x9E3779B97F4A7C15U | 1);
     board_repair(txn->board);
+    TRY(subscription_load_all(txn));
     TRY(image_apply(txn, 0, 0));
     TRY(tree_sweep(&txn->link, 0));
     TRY(litter_clear_all(txn));
@@ -143,6 +146,7 @@ static int repair_board(struct txn *txn)
 {
     struct board *board = txn->board;
     board_repair(board);
+    TRY(subscription_load_all(txn));
     for (int i = 1; i <= board->table_limit; i++)
         ring_overtake(&board->tables[i]);
     for (int slot = 0; slot < link_slot_limit(&txn->link); slot++)

@@ -28,6 +28,8 @@ struct snapshot {
     uint64_t schema_version;
     uint64_t last_commit;
     uint64_t sync_commit;
+    bool keeps_backlogs;    /* it is to freeze a transaction */
+    struct buffer backlogs; /* of struct past_backlog */
     int pin_count;
     struct pin pins[];
 };

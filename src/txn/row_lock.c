@@ -247,6 +247,9 @@ int row_lock_try(struct txn *txn, struct held_table *held, const struct record *
         return STATUS_OK;
     if (probe.is_blocked)
         return STATUS_WAIT;
+    txn->last_lock_is_first = probe.own_step == 0;
+    if (txn->last_lock_is_first)
+        TRY(tally_add(txn, held, 1, 0));
     if (probe.is_covered || (covers_row(held->claim, record) && !probe.is_shared))
         return STATUS_OK;
 

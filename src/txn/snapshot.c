@@ -6,6 +6,7 @@
 #include "storage/counter.h"
 #include "txn/pinned.h"
 #include "txn/schema.h"
+#include "txn/subscription_state.h"
 
 int snapshot_create(struct txn *txn, const uint64_t *tables, int table_count, struct snapshot **snapshot)
 {
@@ -28,6 +29,7 @@ void snapshot_free(struct snapshot *snapshot)
     if (snapshot == NULL)
         return;
     snapshot_release(snapshot);
+    subscription_drop_backlogs(snapshot->txn, &snapshot->backlogs);
     free(snapshot);
 }
 
@@ -79,8 +81,11 @@ int snapshot_pin(struct snapshot *snapshot)
     }
     snapshot->last_commit = counter_last(&txn->link, COUNTER_COMMIT);
     snapshot->sync_commit = 0;
-    for (int i = 0; i < snapshot->pin_count; i++)
-        TRY(move_pin(snapshot, &snapshot->pins[i]));
+    for (struct pin *pin = snapshot->pins; pin < snapshot->pins + snapshot->pin_count; pin++) {
+        TRY(move_pin(snapshot, pin));
+        if (snapshot->keeps_backlogs)
+            TRY(subscription_keep_backlogs(txn, claim_table(txn->board, pin->claim), &snapshot->backlogs));
+    }
     snapshot->schema_version = txn_schema_version(txn);
     return STATUS_OK;
 }
@@ -138,6 +143,7 @@ int snapshot_freeze_transaction(struct txn *txn, const uint64_t *tables, int tab
 {
     struct snapshot *snapshot;
     TRY(snapshot_create(txn, tables, table_count, &snapshot));
+    snapshot->keeps_backlogs = true;
     int status = snapshot_take(snapshot);
     if (status == STATUS_OK && snapshot->schema_version != schema_version)
         status = STATUS_AGAIN;

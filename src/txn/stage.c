@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/limits.h"
+#include "storage/tree.h"
 
 void stage_start_afresh(struct stage *stage)
 {
@@ -45,17 +46,23 @@ int stage_read_old(struct stage *stage, const struct layout *layout, const struc
     return layout_read_all(layout, stage->diag, old, stage->old_values);
 }
 
-static int tree_for(struct stage *stage, const struct layout *layout, int key, struct write_tree **tree)
+/* `layout` is NULL for a tree that is no table's. */
+static int find_tree(struct stage *stage, uint64_t id, const struct layout *layout, struct write_tree **tree)
 {
     if (stage->writes == NULL)
         TRY_ALLOC(stage->writes = write_set_create(stage->diag, stage->budget));
-    *tree = write_set_tree(stage->writes, layout->keys[key].tree);
+    *tree = write_set_tree(stage->writes, id);
     if (*tree != NULL)
         return STATUS_OK;
-    TRY_ALLOC(*tree = write_set_add_tree(stage->writes, layout->keys[key].tree));
-    (*tree)->table = layout->id;
-    (*tree)->ends_in_syskey = layout->has_syskey;
+    TRY_ALLOC(*tree = write_set_add_tree(stage->writes, id));
+    (*tree)->table = layout == NULL ? 0 : layout->id;
+    (*tree)->ends_in_syskey = layout != NULL && layout->has_syskey;
     return STATUS_OK;
+}
+
+static int tree_for(struct stage *stage, const struct layout *layout, int key, struct write_tree **tree)
+{
+    return find_tree(stage, layout->keys[key].tree, layout, tree);
 }
 
 static int check_key_size(struct stage *stage, const struct layout *layout, int key, size_t size)
@@ -177,4 +184,27 @@ int stage_rewrite(struct stage *stage, uint64_t step, const struct layout *layou
     TRY(buffer_append_varint(&stage->value, 0));
     TRY(buffer_append_slice(&stage->value, row));
     return put_row(stage, step, layout, key, WRITE_REPLACES | WRITE_IS_QUIET);
+}
+
+int stage_system_entry(struct stage *stage, const struct write_entry *entry)
+{
+    struct write_tree *tree;
+    TRY(find_tree(stage, TREE_SYSTEM, NULL, &tree));
+    return write_set_put(stage->writes, tree, entry);
+}
+
+/* The entry's key is its order and then the table key, since the same row may be published many times. */
+int stage_logged_row(struct stage *stage, uint64_t step, const struct layout *layout,
+                     const struct value *values)
+{
+    struct write_tree *tree;
+    TRY(find_tree(stage, layout->id | WRITE_TREE_OF_LOG, layout, &tree));
+    uint64_t order = ++stage->writes->last_order;
+    stage->table_key.length = 0;
+    TRY(buffer_append_u64(&stage->table_key, order));
+    TRY(layout_append_key(&stage->table_key, layout, 0, values));
+    TRY(encode_row(stage, layout, values));
+    return write_set_put(stage->writes, tree,
+                         &(struct write_entry){ buffer_slice(&stage->table_key), buffer_slice(&stage->value),
+                                                step, order, 0 });
 }

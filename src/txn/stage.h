@@ -46,4 +46,9 @@ int stage_index_entry(struct stage *stage, uint64_t step, const struct layout *l
 int stage_rewrite(struct stage *stage, uint64_t step, const struct layout *layout, struct slice key,
                   struct slice row);
 
+/* For subscriptions: an entry for TREE_SYSTEM, and a row that is only published. */
+int stage_system_entry(struct stage *stage, const struct write_entry *entry);
+int stage_logged_row(struct stage *stage, uint64_t step, const struct layout *layout,
+                     const struct value *values);
+
 #endif

@@ -4,10 +4,18 @@
 
 #include "base/clock.h"
 #include "storage/tree.h"
+#include "txn/activity.h"
 #include "txn/board.h"
 #include "txn/lock.h"
 #include "txn/stage.h"
 #include "txn/txn.h"
+
+/* Rows of one table; see tally.c. */
+struct tally {
+    int64_t held;
+    int64_t taken;
+    int64_t discarded;
+};
 
 /* What the transaction holds in one table. A step of 0 means "not held". */
 struct held_table {
@@ -27,6 +35,8 @@ struct held_table {
     uint64_t changed_rows;     /* committed rows that the commit deleted or updated */
     struct buffer locked_keys; /* counted keys, for telling consumers of their release */
     bool locked_too_many;      /* `locked_keys` is not complete */
+    struct tally tally;
+    struct buffer marks;
 };
 
 /* A tree that DDL has created or dropped. */
@@ -64,6 +74,7 @@ struct txn {
     uint64_t earlier_schema_step;
     struct write_set *deferred; /* rows of the running UPDATE whose unique keys collided */
     uint64_t last_lock;         /* the hash that lock_row has just locked, or 0 */
+    bool last_lock_is_first;    /* that row was not held before */
     uint64_t undo_count;        /* rollbacks and undone steps so far */
 
     struct slot_set blockers; /* who stood in the way of the last lock request */
@@ -72,7 +83,12 @@ struct txn {
     int64_t give_up_at;       /* see txn_bound_lock_waits */
     bool is_only_queued;      /* the blockers hold nothing in the way: they asked first */
     bool works_for_others;    /* its commit saved versions or logged rows, for connections that may be dead */
+    bool made_litter;         /* and is to clear all of it */
     struct consumer *consumers;
+
+    struct notice *notice;
+    uint64_t noticed[NOTICE_TEXTS]; /* the number of the statement in each of its texts */
+    struct ender ender;
 
     struct buffer key; /* scratch, within one call */
     struct buffer value;
@@ -98,6 +114,20 @@ int peers_check(struct txn *txn, int slot, bool *was_cleared);
 int peers_clear_transaction(struct txn *txn, int slot);
 void claim_release(struct txn *txn, struct claim *claim);
 
+/* ending.c */
+int ending_check(struct txn *txn);
+int ending_forestall(struct txn *txn);
+void ending_accept(struct txn *txn);
+
+/* notice.c: inside a visit. */
+int notice_put_up(struct txn *txn);
+void notice_read(const struct notice *notice, struct connection_activity *activity);
+
+/* tally.c: inside a visit. */
+int tally_add(struct txn *txn, struct held_table *held, int rows_held, int rows_taken);
+void tally_undo(struct txn *txn, struct held_table *held, uint64_t step);
+void tally_commit(struct txn *txn, const struct held_table *held);
+
 /* litter.c: outside a visit. */
 void litter_note(struct board *board, struct table_state *table);
 void litter_collect(struct txn *txn, bool all);
@@ -118,6 +148,7 @@ int64_t wait_lock_timeout(const struct txn *txn, uint64_t table);
 /* table_lock.c; the "try" calls need a visit, and give STATUS_WAIT with txn->blockers set. */
 struct held_table *held_table_find(const struct txn *txn, uint64_t id);
 int table_lock_try(struct txn *txn, uint64_t id, enum table_mode mode, struct held_table **held);
+int table_lock_test(struct txn *txn, uint64_t id, enum table_mode mode);
 void table_lock_stop_wanting(struct txn *txn);
 void table_lock_release(struct txn *txn, uint64_t step, bool committed);
 

@@ -7,11 +7,23 @@
 struct txn;
 struct snapshot;
 struct subscriber;
+struct subscription;
 
 /* If `snapshot` is not NULL it is taken at the same moment, of committed work only, so that between them the
  * two give each row version once. */
 int subscriber_open(struct txn *txn, const struct layout *layout, struct snapshot *snapshot,
                     struct subscriber **subscriber);
+
+/* Reads a subscription, in turn with other readers. Each row moves it on, in the transaction's present step,
+ * and undoing that moves the subscriber back. The argument is copied, but not what it points to. */
+int subscriber_open_subscription(struct txn *txn, const struct subscription *subscription,
+                                 struct subscriber **subscriber);
+
+/* Looks at a subscription's committed backlog, as it is now or was at a frozen transaction's moment, and
+ * leaves it as it is. subscriber_next then gives STATUS_END in place of STATUS_WAIT. */
+int subscriber_open_backlog(struct txn *txn, const struct subscription *subscription,
+                            struct subscriber **subscriber);
+
 void subscriber_close(struct subscriber *subscriber);
 
 /* ERR_TABLE_LOST once DDL has ended the table's streams. Costs no visit. */

@@ -42,7 +42,12 @@ static int add_held_table(struct txn *txn, uint64_t id, struct held_table **held
     TRY(board_table(&txn->link, id, &table));
     TRY(board_claim(&txn->link, table, CLAIM_LOCK, &claim));
     *held = &txn->tables[txn->table_count++];
-    **held = (struct held_table){ .id = id, .claim = claim, .locked_keys = (*held)->locked_keys };
+    **held = (struct held_table){
+        .id = id, .claim = claim, .locked_keys = (*held)->locked_keys, .marks = (*held)->marks
+    };
+    (*held)->marks.length = 0;
+    claim->lock.since = clock_coarse();
+    activity_note_begin(txn);
     (*held)->locked_keys.length = 0;
     return STATUS_OK;
 }
@@ -100,8 +105,25 @@ int table_lock_try(struct txn *txn, uint64_t id, enum table_mode mode, struct he
     return STATUS_OK;
 }
 
+/* Whether anyone else who is alive holds a lock in the way. Takes none. */
+int table_lock_test(struct txn *txn, uint64_t id, enum table_mode mode)
+{
+    struct table_state *table;
+    TRY(board_table(&txn->link, id, &table));
+    TRY(peers_check_table(txn, table));
+    int holders = 0;
+    for (const struct claim *other = claim_first(txn->board, table, CLAIM_LOCK); other != NULL;
+         other = claim_next(txn->board, other)) {
+        if (other->slot != txn->link.slot && (other->lock.held & conflicts[mode]) != 0)
+            wait_add_blocker(txn, other->slot, holders++ == 0);
+    }
+    return holders > 0 ? STATUS_WAIT : STATUS_OK;
+}
+
 void table_lock_stop_wanting(struct txn *txn)
 {
+    if (ending_is_pending(txn))
+        return;
     for (int i = 0; i < txn->table_count; i++) {
         if (txn->tables[i].claim->lock.wanted != 0) {
             txn->tables[i].claim->lock.wanted = 0;
@@ -182,6 +204,10 @@ void table_lock_release(struct txn *txn, uint64_t step, bool committed)
             announce_release(txn, held);
         if (committed && held->seized_step != 0)
             schema_end_streams(txn, claim_table(txn->board, held->claim));
+        if (committed)
+            tally_commit(txn, held);
+        else
+            tally_undo(txn, held, step);
         if (step == 0)
             board_unclaim(txn->board, held->claim);
         else

@@ -12,7 +12,13 @@ static int join_board(struct txn *txn)
 {
     TRY(peers_sweep(txn));
     TRY(link_take_slot(&txn->link));
+    int status = notice_put_up(txn);
+    if (status != STATUS_OK) {
+        link_free_slot(&txn->link, txn->link.slot);
+        return status;
+    }
     txn->peer = &txn->board->peers[txn->link.slot];
+    txn->peer->began = 0;
     txn->step = txn->peer->top_step + 1;
     txn->first_step = txn->step;
     return STATUS_OK;
@@ -74,8 +80,10 @@ int txn_close(struct txn *txn)
     int status = link_close(&txn->link);
     write_forget_deferred(txn);
     stage_free(&txn->stage);
-    for (int i = 0; i < txn->table_capacity; i++)
+    for (int i = 0; i < txn->table_capacity; i++) {
         buffer_free(&txn->tables[i].locked_keys);
+        buffer_free(&txn->tables[i].marks);
+    }
     free(txn->tables);
     buffer_free(&txn->tree_changes);
     buffer_free(&txn->key);
@@ -115,6 +123,7 @@ static void sweep_own_trees(struct txn *txn)
 static void release_everything(struct txn *txn, bool committed)
 {
     row_lock_release_all(txn->peer);
+    atomic_store_explicit(&txn->peer->began, 0, memory_order_relaxed);
     txn->peer->has_images = false;
     table_lock_release(txn, 0, committed);
     wait_note_unblocked(txn);
@@ -154,8 +163,9 @@ static int commit_in_one_visit(struct txn *txn, struct commit *commit)
 int txn_commit(struct txn *txn)
 {
     if (txn->table_count == 0) {
-        start_afresh(txn);
-        return STATUS_OK;
+        int status = ending_forestall(txn);
+        txn_rollback(txn);
+        return status;
     }
     struct commit commit = { .writes = txn->stage.writes, .is_own = true, .also = commit_bookkeeping };
     int status = commit_in_one_visit(txn, &commit);
@@ -175,17 +185,28 @@ int txn_commit(struct txn *txn)
     return STATUS_OK;
 }
 
+/* Whoever ended the transaction has released it, unless that failed or died half way. */
+static int release_uncommitted(struct txn *txn)
+{
+    if (ending_is_pending(txn)) {
+        wait_note_unblocked(txn);
+        return peers_clear_transaction(txn, txn->link.slot);
+    }
+    crash_point("rollback.begin");
+    if (txn->has_images)
+        TRY(image_apply(txn, txn->link.session, 0));
+    crash_point("rollback.applied");
+    release_everything(txn, false);
+    return STATUS_OK;
+}
+
 static bool roll_back_in_one_visit(struct txn *txn)
 {
     if (!txn_enter_to_release(txn))
         return false;
     bool had_failed = diag_failed(txn->diag);
-    crash_point("rollback.begin");
-    bool is_done = !txn->has_images || image_apply(txn, txn->link.session, 0) == STATUS_OK;
-    crash_point("rollback.applied");
-    if (is_done)
-        release_everything(txn, false);
-    else if (!had_failed)
+    bool is_done = release_uncommitted(txn) == STATUS_OK;
+    if (!is_done && !had_failed)
         diag_forget_error(txn->diag);
     txn_leave(txn);
     return is_done;
@@ -201,12 +222,15 @@ void txn_rollback(struct txn *txn)
         txn->undo_count++;
         consumers_note_undo(txn, 0);
     }
+    if (!txn_is_inherited(txn))
+        ending_accept(txn);
     stage_void(&txn->stage);
     start_afresh(txn);
 }
 
 static int release_steps(struct txn *txn, uint64_t step)
 {
+    TRY(ending_check(txn));
     if (txn->has_images)
         TRY(image_apply(txn, txn->link.session, step));
     TRY(row_lock_release_steps(txn, step));
@@ -221,9 +245,11 @@ static int undo_steps(struct txn *txn, uint64_t step)
     write_forget_deferred(txn);
     if (txn->stage.writes != NULL)
         TRY(write_set_undo(txn->stage.writes, step));
-    if (txn->gate_is_stuck ? !txn_enter_to_release(txn) : txn_enter_uncancelled(txn) != STATUS_OK)
+    if (txn->gate_is_stuck ? !txn_enter_to_release(txn) : txn_enter_uncancelled(txn) != STATUS_OK) {
+        TRY(ending_check(txn));
         return diag_error(txn->diag, ERR_ABORTED,
                           "The database is locked, so the transaction was rolled back.");
+    }
     int status = release_steps(txn, step);
     txn_leave(txn);
     return status;

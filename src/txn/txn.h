@@ -36,8 +36,9 @@ const char *txn_directory(const struct txn *txn);
 /* Whether it was opened before a fork, by the parent. Then it can only be closed. */
 bool txn_is_inherited(const struct txn *txn);
 
-/* Marks the start of an API call, for txn_check_cancel. */
+/* These mark an API call, for txn_check_cancel and for those who watch. */
 void txn_begin_call(struct txn *txn);
+void txn_end_call(struct txn *txn);
 
 void txn_begin_step(struct txn *txn);
 uint64_t txn_step(const struct txn *txn);

@@ -28,18 +28,27 @@ int64_t txn_patience(const struct txn *txn)
     return txn->settings->lock_timeout > LEAST_PATIENCE ? txn->settings->lock_timeout : LEAST_PATIENCE;
 }
 
+static int enter_to_work(struct txn *txn, bool cancellable)
+{
+    TRY(enter(txn, cancellable, txn_patience(txn)));
+    int status = ending_check(txn);
+    if (status != STATUS_OK)
+        txn_leave(txn);
+    return status;
+}
+
 int txn_enter(struct txn *txn)
 {
-    return enter(txn, true, txn_patience(txn));
+    return enter_to_work(txn, true);
 }
 
 int txn_enter_uncancelled(struct txn *txn)
 {
-    return enter(txn, false, txn_patience(txn));
+    return enter_to_work(txn, false);
 }
 
 /* For letting go of things, which cannot fail: without a visit, the caller leaves them for others to clear.
- */
+ * It also lets in a transaction that another has ended, whose lock claims are no longer its own. */
 bool txn_enter_to_release(struct txn *txn)
 {
     bool had_failed = diag_failed(txn->diag);

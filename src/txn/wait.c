@@ -185,8 +185,16 @@ int64_t txn_take_wake_time(struct txn *txn)
     return time;
 }
 
+static void set_phase(struct txn *txn, enum call_phase phase)
+{
+    atomic_store_explicit(&txn->notice->phase, phase, memory_order_relaxed);
+}
+
 int txn_sleep(struct txn *txn, uint32_t wake_count, int64_t until)
 {
+    TRY(ending_check(txn));
+    if (!txn->is_blocked)
+        set_phase(txn, CALL_WAITING);
     TRY(link_sleep(&txn->link, wake_count, clock_earlier(until, txn_take_wake_time(txn))));
     return txn_wake_count(txn) == wake_count ? wait_sweep_if_due(txn) : STATUS_OK;
 }
@@ -235,6 +243,13 @@ bool txn_is_asleep(const struct txn *txn)
 void txn_begin_call(struct txn *txn)
 {
     link_begin_call(&txn->link);
+    set_phase(txn, CALL_RUNNING);
+}
+
+void txn_end_call(struct txn *txn)
+{
+    if (!txn_is_inherited(txn))
+        set_phase(txn, CALL_NONE);
 }
 
 void txn_cancel(struct txn *txn)

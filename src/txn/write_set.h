@@ -13,6 +13,9 @@
 
 #define ALL_STEPS UINT64_MAX
 
+/* With a table's id, names the tree of rows that go only to its change log. */
+#define WRITE_TREE_OF_LOG (UINT64_C(1) << 63)
+
 enum write_flag {
     WRITE_DELETES = 1,
     WRITE_REPLACES = 2, /* the store has a row under this key */
@@ -46,7 +49,6 @@ struct write_tree {
     /* What its commit did; `added_rows` is then exact. */
     uint64_t replaced;
     uint64_t published;
-    uint64_t logged_bytes;
 
     struct write_node *first[SKIP_LEVELS];
     struct write_node *last[SKIP_LEVELS];

@@ -1,10 +1,12 @@
-/* The channel operator: the rows that a table had when the cursor opened, then its change log. */
+/* The channel operator: the rows that a table had when the cursor opened, then its change log. Under
+ * a subscription there is only the log, and each row that is read counts as taken. */
 #include "exec/operator.h"
 #include "exec/queue/queue.h"
 #include "exec/ranges.h"
 #include "txn/scan.h"
 #include "txn/snapshot.h"
 #include "txn/subscriber.h"
+#include "txn/txn.h"
 
 struct channel_op {
     struct op op;
@@ -31,7 +33,9 @@ static int channel_open(struct op *op)
     const struct access_path *path = &op->plan->path;
     self->ranges_begun = 0;
     self->is_in_range = false;
-    self->is_in_snapshot = !path->source->after_last_row;
+    self->is_in_snapshot = !path->source->after_last_row && path->source->subscription == NULL;
+    if (path->source->subscription != NULL)
+        return subscriber_open_subscription(op->run->txn, path->source->subscription, &self->subscriber);
     TRY(ranges_build(op->run, &op->run->execution, path, &self->ranges));
     return subscriber_open(op->run->txn, &path->source->table->layout,
                            self->is_in_snapshot ? self->snapshot : NULL, &self->subscriber);
@@ -51,8 +55,24 @@ static int next_in_snapshot(struct channel_op *self, struct record *record)
     }
 }
 
+static int take_record(struct channel_op *self, struct record *record)
+{
+    struct run *run = self->op.run;
+    if (queue_is_at_take_limit(run->queue))
+        return STATUS_WAIT;
+    TRY(subscriber_next(self->subscriber, record));
+    queue_note_take(run->queue, txn_step(run->txn));
+    return STATUS_OK;
+}
+
 static int next_record(struct channel_op *self, struct record *record)
 {
+    if (self->op.plan->path.source->subscription != NULL)
+        return take_record(self, record);
+
+    /* In a union, no rollback is to drop this row's matches for another arm's sake. */
+    self->op.run->queue->row_step = 0;
+    self->op.run->queue->row_was_undone = false;
     if (self->is_in_snapshot) {
         int status = next_in_snapshot(self, record);
         if (status != STATUS_END)

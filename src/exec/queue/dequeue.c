@@ -5,6 +5,7 @@
 #include "exec/change/references.h"
 #include "exec/queue/queue.h"
 #include "exec/ranges.h"
+#include "txn/activity.h"
 #include "txn/consumer.h"
 #include "txn/snapshot.h"
 #include "txn/txn.h"
@@ -143,7 +144,10 @@ static int dequeue_next(struct op *op)
     struct run *run = op->run;
     struct queue_run *queue = run->queue;
     queue->row_in_hand = NULL;
-    if (queue->take_limit > 0 && queue->unacknowledged_rows >= queue->take_limit)
+    if (queue->row_is_unused)
+        TRY(activity_note_discard(run->txn, op->plan->path.source->table->layout.id));
+    queue->row_is_unused = false;
+    if (queue_is_at_take_limit(queue))
         return STATUS_WAIT;
     TRY(stream_check_deadline(run));
     if (queue->fetch_rows > 0 && run->plan->bound->change == NULL)
@@ -151,10 +155,10 @@ static int dequeue_next(struct op *op)
     struct record record;
     TRY(take_row(self, &record));
     queue->fetch_rows++;
-    queue->unacknowledged_rows++;
-    queue->row_step = txn_step(run->txn);
-    queue->row_was_undone = false;
-    return change_row_in_time(self, &record);
+    queue_note_take(queue, txn_step(run->txn));
+    TRY(change_row_in_time(self, &record));
+    queue->row_is_unused = true;
+    return STATUS_OK;
 }
 
 static void dequeue_close(struct op *op)

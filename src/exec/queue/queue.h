@@ -23,6 +23,7 @@ struct queue_run {
     bool streams_pause;  /* set by UNION ALL: a channel says that it would wait, rather than begin a row */
     uint64_t row_step;   /* that took the row whose matches are being returned */
     bool row_was_undone; /* set by the cursor: the rest of those matches are to be dropped */
+    bool row_is_unused;  /* the dequeue's last row has given no result so far */
     const struct source *row_in_hand; /* whose slots hold the row last taken, or NULL */
 
     struct catalog *catalog; /* a reference to the last catalog that the plan was found to fit */
@@ -34,6 +35,18 @@ struct queue_run {
 static inline bool queue_commits_before_waiting(const struct queue_run *queue)
 {
     return queue->take_limit > 0 && queue->unacknowledged_rows > 0;
+}
+
+static inline bool queue_is_at_take_limit(const struct queue_run *queue)
+{
+    return queue->take_limit > 0 && queue->unacknowledged_rows >= queue->take_limit;
+}
+
+static inline void queue_note_take(struct queue_run *queue, uint64_t step)
+{
+    queue->unacknowledged_rows++;
+    queue->row_step = step;
+    queue->row_was_undone = false;
 }
 
 /* ERR_TABLE_LOST if DDL has changed a table or dropped an index that the plan reads. Costs nothing when the
