@@ -4,24 +4,24 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "storage/store.h"
 #include "storage/tree.h"
 
 enum {
-    KEPT_HANDLES = 200,
-    PAGE_BYTES = 4096 /* a larger write can be torn by SIGKILL alone */
+    KEPT_HANDLES = 200
 };
 
-void tree_file_name(char name[FILE_NAME_SIZE], uint64_t tree)
+void tree_file_name(char name[FILE_NAME_SIZE], uint64_t file)
 {
-    (void)snprintf(name, FILE_NAME_SIZE, "tree.%" PRIu64, tree);
+    (void)snprintf(name, FILE_NAME_SIZE, TREE_PREFIX "%" PRIu64, file);
 }
 
-int tree_error(struct link *link, int error, const char *action, uint64_t tree)
+static int file_error(struct link *link, int error, const char *action, uint64_t file)
 {
     char name[FILE_NAME_SIZE];
-    tree_file_name(name, tree);
+    tree_file_name(name, file);
     return environment_error(link, error, action, name);
 }
 
@@ -40,6 +40,22 @@ static int place_of(const struct store *store, uint64_t tree)
     return low;
 }
 
+int64_t tree_file_bytes(const struct link *link, uint64_t tree)
+{
+    char name[FILE_NAME_SIZE];
+    tree_file_name(name, tree);
+    struct stat about;
+    return fstatat(link->store->directory_fd, name, &about, 0) == 0 ? about.st_size : 0;
+}
+
+int tree_error(struct link *link, int error, const char *action, uint64_t tree)
+{
+    const struct store *store = link->store;
+    int place = place_of(store, tree);
+    bool is_open = place < store->handle_count && store->handles[place].tree == tree;
+    return file_error(link, error, action, is_open ? store->handles[place].file : tree);
+}
+
 static int make_room(struct store *store)
 {
     if (store->handle_count < store->handle_capacity)
@@ -53,10 +69,8 @@ static int make_room(struct store *store)
 }
 
 /* Gives Berkeley DB's result code. */
-static int open_file(struct store *store, uint64_t tree, u_int32_t flags, DB **db)
+static int open_file(struct store *store, const char *name, u_int32_t flags, DB **db)
 {
-    char name[FILE_NAME_SIZE];
-    tree_file_name(name, tree);
     int error = db_create(db, store->env, 0);
     if (error != 0)
         return error;
@@ -71,7 +85,7 @@ static int open_file(struct store *store, uint64_t tree, u_int32_t flags, DB **d
 }
 
 /* A tree may have been dropped under a reader; one that is still live has lost its file. */
-static int missing_file(struct link *link, uint64_t tree)
+int handle_missing_file(struct link *link, uint64_t tree, const char *name)
 {
     struct system_key key;
     struct slice value;
@@ -83,8 +97,6 @@ static int missing_file(struct link *link, uint64_t tree)
         return diag_error(link->diag, ERR_TABLE_LOST,
                           "A table or index was dropped while it was being read.");
     TRY(status);
-    char name[FILE_NAME_SIZE];
-    tree_file_name(name, tree);
     return diag_error(link->diag, ERR_DAMAGED, "The database is damaged: the file %s/%s is missing.",
                       link->store->path, name);
 }
@@ -92,15 +104,20 @@ static int missing_file(struct link *link, uint64_t tree)
 static int open_handle(struct link *link, uint64_t tree, u_int32_t flags, DB **db)
 {
     struct store *store = link->store;
+    uint64_t file = tree;
+    char name[FILE_NAME_SIZE];
+    if (flags == 0)
+        TRY(tree_find_file(link, tree, &file));
+    tree_file_name(name, file);
     TRY(make_room(store));
-    int error = open_file(store, tree, flags, db);
+    int error = open_file(store, name, flags, db);
     if (error == ENOENT && flags == 0)
-        return missing_file(link, tree);
+        return handle_missing_file(link, tree, name);
     if (error != 0)
-        return tree_error(link, error, flags == 0 ? "open" : "create", tree);
+        return file_error(link, error, flags == 0 ? "open" : "create", file);
     struct tree_handle *handle = &store->handles[place_of(store, tree)];
     memmove(handle + 1, handle, (size_t)(store->handles + store->handle_count - handle) * sizeof *handle);
-    *handle = (struct tree_handle){ .tree = tree, .db = *db, .last_use = ++store->handle_uses };
+    *handle = (struct tree_handle){ .tree = tree, .file = file, .db = *db, .last_use = ++store->handle_uses };
     store->handle_count++;
     return STATUS_OK;
 }
@@ -130,7 +147,7 @@ static int close_handle(struct link *link, int place)
     memmove(&store->handles[place], &store->handles[place + 1],
             (size_t)(store->handle_count - place) * sizeof closed);
     int error = closed.db->close(closed.db, DB_NOSYNC);
-    return error == 0 ? STATUS_OK : tree_error(link, error, "close", closed.tree);
+    return error == 0 ? STATUS_OK : file_error(link, error, "close", closed.file);
 }
 
 int handle_close_all(struct link *link)

@@ -31,6 +31,8 @@ int call_end(mx_conn *conn, int status)
     if (conn == NULL)
         return status;
     conn->last_status = status;
+    if (conn->txn != NULL)
+        txn_end_call(conn->txn);
     if (status >= 0 || (diag_failed(&conn->diag) && conn->diag.conditions[0].code == status))
         return status;
     diag_forget_error(&conn->diag);
@@ -63,9 +65,10 @@ static int find_default_directory(mx_conn *conn, const char **directory)
     return *directory == NULL ? STATUS_NO_MEMORY : STATUS_OK;
 }
 
-static int open_database(mx_conn *conn, const char *directory, const char *options)
+static int open_database(mx_conn *conn, const char *directory, const char *options, bool must_exist)
 {
     TRY(settings_start(&conn->settings, &conn->diag, options));
+    conn->settings.txn.must_exist = must_exist;
     if (directory == NULL)
         TRY(find_default_directory(conn, &directory));
     TRY(txn_open(directory, &conn->settings.txn, &conn->diag, &conn->settings.budget, &conn->txn));
@@ -73,7 +76,7 @@ static int open_database(mx_conn *conn, const char *directory, const char *optio
     return STATUS_OK;
 }
 
-int mx_open(const char *dir, const char *options, mx_conn **conn)
+static int open_connection(const char *dir, const char *options, bool must_exist, mx_conn **conn)
 {
     if (conn == NULL)
         return MX_MISUSE;
@@ -82,7 +85,17 @@ int mx_open(const char *dir, const char *options, mx_conn **conn)
         return MX_NO_MEMORY;
     (*conn)->views = (*conn)->view_room;
     (*conn)->transaction = (struct transaction){ .autocommit = true, .autobegin = true };
-    return call_end(*conn, open_database(*conn, dir, options));
+    return call_end(*conn, open_database(*conn, dir, options, must_exist));
+}
+
+int mx_open(const char *dir, const char *options, mx_conn **conn)
+{
+    return open_connection(dir, options, false, conn);
+}
+
+int mx_open_existing(const char *dir, const char *options, mx_conn **conn)
+{
+    return open_connection(dir, options, true, conn);
 }
 
 int mx_close(mx_conn *conn)

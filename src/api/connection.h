@@ -15,7 +15,10 @@ struct mx_conn {
     mx_stmt *statements;
     mx_stmt *cursors; /* those of them whose cursor is not closed */
     struct arena exec_arena;
+    uint64_t statements_prepared;
     bool polls; /* mx_poll_descriptor has been called */
+    mx_progress_fn *progress;
+    void *progress_context;
 
     int64_t row_count;
     int64_t rows_returned;

@@ -79,6 +79,19 @@ static int roll_back_to_savepoint(const struct control *control)
     return savepoint_roll_back(control->conn, control->ast->savepoint.text);
 }
 
+static const struct value *value_given(const struct control *control, const struct ast_expr *said)
+{
+    return said->kind == AST_PARAMETER ? &control->params[said->parameter] : &said->literal.value;
+}
+
+static int roll_back_for_connection(const struct control *control)
+{
+    const struct value *id = value_given(control, control->ast->connection);
+    if (id->is_null)
+        return diag_error(control->diag, ERR_NO_CONNECTION, "The id of a connection cannot be NULL.");
+    return ending_impose(control->conn->txn, (int64_t)id->exact);
+}
+
 static int set_transaction(const struct control *control)
 {
     struct transaction *transaction = &control->conn->transaction;
@@ -150,9 +163,7 @@ static int set_timeout(const struct control *control)
     int64_t timeout = NOT_SET;
     if (said->value != NULL) {
         struct type type = type_of(TYPE_LARGEINT);
-        const struct value *value = said->value->kind == AST_PARAMETER
-                                        ? &control->params[said->value->parameter]
-                                        : &said->value->literal.value;
+        const struct value *value = value_given(control, said->value);
         TRY(settings_parse_timeout(control->diag, "A timeout", value_quote(&type, value).text, &timeout));
     }
     if (!said->is_stream)
@@ -254,6 +265,14 @@ static int update_statistics(const struct control *control)
     return scan_forget_estimate(control->conn->txn, &table->layout);
 }
 
+static int vacuum(const struct control *control)
+{
+    const struct table *table = NULL;
+    if (control->ast->name.object != NULL)
+        TRY(find_table(control, &control->ast->name, &table));
+    return vacuum_execute(control->conn, table);
+}
+
 static int (*const handlers[])(const struct control *control) = {
     [AST_STATEMENT_BEGIN] = begin,
     [AST_STATEMENT_COMMIT] = commit,
@@ -261,6 +280,7 @@ static int (*const handlers[])(const struct control *control) = {
     [AST_STATEMENT_SAVEPOINT] = make_savepoint,
     [AST_STATEMENT_RELEASE] = release_savepoint,
     [AST_STATEMENT_ROLLBACK_TO] = roll_back_to_savepoint,
+    [AST_STATEMENT_ROLLBACK_FOR] = roll_back_for_connection,
     [AST_STATEMENT_SET_TRANSACTION] = set_transaction,
     [AST_STATEMENT_SET_CATALOG] = set_default_name,
     [AST_STATEMENT_SET_SCHEMA] = set_default_name,
@@ -271,6 +291,7 @@ static int (*const handlers[])(const struct control *control) = {
     [AST_STATEMENT_LOCK_TABLE] = lock,
     [AST_STATEMENT_UNLOCK_TABLE] = unlock,
     [AST_STATEMENT_UPDATE_STATISTICS] = update_statistics,
+    [AST_STATEMENT_VACUUM] = vacuum,
 };
 
 bool control_handles(const struct ast_statement *ast)

@@ -25,13 +25,13 @@ int mx_param_index(const mx_stmt *stmt, const char *name)
     return -1;
 }
 
-/* Outside queries and changes, the only parameter is the number of SET TABLE ... TIMEOUT. */
+/* Outside queries and changes, a parameter is a number: a timeout, or a connection's id. */
 const mx_type *mx_param_type(const mx_stmt *stmt, int param)
 {
-    static const mx_type timeout = { .kind = MX_TYPE_LARGEINT, .sql = "LARGEINT", .precision = 19 };
+    static const mx_type number = { .kind = MX_TYPE_LARGEINT, .sql = "LARGEINT", .precision = 19 };
     if (param < 0 || param >= mx_param_count(stmt))
         return NULL;
-    return stmt->program == NULL ? &timeout : &stmt->param_types[param];
+    return stmt->program == NULL ? &number : &stmt->param_types[param];
 }
 
 static struct type type_of_param(const mx_stmt *stmt, int param)

@@ -20,6 +20,7 @@ int rowset_execute(mx_stmt *stmt, const struct rowset *rows)
 {
     mx_conn *conn = stmt->conn;
     conn->row_count = 0;
+    statement_show(stmt);
     if (stmt->program == NULL || stmt->program->bound->change == NULL || mx_column_count(stmt) > 0)
         return diag_error(&conn->diag, ERR_MISUSE,
                           "Only an INSERT, UPDATE or DELETE without RETURNING can be run for a rowset.");

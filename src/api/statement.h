@@ -36,6 +36,8 @@ struct mx_stmt {
     unsigned flags;
     struct arena arena;
     const struct ast_statement *ast;
+    uint64_t number;             /* among those prepared; 0 within mx_exec */
+    struct slice text;           /* its start, for those who watch */
     const char *default_catalog; /* these four are as they were when it was prepared */
     const char *default_schema;
     int64_t stream_timeout;
@@ -64,6 +66,9 @@ struct mx_stmt {
  * statement. */
 int statement_prepare(mx_conn *conn, const char *sql, const struct type *types, int type_count,
                       mx_stmt **prepared);
+
+/* Tells those who watch that the connection is at this statement. */
+void statement_show(const mx_stmt *stmt);
 
 /* Frees it without ending any transaction. */
 void statement_destroy(mx_stmt *stmt);
@@ -103,6 +108,9 @@ int parameters_convert_again(mx_stmt *stmt);
 
 /* poll.c: after a cursor has opened, moved or closed. */
 void poll_settle(mx_conn *conn);
+
+/* care.c. A NULL table is the whole database. */
+int vacuum_execute(mx_conn *conn, const struct table *table);
 
 /* control.c */
 bool control_handles(const struct ast_statement *ast);

@@ -43,7 +43,7 @@ enum mx_transaction_state mx_transaction_state(const mx_conn *conn)
 {
     if (conn == NULL)
         return MX_TRANSACTION_NONE;
-    if (conn->transaction.is_aborted)
+    if (conn->transaction.is_aborted || (conn->txn != NULL && ending_is_pending(conn->txn)))
         return MX_TRANSACTION_ABORTED;
     if (conn->transaction.is_open)
         return MX_TRANSACTION_OPEN;
@@ -107,16 +107,21 @@ static void void_rows_from(mx_conn *conn, uint64_t step)
     }
 }
 
-static void abort_transaction(mx_conn *conn)
+/* Gives whoever had ended it from outside. */
+static struct ender abort_transaction(mx_conn *conn)
 {
     struct transaction *transaction = &conn->transaction;
     txn_rollback(conn->txn);
+    struct ender ender = ending_take_ender(conn->txn);
+    if (ender.session != 0)
+        transaction->ender = ender;
     void_rows_from(conn, 0);
     conn->rows_returned += transaction->rows_taken;
     transaction->rows_taken = 0;
     transaction->is_aborted = transaction->is_open || awaits_acknowledgement(conn);
     if (!transaction->is_aborted)
         forget(transaction);
+    return ender;
 }
 
 int transaction_abort(mx_conn *conn, int status)
@@ -135,8 +140,12 @@ int mx_abort_transaction(mx_conn *conn)
 
 int transaction_check(mx_conn *conn)
 {
+    if (ending_is_pending(conn->txn))
+        return ending_report(&conn->diag, abort_transaction(conn));
     if (!conn->transaction.is_aborted)
         return STATUS_OK;
+    if (conn->transaction.ender.session != 0)
+        return ending_report(&conn->diag, conn->transaction.ender);
     return diag_error(
         &conn->diag, ERR_ABORTED,
         "The transaction was aborted by an earlier failure, and its work has been undone. End it "
@@ -162,6 +171,8 @@ int transaction_begin_step(mx_conn *conn, bool writes)
                           "AUTOBEGIN is off, so BEGIN WORK must come first.");
     int status = writes ? check_writable(conn) : STATUS_OK;
     transaction->is_open |= !transaction->autocommit;
+    if (transaction->is_open)
+        activity_note_begin(conn->txn);
     txn_begin_step(conn->txn);
     return status == STATUS_OK ? status : transaction_fail_work(conn, txn_step(conn->txn), status);
 }
@@ -169,6 +180,8 @@ int transaction_begin_step(mx_conn *conn, bool writes)
 static int commit(mx_conn *conn)
 {
     int status = txn_commit(conn->txn);
+    if (status != STATUS_OK)
+        (void)ending_take_ender(conn->txn);
     if (status != STATUS_OK && status != -ERR_OUTCOME_UNKNOWN)
         conn->rows_returned += conn->transaction.rows_taken;
     if (status != STATUS_OK)
@@ -179,6 +192,15 @@ static int commit(mx_conn *conn)
     return status;
 }
 
+/* Forgets an aborted transaction that was to be committed. */
+static int refuse_commit(mx_conn *conn, const char *message)
+{
+    struct ender ender = conn->transaction.ender;
+    forget(&conn->transaction);
+    return ender.session != 0 ? ending_report(&conn->diag, ender)
+                              : diag_error(&conn->diag, ERR_ABORTED, "%s", message);
+}
+
 int transaction_end_work(mx_conn *conn)
 {
     struct transaction *transaction = &conn->transaction;
@@ -186,9 +208,8 @@ int transaction_end_work(mx_conn *conn)
         return transaction->is_open ? STATUS_OK : transaction_check(conn);
     if (!transaction->is_aborted)
         return commit(conn);
-    forget(transaction);
-    return diag_error(&conn->diag, ERR_ABORTED,
-                      "An earlier failure aborted the transaction, so the cursor's rows have gone back.");
+    return refuse_commit(conn,
+                         "An earlier failure aborted the transaction, so the cursor's rows have gone back.");
 }
 
 int transaction_fail_work(mx_conn *conn, uint64_t step, int status)
@@ -215,6 +236,7 @@ int transaction_begin(mx_conn *conn)
                           "A transaction is open already. End it with COMMIT WORK or ROLLBACK WORK first.");
     conn->transaction.is_open = true;
     conn->transaction.was_begun = true;
+    activity_note_begin(conn->txn);
     return STATUS_OK;
 }
 
@@ -230,15 +252,13 @@ static void release_cursors(mx_conn *conn)
 
 int transaction_commit(mx_conn *conn)
 {
-    enum mx_transaction_state state = mx_transaction_state(conn);
-    if (state == MX_TRANSACTION_NONE)
+    if (mx_transaction_state(conn) == MX_TRANSACTION_NONE)
         return STATUS_OK;
     release_cursors(conn);
-    if (state != MX_TRANSACTION_ABORTED)
+    if (!conn->transaction.is_aborted)
         return commit(conn);
-    forget(&conn->transaction);
-    return diag_error(&conn->diag, ERR_ABORTED,
-                      "Nothing was committed: the transaction had been aborted by an earlier failure.");
+    return refuse_commit(conn,
+                         "Nothing was committed: the transaction had been aborted by an earlier failure.");
 }
 
 void transaction_rollback(mx_conn *conn)

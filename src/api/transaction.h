@@ -7,6 +7,7 @@
 
 #include "api/settings.h"
 #include "mxengine.h"
+#include "txn/activity.h"
 
 struct transaction_modes {
     enum isolation isolation;
@@ -22,6 +23,7 @@ struct transaction {
     bool was_begun; /* by BEGIN WORK, rather than by a statement with autocommit off */
     bool is_aborted;
     bool is_frozen;
+    struct ender ender;             /* who aborted it, if another connection did */
     struct transaction_modes modes; /* of this transaction, or else of the next */
     int64_t rows_taken;
     struct savepoint *savepoints; /* newest first */

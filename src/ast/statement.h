@@ -16,6 +16,7 @@ enum ast_statement_kind {
     AST_STATEMENT_SAVEPOINT,         /* savepoint */
     AST_STATEMENT_RELEASE,           /* savepoint */
     AST_STATEMENT_ROLLBACK_TO,       /* savepoint */
+    AST_STATEMENT_ROLLBACK_FOR,      /* connection */
     AST_STATEMENT_SET_TRANSACTION,   /* transaction */
     AST_STATEMENT_SET_CATALOG,       /* name: a catalog's */
     AST_STATEMENT_SET_SCHEMA,        /* name: a schema's */
@@ -26,6 +27,7 @@ enum ast_statement_kind {
     AST_STATEMENT_LOCK_TABLE,        /* lock */
     AST_STATEMENT_UNLOCK_TABLE,      /* name */
     AST_STATEMENT_UPDATE_STATISTICS, /* statistics */
+    AST_STATEMENT_VACUUM,            /* name; name.object is NULL for all */
 };
 
 enum ast_cursor_use {
@@ -100,6 +102,7 @@ struct ast_statement {
         struct ast_explain explain;
         struct ast_transaction transaction;
         struct ast_name savepoint;
+        struct ast_expr *connection; /* a LARGEINT literal or a parameter */
         struct ast_object_name name;
         struct ast_name nametype;
         struct ast_timeout timeout;

@@ -22,6 +22,12 @@ static inline int64_t clock_steady(void)
     return clock_read(CLOCK_MONOTONIC);
 }
 
+/* The steady clock, good to a few milliseconds, and never at the cost of a system call. */
+static inline int64_t clock_coarse(void)
+{
+    return clock_read(CLOCK_MONOTONIC_COARSE);
+}
+
 /* Since 1970-01-01 00:00:00 UTC. */
 static inline int64_t clock_utc(void)
 {

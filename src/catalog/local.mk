@@ -12,10 +12,12 @@ core_sources += \
 	src/catalog/require.c \
 	src/catalog/rows.c src/catalog/rows.h \
 	src/catalog/stored.c src/catalog/stored.h \
+	src/catalog/system_activity.c \
 	src/catalog/system_constraints.c \
 	src/catalog/system_definitions.c \
 	src/catalog/system_numbering.c \
 	src/catalog/system_objects.c \
 	src/catalog/system_row.c src/catalog/system_row.h \
+	src/catalog/system_subscriptions.c \
 	src/catalog/system_view.c src/catalog/system_view.h \
 	src/catalog/table.c src/catalog/table.h

@@ -171,6 +171,7 @@ int program_open(struct program *program, const struct value *params)
     queue->unacknowledged_rows = 0;
     queue->row_step = 0;
     queue->row_was_undone = false;
+    queue->row_is_unused = false;
     queue->row_in_hand = NULL;
     program->run->params = params;
     if (program->bound->reads_clock)
@@ -184,6 +185,8 @@ int program_next(struct program *program)
     int status = run_next(program->run);
     while (status == STATUS_OK && program->queue.row_was_undone)
         status = run_next(program->run);
+    if (status == STATUS_OK)
+        program->queue.row_is_unused = false;
     if (status == STATUS_WAIT)
         snapshot_release(program->snapshot);
     return status;

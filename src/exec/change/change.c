@@ -44,6 +44,7 @@ static int change_one_row(struct change_op *self, bool *is_changed)
     struct record *record = &op->run->records[change->source->index];
     TRY(change->cursor_name != NULL ? find_current_row(self, record) : op_next(op->input));
     TRY(txn_check_cancel(op->run->txn));
+    op->run->queue->row_is_unused = false;
     *is_changed = true;
     if (change->conflict != NULL)
         return upsert_row(&self->modifier, table, &self->copy, is_changed);
