@@ -18,6 +18,7 @@
 #include "shell/sql.h"
 #include "shell/statistics.h"
 #include "shell/system.h"
+#include "shell/top.h"
 
 static enum outcome run_exit(struct shell *shell, const char *arguments)
 {
@@ -89,7 +90,7 @@ static const struct command commands[] = {
       .summary = "Print a cursor's next row.",
       .run = prepared_fetch },
     { .words = "GET",
-      .syntax = "GET {TABLES | VIEWS | INDEXES | SCHEMAS} [IN name];",
+      .syntax = "GET {TABLES | VIEWS | INDEXES | SUBSCRIPTIONS | SCHEMAS} [IN name];",
       .summary = "List the objects of a schema or a catalog.",
       .run = describe_get },
     { .words = "HELP",
@@ -182,8 +183,13 @@ static const struct command commands[] = {
       .run = environment_show_control },
     { .words = "SHOWDDL",
       .syntax = "SHOWDDL name;",
-      .summary = "Show the SQL that makes a table, a view or an index.",
+      .summary = "Show the SQL that makes a table, view, index or subscription.",
       .run = describe_ddl },
+    { .words = "TOP",
+      .syntax = "TOP [EVERY seconds] [COUNT samples]",
+      .summary = "Watch the depth and rates of all queues.",
+      .ends_with_line = true,
+      .run = top_command },
 
     { .words = "E", .ends_with_line = true, .run = run_exit },
     { .words = "DISPLAY_EXPLAIN", .run = prepared_explain },

@@ -57,17 +57,31 @@ void interrupt_clear(void)
     mx_withdraw_cancel(watched);
 }
 
-bool interrupt_await_input(int descriptor, int (*other_pending)(void))
+static int await(int descriptor, int (*other_pending)(void), const struct timespec *limit)
 {
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &before);
-    bool signalled = interrupt_pending() || (other_pending != NULL && other_pending() != 0);
-    if (!signalled) {
+    int ready = -1;
+    if (!interrupt_pending() && (other_pending == NULL || other_pending() == 0)) {
         struct pollfd wanted = { .fd = descriptor, .events = POLLIN };
-        signalled = ppoll(&wanted, 1, NULL, &before) < 0 && errno == EINTR;
+        ready = ppoll(&wanted, 1, limit, &before);
+        if (ready < 0 && errno != EINTR)
+            ready = 1;
     }
     sigprocmask(SIG_SETMASK, &before, NULL);
-    return !signalled;
+    return ready;
+}
+
+bool interrupt_await_input(int descriptor, int (*other_pending)(void))
+{
+    return await(descriptor, other_pending, NULL) > 0;
+}
+
+int interrupt_await_within(int descriptor, double seconds)
+{
+    struct timespec limit = { .tv_sec = (time_t)seconds };
+    limit.tv_nsec = (long)((seconds - (double)limit.tv_sec) * 1e9);
+    return await(descriptor, NULL, &limit);
 }

@@ -17,4 +17,8 @@ void interrupt_clear(void);
  * came just before: neither ours, nor one that `other_pending`, which may be NULL, tells of. */
 bool interrupt_await_input(int descriptor, int (*other_pending)(void));
 
+/* The same for at most this long, giving 1 for input, 0 when the time is up, and -1 for a signal. A
+ * descriptor of -1 never has input. */
+int interrupt_await_within(int descriptor, double seconds);
+
 #endif

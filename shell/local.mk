@@ -3,6 +3,7 @@
 bin_PROGRAMS += mxci
 mxci_LDADD = libmxengine.a $(ENGINE_LIBS) $(READLINE_LIBS) $(CSV_LIBS) $(YAJL_LIBS)
 mxci_SOURCES = \
+	shell/care.c shell/care.h \
 	shell/command.c shell/command.h \
 	shell/describe.c shell/describe.h \
 	shell/dump.c shell/dump.h \
@@ -60,4 +61,6 @@ mxci_SOURCES = \
 	shell/terminal.c shell/terminal.h \
 	shell/terminal_exit.c \
 	shell/terminal_history.c shell/terminal_history.h \
+	shell/top.c shell/top.h \
+	shell/top_sample.c shell/top_sample.h \
 	shell/text.c shell/text.h

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <termios.h>
 #include <unistd.h>
@@ -97,13 +98,19 @@ static void hide_status(void)
     status.muted = false;
 }
 
+/* What is on the terminal that a parting signal must not leave behind. */
+static struct overlay {
+    void (*show)(void);
+    void (*hide)(void);
+} overlay;
+
 /* Lets the signal do what it usually does. Only Ctrl-Z comes back from that. */
 static void on_parting(int number)
 {
     int saved = errno;
     struct sigaction ours;
     sigset_t only;
-    hide_status();
+    overlay.hide();
     sigemptyset(&only);
     sigaddset(&only, number);
     sigaction(number, &(struct sigaction){ .sa_handler = SIG_DFL }, &ours);
@@ -111,12 +118,12 @@ static void on_parting(int number)
     sigprocmask(SIG_UNBLOCK, &only, NULL);
     sigprocmask(SIG_BLOCK, &only, NULL);
     sigaction(number, &ours, NULL);
-    show_status();
+    overlay.show();
     errno = saved;
 }
 
 /* Takes the step, and swaps the handlers along with it. A signal that has another handler is left alone. */
-static void switch_status(void (*step)(void), void (*old_handler)(int), void (*new_handler)(int))
+static void switch_overlay(void (*step)(void), void (*old_handler)(int), void (*new_handler)(int))
 {
     struct sigaction action = { .sa_handler = new_handler, .sa_flags = SA_RESTART };
     sigset_t before;
@@ -129,6 +136,17 @@ static void switch_status(void (*step)(void), void (*old_handler)(int), void (*n
     }
     step();
     sigprocmask(SIG_SETMASK, &before, NULL);
+}
+
+static void raise_overlay(struct overlay wanted)
+{
+    overlay = wanted;
+    switch_overlay(overlay.show, SIG_DFL, on_parting);
+}
+
+static void lower_overlay(void)
+{
+    switch_overlay(overlay.hide, on_parting, SIG_DFL);
 }
 
 /* In a pipeline or in the background, another program may write over the line and leave parts of it. */
@@ -159,8 +177,71 @@ int screen_fetch(struct shell *shell, mx_stmt *stmt, int64_t rows_so_far)
         !output_flush(&shell->err))
         return mx_fetch(stmt);
     word_status(&shell->err, rows_so_far);
-    switch_status(show_status, SIG_DFL, on_parting);
+    raise_overlay((struct overlay){ show_status, hide_status });
     int code = mx_fetch(stmt);
-    switch_status(hide_status, on_parting, SIG_DFL);
+    lower_overlay();
     return code;
+}
+
+/* ---- The full screen ---- */
+
+#define ENTER_SCREEN "\033[?1049h\033[?25l"
+#define LEAVE_SCREEN "\033[?25h\033[?1049l"
+
+static struct {
+    struct termios modes; /* these two as they were */
+    struct sigaction on_resize;
+} full;
+
+/* After Ctrl-Z and bg, setting the modes stops the shell again until it is in the foreground. */
+static void show_full(void)
+{
+    struct termios modes = full.modes;
+    sigset_t stop;
+    sigset_t before;
+    modes.c_lflag &= ~(tcflag_t)(ICANON | ECHO);
+    modes.c_cc[VMIN] = 1;
+    modes.c_cc[VTIME] = 0;
+    sigemptyset(&stop);
+    sigaddset(&stop, SIGTTOU);
+    sigprocmask(SIG_UNBLOCK, &stop, &before);
+    (void)tcsetattr(STDIN_FILENO, TCSANOW, &modes);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    (void)draw(STDOUT_FILENO, ENTER_SCREEN);
+}
+
+static void hide_full(void)
+{
+    (void)tcsetattr(STDIN_FILENO, TCSANOW, &full.modes);
+    (void)draw(STDOUT_FILENO, LEAVE_SCREEN);
+}
+
+static void on_resize(int number)
+{
+    (void)number;
+}
+
+bool screen_take_over(struct shell *shell)
+{
+    if (!takes_escapes(&shell->out) || tcgetpgrp(STDIN_FILENO) != getpgrp() ||
+        tcgetattr(STDIN_FILENO, &full.modes) != 0 || !output_flush(&shell->out))
+        return false;
+    sigaction(SIGWINCH, &(struct sigaction){ .sa_handler = on_resize, .sa_flags = SA_RESTART },
+              &full.on_resize);
+    raise_overlay((struct overlay){ show_full, hide_full });
+    return true;
+}
+
+void screen_give_back(void)
+{
+    lower_overlay();
+    sigaction(SIGWINCH, &full.on_resize, NULL);
+}
+
+void screen_size(size_t *lines, size_t *columns)
+{
+    struct winsize size = { 0 };
+    (void)ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+    *lines = size.ws_row > 0 ? size.ws_row : 24;
+    *columns = size.ws_col > 0 ? size.ws_col : 80;
 }
