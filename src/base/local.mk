@@ -6,8 +6,10 @@ core_sources += \
 	src/base/clock.h \
 	src/base/diag.c src/base/diag.h \
 	src/base/errors.c src/base/errors.def src/base/errors.h \
+	src/base/heap.c src/base/heap.h \
 	src/base/limits.h \
 	src/base/object_name.h \
+	src/base/observer.c src/base/observer.h \
 	src/base/status.h \
 	src/base/suggest.c src/base/suggest.h \
 	src/base/utf8.c src/base/utf8.h

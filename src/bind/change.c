@@ -3,14 +3,14 @@
 
 #include "bind/expr.h"
 #include "bind/query.h"
+#include "bind/subscription.h"
 
 static int check_form(struct binder *binder, const struct ast_change *ast, bool is_embedded)
 {
-    if (ast->ordered_per.count > 0) {
+    if (ast->ordered_per.count > 0 && (!is_embedded || ast->access != AST_ACCESS_SKIP_CONFLICT)) {
         return diag_error_at(
             binder->diag, ERR_UNSUPPORTED, ast->ordered_per.items[0].span,
-            "ORDERED PER is not supported. For a strict order, dequeue without SKIP CONFLICT "
-            "ACCESS.");
+            "ORDERED PER is supported only in an embedded DELETE or UPDATE, after FOR SKIP CONFLICT ACCESS.");
     }
     if (is_embedded && ast->current_of.text != NULL) {
         return diag_error_at(
@@ -19,7 +19,12 @@ static int check_form(struct binder *binder, const struct ast_change *ast, bool 
             "of its own, with RETURNING.");
     }
     const struct ast_table *target = ast->target;
-    if (!target->is_stream || is_embedded)
+    if (is_embedded && target->subscription.object != NULL) {
+        return diag_error_at(binder->diag, ERR_UNSUPPORTED, target->subscription.span,
+                             "A subscription gives rows as they were, so an embedded UPDATE or DELETE cannot "
+                             "take them. Leave out SUBSCRIPTION, or select from the stream itself.");
+    }
+    if (!target->is_stream || is_embedded || ast->kind == AST_INSERT)
         return STATUS_OK;
     bool is_update = ast->kind == AST_UPDATE;
     return diag_error_at(binder->diag, is_update ? ERR_STREAM_UPDATE : ERR_STREAM_DELETE, target->span,
@@ -48,6 +53,8 @@ static int begin_change(struct binder *binder, const struct ast_change *ast, boo
 
     binder_set_access(binder, ast->access, AST_LOCK_NONE);
     binder->around.locking = LOCKING_NONE;
+    if (ast->kind == AST_INSERT && ast->target->is_stream)
+        return bind_log_target(binder, ast, change, target);
     TRY(bind_target(binder, ast->target, change, target));
     if (change->kind == CHANGE_DELETE && ast->on_rollback.count == 0)
         return STATUS_OK;
@@ -138,6 +145,19 @@ int bind_change(struct binder *binder, const struct ast_change *ast, struct rela
     return with_close(binder, &ast->with);
 }
 
+static int bind_groups(struct binder *binder, const struct ast_names *names, const struct target *target)
+{
+    struct change *change = target->change;
+    bool *taken = ARENA_ARRAY(binder->arena, bool, change->source->table->layout.column_count + 1);
+    TRY_ALLOC(taken);
+    TRY_ALLOC(change->group_columns = ARENA_ARRAY(binder->arena, int, names->count));
+    change->group_span = names->items[0].span;
+    for (int i = 0; i < names->count; i++)
+        TRY(find_target_column(binder, target, &names->items[i], taken,
+                               &change->group_columns[change->group_column_count++]));
+    return STATUS_OK;
+}
+
 int bind_embedded(struct binder *binder, const struct ast_change *ast, struct relation *relation)
 {
     struct surroundings before = binder->around;
@@ -148,6 +168,8 @@ int bind_embedded(struct binder *binder, const struct ast_change *ast, struct re
     binder->statement->taken_from = target.change->source;
     relation->flow = (struct flow){ .stream = target.change->source->is_stream, .embedded = true };
     TRY(bind_searched(binder, ast, &target));
+    if (ast->ordered_per.count > 0)
+        TRY(bind_groups(binder, &ast->ordered_per, &target));
     if (ast->returning.count > 0)
         TRY(bind_returned(binder, &ast->returning, &target, relation));
     else

@@ -106,7 +106,7 @@ struct source {
     enum row_locking locking;
     bool is_stream;
     bool after_last_row;
-    const struct subscription *subscription; /* that a stream reads, or NULL */
+    const struct subscription *subscription; /* that a stream or a REL_BACKLOG reads, or NULL */
     struct span span;
 };
 
@@ -146,6 +146,7 @@ struct conflict {
 struct change {
     enum change_kind kind;
     bool is_embedded;
+    bool is_into_log; /* INSERT INTO STREAM: the rows go to the table's log, and not to the table */
     struct source *source;
     struct expr *where; /* or NULL */
     int first_new_slot;
@@ -156,6 +157,9 @@ struct change {
     struct assignment *rollback;
     int check_count;
     struct row_check *checks;
+    int group_column_count; /* ORDERED PER */
+    int *group_columns;
+    struct span group_span;
     struct conflict *conflict; /* or NULL */
     const char *cursor_name;   /* of WHERE CURRENT OF, which has no `where`; or NULL */
 };
@@ -196,6 +200,7 @@ struct set_arm {
 
 enum rel_kind {
     REL_TABLE,   /* source; a channel if source->is_stream */
+    REL_BACKLOG, /* source: what its subscription has yet to read */
     REL_SYSTEM,  /* system: a view of INFORMATION_SCHEMA */
     REL_VALUES,  /* values; SELECT without FROM reads one row of no columns */
     REL_CHANGE,  /* change; input is the rows of an INSERT: for one row of VALUES, a row of no columns */

@@ -5,7 +5,9 @@
 #include <math.h>
 
 #include "base/limits.h"
+#include "plan/due.h"
 #include "plan/estimate.h"
+#include "plan/grouping.h"
 #include "plan/intervals.h"
 #include "plan/predicate.h"
 
@@ -343,5 +345,8 @@ int plan_changed_rows(struct planner *planner, const struct change *change, stru
     else
         TRY(plan_locked_scan(planner, change->source, &request, plan));
     (*plan)->change = change;
-    return STATUS_OK;
+    if (!change->is_embedded)
+        return STATUS_OK;
+    TRY(plan_grouping(planner, change, &(*plan)->dequeue.grouping));
+    return plan_due_times(planner, change, request.predicates, &(*plan)->dequeue.due);
 }

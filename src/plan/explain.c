@@ -58,6 +58,8 @@ static int describe_source(struct description *out, const char *verb, const stru
         TRY(describe_text(out, " AS "));
         TRY(identifier_append(&out->text, source->alias));
     }
+    if (source->subscription != NULL)
+        return buffer_printf(&out->text, " SUBSCRIPTION %s", source->subscription->name);
     return describe_text(out, source->after_last_row ? " AFTER LAST ROW" : "");
 }
 
@@ -165,6 +167,8 @@ static int describe_operator(struct description *out, const struct plan *plan)
         return describe_lock(out, plan);
     case PLAN_CHANGE:
         return describe_source(out, changes[plan->change->kind], plan->change->source);
+    case PLAN_BACKLOG:
+        return describe_source(out, "Read the backlog of", plan->path.source);
     case PLAN_SYSTEM:
         return buffer_printf(&out->text, "Read INFORMATION_SCHEMA.%s", plan->system.view->name);
     case PLAN_VALUES:
@@ -261,6 +265,32 @@ static int explain_definitions(struct explainer *explainer, int indent, const st
                                change->rollback_count);
 }
 
+static int describe_key(struct description *out, const char *before, const struct layout *layout, int key)
+{
+    return key == 0 ? buffer_printf(&out->text, "%s the table key", before)
+                    : buffer_printf(&out->text, "%s index %s", before, layout->keys[key].name);
+}
+
+static int explain_dequeue(struct explainer *explainer, int indent, const struct plan *plan)
+{
+    struct description *out = &explainer->out;
+    const struct layout *layout = &plan->path.source->table->layout;
+    const struct grouping *grouping = &plan->dequeue.grouping;
+    const struct due_plan *due = &plan->dequeue.due;
+    if (grouping->parts > 0) {
+        TRY(begin_line(explainer, indent, "groups: "));
+        TRY(describe_key(out, "found by", layout, grouping->key));
+        TRY(describe_text(out, grouping->is_in_key_order ? "" : ", each read whole to find its first row"));
+        TRY(end_line(explainer));
+    }
+    if (due->condition == NULL && due->test_count == 0)
+        return STATUS_OK;
+    TRY(begin_line(explainer, indent, "due rows: "));
+    TRY(due->condition != NULL ? describe_key(out, "found by", layout, due->path.key)
+                               : describe_text(out, "noted as they are passed"));
+    return end_line(explainer);
+}
+
 static int explain_conditions(struct explainer *explainer, int indent, const struct plan *plan)
 {
     struct description *out = &explainer->out;
@@ -283,6 +313,8 @@ static int explain_conditions(struct explainer *explainer, int indent, const str
         TRY(describe_expr(out, plan->join.keys[i].inner));
         TRY(end_line(explainer));
     }
+    if (plan->kind == PLAN_DEQUEUE)
+        TRY(explain_dequeue(explainer, indent, plan));
     const struct expr *condition = plan->kind == PLAN_DEQUEUE ? plan->change->where : plan->condition;
     if (condition == NULL)
         return STATUS_OK;

@@ -2,8 +2,10 @@ core_sources += \
 	src/plan/access.c src/plan/access.h \
 	src/plan/columns.c src/plan/columns.h \
 	src/plan/describe.c src/plan/describe.h \
+	src/plan/due.c src/plan/due.h \
 	src/plan/estimate.c src/plan/estimate.h \
 	src/plan/explain.c \
+	src/plan/grouping.c src/plan/grouping.h \
 	src/plan/intervals.c src/plan/intervals.h \
 	src/plan/join.c src/plan/join.h \
 	src/plan/join_graph.c src/plan/join_graph.h \

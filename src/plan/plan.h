@@ -4,6 +4,7 @@
 
 #include "bind/tree.h"
 #include "plan/optimization.h"
+#include "txn/consumer.h"
 
 struct txn;
 
@@ -87,10 +88,11 @@ enum plan_kind {
     PLAN_SCAN,    /* path, condition: what the ranges leave to be tested */
     PLAN_ANY_OF,  /* path (only its columns), alternatives, arms: a scan for each; condition */
     PLAN_CHANNEL, /* path, condition: the whole condition, because later rows do not come through the path */
-    PLAN_DEQUEUE, /* path, change: finds, holds and changes the rows of an embedded statement */
+    PLAN_DEQUEUE, /* path, change, dequeue: finds, holds and changes the rows of an embedded statement */
     PLAN_LOCK,    /* path, condition, change or NULL: locks or skips each row of its input, a PLAN_SCAN of the
                      same path, and tests the whole condition again if the row has changed */
     PLAN_CHANGE,  /* change: its input is the rows of an INSERT, else a PLAN_LOCK */
+    PLAN_BACKLOG, /* path (only its columns) */
     PLAN_SYSTEM,  /* system */
     PLAN_VALUES,  /* values */
     PLAN_FILTER,  /* condition */
@@ -102,6 +104,17 @@ enum plan_kind {
     PLAN_LIMIT,        /* limit */
     PLAN_UNION_ALL,    /* set, arms */
     PLAN_COMPARE_SETS, /* set, arms: INTERSECT and EXCEPT */
+};
+
+/* How time bears on a dequeue's WHERE. */
+struct due_plan {
+    /* Each of these conditions changes at most once as time goes on, and WHERE changes only when one does. */
+    int test_count;
+    const struct expr **tests;
+
+    /* A part of WHERE, or NULL, that comes true with time, for the rows of `path` in their order. */
+    const struct expr *condition;
+    struct access_path path;
 };
 
 struct row_limit {
@@ -157,6 +170,10 @@ struct plan {
             struct row_limit limit;   /* no row beyond it is asked for */
             struct slot_list carried; /* the slots that are read above */
         } sort;
+        struct {
+            struct grouping grouping;
+            struct due_plan due;
+        } dequeue;
         struct row_limit limit;
         struct {
             const struct rel *rel; /* a REL_SET */

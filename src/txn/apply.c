@@ -20,6 +20,7 @@ struct application {
     struct table_state *table;
     uint64_t syskey_shift;
     bool keeps_log;
+    bool tells_vacancies;
     bool concerns_subscriptions;
     struct buffer *key; /* of the entry in hand, with its final SYSKEY */
     struct buffer *old_value;
@@ -93,6 +94,10 @@ static int apply_entry(struct application *work, const struct write_entry *entry
         TRY(end_is_ok(save_versions(work)));
     work->tree->replaced += may_be_stored;
     work->tree->added_rows += (int)!deletes - (int)may_be_stored;
+    if (deletes && may_be_stored && work->tells_vacancies) {
+        work->tree->vacated++;
+        ring_push_vacancy(txn->board, work->table, work->tree->tree, buffer_slice(work->key));
+    }
     if (deletes)
         return may_be_stored ? tree_delete(&txn->link, work->tree->tree, buffer_slice(work->key)) : STATUS_OK;
 
@@ -121,6 +126,7 @@ static int apply_tree(struct application *work)
         txn->board->schema_commit = work->commit->number;
     work->keeps_log = log_is_followed(txn->board, work->table);
     work->concerns_subscriptions |= work->table->claims[CLAIM_SUBSCRIPTION] != 0;
+    work->tells_vacancies = ring_wants_vacancies(txn->board, work->table, work->tree->tree);
     work->tree->added_rows = 0;
 
     struct write_set *writes = work->commit->writes;
@@ -175,10 +181,10 @@ static void retract(const struct application *work)
 static void announce(struct txn *txn, const struct commit *commit, const struct write_tree *tree)
 {
     struct table_state *table;
-    if ((tree->tree & ~WRITE_TREE_OF_LOG) != tree->table ||
-        board_table(&txn->link, tree->table, &table) != STATUS_OK)
+    if (tree->table == 0 || board_table(&txn->link, tree->table, &table) != STATUS_OK)
         return;
-    if (table->last_logged_commit == commit->number)
+    ring_wake_consumers(&txn->link, table, tree->vacated);
+    if ((tree->tree & ~WRITE_TREE_OF_LOG) == tree->table && table->last_logged_commit == commit->number)
         log_announce(txn, table);
     if (tree->tree != tree->table)
         return;

@@ -12,14 +12,17 @@ static bool anyone_has_baton(struct board *board, const struct table_state *tabl
     return claim != NULL;
 }
 
-/* STATUS_OK if a row named from `position` on is there and free, else STATUS_END. A row that is gone or held
- * needs no second look: it is named again if it comes back. */
+/* STATUS_OK if a row named from `position` on is there and free, or a group may have a new head; else
+ * STATUS_END. A row that is gone or held needs no second look: it is named again if it comes back. */
 static int find_free_row(struct txn *txn, struct table_state *table, uint64_t position)
 {
     if (ring_has_overtaken(table, position))
         return STATUS_OK;
     while (position < table->ring_head) {
-        TRY(ring_read(txn->board, table, &position, &txn->key));
+        uint64_t vacated_tree;
+        TRY(ring_read(txn->board, table, &position, &txn->key, &vacated_tree));
+        if (vacated_tree != 0)
+            return STATUS_OK;
         struct record record;
         bool is_held = true;
         int status = latest_get_committed(txn, table->id, buffer_slice(&txn->key), &record);

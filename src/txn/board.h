@@ -89,6 +89,8 @@ struct claim {
             bool locks_keys; /* every unique key that is not in the table */
             int64_t wanted_since;
             uint64_t rows_through;
+            uint64_t grouping; /* that all its rows were taken under: 0 for no rows, UINT64_MAX for no one
+                                  grouping */
             int64_t since;
             int64_t rows_held;
             int64_t rows_taken; /* by embedded statements */
@@ -98,7 +100,8 @@ struct claim {
             bool has_versions;
         } pin;
         struct {
-            uint64_t seen; /* the ring's head when it last found nothing */
+            uint64_t seen;          /* the ring's head when it last found nothing */
+            uint64_t grouping_tree; /* it wants to hear of entries that leave this tree; or 0 */
             bool is_waiting;
             bool has_baton; /* it was woken for a row, and must see that someone takes it */
         } consumer;

@@ -6,11 +6,12 @@
 #include <stdlib.h>
 
 #include "storage/counter.h"
+#include "txn/alarms.h"
 #include "txn/baton.h"
 #include "txn/ring.h"
 #include "txn/schema.h"
+#include "txn/scout.h"
 #include "txn/snapshot.h"
-#include "txn/walk.h"
 
 enum {
     ROWS_PER_VISIT = 256,
@@ -32,6 +33,9 @@ struct consumer {
     struct consumer *next;
     struct consumer_options options;
     struct walk walk;
+    struct alarms alarms;
+    struct groups groups;
+    struct scout scout;
     uint64_t opened_at; /* the last commit before it */
     uint64_t writer;
     uint64_t last_take_step;
@@ -41,12 +45,15 @@ struct consumer {
     uint64_t ring_position;
     struct buffer own_writes; /* counted keys that its transaction has written since it last looked */
     bool is_listed;
+    struct buffer taken_key; /* with groups: of the row last taken, and the prefix of its group */
+    struct buffer taken_group;
+    bool has_changed_taken_row;
 
     struct buffer copy;
     struct record record;
     uint64_t sync_commit;
     bool has_verdict; /* on `record` */
-    bool verdict;
+    struct verdict verdict;
     uint64_t blocked_on; /* a hash of the row's key */
     int64_t blocked_until;
 
@@ -58,6 +65,9 @@ static int claim_tables(struct consumer *consumer, struct table_state *table)
     struct link *link = &consumer->txn->link;
     TRY(board_claim(link, table, CLAIM_CONSUMER, &consumer->claim));
     TRY(ring_attach(link, table));
+    const struct grouping *grouping = &consumer->options.grouping;
+    if (grouping->parts > 0)
+        consumer->claim->consumer.grouping_tree = consumer->options.order.layout->keys[grouping->key].tree;
     consumer->endings = table->endings;
     consumer->ring_position = table->ring_head;
     for (int i = 0; i < consumer->options.watched_count; i++) {
@@ -92,7 +102,11 @@ int consumer_open(struct txn *txn, const struct consumer_options *options, struc
     TRY_ALLOC(opened);
     opened->txn = txn;
     opened->options = *options;
-    opened->walk = (struct walk){ .txn = txn, .order = &opened->options.order };
+    opened->groups =
+        (struct groups){ .txn = txn, .layout = options->order.layout, .grouping = options->grouping };
+    walk_init(&opened->walk, txn, &opened->options.order);
+    alarms_init(&opened->alarms);
+    scout_init(&opened->scout, &opened->options, &opened->walk, &opened->groups);
     opened->next = txn->consumers;
     txn->consumers = opened;
     int status = txn_enter(txn);
@@ -121,6 +135,11 @@ void consumer_close(struct consumer *consumer)
     for (int i = 0; i < consumer->options.watched_count; i++)
         txn_drop_claim(consumer->txn, consumer->watches[i]);
     walk_free(&consumer->walk);
+    alarms_free(&consumer->alarms);
+    groups_free(&consumer->groups);
+    scout_free(&consumer->scout);
+    buffer_free(&consumer->taken_key);
+    buffer_free(&consumer->taken_group);
     buffer_free(&consumer->own_writes);
     buffer_free(&consumer->copy);
     free(consumer);
@@ -132,22 +151,49 @@ void consumer_rewind(struct consumer *consumer)
         walk_rewind(&consumer->walk);
 }
 
-static int catch_up(struct consumer *consumer, const struct table_state *table)
+static bool has_groups(const struct consumer *consumer)
+{
+    return consumer->options.grouping.parts > 0;
+}
+
+static int notice_row(struct consumer *consumer, struct slice key)
+{
+    return has_groups(consumer) ? groups_notice_row(&consumer->groups, key, &consumer->walk)
+                                : walk_notice(&consumer->walk, key);
+}
+
+static int follow_ring(struct consumer *consumer, const struct table_state *table)
 {
     struct txn *txn = consumer->txn;
     if (ring_has_overtaken(table, consumer->ring_position))
         walk_rewind(&consumer->walk);
     while (consumer->walk.has_place && consumer->ring_position < table->ring_head) {
-        TRY(ring_read(txn->board, table, &consumer->ring_position, &txn->key));
-        TRY(walk_notice(&consumer->walk, buffer_slice(&txn->key)));
+        uint64_t vacated_tree;
+        TRY(ring_read(txn->board, table, &consumer->ring_position, &txn->key, &vacated_tree));
+        if (vacated_tree == 0)
+            TRY(notice_row(consumer, buffer_slice(&txn->key)));
+        else if (vacated_tree == consumer->claim->consumer.grouping_tree)
+            TRY(groups_notice_entry(&consumer->groups, buffer_slice(&txn->key), &consumer->walk));
     }
     consumer->ring_position = table->ring_head;
+    return STATUS_OK;
+}
 
+static int catch_up(struct consumer *consumer, const struct table_state *table)
+{
+    consumer->groups.noticed.length = 0;
+    if (consumer->claim != NULL)
+        TRY(follow_ring(consumer, table));
     struct slice key;
     for (struct slice keys = buffer_slice(&consumer->own_writes); take_counted(&keys, &key);)
-        TRY(walk_notice(&consumer->walk, key));
+        TRY(notice_row(consumer, key));
     consumer->own_writes.length = 0;
-    return STATUS_OK;
+    if (consumer->has_changed_taken_row)
+        TRY(groups_notice_entry(&consumer->groups, buffer_slice(&consumer->taken_group), &consumer->walk));
+    consumer->has_changed_taken_row = false;
+    if (!consumer->walk.has_place)
+        alarms_clear(&consumer->alarms);
+    return alarms_ring(&consumer->alarms, *consumer->options.now, &consumer->walk);
 }
 
 static int keep_record(struct consumer *consumer, const struct record *record)
@@ -157,12 +203,17 @@ static int keep_record(struct consumer *consumer, const struct record *record)
     return record_keep(&consumer->copy, &consumer->record);
 }
 
+static int judge(struct consumer *consumer, const struct record *record)
+{
+    consumer->verdict.until = consumer->alarms.horizon;
+    return consumer->options.qualifies(consumer->options.context, record, &consumer->verdict);
+}
+
 /* Sets *finding to FOUND_TAKEN if the row qualifies. */
 static int test(struct consumer *consumer, const struct record *record, enum finding *finding)
 {
-    bool holds = consumer->verdict;
     if (consumer->options.test_snapshot == NULL) {
-        TRY(consumer->options.qualifies(consumer->options.context, record, &holds));
+        TRY(judge(consumer, record));
     } else if (record->commit > snapshot_last_commit(consumer->options.test_snapshot)) {
         return STATUS_AGAIN;
     } else if (!consumer->has_verdict || consumer->record.commit != record->commit ||
@@ -170,8 +221,9 @@ static int test(struct consumer *consumer, const struct record *record, enum fin
         *finding = FOUND_UNTESTED;
         return keep_record(consumer, record);
     }
-    *finding = holds ? FOUND_TAKEN : FOUND_PASSED;
-    return STATUS_OK;
+    *finding = consumer->verdict.holds ? FOUND_TAKEN : FOUND_PASSED;
+    return consumer->verdict.holds ? STATUS_OK
+                                   : alarms_add(&consumer->alarms, consumer->verdict.until, record->key);
 }
 
 /* The table is locked only once the row is known to be free, so that a waiting consumer holds nothing. */
@@ -185,13 +237,19 @@ static int take(struct consumer *consumer, const struct record *record, enum fin
         return STATUS_OK;
     }
     TRY(status);
-    TRY(row_lock_try(txn, held, record, consumer->options.mode, false));
+    if (has_groups(consumer)) {
+        TRY(groups_lock(&consumer->groups, held, record, consumer->options.mode));
+        TRY(buffer_set(&consumer->taken_group, buffer_slice(&consumer->groups.prefix)));
+        TRY(buffer_set(&consumer->taken_key, record->key));
+    } else {
+        TRY(row_lock_try(txn, held, record, consumer->options.mode, false));
+    }
     TRY(tally_add(txn, held, 0, 1));
     consumer->sync_commit = latest_sync_commit(claim_table(txn->board, held->claim), record);
     return keep_record(consumer, record);
 }
 
-static int examine(struct consumer *consumer, const struct table_state *table, const struct record *record,
+static int examine(struct consumer *consumer, const struct table_state *table, struct record *record,
                    enum finding *finding)
 {
     if ((record->commit != 0 && record->commit <= consumer->opened_at) ||
@@ -200,7 +258,11 @@ static int examine(struct consumer *consumer, const struct table_state *table, c
     int lock_status = row_lock_test(consumer->txn, table, record, consumer->options.mode);
     if (lock_status < 0 || (lock_status == STATUS_WAIT && consumer->options.skip_held))
         return lock_status < 0 ? lock_status : STATUS_OK;
-    TRY(test(consumer, record, finding));
+    bool is_admitted = true;
+    if (has_groups(consumer))
+        TRY(groups_admit(&consumer->groups, table, record, &is_admitted));
+    if (is_admitted)
+        TRY(test(consumer, record, finding));
     if (*finding != FOUND_TAKEN)
         return STATUS_OK;
     if (lock_status == STATUS_OK)
@@ -218,6 +280,10 @@ static int search(struct consumer *consumer, const struct table_state *table, en
 {
     *finding = FOUND_PASSED;
     for (int looked = 0; looked < ROWS_PER_VISIT && *finding == FOUND_PASSED; looked++) {
+        if (scout_next_time(&consumer->scout) <= *consumer->options.now) {
+            TRY(scout_step(&consumer->scout));
+            continue;
+        }
         struct record record;
         bool has_row;
         int status = walk_peek(&consumer->walk, &record, &has_row);
@@ -229,6 +295,8 @@ static int search(struct consumer *consumer, const struct table_state *table, en
             TRY(examine(consumer, table, &record, finding));
         if (*finding == FOUND_PASSED || *finding == FOUND_TAKEN)
             TRY(walk_pass(&consumer->walk));
+        if (*finding == FOUND_PASSED)
+            TRY(scout_step(&consumer->scout));
     }
     return STATUS_OK;
 }
@@ -261,8 +329,7 @@ static int look(struct consumer *consumer, uint64_t schema_version, bool may_sle
         return schema_stream_ended(txn, layout);
     if (txn_schema_version(txn) != schema_version)
         return STATUS_AGAIN;
-    if (consumer->claim != NULL)
-        TRY(catch_up(consumer, table));
+    TRY(catch_up(consumer, table));
 
     TRY(walk_resume(&consumer->walk));
     int status = search(consumer, table, finding);
@@ -290,6 +357,14 @@ static int wait_for_holder(struct consumer *consumer)
     return STATUS_WAIT;
 }
 
+/* If the clock is set meanwhile, the next tick puts that right. */
+static void wake_when_due(struct consumer *consumer)
+{
+    int64_t due = clock_earlier(alarms_next(&consumer->alarms), scout_next_time(&consumer->scout));
+    if (due != FOREVER)
+        consumer->txn->wake_at = clock_earlier(consumer->txn->wake_at, clock_deadline(due - clock_utc()));
+}
+
 int consumer_take(struct consumer *consumer, uint64_t schema_version, bool may_sleep, struct record *record)
 {
     struct txn *txn = consumer->txn;
@@ -297,8 +372,7 @@ int consumer_take(struct consumer *consumer, uint64_t schema_version, bool may_s
     consumer->has_verdict = false;
     while (finding == FOUND_PASSED || finding == FOUND_UNTESTED) {
         if (finding == FOUND_UNTESTED) {
-            TRY(consumer->options.qualifies(consumer->options.context, &consumer->record,
-                                            &consumer->verdict));
+            TRY(judge(consumer, &consumer->record));
             consumer->has_verdict = true;
         }
         TRY(txn_check_cancel(txn));
@@ -307,6 +381,8 @@ int consumer_take(struct consumer *consumer, uint64_t schema_version, bool may_s
         txn_leave(txn);
         TRY(status);
     }
+    if (finding != FOUND_TAKEN && consumer->options.is_stream)
+        wake_when_due(consumer);
     if (is_blocked(finding))
         return may_sleep ? wait_for_holder(consumer) : STATUS_WAIT;
     consumer->blocked_until = 0;
@@ -318,19 +394,30 @@ int consumer_take(struct consumer *consumer, uint64_t schema_version, bool may_s
     return txn_await_durable(txn, consumer->sync_commit);
 }
 
-/* A stream sees its own transaction's work, of which the ring knows nothing. */
-void consumers_note_write(struct txn *txn, uint64_t table, struct slice key)
+/* A stream sees its own transaction's work, of which the ring knows nothing. Any row that leaves a group may
+ * give that a new head, and only of the row last taken is the group known. */
+static void note_write(struct consumer *consumer, struct slice key, enum own_write write)
+{
+    if (consumer->is_listed)
+        link_poll_stir(&consumer->txn->link);
+    if (has_groups(consumer) && write != OWN_INSERT) {
+        if (slice_equal(key, buffer_slice(&consumer->taken_key)))
+            consumer->has_changed_taken_row = true;
+        else
+            walk_rewind(&consumer->walk);
+    }
+    if (write == OWN_DELETE || consumer->claim == NULL || !consumer->walk.has_place)
+        return;
+    if (consumer->own_writes.length > OWN_WRITE_BYTES ||
+        buffer_append_counted(&consumer->own_writes, key) < 0)
+        walk_rewind(&consumer->walk);
+}
+
+void consumers_note_write(struct txn *txn, uint64_t table, struct slice key, enum own_write write)
 {
     for (struct consumer *consumer = txn->consumers; consumer != NULL; consumer = consumer->next) {
-        if (consumer->claim == NULL || consumer->options.order.layout->id != table)
-            continue;
-        if (consumer->is_listed)
-            link_poll_stir(&txn->link);
-        if (!consumer->walk.has_place)
-            continue;
-        if (consumer->own_writes.length > OWN_WRITE_BYTES ||
-            buffer_append_counted(&consumer->own_writes, key) < 0)
-            walk_rewind(&consumer->walk);
+        if (consumer->options.order.layout->id == table)
+            note_write(consumer, key, write);
     }
 }
 
@@ -342,6 +429,8 @@ void consumers_note_commit(struct txn *txn, uint64_t syskey_shift)
         if (consumer->claim == NULL && walk->order->layout->has_syskey && walk->has_place &&
             walk->place_is_passed)
             syskey_settle(&walk->place, syskey_shift);
+        if (consumer->claim == NULL && walk->company != WALK_UNSCOUTED)
+            walk_rewind(walk);
     }
 }
 
@@ -349,14 +438,13 @@ void consumers_note_commit(struct txn *txn, uint64_t syskey_shift)
  * only later steps are undone; and a single pass does not follow it. */
 void consumers_note_undo(struct txn *txn, uint64_t step)
 {
+    link_poll_stir(&txn->link);
     for (struct consumer *consumer = txn->consumers; consumer != NULL; consumer = consumer->next) {
         const struct write_tree *tree = write_set_tree(txn->stage.writes, consumer->options.order.layout->id);
         bool own_rows_return = step != 0 && tree != NULL && tree->last_step >= step;
         bool taken_rows_return = consumer->last_take_step >= (step != 0 ? step : txn->first_step);
-        if (consumer->claim != NULL ? own_rows_return : taken_rows_return) {
+        if (consumer->claim != NULL ? own_rows_return : taken_rows_return)
             walk_rewind(&consumer->walk);
-            link_poll_stir(&txn->link);
-        }
     }
 }
 

@@ -19,6 +19,19 @@ struct walk_order {
     const struct key_range *ranges; /* ascending and disjoint */
 };
 
+/* ORDERED PER: rows that agree in the first parts of one key form a group. */
+struct grouping {
+    int key;
+    int parts;            /* 0 if there are no groups */
+    bool is_in_key_order; /* the entries of a group are in the order of the table key */
+};
+
+struct verdict {
+    bool holds;
+    int64_t until; /* the time at which that may change with no commit; or the one it was given, if that is
+                      earlier */
+};
+
 struct consumer_options {
     struct walk_order order;
     enum row_mode mode;
@@ -27,7 +40,16 @@ struct consumer_options {
     bool skip_held;
     bool marks_writes; /* the statement writes rows of this table, and must not take those again */
 
-    int (*qualifies)(void *context, const struct record *record, bool *holds);
+    struct grouping grouping;
+
+    const int64_t *now; /* the clock that rows are tested by, in UTC */
+    int (*qualifies)(void *context, const struct record *record, struct verdict *verdict);
+
+    /* Optional: no row qualifies before this time, which never falls from one row of `due_order` to the next.
+     */
+    int (*comes_due)(void *context, const struct record *record, int64_t *time);
+    struct walk_order due_order;
+
     void *context;
     const struct snapshot
         *test_snapshot; /* if `qualifies` reads tables; it is then called outside the gate */

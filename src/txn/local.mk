@@ -1,12 +1,16 @@
 core_sources += \
 	src/txn/activity.c src/txn/activity.h \
+	src/txn/alarms.c src/txn/alarms.h \
 	src/txn/apply.c \
+	src/txn/audit.c src/txn/audit.h \
 	src/txn/baton.c src/txn/baton.h \
 	src/txn/board.c src/txn/board.h \
+	src/txn/care.c src/txn/care.h \
 	src/txn/change_log.c src/txn/change_log.h \
 	src/txn/consumer.c src/txn/consumer.h \
 	src/txn/ending.c \
 	src/txn/estimate.c \
+	src/txn/groups.c src/txn/groups.h \
 	src/txn/image.c src/txn/image.h \
 	src/txn/latest.c src/txn/latest.h \
 	src/txn/layout.c src/txn/layout.h \
@@ -20,6 +24,7 @@ core_sources += \
 	src/txn/row_lock.c \
 	src/txn/scan.c src/txn/scan.h \
 	src/txn/schema.c src/txn/schema.h \
+	src/txn/scout.c src/txn/scout.h \
 	src/txn/snapshot.c src/txn/snapshot.h \
 	src/txn/stage.c src/txn/stage.h \
 	src/txn/state.h \

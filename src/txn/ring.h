@@ -10,7 +10,14 @@
 int ring_attach(struct link *link, struct table_state *table);
 void ring_detach(struct board *board, struct table_state *table);
 
-void ring_push(struct board *board, struct table_state *table, struct slice key);
+/* A vacancy is an entry that has left a tree which some consumer groups rows by. */
+bool ring_wants_vacancies(struct board *board, const struct table_state *table, uint64_t tree);
+void ring_push_vacancy(struct board *board, struct table_state *table, uint64_t tree, struct slice key);
+
+static inline void ring_push(struct board *board, struct table_state *table, struct slice key)
+{
+    ring_push_vacancy(board, table, 0, key);
+}
 
 /* Says that any row may have changed. */
 void ring_overtake(struct table_state *table);
@@ -20,9 +27,10 @@ static inline bool ring_has_overtaken(const struct table_state *table, uint64_t 
     return position < table->ring_tail;
 }
 
-/* Reads the key at a position that is before the head and not overtaken, and moves the position on. */
+/* Reads the key at a position that is before the head and not overtaken, and moves the position on. The tree
+ * is 0 if the key is a row's. */
 int ring_read(const struct board *board, const struct table_state *table, uint64_t *position,
-              struct buffer *key);
+              struct buffer *key, uint64_t *vacated_tree);
 
 /* The waiting consumer that has seen least, if there is one that has not seen everything. */
 struct claim *ring_hindmost_waiter(struct board *board, const struct table_state *table);

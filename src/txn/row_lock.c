@@ -236,6 +236,12 @@ static void count_bulk_lock(struct txn *txn, struct held_table *held)
     held->locked_too_many = true;
 }
 
+static void note_grouping(struct claim *claim, uint64_t grouping)
+{
+    bool is_alike = grouping != 0 && (claim->lock.grouping == 0 || claim->lock.grouping == grouping);
+    claim->lock.grouping = is_alike ? grouping : UINT64_MAX;
+}
+
 /* A row that the transaction wrote is either locked already or unknown to others. */
 int row_lock_try(struct txn *txn, struct held_table *held, const struct record *record, enum row_mode mode,
                  bool in_bulk)
@@ -256,6 +262,8 @@ int row_lock_try(struct txn *txn, struct held_table *held, const struct record *
     txn->last_lock = row_lock_hash(txn, held->id, record->key);
     occupy(txn, probe.vacancy, txn->last_lock, mode);
     held->row_locks++;
+    if (probe.own_step == 0 && mode >= ROW_UPDATE)
+        note_grouping(held->claim, txn->grouping);
     if (held->locked_keys.length > NAMED_KEY_BYTES ||
         buffer_append_counted(&held->locked_keys, record->key) < 0)
         held->locked_too_many = true;
@@ -287,6 +295,31 @@ int row_lock_try_key(struct txn *txn, struct held_table *held, uint64_t tree, st
         held->claim->lock.locks_keys = true;
         held->all_keys_step = txn->step;
     }
+    return STATUS_OK;
+}
+
+static int look_up_group(struct txn *txn, uint64_t grouping, struct slice group, uint64_t *hash,
+                         struct probe *probe)
+{
+    *hash = row_lock_hash(txn, ~grouping, group);
+    TRY(look_up(txn, *hash, ROW_EXCLUSIVE, probe));
+    return probe->is_blocked ? STATUS_WAIT : STATUS_OK;
+}
+
+int row_lock_test_group(struct txn *txn, uint64_t grouping, struct slice group)
+{
+    uint64_t hash;
+    struct probe probe;
+    return look_up_group(txn, grouping, group, &hash, &probe);
+}
+
+int row_lock_take_group(struct txn *txn, uint64_t grouping, struct slice group)
+{
+    uint64_t hash;
+    struct probe probe;
+    TRY(look_up_group(txn, grouping, group, &hash, &probe));
+    if (!probe.is_covered)
+        occupy(txn, probe.vacancy, hash, ROW_EXCLUSIVE);
     return STATUS_OK;
 }
 

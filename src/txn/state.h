@@ -75,6 +75,7 @@ struct txn {
     struct write_set *deferred; /* rows of the running UPDATE whose unique keys collided */
     uint64_t last_lock;         /* the hash that lock_row has just locked, or 0 */
     bool last_lock_is_first;    /* that row was not held before */
+    uint64_t grouping;          /* under which a row is being locked, or 0; see groups.h */
     uint64_t undo_count;        /* rollbacks and undone steps so far */
 
     struct slot_set blockers; /* who stood in the way of the last lock request */
@@ -158,6 +159,8 @@ int row_lock_test(struct txn *txn, const struct table_state *table, const struct
 int row_lock_try(struct txn *txn, struct held_table *held, const struct record *record, enum row_mode mode,
                  bool in_bulk);
 int row_lock_try_key(struct txn *txn, struct held_table *held, uint64_t tree, struct slice key);
+int row_lock_test_group(struct txn *txn, uint64_t grouping, struct slice group);
+int row_lock_take_group(struct txn *txn, uint64_t grouping, struct slice group);
 int row_lock_step(struct txn *txn, const struct held_table *held, struct slice key, uint64_t *step);
 int row_lock_is_held(struct txn *txn, const struct table_state *table, const struct record *record,
                      bool *is_held);
@@ -190,7 +193,12 @@ int schema_stream_ended(struct txn *txn, const struct layout *layout);
 void write_forget_deferred(struct txn *txn);
 
 /* consumer.c */
-void consumers_note_write(struct txn *txn, uint64_t table, struct slice key);
+enum own_write {
+    OWN_INSERT,
+    OWN_UPDATE,
+    OWN_DELETE
+};
+void consumers_note_write(struct txn *txn, uint64_t table, struct slice key, enum own_write write);
 void consumers_note_commit(struct txn *txn, uint64_t syskey_shift);
 void consumers_note_undo(struct txn *txn, uint64_t step);
 void consumers_stop_waiting(struct txn *txn);

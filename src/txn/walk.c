@@ -62,51 +62,41 @@ static struct slice revisit_key(const struct revisit *revisit)
     return slice_of(revisit->key, revisit->key_length);
 }
 
-static bool comes_first(const struct walk *walk, const struct revisit *a, const struct revisit *b)
+static bool comes_first(const void *order, const void *a, const void *b)
 {
-    return compare(walk->order, revisit_key(a), revisit_key(b)) < 0;
+    return compare(order, revisit_key(a), revisit_key(b)) < 0;
 }
 
-static void clear_revisits(struct walk *walk)
+static bool is_behind(const struct walk *walk, struct slice key)
 {
-    while (walk->revisit_count > 0)
-        free(walk->revisits[--walk->revisit_count]);
+    return walk->company == WALK_OVERTAKEN ||
+           compare(walk->order, key, buffer_slice(&walk->place)) < walk->place_is_passed;
 }
 
 static int push_revisit(struct walk *walk, struct slice key, size_t table_key_length)
 {
-    if (walk->revisit_count == walk->revisit_capacity) {
-        int capacity = walk->revisit_capacity * 2 + 16;
-        struct revisit **revisits = realloc(walk->revisits, (size_t)capacity * sizeof(struct revisit *));
-        TRY_ALLOC(revisits);
-        walk->revisits = revisits;
-        walk->revisit_capacity = capacity;
-    }
     struct revisit *revisit = malloc(sizeof *revisit + key.length);
     TRY_ALLOC(revisit);
     *revisit = (struct revisit){ key.length, table_key_length };
     memcpy(revisit->key, key.data, key.length);
-    int at = walk->revisit_count++;
-    for (; at > 0 && comes_first(walk, revisit, walk->revisits[(at - 1) / 2]); at = (at - 1) / 2)
-        walk->revisits[at] = walk->revisits[(at - 1) / 2];
-    walk->revisits[at] = revisit;
-    return STATUS_OK;
+    return heap_push(&walk->revisits, revisit);
 }
 
-static void pop_revisit(struct walk *walk)
+/* With too many to keep, the walk goes back to the first of them. One that was overtaken has passed over rows
+ * that only the scout knows of. */
+static int drop_revisits(struct walk *walk)
 {
-    struct revisit **heap = walk->revisits;
-    struct revisit *top = heap[0];
-    struct revisit *moved = heap[--walk->revisit_count];
-    int at = 0;
-    for (int child = 1; child < walk->revisit_count; at = child, child = child * 2 + 1) {
-        child += child + 1 < walk->revisit_count && comes_first(walk, heap[child + 1], heap[child]);
-        if (!comes_first(walk, heap[child], moved))
-            break;
-        heap[at] = heap[child];
+    if (walk->company == WALK_OVERTAKEN) {
+        walk_rewind(walk);
+        return STATUS_OK;
     }
-    heap[at] = moved;
-    free(top);
+    struct slice first = revisit_key(walk->revisits.items[0]);
+    int status = is_behind(walk, first) ? set_place(walk, first, false) : STATUS_OK;
+    heap_cut(&walk->revisits, 0);
+    walk->cursor_is_at_place = false;
+    if (walk->company == WALK_RACING)
+        walk->company = WALK_ALONE;
+    return status;
 }
 
 /* Puts the key that a row has in the walk's index in walk->key. */
@@ -135,21 +125,17 @@ int walk_notice(struct walk *walk, struct slice table_key)
         TRY(make_index_key(walk, &row.record));
         key = buffer_slice(&walk->key);
     }
-    if (compare(order, key, buffer_slice(&walk->place)) >= walk->place_is_passed ||
+    if ((walk->company != WALK_RACING && !is_behind(walk, key)) ||
         !is_in(order, range_reaching(order, key), key))
         return STATUS_OK;
     TRY(push_revisit(walk, key, table_key.length));
-    if (walk->revisit_count <= MOST_REVISITS)
-        return STATUS_OK;
-    int status = set_place(walk, revisit_key(walk->revisits[0]), false);
-    clear_revisits(walk);
-    return status;
+    return walk->revisits.count <= MOST_REVISITS ? STATUS_OK : drop_revisits(walk);
 }
 
 /* A row that has moved in the index since was noticed again in its new place. */
 static int peek_revisit(struct walk *walk, struct record *record, bool *has_row)
 {
-    const struct revisit *revisit = walk->revisits[0];
+    const struct revisit *revisit = walk->revisits.items[0];
     struct slice key = revisit_key(revisit);
     struct latest_row row;
     int status = latest_get(walk->txn, walk->order->layout->id,
@@ -244,10 +230,10 @@ static void note_own_delete(struct walk *walk)
 int walk_peek(struct walk *walk, struct record *record, bool *has_row)
 {
     const struct walk_order *order = walk->order;
-    walk->is_revisiting = walk->revisit_count > 0;
+    walk->is_revisiting = walk->revisits.count > 0 && is_behind(walk, revisit_key(walk->revisits.items[0]));
     if (walk->is_revisiting)
         return peek_revisit(walk, record, has_row);
-    if (order->range_count == 0)
+    if (order->range_count == 0 || walk->company == WALK_OVERTAKEN)
         return STATUS_END;
     if (!walk->has_place)
         TRY(start_after_own_deletes(walk));
@@ -261,7 +247,7 @@ int walk_peek(struct walk *walk, struct record *record, bool *has_row)
 int walk_pass(struct walk *walk)
 {
     if (walk->is_revisiting) {
-        pop_revisit(walk);
+        heap_pop(&walk->revisits);
         return STATUS_OK;
     }
     walk->cursor_is_at_place = true;
@@ -291,13 +277,21 @@ int walk_pause(struct walk *walk)
 void walk_rewind(struct walk *walk)
 {
     walk->has_place = false;
-    clear_revisits(walk);
+    walk->cursor_is_at_place = false;
+    walk->company = WALK_UNSCOUTED;
+    heap_cut(&walk->revisits, 0);
+}
+
+void walk_init(struct walk *walk, struct txn *txn, const struct walk_order *order)
+{
+    *walk = (struct walk){ .txn = txn,
+                           .order = order,
+                           .revisits = { .comes_first = comes_first, .context = order } };
 }
 
 void walk_free(struct walk *walk)
 {
-    clear_revisits(walk);
-    free(walk->revisits);
+    heap_free(&walk->revisits);
     free(walk->values);
     buffer_free(&walk->place);
     buffer_free(&walk->key);

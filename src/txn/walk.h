@@ -4,12 +4,18 @@
 #ifndef TXN_WALK_H
 #define TXN_WALK_H
 
+#include "base/heap.h"
 #include "txn/consumer.h"
 #include "txn/latest.h"
 
-struct revisit;
+/* How the walk stands with a scout, which finds by other means all the rows that could qualify. */
+enum walk_company {
+    WALK_UNSCOUTED, /* none has set out since the walk was rewound */
+    WALK_RACING,    /* rows that are noticed ahead of the place are kept too */
+    WALK_OVERTAKEN, /* the scout has won: there is nothing more but what is noticed */
+    WALK_ALONE,     /* it found too many to keep */
+};
 
-/* Set `txn` and `order`, and zero the rest. */
 struct walk {
     struct txn *txn;
     const struct walk_order *order;
@@ -21,15 +27,15 @@ struct walk {
     bool cursor_is_at_place;
     bool has_met_only_deletes;
 
-    struct revisit **revisits; /* a heap, first in the order on top */
-    int revisit_count;
-    int revisit_capacity;
+    enum walk_company company;
+    struct heap revisits;
     bool is_revisiting; /* the last walk_peek gave the top of the heap */
 
     struct buffer key; /* scratch */
     struct value *values;
 };
 
+void walk_init(struct walk *walk, struct txn *txn, const struct walk_order *order);
 void walk_free(struct walk *walk);
 
 /* Starts again from the beginning. Needs no visit; all the calls below do. */

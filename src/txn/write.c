@@ -7,18 +7,18 @@
 #include "txn/schema.h"
 #include "txn/unique.h"
 
-static void note_write(struct txn *txn, const struct layout *layout, struct slice key)
+static void note_write(struct txn *txn, const struct layout *layout, struct slice key, enum own_write write)
 {
     if (layout->id == CATALOG_TABLE)
         schema_note_write(txn);
-    else if (key.length > 0)
-        consumers_note_write(txn, layout->id, key);
+    else
+        consumers_note_write(txn, layout->id, key, write);
 }
 
 static int stage_new_row(struct txn *txn, const struct layout *layout, const struct value *values)
 {
     TRY(stage_insert(&txn->stage, txn->step, layout, values));
-    note_write(txn, layout, buffer_slice(&txn->stage.table_key));
+    note_write(txn, layout, buffer_slice(&txn->stage.table_key), OWN_INSERT);
     return STATUS_OK;
 }
 
@@ -59,7 +59,7 @@ int write_insert(struct txn *txn, const struct layout *layout, struct value *val
 int write_delete(struct txn *txn, const struct layout *layout, const struct record *old)
 {
     TRY(stage_delete(&txn->stage, txn->step, layout, old));
-    note_write(txn, layout, slice_of(NULL, 0));
+    note_write(txn, layout, old->key, OWN_DELETE);
     return STATUS_OK;
 }
 
@@ -110,7 +110,7 @@ int write_update(struct txn *txn, const struct layout *layout, const struct reco
     TRY(changes_a_key(txn, layout, old, values, &changes_key));
     if (!changes_key) {
         TRY(stage_update(&txn->stage, txn->step, layout, old, values));
-        note_write(txn, layout, old->key);
+        note_write(txn, layout, old->key, OWN_UPDATE);
         return STATUS_OK;
     }
     int taken;

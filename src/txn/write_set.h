@@ -49,6 +49,7 @@ struct write_tree {
     /* What its commit did; `added_rows` is then exact. */
     uint64_t replaced;
     uint64_t published;
+    uint64_t vacated;
 
     struct write_node *first[SKIP_LEVELS];
     struct write_node *last[SKIP_LEVELS];

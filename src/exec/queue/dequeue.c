@@ -19,37 +19,49 @@ struct dequeue_op {
     uint64_t tested_epoch; /* of those tables, when the rows behind the consumer were tested */
 };
 
-static bool has_subquery(const struct expr *expr)
-{
-    return expr != NULL && (expr_contains(expr, EXPR_SUBQUERY) || expr_contains(expr, EXPR_EXISTS) ||
-                            expr_contains(expr, EXPR_QUANTIFIED));
-}
-
 static int dequeue_create(struct op *op)
 {
     struct dequeue_op *self = (struct dequeue_op *)op;
     const struct change *change = op->plan->change;
-    if (change->source->is_stream && change->where != NULL && expr_contains(change->where, EXPR_CLOCK))
-        return diag_error_at(op->run->diag, ERR_UNSUPPORTED, change->where->span,
-                             "The current time in the WHERE of a dequeue from a stream is not supported.");
-    self->where_reads_tables = has_subquery(change->where);
+    self->where_reads_tables = change->where != NULL && expr_has_subquery(change->where);
     self->modifier.op = op;
     return STATUS_OK;
 }
 
-static int qualifies(void *context, const struct record *record, bool *holds)
+static int qualifies(void *context, const struct record *record, struct verdict *verdict)
 {
     struct dequeue_op *self = context;
     struct op *op = &self->op;
-    *holds = true;
+    verdict->holds = true;
     if (op->plan->change->where == NULL)
         return STATUS_OK;
     arena_reset(&op->scratch);
     TRY(run_load_row(op->run, &op->plan->path, record));
-    int status = eval_condition(op->run, &op->scratch, op->plan->change->where, holds);
+    int status = eval_condition(op->run, &op->scratch, op->plan->change->where, &verdict->holds);
+    const struct due_plan *due = &op->plan->dequeue.due;
+    for (int i = 0; status == STATUS_OK && !verdict->holds && i < due->test_count; i++)
+        status = foresee_change(op, due->tests[i], &verdict->until);
     if (status < 0 && modifier_load_row(&self->modifier, record) == STATUS_OK)
         queue_name_row(op->run, op->plan->path.source);
     return status;
+}
+
+static int comes_due(void *context, const struct record *record, int64_t *time)
+{
+    struct op *op = context;
+    TRY(run_load_row(op->run, &op->plan->path, record));
+    return foresee_truth(op, op->plan->dequeue.due.condition, time);
+}
+
+static int order_of(struct run *run, const struct access_path *path, struct walk_order *order)
+{
+    struct range_list ranges;
+    TRY(ranges_build(run, &run->execution, path, &ranges));
+    *order = (struct walk_order){
+        &path->source->table->layout, path->key,    path->backward && path->ordered_parts > 0,
+        path->ordered_parts,          ranges.count, ranges.items
+    };
+    return STATUS_OK;
 }
 
 static int dequeue_open(struct op *op)
@@ -59,23 +71,26 @@ static int dequeue_open(struct op *op)
     const struct access_path *path = &op->plan->path;
     const struct source *source = path->source;
     const struct change *outer = run->plan->bound->change;
-    struct range_list ranges;
-    TRY(ranges_build(run, &run->execution, path, &ranges));
     struct consumer_options options = {
-        .order = { &source->table->layout, path->key, path->backward && path->ordered_parts > 0,
-                   path->ordered_parts, ranges.count, ranges.items },
         .mode = change_row_mode(op->plan->change),
         .is_stream = source->is_stream,
         .after_last_row = source->after_last_row,
         .skip_held = source->access == ACCESS_SKIP_CONFLICT,
         .marks_writes = op->plan->change->kind == CHANGE_UPDATE ||
                         (outer != NULL && outer->source->table == source->table),
+        .grouping = op->plan->dequeue.grouping,
+        .now = &run->now,
         .qualifies = qualifies,
         .context = self,
         .test_snapshot = self->where_reads_tables && run->queue->read_count > 0 ? run->snapshot : NULL,
         .watched_count = self->where_reads_tables ? run->queue->read_count : 0,
         .watched = run->queue->read_tables,
     };
+    TRY(order_of(run, path, &options.order));
+    if (op->plan->dequeue.due.condition != NULL) {
+        options.comes_due = comes_due;
+        TRY(order_of(run, &op->plan->dequeue.due.path, &options.due_order));
+    }
     return consumer_open(run->txn, &options, &self->consumer);
 }
 

@@ -14,6 +14,17 @@ static bool has_tree(const struct layout *layout, uint64_t tree)
     return false;
 }
 
+static int check_key(struct run *run, const struct table *planned, const struct table *table, int key)
+{
+    if (has_tree(&table->layout, planned->layout.keys[key].tree))
+        return STATUS_OK;
+    return diag_about(run->diag,
+                      diag_error(run->diag, ERR_TABLE_LOST,
+                                 "The cursor reads the index %s, which was dropped.",
+                                 planned->layout.keys[key].name),
+                      &planned->name, NULL, NULL);
+}
+
 static int check_path(struct run *run, const struct catalog *catalog, const struct op *op)
 {
     const struct access_path *path = &op->plan->path;
@@ -25,13 +36,12 @@ static int check_path(struct run *run, const struct catalog *catalog, const stru
         return diag_about(run->diag, status, &planned->name, NULL, NULL);
     }
     /* A channel needs its index only for the rows that were there; if it still does, reading it will fail. */
-    if (op->plan->kind != PLAN_CHANNEL && !has_tree(&table->layout, planned->layout.keys[path->key].tree)) {
-        int status =
-            diag_error(run->diag, ERR_TABLE_LOST, "The cursor reads the index %s, which was dropped.",
-                       planned->layout.keys[path->key].name);
-        return diag_about(run->diag, status, &planned->name, NULL, NULL);
-    }
-    return STATUS_OK;
+    if (op->plan->kind != PLAN_CHANNEL)
+        TRY(check_key(run, planned, table, path->key));
+    if (op->plan->kind != PLAN_DEQUEUE)
+        return STATUS_OK;
+    TRY(check_key(run, planned, table, op->plan->dequeue.grouping.key));
+    return check_key(run, planned, table, op->plan->dequeue.due.path.key);
 }
 
 int stream_check_catalog(struct run *run)

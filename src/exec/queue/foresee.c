@@ -1,0 +1,63 @@
+/* Finding when a condition will change, by trying it at other times. */
+#include "base/clock.h"
+#include "exec/operator.h"
+#include "exec/queue/queue.h"
+
+#define FURTHEST (SECOND * 3600 * 24 * 365 * 100)
+
+enum outcome {
+    OUTCOME_NOT_TRUE,
+    OUTCOME_TRUE,
+    OUTCOME_BAD_DATA /* such as an overflow, or a month that is too short */
+};
+
+static int try_at(struct op *op, const struct expr *test, int64_t time, enum outcome *outcome)
+{
+    struct run *run = op->run;
+    int64_t now = run->now;
+    bool holds = false;
+    run->now = time;
+    arena_reset(&op->scratch);
+    int status = eval_condition(run, &op->scratch, test, &holds);
+    run->now = now;
+    *outcome = holds ? OUTCOME_TRUE : OUTCOME_NOT_TRUE;
+    if (status >= 0 || strncmp(error_find(-status)->sqlstate, "22", 2) != 0)
+        return status;
+    diag_forget_error(run->diag);
+    *outcome = OUTCOME_BAD_DATA;
+    return STATUS_OK;
+}
+
+/* Bad data counts as a change, so the time found can be too early but never too late. */
+static int search(struct op *op, const struct expr *test, enum outcome present, int64_t *time)
+{
+    int64_t same = op->run->now;
+    int64_t changed = clock_earlier(*time - 1, same + FURTHEST);
+    enum outcome outcome = present;
+    if (changed > same)
+        TRY(try_at(op, test, changed, &outcome));
+    if (outcome == present)
+        return STATUS_OK;
+    while (changed - same > 1) {
+        int64_t middle = same + (changed - same) / 2;
+        TRY(try_at(op, test, middle, &outcome));
+        *(outcome == present ? &same : &changed) = middle;
+    }
+    *time = changed;
+    return STATUS_OK;
+}
+
+int foresee_change(struct op *op, const struct expr *test, int64_t *time)
+{
+    enum outcome present;
+    TRY(try_at(op, test, op->run->now, &present));
+    return search(op, test, present, time);
+}
+
+int foresee_truth(struct op *op, const struct expr *test, int64_t *time)
+{
+    enum outcome present;
+    TRY(try_at(op, test, op->run->now, &present));
+    *time = present == OUTCOME_NOT_TRUE ? FOREVER : op->run->now;
+    return search(op, test, present, time);
+}

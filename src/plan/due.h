@@ -1,0 +1,12 @@
+/* The clock in the WHERE of a dequeue. */
+#ifndef PLAN_DUE_H
+#define PLAN_DUE_H
+
+#include "plan/planner.h"
+
+/* `predicates` are the parts of the WHERE. For a stream, an error unless it can be worked out when each row
+ * will qualify. */
+int plan_due_times(struct planner *planner, const struct change *change, struct predicate_list predicates,
+                   struct due_plan *due);
+
+#endif

@@ -1,0 +1,10 @@
+/* The key that ORDERED PER finds its groups by. */
+#ifndef PLAN_GROUPING_H
+#define PLAN_GROUPING_H
+
+#include "plan/planner.h"
+
+/* For an embedded statement, with or without the clause. An error if no key starts with its columns. */
+int plan_grouping(struct planner *planner, const struct change *change, struct grouping *grouping);
+
+#endif
