@@ -2,9 +2,10 @@
  * first if they do equally well. */
 #include "grammar/reading.h"
 
-/* The word itself and two more: it takes that many to tell INTERVAL - '1' DAY from interval - 1. */
+/* Both count the word itself. */
 enum {
-    LOOK_AHEAD = 3
+    LOOK_AHEAD = 3,       /* to tell INTERVAL - '1' DAY from interval - 1 */
+    STREAM_LOOK_AHEAD = 6 /* to tell INSERT INTO STREAM(t) (a) from INSERT INTO stream (a) (SELECT */
 };
 
 /* How many of `wanted` tokens the grammar takes, if the first is of this kind and the rest come from `lexer`
@@ -21,9 +22,9 @@ static int reach(struct trial trial, struct lexer lexer, int kind, int wanted)
     return 1 + (first > second ? first : second);
 }
 
-static int reach_from_here(const struct automaton *automaton, const struct lexer *lexer, int kind)
+static int reach_from_here(const struct automaton *automaton, const struct lexer *lexer, int kind, int wanted)
 {
-    return reach((struct trial){ .automaton = automaton }, *lexer, kind, LOOK_AHEAD);
+    return reach((struct trial){ .automaton = automaton }, *lexer, kind, wanted);
 }
 
 bool reading_choose(const struct automaton *automaton, const struct lexer *lexer, struct token *token)
@@ -31,13 +32,14 @@ bool reading_choose(const struct automaton *automaton, const struct lexer *lexer
     bool first_fits = automaton_takes(automaton, token->kind);
     if (token->other_kind == 0 || !automaton_takes(automaton, token->other_kind))
         return first_fits;
-    if (!first_fits ||
-        reach_from_here(automaton, lexer, token->other_kind) > reach_from_here(automaton, lexer, token->kind))
+    int wanted = token->kind == TOKEN_STREAM ? STREAM_LOOK_AHEAD : LOOK_AHEAD;
+    if (!first_fits || reach_from_here(automaton, lexer, token->other_kind, wanted) >
+                           reach_from_here(automaton, lexer, token->kind, wanted))
         token->kind = token->other_kind;
     return true;
 }
 
 bool reading_holds(const struct automaton *automaton, const struct lexer *lexer, int kind)
 {
-    return reach_from_here(automaton, lexer, kind) == LOOK_AHEAD;
+    return reach_from_here(automaton, lexer, kind, LOOK_AHEAD) == LOOK_AHEAD;
 }

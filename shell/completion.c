@@ -29,8 +29,8 @@ static const struct {
     const char *after;
     const char *next;
 } followers[] = {
-    { "CREATE", "INDEX SCHEMA TABLE UNIQUE VIEW" },
-    { "DROP", "COLUMN CONSTRAINT INDEX SCHEMA TABLE VIEW" },
+    { "CREATE", "INDEX SCHEMA SUBSCRIPTION TABLE UNIQUE VIEW" },
+    { "DROP", "COLUMN CONSTRAINT INDEX SCHEMA SUBSCRIPTION TABLE VIEW" },
     { "ALTER", "TABLE" },
     { "INSERT", "INTO" },
     { "DELETE", "FROM" },
@@ -38,7 +38,7 @@ static const struct {
     { "BEGIN COMMIT ROLLBACK", "WORK" },
     { "CONTROL", "QUERY TABLE" },
     { "QUERY", "DEFAULT" },
-    { "GET", "INDEXES SCHEMAS TABLES VIEWS" },
+    { "GET", "INDEXES SCHEMAS SUBSCRIPTIONS TABLES VIEWS" },
     { "SHOWCONTROL", "ALL DEFAULT" },
     { "SKIP", "CONFLICT" },
     { "CONFLICT", "ACCESS" },
@@ -99,16 +99,32 @@ static bool in_from_clause(const struct words *words)
     return false;
 }
 
-static bool wants_table(const struct words *words)
+/* How far back the word is that precedes the name being typed, with its qualifiers. */
+static size_t before_name(const struct words *words)
 {
     size_t distance = 1;
     while (word_among(words_back(words, distance), "."))
         distance += 2;
+    return distance;
+}
+
+static bool wants_subscription(const struct words *words)
+{
+    size_t distance = before_name(words);
+    const struct word *earlier = words_back(words, distance + 1);
+    if (word_among(words_back(words, distance), "("))
+        return word_among(earlier, "BACKLOG");
+    return word_among(words_back(words, distance), "SUBSCRIPTION") && word_among(earlier, "DROP )");
+}
+
+static bool wants_table(const struct words *words)
+{
+    size_t distance = before_name(words);
     const struct word *last = words_back(words, distance);
     if (word_among(last, "("))
         return word_among(words_back(words, distance + 1), "STREAM");
     if (word_among(last, "ON"))
-        return word_among(words_back(words, distance + 2), "INDEX");
+        return word_among(words_back(words, distance + 2), "INDEX SUBSCRIPTION");
     return word_among(last, ",") ? in_from_clause(words) : word_among(last, before_table);
 }
 
@@ -130,7 +146,7 @@ static void offer_sources(struct offers *offers, const mx_conn *conn)
         return;
     offer_schemas(offers, conn);
     if (word_among(last, "FROM JOIN UPDATE ,"))
-        offer_keywords(offers, "STREAM");
+        offer_keywords(offers, word_among(last, "UPDATE") ? "STREAM" : "BACKLOG STREAM");
 }
 
 /* The words that only a few can follow. */
@@ -192,6 +208,8 @@ void completion_gather(struct offers *offers, const mx_conn *conn)
             offer_list(offers, help_topic_name);
     } else if (word_among(words_back(words, 1), "SCHEMA")) {
         offer_schemas(offers, conn);
+    } else if (wants_subscription(words)) {
+        offer_subscriptions(offers, conn);
     } else if (wants_table(words)) {
         offer_sources(offers, conn);
     } else if (word_among(&words->all[0], without_sql)) {

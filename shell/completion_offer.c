@@ -224,6 +224,17 @@ void offer_tables(struct offers *offers, const mx_conn *conn)
                      in_named_schema);
 }
 
+/* After a stream they are those of its table, unless that is a view. */
+void offer_subscriptions(struct offers *offers, const mx_conn *conn)
+{
+    static const char query[] =
+        "SELECT table_schema, table_name, subscription_name FROM information_schema.subscriptions "
+        "WHERE table_catalog = ?";
+    bool follows_stream = word_among(words_back(offers->words, 2), ")");
+    if (!follows_stream || !offer_rows(offers, conn, query, is_mentioned))
+        (void)offer_rows(offers, conn, query, in_named_schema);
+}
+
 /* From the narrowest guess to the widest: a select list is typed before its tables. */
 void offer_columns(struct offers *offers, const mx_conn *conn)
 {

@@ -18,6 +18,7 @@ void offer_keywords(struct offers *offers, const char *list); /* apart by one bl
 /* These read what is committed in the connection's database, and leave the connection alone. */
 void offer_schemas(struct offers *offers, const mx_conn *conn);
 void offer_tables(struct offers *offers, const mx_conn *conn);
+void offer_subscriptions(struct offers *offers, const mx_conn *conn);
 void offer_columns(struct offers *offers, const mx_conn *conn);
 
 #endif

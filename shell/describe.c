@@ -51,7 +51,7 @@ struct report {
 #define OF_TABLE "table_catalog = ?c AND table_schema = ?s"
 #define OF_OBJECT                                                                                            \
     "object_catalog = ?c AND object_schema = ?s "                                                            \
-    "AND (table_name = ?o OR object_type = 'INDEX' AND object_name = ?o)"
+    "AND (table_name = ?o OR object_type IN ('INDEX', 'SUBSCRIPTION') AND object_name = ?o)"
 
 static const struct kind catalog = {
     "catalog", 1, ERROR_NO_CATALOG,
@@ -67,7 +67,7 @@ static const struct kind table = {
     "WHERE " OF_TABLE " AND table_name = ?o"
 };
 static const struct kind object = {
-    "table, view or index", 3, ERROR_NO_TABLE,
+    "table, view, index or subscription", 3, ERROR_NO_TABLE,
     "SELECT object_type FROM information_schema.definitions WHERE " OF_OBJECT
 };
 
@@ -250,6 +250,9 @@ static const struct report lists[] = {
     { "INDEXES", "Indexes", &schema,
       "SELECT index_name FROM information_schema.indexes WHERE " OF_TABLE " ORDER BY 1", begin_list,
       print_list_row, NULL },
+    { "SUBSCRIPTIONS", "Subscriptions", &schema,
+      "SELECT subscription_name FROM information_schema.subscriptions WHERE " OF_TABLE " ORDER BY 1",
+      begin_list, print_list_row, NULL },
     { "SCHEMAS", "Schemas", &catalog,
       "SELECT schema_name FROM information_schema.schemata WHERE catalog_name = ?c ORDER BY 1", begin_list,
       print_list_row, NULL },
@@ -266,7 +269,7 @@ enum outcome describe_get(struct shell *shell, const char *arguments)
             (void)scan_words(&scan, lists[i].subject->noun);
         return run_report(&scan, &lists[i], named);
     }
-    scan_expected(&scan, "TABLES, VIEWS, INDEXES or SCHEMAS");
+    scan_expected(&scan, "TABLES, VIEWS, INDEXES, SUBSCRIPTIONS or SCHEMAS");
     return OUTCOME_FAILED;
 }
 

@@ -1,5 +1,8 @@
 /* The script is one transaction: each definition in the order of DEFINITIONS, with a table's rows straight
- * after it, and so before any foreign key; and last the next value of each identity.
+ * after it, and so before any foreign key; then the next value of each identity; and last the subscriptions.
+ *
+ * A table's subscriptions share its log. So the hindmost is created first, then come the rows that only it
+ * has yet to read, then the next one, and so on.
  *
  * Counters are not part of a snapshot. They are read once it has been taken, so they can only be ahead of it.
  */
@@ -18,6 +21,7 @@
 
 enum {
     NO_SUCH_COLUMN = -4001,
+    OVERFLOWED = 8553,
     BATCH_BYTES = 32 * 1024,   /* an INSERT ends with the row that makes it this long */
     LONGEST_STATEMENT_MIB = 64 /* that the engine reads */
 };
@@ -30,7 +34,10 @@ enum {
     DEFINITION_TYPE,
     DEFINITION_SQL,
     IDENTITY_COLUMN = COLUMN_OBJECT + 1,
-    IDENTITY_NEXT
+    IDENTITY_NEXT,
+    SUBSCRIPTION_TABLE = COLUMN_OBJECT + 1,
+    SUBSCRIPTION_LIMIT,
+    SUBSCRIPTION_OWN_ROWS /* NULL if it has overflowed */
 };
 
 static const char last_syskey_query[] = "SELECT last_syskey FROM information_schema.syskeys";
@@ -39,7 +46,15 @@ static const char identities_query[] =
     "FROM information_schema.identity_columns";
 static const char definitions_query[] =
     "SELECT object_catalog, object_schema, object_name, object_type, sql_text "
-    "FROM information_schema.definitions ORDER BY sequence_number";
+    "FROM information_schema.definitions WHERE object_type <> 'SUBSCRIPTION' ORDER BY sequence_number";
+static const char subscriptions_query[] =
+    "SELECT table_catalog, table_schema, subscription_name, table_name, backlog_limit, rows_behind - "
+    "  (SELECT COALESCE(MAX(o.rows_behind), 0) FROM information_schema.subscriptions o "
+    "   WHERE (o.table_catalog, o.table_schema, o.table_name) = (s.table_catalog, s.table_schema, "
+    "s.table_name) "
+    "   AND (o.rows_behind, o.subscription_name) < (s.rows_behind, s.subscription_name)) "
+    "FROM information_schema.subscriptions s "
+    "ORDER BY table_catalog, table_schema, table_name, rows_behind DESC, subscription_name DESC";
 
 struct dump {
     struct shell *shell;
@@ -163,10 +178,10 @@ static bool write_inserts(struct dump *dump, const char *table, struct cursor *r
     return true;
 }
 
-static int prepare_scan(struct dump *dump, const char *items, const char *table, mx_stmt **stmt)
+static int prepare_scan(struct dump *dump, const char *items, const char *source, mx_stmt **stmt)
 {
     char *sql;
-    if (asprintf(&sql, "SELECT %s FROM %s", items, table) < 0)
+    if (asprintf(&sql, "SELECT %s FROM %s", items, source) < 0)
         return MX_NO_MEMORY;
     int code = mx_prepare(dump->shell->conn, sql, 0, stmt);
     free(sql);
@@ -174,19 +189,23 @@ static int prepare_scan(struct dump *dump, const char *items, const char *table,
 }
 
 /* A query with no condition gives them in the order of storage. */
+static bool copy_rows(struct dump *dump, const char *source, const char *target)
+{
+    struct cursor rows = { 0 };
+    int code = prepare_scan(dump, "SYSKEY, *", source, &rows.stmt);
+    if (code == NO_SUCH_COLUMN)
+        code = prepare_scan(dump, "*", source, &rows.stmt);
+    bool done = code == MX_NO_MEMORY
+                    ? out_of_memory(dump)
+                    : succeeded(dump, code) && start(dump, &rows) && write_inserts(dump, target, &rows);
+    (void)mx_free(rows.stmt);
+    return done;
+}
+
 static bool write_rows(struct dump *dump, const char *const *name_parts)
 {
     char *table = table_name(name_parts);
-    if (table == NULL)
-        return out_of_memory(dump);
-    struct cursor rows = { 0 };
-    int code = prepare_scan(dump, "SYSKEY, *", table, &rows.stmt);
-    if (code == NO_SUCH_COLUMN)
-        code = prepare_scan(dump, "*", table, &rows.stmt);
-    bool done = code == MX_NO_MEMORY
-                    ? out_of_memory(dump)
-                    : succeeded(dump, code) && start(dump, &rows) && write_inserts(dump, table, &rows);
-    (void)mx_free(rows.stmt);
+    bool done = table == NULL ? out_of_memory(dump) : copy_rows(dump, table, table);
     free(table);
     return done;
 }
@@ -223,6 +242,53 @@ static bool write_restart(struct dump *dump, const struct cursor *identity)
     return true;
 }
 
+/* The first `count` rows of the backlog go to the table's log. */
+static bool write_backlog(struct dump *dump, const char *subscription, const char *table, int64_t count)
+{
+    char *source;
+    char *target;
+    if (asprintf(&source, "BACKLOG(%s) LIMIT %" PRId64, subscription, count) < 0)
+        return out_of_memory(dump);
+    if (asprintf(&target, "STREAM(%s)", table) < 0)
+        target = NULL;
+    bool done = target == NULL ? out_of_memory(dump) : copy_rows(dump, source, target);
+    free(source);
+    free(target);
+    return done;
+}
+
+/* The comment has no name in it, since a name can hold a line break. */
+static bool write_named_subscription(struct dump *dump, mx_stmt *row, const char *name, const char *table)
+{
+    if (mx_column_is_null(row, SUBSCRIPTION_OWN_ROWS)) {
+        dump_put(&dump->text, "-- A subscription that had overflowed is left out here.\n");
+        report_warning(dump->shell, OVERFLOWED,
+                       "Subscription %s has overflowed, and is left out of the dump.", name);
+        return true;
+    }
+    output_printf(dump->text.out, "CONTROL QUERY DEFAULT STREAM_BACKLOG_LIMIT '%" PRId64 "';\n",
+                  mx_column_int64(row, SUBSCRIPTION_LIMIT));
+    output_printf(dump->text.out, "CREATE SUBSCRIPTION %s ON %s;\n", name, table);
+    dump_put(&dump->text, "CONTROL QUERY DEFAULT STREAM_BACKLOG_LIMIT RESET;\n");
+    return write_backlog(dump, name, table, mx_column_int64(row, SUBSCRIPTION_OWN_ROWS));
+}
+
+static bool write_subscription(struct dump *dump, const struct cursor *subscription)
+{
+    const char *texts[SUBSCRIPTION_TABLE + 1];
+    if (!read_texts(dump, subscription, SUBSCRIPTION_TABLE + 1, texts))
+        return false;
+    char *name = table_name(texts);
+    texts[COLUMN_OBJECT] = texts[SUBSCRIPTION_TABLE];
+    char *table = table_name(texts);
+    bool done = name == NULL || table == NULL
+                    ? out_of_memory(dump)
+                    : write_named_subscription(dump, subscription->stmt, name, table);
+    free(name);
+    free(table);
+    return done;
+}
+
 static bool write_each(struct dump *dump, struct cursor *cursor,
                        bool (*write_one)(struct dump *, const struct cursor *))
 {
@@ -249,19 +315,22 @@ static bool write_script(struct dump *dump)
     struct cursor syskeys = { 0 };
     struct cursor identities = { 0 };
     struct cursor definitions = { 0 };
+    struct cursor subscriptions = { 0 };
     bool done =
         succeeded(dump, mx_exec(dump->shell->conn, "BEGIN WORK ISOLATION LEVEL SERIALIZABLE, READ ONLY")) &&
         query(dump, identities_query, &identities) && query(dump, last_syskey_query, &syskeys) &&
-        query(dump, definitions_query, &definitions);
+        query(dump, definitions_query, &definitions) && query(dump, subscriptions_query, &subscriptions);
     if (done)
         write_opening(dump, mx_column_int64(syskeys.stmt, 0));
     done = done && write_each(dump, &definitions, write_definition) &&
-           write_each(dump, &identities, write_restart);
+           write_each(dump, &identities, write_restart) &&
+           write_each(dump, &subscriptions, write_subscription);
     if (done)
         dump_put(&dump->text, "COMMIT WORK;\nCONTROL QUERY DEFAULT RESTORE_SYSKEYS RESET;\n");
     (void)mx_free(syskeys.stmt);
     (void)mx_free(identities.stmt);
     (void)mx_free(definitions.stmt);
+    (void)mx_free(subscriptions.stmt);
     return done;
 }
 

@@ -124,10 +124,10 @@ static enum outcome check_query(struct shell *shell, const mx_stmt *stmt)
 {
     unsigned traits = mx_statement_traits(stmt);
     if (mx_statement_kind(stmt) != MX_STATEMENT_SELECT || (traits & MX_TAKES_AGAIN) == 0)
-        report_error(
-            shell, ERROR_UNSUPPORTED,
-            "--each needs a query whose row comes again after a failure. End -q with a dequeue, such "
-            "as SELECT * FROM (DELETE FROM STREAM(t) FOR SKIP CONFLICT ACCESS) AS d.");
+        report_error(shell, ERROR_UNSUPPORTED,
+                     "--each needs a query whose row comes again after a failure. End -q with a subscription "
+                     "or a dequeue, such "
+                     "as SELECT * FROM (DELETE FROM STREAM(t) FOR SKIP CONFLICT ACCESS) AS d.");
     else if ((traits & MX_ONE_ROW_EACH) == 0)
         report_error(
             shell, ERROR_JOIN_CUT_SHORT,

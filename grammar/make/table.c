@@ -34,6 +34,14 @@ int make_stream(struct parser *parser, struct span from, const struct ast_object
     return STATUS_OK;
 }
 
+int make_backlog(struct parser *parser, struct span from, const struct ast_object_name *subscription,
+                 struct ast_table **table)
+{
+    TRY(make_table(parser, AST_TABLE_BACKLOG, from, 0, table));
+    (*table)->subscription = *subscription;
+    return STATUS_OK;
+}
+
 int make_derived_table(struct parser *parser, struct ast_query *query, struct ast_table **table)
 {
     TRY(make_table(parser, AST_TABLE_DERIVED, query->span, query->depth, table));

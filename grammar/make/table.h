@@ -10,6 +10,8 @@ int make_named_table(struct parser *parser, const struct ast_object_name *name, 
 int make_stream(struct parser *parser, struct span from, const struct ast_object_name *name,
                 bool after_last_row, const struct ast_object_name *subscription, struct ast_table **table);
 
+int make_backlog(struct parser *parser, struct span from, const struct ast_object_name *subscription,
+                 struct ast_table **table);
 int make_derived_table(struct parser *parser, struct ast_query *query, struct ast_table **table);
 int make_embedded_table(struct parser *parser, struct span from, struct ast_change *change,
                         struct ast_table **table);

@@ -153,6 +153,7 @@ static int run_definition(mx_stmt *stmt)
         .catalog = &conn->catalog,
         .default_catalog = stmt->default_catalog,
         .default_schema = stmt->default_schema,
+        .is_restore = stmt->restore_syskeys > 0,
     };
     int status = ddl_execute(&context, stmt->ast);
     arena_reset(&stmt->row_arena);

@@ -36,6 +36,7 @@ struct ast_items {
 
 enum ast_table_kind {
     AST_TABLE_NAMED,    /* name, stream: a table, a view or a query named by WITH */
+    AST_TABLE_BACKLOG,  /* subscription */
     AST_TABLE_DERIVED,  /* (query) */
     AST_TABLE_EMBEDDED, /* (change): an UPDATE or a DELETE */
     AST_TABLE_JOIN,     /* join */

@@ -5,6 +5,7 @@
 #include "bind/change.h"
 #include "bind/pin.h"
 #include "bind/query.h"
+#include "bind/subscription.h"
 
 int table_add_slots(struct binder *binder, const struct table *table, const char *qualifier, int *first_slot)
 {
@@ -90,12 +91,6 @@ int bind_source(struct binder *binder, const struct ast_table *ast, const struct
                 struct source **source)
 {
     struct bound_statement *statement = binder->statement;
-    if (ast->subscription.object != NULL) {
-        return diag_error_at(
-            binder->diag, ERR_UNSUPPORTED, ast->subscription.span,
-            "SUBSCRIPTION is not supported. To resume a stream, keep the last SYSKEY and write "
-            "WHERE SYSKEY > that.");
-    }
     TRY_ALLOC(*source = ARENA_NEW(binder->arena, struct source));
     **source = (struct source){
         .index = statement->source_count,
@@ -113,7 +108,9 @@ int bind_source(struct binder *binder, const struct ast_table *ast, const struct
     TRY(LIST_GROW(binder, statement->sources, statement->source_count));
     statement->sources[statement->source_count++] = *source;
     const char *qualifier = ast->alias.text != NULL ? ast->alias.text : table->name.object;
-    return table_add_slots(binder, table, qualifier, &(*source)->first_slot);
+    TRY(table_add_slots(binder, table, qualifier, &(*source)->first_slot));
+    return ast->subscription.object == NULL ? STATUS_OK
+                                            : bind_subscription(binder, &ast->subscription, *source);
 }
 
 /* The relation goes by range.name unless it has an alias. */
@@ -211,6 +208,8 @@ int bind_table(struct binder *binder, const struct ast_table *ast, struct relati
     switch (ast->kind) {
     case AST_TABLE_NAMED:
         return bind_named_table(binder, ast, relation);
+    case AST_TABLE_BACKLOG:
+        return bind_backlog(binder, ast, relation);
     case AST_TABLE_DERIVED:
         TRY(bind_query(binder, ast->query, relation));
         return expose_range(binder, ast, (struct range){ 0 }, relation);

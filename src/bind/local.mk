@@ -25,6 +25,7 @@ core_sources += \
 	src/bind/set.c \
 	src/bind/set_list.c \
 	src/bind/subquery.c \
+	src/bind/subscription.c src/bind/subscription.h \
 	src/bind/target.c src/bind/target.h \
 	src/bind/tree.c src/bind/tree.h \
 	src/bind/typing.c src/bind/typing.h \

@@ -42,6 +42,7 @@ static int check_unmentioned(struct binder *binder, struct with_scope *named)
     statement->source_count = before.source_count;
     statement->subquery_count = before.subquery_count;
     statement->has_stream = before.has_stream;
+    statement->taken_from = before.taken_from;
     statement->reads_clock = before.reads_clock;
     return queuing_check(binder, USE_UNUSED, relation.flow, span);
 }

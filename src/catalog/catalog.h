@@ -5,6 +5,7 @@
 
 #include "base/object_name.h"
 #include "txn/layout.h"
+#include "txn/subscription.h"
 
 struct txn;
 struct catalog;
@@ -72,6 +73,7 @@ enum name_space {
     SPACE_TABLE, /* views too */
     SPACE_INDEX,
     SPACE_CONSTRAINT,
+    SPACE_SUBSCRIPTION,
 };
 
 /* Makes *catalog current: keeps it if it still is, else releases it (it may be NULL) and loads another.
@@ -89,6 +91,9 @@ const struct table *catalog_find_table(const struct catalog *catalog, const stru
 const struct table *catalog_table_by_id(const struct catalog *catalog, uint64_t id);
 const struct definition *catalog_find_view(const struct catalog *catalog, const struct object_name *name);
 const struct definition *catalog_by_id(const struct catalog *catalog, uint64_t id);
+
+/* What a transaction needs to know of a subscription. Its pointers last as long as the catalog. */
+struct subscription catalog_subscription(const struct catalog *catalog, const struct definition *definition);
 
 /* A foreign key, seen from the table that it refers to. */
 struct referrer {

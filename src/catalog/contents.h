@@ -22,7 +22,7 @@ struct entry *catalog_entry_by_id(const struct catalog *catalog, uint64_t id);
 /* The slot that holds the claim to a name, or the free one where it would go. */
 size_t catalog_slot(const struct catalog *catalog, const struct claim *wanted);
 
-/* Lists the referrers of a catalog that has all its entries. ERR_DAMAGED if a foreign key or a view refers to
+/* Lists the referrers of a catalog that has all its entries. ERR_DAMAGED if a row refers to
  * something that is not there. */
 int catalog_link(struct catalog *catalog, struct diag *diag);
 

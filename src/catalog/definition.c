@@ -6,7 +6,8 @@ const char *definition_noun(const struct definition *definition)
     static const char *const nouns[] = { [OBJECT_CATALOG] = "catalog",
                                          [OBJECT_SCHEMA] = "schema",
                                          [OBJECT_TABLE] = "table",
-                                         [OBJECT_VIEW] = "view" };
+                                         [OBJECT_VIEW] = "view",
+                                         [OBJECT_SUBSCRIPTION] = "subscription" };
     return nouns[definition->kind];
 }
 

@@ -13,6 +13,7 @@ enum object_kind {
     OBJECT_SCHEMA = 2,
     OBJECT_TABLE = 3,
     OBJECT_VIEW = 4,
+    OBJECT_SUBSCRIPTION = 5,
 };
 
 /* Why a key exists. The numbers are stored. */
@@ -94,6 +95,9 @@ struct definition {
     bool updatable;
     int dependency_count;
     uint64_t *dependencies; /* the ids of the tables and views that the query names */
+
+    /* OBJECT_SUBSCRIPTION */
+    uint64_t subscribed_table; /* its id */
 };
 
 static inline enum name_space key_name_space(const struct key_definition *key)

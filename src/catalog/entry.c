@@ -54,6 +54,10 @@ static int derive(struct entry *entry)
         return derive_table(entry);
     if (definition->kind == OBJECT_VIEW)
         return add_claim(entry, SPACE_TABLE, definition->name);
+    if (definition->kind == OBJECT_SUBSCRIPTION) {
+        TRY_ALLOC(entry->printed_name = name_print(&entry->arena, &definition->name));
+        return add_claim(entry, SPACE_SUBSCRIPTION, definition->name);
+    }
     return add_claim(entry, definition->kind == OBJECT_CATALOG ? SPACE_CATALOG : SPACE_SCHEMA,
                      definition->name);
 }

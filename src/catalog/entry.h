@@ -18,7 +18,8 @@ struct entry {
     struct arena arena;
     struct slice stored;
     struct definition definition;
-    struct table table; /* OBJECT_TABLE */
+    struct table table;       /* OBJECT_TABLE */
+    const char *printed_name; /* OBJECT_SUBSCRIPTION */
     size_t claim_count;
     struct claim *claims;
 };

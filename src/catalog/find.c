@@ -81,6 +81,15 @@ const struct definition *catalog_by_id(const struct catalog *catalog, uint64_t i
     return entry == NULL ? NULL : &entry->definition;
 }
 
+struct subscription catalog_subscription(const struct catalog *catalog, const struct definition *definition)
+{
+    return (struct subscription){
+        .layout = &catalog_table_by_id(catalog, definition->subscribed_table)->layout,
+        .id = definition->id,
+        .name = catalog_entry_by_id(catalog, definition->id)->printed_name,
+    };
+}
+
 size_t catalog_count(const struct catalog *catalog)
 {
     return catalog->entry_count;

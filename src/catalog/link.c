@@ -22,6 +22,8 @@ static bool fits_parent(const struct catalog *catalog, const struct definition *
 
 static bool is_sound(const struct catalog *catalog, const struct definition *definition)
 {
+    if (definition->kind == OBJECT_SUBSCRIPTION)
+        return catalog_table_by_id(catalog, definition->subscribed_table) != NULL;
     bool sound = true;
     for (int i = 0; sound && i < definition->foreign_key_count; i++)
         sound = fits_parent(catalog, definition, &definition->foreign_keys[i]);

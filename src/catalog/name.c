@@ -39,7 +39,7 @@ const char *name_space_noun(enum name_space space)
 {
     static const char *const nouns[] = {
         [SPACE_CATALOG] = "catalog", [SPACE_SCHEMA] = "schema",         [SPACE_TABLE] = "table",
-        [SPACE_INDEX] = "index",     [SPACE_CONSTRAINT] = "constraint",
+        [SPACE_INDEX] = "index",     [SPACE_CONSTRAINT] = "constraint", [SPACE_SUBSCRIPTION] = "subscription",
     };
     return nouns[space];
 }

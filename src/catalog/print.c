@@ -142,7 +142,8 @@ const char *object_kind_keyword(enum object_kind kind)
     static const char *const keywords[] = { [OBJECT_CATALOG] = "CATALOG",
                                             [OBJECT_SCHEMA] = "SCHEMA",
                                             [OBJECT_TABLE] = "TABLE",
-                                            [OBJECT_VIEW] = "VIEW" };
+                                            [OBJECT_VIEW] = "VIEW",
+                                            [OBJECT_SUBSCRIPTION] = "SUBSCRIPTION" };
     return keywords[kind];
 }
 
@@ -163,6 +164,15 @@ void print_index(struct printer *out, const struct definition *table, const stru
     print_format(out, " ON ");
     print_name(out, &table->name);
     print_parts(out, table, index, true);
+}
+
+void print_subscription(struct printer *out, const struct definition *table,
+                        const struct definition *subscription)
+{
+    print_format(out, "CREATE SUBSCRIPTION ");
+    print_identifier(out, subscription->name.object);
+    print_format(out, " ON ");
+    print_name(out, &table->name);
 }
 
 void print_foreign_key(struct printer *out, const struct catalog *catalog, const struct definition *table,

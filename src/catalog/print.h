@@ -28,6 +28,10 @@ void print_definition(struct printer *out, const struct definition *definition);
 /* CREATE INDEX. */
 void print_index(struct printer *out, const struct definition *table, const struct key_definition *index);
 
+/* CREATE SUBSCRIPTION. */
+void print_subscription(struct printer *out, const struct definition *table,
+                        const struct definition *subscription);
+
 /* ALTER TABLE ... ADD CONSTRAINT. */
 void print_foreign_key(struct printer *out, const struct catalog *catalog, const struct definition *table,
                        const struct foreign_key *key);

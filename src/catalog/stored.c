@@ -22,6 +22,7 @@ enum object_tag {
     TAG_CHECK_OPTION = 11,
     TAG_DEPENDENCY = 12,
     TAG_UPDATABLE = 13,
+    TAG_SUBSCRIBED_TABLE = 14,
 };
 
 enum column_tag {
@@ -180,6 +181,7 @@ int definition_encode(struct arena *arena, const struct definition *definition, 
     for (int i = 0; i < definition->dependency_count; i++)
         field_put_number(&writer, TAG_DEPENDENCY, definition->dependencies[i]);
     field_put_number(&writer, TAG_UPDATABLE, definition->updatable);
+    field_put_number(&writer, TAG_SUBSCRIBED_TABLE, definition->subscribed_table);
     *bytes = slice_of(arena_copy(arena, writer.bytes.data, writer.bytes.length), writer.bytes.length);
     buffer_free(&writer.bytes);
     TRY_ALLOC(bytes->data);
@@ -375,12 +377,18 @@ static void read_view(struct field_reader *reader, struct definition *view)
     field_require(reader, view->column_count > 0 && view->query_sql != NULL);
 }
 
+static void read_subscription(struct field_reader *reader, struct definition *subscription)
+{
+    subscription->subscribed_table = field_take_number(reader, TAG_SUBSCRIBED_TABLE, INT64_MAX);
+    field_require(reader, subscription->subscribed_table > CATALOG_TABLE);
+}
+
 int definition_decode(struct arena *arena, struct diag *diag, uint64_t id, struct slice bytes,
                       struct definition *definition)
 {
     struct field_reader reader = { .rest = bytes, .arena = arena };
     *definition = (struct definition){ .id = id };
-    definition->kind = (enum object_kind)field_take_number(&reader, TAG_KIND, OBJECT_VIEW);
+    definition->kind = (enum object_kind)field_take_number(&reader, TAG_KIND, OBJECT_SUBSCRIPTION);
     field_require(&reader, definition->kind >= OBJECT_CATALOG && id > CATALOG_TABLE);
     definition->name.catalog = take_name(&reader, TAG_CATALOG);
     if (definition->kind != OBJECT_CATALOG)
@@ -391,6 +399,8 @@ int definition_decode(struct arena *arena, struct diag *diag, uint64_t id, struc
         read_table(&reader, definition);
     if (definition->kind == OBJECT_VIEW)
         read_view(&reader, definition);
+    if (definition->kind == OBJECT_SUBSCRIPTION)
+        read_subscription(&reader, definition);
     int status = field_end(&reader);
     if (status == -ERR_DAMAGED)
         return diag_error(diag, ERR_DAMAGED,

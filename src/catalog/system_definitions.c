@@ -1,7 +1,7 @@
 /* DEFINITIONS: the statements that make a database's objects again, in an order in which they can be run.
  *
  * First come catalogs, schemas, and tables with their indexes; then foreign keys, which may form cycles; then
- * views, each after those that it reads. */
+ * views, each after those that it reads; then subscriptions. */
 #include "catalog/name.h"
 #include "catalog/print.h"
 #include "catalog/system_row.h"
@@ -57,6 +57,15 @@ static int add_foreign_keys(struct script *script, const struct definition *tabl
     return STATUS_OK;
 }
 
+static int add_subscription(struct script *script, const struct definition *object)
+{
+    if (object->kind != OBJECT_SUBSCRIPTION)
+        return STATUS_OK;
+    const struct definition *table = catalog_by_id(script->rows->catalog, object->subscribed_table);
+    print_subscription(&script->statement, table, object);
+    return add_statement(script, table, object->name.object, object_kind_keyword(object->kind));
+}
+
 static bool is_due(const struct script *script, size_t position)
 {
     const struct catalog *catalog = script->rows->catalog;
@@ -73,7 +82,8 @@ static int add_all(struct script *script)
     size_t count = catalog_count(catalog);
     TRY_ALLOC(script->listed = ARENA_ARRAY(script->rows->arena, bool, count));
     for (size_t i = 0; i < count; i++) {
-        if (catalog_at(catalog, i)->id != 0 && catalog_at(catalog, i)->kind != OBJECT_VIEW)
+        const struct definition *object = catalog_at(catalog, i);
+        if (object->id != 0 && object->kind != OBJECT_VIEW && object->kind != OBJECT_SUBSCRIPTION)
             TRY(add_object(script, i));
     }
     for (size_t i = 0; i < count; i++)
@@ -85,6 +95,8 @@ static int add_all(struct script *script)
                 TRY(add_object(script, i));
         }
     }
+    for (size_t i = 0; i < count; i++)
+        TRY(add_subscription(script, catalog_at(catalog, i)));
     return STATUS_OK;
 }
 

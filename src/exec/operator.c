@@ -2,23 +2,15 @@
 #include "exec/operator.h"
 
 static const struct op_class *const classes[] = {
-    [PLAN_SCAN] = &scan_class,
-    [PLAN_ANY_OF] = &any_of_class,
-    [PLAN_CHANNEL] = &channel_class,
-    [PLAN_DEQUEUE] = &dequeue_class,
-    [PLAN_LOCK] = &lock_class,
-    [PLAN_CHANGE] = &change_class,
-    [PLAN_SYSTEM] = &system_class,
-    [PLAN_VALUES] = &values_class,
-    [PLAN_FILTER] = &filter_class,
-    [PLAN_COMPUTE] = &compute_class,
-    [PLAN_LOOP_JOIN] = &loop_join_class,
-    [PLAN_HASH_JOIN] = &hash_join_class,
-    [PLAN_GROUP] = &group_class,
-    [PLAN_SORT] = &sort_class,
-    [PLAN_LIMIT] = &limit_class,
-    [PLAN_UNION_ALL] = &union_all_class,
-    [PLAN_COMPARE_SETS] = &compare_sets_class,
+    [PLAN_SCAN] = &scan_class,           [PLAN_ANY_OF] = &any_of_class,
+    [PLAN_CHANNEL] = &channel_class,     [PLAN_DEQUEUE] = &dequeue_class,
+    [PLAN_LOCK] = &lock_class,           [PLAN_CHANGE] = &change_class,
+    [PLAN_BACKLOG] = &backlog_class,     [PLAN_SYSTEM] = &system_class,
+    [PLAN_VALUES] = &values_class,       [PLAN_FILTER] = &filter_class,
+    [PLAN_COMPUTE] = &compute_class,     [PLAN_LOOP_JOIN] = &loop_join_class,
+    [PLAN_HASH_JOIN] = &hash_join_class, [PLAN_GROUP] = &group_class,
+    [PLAN_SORT] = &sort_class,           [PLAN_LIMIT] = &limit_class,
+    [PLAN_UNION_ALL] = &union_all_class, [PLAN_COMPARE_SETS] = &compare_sets_class,
 };
 
 int op_build(struct run *run, const struct plan *plan, struct op **op)

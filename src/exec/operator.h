@@ -77,6 +77,7 @@ extern const struct op_class channel_class;
 extern const struct op_class dequeue_class;
 extern const struct op_class lock_class;
 extern const struct op_class change_class;
+extern const struct op_class backlog_class;
 extern const struct op_class system_class;
 extern const struct op_class values_class;
 extern const struct op_class filter_class;

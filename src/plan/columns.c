@@ -170,6 +170,7 @@ static int mark_node(struct marker *marker, struct plan *plan, double openings)
 {
     switch (plan->kind) {
     case PLAN_SCAN:
+    case PLAN_BACKLOG:
     case PLAN_CHANNEL:
     case PLAN_DEQUEUE:
         return mark_path(marker, &plan->path);

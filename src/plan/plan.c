@@ -16,6 +16,7 @@
 
 #define GUESSED_LIMIT 100.0
 #define GUESSED_SYSTEM_ROWS 100.0
+#define GUESSED_BACKLOG_ROWS 1000.0
 #define ROWS_PER_GROUP 10.0
 
 struct plan *plan_new(struct planner *planner, enum plan_kind kind, struct plan *input)
@@ -309,6 +310,11 @@ static int plan_node(struct planner *planner, const struct rel *rel, const struc
         return plan_set(planner, rel, request, plan);
 
     /* No predicate goes into the rest. */
+    case REL_BACKLOG:
+        TRY_ALLOC(*plan = plan_new(planner, PLAN_BACKLOG, NULL));
+        (*plan)->path.source = rel->source;
+        (*plan)->rows = GUESSED_BACKLOG_ROWS;
+        break;
     case REL_SYSTEM:
         TRY(plan_system(planner, rel, plan));
         break;

@@ -25,6 +25,7 @@ static bool reads_all_again(const struct plan *plan)
     switch (plan->kind) {
     case PLAN_SCAN:
         return !is_searched(&plan->path);
+    case PLAN_BACKLOG:
     case PLAN_SYSTEM:
     case PLAN_VALUES:
         return plan->rows > 1;

@@ -121,6 +121,7 @@ void usage_add_rel(struct usage *usage, const struct rel *rel)
         usage_add_rel(usage, rel->input);
     switch (rel->kind) {
     case REL_TABLE:
+    case REL_BACKLOG:
         add_writes(usage, rel->source->first_slot, source_slot_count(rel->source));
         break;
     case REL_SYSTEM:

@@ -28,6 +28,7 @@ static bool start(struct child *shell)
     unsetenv("NO_COLOR");
     return run_sql("CREATE TABLE jobs (body VARCHAR(20), weight INT); INSERT INTO jobs VALUES ('first', 1);"
                    "CREATE TABLE \"Odd one\" (bonus INT, \"select\" INT);"
+                   "CREATE SUBSCRIPTION feed ON jobs; CREATE SUBSCRIPTION fewer ON \"Odd one\";"
                    "CREATE SCHEMA annex; CREATE TABLE annex.journal (entry INT)",
                    "") &&
            open_shell(shell);
@@ -64,6 +65,10 @@ static bool completion_by_context(struct child *shell)
         { "SELECT * FROM STREAM(JO", "STREAM(JOBS " },
         { "select * from jobs, annex.jo", "annex.journal " },
         { "select * from \"Odd o", "\"Odd one\" " },
+        { "select * from stream(jobs) subscription fe", "subscription feed " },
+        { "select * from backlog(few", "backlog(fewer " },
+        { "drop subscription fee", "subscription feed " },
+        { "create subscription s on jo", "on jobs " },
         { "select * from jobs whe", "jobs where " },
         { "select * from jobs where w", "where weight " },
         { "select * from jobs where bo", "where body " },

@@ -111,6 +111,8 @@ int modifier_make_row(struct modifier *modifier, const struct table *table)
 int modifier_insert_row(struct modifier *modifier, const struct table *table)
 {
     TRY(modifier_make_row(modifier, table));
+    if (modifier->op->plan->change->is_into_log)
+        return subscription_restore_row(modifier->op->run->txn, &table->layout, new_row(modifier));
     TRY(write_insert(modifier->op->run->txn, &table->layout, new_row(modifier)));
     return references_note_change(modifier->op->run, table, NULL, new_row(modifier));
 }

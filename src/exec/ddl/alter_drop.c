@@ -141,6 +141,7 @@ int alter_drop_column(const struct ddl *ddl, const struct ast_definition *ast, c
     struct definition *draft = NULL;
     TRY(start_cutting(ddl, ast, found, &removal, &draft));
     TRY(drop_views_on(&removal, found, column));
+    TRY(removal_drop_subscriptions(&removal, found, "column", name_quote_part(name->text).text));
     TRY(drop_constraints_on(&removal, draft, column));
     TRY(definition_remove_column(ddl->arena, draft, column));
     TRY(removal_finish(&removal));

@@ -13,7 +13,7 @@ static const struct object_rules {
     enum error_number taken;
     enum error_number missing;
     enum object_kind kind; /* of the definition that holds the name */
-    ddl_create_fn *create; /* NULL if such objects are not supported */
+    ddl_create_fn *create;
     ddl_change_fn *drop;
 } object_rules[] = {
     [AST_OBJECT_CATALOG] = { "CATALOG", SPACE_CATALOG, ERR_CATALOG_EXISTS, ERR_NO_CATALOG, OBJECT_CATALOG,
@@ -26,7 +26,8 @@ static const struct object_rules {
                            ddl_create_index, ddl_drop_index },
     [AST_OBJECT_VIEW] = { "VIEW", SPACE_TABLE, ERR_OBJECT_EXISTS, ERR_NO_OBJECT, OBJECT_VIEW, ddl_create_view,
                           ddl_drop_object },
-    [AST_OBJECT_SUBSCRIPTION] = { .keyword = "SUBSCRIPTION" },
+    [AST_OBJECT_SUBSCRIPTION] = { "SUBSCRIPTION", SPACE_SUBSCRIPTION, ERR_OBJECT_EXISTS, ERR_NO_OBJECT,
+                                  OBJECT_SUBSCRIPTION, ddl_create_subscription, ddl_drop_object },
 };
 
 static const char *const verbs[] = { [AST_CREATE] = "CREATE", [AST_ALTER] = "ALTER", [AST_DROP] = "DROP" };
@@ -59,16 +60,17 @@ static int refuse_system_name(const struct ddl *ddl, const struct object_name *n
         name_quote(name).text);
 }
 
-/* A new index goes in its table's schema, whichever the default is. */
+/* A new index or subscription goes in its table's schema, whichever the default is. */
 static int name_new_object(const struct ddl *ddl, const struct ast_definition *ast, struct object_name *name)
 {
-    if (ast->object != AST_OBJECT_INDEX) {
+    bool is_index = ast->object == AST_OBJECT_INDEX;
+    if (!is_index && ast->object != AST_OBJECT_SUBSCRIPTION) {
         *name = ddl_complete_name(ddl, &ast->name);
         return STATUS_OK;
     }
-    struct object_name table = ddl_complete_name(ddl, &ast->index.table);
+    struct object_name table = ddl_complete_name(ddl, is_index ? &ast->index.table : &ast->subscribed_table);
     *name = name_beside(&table, ast->name.object);
-    return ddl_check_beside(ddl, SPACE_INDEX, &ast->name, &table);
+    return ddl_check_beside(ddl, object_rules[ast->object].space, &ast->name, &table);
 }
 
 static int create(const struct ddl *ddl, const struct ast_definition *ast, const struct object_rules *rules)
@@ -111,9 +113,6 @@ int ddl_execute(const struct ddl_context *context, const struct ast_statement *a
     struct ddl ddl = {
         .txn = context->run.txn, .diag = context->run.diag, .arena = context->arena, .context = context
     };
-    if (rules->create == NULL)
-        return diag_error_at(ddl.diag, ERR_UNSUPPORTED, ast->span, "%s %s is not supported.",
-                             verbs[definition->verb], rules->keyword);
     if (ast->parameter_count > 0)
         return diag_error_at(ddl.diag, ERR_UNSUPPORTED, ast->span,
                              "Parameters are not supported in %s %s. Write their values as literals.",

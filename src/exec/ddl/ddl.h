@@ -12,6 +12,7 @@ struct ddl_context {
     struct catalog **catalog; /* the connection's, for catalog_refresh */
     const char *default_catalog;
     const char *default_schema;
+    bool is_restore; /* RESTORE_SYSKEYS is set */
 };
 
 int ddl_execute(const struct ddl_context *context, const struct ast_statement *ast);

@@ -21,10 +21,8 @@ static int draft_index(const struct ddl *ddl, const struct ast_create_index *ast
 
 int ddl_create_index(const struct ddl *ddl, const struct ast_definition *ast, const struct object_name *name)
 {
-    struct object_name table_name = ddl_complete_name(ddl, &ast->index.table);
     const struct table *table = NULL;
-    int status = catalog_require_table(ddl->catalog, ddl->diag, ERR_NO_OBJECT, &table_name, &table);
-    TRY(diag_locate(ddl->diag, status, ast->index.table.span));
+    TRY(ddl_require_table(ddl, &ast->index.table, &table));
     struct definition draft;
     TRY(definition_copy(ddl->arena, table->definition, &draft));
     TRY(draft_index(ddl, &ast->index, name->object, &draft));

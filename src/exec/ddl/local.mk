@@ -17,5 +17,6 @@ core_sources += \
 	src/exec/ddl/references.c \
 	src/exec/ddl/removal.c src/exec/ddl/removal.h \
 	src/exec/ddl/statements.h \
+	src/exec/ddl/subscription.c \
 	src/exec/ddl/table.c \
 	src/exec/ddl/view.c src/exec/ddl/view.h

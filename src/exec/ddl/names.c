@@ -19,6 +19,13 @@ struct object_name ddl_complete_name(const struct ddl *ddl, const struct ast_obj
     return whole;
 }
 
+int ddl_require_table(const struct ddl *ddl, const struct ast_object_name *name, const struct table **table)
+{
+    struct object_name whole = ddl_complete_name(ddl, name);
+    int status = catalog_require_table(ddl->catalog, ddl->diag, ERR_NO_OBJECT, &whole, table);
+    return diag_locate(ddl->diag, status, name->span);
+}
+
 bool ddl_is_beside(const struct ast_object_name *name, const struct object_name *table)
 {
     return (name->catalog == NULL || strcmp(name->catalog, table->catalog) == 0) &&

@@ -78,6 +78,20 @@ int removal_drop_key(struct removal *removal, struct definition *draft, int key)
     return STATUS_OK;
 }
 
+int removal_drop_subscriptions(struct removal *removal, const struct definition *table, const char *noun,
+                               const char *lost)
+{
+    const struct catalog *catalog = removal->ddl->catalog;
+    for (size_t i = 0; i < catalog_count(catalog); i++) {
+        const struct definition *object = catalog_at(catalog, i);
+        if (object->kind != OBJECT_SUBSCRIPTION || object->subscribed_table != table->id)
+            continue;
+        TRY(removal_permit(removal, ERR_DEPENDENT_OBJECT, "subscription", &object->name, noun, lost));
+        removal->dropped[i] = true;
+    }
+    return STATUS_OK;
+}
+
 /* NULL if nothing that the view names is dropped. */
 static const struct definition *lost_dependency(const struct removal *removal, const struct definition *view)
 {
@@ -141,6 +155,10 @@ static int carry_out(const struct removal *removal, size_t position)
     if (removal->dropped[position]) {
         if (old->kind == OBJECT_TABLE)
             TRY(cut_table(ddl, old, NULL));
+        if (old->kind == OBJECT_SUBSCRIPTION) {
+            struct subscription subscription = catalog_subscription(ddl->catalog, old);
+            TRY(subscription_drop(ddl->txn, &subscription));
+        }
         return catalog_delete(ddl->txn, ddl->diag, old->id);
     }
     if (draft == NULL)
@@ -154,8 +172,11 @@ int removal_finish(struct removal *removal)
     const struct catalog *catalog = removal->ddl->catalog;
     TRY(drop_dependent_views(removal));
     for (size_t i = 0; i < catalog_count(catalog); i++) {
-        if (removal->dropped[i])
-            TRY(drop_referrers(removal, catalog_at(catalog, i)));
+        const struct definition *table = catalog_at(catalog, i);
+        if (!removal->dropped[i] || table->kind != OBJECT_TABLE)
+            continue;
+        TRY(drop_referrers(removal, table));
+        TRY(removal_drop_subscriptions(removal, table, "table", name_quote(&table->name).text));
     }
     for (size_t i = catalog_count(catalog); i-- > 0;)
         TRY(carry_out(removal, i));

@@ -25,11 +25,16 @@ int removal_edit(struct removal *removal, const struct definition *table, struct
 /* Takes a key out of such a draft, with the foreign keys that refer to it. */
 int removal_drop_key(struct removal *removal, struct definition *draft, int key);
 
+/* Drops a table's subscriptions, whose backlogs cannot outlast the table or column that is named. */
+int removal_drop_subscriptions(struct removal *removal, const struct definition *table, const char *noun,
+                               const char *lost);
+
 /* STATUS_OK under CASCADE. Otherwise the error `number`: "<dependent> depends on <object>". */
 int removal_permit(const struct removal *removal, enum error_number number, const char *dependent_noun,
                    const struct object_name *dependent, const char *object_noun, const char *object);
 
-/* Adds the views and foreign keys that depend on what is dropped, then locks the tables and writes. */
+/* Adds the views, subscriptions and foreign keys that depend on what is dropped, then locks the tables and
+ * writes. */
 int removal_finish(struct removal *removal);
 
 #endif

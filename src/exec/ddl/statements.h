@@ -40,6 +40,7 @@ typedef int ddl_change_fn(const struct ddl *ddl, const struct ast_definition *as
 ddl_create_fn ddl_create_container; /* a catalog or a schema */
 ddl_create_fn ddl_create_table;
 ddl_create_fn ddl_create_view;
+ddl_create_fn ddl_create_subscription;
 ddl_change_fn ddl_drop_object; /* of any kind that has a definition of its own */
 ddl_change_fn ddl_alter_table;
 ddl_create_fn ddl_create_index;

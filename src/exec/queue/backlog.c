@@ -1,0 +1,39 @@
+/* The operator for BACKLOG(s): what a subscription has yet to read, which it leaves as it is. */
+#include "exec/operator.h"
+#include "txn/subscriber.h"
+
+struct backlog_op {
+    struct op op;
+    struct subscriber *subscriber;
+};
+
+static void backlog_close(struct op *op)
+{
+    struct backlog_op *self = (struct backlog_op *)op;
+    subscriber_close(self->subscriber);
+    self->subscriber = NULL;
+}
+
+static int backlog_open(struct op *op)
+{
+    struct backlog_op *self = (struct backlog_op *)op;
+    backlog_close(op);
+    return subscriber_open_backlog(op->run->txn, op->plan->path.source->subscription, &self->subscriber);
+}
+
+static int backlog_next(struct op *op)
+{
+    struct backlog_op *self = (struct backlog_op *)op;
+    struct record record;
+    TRY(run_tick(op->run));
+    TRY(subscriber_check(self->subscriber));
+    TRY(subscriber_next(self->subscriber, &record));
+    return run_load_row(op->run, &op->plan->path, &record);
+}
+
+const struct op_class backlog_class = {
+    .size = sizeof(struct backlog_op),
+    .open = backlog_open,
+    .next = backlog_next,
+    .close = backlog_close,
+};
