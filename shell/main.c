@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "shell/care.h"
 #include "shell/dump.h"
 #include "shell/each.h"
 #include "shell/format/format.h"
@@ -43,16 +44,25 @@ static bool open_source(struct shell *shell, const struct call *call, struct sou
     return error == 0;
 }
 
-/* A dump and an import have no source. */
+/* Only a session has a source. */
 static enum exit_status run_on_database(struct shell *shell, const struct call *call, struct source *source)
 {
     enum exit_status status = EXIT_WRONG_CALL;
-    if (mx_open(call->directory, NULL, &shell->conn) == MX_OK) {
+    bool creates = call->task != TASK_BACKUP && call->task != TASK_CHECK;
+    int opening = (creates ? mx_open : mx_open_existing)(call->directory, NULL, &shell->conn);
+    if (opening == MX_DAMAGED && call->task == TASK_CHECK)
+        status = EXIT_FAILED;
+    if (opening == MX_OK) {
         report_conditions(shell);
+        care_show_progress(shell);
         interrupt_watch(shell->conn);
         interrupt_install();
         if (call->each != NULL)
             status = each_run(shell, call->operand, call->each);
+        else if (call->task == TASK_BACKUP)
+            status = care_backup(shell, call->operand);
+        else if (call->task == TASK_CHECK)
+            status = care_check(shell);
         else if (call->task == TASK_IMPORT)
             status = import_task(shell, &call->import);
         else
@@ -87,7 +97,7 @@ static enum exit_status run(struct shell *shell, int argc, char **argv)
     if (call.task == TASK_DUMP)
         return dump_finds_directory(shell, call.directory) ? run_on_database(shell, &call, NULL)
                                                            : EXIT_WRONG_CALL;
-    if (call.task == TASK_IMPORT)
+    if (call.task == TASK_BACKUP || call.task == TASK_CHECK || call.task == TASK_IMPORT)
         return run_on_database(shell, &call, NULL);
     struct source source;
     if (!open_source(shell, &call, &source))

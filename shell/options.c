@@ -19,8 +19,6 @@ struct option {
     const char *alias;    /* another spelling, or NULL */
     const char *argument; /* as the help calls it; NULL if there is none */
     const char *help;
-
-    /* NULL for an option that is refused as unsupported. */
     bool (*apply)(struct parser *parser, const char *value);
 };
 
@@ -39,7 +37,7 @@ static bool refuse(struct parser *parser, const char *format, ...)
 static bool choose_task(struct parser *parser, enum task task, const char *operand)
 {
     if (parser->call->task != TASK_STANDARD_INPUT)
-        return refuse(parser, "give only one -i, -q, --dump or --import");
+        return refuse(parser, "give only one -i, -q, --dump, --import, --backup or --check");
     parser->call->task = task;
     parser->call->operand = operand;
     return true;
@@ -58,6 +56,16 @@ static bool apply_text(struct parser *parser, const char *value)
 static bool apply_dump(struct parser *parser, const char *value)
 {
     return choose_task(parser, TASK_DUMP, value);
+}
+
+static bool apply_backup(struct parser *parser, const char *value)
+{
+    return choose_task(parser, TASK_BACKUP, value);
+}
+
+static bool apply_check(struct parser *parser, const char *value)
+{
+    return choose_task(parser, TASK_CHECK, value);
 }
 
 static bool apply_import(struct parser *parser, const char *value)
@@ -139,6 +147,8 @@ static const struct option options[] = {
     { "--param", NULL, "NAME=VALUE", "give a value to the parameter ?NAME", apply_param },
     { "--bail", NULL, NULL, "stop a script at the first statement that fails", apply_bail },
     { "--dump", NULL, NULL, "print the database as SQL that makes it again, then exit", apply_dump },
+    { "--backup", NULL, "COPY", "copy the database, even in use, to a new directory", apply_backup },
+    { "--check", NULL, NULL, "verify the database, and name each thing that is wrong", apply_check },
     { "--each", NULL, "COMMAND", "give it each row that -q dequeues; exit 0 commits the row", apply_each },
     { "--import", NULL, "FILE", "load CSV, TSV or JSON Lines, then exit; - is standard input", apply_import },
     { "--into", NULL, "TABLE", "where to load it, perhaps with (columns)", apply_to_import },
@@ -153,8 +163,6 @@ static const struct option options[] = {
     { "--continuous", NULL, NULL, "commit its rows as they arrive", apply_to_import },
     { "--help", "-h", NULL, "print this text", apply_help },
     { "--version", "-v", NULL, "print the version", apply_version },
-    { .name = "--backup" },
-    { .name = "--check" },
 };
 
 static bool is_spelled(const char *name, const char *word, size_t length)
@@ -181,8 +189,6 @@ static bool parse_option(struct parser *parser, const char *word)
     const struct option *option = find_option(word, length);
     if (option == NULL)
         return refuse(parser, "there is no option '%s'", word);
-    if (option->apply == NULL)
-        return refuse(parser, "the option %s is not supported", option->name);
     if (option->argument == NULL && value != NULL)
         return refuse(parser, "%s takes no value", option->name);
     if (option->argument != NULL && value == NULL) {
@@ -262,10 +268,8 @@ void options_print_help(struct output *out)
                      "Run SQL on the mxengine database in DIR, which is created if it is missing.\n"
                      "Without DIR it is $MX_DATABASE, else mxengine/default in your XDG data directory.\n"
                      "Without -i or -q, statements come from standard input.\n\n");
-    for (size_t i = 0; i < COUNT_OF(options); i++) {
-        if (options[i].apply != NULL)
-            print_option(out, &options[i]);
-    }
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        print_option(out, &options[i]);
     output_text(out, "\nFormats: ");
     format_list(out);
     output_text(out, ".\nExit status: 0; 1 if a statement failed; 2 for a wrong call or a database that\n"

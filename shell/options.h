@@ -11,6 +11,8 @@ enum task {
     TASK_TEXT,
     TASK_DUMP,
     TASK_IMPORT,
+    TASK_BACKUP,
+    TASK_CHECK,
     TASK_HELP,
     TASK_VERSION
 };
@@ -18,7 +20,7 @@ enum task {
 /* What to do in this run. Options that last for a session go to the shell's settings instead. */
 struct call {
     enum task task;
-    const char *operand;   /* the task's file or text */
+    const char *operand;   /* the task's file, text or directory */
     const char *each;      /* the command of --each, or NULL */
     const char *directory; /* NULL for the default database */
     struct import_request import;

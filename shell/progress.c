@@ -11,6 +11,7 @@
 
 enum {
     BAR_WIDTH = 30,
+    WORDS_SIZE = 160,
     PAUSE_MILLISECONDS = 100
 };
 
@@ -30,26 +31,69 @@ static void draw(const char *line)
     (void)dprintf(STDERR_FILENO, "\r%.*s\033[K", width - 1, line);
 }
 
-void progress_show(struct progress *progress, int64_t done, int64_t rows, bool before_wait)
+static int64_t milliseconds(void)
 {
-    struct timespec time;
-    if (!progress->wanted || clock_gettime(CLOCK_MONOTONIC, &time) != 0)
-        return;
-    int64_t now = (int64_t)time.tv_sec * 1000 + time.tv_nsec / 1000000;
+    struct timespec time = { 0 };
+    (void)clock_gettime(CLOCK_MONOTONIC, &time);
+    return (int64_t)time.tv_sec * 1000 + time.tv_nsec / 1000000;
+}
+
+static bool is_due(struct progress *progress, bool before_wait)
+{
+    if (!progress->wanted)
+        return false;
+    int64_t now = milliseconds();
     if (progress->shown && !before_wait && now - progress->drawn_at < PAUSE_MILLISECONDS)
-        return;
-    char line[BAR_WIDTH + 64];
-    if (progress->total > 0) {
-        int percent = done < progress->total ? (int)(100 * done / progress->total) : 100;
-        char bar[BAR_WIDTH + 1] = "";
-        memset(bar, '#', (size_t)(percent * BAR_WIDTH / 100));
-        (void)snprintf(line, sizeof line, "[%-*s] %3d%%  %" PRId64 " row(s)", BAR_WIDTH, bar, percent, rows);
-    } else {
-        (void)snprintf(line, sizeof line, "%" PRId64 " row(s) so far", rows);
-    }
-    draw(line);
+        return false;
     progress->shown = true;
     progress->drawn_at = now;
+    return true;
+}
+
+static void draw_bar(int percent, const char *words)
+{
+    char line[BAR_WIDTH + WORDS_SIZE + 16];
+    char bar[BAR_WIDTH + 1] = "";
+    memset(bar, '#', (size_t)(percent * BAR_WIDTH / 100));
+    (void)snprintf(line, sizeof line, "[%-*s] %3d%%  %s", BAR_WIDTH, bar, percent, words);
+    draw(line);
+}
+
+void progress_show(struct progress *progress, int64_t done, int64_t rows, bool before_wait)
+{
+    if (!is_due(progress, before_wait))
+        return;
+    char words[WORDS_SIZE];
+    (void)snprintf(words, sizeof words, "%" PRId64 " row(s)%s", rows, progress->total > 0 ? "" : " so far");
+    if (progress->total > 0)
+        draw_bar(done < progress->total ? (int)(100 * done / progress->total) : 100, words);
+    else
+        draw(words);
+}
+
+/* The activity may hold a user's name. Only ASCII is drawn, so that it controls nothing and has a known
+ * width. */
+void progress_show_activity(struct progress *progress, const char *activity, double fraction)
+{
+    if (progress->began_at == 0) {
+        progress_start(progress, 0);
+        progress->began_at = milliseconds();
+    }
+    if (milliseconds() - progress->began_at < PAUSE_MILLISECONDS || !is_due(progress, false))
+        return;
+    char words[WORDS_SIZE];
+    (void)snprintf(words, sizeof words, "%s", activity);
+    for (char *letter = words; *letter != '\0'; letter++) {
+        if (*letter < ' ' || *letter > '~')
+            *letter = '?';
+    }
+    draw_bar((int)(100 * fraction), words);
+}
+
+void progress_end_activities(struct progress *progress)
+{
+    progress_clear(progress);
+    progress->began_at = 0;
 }
 
 void progress_clear(struct progress *progress)

@@ -5,6 +5,7 @@
 #include "mxengine.h"
 #include "shell/output.h"
 #include "shell/params.h"
+#include "shell/progress.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -71,6 +72,7 @@ struct shell {
     int64_t list_count; /* the rows after which a query stops; 0 for no limit */
     bool warnings_hidden;
     struct statistics statistics;
+    struct progress progress; /* of the library's long tasks */
     struct recall recall;
     struct prepared *prepared; /* statements and cursors */
     struct log *log;

@@ -15,8 +15,8 @@
  * A handle that has been closed or freed must not be used; that cannot be detected.
  *
  * Ownership. The caller owns connections and statements, until mx_close and mx_free. The library keeps no
- * pointer that it is given. What it returns is its own, to be neither changed nor freed, and lasts as long as
- * the call says, but never longer than its handle.
+ * pointer that it is given, unless the call says so. What it returns is its own, to be neither changed nor
+ * freed, and lasts as long as the call says, but never longer than its handle.
  *
  * Threads. One thread at a time uses a connection and its statements, and they may move between threads. Only
  * mx_cancel, and the calls that take no handle, may be made at any time. Any number of connections, in any
@@ -50,6 +50,7 @@ extern "C" {
 #define MX_NO_INDICATOR (-8420)
 #define MX_LOCK_TIMEOUT (-8551)
 #define MX_STREAM_OVERFLOW (-8553)
+#define MX_DAMAGED (-8562)
 #define MX_NO_MEMORY (-8571)
 #define MX_TABLE_LOST (-8574)
 #define MX_ABORTED (-8606)
@@ -75,6 +76,9 @@ const char *mx_version(void);
  * Fails with 2050 or 2055 for a bad option, and 8563 or 8564 for a directory that cannot serve. On failure
  * *conn still holds the error and must be closed; it is NULL only when out of memory. */
 int mx_open(const char *dir, const char *options, mx_conn **conn);
+
+/* The same, but creates nothing: it fails with 8563 if the directory is missing or holds no database. */
+int mx_open_existing(const char *dir, const char *options, mx_conn **conn);
 
 /* Rolls back, frees the connection's statements, and frees it, whatever the result. An error means only that
  * the next mx_open may have to recover. NULL is allowed. */
@@ -354,6 +358,29 @@ const char *mx_error_message(const mx_conn *conn);
 /* What an error number, of either sign, means in general, and its SQLSTATE as an error and as a warning
  * (either array may be NULL). The string is constant; NULL if there is no such number. */
 const char *mx_error_summary(int number, char error_state[6], char warning_state[6]);
+
+/* ---- Care of the data ----
+ *
+ * These, and the statement VACUUM, run while other connections go on working, and stop for mx_cancel. Their
+ * callbacks run in the calling thread, at moments when they hold nobody up. A callback may use other
+ * connections, but of this one only mx_cancel. What it is given is valid until it returns. */
+
+/* Makes `dir` a copy of the database as it was at some moment of the call, and syncs it. The copy has what
+ * was committed by then; rows that were held are in it as after a crash. `dir` must be empty, or be missing
+ * from a directory that exists, and must not lie in the database; otherwise the call fails with 8563. A
+ * backup that fails removes what it wrote, and what a killed one leaves cannot be opened. */
+int mx_backup(mx_conn *conn, const char *dir);
+
+/* Verifies pages, rows, indexes and constraints, and changes nothing. It calls `callback`, which may be NULL,
+ * for each fault, and then fails with MX_DAMAGED if there was any. Fails with 8603 inside a transaction. */
+typedef void mx_fault_fn(void *context, const mx_condition *fault);
+int mx_check(mx_conn *conn, mx_fault_fn *callback, void *context);
+
+/* Has those tasks call `callback` often, with what they are doing, in words, and about how much of that is
+ * done, from 0 to 1. A task that has begun makes a last call with a NULL `activity`, however it ends. The
+ * connection keeps both pointers until the next mx_set_progress; a NULL `callback` is none. */
+typedef void mx_progress_fn(void *context, const char *activity, double fraction);
+int mx_set_progress(mx_conn *conn, mx_progress_fn *callback, void *context);
 
 /* ---- Settings and words ----
  *

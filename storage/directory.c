@@ -16,7 +16,6 @@
 #include "storage/crash_point.h"
 #include "storage/store.h"
 
-#define FORMAT_FILE "format"
 #define NEW_FORMAT_FILE "format.mxengine-new"
 #define FORMAT_PREFIX "mxengine database format "
 
@@ -118,9 +117,9 @@ int directory_sync(struct store *store, struct diag *diag)
     return fsync(store->directory_fd) == 0 ? STATUS_OK : diag_system_error(diag, errno, "sync", store->path);
 }
 
-typedef int visit_file_fn(struct store *store, struct diag *diag, const char *name, const char *prefix);
+typedef int visit_file_fn(struct store *store, struct diag *diag, const char *name, const void *context);
 
-static int each_file(struct store *store, struct diag *diag, visit_file_fn *visit, const char *prefix)
+static int each_file(struct store *store, struct diag *diag, visit_file_fn *visit, const void *context)
 {
     DIR *listing = opendir(store->path);
     if (listing == NULL)
@@ -128,13 +127,13 @@ static int each_file(struct store *store, struct diag *diag, visit_file_fn *visi
     int status = STATUS_OK;
     for (struct dirent *entry; status == STATUS_OK && (entry = readdir(listing)) != NULL;) {
         if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-            status = visit(store, diag, entry->d_name, prefix);
+            status = visit(store, diag, entry->d_name, context);
     }
     closedir(listing);
     return status;
 }
 
-static int remove_file(struct store *store, struct diag *diag, const char *name, const char *prefix)
+static int remove_file(struct store *store, struct diag *diag, const char *name, const void *prefix)
 {
     if (strncmp(name, prefix, strlen(prefix)) != 0 || unlinkat(store->directory_fd, name, 0) == 0)
         return STATUS_OK;
@@ -146,6 +145,57 @@ int directory_remove_files(struct store *store, struct diag *diag, const char *p
     return each_file(store, diag, remove_file, prefix);
 }
 
+struct listing {
+    const char *prefix;
+    struct buffer *numbers;
+};
+
+static int list_number(struct store *store, struct diag *diag, const char *name, const void *context)
+{
+    (void)store;
+    (void)diag;
+    const struct listing *listing = context;
+    size_t length = strlen(listing->prefix);
+    if (strncmp(name, listing->prefix, length) != 0 || name[length] < '1' || name[length] > '9')
+        return STATUS_OK;
+    char *end;
+    uint64_t number = strtoull(name + length, &end, 10);
+    return *end == '\0' ? buffer_append(listing->numbers, &number, sizeof number) : STATUS_OK;
+}
+
+/* Appends, as an array of uint64_t, the N of each file that is named prefixN. */
+int directory_list_numbers(struct store *store, struct diag *diag, const char *prefix, struct buffer *numbers)
+{
+    return each_file(store, diag, list_number, &(struct listing){ prefix, numbers });
+}
+
+static int stop_at_file(struct store *store, struct diag *diag, const char *name, const void *allowed)
+{
+    (void)store;
+    (void)diag;
+    return strcmp(name, allowed) == 0 ? STATUS_OK : STATUS_END;
+}
+
+int directory_is_empty(struct store *store, struct diag *diag, bool *is_empty)
+{
+    int status = each_file(store, diag, stop_at_file, "lost+found");
+    *is_empty = status == STATUS_OK;
+    return end_is_ok(status);
+}
+
+int file_read(int fd, char *bytes, size_t wanted, off_t offset, size_t *size)
+{
+    for (*size = 0; *size < wanted;) {
+        ssize_t count = pread(fd, bytes + *size, wanted - *size, offset + (off_t)*size);
+        if (count == 0)
+            break;
+        if (count < 0 && errno != EINTR)
+            return errno;
+        *size += count < 0 ? 0 : (size_t)count;
+    }
+    return 0;
+}
+
 static int not_a_database(struct store *store, struct diag *diag, const char *name)
 {
     return diag_error(diag, ERR_CANNOT_OPEN,
@@ -154,7 +204,7 @@ static int not_a_database(struct store *store, struct diag *diag, const char *na
                       store->path, name);
 }
 
-static int refuse_file(struct store *store, struct diag *diag, const char *name, const char *allowed)
+static int refuse_file(struct store *store, struct diag *diag, const char *name, const void *allowed)
 {
     return strcmp(name, allowed) == 0 ? STATUS_OK : not_a_database(store, diag, name);
 }
@@ -177,23 +227,49 @@ static int check_format(struct store *store, struct diag *diag, int fd)
     return STATUS_OK;
 }
 
+int directory_write_format(struct store *store, struct diag *diag, const char *name)
+{
+    int fd = openat(store->directory_fd, name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, FILE_MODE);
+    if (fd < 0)
+        return directory_error(store, diag, errno, "create", name);
+    int error = dprintf(fd, FORMAT_PREFIX "%d\n", FORMAT_VERSION) < 0 || fsync(fd) != 0 ? errno : 0;
+    close(fd);
+    return error == 0 ? directory_sync(store, diag) : directory_error(store, diag, error, "write", name);
+}
+
+static int unfinished_backup(struct diag *diag, const char *path)
+{
+    return diag_error(diag, ERR_CANNOT_OPEN,
+                      "%s holds a backup that is not finished. If none is running, remove the directory.",
+                      path);
+}
+
+int directory_require_database(struct diag *diag, const char *path)
+{
+    int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0)
+        return cannot_open(diag, path, errno);
+    int status = STATUS_OK;
+    if (faccessat(fd, FORMAT_FILE, F_OK, 0) != 0 && errno == ENOENT)
+        status = faccessat(fd, UNFINISHED_FILE, F_OK, 0) == 0
+                     ? unfinished_backup(diag, path)
+                     : diag_error(diag, ERR_CANNOT_OPEN, "%s holds no database.", path);
+    close(fd);
+    return status;
+}
+
 static int begin_creation(struct store *store, struct diag *diag)
 {
-    static const char *const leftovers[] = { SHARED_FILE, REGION_PREFIX, "log.", "tree." };
+    static const char *const leftovers[] = { SHARED_FILE, REGION_PREFIX, LOG_PREFIX, TREE_PREFIX };
+    if (faccessat(store->directory_fd, UNFINISHED_FILE, F_OK, 0) == 0)
+        return unfinished_backup(diag, store->path);
     if (faccessat(store->directory_fd, NEW_FORMAT_FILE, F_OK, 0) != 0) {
         TRY(each_file(store, diag, refuse_file, "lost+found"));
     } else {
         for (size_t i = 0; i < COUNT_OF(leftovers); i++)
             TRY(directory_remove_files(store, diag, leftovers[i]));
     }
-    int fd =
-        openat(store->directory_fd, NEW_FORMAT_FILE, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, FILE_MODE);
-    if (fd < 0)
-        return directory_error(store, diag, errno, "create", NEW_FORMAT_FILE);
-    int error = dprintf(fd, FORMAT_PREFIX "%d\n", FORMAT_VERSION) < 0 || fsync(fd) != 0 ? errno : 0;
-    close(fd);
-    return error == 0 ? directory_sync(store, diag)
-                      : directory_error(store, diag, error, "write", NEW_FORMAT_FILE);
+    return directory_write_format(store, diag, NEW_FORMAT_FILE);
 }
 
 /* With the directory locked: accepts a database of ours, or begins to create one. */

@@ -11,11 +11,13 @@
 #include <unistd.h>
 
 #include "storage/crash_point.h"
+#include "storage/reserve.h"
 #include "storage/store.h"
 
 enum {
     LOG_BUFFER_BYTES = 256 * 1024,
     LOG_REGION_BYTES = 8 * 1024 * 1024, /* has a record for each tree that any process has open */
+    COPY_CACHE_BYTES = 8 * 1024 * 1024,
     GIGABYTE = 1024 * 1024 * 1024,
 };
 
@@ -87,9 +89,8 @@ static void abandon(struct store *store)
     store->handle_count = 0;
 }
 
-static int configure(DB_ENV *env, struct store *store)
+static int configure(DB_ENV *env, struct store *store, uint64_t cache)
 {
-    uint64_t cache = store->shared->cache_bytes;
     env->app_private = store;
     env->set_errcall(env, note_complaint);
     env->set_msgcall(env, ignore_message);
@@ -110,7 +111,7 @@ static int open_with(struct store *store, u_int32_t flags)
     int error = db_env_create(&env, 0);
     if (error != 0)
         return error;
-    error = configure(env, store);
+    error = configure(env, store, store->shared->cache_bytes);
     if (error == 0)
         error = env->open(env, store->path, DB_INIT_MPOOL | DB_INIT_LOG | DB_INIT_TXN | flags, FILE_MODE);
     if (error != 0) {
@@ -182,7 +183,8 @@ int environment_checkpoint(struct link *link)
     }
     crash_point("checkpoint.taken");
     TRY(directory_sync(link->store, link->diag));
-    error = env->log_archive(env, NULL, DB_ARCH_REMOVE);
+    rebuild_forget_if_dead(link);
+    error = backup_needs_log(link) ? 0 : env->log_archive(env, NULL, DB_ARCH_REMOVE);
     return error == 0 ? STATUS_OK : environment_error(link, error, "remove", "log.*");
 }
 
@@ -210,4 +212,38 @@ int environment_close(struct link *link, bool is_last)
     int error = store->env->close(store->env, 0);
     store->env = NULL;
     return first_error(status, error == 0 ? STATUS_OK : environment_error(link, error, "close", "log.*"));
+}
+
+/* Gives Berkeley DB's result code. Recovery ends with a checkpoint, which syncs every tree that it changed.
+ */
+static int replay_privately(struct store *copy)
+{
+    DB_ENV *env;
+    int error = db_env_create(&env, 0);
+    if (error != 0)
+        return error;
+    error = configure(env, copy, COPY_CACHE_BYTES);
+    if (error == 0)
+        error = env->open(
+            env, copy->path,
+            DB_INIT_MPOOL | DB_INIT_LOG | DB_INIT_TXN | DB_CREATE | DB_PRIVATE | DB_RECOVER_FATAL, FILE_MODE);
+    if (error == 0)
+        error = env->txn_checkpoint(env, 0, 0, DB_FORCE);
+    if (error == 0)
+        error = env->log_archive(env, NULL, DB_ARCH_REMOVE);
+    int close_error = env->close(env, 0);
+    return error != 0 ? error : close_error;
+}
+
+int environment_recover_copy(struct store *copy, struct diag *diag)
+{
+    reserve_allow(true);
+    int error = replay_privately(copy);
+    reserve_allow(false);
+    if (error == 0)
+        return STATUS_OK;
+    if (error > 0 && error != EINVAL)
+        return directory_error(copy, diag, error, "replay", "log.*");
+    return diag_error(diag, ERR_DAMAGED, "The log cannot be replayed in the copy %s (%s).", copy->path,
+                      copy->complaint[0] != '\0' ? copy->complaint : db_strerror(error));
 }

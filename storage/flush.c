@@ -24,25 +24,35 @@
 /* Bounds both the log on disk and the pause after a kill, which is the time to replay this much. */
 #define CHECKPOINT_INTERVAL (UINT64_C(2) * LOG_FILE_BYTES)
 
-static void log_file_name(char name[FILE_NAME_SIZE], uint32_t number)
+void log_file_name(char name[FILE_NAME_SIZE], uint32_t number)
 {
-    (void)snprintf(name, FILE_NAME_SIZE, "log.%010u", number);
+    (void)snprintf(name, FILE_NAME_SIZE, LOG_PREFIX "%010u", number);
+}
+
+int flush_log_end(struct link *link, DB_LSN *end)
+{
+    DB_ENV *env = link->store->env;
+    DB_LOG_STAT *log;
+    int error = env->log_stat(env, &log, 0);
+    if (error != 0)
+        return error;
+    *end = (DB_LSN){ .file = log->st_cur_file, .offset = log->st_cur_offset };
+    reserve_free(log);
+    return 0;
 }
 
 void flush_note_update(struct link *link)
 {
     struct shared *shared = link->store->shared;
-    DB_ENV *env = link->store->env;
-    DB_LOG_STAT *log;
-    if (env->log_stat(env, &log, 0) != 0) {
+    DB_LSN end;
+    if (flush_log_end(link, &end) != 0) {
         /* With the newest file unknown, only a recovery can make this update durable. */
         shared->sync_error = ENOMEM;
         shared->needs_recovery = true;
         return;
     }
-    uint64_t position = (uint64_t)log->st_cur_file * LOG_FILE_BYTES + log->st_cur_offset;
-    atomic_store_explicit(&shared->log_number, log->st_cur_file, memory_order_release);
-    reserve_free(log);
+    uint64_t position = (uint64_t)end.file * LOG_FILE_BYTES + end.offset;
+    atomic_store_explicit(&shared->log_number, end.file, memory_order_release);
     if (shared->checkpoint_position == 0)
         shared->checkpoint_position = position;
     if (position > shared->checkpoint_position + CHECKPOINT_INTERVAL) {

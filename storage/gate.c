@@ -5,6 +5,7 @@
  * A robust pthread mutex would not do: it names its owner by thread id, which two pid namespaces can share,
  * and its waiters cannot be cancelled. */
 #include <pthread.h>
+#include <unistd.h>
 
 #include "storage/futex.h"
 #include "storage/reserve.h"
@@ -14,6 +15,7 @@
 
 enum {
     HAS_SLEEPERS = 1,
+    YIELD_MICROSECONDS = 300,
     SPINS = 400 /* about as long as a commit takes, and much less than sleeping and waking */
 };
 
@@ -139,4 +141,19 @@ void link_leave(struct link *link)
 {
     if (--link->depth == 0)
         gate_release(link);
+}
+
+int link_enter_for_task(struct link *link)
+{
+    TRY(link_check_cancel(link));
+    link->cancellable = true;
+    return link_enter(link);
+}
+
+void link_leave_and_yield(struct link *link)
+{
+    bool has_sleepers = (link->store->shared->gate & HAS_SLEEPERS) != 0;
+    link_leave(link);
+    if (has_sleepers)
+        usleep(YIELD_MICROSECONDS);
 }

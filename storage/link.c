@@ -113,6 +113,8 @@ static int attach_store(struct link *link, const char *directory, const struct l
     registry.watches_fork = true;
     reserve_install();
 
+    if (options->must_exist)
+        TRY(directory_require_database(link->diag, directory));
     TRY(directory_open(store, link->diag, directory));
     struct store *known = find_store(store);
     if (known != NULL) {

@@ -78,7 +78,7 @@ struct link {
 };
 
 struct link_options {
-    bool must_exist; /* no database is created */
+    bool must_exist;       /* no database is created */
     size_t area_size;      /* shared memory for the layer above */
     size_t area_reserved;  /* how much of that is given disk space at once; see link_reserve_area */
     uint32_t area_version; /* processes that differ in this cannot be in the database together */

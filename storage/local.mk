@@ -1,7 +1,10 @@
 core_sources += \
+	storage/backup.c \
 	storage/batch.c \
+	storage/care.h \
 	storage/counter.c storage/counter.h \
 	storage/crash_point.c storage/crash_point.h \
+	storage/destination.c \
 	storage/directory.c \
 	storage/doorbell.c \
 	storage/environment.c \
@@ -11,10 +14,14 @@ core_sources += \
 	storage/gate.c \
 	storage/handle.c \
 	storage/link.c storage/link.h \
+	storage/page.h \
+	storage/rebuild.c \
 	storage/reserve.c storage/reserve.h \
 	storage/scratch.c storage/scratch.h \
 	storage/shared.c \
 	storage/slot.c \
 	storage/store.h \
+	storage/structure.c \
 	storage/tree.c storage/tree.h \
+	storage/verify.c \
 	storage/wake.c

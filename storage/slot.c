@@ -20,6 +20,7 @@ int link_take_slot(struct link *link)
     slot->is_polled = false;
     slot->has_doorbell = false;
     slot->is_abandoned = false;
+    slot->needs_log = false;
     slot->pid = getpid();
     slot->session = ++shared->last_session;
     slot->ticket = link->store->ticket;

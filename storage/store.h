@@ -6,19 +6,25 @@
 #include <stdalign.h>
 #include <sys/types.h>
 
-#include "base/bytes.h"
+#include "base/buffer.h"
 #include "storage/counter.h"
 #include "storage/link.h"
 
+#define FORMAT_FILE "format"
+#define UNFINISHED_FILE "backup.unfinished"
 #define SHARED_FILE "shared"
+#define TREE_PREFIX "tree."
+#define LOG_PREFIX "log."
 #define REGION_PREFIX "__db."
 #define DOORBELL_PREFIX "wake."
 
 enum {
-    SHARED_VERSION = 1, /* of struct shared */
+    SHARED_VERSION = 2, /* of struct shared */
     SHARED_ALIGNMENT = 64 * 1024,
     CACHE_LINE = 64,
     LOG_FILE_BYTES = 4 * 1024 * 1024,
+    PAGE_BYTES = 4096, /* a larger write can be torn by SIGKILL alone */
+    REBUILD_MARK_SIZE = 256,
     FILE_MODE = 0600,
     FILE_NAME_SIZE = 32,
 };
@@ -29,9 +35,20 @@ struct shared_slot {
     atomic_bool is_polled; /* the next waker is to ring its doorbell */
     atomic_bool has_doorbell;
     atomic_bool is_abandoned; /* its link closed without a visit */
+    atomic_bool needs_log;    /* for a backup */
     _Atomic uint32_t ticket;  /* its process's, or 0 if it is free */
     atomic_int pid;
     _Atomic uint64_t session;
+};
+
+/* The one tree that is being rebuilt; see rebuild.c. Its rebuilder can give up without a visit. */
+struct rebuild {
+    _Atomic uint64_t session; /* the rebuilder's, or 0 */
+    int slot;
+    _Atomic uint64_t tree; /* or 0 */
+    uint64_t copy;
+    size_t mark_length;
+    char mark[REBUILD_MARK_SIZE]; /* how the last key that was copied begins */
 };
 
 /* The start of the shared file. What is not atomic belongs to the holder of the gate. */
@@ -45,7 +62,7 @@ struct shared {
     atomic_bool needs_recovery;
     enum area_state area_state;
     uint32_t generation;     /* counts recoveries */
-    uint32_t removals;       /* counts removed trees */
+    uint32_t removals;       /* counts the times that trees have lost their files */
     bool is_armed;           /* a crash from now on is sure to be noticed; nothing is written before */
     bool counters_are_known; /* they have been read from the store */
     uint64_t next[COUNTER_COUNT];
@@ -53,6 +70,7 @@ struct shared {
     uint64_t checkpoint_position; /* in the log, when the last one was begun */
     uint64_t last_session;
     atomic_int slot_limit;
+    struct rebuild rebuild;
 
     alignas(CACHE_LINE) _Atomic uint64_t written; /* see flush.c */
     _Atomic uint32_t log_number;
@@ -70,6 +88,7 @@ struct shared {
 
 struct tree_handle {
     uint64_t tree;
+    uint64_t file;
     DB *db;
     uint64_t last_use;
 };
@@ -120,11 +139,28 @@ int directory_open(struct store *store, struct diag *diag, const char *path);
 int directory_lock(struct store *store, struct diag *diag, int64_t patience);
 void directory_unlock(struct store *store);
 int directory_inspect(struct store *store, struct diag *diag, bool *is_new);
+int directory_require_database(struct diag *diag, const char *path);
+int directory_is_empty(struct store *store, struct diag *diag, bool *is_empty);
+int directory_write_format(struct store *store, struct diag *diag, const char *name);
+int directory_list_numbers(struct store *store, struct diag *diag, const char *prefix,
+                           struct buffer *numbers);
 int directory_finish_creation(struct store *store, struct diag *diag);
 int directory_sync(struct store *store, struct diag *diag);
 int directory_remove_files(struct store *store, struct diag *diag, const char *prefix);
 int directory_error(const struct store *store, struct diag *diag, int error, const char *action,
                     const char *file);
+
+/* Reads `wanted` bytes, or up to the end of the file. Gives 0 or an errno value. */
+int file_read(int fd, char *bytes, size_t wanted, off_t offset, size_t *size);
+
+/* destination.c: a backup's directory. Close it even if opening fails; a failed `status` discards it. */
+struct destination {
+    struct store store; /* only its directory is open */
+    bool was_made;
+    bool is_claimed;
+};
+int destination_open(struct destination *destination, struct link *link, const char *path);
+int destination_close(struct destination *destination, struct diag *diag, int status);
 
 /* shared.c: the shared file, and who is alive. */
 int shared_attach(struct store *store, struct diag *diag, const struct link_options *options);
@@ -143,8 +179,23 @@ int environment_close(struct link *link, bool is_last);
 int environment_checkpoint(struct link *link);
 int environment_error(struct link *link, int error, const char *action, const char *file);
 
+/* Replays the whole log of a store that nobody else can open, and leaves it closed in order. */
+int environment_recover_copy(struct store *copy, struct diag *diag);
+
+/* forest.c: which file a tree is in. All need the gate. */
+int tree_find_file(struct link *link, uint64_t tree, uint64_t *file);
+int tree_find_file_name(struct link *link, uint64_t tree, char name[FILE_NAME_SIZE]);
+int tree_exchange_files(struct link *link, uint64_t tree, uint64_t other);
+
+/* rebuild.c and backup.c. All need the gate. */
+uint64_t rebuild_copy_of(const struct link *link, uint64_t tree, struct slice key); /* to change too, or 0 */
+void rebuild_note_removal(struct link *link, uint64_t tree);
+void rebuild_forget_if_dead(struct link *link);
+bool backup_needs_log(struct link *link);
+
 /* handle.c: open trees. All need the gate. */
-void tree_file_name(char name[FILE_NAME_SIZE], uint64_t tree);
+void tree_file_name(char name[FILE_NAME_SIZE], uint64_t file);
+int handle_missing_file(struct link *link, uint64_t tree, const char *name);
 int tree_error(struct link *link, int error, const char *action, uint64_t tree);
 int handle_find(struct link *link, uint64_t tree, DB **db);
 int handle_create(struct link *link, uint64_t tree);
@@ -160,6 +211,8 @@ int counter_load(struct link *link);
 int counter_save_exactly(struct link *link);
 
 /* flush.c */
+void log_file_name(char name[FILE_NAME_SIZE], uint32_t number);
+int flush_log_end(struct link *link, DB_LSN *end); /* gives Berkeley DB's result code */
 int flush_inside_visit(struct link *link);
 int flush_rewrite_log(struct link *link);
 void flush_note_recovery(struct link *link);

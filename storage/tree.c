@@ -143,7 +143,16 @@ int tree_put(struct link *link, uint64_t tree, struct slice key, struct slice va
     DBT value_dbt = dbt_of(value);
     link_note_progress(link);
     int error = db->put(db, link->store->update, &key_dbt, &value_dbt, 0);
-    return error == 0 ? STATUS_OK : tree_error(link, error, "write", tree);
+    if (error != 0)
+        return tree_error(link, error, "write", tree);
+    uint64_t copy = rebuild_copy_of(link, tree, key);
+    return copy == 0 ? STATUS_OK : tree_put(link, copy, key, value);
+}
+
+static int delete_from_copy(struct link *link, uint64_t tree, struct slice key)
+{
+    uint64_t copy = rebuild_copy_of(link, tree, key);
+    return copy == 0 ? STATUS_OK : tree_delete(link, copy, key);
 }
 
 int tree_delete(struct link *link, uint64_t tree, struct slice key)
@@ -153,7 +162,9 @@ int tree_delete(struct link *link, uint64_t tree, struct slice key)
     DBT key_dbt = dbt_of(key);
     link_note_progress(link);
     int error = db->del(db, link->store->update, &key_dbt, 0);
-    return error == 0 || error == DB_NOTFOUND ? STATUS_OK : tree_error(link, error, "write", tree);
+    if (error != 0 && error != DB_NOTFOUND)
+        return tree_error(link, error, "write", tree);
+    return delete_from_copy(link, tree, key);
 }
 
 static int delete_onward(struct tree_cursor *cursor, struct slice low, struct slice high, int most)
@@ -163,6 +174,7 @@ static int delete_onward(struct tree_cursor *cursor, struct slice low, struct sl
     for (int deleted = 0; high.length == 0 || slice_compare(cursor->entry.key, high) < 0; deleted++) {
         if (deleted == most)
             return STATUS_OK;
+        TRY(delete_from_copy(cursor->link, cursor->tree, cursor->entry.key));
         int error = handle->del(handle, 0);
         if (error != 0)
             return tree_error(cursor->link, error, "write", cursor->tree);

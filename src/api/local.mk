@@ -1,5 +1,6 @@
 core_sources += \
 	src/api/arrays.c \
+	src/api/care.c \
 	src/api/columns.c \
 	src/api/compile.c \
 	src/api/connection.c src/api/connection.h \

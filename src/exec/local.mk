@@ -1,5 +1,7 @@
 core_sources += \
 	src/exec/any_of.c \
+	src/exec/care/check.c src/exec/care/check.h \
+	src/exec/care/constraints.c \
 	src/exec/compare_sets.c \
 	src/exec/compute.c \
 	src/exec/equal_key.h \

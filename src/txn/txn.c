@@ -27,6 +27,7 @@ static int join_board(struct txn *txn)
 static int connect(struct txn *txn, const char *directory)
 {
     struct link_options options = {
+        .must_exist = txn->settings->must_exist,
         .area_size = sizeof(struct board),
         .area_reserved = offsetof(struct board, tables),
         .area_version = BOARD_VERSION,

@@ -22,6 +22,7 @@ struct txn_settings {
     struct table_timeout *table_timeouts;
     uint64_t backlog_limit; /* bytes that a subscriber may fall behind */
     size_t cache_bytes;
+    bool must_exist; /* txn_open creates no database */
 };
 
 /* *txn is NULL on failure. All that is passed must outlive it. */

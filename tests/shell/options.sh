@@ -14,13 +14,13 @@ END
 }
 
 wrong_call "there is no option '--form'" --form csv
-wrong_call "the option --check is not supported" --check
+wrong_call "--backup needs its COPY" --backup
 wrong_call "the format 'xml' is unknown; choose one of mxci, box, markdown, line, csv, spreadsheet, tsv, json, jsonl" \
     --format xml
 wrong_call "-q needs its TEXT" -q
 wrong_call "--bail takes no value" --bail=no
-wrong_call "give only one -i, -q, --dump or --import" -i a -q b
-wrong_call "give only one -i, -q, --dump or --import" --dump -q b
+wrong_call "give only one -i, -q, --dump, --import, --backup or --check" -i a -q b
+wrong_call "give only one -i, -q, --dump, --import, --backup or --check" --dump -q b
 wrong_call "--param takes NAME=VALUE, not 'a'" --param a
 wrong_call "'a' and 'b' cannot both be the database; statements go after -q" a b
 

@@ -62,6 +62,9 @@ static void assert_is_unusable(mx_conn *unusable)
     CU_ASSERT(mx_prepare(unusable, "SELECT 1", 0, &stmt) == MX_MISUSE && stmt == NULL);
     CU_ASSERT(mx_poll_descriptor(unusable, &descriptor) == MX_MISUSE && descriptor == -1);
     CU_ASSERT_EQUAL(mx_abort_transaction(unusable), MX_MISUSE);
+    CU_ASSERT_EQUAL(mx_backup(unusable, "copy"), MX_MISUSE);
+    CU_ASSERT_EQUAL(mx_check(unusable, NULL, NULL), MX_MISUSE);
+    CU_ASSERT_EQUAL(mx_set_progress(unusable, NULL, NULL), MX_MISUSE);
     mx_cancel(unusable);
     mx_withdraw_cancel(unusable);
     CU_ASSERT_PTR_NULL(mx_directory(unusable));
@@ -300,8 +303,22 @@ static void bad_rowsets(void)
     check_and_close();
 }
 
+static void care_of_the_data(void)
+{
+    CU_ASSERT_EQUAL(mx_open_existing("care", NULL, NULL), MX_MISUSE);
+    CU_ASSERT_EQUAL(mx_open_existing("care", NULL, &conn), -8563);
+    assert_is_unusable(conn);
+    mx_close(conn);
+    connect_to("care");
+    ASSERT_MISUSE(mx_backup(conn, NULL), "NULL");
+    ASSERT_FAILS(mx_backup(conn, ""), -8563, "empty");
+    CU_ASSERT(mx_set_progress(conn, NULL, NULL) == MX_OK && mx_exec(conn, "BEGIN WORK") == MX_OK);
+    ASSERT_FAILS(mx_check(conn, NULL, NULL), -8603, "inside a transaction");
+    check_and_close();
+}
+
 UNIT_SUITE(UNIT_CASE(a_null_connection), UNIT_CASE(a_connection_that_failed_to_open),
            UNIT_CASE(a_null_statement), UNIT_CASE(null_pointers_and_bad_flags),
            UNIT_CASE(indexes_out_of_range), UNIT_CASE(calls_that_take_no_handle),
            UNIT_CASE(calls_out_of_order), UNIT_CASE(unbound_parameters_and_bad_values),
-           UNIT_CASE(getters_of_the_wrong_type), UNIT_CASE(bad_rowsets))
+           UNIT_CASE(getters_of_the_wrong_type), UNIT_CASE(bad_rowsets), UNIT_CASE(care_of_the_data))

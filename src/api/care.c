@@ -1,0 +1,118 @@
+/* Backing up, checking and vacuuming: the long tasks, which run between transactions and report progress. */
+#include "txn/care.h"
+#include "api/statement.h"
+#include "catalog/definition.h"
+#include "exec/care/check.h"
+
+int mx_set_progress(mx_conn *conn, mx_progress_fn *callback, void *context)
+{
+    int status = call_begin(conn);
+    if (status == STATUS_OK) {
+        conn->progress = callback;
+        conn->progress_context = context;
+    }
+    return call_end(conn, status);
+}
+
+static struct observer observer_of(mx_conn *conn)
+{
+    return (struct observer){ .progress = conn->progress,
+                              .progress_context = conn->progress_context,
+                              .diag = &conn->diag };
+}
+
+static int end_task(const struct observer *observer, int status)
+{
+    if (observer->progress != NULL)
+        observer->progress(observer->progress_context, NULL, 1);
+    return status;
+}
+
+static int require_no_transaction(mx_conn *conn, const char *task)
+{
+    if (mx_transaction_state(conn) == MX_TRANSACTION_NONE)
+        return STATUS_OK;
+    return diag_error(&conn->diag, ERR_IN_TRANSACTION,
+                      "%s cannot run inside a transaction. End it with COMMIT WORK or ROLLBACK WORK first.",
+                      task);
+}
+
+static int back_up(mx_conn *conn, const char *directory)
+{
+    TRY(call_begin(conn));
+    if (directory == NULL)
+        return diag_error(&conn->diag, ERR_MISUSE, "mx_backup was given a NULL pointer.");
+    struct observer observer = observer_of(conn);
+    return end_task(&observer, care_back_up(conn->txn, directory, &observer));
+}
+
+int mx_backup(mx_conn *conn, const char *dir)
+{
+    return call_end(conn, back_up(conn, dir));
+}
+
+struct listener {
+    mx_conn *conn;
+    mx_fault_fn *callback;
+    void *context;
+};
+
+static void pass_on_fault(void *context)
+{
+    const struct listener *listener = context;
+    if (listener->callback != NULL)
+        listener->callback(listener->context, mx_condition_at(listener->conn, 0));
+}
+
+static int check(struct listener *listener)
+{
+    mx_conn *conn = listener->conn;
+    TRY(call_begin(conn));
+    TRY(require_no_transaction(conn, "A check"));
+    struct observer observer = observer_of(conn);
+    observer.fault = pass_on_fault;
+    observer.fault_context = listener;
+    struct program_context context = { .run = { conn->txn, &conn->diag, &conn->settings.budget },
+                                       .catalog = &conn->catalog,
+                                       .default_catalog = DEFAULT_CATALOG,
+                                       .default_schema = DEFAULT_SCHEMA };
+    int status = check_database(&context, &observer);
+    txn_rollback(conn->txn);
+    if (status == STATUS_OK && observer.fault_count > 0)
+        status = diag_error(&conn->diag, ERR_DAMAGED, "The database in %s is damaged: %lld fault(s) found.",
+                            txn_directory(conn->txn), (long long)observer.fault_count);
+    return end_task(&observer, status);
+}
+
+int mx_check(mx_conn *conn, mx_fault_fn *callback, void *context)
+{
+    return call_end(conn, check(&(struct listener){ conn, callback, context }));
+}
+
+static int vacuum_table(mx_conn *conn, const struct layout *layout, struct observer *observer)
+{
+    for (int key = 0; key < layout->key_count; key++) {
+        observer_begin(observer, "Packing %s", key == 0 ? layout->name : layout->keys[key].name);
+        TRY(care_vacuum_tree(conn->txn, layout->keys[key].tree, observer));
+    }
+    return STATUS_OK;
+}
+
+static int vacuum_all(mx_conn *conn, struct observer *observer)
+{
+    TRY(catalog_refresh(conn->txn, &conn->diag, &conn->catalog));
+    for (size_t i = 0; i < catalog_count(conn->catalog); i++) {
+        const struct definition *object = catalog_at(conn->catalog, i);
+        if (object->kind == OBJECT_TABLE)
+            TRY(vacuum_table(conn, &catalog_table_by_id(conn->catalog, object->id)->layout, observer));
+    }
+    return care_vacuum_own_trees(conn->txn, observer);
+}
+
+int vacuum_execute(mx_conn *conn, const struct table *table)
+{
+    TRY(require_no_transaction(conn, "VACUUM"));
+    struct observer observer = observer_of(conn);
+    return end_task(&observer, table == NULL ? vacuum_all(conn, &observer)
+                                             : vacuum_table(conn, &table->layout, &observer));
+}

@@ -1,0 +1,217 @@
+/* A copy of a store that is in use.
+ *
+ * From a checkpoint on, no log file is removed. The trees' files are copied, each piece inside a visit, so
+ * that no page is half written; then the log, as far as it has come by then. That is what a crash could have
+ * left, with each page as of some moment since the checkpoint, so replaying the whole log makes it
+ * consistent. The log also makes the trees that were created meanwhile, and removes those that were dropped.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "storage/care.h"
+#include "storage/flush.h"
+#include "storage/store.h"
+
+enum {
+    PIECE_BYTES = 64 * PAGE_BYTES
+};
+
+struct backup {
+    struct link *link;
+    struct observer *observer;
+    struct store *copy;
+    struct buffer files; /* the numbers of the trees' files */
+    char *piece;
+    uint64_t done; /* bytes, of the present activity */
+    uint64_t total;
+};
+
+/* One file on its way. */
+struct transfer {
+    char name[FILE_NAME_SIZE];
+    bool is_changing;
+    off_t limit;
+    int from;
+    int to;
+};
+
+bool backup_needs_log(struct link *link)
+{
+    for (int slot = 0; slot < link_slot_limit(link); slot++) {
+        if (link->store->shared->slots[slot].needs_log && link_probe_slot(link, slot) == SLOT_ALIVE)
+            return true;
+    }
+    return false;
+}
+
+/* A piece of a tree is read twice, so that the visit does not wait for the disk. */
+static int read_piece(struct backup *backup, const struct transfer *transfer, off_t offset, size_t *size)
+{
+    struct link *link = backup->link;
+    size_t wanted = transfer->limit - offset < PIECE_BYTES ? (size_t)(transfer->limit - offset) : PIECE_BYTES;
+    TRY(link_check_cancel(link));
+    int error = file_read(transfer->from, backup->piece, wanted, offset, size);
+    if (error == 0 && transfer->is_changing) {
+        TRY(link_enter_for_task(link));
+        error = file_read(transfer->from, backup->piece, wanted, offset, size);
+        link_leave(link);
+    }
+    return error == 0 ? STATUS_OK : directory_error(link->store, link->diag, error, "read", transfer->name);
+}
+
+static int write_piece(struct backup *backup, const struct transfer *transfer, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t written = write(transfer->to, backup->piece + done, size - done);
+        if (written < 0 && errno != EINTR)
+            return directory_error(backup->copy, backup->link->diag, errno, "write", transfer->name);
+        done += written < 0 ? 0 : (size_t)written;
+    }
+    backup->done += size;
+    observer_advance(backup->observer, (double)backup->done / (double)(backup->total + 1));
+    return STATUS_OK;
+}
+
+/* A file that was removed may also have been emptied, and the copy is better without what it got of it. Pages
+ * that are added after the file's size is known are in the log. */
+static int transfer_pieces(struct backup *backup, struct transfer *transfer)
+{
+    struct link *link = backup->link;
+    struct stat file;
+    if (fstat(transfer->from, &file) != 0)
+        return directory_error(link->store, link->diag, errno, "examine", transfer->name);
+    if (transfer->is_changing)
+        transfer->limit = (file.st_size + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
+    size_t size = 1;
+    for (off_t offset = 0; offset < transfer->limit && size > 0; offset += (off_t)size) {
+        TRY(read_piece(backup, transfer, offset, &size));
+        TRY(write_piece(backup, transfer, size));
+    }
+    if (fstat(transfer->from, &file) != 0)
+        return directory_error(link->store, link->diag, errno, "examine", transfer->name);
+    bool is_gone = transfer->is_changing && file.st_nlink == 0;
+    if (is_gone ? unlinkat(backup->copy->directory_fd, transfer->name, 0) : fsync(transfer->to))
+        return directory_error(backup->copy, link->diag, errno, "write", transfer->name);
+    return STATUS_OK;
+}
+
+static int copy_file(struct backup *backup, struct transfer *transfer)
+{
+    struct link *link = backup->link;
+    transfer->from = openat(link->store->directory_fd, transfer->name, O_RDONLY | O_CLOEXEC);
+    if (transfer->from < 0)
+        return errno == ENOENT && transfer->is_changing
+                   ? STATUS_OK
+                   : directory_error(link->store, link->diag, errno, "open", transfer->name);
+    transfer->to = openat(backup->copy->directory_fd, transfer->name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                          FILE_MODE);
+    int status = transfer->to < 0 ? directory_error(backup->copy, link->diag, errno, "create", transfer->name)
+                                  : transfer_pieces(backup, transfer);
+    if (transfer->to >= 0)
+        close(transfer->to);
+    close(transfer->from);
+    return status;
+}
+
+static int hold_log(struct backup *backup)
+{
+    struct link *link = backup->link;
+    TRY(environment_checkpoint(link));
+    link->store->shared->slots[link->slot].needs_log = true;
+    return directory_list_numbers(link->store, link->diag, TREE_PREFIX, &backup->files);
+}
+
+static int copy_trees(struct backup *backup)
+{
+    struct link *link = backup->link;
+    TRY(link_enter_for_task(link));
+    int status = hold_log(backup);
+    link_leave(link);
+    TRY(status);
+
+    const uint64_t *files = (const uint64_t *)backup->files.data;
+    size_t count = backup->files.length / sizeof *files;
+    struct transfer transfer = { .is_changing = true };
+    for (size_t i = 0; i < count; i++) {
+        struct stat file;
+        tree_file_name(transfer.name, files[i]);
+        if (fstatat(link->store->directory_fd, transfer.name, &file, 0) == 0)
+            backup->total += (uint64_t)file.st_size;
+    }
+    observer_begin(backup->observer, "Copying the tables");
+    for (size_t i = 0; i < count; i++) {
+        tree_file_name(transfer.name, files[i]);
+        TRY(copy_file(backup, &transfer));
+    }
+    return STATUS_OK;
+}
+
+/* The log is synced first, so that the copy has nothing that the store could still lose. */
+static int find_log_range(struct link *link, DB_LSN *first, DB_LSN *end)
+{
+    DB_ENV *env = link->store->env;
+    DB_LOGC *cursor;
+    DBT record = { 0 };
+    int error = env->log_flush(env, NULL);
+    if (error == 0)
+        error = env->log_cursor(env, &cursor, 0);
+    if (error == 0) {
+        error = cursor->get(cursor, first, &record, DB_FIRST);
+        (void)cursor->close(cursor, 0);
+    }
+    if (error == 0)
+        error = flush_log_end(link, end);
+    return error == 0 ? STATUS_OK : environment_error(link, error, "read", "log.*");
+}
+
+static int copy_log(struct backup *backup)
+{
+    struct link *link = backup->link;
+    DB_LSN first = { 0 };
+    DB_LSN end = { 0 };
+    TRY(flush_wait(link, link->store->shared->written));
+    TRY(link_enter_for_task(link));
+    int status = find_log_range(link, &first, &end);
+    link_leave(link);
+    TRY(status);
+
+    backup->done = 0;
+    backup->total = (uint64_t)(end.file - first.file) * LOG_FILE_BYTES + end.offset;
+    observer_begin(backup->observer, "Copying the log");
+    for (uint32_t number = first.file; number <= end.file; number++) {
+        struct transfer transfer = { .limit = number == end.file ? end.offset : LOG_FILE_BYTES };
+        log_file_name(transfer.name, number);
+        TRY(copy_file(backup, &transfer));
+    }
+    return STATUS_OK;
+}
+
+static int fill_copy(struct backup *backup)
+{
+    struct link *link = backup->link;
+    TRY_ALLOC(backup->piece = malloc(PIECE_BYTES));
+    int status = copy_trees(backup);
+    if (status == STATUS_OK)
+        status = copy_log(backup);
+    link->store->shared->slots[link->slot].needs_log = false;
+    TRY(status);
+    observer_begin(backup->observer, "Replaying the log in the copy");
+    TRY(link_check_cancel(link));
+    TRY(environment_recover_copy(backup->copy, link->diag));
+    return link_check_cancel(link);
+}
+
+int store_back_up(struct link *link, const char *directory, struct observer *observer)
+{
+    struct destination destination;
+    struct backup backup = { .link = link, .observer = observer, .copy = &destination.store };
+    int status = destination_open(&destination, link, directory);
+    if (status == STATUS_OK)
+        status = fill_copy(&backup);
+    free(backup.piece);
+    buffer_free(&backup.files);
+    return destination_close(&destination, link->diag, status);
+}

@@ -1,0 +1,114 @@
+/* The directory that a backup goes to. It is claimed with UNFINISHED_FILE, which becomes the format file when
+ * all else is on disk. Until then nobody can open it as a database, nor make one in it. */
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "storage/store.h"
+
+static int refuse(struct diag *diag, const char *path, const char *reason)
+{
+    return diag_error(diag, ERR_CANNOT_OPEN, "Cannot back up into %s: %s.", path, reason);
+}
+
+static int refuse_for_error(struct diag *diag, const char *path, int error)
+{
+    char reason[128];
+    return error == ENOMEM ? STATUS_NO_MEMORY : refuse(diag, path, strerror_r(error, reason, sizeof reason));
+}
+
+/* Takes apart an absolute path that has no links in it. */
+static bool is_within(char *path, const struct store *store)
+{
+    for (char *slash = path + strlen(path); slash != NULL; slash = strrchr(path, '/')) {
+        struct stat directory;
+        *slash = '\0';
+        if (stat(path, &directory) == 0 && directory.st_dev == store->device &&
+            directory.st_ino == store->inode)
+            return true;
+    }
+    return false;
+}
+
+/* Looks at the directory itself if it exists, and otherwise at its parent. */
+static int check_place(struct link *link, const char *path, bool exists)
+{
+    char *name = strdup(path);
+    TRY_ALLOC(name);
+    char *real = realpath(exists ? name : dirname(name), NULL);
+    int status = STATUS_OK;
+    if (real == NULL)
+        status = refuse_for_error(link->diag, path, errno);
+    else if (is_within(real, link->store))
+        status = refuse(link->diag, path, "it is the database's own directory, or lies inside it");
+    free(real);
+    free(name);
+    return status;
+}
+
+static int claim(struct destination *destination, struct diag *diag, const char *path)
+{
+    bool is_empty;
+    TRY(directory_is_empty(&destination->store, diag, &is_empty));
+    if (!is_empty)
+        return refuse(diag, path, "it is not empty. Name a new or empty directory");
+    destination->is_claimed = true;
+    return directory_write_format(&destination->store, diag, UNFINISHED_FILE);
+}
+
+int destination_open(struct destination *destination, struct link *link, const char *path)
+{
+    struct store *store = &destination->store;
+    struct stat found;
+    *destination = (struct destination){ .store.directory_fd = -1 };
+    if (path[0] == '\0')
+        return diag_error(link->diag, ERR_CANNOT_OPEN, "The name of the backup's directory is empty.");
+    bool exists = lstat(path, &found) == 0;
+    TRY(check_place(link, path, exists));
+    if (exists && stat(path, &found) == 0 && !S_ISDIR(found.st_mode))
+        return refuse_for_error(link->diag, path, ENOTDIR);
+    destination->was_made = !exists;
+    TRY(directory_open(store, link->diag, path));
+    TRY(directory_lock(store, link->diag, link->patience));
+    int status = claim(destination, link->diag, path);
+    directory_unlock(store);
+    return status;
+}
+
+static int finish(struct store *store, struct diag *diag)
+{
+    TRY(directory_sync(store, diag));
+    if (renameat(store->directory_fd, UNFINISHED_FILE, store->directory_fd, FORMAT_FILE) != 0)
+        return directory_error(store, diag, errno, "create", FORMAT_FILE);
+    return directory_sync(store, diag);
+}
+
+/* What cannot be removed stays behind its claim. */
+static int discard(struct destination *destination, struct diag *diag)
+{
+    static const char *const prefixes[] = { TREE_PREFIX, LOG_PREFIX, REGION_PREFIX, UNFINISHED_FILE };
+    struct store *store = &destination->store;
+    (void)renameat(store->directory_fd, FORMAT_FILE, store->directory_fd, UNFINISHED_FILE);
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        TRY(directory_remove_files(store, diag, prefixes[i]));
+    if (destination->was_made)
+        (void)rmdir(store->path);
+    return STATUS_OK;
+}
+
+int destination_close(struct destination *destination, struct diag *diag, int status)
+{
+    struct store *store = &destination->store;
+    if (status == STATUS_OK)
+        status = finish(store, diag);
+    if (status != STATUS_OK && destination->is_claimed)
+        (void)discard(destination, diag);
+    if (store->directory_fd >= 0)
+        close(store->directory_fd);
+    free(store->path);
+    return status;
+}

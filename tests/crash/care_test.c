@@ -1,0 +1,233 @@
+/* Backups, checks and VACUUM beside the ledger's workers, while any of them are killed and the power is cut.
+ * MX_KILLS sets the least number of kills, MX_CUTS the number of cuts, and MX_SEED the choices made. */
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "storage/crash_point.h"
+#include "tests/crash/disk.h"
+#include "tests/crash/ledger.h"
+
+#define DATABASE "ledger"
+
+enum carer {
+    CARER_VACUUM = ROLE_COUNT,
+    CARER_CHECK,
+    CARER_BACKUP,
+    WORKER_COUNT
+};
+
+static struct {
+    atomic_int done[WORKER_COUNT];
+    atomic_int backups_begun;
+    atomic_bool kills_in_gate; /* the next mortal worker to commit dies with the gate */
+} * tally;
+
+static bool is_mortal;
+static pid_t workers[WORKER_COUNT];
+
+void crash_point(const char *name)
+{
+    if (is_mortal && strcmp(name, "commit.applying") == 0 && atomic_exchange(&tally->kills_in_gate, false))
+        raise(SIGKILL);
+}
+
+static void print_fault(void *context, const mx_condition *fault)
+{
+    (void)context;
+    printf("# %s\n", fault->message);
+}
+
+static void check(mx_conn *conn)
+{
+    sql_check(conn, mx_check(conn, print_fault, NULL), mx_directory(conn));
+    if (sql_number(conn, "SELECT (SELECT COUNT(body) FROM inbox) - (SELECT SUM(messages) FROM totals)") != 0)
+        crew_fail("%s has part of a transaction", mx_directory(conn));
+}
+
+static void dawdle(void *context, const char *activity, double fraction)
+{
+    (void)context;
+    (void)activity;
+    (void)fraction;
+    usleep(2000);
+}
+
+/* The ledger only grows, so the copy's lies between the one before and the one after. */
+static void back_up(mx_conn *conn)
+{
+    char directory[32];
+    snprintf(directory, sizeof directory, "copy.%d", tally->backups_begun++);
+    int64_t before = sql_number(conn, "SELECT COUNT(*) FROM ledger");
+    sql_check(conn, mx_backup(conn, directory), "mx_backup");
+    mx_conn *copy = sql_open(directory, NULL);
+    check(copy);
+    int64_t copied = sql_number(copy, "SELECT COUNT(*) FROM ledger");
+    if (copied < before || copied > sql_number(conn, "SELECT COUNT(*) FROM ledger"))
+        crew_fail("%s is of no moment during its backup", directory);
+    mx_close(copy);
+}
+
+static void work(int role)
+{
+    is_mortal = role < FIRST_SURVIVOR;
+    if (role < ROLE_COUNT)
+        ledger_work(role);
+    mx_conn *conn = sql_open(DATABASE, NULL);
+    if (role == CARER_BACKUP)
+        mx_set_progress(conn, dawdle, NULL);
+    for (;; tally->done[role]++) {
+        if (role == CARER_VACUUM)
+            sql_run(conn, "VACUUM");
+        else if (role == CARER_CHECK)
+            check(conn);
+        else
+            back_up(conn);
+        usleep(5000);
+    }
+}
+
+static void replace_the_dead(void)
+{
+    for (int role = 0; role < WORKER_COUNT; role++) {
+        int status;
+        if (workers[role] == 0 || waitpid(workers[role], &status, WNOHANG) == 0)
+            continue;
+        if (!WIFSIGNALED(status) || WTERMSIG(status) != SIGKILL)
+            crew_fail("worker %d, which was not killed, ended with status %#x", role, (unsigned)status);
+        workers[role] = crew_spawn(work, role);
+    }
+}
+
+static void await_one_more(int role)
+{
+    int64_t since = clock_steady();
+    for (int done = tally->done[role]; tally->done[role] == done; replace_the_dead())
+        crew_be_patient(since, "a backup, a check or a VACUUM");
+}
+
+static void start_workers(int count)
+{
+    for (int role = 0; role < count; role++)
+        workers[role] = role == ROLE_VISITOR ? 0 : crew_spawn(work, role);
+}
+
+static void kill_everyone(void)
+{
+    replace_the_dead();
+    for (int role = 0; role < WORKER_COUNT; role++) {
+        if (workers[role] != 0)
+            crew_kill(workers[role]);
+        workers[role] = 0;
+    }
+}
+
+static void kill_at_random(long kills, uint64_t *random)
+{
+    start_workers(WORKER_COUNT);
+    for (long kill_count = 0; kill_count < kills; kill_count += 2) {
+        int role = CARER_VACUUM + (int)(kill_count / 2 % 3);
+        usleep(crew_random(random, 80000));
+        kill(workers[role], SIGKILL);
+        usleep(crew_random(random, 30000));
+        replace_the_dead();
+        tally->kills_in_gate = true;
+        await_one_more(role);
+    }
+    kill_everyone();
+}
+
+/* A backup that was killed is whole, or does not open. */
+static void check_copies(void)
+{
+    int whole = 0;
+    for (int i = 0; i < tally->backups_begun; i++) {
+        char directory[32];
+        mx_conn *copy;
+        snprintf(directory, sizeof directory, "copy.%d", i);
+        int code = mx_open_existing(directory, NULL, &copy);
+        if (code != -ERR_CANNOT_OPEN) {
+            sql_check(copy, code, directory);
+            check(copy);
+            whole++;
+        }
+        mx_close(copy);
+    }
+    tap_case(whole > 0 && whole >= tally->done[CARER_BACKUP], "%d of %d backups were finished, and are whole",
+             whole, tally->backups_begun);
+}
+
+static void die_in_backup(void *context, const char *activity, double fraction)
+{
+    (void)context;
+    if (activity != NULL && fraction > 0)
+        raise(SIGKILL);
+}
+
+static void back_up_and_die(int unused)
+{
+    (void)unused;
+    mx_conn *conn = sql_open("held", NULL);
+    mx_set_progress(conn, die_in_backup, NULL);
+    mx_backup(conn, "unfinished");
+}
+
+static void fill_log(int unused)
+{
+    (void)unused;
+    mx_conn *conn = sql_open("held", "durability=write");
+    sql_run(conn, "CREATE TABLE t (body TEXT)");
+    waitpid(crew_spawn(back_up_and_die, 0), NULL, 0);
+    for (int i = 0; i < 40; i++)
+        sql_run(conn, "INSERT INTO t VALUES (REPEAT('x', 500000))");
+}
+
+static void kill_a_backup(void)
+{
+    mx_conn *copy;
+    waitpid(crew_spawn(fill_log, 0), NULL, 0);
+    tap_case(mx_open("unfinished", NULL, &copy) == -ERR_CANNOT_OPEN &&
+                 strstr(mx_error_message(copy), "not finished") != NULL,
+             "a killed backup does not open");
+    mx_close(copy);
+    tap_case(access("held/tree.16", F_OK) == 0 && access("held/log.0000000001", F_OK) != 0,
+             "nor does it keep the log");
+}
+
+/* With workers whose commits are all synced, so that the ledger can be held to them. */
+static void cut_power(long cuts, uint64_t *random)
+{
+    for (long cut = 0; cut < cuts; cut++) {
+        disk_watch(DATABASE);
+        const int roles[] = { ROLE_SYNC_PRODUCER, ROLE_SYNC_CONSUMER, CARER_VACUUM };
+        for (size_t i = 0; i < COUNT_OF(roles); i++)
+            workers[roles[i]] = crew_spawn(work, roles[i]);
+        await_one_more(CARER_VACUUM);
+        usleep(crew_random(random, 100000));
+        kill_everyone();
+        disk_cut_power(50 * (unsigned)(cut % 3), random);
+        mx_conn *conn = sql_open(DATABASE, NULL);
+        check(conn);
+        mx_close(conn);
+    }
+}
+
+int main(void)
+{
+    tally = crew_share(sizeof *tally);
+    notes = crew_share(sizeof *notes);
+    notes->seed = (uint64_t)crew_setting("MX_SEED", 1);
+    uint64_t random = notes->seed;
+    kill_a_backup();
+    ledger_create();
+    kill_at_random(crew_setting("MX_KILLS", 18), &random);
+    check_copies();
+    cut_power(crew_setting("MX_CUTS", 3), &random);
+    printf("# %d vacuums, %d checks\n", tally->done[CARER_VACUUM], tally->done[CARER_CHECK]);
+    ledger_verify();
+    return tap_end();
+}
