@@ -29,7 +29,8 @@ int subscription_own_change(struct txn *txn, uint64_t id, struct subscription_ch
 int subscription_create(struct txn *txn, const struct subscription *subscription, bool is_restored)
 {
     struct subscription_change change = { .table = subscription->layout->id,
-                                          .limit = txn->settings->backlog_limit };
+                                          .limit = txn->settings->backlog_limit,
+                                          .is_restored = is_restored };
     if (is_restored && txn->stage.writes != NULL)
         change.mark.position.order = txn->stage.writes->last_order + 1;
     return stage_change(txn, subscription->id, &change, 0);

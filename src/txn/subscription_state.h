@@ -12,6 +12,7 @@ struct subscription_change {
     uint64_t table;
     uint64_t limit;
     struct log_mark mark; /* for a creation, only the order */
+    bool is_restored;
 };
 
 /* NULL if it is not committed. */

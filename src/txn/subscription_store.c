@@ -53,7 +53,7 @@ static int add_claim(struct txn *txn, uint64_t id, const struct subscription_cha
     TRY(board_claim(&txn->link, table, CLAIM_SUBSCRIPTION, claim));
     (*claim)->slot = NO_SLOT;
     (*claim)->subscriber.subscription = id;
-    (*claim)->subscriber.limit = subscription->limit;
+    (*claim)->subscriber.limit = subscription->is_restored ? INT64_MAX : subscription->limit;
     (*claim)->subscriber.mark = subscription->mark;
     return STATUS_OK;
 }
@@ -68,7 +68,8 @@ static int load(struct txn *txn, struct tree_entry entry)
     struct subscription_change stored = { fields[STORED_TABLE],
                                           fields[STORED_LIMIT],
                                           { { fields[STORED_COMMIT], fields[STORED_ORDER] },
-                                            { fields[STORED_ROWS], fields[STORED_BYTES] } } };
+                                            { fields[STORED_ROWS], fields[STORED_BYTES] } },
+                                          false };
     struct claim *claim;
     TRY(add_claim(txn, get_u64(entry.key.data + 1), &stored, &claim));
     claim->subscriber.has_overflowed = fields[STORED_OVERFLOWED] != 0;
@@ -161,11 +162,22 @@ int subscription_begin_commit(struct txn *txn, struct write_set *writes, uint64_
     return end_is_ok(status);
 }
 
+/* Restored rows spell out the columns that were added after them, and so can pass a limit that they were
+ * within. It then counts from the end of them. */
+static void limit_restored(const struct pending *pending)
+{
+    uint64_t behind = pending->table->logged.bytes - pending->claim->subscriber.mark.passed.bytes;
+    uint64_t limit = pending->change.limit;
+    pending->claim->subscriber.limit = behind > limit ? behind + limit : limit;
+}
+
 int subscription_finish_commit(struct txn *txn, struct write_set *writes)
 {
     struct pending pending = { 0 };
     int status;
     while ((status = next_pending(txn, writes, &pending)) == STATUS_OK) {
+        if (pending.change.is_restored && pending.claim != NULL)
+            limit_restored(&pending);
         TRY(pending.claim != NULL ? store(txn, pending.claim)
                                   : tree_delete(&txn->link, TREE_SYSTEM, pending.entry.key));
         crash_point("subscription.stored");

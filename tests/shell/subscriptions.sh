@@ -72,4 +72,19 @@ exit 0
 -- A subscription that had overflowed is left out here.
 ROOMY,2
 END
+
+export MX_DATABASE="$PWD/widened"
+set_up "CREATE TABLE t (n INT); CONTROL QUERY DEFAULT STREAM_BACKLOG_LIMIT '1K'; CREATE SUBSCRIPTION s ON t;
+    INSERT INTO t VALUES (1), (2), (3); ALTER TABLE t ADD COLUMN wide CHAR(500) DEFAULT '$(printf '%0500d' 0)'"
+"$MXCI" --dump | "$MXCI" --format csv third
+run_plain 'INSERT INTO t (n) VALUES (4); SELECT n FROM BACKLOG(s); INSERT INTO t (n) VALUES (5), (6);
+    SELECT state FROM information_schema.subscriptions' third
+expect 'a backlog that a new column has widened past its limit is restored, and still has a limit' <<'END'
+1
+2
+3
+4
+OVERFLOWED
+exit 0
+END
 tap_end
