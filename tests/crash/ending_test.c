@@ -66,8 +66,9 @@ static void end_a_stopped_process(mx_conn *conn)
     int64_t id = sql_number(
         conn, "SELECT connection_id FROM information_schema.connections WHERE process_id = %d", pid);
     sql_run(conn, "ROLLBACK WORK FOR CONNECTION %lld", (long long)id);
-    tap_case(sql_number(conn, "SELECT tries FROM (DELETE FROM inbox) AS m") == 1,
+    tap_case(sql_number(conn, "SELECT tries FROM inbox") == 1,
              "the row of a stopped process comes back, with its failure counted");
+    sql_run(conn, "DELETE FROM inbox");
     kill(pid, SIGCONT);
     waitpid(pid, &status, 0);
     tap_case(status == 0, "its commit fails when it goes on");
@@ -179,7 +180,7 @@ static void end_at_random(mx_conn *conn)
              "each of %d messages is in the ledger once", messages);
     tap_case(consumed == messages && sql_number(conn, "SELECT n FROM total") == messages,
              "just the commits that succeeded took effect");
-    tap_case(sql_number(conn, "SELECT rows_consumed " ACTIVITY) == messages + 1 &&
+    tap_case(sql_number(conn, "SELECT rows_consumed " ACTIVITY) == messages &&
                  sql_number(conn, "SELECT COUNT(*) FROM information_schema.locks") == 0,
              "the views agree");
 }
