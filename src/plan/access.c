@@ -328,6 +328,8 @@ int plan_table(struct planner *planner, const struct source *source, const struc
 {
     if (source->is_stream) {
         TRY(plan_path(planner, PLAN_CHANNEL, source, request, NULL, plan));
+        if (source->subscription != NULL)
+            (*plan)->path = (struct access_path){ .source = source };
         return predicates_combine(planner, request->predicates, &(*plan)->condition);
     }
     if (source->access == ACCESS_SKIP_CONFLICT || source->locking != LOCKING_NONE)
