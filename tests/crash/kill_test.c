@@ -1,5 +1,6 @@
-/* Kills the ledger's workers: at random moments, at each named crash point, and all at once. After each kill
- * every worker must get on again. MX_KILLS sets the least number of kills, and MX_SEED the choices made. */
+/* Kills the workers of the ledger and the pipeline: at random moments, at each named crash point, and all at
+ * once. After each kill every worker must get on again. MX_KILLS sets the least number of kills, and MX_SEED
+ * the choices made. */
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -9,6 +10,7 @@
 #include "base/clock.h"
 #include "storage/crash_point.h"
 #include "tests/crash/ledger.h"
+#include "tests/crash/pipeline.h"
 
 /* A point that is only reached after a death is `provoked` by another kill. */
 static const struct point {
@@ -34,17 +36,19 @@ static const struct point {
     { "repair.rebuilt", "commit.logged" },
     { "rollback.applied", NULL },
     { "rollback.begin", NULL },
+    { "subscription.stored", NULL },
     { "tree.created", NULL },
     { "tree.removed", NULL },
 };
 
 enum {
-    RANDOM_KILLS_PER_ROUND = 20
+    WORKER_COUNT = ROLE_COUNT + STAGE_COUNT, /* the ledger's roles, then the pipeline's stages */
+    RANDOM_KILLS_PER_ROUND = 30
 };
 
 static atomic_bool *is_armed; /* for each point: the next mortal worker to reach it dies there */
 static bool is_mortal;
-static pid_t workers[ROLE_COUNT];
+static pid_t workers[WORKER_COUNT];
 static int kills;
 static int64_t longest_pause;
 
@@ -64,19 +68,32 @@ void crash_point(const char *name)
         raise(SIGKILL);
 }
 
+static bool is_survivor(int role)
+{
+    return role >= FIRST_SURVIVOR && role < ROLE_COUNT;
+}
+
 static void work(int role)
 {
-    is_mortal = role < FIRST_SURVIVOR;
-    ledger_work(role);
+    is_mortal = !is_survivor(role);
+    if (role < ROLE_COUNT)
+        ledger_work(role);
+    else
+        pipeline_work(role - ROLE_COUNT);
+}
+
+static uint64_t turns_of(int role)
+{
+    return role < ROLE_COUNT ? notes->turns[role] : pipeline_turns(role - ROLE_COUNT);
 }
 
 static void replace_the_dead(void)
 {
-    for (int role = 0; role < ROLE_COUNT; role++) {
+    for (int role = 0; role < WORKER_COUNT; role++) {
         int status;
         if (waitpid(workers[role], &status, WNOHANG) == 0)
             continue;
-        if (!WIFSIGNALED(status) || WTERMSIG(status) != SIGKILL || role >= FIRST_SURVIVOR)
+        if (!WIFSIGNALED(status) || WTERMSIG(status) != SIGKILL || is_survivor(role))
             crew_fail("worker %d, which was not killed, ended with status %#x", role, (unsigned)status);
         kills++;
         workers[role] = crew_spawn(work, role);
@@ -86,11 +103,11 @@ static void replace_the_dead(void)
 static void await_everyone(void)
 {
     int64_t since = clock_steady();
-    uint64_t turns[ROLE_COUNT];
-    for (int role = 0; role < ROLE_COUNT; role++)
-        turns[role] = notes->turns[role];
-    for (int role = 0; role < ROLE_COUNT; role++) {
-        for (; notes->turns[role] < turns[role] + 2; replace_the_dead())
+    uint64_t turns[WORKER_COUNT];
+    for (int role = 0; role < WORKER_COUNT; role++)
+        turns[role] = turns_of(role);
+    for (int role = 0; role < WORKER_COUNT; role++) {
+        for (; turns_of(role) < turns[role] + 2; replace_the_dead())
             crew_be_patient(since, "a worker to get on");
     }
     if (clock_steady() - since > longest_pause)
@@ -99,7 +116,9 @@ static void await_everyone(void)
 
 static void kill_at_random(uint64_t *random)
 {
-    int role = (int)crew_random(random, FIRST_SURVIVOR);
+    int role = FIRST_SURVIVOR;
+    while (is_survivor(role))
+        role = (int)crew_random(random, WORKER_COUNT);
     usleep(crew_random(random, 3000));
     crew_kill(workers[role]);
     kills++;
@@ -122,18 +141,18 @@ static void kill_at_point(size_t point)
 
 static void start_everyone(void)
 {
-    for (int role = 0; role < ROLE_COUNT; role++)
+    for (int role = 0; role < WORKER_COUNT; role++)
         workers[role] = crew_spawn(work, role);
     await_everyone();
 }
 
 static void kill_everyone(void)
 {
-    for (int role = 0; role < ROLE_COUNT; role++)
+    for (int role = 0; role < WORKER_COUNT; role++)
         kill(workers[role], SIGKILL);
-    for (int role = 0; role < ROLE_COUNT; role++)
+    for (int role = 0; role < WORKER_COUNT; role++)
         crew_kill(workers[role]);
-    kills += ROLE_COUNT;
+    kills += WORKER_COUNT;
 }
 
 int main(void)
@@ -143,6 +162,7 @@ int main(void)
     notes->seed = (uint64_t)crew_setting("MX_SEED", 1);
     uint64_t random = notes->seed;
     ledger_create();
+    pipeline_create(notes->seed);
 
     int rounds = 0;
     for (; kills < crew_setting("MX_KILLS", 1); rounds++) {
@@ -151,13 +171,16 @@ int main(void)
             kill_at_point(point);
         for (int i = 0; i < RANDOM_KILLS_PER_ROUND; i++)
             kill_at_random(&random);
+        for (int64_t since = clock_steady(); !pipeline_has_flowed();)
+            crew_be_patient(since, "jobs to take every path");
         kill_everyone();
     }
     printf("# %d kills: %d at random, %d of everyone at once, the rest at the %zu named points; after one, "
            "every worker was going "
            "again within %d ms\n",
-           kills, rounds * RANDOM_KILLS_PER_ROUND, rounds * ROLE_COUNT, COUNT_OF(points),
+           kills, rounds * RANDOM_KILLS_PER_ROUND, rounds * WORKER_COUNT, COUNT_OF(points),
            (int)(longest_pause / MILLISECOND));
     ledger_verify();
+    pipeline_verify();
     return tap_end();
 }
