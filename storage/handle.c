@@ -40,12 +40,13 @@ static int place_of(const struct store *store, uint64_t tree)
     return low;
 }
 
-int64_t tree_file_bytes(const struct link *link, uint64_t tree)
+int tree_add_file_bytes(struct link *link, uint64_t tree, int64_t *bytes)
 {
     char name[FILE_NAME_SIZE];
-    tree_file_name(name, tree);
+    TRY(tree_find_file_name(link, tree, name));
     struct stat about;
-    return fstatat(link->store->directory_fd, name, &about, 0) == 0 ? about.st_size : 0;
+    *bytes += fstatat(link->store->directory_fd, name, &about, 0) == 0 ? about.st_size : 0;
+    return STATUS_OK;
 }
 
 int tree_error(struct link *link, int error, const char *action, uint64_t tree)

@@ -125,12 +125,12 @@ static int copy_batch(struct rebuilder *rebuilder)
     struct link *link = rebuilder->link;
     struct rebuild *rebuild = &link->store->shared->rebuild;
     struct tree_batch *batch = &rebuilder->batch;
-    if (rebuild->tree != rebuilder->tree)
-        return diag_error(link->diag, ERR_TABLE_LOST, "A table or index was dropped while it was rebuilt.");
     struct tree_request request = { .tree = rebuilder->tree,
                                     .low = buffer_slice(&rebuilder->next),
                                     .bytes = BATCH_BYTES };
     TRY(tree_read(link, &request, batch));
+    if (rebuild->tree != rebuilder->tree)
+        return diag_error(link->diag, ERR_CANCELLED, "Another connection has ended this one's work.");
     TRY(tree_update_begin(link));
     TRY(tree_update_end(link, put_batch(link, rebuild->copy, batch)));
     if (batch->is_last) {

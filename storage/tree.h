@@ -90,8 +90,8 @@ void tree_batch_free(struct tree_batch *batch); /* needs no visit */
 /* About which fraction of the entries lie before `key`. */
 int tree_position(struct link *link, uint64_t tree, struct slice key, double *fraction);
 
-/* The size of its file, or 0 if there is none. Needs no visit. */
-int64_t tree_file_bytes(const struct link *link, uint64_t tree);
+/* Adds the size of its file, if it has one, to *bytes. */
+int tree_add_file_bytes(struct link *link, uint64_t tree, int64_t *bytes);
 
 /* ---- Updating ---- */
 

@@ -121,8 +121,11 @@ int activity_of_table(struct txn *txn, const struct layout *layout, struct table
         diag_forget_error(txn->diag);
         return STATUS_END;
     }
+    TRY(status);
+    TRY(txn_enter(txn));
     for (int key = 0; status == STATUS_OK && key < layout->key_count; key++)
-        activity->bytes += tree_file_bytes(&txn->link, layout->keys[key].tree);
+        status = tree_add_file_bytes(&txn->link, layout->keys[key].tree, &activity->bytes);
+    txn_leave(txn);
     return status;
 }
 

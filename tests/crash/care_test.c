@@ -210,6 +210,8 @@ static void cut_power(long cuts, uint64_t *random)
         usleep(crew_random(random, 100000));
         kill_everyone();
         disk_cut_power(50 * (unsigned)(cut % 3), random);
+        for (int n = 0; n < notes->messages; n++)
+            notes->each[n].deliveries = 0; /* a cut may leave attempts uncounted */
         mx_conn *conn = sql_open(DATABASE, NULL);
         check(conn);
         mx_close(conn);

@@ -2,6 +2,7 @@
 #include "tests/crash/scenes.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define CHECKED(call) TRY(described(player, call))
@@ -158,6 +159,21 @@ const char scene_set_up[] =
     "INSERT INTO orders (id, who, price) VALUES (1, 1, 10), (2, 1, 20), (3, 2, 5), (4, NULL, 1);"
     "INSERT INTO jobs (n, body) VALUES (1, 'one'), (2, 'two')";
 
+static int play_check(struct player *player, const char *unused)
+{
+    (void)unused;
+    return described(player, mx_check(player->conn, NULL, NULL));
+}
+
+static int play_backup(struct player *player, const char *unused)
+{
+    (void)unused;
+    char directory[] = "backup.XXXXXX";
+    if (mkdtemp(directory) == NULL)
+        crew_fail("cannot make a directory");
+    return described(player, mx_backup(player->conn, directory));
+}
+
 #define CONNECT(options)                                                                                     \
     {                                                                                                        \
         .play = play_connect, .sql = (options)                                                               \
@@ -293,6 +309,12 @@ static const struct scene scenes[] = {
         LAND("CREATE TABLE more (n INT)"),
         { .play = play_execute, .can_repeat = true },
         FETCH("bob;") } },
+    { "care of the data", .steps = {
+        LAND("INSERT INTO jobs (n, body) VALUES (3, REPEAT('x', 9000))"),
+        EXEC("VACUUM"),
+        { .play = play_check },
+        { .play = play_backup },
+        QUERY("SELECT COUNT(*) FROM jobs", "3;") } },
     { "rowsets", .steps = {
         EXEC("BEGIN"),
         { .play = play_insert_rows, .sql = "INSERT INTO people (id, name) VALUES (?, ?)" },
