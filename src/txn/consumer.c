@@ -45,7 +45,7 @@ struct consumer {
     uint64_t ring_position;
     struct buffer own_writes; /* counted keys that its transaction has written since it last looked */
     bool is_listed;
-    struct buffer taken_key; /* with groups: of the row last taken, and the prefix of its group */
+    struct buffer taken_key; /* with groups: of the row that its last look took, and its group's prefix */
     struct buffer taken_group;
     bool has_changed_taken_row;
 
@@ -191,6 +191,7 @@ static int catch_up(struct consumer *consumer, const struct table_state *table)
     if (consumer->has_changed_taken_row)
         TRY(groups_notice_entry(&consumer->groups, buffer_slice(&consumer->taken_group), &consumer->walk));
     consumer->has_changed_taken_row = false;
+    consumer->taken_key.length = 0;
     if (!consumer->walk.has_place)
         alarms_clear(&consumer->alarms);
     return alarms_ring(&consumer->alarms, *consumer->options.now, &consumer->walk);
@@ -395,7 +396,7 @@ int consumer_take(struct consumer *consumer, uint64_t schema_version, bool may_s
 }
 
 /* A stream sees its own transaction's work, of which the ring knows nothing. Any row that leaves a group may
- * give that a new head, and only of the row last taken is the group known. */
+ * give that a new head, and only of the row just taken is the group known. */
 static void note_write(struct consumer *consumer, struct slice key, enum own_write write)
 {
     if (consumer->is_listed)
@@ -435,7 +436,7 @@ void consumers_note_commit(struct txn *txn, uint64_t syskey_shift)
 }
 
 /* The ring names the stored rows that come back. It does not name the transaction's own, which come back when
- * only later steps are undone; and a single pass does not follow it. */
+ * only later steps are undone; nor the groups that they leave. A single pass does not follow it. */
 void consumers_note_undo(struct txn *txn, uint64_t step)
 {
     link_poll_stir(&txn->link);
@@ -443,8 +444,9 @@ void consumers_note_undo(struct txn *txn, uint64_t step)
         const struct write_tree *tree = write_set_tree(txn->stage.writes, consumer->options.order.layout->id);
         bool own_rows_return = step != 0 && tree != NULL && tree->last_step >= step;
         bool taken_rows_return = consumer->last_take_step >= (step != 0 ? step : txn->first_step);
-        if (consumer->claim != NULL ? own_rows_return : taken_rows_return)
+        if (consumer->claim != NULL ? own_rows_return || consumer->groups.has_met_own_row : taken_rows_return)
             walk_rewind(&consumer->walk);
+        consumer->groups.has_met_own_row = false;
     }
 }
 

@@ -74,6 +74,7 @@ static int visit_members(struct groups *groups, member_fn *visit, void *context)
 static int consider_as_head(struct groups *groups, struct slice table_key, void *context)
 {
     const struct slice *enough = context;
+    groups->has_met_own_row |= groups->cursor.commit == 0;
     if (groups->head.length == 0 || slice_compare(table_key, buffer_slice(&groups->head)) < 0)
         TRY(buffer_set(&groups->head, table_key));
     return groups->grouping.is_in_key_order || slice_compare(table_key, *enough) < 0 ? STATUS_END : STATUS_OK;

@@ -15,6 +15,7 @@ struct groups {
     struct buffer prefix;  /* of the entries of the group in hand */
     struct buffer head;    /* its head's table key */
     struct buffer noticed; /* the prefix that was last noticed in this visit, or empty */
+    bool has_met_own_row;  /* which may have hidden a committed head */
     struct buffer copy;
     struct latest_cursor cursor;
     struct value *values;
