@@ -87,6 +87,8 @@ static const char *state_of(struct player *player)
         "SELECT * FROM orders",
         "SELECT id FROM orders WHERE who = 1 ORDER BY 1",
         "SELECT n, CHAR_LENGTH(body), tries FROM jobs ORDER BY n",
+        "SELECT n FROM BACKLOG(wire)",
+        "SELECT rows_behind FROM information_schema.subscriptions ORDER BY 1",
     };
     player->answer[0] = '\0';
     for (size_t i = 0; i < (scene->has_no_database ? 1 : COUNT_OF(queries)); i++)

@@ -155,6 +155,7 @@ const char scene_set_up[] =
     "CREATE INDEX by_who ON orders (who);"
     "CREATE TABLE jobs (n INT, body TEXT, tries INT DEFAULT 0);"
     "CREATE VIEW romans AS SELECT * FROM people WHERE city = 'Rome' WITH CHECK OPTION;"
+    "CREATE TABLE news (n INT); CREATE SUBSCRIPTION wire ON news; INSERT INTO news VALUES (1), (2);"
     "INSERT INTO people VALUES (1, 'ann', 'Oslo'), (2, 'bob', 'Rome'), (3, 'cy', 'Oslo');"
     "INSERT INTO orders (id, who, price) VALUES (1, 1, 10), (2, 1, 20), (3, 2, 5), (4, NULL, 1);"
     "INSERT INTO jobs (n, body) VALUES (1, 'one'), (2, 'two')";
@@ -297,6 +298,22 @@ static const struct scene scenes[] = {
         { play_fetch, .answer = "one;", .lands = true, .may_land = true },
         EXEC("ROLLBACK"),
         QUERY("SELECT tries FROM jobs ORDER BY n", "1;0;") } },
+    { "a dequeue of due rows, in order per key", .steps = {
+        EXEC("BEGIN"),
+        OPEN("SELECT id FROM (DELETE FROM STREAM(orders) WHERE TIMESTAMP '1020-01-01 00:00:00' +"
+             " price * INTERVAL '36500' DAY(5) <= CURRENT_TIMESTAMP FOR SKIP CONFLICT ACCESS ORDERED PER (who)) AS o"),
+        FETCH("1;"),
+        FETCH("3;"),
+        FETCH("4;"),
+        { play_fetch, .error = MX_WOULD_WAIT },
+        LAND("COMMIT") } },
+    { "a subscription's reader that publishes", .steps = {
+        EXEC("BEGIN"),
+        OPEN("SELECT n FROM STREAM(news) SUBSCRIPTION wire"),
+        FETCH("1;"),
+        EXEC("INSERT INTO news VALUES (3)"),
+        EXEC("CREATE SUBSCRIPTION second ON news"),
+        LAND("COMMIT") } },
     { "a channel", .steps = {
         { .play = play_poll },
         OPEN("SELECT body FROM STREAM(jobs) WHERE n > 1"),
