@@ -239,9 +239,12 @@ int environment_recover_copy(struct store *copy, struct diag *diag)
 {
     reserve_allow(true);
     int error = replay_privately(copy);
+    bool lacked_memory = reserve_has_refused();
     reserve_allow(false);
     if (error == 0)
         return STATUS_OK;
+    if (lacked_memory)
+        return STATUS_NO_MEMORY;
     if (error > 0 && error != EINVAL)
         return directory_error(copy, diag, error, "replay", "log.*");
     return diag_error(diag, ERR_DAMAGED, "The log cannot be replayed in the copy %s (%s).", copy->path,

@@ -25,6 +25,7 @@ static atomic_bool is_taken[PLACES]; /* for each place at which a block could st
 
 /* Under any other model, the first use in a thread could itself allocate. */
 static _Thread_local bool may_draw __attribute__((tls_model("initial-exec")));
+static _Thread_local bool has_refused __attribute__((tls_model("initial-exec")));
 
 static size_t block_size_at(size_t offset)
 {
@@ -43,6 +44,7 @@ static void *draw(size_t size)
         if (size <= block_size_at(offset) && !atomic_exchange(&is_taken[offset / SMALLEST_BLOCK], true))
             return room + offset;
     }
+    has_refused = true;
     return NULL;
 }
 
@@ -103,6 +105,12 @@ __attribute__((destructor)) static void uninstall(void)
 void reserve_allow(bool is_allowed)
 {
     may_draw = is_allowed;
+    has_refused = false;
+}
+
+bool reserve_has_refused(void)
+{
+    return has_refused;
 }
 
 int reserve_blocks_in_use(void)

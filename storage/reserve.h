@@ -13,6 +13,9 @@ void reserve_install(void);
  * to free. */
 void reserve_allow(bool is_allowed);
 
+/* Whether this thread has been refused memory since reserve_allow. */
+bool reserve_has_refused(void);
+
 /* For what Berkeley DB has allocated for its caller, in place of free. */
 void reserve_free(void *block);
 

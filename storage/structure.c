@@ -52,13 +52,14 @@ static int load(struct walker *walker, uint32_t number, char page[PAGE_BYTES])
     if (error == 0) {
         memcpy(page, cached, PAGE_BYTES);
         error = walker->file->put(walker->file, cached, DB_PRIORITY_UNCHANGED, 0);
+    } else {
+        memset(page, 0, PAGE_BYTES);
     }
     walker->page_count++;
     link_note_progress(walker->link);
     if (error == DB_PAGE_NOTFOUND)
-        return first_error(fault(walker, number, "is needed, but the file ends before it"), -ERR_DAMAGED);
-    return error == 0 ? STATUS_OK
-                      : first_error(tree_error(walker->link, error, "read", walker->tree), -ERR_IO);
+        return fault(walker, number, "is needed, but the file ends before it");
+    return error == 0 ? STATUS_OK : tree_error(walker->link, error, "read", walker->tree);
 }
 
 /* Appends the bytes to `kept`, unless that is NULL. The links backward rule out a cycle. */

@@ -11,8 +11,8 @@ names() {
     nm "$@" | awk 'NF > 1 { print $NF }' | sort
 }
 
-# A declaration starts in the first column; a comment does not.
-declared=$(sed -nE 's/^[a-z][^(/]*\b(mx_[a-z0-9_]+)\(.*/\1/p' "$TOP_SRCDIR"/src/{mxengine,mxesql}.h | sort)
+# A declaration starts in the first column; a comment does not. A typedef names no function.
+declared=$(sed -nE '/^typedef/d; s/^[a-z][^(/]*\b(mx_[a-z0-9_]+)\(.*/\1/p' "$TOP_SRCDIR"/src/{mxengine,mxesql}.h | sort)
 
 tap_same "the header's declarations are found" "$(grep -cxE 'mx_(open|column_text)' <<<"$declared")" 2
 tap_same "the static library shows only the API" "$(names --extern-only --defined-only "$static")" "$declared"

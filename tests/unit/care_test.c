@@ -183,9 +183,24 @@ static void a_backup_has_held_rows_as_after_a_crash(void)
     mx_close(conn);
 }
 
+static void a_subscription_keeps_its_place_through_both(void)
+{
+    static const char *const next = "SELECT [FIRST 1] n FROM STREAM(t) SUBSCRIPTION s";
+    mx_conn *conn = connect_afresh("CREATE TABLE t (n INT, body TEXT); CREATE SUBSCRIPTION s ON t;"
+                                   "INSERT INTO t VALUES (1, 'x'), (2, REPEAT('x', 50000)); DELETE FROM t");
+    UNIT_ASSERT_TEXT(rows_of(conn, next), "1");
+    must_run(conn, "VACUUM");
+    UNIT_ASSERT_TEXT(rows_of(conn, "SELECT bytes_on_disk FROM information_schema.table_activity"), "8192");
+    CU_ASSERT_EQUAL(mx_backup(conn, "subscribed"), MX_OK);
+    assert_copy_has("subscribed", next, "2");
+    UNIT_ASSERT_TEXT(rows_of(conn, next), "2");
+    mx_close(conn);
+}
+
 UNIT_SUITE(UNIT_CASE(vacuum_shrinks_the_files_under_an_open_stream),
            UNIT_CASE(vacuum_keeps_changes_on_both_sides_of_its_place),
            UNIT_CASE(vacuum_and_check_pass_over_a_table_that_is_dropped),
            UNIT_CASE(a_cancel_stops_each_and_leaves_nothing),
            UNIT_CASE(a_backup_follows_trees_that_come_go_and_move),
-           UNIT_CASE(a_backup_has_held_rows_as_after_a_crash))
+           UNIT_CASE(a_backup_has_held_rows_as_after_a_crash),
+           UNIT_CASE(a_subscription_keeps_its_place_through_both))
