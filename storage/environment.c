@@ -18,6 +18,7 @@ enum {
     LOG_BUFFER_BYTES = 256 * 1024,
     LOG_REGION_BYTES = 8 * 1024 * 1024, /* has a record for each tree that any process has open */
     COPY_CACHE_BYTES = 8 * 1024 * 1024,
+    COPY_LOG_BUFFER_BYTES = 32 * 1024, /* it is on the heap, so the reserve must be able to give it */
     GIGABYTE = 1024 * 1024 * 1024,
 };
 
@@ -223,6 +224,8 @@ static int replay_privately(struct store *copy)
     if (error != 0)
         return error;
     error = configure(env, copy, COPY_CACHE_BYTES);
+    if (error == 0)
+        error = env->set_lg_bsize(env, COPY_LOG_BUFFER_BYTES);
     if (error == 0)
         error = env->open(
             env, copy->path,
