@@ -54,3 +54,11 @@ int64_t gauge_directory_kilobytes(const char *directory)
     closedir(listing);
     return blocks / 2;
 }
+
+bool gauge_is_wanted(const char *part, int argc, char **argv)
+{
+    bool is_wanted = argc == 1;
+    for (int arg = 1; arg < argc; arg++)
+        is_wanted |= strcmp(argv[arg], part) == 0;
+    return is_wanted;
+}

@@ -1,7 +1,8 @@
-/* What the kernel says that a process or a directory uses. */
+/* What the kernel says that a process or a directory uses, and which parts of a benchmark to run. */
 #ifndef TESTS_BENCH_GAUGE_H
 #define TESTS_BENCH_GAUGE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -12,5 +13,8 @@ int64_t gauge_sleeps(pid_t pid); /* voluntary context switches */
 int64_t gauge_private_kilobytes(pid_t pid);
 
 int64_t gauge_directory_kilobytes(const char *directory); /* of disk space */
+
+/* Whether a program's arguments name the part, or there are none. */
+bool gauge_is_wanted(const char *part, int argc, char **argv);
 
 #endif

@@ -251,10 +251,7 @@ int main(int argc, char **argv)
     };
     setvbuf(stdout, NULL, _IOLBF, 0);
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        bool is_wanted = argc == 1;
-        for (int arg = 1; arg < argc; arg++)
-            is_wanted |= strcmp(argv[arg], parts[i].name) == 0;
-        if (!is_wanted)
+        if (!gauge_is_wanted(parts[i].name, argc, argv))
             continue;
         database = parts[i].name;
         progress = crew_share(sizeof *progress);
