@@ -166,12 +166,12 @@ void pipeline_work(int stage)
                                                                    : "stream_timeout=2 durability=write");
     mx_stmt *cursor = takers[stage].query != NULL ? sql_cursor(conn, takers[stage].query) : NULL;
     for (;; notes->turns[stage]++) {
-        if (stage == STAGE_SCHEDULER)
-            schedule(conn, &random);
+        if (takers[stage].step != NULL)
+            transact(conn, takers[stage].step, cursor, crew_random(&random, 4) != 0);
         else if (stage == STAGE_MOVER)
             move(conn);
         else
-            transact(conn, takers[stage].step, cursor, crew_random(&random, 4) != 0);
+            schedule(conn, &random);
     }
 }
 
