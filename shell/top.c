@@ -184,7 +184,7 @@ static bool show(struct top *top)
 {
     if (top->is_on_screen)
         return draw_frame(top);
-    struct page page = { command_output(top->shell), "\n", SIZE_MAX, top->sample.count };
+    struct page page = { command_output(top->shell), "\n", SIZE_MAX, top->sample.count, 0 };
     output_gap(page.out);
     print_sample(&page, &top->sample);
     return output_flush(page.out);

@@ -80,7 +80,7 @@ static void read_claims(struct board *board, const struct table_state *table, st
     if (activity->rows_held > activity->rows)
         activity->rows_held = activity->rows;
     for (claim = claim_first(board, table, CLAIM_CONSUMER); claim != NULL; claim = claim_next(board, claim)) {
-        activity->consumers++;
+        activity->consumers += !claim->consumer.is_parked;
         activity->consumers_waiting += claim->consumer.is_waiting;
     }
     for (claim = claim_first(board, table, CLAIM_SUBSCRIBER); claim != NULL; claim = claim_next(board, claim))

@@ -103,7 +103,8 @@ struct claim {
             uint64_t seen;          /* the ring's head when it last found nothing */
             uint64_t grouping_tree; /* it wants to hear of entries that leave this tree; or 0 */
             bool is_waiting;
-            bool has_baton; /* it was woken for a row, and must see that someone takes it */
+            atomic_bool is_parked; /* its cursor is closed */
+            bool has_baton;        /* it was woken for a row, and must see that someone takes it */
         } consumer;
         struct {
             struct log_mark mark;  /* the log before this is of no more use to it */

@@ -39,6 +39,8 @@ struct consumer {
     uint64_t opened_at; /* the last commit before it */
     uint64_t writer;
     uint64_t last_take_step;
+    bool has_passed_rows;
+    bool has_failed; /* so it may have missed something */
 
     struct claim *claim; /* only a stream has one */
     uint64_t endings;
@@ -143,6 +145,23 @@ void consumer_close(struct consumer *consumer)
     buffer_free(&consumer->own_writes);
     buffer_free(&consumer->copy);
     free(consumer);
+}
+
+bool consumer_park(struct consumer *consumer)
+{
+    const struct consumer_options *options = &consumer->options;
+    if (!options->is_stream || options->after_last_row || options->marks_writes ||
+        options->watched_count > 0 || !consumer->has_passed_rows || consumer->has_failed ||
+        consumer->is_listed || txn_is_inherited(consumer->txn))
+        return false;
+    consumer->claim->consumer.is_parked = true;
+    return true;
+}
+
+bool consumer_resume(struct consumer *consumer)
+{
+    consumer->claim->consumer.is_parked = false;
+    return claim_table(consumer->txn->board, consumer->claim)->endings == consumer->endings;
 }
 
 void consumer_rewind(struct consumer *consumer)
@@ -296,8 +315,10 @@ static int search(struct consumer *consumer, const struct table_state *table, en
             TRY(examine(consumer, table, &record, finding));
         if (*finding == FOUND_PASSED || *finding == FOUND_TAKEN)
             TRY(walk_pass(&consumer->walk));
-        if (*finding == FOUND_PASSED)
+        if (*finding == FOUND_PASSED) {
+            consumer->has_passed_rows = true;
             TRY(scout_step(&consumer->scout));
+        }
     }
     return STATUS_OK;
 }
@@ -380,6 +401,7 @@ int consumer_take(struct consumer *consumer, uint64_t schema_version, bool may_s
         TRY(txn_enter(txn));
         int status = look(consumer, schema_version, may_sleep, &finding);
         txn_leave(txn);
+        consumer->has_failed |= status < 0;
         TRY(status);
     }
     if (finding != FOUND_TAKEN && consumer->options.is_stream)

@@ -61,6 +61,12 @@ struct consumer_options {
 int consumer_open(struct txn *txn, const struct consumer_options *options, struct consumer **consumer);
 void consumer_close(struct consumer *consumer);
 
+/* A statement that takes one row each time it is run need not pass the same rows again. Parking is false if
+ * the consumer has passed none, or a new one would take other rows; resuming, if DDL has ended it
+ * since. */
+bool consumer_park(struct consumer *consumer);
+bool consumer_resume(struct consumer *consumer);
+
 /* STATUS_OK with the row locked, and the table too; the record is valid until the next call. With no row,
  * STATUS_WAIT for a stream and STATUS_END otherwise; STATUS_WAIT also if a lock is in the way. STATUS_AGAIN
  * if the catalog is no longer at `schema_version`, or the test's snapshot is older than the row.

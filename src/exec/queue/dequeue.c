@@ -14,7 +14,9 @@
 struct dequeue_op {
     struct op op;
     struct modifier modifier;
-    struct consumer *consumer;
+    struct consumer *consumer; /* between executions, a parked one or NULL */
+    struct arena ranges;
+    struct buffer params; /* that it was opened with */
     bool where_reads_tables;
     uint64_t tested_epoch; /* of those tables, when the rows behind the consumer were tested */
 };
@@ -53,10 +55,10 @@ static int comes_due(void *context, const struct record *record, int64_t *time)
     return foresee_truth(op, op->plan->dequeue.due.condition, time);
 }
 
-static int order_of(struct run *run, const struct access_path *path, struct walk_order *order)
+static int order_of(struct dequeue_op *self, const struct access_path *path, struct walk_order *order)
 {
     struct range_list ranges;
-    TRY(ranges_build(run, &run->execution, path, &ranges));
+    TRY(ranges_build(self->op.run, &self->ranges, path, &ranges));
     *order = (struct walk_order){
         &path->source->table->layout, path->key,    path->backward && path->ordered_parts > 0,
         path->ordered_parts,          ranges.count, ranges.items
@@ -64,9 +66,9 @@ static int order_of(struct run *run, const struct access_path *path, struct walk
     return STATUS_OK;
 }
 
-static int dequeue_open(struct op *op)
+static int open_consumer(struct dequeue_op *self)
 {
-    struct dequeue_op *self = (struct dequeue_op *)op;
+    struct op *op = &self->op;
     struct run *run = op->run;
     const struct access_path *path = &op->plan->path;
     const struct source *source = path->source;
@@ -86,12 +88,34 @@ static int dequeue_open(struct op *op)
         .watched_count = self->where_reads_tables ? run->queue->read_count : 0,
         .watched = run->queue->read_tables,
     };
-    TRY(order_of(run, path, &options.order));
+    TRY(order_of(self, path, &options.order));
     if (op->plan->dequeue.due.condition != NULL) {
         options.comes_due = comes_due;
-        TRY(order_of(run, &op->plan->dequeue.due.path, &options.due_order));
+        TRY(order_of(self, &op->plan->dequeue.due.path, &options.due_order));
     }
     return consumer_open(run->txn, &options, &self->consumer);
+}
+
+static void close_consumer(struct dequeue_op *self)
+{
+    consumer_close(self->consumer);
+    self->consumer = NULL;
+    arena_reset(&self->ranges);
+}
+
+static int dequeue_open(struct op *op)
+{
+    struct dequeue_op *self = (struct dequeue_op *)op;
+    struct run *run = op->run;
+    run->key.length = 0;
+    for (int i = 0; i < run->plan->bound->param_count; i++)
+        TRY(row_encode(&run->key, &run->plan->bound->params[i].type, &run->params[i], 1));
+    if (self->consumer != NULL && slice_equal(buffer_slice(&run->key), buffer_slice(&self->params)) &&
+        consumer_resume(self->consumer))
+        return STATUS_OK;
+    close_consumer(self);
+    TRY(buffer_set(&self->params, buffer_slice(&run->key)));
+    return open_consumer(self);
 }
 
 static int prepare_to_test(struct dequeue_op *self)
@@ -179,13 +203,17 @@ static int dequeue_next(struct op *op)
 static void dequeue_close(struct op *op)
 {
     struct dequeue_op *self = (struct dequeue_op *)op;
-    consumer_close(self->consumer);
-    self->consumer = NULL;
+    if (self->consumer != NULL && (self->where_reads_tables || !consumer_park(self->consumer)))
+        close_consumer(self);
 }
 
 static void dequeue_destroy(struct op *op)
 {
-    modifier_destroy(&((struct dequeue_op *)op)->modifier);
+    struct dequeue_op *self = (struct dequeue_op *)op;
+    close_consumer(self);
+    arena_free(&self->ranges);
+    buffer_free(&self->params);
+    modifier_destroy(&self->modifier);
 }
 
 const struct op_class dequeue_class = {
