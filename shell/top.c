@@ -184,7 +184,10 @@ static bool show(struct top *top)
 {
     if (top->is_on_screen)
         return draw_frame(top);
-    struct page page = { command_output(top->shell), "\n", SIZE_MAX, top->sample.count, 0 };
+    struct page page = { .out = command_output(top->shell),
+                         .line_end = "\n",
+                         .columns = SIZE_MAX,
+                         .table_count = top->sample.count };
     output_gap(page.out);
     print_sample(&page, &top->sample);
     return output_flush(page.out);
