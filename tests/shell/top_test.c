@@ -59,8 +59,7 @@ static bool puts_queues_first(struct child *shell)
     char sql[2000] = JOBS;
     for (int i = 0; i < 24; i++)
         snprintf(sql + strlen(sql), sizeof sql - strlen(sql), "; CREATE TABLE a%d (n INT)", i);
-    return run_sql(sql, "") &&
-           start(shell, "SELECT n FROM (DELETE FROM jobs) AS m; TOP") &&
+    return run_sql(sql, "") && start(shell, "SELECT n FROM (DELETE FROM jobs) AS m; TOP") &&
            child_expect(shell, "DISK" LINE_END "JOBS ") && child_expect(shell, "4 more do not fit.") &&
            quit(shell);
 }
