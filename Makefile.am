@@ -36,6 +36,7 @@ include shell/local.mk
 include man/local.mk
 include tests/local.mk
 include tests/bench/local.mk
+include tests/bench/queues/local.mk
 
 # ---- The libraries ----
 #
