@@ -56,6 +56,9 @@ extern const struct driver postgres_driver;
 extern const struct driver redis_driver;
 extern const struct driver sqlite_driver;
 
+/* For the SQL peers: one INSERT of mode_batch() parameters. Valid until the next call. */
+const char *driver_insert_sql(struct mode mode);
+
 static inline int mode_batch(struct mode mode)
 {
     return mode.is_rowset ? ROWSET : 1;

@@ -6,7 +6,7 @@ tests_bench_queues_queues_LDFLAGS = $(peer_libraries)
 tests_bench_queues_queues_SOURCES = \
 	tests/bench/gauge.c tests/bench/gauge.h \
 	tests/bench/queues/comparison.c \
-	tests/bench/queues/driver.h \
+	tests/bench/queues/driver.c tests/bench/queues/driver.h \
 	tests/bench/queues/growth.c \
 	tests/bench/queues/main.c \
 	tests/bench/queues/message.c tests/bench/queues/message.h \

@@ -120,20 +120,12 @@ static void destroy(void)
     close_connection();
 }
 
-static void prepare_insert(void)
-{
-    char sql[64 + 8 * ROWSET] = "INSERT INTO q (body) VALUES ($1)";
-    for (int i = 2; i <= mode_batch(mode); i++)
-        snprintf(sql + strlen(sql), sizeof sql - strlen(sql), ", ($%d)", i);
-    const char *notifying = "WITH sent AS (INSERT INTO q (body) VALUES ($1)) SELECT pg_notify('q', '')";
-    PQclear(checked(PQprepare(conn, "insert", mode.is_paced ? notifying : sql, 0, NULL)));
-}
-
 static void open_connection(struct mode wanted, enum role role)
 {
     mode = wanted;
     connect_and_run(mode.syncs ? "SET synchronous_commit = on" : "SET synchronous_commit = off");
-    prepare_insert();
+    const char *notifying = "WITH sent AS (INSERT INTO q (body) VALUES ($1)) SELECT pg_notify('q', '')";
+    PQclear(checked(PQprepare(conn, "insert", mode.is_paced ? notifying : driver_insert_sql(mode), 0, NULL)));
     char sql[256];
     snprintf(sql, sizeof sql,
              "DELETE FROM q WHERE ctid = ANY (ARRAY("

@@ -16,8 +16,6 @@ static sqlite3 *db;
 static sqlite3_stmt *insert;
 static sqlite3_stmt *dequeue;
 static sqlite3_stmt *peek;
-static sqlite3_stmt *begin;
-static sqlite3_stmt *commit;
 
 static void check(int code)
 {
@@ -77,12 +75,14 @@ static void open_connection(struct mode wanted, enum role role)
     check(sqlite3_exec(db, mode.syncs ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = OFF", NULL, NULL,
                        NULL));
     check(sqlite3_exec(db, "PRAGMA secure_delete = OFF; PRAGMA temp_store = MEMORY", NULL, NULL, NULL));
-    insert = prepare("INSERT INTO q (body) VALUES (?)");
-    dequeue = prepare("DELETE FROM q WHERE id < (SELECT min(id) FROM q) + ? RETURNING body");
-    check(sqlite3_bind_int(dequeue, 1, mode_batch(mode)));
+    insert = prepare(driver_insert_sql(mode));
+    if (mode.is_rowset) {
+        dequeue = prepare("DELETE FROM q WHERE id < (SELECT min(id) FROM q) + ? RETURNING body");
+        check(sqlite3_bind_int(dequeue, 1, ROWSET));
+    } else {
+        dequeue = prepare("DELETE FROM q WHERE id = (SELECT min(id) FROM q) RETURNING body");
+    }
     peek = prepare("SELECT 1 FROM q LIMIT 1");
-    begin = prepare("BEGIN IMMEDIATE");
-    commit = prepare("COMMIT");
 }
 
 /* Whether it gave a row. */
@@ -96,14 +96,9 @@ static bool run(sqlite3_stmt *statement)
 
 static void send_messages(const struct message *messages)
 {
-    if (mode.is_rowset)
-        run(begin);
-    for (int i = 0; i < mode_batch(mode); i++) {
-        check(sqlite3_bind_blob(insert, 1, &messages[i], MESSAGE_BYTES, SQLITE_STATIC));
-        run(insert);
-    }
-    if (mode.is_rowset)
-        run(commit);
+    for (int i = 0; i < mode_batch(mode); i++)
+        check(sqlite3_bind_blob(insert, i + 1, &messages[i], MESSAGE_BYTES, SQLITE_STATIC));
+    run(insert);
 }
 
 static int take(struct message *messages)

@@ -30,7 +30,7 @@ enum figure {
     FIGURE_COUNT
 };
 
-void trial_run(const struct driver *driver, struct workload workload, int64_t microseconds,
+void trial_run(const struct driver *chosen, struct workload wanted, int64_t microseconds,
                double figures[FIGURE_COUNT]);
 
 /* Sorts the values, and gives the one that lies this far up, from 0 to 1. */
