@@ -10,16 +10,23 @@ enum {
     ENTRY_OVERHEAD = 64, /* so that tiny entries do not make a long visit */
 };
 
-static int add_entry(struct tree_batch *batch, struct tree_entry entry)
+static int enlarge(struct tree_batch *batch)
 {
-    if (batch->count == batch->capacity) {
-        int capacity = batch->capacity * 2 + 16;
-        struct tree_entry *entries = realloc(batch->entries, (size_t)capacity * sizeof entry);
-        TRY_ALLOC(entries);
-        batch->entries = entries;
-        batch->capacity = capacity;
-    }
-    batch->entries[batch->count++] = entry;
+    int capacity = batch->capacity * 2 + 16;
+    struct tree_entry *entries = realloc(batch->entries, (size_t)capacity * sizeof *entries);
+    TRY_ALLOC(entries);
+    batch->entries = entries;
+    batch->capacity = capacity;
+    return STATUS_OK;
+}
+
+static inline int add_entry(struct tree_batch *batch, struct slice key, struct slice value)
+{
+    if (batch->count == batch->capacity)
+        TRY(enlarge(batch));
+    struct tree_entry *entry = &batch->entries[batch->count++];
+    entry->key = key;
+    entry->value = value;
     return STATUS_OK;
 }
 
@@ -41,7 +48,7 @@ static int read_by_steps(struct tree_cursor *cursor, const struct tree_request *
         struct tree_entry entry = cursor->entry;
         TRY_ALLOC(entry.key.data = arena_copy(&batch->copies, entry.key.data, entry.key.length));
         TRY_ALLOC(entry.value.data = arena_copy(&batch->copies, entry.value.data, entry.value.length));
-        TRY(add_entry(batch, entry));
+        TRY(add_entry(batch, entry.key, entry.value));
         copied += entry.key.length + entry.value.length + ENTRY_OVERHEAD;
         TRY(tree_cursor_step(cursor, request->backward));
     }
@@ -70,7 +77,7 @@ static int list_entries(DBT *pages, struct tree_batch *batch)
         DB_MULTIPLE_KEY_NEXT(position, pages, key, key_size, value, value_size);
         if (position == NULL)
             return STATUS_OK;
-        TRY(add_entry(batch, (struct tree_entry){ slice_of(key, key_size), slice_of(value, value_size) }));
+        TRY(add_entry(batch, slice_of(key, key_size), slice_of(value, value_size)));
     }
 }
 

@@ -31,9 +31,12 @@ static inline int eval_operand(struct run *run, struct arena *arena, const struc
 static inline int eval_into(struct run *run, struct arena *arena, const struct expr *expr,
                             struct value *result)
 {
-    if (expr->kind != EXPR_SLOT)
+    if (expr->kind == EXPR_SLOT)
+        value_copy(result, &run->slots[expr->slot]);
+    else if (expr->kind == EXPR_CONSTANT)
+        *result = expr->constant;
+    else
         return eval(run, arena, expr, result);
-    *result = run->slots[expr->slot];
     return STATUS_OK;
 }
 
@@ -189,7 +192,7 @@ int eval(struct run *run, struct arena *arena, const struct expr *expr, struct v
         *result = expr->constant;
         break;
     case EXPR_SLOT:
-        *result = run->slots[expr->slot];
+        value_copy(result, &run->slots[expr->slot]);
         break;
     case EXPR_PARAM:
         *result = run->params[expr->param];

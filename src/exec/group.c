@@ -29,10 +29,11 @@ struct group_op {
     struct packer keys;
     size_t *state_offsets;
     struct hash_table groups;
-    struct hash_table seen; /* for DISTINCT aggregates: a struct step_target, then arguments given to it */
+    struct hash_table seen; /* for DISTINCT aggregates: a state, then arguments given to it */
+    uintptr_t first_state;  /* states are named by how they differ from this, to keep the keys short */
     struct packer carried;
     struct sorter later_groups;
-    struct sorter later_arguments; /* keyed like `seen` */
+    struct sorter later_arguments; /* keyed like `seen`, and then by a struct step_target */
     struct value *row_ahead;       /* the carried slots of that row */
     bool has_row_ahead;
     bool is_filled;
@@ -80,17 +81,20 @@ static int group_open(struct op *op)
     return op_open(op->input);
 }
 
-/* Finds or adds a key. If it is new and there is no room, or once was none, the row in the slots is set aside
- * under it instead, and *payload is NULL. */
-static int add_or_set_aside(struct group_op *self, struct hash_table *table, struct sorter *later,
-                            struct slice key, void **payload, bool *is_new)
+/* Finds or adds a key. If it is new and there is no room, or once was none, *payload is NULL. */
+static inline int add_if_room(struct hash_table *table, const struct sorter *later, struct slice key,
+                              void **payload, bool *is_new)
 {
     if (table->count == 0 || (sorter_is_empty(later) && !hash_table_is_full(table)))
         return hash_table_add(table, key, payload, is_new);
     *is_new = false;
     *payload = hash_table_find(table, key);
-    if (*payload != NULL)
-        return STATUS_OK;
+    return STATUS_OK;
+}
+
+/* Keeps the row in the slots for later. */
+static int set_aside(struct group_op *self, struct sorter *later, struct slice key)
+{
     struct slice row;
     TRY(packer_pack(&self->carried, &row));
     return sorter_add(later, key, row);
@@ -102,8 +106,10 @@ static int find_group(struct group_op *self, struct group **group, bool *is_new)
     struct slice key;
     void *payload;
     TRY(packer_key(&self->keys, &key));
-    TRY(add_or_set_aside(self, &self->groups, &self->later_groups, key, &payload, is_new));
+    TRY(add_if_room(&self->groups, &self->later_groups, key, &payload, is_new));
     *group = payload;
+    if (payload == NULL)
+        return set_aside(self, &self->later_groups, key);
     if (*is_new && self->groups.payload_size > 0)
         TRY(packer_keep(&self->keys, &self->groups.arena, &(*group)->keys));
     return STATUS_OK;
@@ -114,20 +120,33 @@ static int note_arguments(struct group_op *self, struct step_target target, cons
 {
     const struct aggregate_call *call = &target.aggregation->call;
     struct buffer *key = &self->op.run->key;
-    TRY(buffer_set(key, slice_of(&target, sizeof target)));
+    if (self->seen.count == 0)
+        self->first_state = (uintptr_t)target.state;
+    key->length = 0;
+    TRY(buffer_reserve(key, VARINT_MAX_SIZE));
+    key->length = put_varint(key->data, (uintptr_t)target.state ^ self->first_state);
     for (int i = 0; i < call->arg_count; i++)
         TRY(key_append(key, &call->arg_types[i], &args[i], false));
     void *payload;
-    return add_or_set_aside(self, &self->seen, &self->later_arguments, buffer_slice(key), &payload, is_new);
+    TRY(add_if_room(&self->seen, &self->later_arguments, buffer_slice(key), &payload, is_new));
+    if (payload != NULL)
+        return STATUS_OK;
+    TRY(buffer_append(key, &target, sizeof target));
+    return set_aside(self, &self->later_arguments, buffer_slice(key));
 }
 
 static inline int step(struct group_op *self, struct step_target target, bool may_repeat)
 {
     struct op *op = &self->op;
     const struct aggregate_call *call = &target.aggregation->call;
-    struct value args[COUNT_OF(target.aggregation->args)];
+    struct value room[COUNT_OF(target.aggregation->args)];
+    const struct value *args = room;
     for (int i = 0; i < call->arg_count; i++) {
-        TRY(eval(op->run, &op->scratch, target.aggregation->args[i], &args[i]));
+        const struct expr *arg = target.aggregation->args[i];
+        if (call->arg_count == 1 && arg->kind == EXPR_SLOT)
+            args = &op->run->slots[arg->slot];
+        else
+            TRY(eval(op->run, &op->scratch, arg, &room[i]));
         if (args[i].is_null)
             return STATUS_OK;
     }
@@ -152,7 +171,8 @@ static int step_later_arguments(struct group_op *self)
     for (;;) {
         struct step_target target;
         TRY(sorter_next_key(&self->later_arguments));
-        memcpy(&target, self->later_arguments.current_key.data, sizeof target);
+        const struct buffer *key = &self->later_arguments.current_key;
+        memcpy(&target, key->data + key->length - sizeof target, sizeof target);
         TRY(take_back(self, &self->later_arguments));
         arena_reset(&self->op.scratch);
         TRY(step(self, target, false));

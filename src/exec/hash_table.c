@@ -1,14 +1,18 @@
 /* Open addressing with linear probing, at most half full. A bucket has the hash, so a miss touches no entry.
- */
+ * No two short keys have the same hash, so for them a hit touches none either. */
 #include "exec/hash_table.h"
 
 #include <stdalign.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "base/status.h"
 
 enum {
-    FIRST_CAPACITY = 32
+    FIRST_CAPACITY = 32,
+    SHORT_KEY = 7,
+    HUGE_PAGE = 2 * 1024 * 1024,
+    NEIGHBOUR_BITS = 2, /* the buckets of one cache line */
 };
 
 struct hash_entry {
@@ -22,8 +26,26 @@ struct hash_bucket {
     struct hash_entry *entry; /* NULL if the bucket is free */
 };
 
+#define LONG_KEY_MARK (UINT64_C(1) << 63)
+
+/* For a short key every step can be undone. Its last bits stay in place, so that consecutive numbers lie
+ * together. */
+static inline uint64_t hash_of(struct slice key)
+{
+    if (key.length > SHORT_KEY)
+        return hash_bytes(0, key) | LONG_KEY_MARK;
+    uint64_t word = 1;
+    for (size_t i = 0; i < key.length; i++)
+        word = word << 8 | (unsigned char)key.data[i];
+    const uint64_t mask = ~LONG_KEY_MARK >> NEIGHBOUR_BITS;
+    uint64_t mixed = (word >> NEIGHBOUR_BITS) * 0x9E3779B97F4A7C15U & mask;
+    mixed = (mixed ^ mixed >> 31) * 0xD1B54A32D192ED03U & mask;
+    mixed ^= mixed >> 31;
+    return mixed << NEIGHBOUR_BITS | ((word + (mixed >> 40)) & ((1U << NEIGHBOUR_BITS) - 1));
+}
+
 /* The bucket that has the key, or the free one where it belongs. */
-static struct hash_bucket *probe(const struct hash_table *table, uint64_t hash, struct slice key)
+static inline struct hash_bucket *probe(const struct hash_table *table, uint64_t hash, struct slice key)
 {
     size_t mask = table->capacity - 1;
     for (size_t i = hash & mask;; i = (i + 1) & mask) {
@@ -31,21 +53,37 @@ static struct hash_bucket *probe(const struct hash_table *table, uint64_t hash, 
         const struct hash_entry *entry = bucket->entry;
         if (entry == NULL ||
             (bucket->hash == hash &&
-             slice_equal(key, slice_of(entry->data + table->payload_size, entry->key_length))))
+             (key.length <= SHORT_KEY ||
+              slice_equal(key, slice_of(entry->data + table->payload_size, entry->key_length)))))
             return bucket;
     }
 }
 
 void *hash_table_find(const struct hash_table *table, struct slice key)
 {
-    struct hash_entry *entry = table->count == 0 ? NULL : probe(table, hash_bytes(0, key), key)->entry;
+    struct hash_entry *entry = table->count == 0 ? NULL : probe(table, hash_of(key), key)->entry;
     return entry == NULL ? NULL : entry->data;
+}
+
+/* Buckets are probed at random, so with small pages most probes of a large table would miss the TLB as well.
+ */
+static struct hash_bucket *allocate_buckets(size_t capacity, void **allocation)
+{
+    size_t size = capacity * sizeof(struct hash_bucket);
+    char *start = calloc(1, size < HUGE_PAGE ? size : size + HUGE_PAGE);
+    *allocation = start;
+    if (start != NULL && size >= HUGE_PAGE) {
+        start += -(uintptr_t)start % HUGE_PAGE;
+        (void)madvise(start, size, MADV_HUGEPAGE);
+    }
+    return (struct hash_bucket *)start;
 }
 
 static int grow(struct hash_table *table)
 {
     size_t capacity = table->capacity == 0 ? FIRST_CAPACITY : table->capacity * 2;
-    struct hash_bucket *buckets = calloc(capacity, sizeof *buckets);
+    void *allocation;
+    struct hash_bucket *buckets = allocate_buckets(capacity, &allocation);
     TRY_ALLOC(buckets);
     for (size_t old = 0; old < table->capacity; old++) {
         if (table->buckets[old].entry == NULL)
@@ -55,7 +93,8 @@ static int grow(struct hash_table *table)
             i = (i + 1) & (capacity - 1);
         buckets[i] = table->buckets[old];
     }
-    free(table->buckets);
+    free(table->allocation);
+    table->allocation = allocation;
     table->buckets = buckets;
     table->capacity = capacity;
     return STATUS_OK;
@@ -82,7 +121,7 @@ int hash_table_add(struct hash_table *table, struct slice key, void **payload, b
 {
     if (table->count * 2 >= table->capacity)
         TRY(grow(table));
-    uint64_t hash = hash_bytes(0, key);
+    uint64_t hash = hash_of(key);
     struct hash_bucket *bucket = probe(table, hash, key);
     *is_new = bucket->entry == NULL;
     if (*is_new)
@@ -130,7 +169,7 @@ void hash_table_clear(struct hash_table *table)
 
 void hash_table_free(struct hash_table *table)
 {
-    free(table->buckets);
+    free(table->allocation);
     arena_free(&table->arena);
     if (table->held > 0)
         (void)budget_hold(table->budget, &table->held, 0);

@@ -16,7 +16,8 @@ struct hash_table {
     size_t payload_size;
     struct arena arena; /* the entries; the user may put here what payloads point to */
     struct hash_bucket *buckets;
-    size_t capacity; /* 0 or a power of two */
+    void *allocation; /* that they lie in */
+    size_t capacity;  /* 0 or a power of two */
     size_t count;
     struct hash_entry *first;
     struct hash_entry *last;

@@ -25,6 +25,7 @@ core_sources += \
 	src/exec/run.c src/exec/run.h \
 	src/exec/scan.c \
 	src/exec/share.h \
+	src/exec/sieve.c src/exec/sieve.h \
 	src/exec/sort.c \
 	src/exec/sorter.c src/exec/sorter.h \
 	src/exec/spool.c src/exec/spool.h \

@@ -80,7 +80,7 @@ static bool has_null(const struct value *values, int count)
 static void read_row(struct membership *set)
 {
     for (int i = 0; i < set->expr->arg_count; i++)
-        set->row[i] = set->run->slots[set->expr->subquery->slots[i]];
+        value_copy(&set->row[i], &set->run->slots[set->expr->subquery->slots[i]]);
 }
 
 enum truth membership_compare(struct membership *set, const struct value *operands)

@@ -21,6 +21,10 @@ struct op_class {
     int (*open)(struct op *op);
     int (*next)(struct op *op);
 
+    /* Optional. Until the next `open`, its reader will drop every row that is not before the current one by
+     * this key, so it may leave them out. */
+    void (*cut_off)(struct op *op, const struct sort_key *key);
+
     /* Optional. The execution is over: give back memory, files and claims. The operator may be opened again.
      * It is also called for an operator that this execution never opened.
      */

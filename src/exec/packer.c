@@ -33,7 +33,7 @@ int packer_pack(struct packer *packer, struct slice *row)
 {
     packer->bytes.length = 0;
     for (int i = 0; i < packer->slots.count; i++)
-        packer->values[i] = packer->run->slots[packer->slots.items[i]];
+        value_copy(&packer->values[i], &packer->run->slots[packer->slots.items[i]]);
     if (packer->slots.count > 0)
         TRY(row_encode(&packer->bytes, packer->types, packer->values, packer->slots.count));
     *row = buffer_slice(&packer->bytes);

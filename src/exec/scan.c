@@ -3,7 +3,12 @@
 
 #include "exec/operator.h"
 #include "exec/ranges.h"
+#include "exec/sieve.h"
 #include "exec/subquery.h"
+
+enum {
+    ROWS_AT_A_TIME = 64
+};
 
 struct scan_op {
     struct op op;
@@ -13,12 +18,22 @@ struct scan_op {
     int ranges_begun;
     bool is_in_range;
     bool can_qualify;
+    struct sieve sieve;
+    struct record *records;
+    int capacity;
+    int chosen[ROWS_AT_A_TIME]; /* the records that passed the sieve */
+    int chosen_count;
+    int chosen_read;
 };
 
 static int scan_op_create(struct op *op)
 {
+    struct scan_op *self = (struct scan_op *)op;
     const struct access_path *path = &op->plan->path;
-    return scan_create(op->run->txn, &path->source->table->layout, path->key, &((struct scan_op *)op)->scan);
+    sieve_init(&self->sieve, op->run, op->plan);
+    self->capacity = path->is_row_lookup ? 1 : ROWS_AT_A_TIME;
+    TRY_ALLOC(self->records = ARENA_ARRAY(&op->run->lifetime, struct record, self->capacity));
+    return scan_create(op->run->txn, &path->source->table->layout, path->key, &self->scan);
 }
 
 static int build_ranges(struct scan_op *self)
@@ -33,6 +48,9 @@ static int scan_op_open(struct op *op)
     struct scan_op *self = (struct scan_op *)op;
     const struct access_path *path = &op->plan->path;
     self->is_in_range = false;
+    self->chosen_count = 0;
+    self->chosen_read = 0;
+    sieve_open(&self->sieve, op->run);
     TRY(eval_condition(op->run, &op->scratch, op->plan->precondition, &self->can_qualify));
     if (path->listed == NULL)
         return build_ranges(self);
@@ -59,24 +77,39 @@ static int begin_range(struct scan_op *self)
     return STATUS_OK;
 }
 
+/* It may choose none. */
+static int choose_records(struct scan_op *self)
+{
+    struct op *op = &self->op;
+    if (!self->is_in_range)
+        TRY(begin_range(self));
+    self->chosen_read = 0;
+    int status = scan_next_rows(self->scan, self->records, self->capacity, &self->chosen_count);
+    self->is_in_range = status != STATUS_END && !op->plan->path.is_row_lookup;
+    TRY(end_is_ok(status));
+    op->run->rows_scanned += (unsigned)self->chosen_count;
+    for (int i = 0; i < self->chosen_count; i++)
+        self->chosen[i] = i;
+    return sieve_sift(&self->sieve, op->run->diag, self->records, self->chosen, &self->chosen_count);
+}
+
 static int scan_op_next(struct op *op)
 {
     struct scan_op *self = (struct scan_op *)op;
-    const struct access_path *path = &op->plan->path;
     for (bool holds = false; !holds;) {
-        if (!self->is_in_range)
-            TRY(begin_range(self));
-        struct record record;
-        int status = scan_next(self->scan, &record);
-        self->is_in_range = status != STATUS_END && !path->is_row_lookup;
-        if (status == STATUS_END)
-            continue;
-        TRY(status);
-        op->run->rows_scanned++;
-        TRY(run_load_row(op->run, path, &record));
+        while (self->chosen_read == self->chosen_count)
+            TRY(choose_records(self));
+        TRY(run_load_row(op->run, &op->plan->path, &self->records[self->chosen[self->chosen_read++]]));
+        if (self->sieve.is_whole)
+            break;
         TRY(op_test(op, &holds));
     }
     return STATUS_OK;
+}
+
+static void scan_op_cut_off(struct op *op, const struct sort_key *key)
+{
+    sieve_cut_off(&((struct scan_op *)op)->sieve, op->run, op->plan, key);
 }
 
 static void scan_op_destroy(struct op *op)
@@ -92,5 +125,6 @@ const struct op_class scan_class = {
     .create = scan_op_create,
     .open = scan_op_open,
     .next = scan_op_next,
+    .cut_off = scan_op_cut_off,
     .destroy = scan_op_destroy,
 };

@@ -31,9 +31,12 @@ static int add_row(struct sort_op *self)
     for (int i = 0; i < self->op.plan->sort.count; i++) {
         const struct sort_key *key = &self->op.plan->sort.keys[i];
         TRY(key_append(&run->key, run_slot_type(run, key->slot), &run->slots[key->slot], key->descending));
-    }
-    if (!sorter_wants(&self->sorter, buffer_slice(&run->key)))
+        if (sorter_wants(&self->sorter, buffer_slice(&run->key)))
+            continue;
+        if (i == 0 && self->op.input->class->cut_off != NULL)
+            self->op.input->class->cut_off(self->op.input, key);
         return STATUS_OK;
+    }
     struct slice row;
     TRY(packer_pack(&self->packer, &row));
     return sorter_add(&self->sorter, buffer_slice(&run->key), row);

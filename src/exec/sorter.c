@@ -16,7 +16,8 @@ enum {
     FIRST_CAPACITY = 64,
     FEWEST_PRUNED = 256,
     LONGEST_INSERTION_SORT = 8,
-    PREFETCH_DISTANCE = 8,
+    PREFETCH_DISTANCE = 16,
+    USUAL_RECORD_SIZE = 48,
     PREFIX_SIZE = 15
 };
 
@@ -43,11 +44,27 @@ static struct slice row_of(const struct sort_item *item)
 
 static inline bool comes_before(const struct sort_item *a, const struct sort_item *b)
 {
-    if (a->prefix[0] != b->prefix[0])
-        return a->prefix[0] < b->prefix[0];
-    if (a->prefix[1] != b->prefix[1])
-        return a->prefix[1] < b->prefix[1];
-    return (a->prefix[1] & 1) != 0 && slice_compare(key_of(a), key_of(b)) < 0;
+    uint128 a_prefix = (uint128)a->prefix[0] << 64 | a->prefix[1];
+    uint128 b_prefix = (uint128)b->prefix[0] << 64 | b->prefix[1];
+    if ((a->prefix[1] & 1) != 0 && a_prefix == b_prefix)
+        return slice_compare(key_of(a), key_of(b)) < 0;
+    return a_prefix < b_prefix;
+}
+
+/* Which side goes next cannot be predicted, so it is picked by arithmetic. */
+static void merge(struct sort_item *items, size_t half, size_t count, struct sort_item *spare)
+{
+    memcpy(spare, items, half * sizeof *items);
+    size_t left = 0;
+    size_t right = half;
+    while (left < half && right < count) {
+        const struct sort_item *sides[] = { &spare[left], &items[right] };
+        size_t side = comes_before(sides[1], sides[0]);
+        items[left + right - half] = *sides[side];
+        left += 1 - side;
+        right += side;
+    }
+    memcpy(&items[left + right - half], &spare[left], (half - left) * sizeof *items);
 }
 
 static void insertion_sort(struct sort_item *items, size_t count)
@@ -71,13 +88,8 @@ static int merge_sort(struct run *run, struct sort_item *items, size_t count, st
     size_t half = count / 2;
     TRY(merge_sort(run, items, half, spare));
     TRY(merge_sort(run, items + half, count - half, spare));
-    if (!comes_before(&items[half], &items[half - 1]))
-        return STATUS_OK;
-    memcpy(spare, items, half * sizeof *items);
-    size_t right = half;
-    for (size_t left = 0, out = 0; left < half; out++)
-        items[out] =
-            right < count && comes_before(&items[right], &spare[left]) ? items[right++] : spare[left++];
+    if (comes_before(&items[half], &items[half - 1]))
+        merge(items, half, count, spare);
     return STATUS_OK;
 }
 
@@ -87,10 +99,12 @@ static size_t array_size(size_t capacity)
     return (capacity + capacity / 2) * sizeof(struct sort_item);
 }
 
-static void prefetch_after(const struct sorter *sorter, size_t position)
+/* The record to prefetch. A function that did nothing but prefetch would be optimized away. */
+static const void *record_ahead(const struct sorter *sorter, size_t position)
 {
-    if (sorter->count - position > PREFETCH_DISTANCE)
-        __builtin_prefetch(sorter->items[position + PREFETCH_DISTANCE].record);
+    return sorter
+        ->items[sorter->count - position > PREFETCH_DISTANCE ? position + PREFETCH_DISTANCE : position]
+        .record;
 }
 
 static void account(struct sorter *sorter)
@@ -138,7 +152,7 @@ static int spill(struct sorter *sorter)
         TRY(merger_create(sorter->run, &sorter->merger));
     TRY(sort_items(sorter));
     for (size_t i = 0; i < sorter->count; i++) {
-        prefetch_after(sorter, i);
+        __builtin_prefetch(record_ahead(sorter, i));
         TRY(merger_add(sorter->merger, key_of(&sorter->items[i]), row_of(&sorter->items[i])));
     }
     free_items(sorter);
@@ -219,7 +233,9 @@ int sorter_next(struct sorter *sorter, struct slice *key, struct slice *row)
         return merger_next(sorter->merger, key, row);
     if (sorter->position == sorter->count)
         return STATUS_END;
-    prefetch_after(sorter, sorter->position);
+    const char *ahead = record_ahead(sorter, sorter->position);
+    __builtin_prefetch(ahead);
+    __builtin_prefetch(ahead + USUAL_RECORD_SIZE);
     const struct sort_item *item = &sorter->items[sorter->position++];
     *key = key_of(item);
     *row = row_of(item);

@@ -42,10 +42,18 @@ static inline bool sorter_is_empty(const struct sorter *sorter)
 /* Empties the sorter. Only the first `limit` rows, 1 or more, will be read; it may be SIZE_MAX. */
 void sorter_begin(struct sorter *sorter, size_t limit);
 
-/* Whether a row with this key can be among those that will be read. */
+/* Whether a row whose key is this, or begins so, can be among those that will be read. */
 static inline bool sorter_wants(const struct sorter *sorter, struct slice key)
 {
-    return !sorter->has_cutoff || slice_compare(key, sorter->cutoff) < 0;
+    if (!sorter->has_cutoff)
+        return true;
+    const unsigned char *bytes = (const unsigned char *)key.data;
+    const unsigned char *cutoff = (const unsigned char *)sorter->cutoff.data;
+    for (size_t i = 0; i < key.length && i < sorter->cutoff.length; i++) {
+        if (bytes[i] != cutoff[i])
+            return bytes[i] < cutoff[i];
+    }
+    return key.length < sorter->cutoff.length;
 }
 
 int sorter_add(struct sorter *sorter, struct slice key, struct slice row);

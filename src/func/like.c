@@ -6,6 +6,10 @@
 #include "base/utf8.h"
 #include "func/family.h"
 
+enum {
+    SHORT_TEXT = 256 /* below this, memmem spends longer on its tables than on the search */
+};
+
 static size_t character_size(struct slice text)
 {
     return utf8_skip(text.data, text.length, 1);
@@ -85,12 +89,26 @@ static bool match_front(struct slice *text, const struct piece *piece, struct sl
     return true;
 }
 
+/* The first place of some bytes, one or more, or NULL. */
+static inline const char *find_bytes(struct slice text, struct slice wanted)
+{
+    if (text.length >= SHORT_TEXT)
+        return memmem(text.data, text.length, wanted.data, wanted.length);
+    while (text.length >= wanted.length) {
+        const char *found = memchr(text.data, wanted.data[0], text.length - wanted.length + 1);
+        if (found == NULL || memcmp(found, wanted.data, wanted.length) == 0)
+            return found;
+        text = slice_from(text, (size_t)(found - text.data) + 1);
+    }
+    return NULL;
+}
+
 /* Takes everything up to the end of the piece's first match off `text`. */
 static bool match_earliest(struct slice *text, const struct piece *piece, struct slice escape)
 {
     while (text->length > 0) {
         if (piece->plain_size > 0) {
-            const char *found = memmem(text->data, text->length, piece->pattern.data, piece->plain_size);
+            const char *found = find_bytes(*text, slice_of(piece->pattern.data, piece->plain_size));
             if (found == NULL)
                 return false;
             *text = slice_from(*text, (size_t)(found - text->data));
@@ -134,6 +152,27 @@ static bool matches(struct slice text, struct slice pattern, struct slice escape
     return match_end(text, &piece, escape);
 }
 
+/* The same for a pattern with no _ and no escape, whose pieces stand for themselves. */
+static bool matches_plainly(struct slice text, struct slice pattern)
+{
+    for (bool is_first = true;; is_first = false) {
+        const char *percent = memchr(pattern.data, '%', pattern.length);
+        if (percent == NULL && (is_first || text.length <= pattern.length))
+            return slice_equal(text, pattern);
+        if (percent == NULL)
+            return slice_equal(slice_from(text, text.length - pattern.length), pattern);
+        struct slice piece = slice_of(pattern.data, (size_t)(percent - pattern.data));
+        pattern = slice_from(pattern, piece.length + 1);
+        if (piece.length == 0)
+            continue;
+        const char *found = find_bytes(
+            is_first && text.length > piece.length ? slice_of(text.data, piece.length) : text, piece);
+        if (found == NULL)
+            return false;
+        text = slice_from(text, (size_t)(found - text.data) + piece.length);
+    }
+}
+
 static int like(const struct call *call, struct diag *diag, struct arena *arena, const struct value *args,
                 struct value *result)
 {
@@ -143,7 +182,11 @@ static int like(const struct call *call, struct diag *diag, struct arena *arena,
         escape = args[2].bytes;
         TRY(check_escapes(diag, args[1].bytes, escape));
     }
-    *result = value_exact(matches(args[0].bytes, args[1].bytes, escape));
+    struct slice pattern = args[1].bytes;
+    bool is_plain =
+        escape.length == 0 && pattern.length > 0 && memchr(pattern.data, '_', pattern.length) == NULL;
+    *result = value_exact(is_plain ? matches_plainly(args[0].bytes, pattern)
+                                   : matches(args[0].bytes, pattern, escape));
     return STATUS_OK;
 }
 

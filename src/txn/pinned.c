@@ -114,6 +114,30 @@ int pinned_next(struct pinned_reader *reader, struct pinned_entry *entry)
     }
 }
 
+int pinned_take_ready(struct pinned_reader *reader, struct record *records, int capacity)
+{
+    if (reader->versions_read < reader->versions.count || !reader->versions.is_last)
+        return 0;
+    const struct tree_entry *entries = &reader->present.entries[reader->present_read];
+    int ready = reader->present.count - reader->present_read;
+    int most = ready < capacity ? ready : capacity;
+    uint64_t last_visible = reader->commit;
+    int count = 0;
+    for (; count < most; count++) {
+        struct record *record = &records[count];
+        struct slice value = entries[count].value;
+        if (!stored_split(&value, &record->commit) || record->commit > last_visible ||
+            !take_varint(&value, &record->writer))
+            break;
+        record->key = entries[count].key;
+        record->row = value;
+    }
+    if (count > 0)
+        reader->last_key = entries[count - 1].key;
+    reader->present_read += count;
+    return count;
+}
+
 void pinned_free(struct pinned_reader *reader)
 {
     buffer_free(&reader->low);

@@ -68,6 +68,10 @@ struct pinned_reader {
 
 int pinned_seek(struct pinned_reader *reader, struct key_range range, bool backward);
 int pinned_next(struct pinned_reader *reader, struct pinned_entry *entry);
+
+/* For a table's tree: takes up to `capacity` rows that are at hand and need no merging with versions. It
+ * makes no visit, so earlier entries stay valid. Gives their number; after 0, go on with pinned_next. */
+int pinned_take_ready(struct pinned_reader *reader, struct record *records, int capacity);
 void pinned_free(struct pinned_reader *reader);
 
 /* One row of the pinned table, put in `copy`, or STATUS_END. The record's key is the one given. */

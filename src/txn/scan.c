@@ -210,3 +210,13 @@ int scan_next(struct scan *scan, struct record *record)
     record->key = buffer_slice(&scan->settled_key);
     return STATUS_OK;
 }
+
+int scan_next_rows(struct scan *scan, struct record *records, int capacity, int *count)
+{
+    *count = 0;
+    TRY(scan_next(scan, records));
+    *count = 1;
+    if (scan->mode == SCAN_COMMITTED && scan->key == 0)
+        *count += pinned_take_ready(&scan->reader, records + 1, capacity - 1);
+    return STATUS_OK;
+}

@@ -23,6 +23,9 @@ int scan_seek_row(struct scan *scan, struct snapshot *snapshot, struct slice key
  * call on this scan. Notices cancellation. */
 int scan_next(struct scan *scan, struct record *record);
 
+/* The same for one row or more, up to `capacity`: as many as are at hand. */
+int scan_next_rows(struct scan *scan, struct record *records, int capacity, int *count);
+
 /* For planning: about how many rows the table has, the transaction's own included. Cheap. */
 int scan_estimate_rows(struct txn *txn, const struct layout *layout, double *rows);
 

@@ -111,7 +111,8 @@ static size_t put_part(unsigned char *out, const struct type *type, const struct
     }
 }
 
-int key_append(struct buffer *key, const struct type *type, const struct value *value, bool descending)
+static int append_part(struct buffer *key, const struct type *type, const struct value *value,
+                       bool descending)
 {
     size_t room = MAX_FIXED_SIZE;
     if (!value->is_null && type_representation(type) == AS_BYTES)
@@ -125,6 +126,21 @@ int key_append(struct buffer *key, const struct type *type, const struct value *
             out[at] = (unsigned char)~out[at];
     }
     key->length += size;
+    return STATUS_OK;
+}
+
+/* The commonest part, a natural number that fits a word with its mark, is written with no branch on its size.
+ */
+int key_append(struct buffer *key, const struct type *type, const struct value *value, bool descending)
+{
+    if (value->is_null || type_representation(type) != AS_EXACT || type->kind == TYPE_DATE ||
+        (uint128)value->exact >> 56 != 0 || key->capacity - key->length <= sizeof(uint64_t))
+        return append_part(key, type, value, descending);
+    uint64_t bits = (uint64_t)value->exact;
+    uint64_t size = (uint64_t)(63 - __builtin_clzll(bits << 1 | 1) + 7) / 8;
+    uint64_t word = (MARK_POSITIVE + size) << 56 | bits << (56 - 8 * size);
+    put_u64(key->data + key->length, descending ? ~word : word);
+    key->length += 1 + size;
     return STATUS_OK;
 }
 

@@ -13,14 +13,14 @@ static int128 stored_exact(const struct type *type, const struct value *value)
 }
 
 /* The bytes that hold its bits and a sign. */
-static size_t exact_size(int128 exact)
+static inline size_t exact_size(int128 exact)
 {
     uint128 bits = (uint128)(exact < 0 ? ~exact : exact) << 1 | 1;
     uint64_t high = (uint64_t)(bits >> 64);
     return (size_t)(high != 0 ? 16 - __builtin_clzll(high) / 8 : 8 - __builtin_clzll((uint64_t)bits) / 8);
 }
 
-static size_t field_size(const struct type *type, const struct value *value)
+static inline size_t field_size(const struct type *type, const struct value *value)
 {
     if (value->is_null)
         return 0;
@@ -50,20 +50,23 @@ static uint128 number_bits(const struct type *type, const struct value *value)
     return (uint128)stored_exact(type, value);
 }
 
-static void put_little_endian(char *out, uint128 bits, size_t size)
+static void put_little_endian(char *out, size_t bits, size_t size)
 {
     for (size_t at = 0; at < size; at++, bits >>= 8)
         out[at] = (char)bits;
 }
 
-/* Returns its size. */
+/* Returns its size. A number is written at full width, for what follows to overwrite. */
 static size_t put_field(char *out, const struct type *type, const struct value *value)
 {
     size_t size = field_size(type, value);
     if (size == 0)
         return 0;
     if (type_representation(type) != AS_BYTES) {
-        put_little_endian(out, number_bits(type, value), size);
+        uint128 bits = number_bits(type, value);
+        uint64_t words[] = { htole64((uint64_t)bits), htole64((uint64_t)(bits >> 64)) };
+        memcpy(out, &words[0], sizeof words[0]);
+        memcpy(out + sizeof words[0], &words[1], sizeof words[1]);
         return size;
     }
     if (size > 1)
@@ -81,7 +84,7 @@ int row_encode(struct buffer *out, const struct type *types, const struct value 
         return STATUS_NO_MEMORY;
     unsigned size_code = (unsigned)(total > UINT8_MAX) + (unsigned)(total > UINT16_MAX);
     size_t end_size = (size_t)1 << size_code;
-    TRY(buffer_reserve(out, VARINT_MAX_SIZE + (size_t)count * end_size + total));
+    TRY(buffer_reserve(out, VARINT_MAX_SIZE + (size_t)count * end_size + total + sizeof(int128)));
 
     char *ends = out->data + out->length;
     ends += put_varint(ends, (uint64_t)count << 2 | size_code);

@@ -21,7 +21,62 @@ static inline bool row_open(struct row_reader *reader, struct slice row);
 static inline bool row_field(const struct row_reader *reader, int field, const struct type *type,
                              struct value *value);
 
+/* A quick way for most rows: those of under 32 fields and 256 bytes of them, that are not tiny. */
+static inline bool row_is_short(struct slice row);
+
+/* For a short row. Both are false unless the field is there, sound and not NULL; the first wants at most 64
+ * bits too. Then ask row_field. */
+static inline bool short_row_integer(struct slice row, int field, int64_t *number);
+static inline bool short_row_bytes(struct slice row, int field, struct slice *bytes);
+
+/* Whether the field's integer is the value itself. */
+static inline bool row_stores_plain_integer(const struct type *type)
+{
+    return type_representation(type) == AS_EXACT && type->kind != TYPE_DATE;
+}
+
 /* ---- How they work ---- */
+
+static inline bool row_is_short(struct slice row)
+{
+    return row.length >= sizeof(uint64_t) && (row.data[0] & 0x83) == 0 &&
+           (size_t)(row.data[0] >> 2) < row.length;
+}
+
+/* Where a field that is not empty lies in the row. */
+static inline bool short_row_place(struct slice row, int field, size_t *start, size_t *end)
+{
+    const unsigned char *bytes = (const unsigned char *)row.data;
+    size_t count = bytes[0] >> 2;
+    if ((size_t)field >= count)
+        return false;
+    *start = 1 + count + (field == 0 ? 0 : bytes[field]);
+    *end = 1 + count + bytes[field + 1];
+    return *start < *end && *end <= row.length;
+}
+
+static inline bool short_row_integer(struct slice row, int field, int64_t *number)
+{
+    size_t start;
+    size_t end;
+    uint64_t word;
+    if (!short_row_place(row, field, &start, &end) || end - start > sizeof word)
+        return false;
+    size_t word_end = end > sizeof word ? end : sizeof word;
+    memcpy(&word, row.data + word_end - sizeof word, sizeof word);
+    *number = (int64_t)(le64toh(word) << (8 * (word_end - end))) >> (8 * (sizeof word - (end - start)));
+    return true;
+}
+
+static inline bool short_row_bytes(struct slice row, int field, struct slice *bytes)
+{
+    size_t start;
+    size_t end;
+    if (!short_row_place(row, field, &start, &end))
+        return false;
+    *bytes = slice_of(row.data + start, end - start - 1);
+    return true;
+}
 
 /* Reads any field that is not empty and whose representation is not AS_BYTES. */
 bool row_decode_number(struct slice bytes, const struct type *type, struct value *value);

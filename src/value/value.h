@@ -43,6 +43,15 @@ static inline struct value value_bytes(const char *data, size_t length)
     return (struct value){ .bytes = { data, length } };
 }
 
+/* For a value that was only just written. Assignment would read it in wider pieces than it was written in,
+ * which stalls the processor; volatile keeps the compiler from joining these. */
+static inline void value_copy(struct value *to, const volatile struct value *from)
+{
+    to->bytes.data = from->bytes.data;
+    to->bytes.length = from->bytes.length;
+    to->is_null = from->is_null;
+}
+
 /* The values of a type whose representation is AS_EXACT: the multiples of `step` between two bounds. */
 struct value_range {
     int128 least;
