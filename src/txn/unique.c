@@ -3,6 +3,10 @@
 
 #include "txn/latest.h"
 
+enum {
+    FEWEST_FOR_CEILING = 16 /* new keys in a transaction, from which on it pays to know where a tree ends */
+};
+
 bool unique_applies(const struct layout *layout, int key, const struct value *values)
 {
     if (key == 0 && layout->has_syskey)
@@ -45,6 +49,34 @@ int unique_find(struct txn *txn, const struct layout *layout, int key, struct sl
     return status;
 }
 
+static int measure_ceiling(struct txn *txn, struct write_tree *tree)
+{
+    struct tree_cursor cursor;
+    TRY(tree_cursor_open(&txn->link, tree->tree, &cursor));
+    int status = tree_cursor_seek_before(&cursor, slice_of(NULL, 0));
+    key_ceiling_set(&tree->stored, status == STATUS_OK ? cursor.entry.key : slice_of(NULL, 0));
+    return first_error(end_is_ok(status), tree_cursor_close(&cursor));
+}
+
+/* STATUS_END if txn->key is above all that the tree has, committed or not, as in a load in key order: no
+ * entry then begins with it. Only a commit to the table can add to the committed tree. */
+static int may_be_taken(struct txn *txn, const struct held_table *held, uint64_t tree_id)
+{
+    struct slice key = buffer_slice(&txn->key);
+    struct write_tree *tree = write_set_tree(txn->stage.writes, tree_id);
+    if (held->key_locks < FEWEST_FOR_CEILING || tree == NULL ||
+        !write_set_ends_before(txn->stage.writes, tree, key))
+        return STATUS_OK;
+    uint64_t last_commit = claim_table(txn->board, held->claim)->last_commit;
+    if (!tree->knows_stored || tree->stored_commit != last_commit) {
+        tree->knows_stored = false;
+        TRY(measure_ceiling(txn, tree));
+        tree->knows_stored = true;
+        tree->stored_commit = last_commit;
+    }
+    return key_is_above(&tree->stored, key) ? STATUS_END : STATUS_OK;
+}
+
 struct key_attempt {
     const struct layout *layout;
     const struct value *values;
@@ -64,7 +96,9 @@ static int attempt_keys(struct txn *txn, void *context)
         txn->key.length = 0;
         TRY(layout_append_key(&txn->key, layout, key, attempt->values));
         struct record other;
-        int status = unique_find(txn, layout, key, buffer_slice(&txn->key), &txn->value, &other);
+        int status = may_be_taken(txn, held, layout->keys[key].tree);
+        if (status == STATUS_OK)
+            status = unique_find(txn, layout, key, buffer_slice(&txn->key), &txn->value, &other);
         TRY(end_is_ok(status));
         if (status == STATUS_OK) {
             TRY(row_lock_test(txn, claim_table(txn->board, held->claim), &other, ROW_KEY_SHARE));

@@ -11,8 +11,8 @@
 
 enum {
     ID_SIZE = 8,
-    BUDGET_SHARE = 4,              /* a write set leaves most of the budget to sorts and hash tables */
-    CACHE_SHARE = 8,               /* and so does its scratch tree's cache */
+    BUDGET_SHARE = 2,              /* a write set leaves half of the budget to sorts and hash tables */
+    CACHE_SHARE = 8,               /* of the budget, for its scratch tree */
     ALWAYS_IN_MEMORY = 256 * 1024, /* less than this is not worth a file */
     LARGEST_CACHE = 1024 * 1024 * 1024,
 };
@@ -186,9 +186,11 @@ static int make_scratch_key(struct write_set *set, const struct write_tree *tree
     return buffer_append_slice(&set->scratch_key, key);
 }
 
-static int put_in_scratch(struct write_set *set, struct scratch *scratch, const struct write_tree *tree,
+static int put_in_scratch(struct write_set *set, struct scratch *scratch, struct write_tree *tree,
                           const struct write_entry *entry)
 {
+    if (key_is_above(&tree->spilled, entry->key))
+        key_ceiling_set(&tree->spilled, entry->key);
     TRY(make_scratch_key(set, tree, entry->key));
     TRY(buffer_append_u64(&set->scratch_key, ~entry->step));
     set->scratch_value.length = 0;
@@ -231,7 +233,7 @@ static int seek_in_scratch(struct write_set *set, const struct write_tree *tree,
 
 static int copy_to_scratch(struct write_set *set, struct scratch *scratch)
 {
-    for (const struct write_tree *tree = set->trees; tree != NULL; tree = tree->next) {
+    for (struct write_tree *tree = set->trees; tree != NULL; tree = tree->next) {
         struct write_entry previous = { 0 };
         for (const struct write_node *node = tree->first[0]; node != NULL; node = node->next[0]) {
             struct write_entry entry = node_entry(node);
@@ -364,10 +366,17 @@ static int find_backward(struct write_set *set, const struct write_tree *tree, u
     return status;
 }
 
+bool write_set_ends_before(const struct write_set *set, const struct write_tree *tree, struct slice key)
+{
+    if (set->scratch != NULL)
+        return key_is_above(&tree->spilled, key);
+    return tree->last[0] == NULL || slice_compare(node_key(tree->last[0]), key) < 0;
+}
+
 int write_set_find(struct write_set *set, const struct write_tree *tree, enum write_search search,
                    struct slice key, uint64_t step, struct write_entry *entry)
 {
-    if (tree == NULL)
+    if (tree == NULL || (search == FIND_EQUAL && write_set_ends_before(set, tree, key)))
         return STATUS_END;
     TRY(buffer_set(&set->bound, key));
     TRY(search == FIND_BEFORE ? find_backward(set, tree, step)

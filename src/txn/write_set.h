@@ -34,6 +34,28 @@ enum {
     SKIP_LEVELS = 12
 };
 
+/* The first bytes of the greatest of some keys, by which most keys above them all are known for that. Zeroed,
+ * it is of no keys. */
+struct key_ceiling {
+    char bytes[31];
+    unsigned char length;
+};
+
+static inline bool key_is_above(const struct key_ceiling *ceiling, struct slice key)
+{
+    struct slice start = slice_of(ceiling->bytes, ceiling->length);
+    return slice_compare(key, start) > 0 &&
+           (start.length < sizeof ceiling->bytes || !slice_starts_with(key, start));
+}
+
+static inline void key_ceiling_set(struct key_ceiling *ceiling, struct slice greatest)
+{
+    ceiling->length =
+        (unsigned char)(greatest.length < sizeof ceiling->bytes ? greatest.length : sizeof ceiling->bytes);
+    if (greatest.length > 0)
+        memcpy(ceiling->bytes, greatest.data, ceiling->length);
+}
+
 struct write_node;
 
 struct write_tree {
@@ -50,6 +72,11 @@ struct write_tree {
     uint64_t replaced;
     uint64_t published;
     uint64_t vacated;
+
+    struct key_ceiling stored; /* of the committed tree, as of `stored_commit`; see unique.c */
+    uint64_t stored_commit;
+    bool knows_stored;
+    struct key_ceiling spilled; /* of its entries in the temporary file */
 
     struct write_node *first[SKIP_LEVELS];
     struct write_node *last[SKIP_LEVELS];
@@ -99,6 +126,9 @@ int write_set_put(struct write_set *set, struct write_tree *tree, const struct w
 
 /* Makes this step and the later ones so far void. The next entry must be of a later step still. */
 int write_set_undo(struct write_set *set, uint64_t step);
+
+/* Whether every key of the tree is known to be below this one. Cheap, and true of keys that come in order. */
+bool write_set_ends_before(const struct write_set *set, const struct write_tree *tree, struct slice key);
 
 enum write_search {
     FIND_EQUAL,

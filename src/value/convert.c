@@ -242,10 +242,30 @@ static bool is_unchanged(const struct type *from, const struct type *to, const s
     }
 }
 
+/* The common case of a file's field: digits alone, few enough for any INTEGER. */
+static bool read_plain_integer(const struct type *from, const struct type *to, struct value *value)
+{
+    enum {
+        SAFE_DIGITS = 9
+    };
+    if ((to->kind != TYPE_INTEGER && to->kind != TYPE_LARGEINT) || !type_is_text(from) ||
+        value->bytes.length == 0 || value->bytes.length > SAFE_DIGITS)
+        return false;
+    uint32_t number = 0;
+    for (size_t i = 0; i < value->bytes.length; i++) {
+        uint32_t digit = (uint32_t)(value->bytes.data[i] - '0');
+        if (digit > 9)
+            return false;
+        number = number * 10 + digit;
+    }
+    value->exact = number;
+    return true;
+}
+
 int value_convert(struct diag *diag, struct arena *arena, enum conversion how, const struct type *from,
                   const struct type *to, struct value *value)
 {
-    if (value->is_null || is_unchanged(from, to, value))
+    if (value->is_null || is_unchanged(from, to, value) || read_plain_integer(from, to, value))
         return STATUS_OK;
 
     struct converter converter = { .diag = diag, .arena = arena, .how = how, .from = from, .to = to };
