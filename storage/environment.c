@@ -172,8 +172,8 @@ int environment_make_current(struct link *link)
     return error == 0 ? STATUS_OK : environment_error(link, error, "open", REGION_PREFIX "*");
 }
 
-/* Berkeley DB never syncs the directory, and a log file may only go once the trees that it made are named. */
-int environment_checkpoint(struct link *link)
+/* The log file that records it must be named on disk before the older ones go. */
+int environment_checkpoint_named(struct link *link)
 {
     DB_ENV *env = link->store->env;
     int error = env->txn_checkpoint(env, 0, 0, DB_FORCE);
@@ -183,10 +183,20 @@ int environment_checkpoint(struct link *link)
         return environment_error(link, error, "write", "tree.*");
     }
     crash_point("checkpoint.taken");
-    TRY(directory_sync(link->store, link->diag));
+    DB_LSN end;
+    if (flush_log_end(link, &end) != 0 || end.file != link->store->shared->named_log_number)
+        TRY(directory_sync(link->store, link->diag));
     rebuild_forget_if_dead(link);
     error = backup_needs_log(link) ? 0 : env->log_archive(env, NULL, DB_ARCH_REMOVE);
     return error == 0 ? STATUS_OK : environment_error(link, error, "remove", "log.*");
+}
+
+/* Berkeley DB never syncs the directory, and a log file may only go once the trees that it made are named.
+ * Whoever makes a tree syncs the directory in that visit, or else dies and is followed by a recovery. */
+int environment_checkpoint(struct link *link)
+{
+    TRY(directory_sync(link->store, link->diag));
+    return environment_checkpoint_named(link);
 }
 
 /* The last one out leaves a store that needs no recovery. */

@@ -1,4 +1,4 @@
-/* Syncing the log, and taking checkpoints.
+/* Syncing the log.
  *
  * An update writes the log without syncing it, and raises `written`. Whoever needs a commit on disk and finds
  * no leader becomes the leader: it reads `written`, syncs the newest log file (Berkeley DB syncs each older
@@ -23,6 +23,10 @@
 
 /* Bounds both the log on disk and the pause after a kill, which is the time to replay this much. */
 #define CHECKPOINT_INTERVAL (UINT64_C(2) * LOG_FILE_BYTES)
+
+/* Berkeley DB syncs a log file inside the gate when it leaves it. This much at most is then still to be
+ * written. */
+#define WRITEBACK_INTERVAL (LOG_FILE_BYTES / 16)
 
 void log_file_name(char name[FILE_NAME_SIZE], uint32_t number)
 {
@@ -53,6 +57,9 @@ void flush_note_update(struct link *link)
     }
     uint64_t position = (uint64_t)end.file * LOG_FILE_BYTES + end.offset;
     atomic_store_explicit(&shared->log_number, end.file, memory_order_release);
+    if (position / WRITEBACK_INTERVAL != shared->log_position / WRITEBACK_INTERVAL)
+        link->writeback_through = position;
+    shared->log_position = position;
     if (shared->checkpoint_position == 0)
         shared->checkpoint_position = position;
     if (position > shared->checkpoint_position + CHECKPOINT_INTERVAL) {
@@ -78,7 +85,7 @@ static void raise_durable_mark(struct shared *shared, uint64_t commit)
         continue;
 }
 
-static int open_log(const struct store *store, uint32_t number, int flags)
+int log_file_open(const struct store *store, uint32_t number, int flags)
 {
     char name[FILE_NAME_SIZE];
     log_file_name(name, number);
@@ -86,18 +93,29 @@ static int open_log(const struct store *store, uint32_t number, int flags)
 }
 
 /* Gives 0 or an errno value. */
-static int sync_newest_log(struct link *link)
+static int open_newest_log(struct link *link)
 {
     struct store *store = link->store;
     uint32_t number = store->shared->log_number;
-    if (link->log_fd < 0 || link->log_number != number) {
-        if (link->log_fd >= 0)
-            close(link->log_fd);
-        link->log_number = number;
-        link->log_fd = open_log(store, number, O_WRONLY);
-        if (link->log_fd < 0)
-            return errno == ENOENT && store->shared->log_number != number ? sync_newest_log(link) : errno;
-    }
+    if (link->log_fd >= 0 && link->log_number == number)
+        return 0;
+    if (link->log_fd >= 0)
+        close(link->log_fd);
+    link->log_number = number;
+    link->log_fd = log_file_open(store, number, O_WRONLY);
+    if (link->log_fd >= 0)
+        return 0;
+    return errno == ENOENT && store->shared->log_number != number ? open_newest_log(link) : errno;
+}
+
+/* Likewise. */
+static int sync_newest_log(struct link *link)
+{
+    struct store *store = link->store;
+    int error = open_newest_log(link);
+    if (error != 0)
+        return error;
+    uint32_t number = link->log_number;
     if (fdatasync(link->log_fd) != 0)
         return errno;
     if (store->shared->named_log_number != number) {
@@ -190,7 +208,7 @@ static int rewrite(int fd)
 /* What the kernel failed to write it now takes for clean, and only writing it again makes it try again. */
 int flush_rewrite_log(struct link *link)
 {
-    int fd = open_log(link->store, link->store->shared->log_number, O_RDWR);
+    int fd = log_file_open(link->store, link->store->shared->log_number, O_RDWR);
     int error = fd < 0 ? errno : rewrite(fd);
     if (fd >= 0)
         close(fd);
@@ -214,17 +232,13 @@ void flush_note_recovery(struct link *link)
     raise_durable_mark(shared, last);
 }
 
-void flush_checkpoint_if_due(struct link *link)
+/* Starts the writing and does not wait for it. The last page is left, since commits are still adding to it.
+ */
+void flush_start_writeback(struct link *link)
 {
-    if (!link->checkpoint_due)
-        return;
-    link->checkpoint_due = false;
-    bool had_failed = diag_failed(link->diag);
-    /* A checkpoint syncs the log first. Doing that out here leaves it little to sync inside the gate. */
-    if (flush_wait(link, link->store->shared->written) == STATUS_OK && link_enter(link) == STATUS_OK) {
-        (void)environment_checkpoint(link);
-        link_leave(link);
-    }
-    if (!had_failed)
-        diag_forget_error(link->diag);
+    uint64_t position = link->writeback_through;
+    link->writeback_through = 0;
+    off_t size = (off_t)(position % LOG_FILE_BYTES / PAGE_BYTES * PAGE_BYTES);
+    if (size > 0 && open_newest_log(link) == 0 && link->log_number == position / LOG_FILE_BYTES)
+        (void)sync_file_range(link->log_fd, 0, size, SYNC_FILE_RANGE_WRITE);
 }

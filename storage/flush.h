@@ -13,8 +13,9 @@ uint64_t flush_durable_mark(const struct link *link);
 /* Outside a visit: returns once the commit is on disk. ERR_OUTCOME_UNKNOWN if a sync failed first. */
 int flush_wait(struct link *link, uint64_t commit);
 
-/* Outside a visit, after a commit: takes a checkpoint and removes old log files if it is this link's turn. A
- * failure is not the commit's, so it is not reported here; it will meet whoever writes next. */
+/* Outside a visit, after a commit: starts writing the log back, or takes a checkpoint and removes old log
+ * files, if it is this link's turn. A failure is not the commit's, so it is not reported here; it will meet
+ * whoever writes next. */
 void flush_checkpoint_if_due(struct link *link);
 
 #endif

@@ -74,6 +74,7 @@ struct link {
     struct doorbell doorbell;
     int log_fd;
     uint32_t log_number;
+    uint64_t writeback_through; /* a position in the log, or 0 */
     bool checkpoint_due;
 };
 

@@ -2,6 +2,7 @@ core_sources += \
 	storage/backup.c \
 	storage/batch.c \
 	storage/care.h \
+	storage/checkpoint.c \
 	storage/counter.c storage/counter.h \
 	storage/crash_point.c storage/crash_point.h \
 	storage/destination.c \
@@ -19,6 +20,7 @@ core_sources += \
 	storage/reserve.c storage/reserve.h \
 	storage/scratch.c storage/scratch.h \
 	storage/shared.c \
+	storage/slack.c \
 	storage/slot.c \
 	storage/store.h \
 	storage/structure.c \

@@ -25,6 +25,8 @@ enum {
     LOG_FILE_BYTES = 4 * 1024 * 1024,
     PAGE_BYTES = 4096, /* a larger write can be torn by SIGKILL alone */
     REBUILD_MARK_SIZE = 256,
+    WATCHED_TREES = 8, /* of one update; see slack.c */
+    SHRUNK_TREES = 64,
     FILE_MODE = 0600,
     FILE_NAME_SIZE = 32,
 };
@@ -67,10 +69,12 @@ struct shared {
     bool counters_are_known; /* they have been read from the store */
     uint64_t next[COUNTER_COUNT];
     uint64_t ceiling[COUNTER_COUNT];
+    uint64_t log_position;        /* after the last update */
     uint64_t checkpoint_position; /* in the log, when the last one was begun */
     uint64_t last_session;
     atomic_int slot_limit;
     struct rebuild rebuild;
+    uint64_t shrunk_trees[SHRUNK_TREES]; /* each at its id, modulo the count */
 
     alignas(CACHE_LINE) _Atomic uint64_t written; /* see flush.c */
     _Atomic uint32_t log_number;
@@ -91,6 +95,12 @@ struct tree_handle {
     uint64_t file;
     DB *db;
     uint64_t last_use;
+};
+
+struct written_tree {
+    uint64_t tree;
+    DB *db;
+    uint32_t last_page; /* before the update */
 };
 
 /* One for each directory that a process has open, shared by its links. */
@@ -115,6 +125,8 @@ struct store {
     size_t annex_size;
     DB_ENV *env;
     DB_TXN *update;
+    struct written_tree written[WATCHED_TREES];
+    int written_count;
     uint32_t generation;
     uint32_t removals;
     struct tree_handle *handles; /* in order of id */
@@ -177,6 +189,7 @@ void gate_release(struct link *link);
 int environment_make_current(struct link *link);
 int environment_close(struct link *link, bool is_last);
 int environment_checkpoint(struct link *link);
+int environment_checkpoint_named(struct link *link); /* if every tree's name is on disk */
 int environment_error(struct link *link, int error, const char *action, const char *file);
 
 /* Replays the whole log of a store that nobody else can open, and leaves it closed in order. */
@@ -206,12 +219,18 @@ int handle_tidy(struct link *link);
 int cursor_move(DBC *cursor, u_int32_t how, struct slice key, DBT *found_key, DBT *found_value);
 int cursor_move_before(DBC *cursor, struct slice key, DBT *found_key, DBT *found_value);
 
+/* slack.c: inside an update. */
+void slack_note_write(struct link *link, uint64_t tree, DB *db); /* before it */
+int slack_end_update(struct link *link);
+
 /* counter.c */
 int counter_load(struct link *link);
 int counter_save_exactly(struct link *link);
 
 /* flush.c */
 void log_file_name(char name[FILE_NAME_SIZE], uint32_t number);
+int log_file_open(const struct store *store, uint32_t number, int flags); /* as open does */
+void flush_start_writeback(struct link *link);                            /* outside a visit */
 int flush_log_end(struct link *link, DB_LSN *end); /* gives Berkeley DB's result code */
 int flush_inside_visit(struct link *link);
 int flush_rewrite_log(struct link *link);

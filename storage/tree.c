@@ -109,6 +109,7 @@ int tree_update_begin(struct link *link)
         TRY(directory_sync(store, link->diag));
         store->shared->is_armed = true;
     }
+    store->written_count = 0;
     int error = store->env->txn_begin(store->env, NULL, &store->update, 0);
     return error == 0 ? STATUS_OK : environment_error(link, error, "write", "log.*");
 }
@@ -117,6 +118,8 @@ int tree_update_end(struct link *link, int status)
 {
     struct store *store = link->store;
     DB_TXN *update = store->update;
+    if (status == STATUS_OK)
+        status = slack_end_update(link);
     store->update = NULL;
     if (status != STATUS_OK) {
         if (update->abort(update) != 0)
@@ -135,13 +138,20 @@ int tree_update_end(struct link *link, int status)
     return STATUS_OK;
 }
 
+static int find_to_write(struct link *link, uint64_t tree, DB **db)
+{
+    TRY(handle_find(link, tree, db));
+    slack_note_write(link, tree, *db);
+    link_note_progress(link);
+    return STATUS_OK;
+}
+
 int tree_put(struct link *link, uint64_t tree, struct slice key, struct slice value)
 {
     DB *db;
-    TRY(handle_find(link, tree, &db));
+    TRY(find_to_write(link, tree, &db));
     DBT key_dbt = dbt_of(key);
     DBT value_dbt = dbt_of(value);
-    link_note_progress(link);
     int error = db->put(db, link->store->update, &key_dbt, &value_dbt, 0);
     if (error != 0)
         return tree_error(link, error, "write", tree);
@@ -158,9 +168,8 @@ static int delete_from_copy(struct link *link, uint64_t tree, struct slice key)
 int tree_delete(struct link *link, uint64_t tree, struct slice key)
 {
     DB *db;
-    TRY(handle_find(link, tree, &db));
+    TRY(find_to_write(link, tree, &db));
     DBT key_dbt = dbt_of(key);
-    link_note_progress(link);
     int error = db->del(db, link->store->update, &key_dbt, 0);
     if (error != 0 && error != DB_NOTFOUND)
         return tree_error(link, error, "write", tree);
@@ -185,9 +194,10 @@ static int delete_onward(struct tree_cursor *cursor, struct slice low, struct sl
 
 int tree_delete_range(struct link *link, uint64_t tree, struct slice low, struct slice high, int most)
 {
+    DB *db;
     struct tree_cursor cursor;
+    TRY(find_to_write(link, tree, &db));
     TRY(tree_cursor_open(link, tree, &cursor));
-    link_note_progress(link);
     int status = delete_onward(&cursor, low, high, most);
     return first_error(status, tree_cursor_close(&cursor));
 }

@@ -2,6 +2,7 @@
 #ifndef API_CONNECTION_H
 #define API_CONNECTION_H
 
+#include "api/phrases.h"
 #include "api/settings.h"
 #include "api/transaction.h"
 #include "catalog/catalog.h"
@@ -15,6 +16,7 @@ struct mx_conn {
     mx_stmt *statements;
     mx_stmt *cursors; /* those of them whose cursor is not closed */
     struct arena exec_arena;
+    struct phrases phrases;
     uint64_t statements_prepared;
     bool polls; /* mx_poll_descriptor has been called */
     mx_progress_fn *progress;

@@ -10,6 +10,7 @@ core_sources += \
 	src/api/fetch.c \
 	src/api/inspect.h \
 	src/api/parameters.c \
+	src/api/phrases.c src/api/phrases.h \
 	src/api/poll.c \
 	src/api/positioned.c \
 	src/api/returning.c \

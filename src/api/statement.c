@@ -269,10 +269,17 @@ static int execute_text(mx_conn *conn, const char *sql)
     if (sql == NULL)
         return diag_error(&conn->diag, ERR_MISUSE, "mx_exec was given a NULL pointer.");
     struct slice text = slice_of(sql, strlen(sql));
+    const struct ast_statement *known = phrases_find(&conn->phrases, sql);
+    if (known != NULL) {
+        activity_show_statement(conn->txn, 0, shown_text(text, 0, known));
+        return execute_tree(conn, known);
+    }
     for (size_t offset = 0, start = 0; offset < text.length;) {
         struct ast_statement *ast;
         int status = parse_next(conn, &conn->exec_arena, text, &offset, &start, &ast);
         if (status == STATUS_OK && ast != NULL) {
+            if (start == 0 && offset == text.length)
+                phrases_consider(&conn->phrases, sql, ast);
             activity_show_statement(conn->txn, 0, shown_text(text, start, ast));
             status = execute_tree(conn, ast);
         }

@@ -92,7 +92,7 @@ static int enrol(struct consumer *consumer)
     if (!consumer->options.after_last_row)
         return STATUS_OK;
     consumer->opened_at = counter_last(link, COUNTER_COMMIT);
-    TRY(walk_resume(&consumer->walk));
+    TRY(walk_resume(&consumer->walk, 0));
     int status = walk_skip_all(&consumer->walk);
     return first_error(status, walk_pause(&consumer->walk));
 }
@@ -353,7 +353,7 @@ static int look(struct consumer *consumer, uint64_t schema_version, bool may_sle
         return STATUS_AGAIN;
     TRY(catch_up(consumer, table));
 
-    TRY(walk_resume(&consumer->walk));
+    TRY(walk_resume(&consumer->walk, table->last_commit));
     int status = search(consumer, table, finding);
     TRY(first_error(status, walk_pause(&consumer->walk)));
     if (consumer->claim != NULL && *finding != FOUND_PASSED && *finding != FOUND_UNTESTED)

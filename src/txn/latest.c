@@ -1,6 +1,10 @@
 /* Where the write set and the tree have the same key, the write set wins. */
 #include "txn/latest.h"
 
+enum {
+    AHEAD_BYTES = 8192
+};
+
 int record_keep(struct buffer *copy, struct record *record)
 {
     TRY(buffer_set(copy, record->key));
@@ -38,7 +42,17 @@ int latest_open(struct txn *txn, uint64_t tree, struct latest_cursor *cursor)
 {
     cursor->txn = txn;
     cursor->writes = write_set_tree(txn->stage.writes, tree);
+    cursor->reads_ahead = false;
+    cursor->ahead.count = 0;
     return tree_cursor_open(&txn->link, tree, &cursor->tree);
+}
+
+void latest_open_ahead(struct txn *txn, uint64_t tree, struct latest_cursor *cursor)
+{
+    cursor->txn = txn;
+    cursor->writes = write_set_tree(txn->stage.writes, tree);
+    cursor->reads_ahead = true;
+    cursor->tree = (struct tree_cursor){ .tree = tree };
 }
 
 int latest_close(struct latest_cursor *cursor)
@@ -49,6 +63,59 @@ int latest_close(struct latest_cursor *cursor)
 void latest_free(struct latest_cursor *cursor)
 {
     buffer_free(&cursor->own_entry);
+    buffer_free(&cursor->ahead_low);
+    tree_batch_free(&cursor->ahead);
+}
+
+static int arrive_ahead(struct latest_cursor *cursor, int at)
+{
+    if (at == cursor->ahead.count)
+        return STATUS_END;
+    cursor->ahead_at = at;
+    cursor->tree.entry = cursor->ahead.entries[at];
+    return STATUS_OK;
+}
+
+/* From the key, or from just after it. */
+static int read_ahead(struct latest_cursor *cursor, struct slice key, bool is_passed)
+{
+    cursor->ahead.count = 0;
+    TRY(buffer_set(&cursor->ahead_low, key));
+    if (is_passed)
+        TRY(buffer_append_byte(&cursor->ahead_low, 0));
+    struct tree_request request = { .tree = cursor->tree.tree,
+                                    .low = buffer_slice(&cursor->ahead_low),
+                                    .bytes = AHEAD_BYTES };
+    int status = tree_read(&cursor->txn->link, &request, &cursor->ahead);
+    if (status != STATUS_OK)
+        cursor->ahead.count = 0;
+    return status == STATUS_OK ? arrive_ahead(cursor, 0) : status;
+}
+
+/* A walk asks for the entry that it was last on. */
+static int seek_in_tree(struct latest_cursor *cursor, struct slice key)
+{
+    const struct tree_batch *ahead = &cursor->ahead;
+    if (!cursor->reads_ahead)
+        return tree_cursor_seek(&cursor->tree, key);
+    if (ahead->count > 0 && slice_equal(ahead->entries[cursor->ahead_at].key, key))
+        return arrive_ahead(cursor, cursor->ahead_at);
+    if (ahead->count > 0 && slice_compare(key, buffer_slice(&cursor->ahead_low)) >= 0) {
+        for (int at = 0; at < ahead->count; at++) {
+            if (slice_compare(ahead->entries[at].key, key) >= 0)
+                return arrive_ahead(cursor, at);
+        }
+    }
+    return read_ahead(cursor, key, false);
+}
+
+static int step_in_tree(struct latest_cursor *cursor)
+{
+    if (!cursor->reads_ahead)
+        return tree_cursor_step(&cursor->tree, false);
+    if (cursor->ahead_at + 1 < cursor->ahead.count || cursor->ahead.is_last)
+        return arrive_ahead(cursor, cursor->ahead_at + 1);
+    return read_ahead(cursor, cursor->tree.entry.key, true);
 }
 
 static int note_tree_move(struct latest_cursor *cursor, int status)
@@ -95,7 +162,7 @@ static int find_own(struct latest_cursor *cursor, enum write_search search, stru
 int latest_seek(struct latest_cursor *cursor, struct slice key)
 {
     struct write_entry own = { 0 };
-    TRY(note_tree_move(cursor, tree_cursor_seek(&cursor->tree, key)));
+    TRY(note_tree_move(cursor, seek_in_tree(cursor, key)));
     return choose(cursor, find_own(cursor, FIND_AT_OR_AFTER, key, &own), &own, 1);
 }
 
@@ -111,7 +178,7 @@ int latest_next(struct latest_cursor *cursor)
     struct write_entry own = { 0 };
     int own_status = find_own(cursor, FIND_AFTER, cursor->key, &own);
     if (cursor->is_on_tree_key)
-        TRY(note_tree_move(cursor, tree_cursor_step(&cursor->tree, false)));
+        TRY(note_tree_move(cursor, step_in_tree(cursor)));
     return choose(cursor, own_status, &own, 1);
 }
 

@@ -52,6 +52,10 @@ struct latest_cursor {
     struct txn *txn;
     struct write_tree *writes;
     struct tree_cursor tree;
+    bool reads_ahead; /* from `ahead`; of `tree`, only the id and the entry are then in use */
+    struct tree_batch ahead;
+    struct buffer ahead_low; /* it has every entry from this key on, up to its last */
+    int ahead_at;
     bool tree_has_entry;
     bool is_on_tree_key;
 
@@ -64,6 +68,10 @@ struct latest_cursor {
 
 /* The cursor must have been zeroed once; latest_free gives back its memory. */
 int latest_open(struct txn *txn, uint64_t tree, struct latest_cursor *cursor);
+
+/* The same for one that only goes forward. It copies pages at a time, and keeps them from one visit to the
+ * next until latest_open is called. So the tree must not have changed since the last opening. */
+void latest_open_ahead(struct txn *txn, uint64_t tree, struct latest_cursor *cursor);
 int latest_close(struct latest_cursor *cursor);
 void latest_free(struct latest_cursor *cursor);
 

@@ -37,7 +37,7 @@ static int notice_next(struct scout *scout)
 {
     if (scout->options->grouping.parts > 0)
         return groups_notice_next(scout->groups, &scout->next_group, scout->walk);
-    TRY(walk_resume(&scout->by_due_time));
+    TRY(walk_resume(&scout->by_due_time, 0));
     int status = notice_if_due(scout);
     return first_error(status, walk_pause(&scout->by_due_time));
 }

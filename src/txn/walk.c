@@ -262,11 +262,18 @@ int walk_skip_all(struct walk *walk)
     return status == STATUS_OK ? set_place(walk, walk->cursor.key, true) : end_is_ok(status);
 }
 
-int walk_resume(struct walk *walk)
+/* Reading ahead pays only where rows are taken faster than commits come, as for a rowset. */
+int walk_resume(struct walk *walk, uint64_t last_commit)
 {
     walk->cursor_is_at_place = false;
     walk->has_met_only_deletes = false;
-    return latest_open(walk->txn, walk->order->layout->keys[walk->order->key].tree, &walk->cursor);
+    uint64_t tree = walk->order->layout->keys[walk->order->key].tree;
+    bool is_unchanged = last_commit != 0 && last_commit == walk->last_commit;
+    walk->last_commit = last_commit;
+    if (!is_unchanged || walk->order->backward)
+        return latest_open(walk->txn, tree, &walk->cursor);
+    latest_open_ahead(walk->txn, tree, &walk->cursor);
+    return STATUS_OK;
 }
 
 int walk_pause(struct walk *walk)
@@ -278,6 +285,7 @@ void walk_rewind(struct walk *walk)
 {
     walk->has_place = false;
     walk->cursor_is_at_place = false;
+    walk->last_commit = 0;
     walk->company = WALK_UNSCOUTED;
     heap_cut(&walk->revisits, 0);
 }

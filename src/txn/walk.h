@@ -24,6 +24,7 @@ struct walk {
     bool place_is_passed; /* else the entry at `place` is still to come */
     struct buffer place;
     struct latest_cursor cursor;
+    uint64_t last_commit; /* of the table, when the cursor was last opened */
     bool cursor_is_at_place;
     bool has_met_only_deletes;
 
@@ -44,8 +45,8 @@ void walk_rewind(struct walk *walk);
 /* Says that the row with this table key has changed or been released. */
 int walk_notice(struct walk *walk, struct slice table_key);
 
-/* The rest go between these two. */
-int walk_resume(struct walk *walk);
+/* The rest go between these two. `last_commit` is the table's, or 0 if the walk is not to read ahead. */
+int walk_resume(struct walk *walk, uint64_t last_commit);
 int walk_pause(struct walk *walk);
 
 /* Puts every committed entry behind the walk, where that is cheap. */

@@ -23,6 +23,7 @@ static const char *const original[] = {
     "CREATE UNIQUE INDEX b_pair ON b (y DESC, x); ALTER TABLE b ADD PRIMARY KEY (x)",
     "ALTER TABLE a ADD FOREIGN KEY (x, z) REFERENCES b (x, y) ON DELETE RESTRICT",
     "ALTER TABLE b RENAME COLUMN old TO \"new one\"; ALTER TABLE b ADD w INT DEFAULT 4 UNIQUE",
+    "CREATE SUBSCRIPTION of_b ON b",
     "CREATE VIEW first_made (x) AS SELECT x FROM a; CREATE VIEW second_made AS SELECT * FROM b WHERE x > 1",
     "CREATE OR REPLACE VIEW first_made AS SELECT x FROM second_made WHERE x < 9 WITH LOCAL CHECK OPTION",
     "SET SCHEMA c.\"my \"\"schema\"; CREATE VIEW v (n) AS SELECT COUNT(*) FROM \"select\" -- all\n",
@@ -77,6 +78,17 @@ static void assert_same_rows(mx_conn *first, mx_conn *second, const struct syste
     buffer_free(&sql);
 }
 
+static bool describes_objects(const struct system_view *view)
+{
+    static const char *const others[] = { "CONNECTIONS", "DEFINITIONS", "LOCKS", "SUBSCRIBERS",
+                                          "TABLE_ACTIVITY" };
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        if (strcmp(view->name, others[i]) == 0)
+            return false;
+    }
+    return true;
+}
+
 static void replaying_the_definitions_gives_the_same_objects(void)
 {
     mx_conn *first = open_database("first");
@@ -87,10 +99,10 @@ static void replaying_the_definitions_gives_the_same_objects(void)
     CU_ASSERT_EQUAL(collect(first,
                             "SELECT sql_text FROM information_schema.definitions ORDER BY sequence_number",
                             ";\n", &script),
-                    12);
+                    13);
     run(second, script.data);
     for (size_t i = 0; system_view_at(i) != NULL; i++) {
-        if (strcmp(system_view_at(i)->name, "DEFINITIONS") != 0)
+        if (describes_objects(system_view_at(i)))
             assert_same_rows(first, second, system_view_at(i));
     }
     static const char *const sorted = "SELECT sql_text FROM information_schema.definitions ORDER BY 1";
