@@ -272,7 +272,7 @@ static void like_agrees_with_fnmatch(void)
                                              { "%", "*" }, { "_", "?" }, { "!%", "%" } };
     uint64_t seed = 6;
     for (int round = 0; round < 30000; round++) {
-        char text[8] = { 0 };
+        char text[12] = { 0 };
         char patterns[2][16] = { 0 };
         char *ends[2] = { patterns[0], patterns[1] };
         for (uint64_t at = sample_next(&seed) % sizeof text; at > 0; at--)
@@ -282,8 +282,10 @@ static void like_agrees_with_fnmatch(void)
             for (int i = 0; i < 2; i++)
                 ends[i] = stpcpy(ends[i], tokens[token][i]);
         }
-        EXPECT(CALL("LIKE", string(text), string(patterns[0]), string("!")),
-               fnmatch(patterns[1], text, 0) == 0 ? "TRUE" : "FALSE");
+        const char *wanted = fnmatch(patterns[1], text, 0) == 0 ? "TRUE" : "FALSE";
+        EXPECT(CALL("LIKE", string(text), string(patterns[0]), string("!")), wanted);
+        if (strchr(patterns[0], '!') == NULL)
+            EXPECT(CALL("LIKE", string(text), string(patterns[0])), wanted);
     }
 }
 
