@@ -1,5 +1,6 @@
-/* SQLite in its best form: WAL, a cache as large as ours and the file mapped besides, temporary results in
- * memory, no mutexes, and statistics. Its commits are synced, and its LIKE minds case, as ours do. */
+/* SQLite in its best form: WAL, the file mapped, no mutexes, statistics, and a cache as large as ours and our
+ * memory budget together, within which it sorts faster than with temp_store = MEMORY. Its commits are synced,
+ * and its LIKE minds case, as ours do. */
 #include <stddef.h>
 
 #include "tests/bench/queries/engine.h"
@@ -12,8 +13,8 @@
 #include "tests/crash/crew.h"
 
 #define SETTINGS                                                                                             \
-    "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -65536;"                      \
-    "PRAGMA mmap_size = 2000000000; PRAGMA temp_store = MEMORY; PRAGMA case_sensitive_like = ON"
+    "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -327680;"                     \
+    "PRAGMA mmap_size = 2000000000; PRAGMA case_sensitive_like = ON"
 
 static void check(sqlite3 *connection, int code, const char *what)
 {
