@@ -11,6 +11,7 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -20,6 +21,7 @@
 #include "storage/store.h"
 
 #define LEADER_PATIENCE (100 * MILLISECOND)
+#define MOST_GATHERING_TURNS 8
 
 /* Bounds both the log on disk and the pause after a kill, which is the time to replay this much. */
 #define CHECKPOINT_INTERVAL (UINT64_C(2) * LOG_FILE_BYTES)
@@ -141,6 +143,19 @@ static void sync_for_all(struct link *link)
     }
 }
 
+/* Those whom the last sync let go are about to commit again. They are given the processor for as long as
+ * commits keep coming, or the first of them would sync alone while the rest wait out that sync and another.
+ */
+static void gather_commits(struct shared *shared)
+{
+    uint64_t written = 0;
+    for (int turn = 0; turn < MOST_GATHERING_TURNS && shared->flush_was_shared && shared->written != written;
+         turn++) {
+        written = shared->written;
+        sched_yield();
+    }
+}
+
 static void lead_or_follow(struct link *link, uint64_t commit)
 {
     struct shared *shared = link->store->shared;
@@ -153,10 +168,13 @@ static void lead_or_follow(struct link *link, uint64_t commit)
         shared->flush_has_waiters = true;
         futex_wait(&shared->flush_round, round, LEADER_PATIENCE);
     } else if (atomic_compare_exchange_strong(&shared->leader_since, &since, now)) {
+        gather_commits(shared);
         sync_for_all(link);
         atomic_compare_exchange_strong(&shared->leader_since, &now, 0);
         shared->flush_round++;
-        if (atomic_exchange(&shared->flush_has_waiters, false))
+        bool has_waiters = atomic_exchange(&shared->flush_has_waiters, false);
+        shared->flush_was_shared = has_waiters;
+        if (has_waiters)
             futex_wake(&shared->flush_round, INT_MAX);
     }
 }

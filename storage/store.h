@@ -83,6 +83,7 @@ struct shared {
     _Atomic int64_t leader_since;
     _Atomic uint32_t flush_round;
     atomic_bool flush_has_waiters;
+    atomic_bool flush_was_shared; /* the last round had waiters */
     atomic_int sync_error;
     _Atomic uint64_t doubt_after; /* commits after this, up to doubt_through, met a failed sync */
     _Atomic uint64_t doubt_through;
