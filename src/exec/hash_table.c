@@ -84,7 +84,7 @@ static int grow(struct hash_table *table)
     size_t capacity = table->capacity == 0 ? FIRST_CAPACITY : table->capacity * 2;
     void *allocation;
     struct hash_bucket *buckets = allocate_buckets(capacity, &allocation);
-    TRY_ALLOC(buckets);
+    TRY_ALLOC(allocation);
     for (size_t old = 0; old < table->capacity; old++) {
         if (table->buckets[old].entry == NULL)
             continue;
