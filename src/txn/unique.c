@@ -77,6 +77,14 @@ static int may_be_taken(struct txn *txn, const struct held_table *held, uint64_t
     return key_is_above(&tree->stored, key) ? STATUS_END : STATUS_OK;
 }
 
+/* Nobody else may then add a key, nor has added one, so no key needs a lock of its own. */
+static bool has_all_keys_alone(struct txn *txn, const struct held_table *held)
+{
+    return held->all_keys_step != 0 &&
+           claim_first(txn->board, claim_table(txn->board, held->claim), CLAIM_LOCK) == held->claim &&
+           claim_next(txn->board, held->claim) == NULL;
+}
+
 struct key_attempt {
     const struct layout *layout;
     const struct value *values;
@@ -105,7 +113,8 @@ static int attempt_keys(struct txn *txn, void *context)
             attempt->taken = key;
             return STATUS_OK;
         }
-        TRY(row_lock_try_key(txn, held, layout->keys[key].tree, buffer_slice(&txn->key)));
+        if (!has_all_keys_alone(txn, held))
+            TRY(row_lock_try_key(txn, held, layout->keys[key].tree, buffer_slice(&txn->key)));
     }
     return STATUS_OK;
 }
