@@ -84,12 +84,14 @@ static const char *signs_of(const struct study *study, const struct expr *call)
 }
 
 /* As in MONOTONE, for one argument of any expression. A TIME goes round, and text has an order of its own. */
-static char sign_of_argument(const struct study *study, const struct expr *expr, int arg)
+static int sign_of_argument(const struct study *study, const struct expr *expr, int arg)
 {
     if (expr->type.kind == TYPE_TIME || type_is_text(&expr->type))
         return '.';
-    if (expr->kind == EXPR_CALL)
-        return signs_of(study, expr) != NULL ? signs_of(study, expr)[arg] : '.';
+    if (expr->kind == EXPR_CALL) {
+        const char *signs = signs_of(study, expr);
+        return signs != NULL ? signs[arg] : '.';
+    }
     if (expr->kind == EXPR_CONVERT)
         return type_is_text(&expr->args[0]->type) ? '.' : '+';
     bool is_result = expr->kind == EXPR_COALESCE ||
@@ -156,7 +158,7 @@ static enum trend trend_of(const struct study *study, const struct expr *expr)
     enum trend trend = STEADY;
     for (int i = 0; i < expr->arg_count; i++) {
         enum trend of_argument = trend_of(study, expr->args[i]);
-        char sign = of_argument == STEADY ? '+' : sign_of_argument(study, expr, i);
+        int sign = of_argument == STEADY ? '+' : sign_of_argument(study, expr, i);
         trend |= sign == '+' ? of_argument : sign == '-' ? opposite(of_argument) : ERRATIC;
     }
     return trend;

@@ -113,7 +113,7 @@ static int entry_at(struct txn *txn, const struct tree_cursor *cursor, uint64_t 
 static int pass_all(struct txn *txn, struct tree_cursor *cursor, uint64_t table, struct log_mark *mark)
 {
     struct log_key key;
-    struct log_entry entry;
+    struct log_entry entry = { 0 };
     TRY(tree_cursor_seek_before(cursor, log_key(&key, table, LOG_END)));
     TRY(entry_at(txn, cursor, table, &entry));
     if (mark->position.commit < entry.position.commit)
