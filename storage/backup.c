@@ -163,7 +163,7 @@ static int find_log_range(struct link *link, DB_LSN *first, DB_LSN *end)
         (void)cursor->close(cursor, 0);
     }
     if (error == 0)
-        error = flush_log_end(link, end);
+        error = log_file_end(link, end);
     return error == 0 ? STATUS_OK : environment_error(link, error, "read", "log.*");
 }
 

@@ -107,7 +107,7 @@ static int checkpoint(struct link *link)
 void flush_checkpoint_if_due(struct link *link)
 {
     if (link->writeback_through != 0)
-        flush_start_writeback(link);
+        log_file_start_writeback(link);
     if (!link->checkpoint_due)
         return;
     link->checkpoint_due = false;

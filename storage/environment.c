@@ -140,7 +140,7 @@ static int recover(struct link *link)
         shared->area_state = AREA_SUSPECT;
     crash_point("recovery.begin");
     if (shared->sync_error != 0)
-        TRY(flush_rewrite_log(link));
+        TRY(log_file_rewrite(link));
 
     /* After a page has failed its checksum, only the recovery that reads the whole log will go on. */
     int status = open_afresh(link, DB_RECOVER);
@@ -184,7 +184,7 @@ int environment_checkpoint_named(struct link *link)
     }
     crash_point("checkpoint.taken");
     DB_LSN end;
-    if (flush_log_end(link, &end) != 0 || end.file != link->store->shared->named_log_number)
+    if (log_file_end(link, &end) != 0 || end.file != link->store->shared->named_log_number)
         TRY(directory_sync(link->store, link->diag));
     rebuild_forget_if_dead(link);
     error = backup_needs_log(link) ? 0 : env->log_archive(env, NULL, DB_ARCH_REMOVE);

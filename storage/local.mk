@@ -15,6 +15,7 @@ core_sources += \
 	storage/gate.c \
 	storage/handle.c \
 	storage/link.c storage/link.h \
+	storage/log_file.c \
 	storage/page.h \
 	storage/rebuild.c \
 	storage/reserve.c storage/reserve.h \

@@ -71,6 +71,7 @@ struct shared {
     uint64_t ceiling[COUNTER_COUNT];
     uint64_t log_position;        /* after the last update */
     uint64_t checkpoint_position; /* in the log, when the last one was begun */
+    uint32_t stretch_round;       /* flush_round when the log began its present stretch; see log_file.c */
     uint64_t last_session;
     atomic_int slot_limit;
     struct rebuild rebuild;
@@ -81,6 +82,7 @@ struct shared {
     _Atomic uint32_t named_log_number; /* the directory has been synced since this log file was made */
     _Atomic uint64_t durable;
     _Atomic int64_t leader_since;
+    _Atomic int64_t sync_time; /* of the last round */
     _Atomic uint32_t flush_round;
     atomic_bool flush_has_waiters;
     atomic_bool flush_was_shared; /* the last round had waiters */
@@ -228,15 +230,18 @@ int slack_end_update(struct link *link);
 int counter_load(struct link *link);
 int counter_save_exactly(struct link *link);
 
-/* flush.c */
+/* log_file.c */
 void log_file_name(char name[FILE_NAME_SIZE], uint32_t number);
 int log_file_open(const struct store *store, uint32_t number, int flags); /* as open does */
-void flush_start_writeback(struct link *link);                            /* outside a visit */
-int flush_log_end(struct link *link, DB_LSN *end); /* gives Berkeley DB's result code */
+int log_file_open_newest(struct link *link);      /* as link->log_fd; gives 0 or an errno value */
+int log_file_end(struct link *link, DB_LSN *end); /* gives Berkeley DB's result code */
+void log_file_note_update(struct link *link);
+void log_file_start_writeback(struct link *link); /* outside a visit */
+int log_file_rewrite(struct link *link);
+
+/* flush.c */
 int flush_inside_visit(struct link *link);
-int flush_rewrite_log(struct link *link);
 void flush_note_recovery(struct link *link);
-void flush_note_update(struct link *link);
 
 /* doorbell.c */
 void doorbell_ring(const struct store *store, struct shared_slot *slot);

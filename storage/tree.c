@@ -134,7 +134,7 @@ int tree_update_end(struct link *link, int status)
     }
     if (error != 0)
         return first_error(status, environment_error(link, error, "write", "log.*"));
-    flush_note_update(link);
+    log_file_note_update(link);
     return STATUS_OK;
 }
 
