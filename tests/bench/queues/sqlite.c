@@ -66,14 +66,15 @@ static sqlite3_stmt *prepare(const char *sql)
     return statement;
 }
 
-/* Debian's build overwrites what is deleted, unless it is told not to. */
+/* NORMAL promises what DURABILITY 'WRITE' does: a power cut may lose commits but damages nothing, which OFF
+ * does not promise. Debian's build overwrites what is deleted, unless it is told not to. */
 static void open_connection(struct mode wanted, enum role role)
 {
     (void)role;
     mode = wanted;
     open_file();
-    check(sqlite3_exec(db, mode.syncs ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = OFF", NULL, NULL,
-                       NULL));
+    check(sqlite3_exec(db, mode.syncs ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL", NULL,
+                       NULL, NULL));
     check(sqlite3_exec(db, "PRAGMA secure_delete = OFF; PRAGMA temp_store = MEMORY", NULL, NULL, NULL));
     insert = prepare(driver_insert_sql(mode));
     if (mode.is_rowset) {
