@@ -163,6 +163,10 @@ int link_sleep(struct link *link, uint32_t wake_count, int64_t until);
 /* Inside a visit; the system call is made when it ends. */
 void link_wake(struct link *link, int slot);
 
+/* Ends a link's sleep at once if it has been a long one, ahead of the link_wake that this visit is going to
+ * make. */
+void link_rouse(struct link *link, int slot);
+
 /* From any thread: whether the link sleeps and no wake-up is on its way. */
 bool link_is_asleep(const struct link *link);
 

@@ -41,6 +41,7 @@ struct shared_slot {
     _Atomic uint32_t ticket;  /* its process's, or 0 if it is free */
     atomic_int pid;
     _Atomic uint64_t session;
+    _Atomic int64_t asleep_since;
 };
 
 /* The one tree that is being rebuilt; see rebuild.c. Its rebuilder can give up without a visit. */

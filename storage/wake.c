@@ -5,6 +5,9 @@
 #include "storage/futex.h"
 #include "storage/store.h"
 
+#define DEEP_SLEEP (MILLISECOND / 5) /* by then the sleeper's processor has gone idle, and is slow to start  \
+                                      */
+
 static struct shared_slot *own_slot(const struct link *link)
 {
     return &link->store->shared->slots[link->slot];
@@ -35,13 +38,14 @@ int link_check_cancel(struct link *link)
 int link_sleep(struct link *link, uint32_t wake_count, int64_t until)
 {
     TRY(wake_take_cancel(link));
-    int64_t duration = until - clock_steady();
-    if (duration <= 0)
+    int64_t now = clock_steady();
+    if (until <= now)
         return STATUS_OK;
     struct shared_slot *slot = own_slot(link);
+    slot->asleep_since = now;
     slot->is_sleeping = true;
     link->asleep_on = (uint64_t)wake_count + 1;
-    futex_wait(&slot->wake_count, wake_count, duration);
+    futex_wait(&slot->wake_count, wake_count, until - now);
     link->asleep_on = 0;
     slot->is_sleeping = false;
     return wake_take_cancel(link);
@@ -58,6 +62,13 @@ void link_wake(struct link *link, int slot)
     link->store->shared->slots[slot].wake_count++;
     slot_set_add(&link->wakes, slot);
     link->has_wakes = true;
+}
+
+void link_rouse(struct link *link, int slot)
+{
+    struct shared_slot *shared = &link->store->shared->slots[slot];
+    if (shared->is_sleeping && clock_steady() - shared->asleep_since > DEEP_SLEEP)
+        futex_wake(&shared->wake_count, 1);
 }
 
 void wake_deliver(struct link *link)

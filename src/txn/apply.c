@@ -12,6 +12,10 @@
 #include "txn/schema.h"
 #include "txn/subscription_state.h"
 
+enum {
+    SMALL_COMMIT_ROWS = 4
+};
+
 /* One tree's part of a commit. */
 struct application {
     struct txn *txn;
@@ -197,6 +201,20 @@ static void announce(struct txn *txn, const struct commit *commit, const struct 
         link_wake(&txn->link, claim->slot);
 }
 
+/* Waking takes longer than a small commit does, so the consumer that is next in turn is started first. */
+static void rouse_consumers(struct txn *txn, const struct write_set *writes)
+{
+    for (const struct write_tree *tree = writes->trees; tree != NULL; tree = tree->next) {
+        struct table_state *table;
+        if (tree->tree != tree->table || tree->added_rows == 0 ||
+            board_table(&txn->link, tree->table, &table) != STATUS_OK)
+            continue;
+        const struct claim *next = ring_next_waiter(txn->board, table);
+        if (next != NULL)
+            link_rouse(&txn->link, next->slot);
+    }
+}
+
 int apply_commit(struct txn *txn, struct commit *commit)
 {
     struct link *link = &txn->link;
@@ -205,6 +223,8 @@ int apply_commit(struct txn *txn, struct commit *commit)
     };
     uint64_t syskeys = commit->is_own ? txn->syskeys_used - txn->earlier_syskeys : 0;
     uint64_t first_syskey;
+    if (!txn->settings->sync && commit->writes != NULL && commit->writes->last_order <= SMALL_COMMIT_ROWS)
+        rouse_consumers(txn, commit->writes);
     TRY(counter_take(link, COUNTER_SYSKEY, syskeys, &first_syskey));
     work.syskey_shift = (uint64_t)PROVISIONAL_SYSKEY + txn->earlier_syskeys - first_syskey;
     TRY(counter_take(link, COUNTER_COMMIT, 1, &commit->number));

@@ -102,10 +102,9 @@ bool ring_wants_vacancies(struct board *board, const struct table_state *table, 
     return claim != NULL;
 }
 
-struct claim *ring_hindmost_waiter(struct board *board, const struct table_state *table)
+static struct claim *hindmost_before(struct board *board, const struct table_state *table, uint64_t least)
 {
     struct claim *hindmost = NULL;
-    uint64_t least = table->ring_head;
     for (struct claim *claim = claim_first(board, table, CLAIM_CONSUMER); claim != NULL;
          claim = claim_next(board, claim)) {
         if (claim->consumer.is_waiting && claim->consumer.seen < least) {
@@ -114,6 +113,16 @@ struct claim *ring_hindmost_waiter(struct board *board, const struct table_state
         }
     }
     return hindmost;
+}
+
+struct claim *ring_hindmost_waiter(struct board *board, const struct table_state *table)
+{
+    return hindmost_before(board, table, table->ring_head);
+}
+
+struct claim *ring_next_waiter(struct board *board, const struct table_state *table)
+{
+    return hindmost_before(board, table, UINT64_MAX);
 }
 
 void ring_wake_consumers(struct link *link, struct table_state *table, uint64_t count)

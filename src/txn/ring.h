@@ -35,6 +35,9 @@ int ring_read(const struct board *board, const struct table_state *table, uint64
 /* The waiting consumer that has seen least, if there is one that has not seen everything. */
 struct claim *ring_hindmost_waiter(struct board *board, const struct table_state *table);
 
+/* The one that the next row will wake, if any waits. */
+struct claim *ring_next_waiter(struct board *board, const struct table_state *table);
+
 /* Wakes up to `count` waiting consumers, and hands each a baton. */
 void ring_wake_consumers(struct link *link, struct table_state *table, uint64_t count);
 
