@@ -98,6 +98,10 @@ static int configure(DB_ENV *env, struct store *store, uint64_t cache)
     int error = env->set_flags(env, DB_NOLOCKING | DB_NOMMAP | DB_TXN_WRITE_NOSYNC, 1);
     if (error == 0)
         error = env->set_cachesize(env, (u_int32_t)(cache / GIGABYTE), (u_int32_t)(cache % GIGABYTE), 1);
+    if (error == 0) /* a bucket for each page, so that finding one seldom passes another */
+        error = env->set_mp_tablesize(env, (u_int32_t)(cache / PAGE_BYTES));
+    if (error == 0) /* none is ever locked, and making one for each bucket slows the start */
+        error = env->set_mp_mtxcount(env, 1);
     if (error == 0)
         error = env->set_lg_max(env, LOG_FILE_BYTES);
     if (error == 0)

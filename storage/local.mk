@@ -16,6 +16,7 @@ core_sources += \
 	storage/handle.c \
 	storage/link.c storage/link.h \
 	storage/log_file.c \
+	storage/lookup.c \
 	storage/page.h \
 	storage/rebuild.c \
 	storage/reserve.c storage/reserve.h \

@@ -1,5 +1,5 @@
-/* The pages of a Berkeley DB B-tree with checksums, as far as verifying them needs. Its own verifier cannot
- * run on a file that is in use. Numbers are in the machine's byte order.
+/* The pages of a Berkeley DB B-tree with checksums, as far as lookups and verifying need. Its own verifier
+ * cannot run on a file that is in use. Numbers are in the machine's byte order.
  *
  *     any page       | LSN 8 | number 4 | previous 4 | next 4 | items 2 | free offset 2 | level 1 | type 1 |
  *                    | unused 2 | checksum 4 | the offset of each item, 2 bytes each ... the items |
@@ -64,6 +64,11 @@ static inline size_t page_u16(const char *page, size_t offset)
     uint16_t number;
     memcpy(&number, page + offset, sizeof number);
     return number;
+}
+
+static inline size_t page_item_offset(const char *page, size_t index)
+{
+    return page_u16(page, PAGE_HEADER_SIZE + 2 * index);
 }
 
 /* structure.c: for a tree whose checksums are right. Stops at the first fault, with ERR_DAMAGED. */

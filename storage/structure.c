@@ -97,17 +97,12 @@ static int read_long_key(struct walker *walker, const char *reference, struct sl
     return status;
 }
 
-static size_t item_offset(const char *page, size_t index)
-{
-    return page_u16(page, PAGE_HEADER_SIZE + 2 * index);
-}
-
 /* Verifies an item, and gives its bytes if they are wanted. */
 static int read_item(struct walker *walker, const char *page, size_t index, struct slice *bytes)
 {
     bool is_leaf = page[PAGE_TYPE] == PAGE_LEAF;
     size_t header = is_leaf ? LEAF_ITEM_HEADER : BRANCH_ITEM_HEADER;
-    size_t offset = item_offset(page, index);
+    size_t offset = page_item_offset(page, index);
     if (offset >= PAGE_HEADER_SIZE + 2 * page_u16(page, PAGE_ITEM_COUNT) && offset + header <= PAGE_BYTES) {
         int kind = page[offset + ITEM_KIND] & ITEM_KIND_MASK;
         size_t reference = is_leaf ? offset : offset + header;
@@ -172,8 +167,8 @@ static int verify_branch(struct walker *walker, const char *page, struct bounds 
         if (i + 1 < count)
             TRY(read_key(walker, page, i + 1, bounds, &child.high));
         if (child.high.length == 0 || slice_compare(child.high, buffer_slice(&walker->resume)) > 0)
-            TRY(verify_page(walker, page_u32(page, item_offset(page, i) + ITEM_PAGE), page[PAGE_LEVEL] - 1,
-                            child));
+            TRY(verify_page(walker, page_u32(page, page_item_offset(page, i) + ITEM_PAGE),
+                            page[PAGE_LEVEL] - 1, child));
         bounds.low = child.high;
     }
     return STATUS_OK;

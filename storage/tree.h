@@ -4,7 +4,7 @@
 #define STORAGE_TREE_H
 
 #include "base/arena.h"
-#include "base/bytes.h"
+#include "base/buffer.h"
 #include "storage/link.h"
 
 /* These trees exist in every database. The numbers are stored. */
@@ -42,6 +42,9 @@ static inline struct slice system_key(struct system_key *key, enum system_record
 
 /* STATUS_END if the key is not there. The value is valid until the next call on this tree, in this visit. */
 int tree_get(struct link *link, uint64_t tree, struct slice key, struct slice *value);
+
+/* The same, as a copy. It is the quicker in a large tree. */
+int tree_copy(struct link *link, uint64_t tree, struct slice key, struct buffer *value);
 
 struct tree_entry {
     struct slice key;

@@ -148,14 +148,26 @@ void pinned_free(struct pinned_reader *reader)
     tree_batch_free(&reader->versions);
 }
 
-static int get_version(struct txn *txn, const struct pin *pin, struct slice key, struct record *record)
+static int copy_record(struct txn *txn, uint64_t tree, struct slice stored_key, struct slice key,
+                       struct buffer *copy, struct record *record)
 {
-    struct slice value;
     uint64_t commit;
-    TRY(version_key(&txn->key, pin->table, pin->commit, pin->table, key));
-    TRY(tree_get(&txn->link, TREE_VERSIONS, buffer_slice(&txn->key), &value));
+    TRY(tree_copy(&txn->link, tree, stored_key, copy));
+    struct slice value = buffer_slice(copy);
     return stored_split(&value, &commit) && record_of(key, value, commit, record) ? STATUS_OK
                                                                                   : txn_damaged(txn);
+}
+
+static int get_as_pinned(struct txn *txn, const struct pin *pin, struct slice key, struct buffer *copy,
+                         struct record *record)
+{
+    int status = copy_record(txn, pin->table, key, key, copy, record);
+    if (status != STATUS_END && (status != STATUS_OK || record->commit <= pin->commit))
+        return status;
+    if (!pin->claim->pin.has_versions)
+        return STATUS_END;
+    TRY(version_key(&txn->key, pin->table, pin->commit, pin->table, key));
+    return copy_record(txn, TREE_VERSIONS, buffer_slice(&txn->key), key, copy, record);
 }
 
 int pinned_get(struct txn *txn, const struct pin *pin, struct slice key, struct buffer *copy,
@@ -163,13 +175,7 @@ int pinned_get(struct txn *txn, const struct pin *pin, struct slice key, struct 
 {
     TRY(txn_check_cancel(txn));
     TRY(txn_enter(txn));
-    int status = latest_get_committed(txn, pin->table, key, record);
-    if (status == STATUS_END || (status == STATUS_OK && record->commit > pin->commit))
-        status = pin->claim->pin.has_versions ? get_version(txn, pin, key, record) : STATUS_END;
-    if (status == STATUS_OK) {
-        status = buffer_set(copy, record->row);
-        record->row = buffer_slice(copy);
-    }
+    int status = get_as_pinned(txn, pin, key, copy, record);
     txn_leave(txn);
     return status;
 }
