@@ -14,7 +14,7 @@ AM_SILENT_RULES([yes])
 AC_PROG_CC
 AC_CANONICAL_HOST
 AS_CASE([$host_os], [linux*], [],
-        [AC_MSG_ERROR([mxengine needs Linux, for its futexes and robust mutexes; this is $host_os])])
+        [AC_MSG_ERROR([mxengine needs Linux, for its futexes and file locks; this is $host_os])])
 AC_SYS_LARGEFILE
 : "${ARFLAGS=cr}" "${AR_FLAGS=cr}"
 AC_SUBST([ARFLAGS])
