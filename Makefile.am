@@ -35,6 +35,7 @@ include src/esql/mxsqlc/local.mk
 include shell/local.mk
 include man/local.mk
 include tests/local.mk
+include tests/fuzz/local.mk
 include tests/bench/local.mk
 include tests/bench/queues/local.mk
 

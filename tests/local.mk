@@ -2,11 +2,12 @@
 
 tests_matching = $(patsubst $(srcdir)/%,%,$(sort $(wildcard $(addprefix $(srcdir)/tests/,$1))))
 
-TEST_FILES = $(call tests_matching,crash/*_test.c esql/*.sh examples/*.sh scenario/*.txt shell/*.sh shell/*_test.c sql/*.txt unit/*_test.c project/*.sh)
+TEST_FILES = $(call tests_matching,crash/*_test.c esql/*.sh examples/*.sh fuzz/*_fuzz.c scenario/*.txt shell/*.sh shell/*_test.c sql/*.txt unit/*_test.c project/*.sh)
 
 test_sources = $(call tests_matching,crash/*.c unit/*.c shell/*.c)
 test_programs = $(basename $(filter %_test.c,$(test_sources)))
 test_helpers = $(patsubst %.c,%.o,$(filter-out %_test.c,$(test_sources)))
+test_objects = $(patsubst %.c,%.o,$(test_sources) $(fuzz_sources))
 
 EXTRA_DIST += \
 	$(filter-out $(test_programs) %.o %.d,$(call tests_matching,crash/* esql/* examples/* project/* scenario/* shell/* sql/* unit/*)) \
@@ -16,7 +17,7 @@ EXTRA_DIST += \
 	tests/support/run \
 	tests/support/tap.inc
 
-CLEANFILES += $(test_programs) $(test_sources:.c=.o) $(test_sources:.c=.d)
+CLEANFILES += $(test_programs) $(fuzz_replayers) $(test_objects) $(test_objects:.o=.d)
 
 check_PROGRAMS += tests/play
 tests_play_LDADD = libcore.la
@@ -31,11 +32,11 @@ tests_play_SOURCES = \
 	tests/support/stage.c tests/support/stage.h \
 	tests/support/text.c tests/support/text.h
 
-$(test_sources:.c=.o): %.o: %.c | $(BUILT_SOURCES)
+$(test_objects): %.o: %.c | $(BUILT_SOURCES)
 	@$(MKDIR_P) $(@D)
 	$(AM_V_CC)$(COMPILE) -MMD -MP -c -o $@ $<
 
--include $(wildcard $(test_sources:.c=.d))
+-include $(wildcard $(test_objects:.o=.d))
 
 $(filter tests/unit/%,$(test_programs)): %: %.o $(filter tests/unit/%,$(test_helpers)) libcore.la
 	$(AM_V_CCLD)$(LINK) $^ $(CUNIT_LIBS) $(LIBS)
@@ -52,12 +53,12 @@ $(filter tests/crash/%,$(test_programs)): %: %.o $(filter tests/crash/%,$(test_h
 	$(AM_V_CCLD)$(LINK) $(wrap_flags) $^ $(LIBS)
 
 test-programs: all
-	@$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS) $(filter $(basename $(TEST_FILES)),$(test_programs))
+	@$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS) $(filter $(basename $(TEST_FILES)),$(test_programs) $(fuzz_replayers))
 
 list-tests:
 	@printf '%s\n' $(TEST_FILES)
 
-check-local: $(test_programs)
+check-local: $(test_programs) $(fuzz_replayers)
 	@$(srcdir)/tests/support/run . $(TEST_FILES)
 
 installcheck-local:
