@@ -137,7 +137,7 @@ int mx_prepare(mx_conn *conn, const char *sql, unsigned flags, mx_stmt **stmt);
 int mx_execute(mx_stmt *stmt);
 
 /* Moves the cursor: MX_OK with a row, or MX_NO_DATA. On a stream it waits for a row. Under autocommit it
- * acknowledges the rows taken before it waits, and at their end.
+ * acknowledges the rows taken when it reports their end or times out, and sooner under STREAM_COMMIT_ROWS.
  *
  * Fails as mx_execute does, with MX_CURSOR_CLOSED if the cursor is not open, and on a stream with
  * MX_STREAM_TIMEOUT, MX_STREAM_OVERFLOW or MX_TABLE_LOST. Any error but MX_STREAM_TIMEOUT closes the cursor,
