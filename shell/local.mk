@@ -6,37 +6,10 @@ mxci_SOURCES = \
 	shell/care.c shell/care.h \
 	shell/command.c shell/command.h \
 	shell/describe.c shell/describe.h \
-	shell/dump.c shell/dump.h \
-	shell/dump_literal.c shell/dump_literal.h \
-	shell/dump_restore.c shell/dump_restore.h \
 	shell/each.c shell/each.h \
 	shell/each_process.c shell/each_process.h \
-	shell/completion.c shell/completion.h \
-	shell/completion_offer.c shell/completion_offer.h \
-	shell/completion_words.c shell/completion_words.h \
 	shell/environment.c shell/environment.h \
-	shell/format/format.c shell/format/format.h \
-	shell/format/ahead.c shell/format/ahead.h \
-	shell/format/box.c \
-	shell/format/csv.c \
-	shell/format/json.c \
-	shell/format/line.c \
-	shell/format/markdown.c \
-	shell/format/mxci.c \
-	shell/format/tsv.c \
 	shell/help.c shell/help.h \
-	shell/import/import.c shell/import/import.h \
-	shell/import/base.c shell/import/base.h \
-	shell/import/date.c \
-	shell/import/dialect.c shell/import/dialect.h \
-	shell/import/input.c shell/import/input.h \
-	shell/import/json.c \
-	shell/import/load.c shell/import/load.h \
-	shell/import/number.c \
-	shell/import/options.c \
-	shell/import/record.c shell/import/record.h \
-	shell/import/table.c shell/import/table.h \
-	shell/import/value.c shell/import/value.h \
 	shell/interrupt.c shell/interrupt.h \
 	shell/log.c shell/log.h \
 	shell/main.c \
@@ -58,9 +31,36 @@ mxci_SOURCES = \
 	shell/sql.c shell/sql.h \
 	shell/statistics.c shell/statistics.h \
 	shell/system.c shell/system.h \
-	shell/terminal.c shell/terminal.h \
-	shell/terminal_exit.c \
-	shell/terminal_history.c shell/terminal_history.h \
+	shell/text.c shell/text.h \
 	shell/top.c shell/top.h \
 	shell/top_sample.c shell/top_sample.h \
-	shell/text.c shell/text.h
+	shell/completion/completion.c shell/completion/completion.h \
+	shell/completion/offer.c shell/completion/offer.h \
+	shell/completion/words.c shell/completion/words.h \
+	shell/dump/dump.c shell/dump/dump.h \
+	shell/dump/literal.c shell/dump/literal.h \
+	shell/dump/restore.c shell/dump/restore.h \
+	shell/format/ahead.c shell/format/ahead.h \
+	shell/format/box.c \
+	shell/format/csv.c \
+	shell/format/format.c shell/format/format.h \
+	shell/format/json.c \
+	shell/format/line.c \
+	shell/format/markdown.c \
+	shell/format/mxci.c \
+	shell/format/tsv.c \
+	shell/import/base.c shell/import/base.h \
+	shell/import/date.c \
+	shell/import/dialect.c shell/import/dialect.h \
+	shell/import/import.c shell/import/import.h \
+	shell/import/input.c shell/import/input.h \
+	shell/import/json.c \
+	shell/import/load.c shell/import/load.h \
+	shell/import/number.c \
+	shell/import/options.c \
+	shell/import/record.c shell/import/record.h \
+	shell/import/table.c shell/import/table.h \
+	shell/import/value.c shell/import/value.h \
+	shell/terminal/history.c shell/terminal/history.h \
+	shell/terminal/leave.c \
+	shell/terminal/terminal.c shell/terminal/terminal.h

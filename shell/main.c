@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "shell/care.h"
-#include "shell/dump.h"
+#include "shell/dump/dump.h"
 #include "shell/each.h"
 #include "shell/format/format.h"
 #include "shell/interrupt.h"
@@ -13,7 +13,7 @@
 #include "shell/report.h"
 #include "shell/session.h"
 #include "shell/source.h"
-#include "shell/terminal.h"
+#include "shell/terminal/terminal.h"
 
 /* If a standard descriptor were closed, a database file would take its number and be written to. The stand-in
  * is opened the wrong way round, so that using it fails as it would have. */

@@ -14,7 +14,7 @@
 #include "shell/scan.h"
 #include "shell/session.h"
 #include "shell/source.h"
-#include "shell/terminal.h"
+#include "shell/terminal/terminal.h"
 #include "shell/text.h"
 
 enum {

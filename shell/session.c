@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "shell/command.h"
-#include "shell/dump_restore.h"
+#include "shell/dump/restore.h"
 #include "shell/format/format.h"
 #include "shell/interrupt.h"
 #include "shell/log.h"
@@ -16,7 +16,7 @@
 #include "shell/recall.h"
 #include "shell/report.h"
 #include "shell/source.h"
-#include "shell/terminal.h"
+#include "shell/terminal/terminal.h"
 
 /* A script cannot react to a failure, so a later COMMIT would acknowledge rows that were never processed. */
 static void protect_dequeued_rows(struct shell *shell)

@@ -2,7 +2,7 @@
  *
  * While a line is edited, Readline catches signals, puts the terminal right, and passes them on to our own
  * handlers. Its callback interface lets us give up the line after Ctrl-C without a longjmp. */
-#include "shell/terminal.h"
+#include "shell/terminal/terminal.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -15,11 +15,11 @@
 #include <readline/readline.h>
 
 #include "shell/command.h"
-#include "shell/completion.h"
+#include "shell/completion/completion.h"
 #include "shell/interrupt.h"
 #include "shell/report.h"
 #include "shell/source.h"
-#include "shell/terminal_history.h"
+#include "shell/terminal/history.h"
 
 enum {
     KEYS_AHEAD = 2 /* more input than this, waiting behind a Tab, was pasted */

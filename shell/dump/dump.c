@@ -6,7 +6,7 @@
  *
  * Counters are not part of a snapshot. They are read once it has been taken, so they can only be ahead of it.
  */
-#include "shell/dump.h"
+#include "shell/dump/dump.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -15,7 +15,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "shell/dump_literal.h"
+#include "shell/dump/literal.h"
 #include "shell/interrupt.h"
 #include "shell/report.h"
 

@@ -1,5 +1,5 @@
 /* Cutting unfinished text into words, and comparing them. */
-#include "shell/completion_words.h"
+#include "shell/completion/words.h"
 
 #include <ctype.h>
 #include <stdlib.h>

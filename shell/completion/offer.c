@@ -2,7 +2,7 @@
  *
  * Names are read through a second connection. The user's own would start or join a transaction, use up its
  * SET TRANSACTION, and lose its diagnostics. If anything fails there is just less to offer. */
-#include "shell/completion_offer.h"
+#include "shell/completion/offer.h"
 
 #include <ctype.h>
 #include <stdlib.h>

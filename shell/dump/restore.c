@@ -1,5 +1,5 @@
 /* The state of a restore is the connection's: its setting, and its transaction. */
-#include "shell/dump_restore.h"
+#include "shell/dump/restore.h"
 
 #include <stdlib.h>
 

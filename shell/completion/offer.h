@@ -3,7 +3,7 @@
 #define SHELL_COMPLETION_OFFER_H
 
 #include "mxengine.h"
-#include "shell/completion_words.h"
+#include "shell/completion/words.h"
 
 struct offers {
     const struct words *words;

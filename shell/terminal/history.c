@@ -2,7 +2,7 @@
  * Readline's own format would drop the blank lines of a string literal.
  *
  * Each use opens the file and holds its lock, so any number of shells can share it. */
-#include "shell/terminal_history.h"
+#include "shell/terminal/history.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 /* The question on leaving with an open transaction. */
-#include "shell/terminal.h"
+#include "shell/terminal/terminal.h"
 
 #include <stdlib.h>
 #include <string.h>

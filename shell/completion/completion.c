@@ -1,6 +1,6 @@
 /* Telling from the words before the cursor what kind of word comes next. Where several kinds could, the
  * likelier one hides the others, so that a short prefix is enough. */
-#include "shell/completion.h"
+#include "shell/completion/completion.h"
 
 #include <ctype.h>
 #include <string.h>

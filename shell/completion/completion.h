@@ -2,7 +2,7 @@
 #ifndef SHELL_COMPLETION_H
 #define SHELL_COMPLETION_H
 
-#include "shell/completion_offer.h"
+#include "shell/completion/offer.h"
 
 /* Whether the name of a file belongs there. That is left to the line editor. */
 bool completion_wants_file(const struct words *words);
