@@ -51,7 +51,7 @@ echo ok 1~1 passed, 1 failed status 1
 echo ok 1; echo 1..1; exit 3~1 passed, 1 failed status 1
 echo ok 1; echo 1..1; kill -KILL $$~1 passed, 1 failed status 1
 echo 1..0~0 passed, 1 failed status 1
-echo ok 1; echo "ok 2 # SKIP why"; echo 1..2~1 passed, 0 failed status 0
+echo ok 1; echo ok 2 "#" SKIP why; echo 1..2~1 passed, 0 failed status 0
 END
 tap_same "running no test fails" "$("$TOP_SRCDIR/tests/support/run" "$TOP_BUILDDIR" || echo refused)" \
     $'0 passed, 0 failed\nrefused'
