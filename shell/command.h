@@ -6,9 +6,11 @@
 
 struct command {
     const char *words; /* in upper case, apart by one blank */
-    const char
-        *syntax; /* for HELP, words included. NULL for a row that is not offered: a synonym, a refusal */
-    const char *summary; /* one sentence; NULL if `syntax` is */
+
+    /* For HELP. Both are NULL for a row that is not offered: a synonym, a refusal. */
+    const char *syntax;  /* words included */
+    const char *summary; /* one sentence */
+
     bool ends_with_line;
     bool replays; /* it runs an earlier statement, which is remembered in its place */
 

@@ -9,6 +9,7 @@
 
 #include "shell/command.h"
 #include "shell/format/format.h"
+#include "shell/name.h"
 #include "shell/report.h"
 #include "shell/rows.h"
 #include "shell/scan.h"
@@ -71,39 +72,6 @@ static const struct kind object = {
     "SELECT object_type FROM information_schema.definitions WHERE " OF_OBJECT
 };
 
-static bool needs_quotes(const char *part)
-{
-    if (strspn(part, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") != strlen(part) || scan_name_length(part) == 0)
-        return true;
-    bool reserved = false;
-    const char *keyword;
-    for (int i = 0; (keyword = mx_keyword(i, &reserved)) != NULL; i++) {
-        if (strcmp(keyword, part) == 0)
-            return reserved;
-    }
-    return false;
-}
-
-/* Writes an identifier as SQL needs it, with a NUL, and returns where that is. It takes at most
- * spelling_size bytes. */
-static char *spell(char *place, const char *part)
-{
-    if (!needs_quotes(part))
-        return stpcpy(place, part);
-    *place++ = '"';
-    for (; *part != '\0'; part++) {
-        if (*part == '"')
-            *place++ = '"';
-        *place++ = *part;
-    }
-    return stpcpy(place, "\"");
-}
-
-static size_t spelling_size(const char *part)
-{
-    return 2 * strlen(part) + sizeof "\"\"";
-}
-
 /* Puts the session's defaults before the parts that were written. False if memory ran out. */
 static bool complete_name(const mx_conn *conn, struct name *name, int count)
 {
@@ -112,16 +80,11 @@ static bool complete_name(const mx_conn *conn, struct name *name, int count)
     name->count = count;
     for (int i = 0; i < missing; i++)
         name->parts[i] = strdup(mx_setting(conn, i == 0 ? "CATALOG" : "SCHEMA", NULL));
-    size_t size = 1;
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < missing; i++) {
         if (name->parts[i] == NULL)
             return false;
-        size += spelling_size(name->parts[i]);
     }
-    char *place = malloc(size);
-    name->full = place;
-    for (int i = 0; place != NULL && i < count; i++)
-        place = spell(stpcpy(place, i > 0 ? "." : ""), name->parts[i]);
+    name->full = name_spell((const char *const *)name->parts, count, NAME_QUOTED_IF_NEEDED);
     return name->full != NULL;
 }
 
@@ -293,10 +256,9 @@ static void print_clause(struct output *out, size_t *width, const char *words, c
 
 static void print_column(struct output *out, mx_stmt *stmt, int64_t row)
 {
-    char *name = malloc(spelling_size(text_at(stmt, 0)));
-    if (name != NULL)
-        spell(name, text_at(stmt, 0));
-    const char *shown = name != NULL ? name : text_at(stmt, 0);
+    const char *stored = text_at(stmt, 0);
+    char *name = name_spell(&stored, 1, NAME_QUOTED_IF_NEEDED);
+    const char *shown = name != NULL ? name : stored;
     size_t width = text_width(shown, strlen(shown));
     size_t padding = width < NAME_WIDTH - 1 ? NAME_WIDTH - 1 - width : 0;
     output_printf(out, "  %c %s%*s", row == 0 ? ' ' : ',', shown, (int)padding, "");

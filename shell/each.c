@@ -12,11 +12,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "shell/each_process.h"
 #include "shell/format/format.h"
 #include "shell/interrupt.h"
 #include "shell/log.h"
 #include "shell/prepared.h"
+#include "shell/process.h"
 #include "shell/recall.h"
 #include "shell/report.h"
 #include "shell/rows.h"
@@ -45,7 +45,7 @@ static int feed_command(const struct worker *worker, int file, int *status)
         return ENOMEM;
     if (!output_flush(&row))
         return row.error;
-    return lseek(file, 0, SEEK_SET) < 0 ? errno : each_spawn(worker->command, file, status);
+    return lseek(file, 0, SEEK_SET) < 0 ? errno : process_run(worker->command, file, STDOUT_FILENO, status);
 }
 
 static int run_command(const struct worker *worker, int *status)
@@ -75,7 +75,7 @@ static enum outcome give_back(struct worker *worker, int status)
     if (worker->pause > LONGEST_PAUSE)
         worker->pause = LONGEST_PAUSE;
     if (outcome == OUTCOME_DONE)
-        each_pause(worker->pause);
+        (void)interrupt_await_within(-1, (double)worker->pause / 1000);
     return outcome;
 }
 
@@ -99,7 +99,7 @@ static enum outcome handle_row(struct worker *worker)
 /* The commit is for rows that a join or an outer WHERE discarded after the last one returned. */
 static enum outcome finish(struct worker *worker, int code)
 {
-    if (code == MX_CANCELLED && each_must_stop())
+    if (code == MX_CANCELLED && interrupt_must_stop())
         return OUTCOME_DONE;
     enum outcome outcome = sql_outcome(worker->shell, code);
     if (outcome == OUTCOME_FAILED || end_transaction(worker->shell, "COMMIT WORK") != OUTCOME_DONE)
@@ -110,8 +110,8 @@ static enum outcome finish(struct worker *worker, int code)
 static enum outcome work(struct worker *worker)
 {
     enum outcome outcome = sql_outcome(worker->shell, mx_execute(worker->stmt));
-    each_watch(worker->shell->conn);
-    while (outcome == OUTCOME_DONE && !each_must_stop()) {
+    interrupt_catch_termination();
+    while (outcome == OUTCOME_DONE && !interrupt_must_stop()) {
         int code = mx_fetch(worker->stmt);
         if (code != MX_OK)
             return finish(worker, code);
@@ -152,10 +152,9 @@ static enum outcome run_query(struct shell *shell, const char *text, const char 
     if (outcome == OUTCOME_DONE)
         outcome = check_query(shell, worker.stmt);
     if (outcome == OUTCOME_DONE)
-        outcome = sql_bind_params(shell, worker.stmt);
+        outcome = sql_bind(shell, worker.stmt, NULL);
     if (outcome == OUTCOME_DONE)
         outcome = work(&worker);
-    each_watch(NULL);
     if (mx_free(worker.stmt) < 0) {
         report_conditions(shell);
         outcome = OUTCOME_FAILED;

@@ -1,4 +1,4 @@
-/* The signal handlers, and the two variables that they share with the shell. */
+/* The signal handlers, and the variables that they share with the shell. */
 #include "shell/interrupt.h"
 
 #include <errno.h>
@@ -6,14 +6,17 @@
 #include <signal.h>
 
 static volatile sig_atomic_t pending;
+static volatile sig_atomic_t terminated;
 static mx_conn *_Atomic watched;
 
-static void on_interrupt(int number)
+static void on_stop(int number)
 {
-    (void)number;
     int saved = errno;
     mx_conn *conn = watched;
-    pending = 1;
+    if (number == SIGINT)
+        pending = 1;
+    else
+        terminated = 1;
     if (conn != NULL)
         mx_cancel(conn);
     errno = saved;
@@ -25,19 +28,31 @@ static void on_failed_write(int number)
     (void)number;
 }
 
-/* There is no SA_RESTART, so that Ctrl-C also ends a write to a pipe that nobody reads. */
-static void handle(int number, void (*handler)(int))
+static void handle(int number, void (*handler)(int), int flags)
 {
-    struct sigaction action = { .sa_handler = handler };
+    struct sigaction action = { .sa_handler = handler, .sa_flags = flags };
     sigemptyset(&action.sa_mask);
     sigaction(number, &action, NULL);
 }
 
 void interrupt_install(void)
 {
-    handle(SIGINT, on_interrupt);
-    handle(SIGPIPE, on_failed_write);
-    handle(SIGXFSZ, on_failed_write);
+    /* There is no SA_RESTART, so that Ctrl-C also ends a write to a pipe that nobody reads. */
+    handle(SIGINT, on_stop, 0);
+    handle(SIGPIPE, on_failed_write, 0);
+    handle(SIGXFSZ, on_failed_write, 0);
+    /* If our parent left it ignored, a command's exit status would be thrown away. */
+    handle(SIGCHLD, SIG_DFL, 0);
+}
+
+void interrupt_catch_termination(void)
+{
+    handle(SIGTERM, on_stop, SA_RESTART);
+}
+
+bool interrupt_must_stop(void)
+{
+    return terminated != 0 || pending != 0;
 }
 
 void interrupt_watch(mx_conn *conn)
@@ -64,7 +79,7 @@ static int await(int descriptor, int (*other_pending)(void), const struct timesp
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &before);
     int ready = -1;
-    if (!interrupt_pending() && (other_pending == NULL || other_pending() == 0)) {
+    if (!interrupt_must_stop() && (other_pending == NULL || other_pending() == 0)) {
         struct pollfd wanted = { .fd = descriptor, .events = POLLIN };
         ready = ppoll(&wanted, 1, limit, &before);
         if (ready < 0 && errno != EINTR)

@@ -13,6 +13,10 @@ void interrupt_watch(mx_conn *conn);
 bool interrupt_pending(void);
 void interrupt_clear(void);
 
+/* For a worker: from here on SIGTERM cancels the connection too, and sets a flag of its own. */
+void interrupt_catch_termination(void);
+bool interrupt_must_stop(void); /* either flag is set */
+
 /* Sleeps until a read of `descriptor` will not block (true) or a signal comes (false). It misses none that
  * came just before: neither ours, nor one that `other_pending`, which may be NULL, tells of. */
 bool interrupt_await_input(int descriptor, int (*other_pending)(void));

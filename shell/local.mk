@@ -7,17 +7,18 @@ mxci_SOURCES = \
 	shell/command.c shell/command.h \
 	shell/describe.c shell/describe.h \
 	shell/each.c shell/each.h \
-	shell/each_process.c shell/each_process.h \
 	shell/environment.c shell/environment.h \
 	shell/help.c shell/help.h \
 	shell/interrupt.c shell/interrupt.h \
 	shell/log.c shell/log.h \
 	shell/main.c \
+	shell/name.c shell/name.h \
 	shell/obey.c shell/obey.h \
 	shell/options.c shell/options.h \
 	shell/output.c shell/output.h \
 	shell/params.c shell/params.h \
 	shell/prepared.c shell/prepared.h \
+	shell/process.c shell/process.h \
 	shell/progress.c shell/progress.h \
 	shell/reader.c shell/reader.h \
 	shell/recall.c shell/recall.h \
@@ -50,6 +51,7 @@ mxci_SOURCES = \
 	shell/format/mxci.c \
 	shell/format/tsv.c \
 	shell/import/base.c shell/import/base.h \
+	shell/import/command.c \
 	shell/import/date.c \
 	shell/import/dialect.c shell/import/dialect.h \
 	shell/import/import.c shell/import/import.h \
@@ -57,10 +59,11 @@ mxci_SOURCES = \
 	shell/import/json.c \
 	shell/import/load.c shell/import/load.h \
 	shell/import/number.c \
-	shell/import/options.c \
+	shell/import/options.c shell/import/options.h \
 	shell/import/record.c shell/import/record.h \
 	shell/import/table.c shell/import/table.h \
 	shell/import/value.c shell/import/value.h \
+	shell/terminal/fix.c shell/terminal/fix.h \
 	shell/terminal/history.c shell/terminal/history.h \
 	shell/terminal/leave.c \
 	shell/terminal/terminal.c shell/terminal/terminal.h

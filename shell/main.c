@@ -44,12 +44,33 @@ static bool open_source(struct shell *shell, const struct call *call, struct sou
     return error == 0;
 }
 
-/* Only a session has a source. */
+/* `source` is NULL unless the task reads statements. */
+static enum exit_status run_task(struct shell *shell, const struct call *call, struct source *source)
+{
+    switch (call->task) {
+    case TASK_DUMP:
+        return dump_run(shell);
+    case TASK_BACKUP:
+        return care_backup(shell, call->operand);
+    case TASK_CHECK:
+        return care_check(shell);
+    case TASK_IMPORT:
+        return import_task(shell, &call->import);
+    default:
+        return call->each != NULL ? each_run(shell, call->operand, call->each) : session_run(shell, source);
+    }
+}
+
+/* A misspelt directory must not be dumped or backed up as an empty database. */
+static bool only_reads(enum task task)
+{
+    return task == TASK_DUMP || task == TASK_BACKUP || task == TASK_CHECK;
+}
+
 static enum exit_status run_on_database(struct shell *shell, const struct call *call, struct source *source)
 {
     enum exit_status status = EXIT_WRONG_CALL;
-    bool creates = call->task != TASK_BACKUP && call->task != TASK_CHECK;
-    int opening = (creates ? mx_open : mx_open_existing)(call->directory, NULL, &shell->conn);
+    int opening = (only_reads(call->task) ? mx_open_existing : mx_open)(call->directory, NULL, &shell->conn);
     if (opening == MX_DAMAGED && call->task == TASK_CHECK)
         status = EXIT_FAILED;
     if (opening == MX_OK) {
@@ -57,16 +78,7 @@ static enum exit_status run_on_database(struct shell *shell, const struct call *
         care_show_progress(shell);
         interrupt_watch(shell->conn);
         interrupt_install();
-        if (call->each != NULL)
-            status = each_run(shell, call->operand, call->each);
-        else if (call->task == TASK_BACKUP)
-            status = care_backup(shell, call->operand);
-        else if (call->task == TASK_CHECK)
-            status = care_check(shell);
-        else if (call->task == TASK_IMPORT)
-            status = import_task(shell, &call->import);
-        else
-            status = source == NULL ? dump_run(shell) : session_run(shell, source);
+        status = run_task(shell, call, source);
         interrupt_watch(NULL);
     } else if (shell->conn != NULL) {
         report_conditions(shell);
@@ -94,10 +106,7 @@ static enum exit_status run(struct shell *shell, int argc, char **argv)
             output_printf(&shell->out, "mxci (mxengine) %s\n", mx_version());
         return output_flush(&shell->out) ? EXIT_OK : EXIT_FAILED;
     }
-    if (call.task == TASK_DUMP)
-        return dump_finds_directory(shell, call.directory) ? run_on_database(shell, &call, NULL)
-                                                           : EXIT_WRONG_CALL;
-    if (call.task == TASK_BACKUP || call.task == TASK_CHECK || call.task == TASK_IMPORT)
+    if (only_reads(call.task) || call.task == TASK_IMPORT)
         return run_on_database(shell, &call, NULL);
     struct source source;
     if (!open_source(shell, &call, &source))

@@ -5,12 +5,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "shell/log.h"
 #include "shell/report.h"
 #include "shell/session.h"
 #include "shell/source.h"
+#include "shell/text.h"
 
 enum {
     DEEPEST_NESTING = 32,
@@ -36,8 +38,7 @@ static off_t find_section(FILE *file, const char *name, struct source *source)
     char line[HEADER_SIZE];
     off_t start = -1;
     for (unsigned long number = 1; read_line_start(file, line); number++) {
-        bool marked = strncmp(line, SOURCE_MARK, strlen(SOURCE_MARK)) == 0;
-        struct scan scan = { .next = line + (marked ? strlen(SOURCE_MARK) : 0) };
+        struct scan scan = { .next = text_skip_marks(line) };
         bool is_header = scan_words(&scan, "?SECTION");
         if (start >= 0 && is_header)
             break;
@@ -54,7 +55,13 @@ static off_t find_section(FILE *file, const char *name, struct source *source)
 
 static bool select_section(struct shell *shell, struct source *source, const char *name)
 {
-    FILE *file = lseek(source->descriptor, 0, SEEK_CUR) < 0 ? NULL : fopen(source->name, "re");
+    struct stat about;
+    if (fstat(source->descriptor, &about) == 0 && !S_ISREG(about.st_mode)) {
+        report_error(shell, ERROR_CANNOT_READ, "Cannot look for a section in %s: It is not a regular file.",
+                     source->name);
+        return false;
+    }
+    FILE *file = fopen(source->name, "re");
     off_t start = file != NULL ? find_section(file, name, source) : -1;
     bool failed =
         file == NULL || ferror(file) != 0 || (start >= 0 && lseek(source->descriptor, start, SEEK_SET) < 0);

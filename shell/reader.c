@@ -14,11 +14,6 @@
 #include "shell/source.h"
 #include "shell/text.h"
 
-/* The engine's own limit. Without it, one unclosed quote would draw a whole script into memory. */
-enum {
-    LONGEST_STATEMENT_MIB = 64
-};
-
 static const char *prompt(const struct reader *reader)
 {
     return reader->line_start == 0 ? ">>" : "+>";
@@ -46,18 +41,20 @@ static enum read_status fail(const struct reader *reader, int number, const char
     return READ_FAILED;
 }
 
-/* Any statement may follow a byte-order mark, as when scripts are joined by cat. */
-static void drop_mark(struct reader *reader)
+/* Any statement may follow byte-order marks, as when scripts are joined by cat. None may be left for a later
+ * piece to drop, which would move the lines that have been read. */
+static void drop_marks(struct reader *reader)
 {
-    size_t size = strlen(SOURCE_MARK);
-    if (strncmp(reader->text, SOURCE_MARK, size) != 0)
+    size_t size = (size_t)(text_skip_marks(reader->text) - reader->text);
+    if (size == 0)
         return;
     reader->length -= size;
     memmove(reader->text, reader->text + size, reader->length + 1);
     reader->split = (mx_split){ 0 };
 }
 
-/* Leaves room for a NUL. Returns 0 or an errno value. */
+/* Leaves room for a NUL. Returns 0 or an errno value. Without the limit, one unclosed quote would draw a
+ * whole script into memory. */
 static int append(struct reader *reader, const char *piece, size_t length)
 {
     size_t needed = reader->length + length;
@@ -73,7 +70,7 @@ static int append(struct reader *reader, const char *piece, size_t length)
     memcpy(reader->text + reader->length, piece, length);
     reader->length = needed;
     reader->text[needed] = '\0';
-    drop_mark(reader);
+    drop_marks(reader);
     reader->state = mx_split_statement(reader->text, reader->length, &reader->split);
     return 0;
 }

@@ -5,6 +5,8 @@
 #include "shell/report.h"
 
 #include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "shell/format/format.h"
@@ -194,13 +196,39 @@ void report_conditions(struct shell *shell)
     }
 }
 
+/* A message may quote a word of any length. The reason comes last, so it is the middle that is left out. */
+static void print_message(struct output *err, const char *text, size_t length)
+{
+    size_t rest = 0;
+    if (length > 2 * (size_t)SHOWN_BEFORE) {
+        const struct statement whole = { .text = text, .length = length };
+        output_write(err, text, character_at(&whole, SHOWN_BEFORE));
+        output_text(err, CUT);
+        rest = character_at(&whole, length - SHOWN_BEFORE);
+    }
+    output_write(err, text + rest, length - rest);
+}
+
+__attribute__((format(printf, 4, 0))) static void report(struct shell *shell, int code, unsigned long line,
+                                                         const char *format, va_list arguments)
+{
+    char *text;
+    int length = vasprintf(&text, format, arguments);
+    begin_condition(shell, code);
+    if (length >= 0) {
+        print_message(&shell->err, text, (size_t)length);
+        free(text);
+    } else {
+        output_text(&shell->err, mx_error_summary(code, NULL, NULL));
+    }
+    end_message(shell, line);
+}
+
 void report_error(struct shell *shell, int number, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    begin_condition(shell, -number);
-    output_vprintf(&shell->err, format, arguments);
-    end_message(shell, line_at(shell->statement, 0));
+    report(shell, -number, line_at(shell->statement, 0), format, arguments);
     va_end(arguments);
 }
 
@@ -210,9 +238,7 @@ void report_warning(struct shell *shell, int number, const char *format, ...)
         return;
     va_list arguments;
     va_start(arguments, format);
-    begin_condition(shell, number);
-    output_vprintf(&shell->err, format, arguments);
-    end_message(shell, line_at(shell->statement, 0));
+    report(shell, number, line_at(shell->statement, 0), format, arguments);
     va_end(arguments);
 }
 
@@ -220,9 +246,7 @@ void report_error_at(struct shell *shell, unsigned long line, int number, const 
 {
     va_list arguments;
     va_start(arguments, format);
-    begin_condition(shell, -number);
-    output_vprintf(&shell->err, format, arguments);
-    end_message(shell, line);
+    report(shell, -number, line, format, arguments);
     va_end(arguments);
 }
 

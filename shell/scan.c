@@ -38,7 +38,7 @@ bool scan_words(struct scan *scan, const char *words)
     const char *text = scan->next;
     while (words[0] != '\0') {
         size_t length = strcspn(words, " ");
-        if (strncasecmp(text, words, length) != 0)
+        if (length == 0 || strncasecmp(text, words, length) != 0)
             return false;
         if (scan_is_word_byte(words[length - 1]) && scan_is_word_byte(text[length]))
             return false;
@@ -164,6 +164,12 @@ char *scan_need_name(struct scan *scan)
     for (char *byte = name; regular && byte != NULL && *byte != '\0'; byte++)
         *byte = (char)toupper((unsigned char)*byte);
     return name;
+}
+
+char *scan_need_word(struct scan *scan, const char *wanted)
+{
+    const char *text = scan->next;
+    return take(scan, is_quote(text[0]) ? quoted_length(text) : strcspn(text, TEXT_BLANKS ";"), wanted);
 }
 
 char *scan_need_path(struct scan *scan)

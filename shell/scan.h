@@ -35,6 +35,9 @@ bool scan_need_switch(struct scan *scan, bool *on);      /* ON or OFF, and then 
 /* An identifier as SQL stores it: in upper case unless it is in double quotes. */
 char *scan_need_name(struct scan *scan);
 
+/* What is in quotes, or else all up to a blank or a semicolon. */
+char *scan_need_word(struct scan *scan, const char *wanted);
+
 /* A file name, bare or in quotes. A bare one may start with ~ for the home directory. */
 char *scan_need_path(struct scan *scan);
 

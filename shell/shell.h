@@ -41,6 +41,7 @@ struct statement {
 };
 
 enum {
+    LONGEST_STATEMENT_MIB = 64, /* the engine's own limit */
     RECALL_SIZE = 50
 };
 

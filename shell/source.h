@@ -6,8 +6,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#define SOURCE_MARK "\xEF\xBB\xBF" /* the byte-order mark of UTF-8 */
-
 enum source_status {
     SOURCE_READY,
     SOURCE_END,

@@ -70,11 +70,6 @@ enum outcome sql_bind(struct shell *shell, mx_stmt *stmt, const struct sql_argum
     return outcome;
 }
 
-enum outcome sql_bind_params(struct shell *shell, mx_stmt *stmt)
-{
-    return sql_bind(shell, stmt, NULL);
-}
-
 /* NULL for a statement whose status line has no count. */
 static const char *counted_verb(enum mx_statement_kind kind)
 {
@@ -141,7 +136,7 @@ enum outcome sql_run(struct shell *shell)
     mx_stmt *stmt;
     enum outcome outcome = sql_prepare(shell, 0, &stmt);
     if (outcome == OUTCOME_DONE)
-        outcome = sql_bind_params(shell, stmt);
+        outcome = sql_bind(shell, stmt, NULL);
     if (outcome == OUTCOME_DONE)
         outcome = sql_execute(shell, stmt);
     if (mx_free(stmt) < 0) {

@@ -20,10 +20,7 @@ enum outcome sql_run(struct shell *shell);
 /* Reports what the connection's last call has to say, and gives the outcome that its SQLCODE stands for. */
 enum outcome sql_outcome(struct shell *shell, int code);
 
-/* Gives the statement the values of the shell's parameters. */
-enum outcome sql_bind_params(struct shell *shell, mx_stmt *stmt);
-
-/* The steps of sql_run, for a statement that outlives its command. */
+/* The steps of sql_run, for a statement that outlives its command. `arguments` may be NULL. */
 enum outcome sql_prepare(struct shell *shell, unsigned flags, mx_stmt **stmt);
 enum outcome sql_bind(struct shell *shell, mx_stmt *stmt, const struct sql_arguments *arguments);
 enum outcome sql_execute(struct shell *shell, mx_stmt *stmt);

@@ -3,8 +3,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +11,7 @@
 
 #include "shell/command.h"
 #include "shell/interrupt.h"
+#include "shell/process.h"
 #include "shell/report.h"
 #include "shell/scan.h"
 #include "shell/source.h"
@@ -27,29 +26,21 @@ static bool script_is_standard_input(const struct shell *shell)
 }
 
 /* Returns 0 or an errno value. */
-static int start(struct shell *shell, const char *line, pid_t *child)
+static int run_process(struct shell *shell, const char *line, int *status)
 {
-    posix_spawn_file_actions_t actions;
-    int error = posix_spawn_file_actions_init(&actions);
-    if (error != 0)
-        return error;
-    error = posix_spawn_file_actions_adddup2(&actions, command_output(shell)->descriptor, STDOUT_FILENO);
-    if (error == 0 && script_is_standard_input(shell))
-        error = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    char *arguments[] = { "sh", "-c", (char *)line, NULL };
-    if (error == 0)
-        error = posix_spawn(child, "/bin/sh", &actions, NULL, arguments, environ);
-    posix_spawn_file_actions_destroy(&actions);
+    int input = script_is_standard_input(shell) ? open("/dev/null", O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
+    if (input < 0)
+        return errno;
+    int error = process_run(line, input, command_output(shell)->descriptor, status);
+    if (input != STDIN_FILENO)
+        (void)close(input);
     return error;
 }
 
 static enum outcome run(struct shell *shell, const char *line)
 {
-    pid_t child;
     int status = 0;
-    int error = start(shell, line, &child);
-    while (error == 0 && waitpid(child, &status, 0) < 0)
-        error = errno == EINTR ? 0 : errno;
+    int error = run_process(shell, line, &status);
     /* At a terminal, a Ctrl-C that the program lived through was meant for the program. */
     if (shell->source->interactive && !WIFSIGNALED(status))
         interrupt_clear();

@@ -4,6 +4,15 @@
 #include <string.h>
 #include <wchar.h>
 
+bool text_has_control(const char *text, size_t length)
+{
+    for (size_t i = 0; i < length; i++) {
+        if (text_control_size(text + i, length - i) > 0)
+            return true;
+    }
+    return false;
+}
+
 size_t text_characters(const char *text, size_t length)
 {
     size_t count = 0;
@@ -67,6 +76,14 @@ size_t text_count_lines(const char *text, size_t length)
     for (size_t i = 0; i < length; i++)
         count += text[i] == '\n';
     return count;
+}
+
+const char *text_skip_marks(const char *text)
+{
+    size_t size = strlen(TEXT_BYTE_ORDER_MARK);
+    while (strncmp(text, TEXT_BYTE_ORDER_MARK, size) == 0)
+        text += size;
+    return text;
 }
 
 /* Some spreadsheets drop leading blanks, and some take the full-width signs for these. */

@@ -1,4 +1,4 @@
-/* Measuring UTF-8 text. */
+/* Measuring UTF-8 text, and telling what is in it. */
 #ifndef SHELL_TEXT_H
 #define SHELL_TEXT_H
 
@@ -20,6 +20,8 @@ static inline size_t text_control_size(const char *text, size_t length)
     return first == 0xC2 && length > 1 && ((unsigned char)text[1] & 0xE0) == 0x80 ? 2 : 0;
 }
 
+bool text_has_control(const char *text, size_t length);
+
 size_t text_characters(const char *text, size_t length);
 
 /* The columns that it takes on a terminal. A control character or a stray byte takes one. */
@@ -34,6 +36,9 @@ size_t text_trim(const char *text, size_t length, const char *set);
 size_t text_count_lines(const char *text, size_t length); /* the line ends in it */
 
 #define TEXT_BLANKS " \t\n\v\f\r"
+#define TEXT_BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+const char *text_skip_marks(const char *text); /* past any byte-order marks at its start */
 
 /* Whether a spreadsheet would take the text for a formula or a number unless an apostrophe is put before it.
  * Apostrophes that it starts with do not count, so that an import can always drop exactly one. */

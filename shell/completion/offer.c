@@ -9,6 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "shell/name.h"
 #include "shell/text.h"
 
 /* Takes over the text. */
@@ -59,34 +60,10 @@ void offer_keywords(struct offers *offers, const char *list)
     }
 }
 
-static bool needs_quotes(const char *name)
-{
-    size_t length = strlen(name);
-    return !isupper((unsigned char)name[0]) ||
-           strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") != length ||
-           word_is_reserved(&(struct word){ WORD_NAME, name, length });
-}
-
 /* NULL also for a name with a control character, which has no place in a line. */
 static char *quote(const char *name)
 {
-    size_t size = strlen(name);
-    char *quoted = malloc(2 * size + sizeof "\"\"");
-    if (quoted == NULL)
-        return NULL;
-    size_t length = 0;
-    quoted[length++] = '"';
-    for (size_t i = 0; i < size; i++) {
-        if (text_control_size(name + i, size - i) > 0) {
-            free(quoted);
-            return NULL;
-        }
-        if (name[i] == '"')
-            quoted[length++] = '"';
-        quoted[length++] = name[i];
-    }
-    memcpy(quoted + length, "\"", sizeof "\"");
-    return quoted;
+    return text_has_control(name, strlen(name)) ? NULL : name_spell(&name, 1, NAME_QUOTED);
 }
 
 static void offer_name(struct offers *offers, const char *name)
@@ -99,7 +76,7 @@ static void offer_name(struct offers *offers, const char *name)
         else
             free(quoted);
     } else if (strncasecmp(name, typed->text, typed->length) == 0) {
-        if (needs_quotes(name))
+        if (name_needs_quotes(name))
             keep(offers, quote(name));
         else
             offer_in_case(offers, name, strlen(name), true);

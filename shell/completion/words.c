@@ -6,12 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "mxengine.h"
-
-static bool is_name_byte(char byte)
-{
-    return isalnum((unsigned char)byte) || byte == '_' || (unsigned char)byte >= 0x80;
-}
+#include "shell/scan.h"
 
 /* Text that is not closed runs to the end and takes in the NUL, so that a cursor there is inside it. */
 static size_t quoted_length(const char *text)
@@ -41,7 +36,7 @@ static struct word read_word(const char *text)
     if (text[0] == '\'' || text[0] == '"')
         return (struct word){ text[0] == '"' ? WORD_QUOTED_NAME : WORD_LITERAL, text, quoted_length(text) };
     size_t length = 0;
-    while (is_name_byte(text[length]))
+    while (scan_is_word_byte(text[length]))
         length++;
     if (length == 0)
         return (struct word){ WORD_SYMBOL, text, 1 };

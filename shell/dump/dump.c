@@ -8,22 +8,20 @@
  */
 #include "shell/dump/dump.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "shell/dump/literal.h"
 #include "shell/interrupt.h"
+#include "shell/name.h"
 #include "shell/report.h"
 
 enum {
     NO_SUCH_COLUMN = -4001,
     OVERFLOWED = 8553,
-    BATCH_BYTES = 32 * 1024,   /* an INSERT ends with the row that makes it this long */
-    LONGEST_STATEMENT_MIB = 64 /* that the engine reads */
+    BATCH_BYTES = 32 * 1024 /* an INSERT ends with the row that makes it this long */
 };
 
 /* The columns of the queries below. All that name a table begin alike. */
@@ -113,25 +111,9 @@ static bool read_texts(struct dump *dump, const struct cursor *cursor, int count
     return true;
 }
 
-/* The whole name in quotes, which the caller frees; NULL if memory is short. */
 static char *table_name(const char *const *parts)
 {
-    size_t size = 0;
-    for (int i = COLUMN_CATALOG; i <= COLUMN_OBJECT; i++)
-        size += 2 * strlen(parts[i]) + strlen("\"\".");
-    char *name = malloc(size);
-    char *end = name;
-    for (int i = COLUMN_CATALOG; name != NULL && i <= COLUMN_OBJECT; i++) {
-        *end++ = '"';
-        for (const char *at = parts[i]; *at != '\0'; at++) {
-            if (*at == '"')
-                *end++ = '"';
-            *end++ = *at;
-        }
-        *end++ = '"';
-        *end++ = i < COLUMN_OBJECT ? '.' : '\0';
-    }
-    return name;
+    return name_spell(parts, COLUMN_OBJECT + 1, NAME_QUOTED);
 }
 
 static void begin_insert(struct dump *dump, const char *table, mx_stmt *rows)
@@ -332,16 +314,6 @@ static bool write_script(struct dump *dump)
     (void)mx_free(definitions.stmt);
     (void)mx_free(subscriptions.stmt);
     return done;
-}
-
-bool dump_finds_directory(struct shell *shell, const char *directory)
-{
-    if (directory == NULL)
-        directory = getenv("MX_DATABASE");
-    if (directory == NULL || directory[0] == '\0' || access(directory, F_OK) == 0)
-        return true;
-    report_error(shell, ERROR_IO, "Cannot dump %s: %s.", directory, strerror(errno));
-    return false;
 }
 
 enum exit_status dump_run(struct shell *shell)

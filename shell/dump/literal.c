@@ -48,9 +48,7 @@ void dump_put_name(struct dump_text *text, const char *name)
 
 static void put_string(struct dump_text *text, const char *bytes, size_t length)
 {
-    bool has_control = false;
-    for (size_t i = 0; i < length && !has_control; i++)
-        has_control = text_control_size(bytes + i, length - i) > 0;
+    bool has_control = text_has_control(bytes, length);
     if (has_control)
         dump_put(text, "U&");
     put_quoted(text, '\'', has_control, bytes, length);

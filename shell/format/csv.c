@@ -8,8 +8,6 @@
 
 #include "shell/text.h"
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
 /* Prints a field that is not NULL. `column` is NULL for a heading. */
 typedef void field_printer(struct output *out, const struct column *column, const char *text, size_t length);
 
@@ -93,7 +91,7 @@ static void print_record(struct output *out, struct result *result)
 static bool begin_sheet(struct output *out, struct result *result)
 {
     if (!out->terminal && !out->used && !result->no_header)
-        output_text(out, BYTE_ORDER_MARK);
+        output_text(out, TEXT_BYTE_ORDER_MARK);
     print_names(out, result, print_cell);
     return true;
 }

@@ -6,19 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "shell/name.h"
 #include "shell/text.h"
-
-/* Whether the name could have been written without quotes. */
-static bool is_regular(const char *name)
-{
-    return !isdigit((unsigned char)name[0]) &&
-           name[strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")] == '\0';
-}
 
 static char *plain_key(const char *name)
 {
     char *key = strdup(name);
-    if (key != NULL && is_regular(name)) {
+    if (key != NULL && name_is_regular(name)) {
         for (char *letter = key; *letter != '\0'; letter++)
             *letter = (char)tolower((unsigned char)*letter);
     }

@@ -9,8 +9,14 @@ enum {
     ERROR_COLUMN_TWICE = 4022,
     ERROR_FIELD_COUNT = 4023,
     ERROR_BAD_TEXT = 8413,
-    ERROR_BAD_DATETIME = 8415,
-    IMPORT_RECORD_LIMIT = 256 * 1024 * 1024
+    ERROR_BAD_DATETIME = 8415
+};
+
+enum {
+    IMPORT_RECORD_MIB = 256, /* the engine's longest row, in hexadecimal */
+    IMPORT_RECORD_BYTES = IMPORT_RECORD_MIB * 1024 * 1024,
+    IMPORT_MOST_FIELDS = 65536,
+    IMPORT_DEEPEST_JSON = 10000
 };
 
 /* Whatever returns false has filled this in, unless it has only come to the end of the input. */

@@ -10,10 +10,13 @@
 
 #include "shell/interrupt.h"
 #include "shell/report.h"
+#include "shell/text.h"
 
 enum {
     BLOCK_SIZE = 64 * 1024,
-    GROWTH = 4 /* the most bytes of UTF-8 that a byte can become */
+    GROWTH = 12, /* the most bytes of UTF-8 that a byte can become, as one of TSCII does */
+    GROWTH_OF_1252 = 3,
+    HELD_BACK = 64 /* room for what a converter has kept from earlier bytes */
 };
 
 static bool refuse_encoding(struct input *input, const char *complaint)
@@ -33,15 +36,19 @@ static bool open_converter(struct input *input, const char *name, enum input_enc
     return true;
 }
 
-/* Leaves in `from` what is no whole character. */
+/* Leaves in `from` what is no whole character. A converter may hold a letter back, to see if an accent
+ * follows; at the end of the input it must give that up. */
 static bool convert(struct input *input, struct span *from, struct bytes *to)
 {
-    if (!bytes_reserve(to, GROWTH * from->length, input->fault))
+    size_t growth = input->encoding == INPUT_WINDOWS_1252 ? GROWTH_OF_1252 : GROWTH;
+    if (!bytes_reserve(to, growth * from->length + HELD_BACK, input->fault))
         return false;
     char *in = (char *)from->text;
     char *out = to->data + to->length;
     size_t room = to->capacity - to->length;
     (void)iconv(input->converter, &in, &from->length, &out, &room);
+    if (input->at_end && from->length == 0)
+        (void)iconv(input->converter, NULL, NULL, &out, &room);
     from->text = in;
     to->length = (size_t)(out - to->data);
     return true;
@@ -159,7 +166,7 @@ bool input_start(struct input *input)
             return false;
     }
     while (input->text.length - input->next >= 3 &&
-           memcmp(input->text.data + input->next, "\uFEFF", 3) == 0) {
+           memcmp(input->text.data + input->next, TEXT_BYTE_ORDER_MARK, 3) == 0) {
         input->next += 3;
         input->marked = true;
         if (input->encoding == INPUT_ASCII_SO_FAR)
@@ -183,9 +190,16 @@ static bool is_ascii(struct span line)
     return all < 0x80;
 }
 
+/* mbsnrtowcs would stop at a NUL, and accept a character that is cut short. */
 static bool is_utf8(struct span line)
 {
-    return mbsnrtowcs(NULL, &line.text, line.length, 0, &(mbstate_t){ 0 }) != (size_t)-1;
+    for (size_t i = 0, size; i < line.length; i += size) {
+        size = (unsigned char)line.text[i] < 0x80 ? 1
+                                                  : mbrlen(line.text + i, line.length - i, &(mbstate_t){ 0 });
+        if (size > line.length - i)
+            return false;
+    }
+    return true;
 }
 
 static bool decode_line(struct input *input, struct span *line)
@@ -211,6 +225,12 @@ static bool decode_line(struct input *input, struct span *line)
     return true;
 }
 
+static bool check_length(struct input *input, size_t length)
+{
+    return length <= IMPORT_RECORD_BYTES ||
+           fault_set(input->fault, ERROR_LIMIT, "The line is longer than %d MiB.", IMPORT_RECORD_MIB);
+}
+
 static bool extend_line(struct input *input)
 {
     if (is_stuck(input))
@@ -219,9 +239,7 @@ static bool extend_line(struct input *input)
     if (input->next > 0)
         memmove(input->text.data, input->text.data + input->next, input->text.length);
     input->next = 0;
-    if (input->text.length > IMPORT_RECORD_LIMIT)
-        return fault_set(input->fault, ERROR_LIMIT, "The line is longer than 256 MiB.");
-    return read_more(input);
+    return check_length(input, input->text.length) && read_more(input);
 }
 
 bool input_line(struct input *input, struct span *line)
@@ -238,7 +256,7 @@ bool input_line(struct input *input, struct span *line)
             return false;
     }
     input->next += line->length;
-    return line->length > 0 && decode_line(input, line);
+    return line->length > 0 && decode_line(input, line) && check_length(input, line->length);
 }
 
 void input_free(struct input *input)

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <yajl/yajl_parse.h>
 
+#include "shell/report.h"
+
 /* Nothing decodes to more than it was, so the store has room for all of a line's text and does not move. */
 static struct span keep(struct records *records, const void *text, size_t length)
 {
@@ -59,6 +61,9 @@ static int on_key(void *context, const unsigned char *text, size_t length)
 static int on_object(void *context)
 {
     struct records *records = context;
+    if (records->json_depth == IMPORT_DEEPEST_JSON)
+        return fault_set(records->input.fault, ERROR_LIMIT, "The JSON is nested more than %d deep.",
+                         IMPORT_DEEPEST_JSON);
     if (records->json_depth++ == 1)
         records->json_nested = yajl_get_bytes_consumed(records->json) - 1;
     return !records->complete || refuse_shape(records);
@@ -75,10 +80,11 @@ static int on_end(void *context)
 {
     struct records *records = context;
     records->complete = --records->json_depth == 0;
+    records->json_end = yajl_get_bytes_consumed(records->json);
     if (records->json_depth != 1)
         return true;
     return add(records, FIELD_TEXT, records->json_line.text + records->json_nested,
-               yajl_get_bytes_consumed(records->json) - records->json_nested);
+               records->json_end - records->json_nested);
 }
 
 static const yajl_callbacks callbacks = {
@@ -144,6 +150,8 @@ bool records_parse_json(struct records *records, struct span line)
     yajl_status status = yajl_parse(records->json, (const unsigned char *)line.text, line.length);
     if (status != yajl_status_ok)
         return status == yajl_status_error && refuse_syntax(records);
+    /* YAJL keeps an unfinished token for the next line, and says nothing of it. */
     line = span_trim(line);
-    return (records->complete && line.text[line.length - 1] == '}') || refuse_shape(records);
+    return (records->complete && records->json_line.text + records->json_end == line.text + line.length) ||
+           refuse_shape(records);
 }

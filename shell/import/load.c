@@ -165,9 +165,10 @@ static bool has_same_keys(const struct load *load)
         return false;
     for (size_t i = 0; i < load->width; i++) {
         struct span key = load->records.fields[i].key;
-        if (strlen(kept) != key.length || memcmp(kept, key.text, key.length) != 0)
+        if (memcmp(kept, &key.length, sizeof key.length) != 0 ||
+            memcmp(kept + sizeof key.length, key.text, key.length) != 0)
             return false;
-        kept += key.length + 1;
+        kept += sizeof key.length + key.length;
     }
     return true;
 }
@@ -179,8 +180,8 @@ static bool match_keys(struct load *load)
     load->keys.length = 0;
     for (size_t i = 0; i < load->records.count; i++) {
         struct span key = load->records.fields[i].key;
-        if (!bytes_append(&load->keys, key.text, key.length, &load->fault) ||
-            !bytes_append(&load->keys, "", 1, &load->fault))
+        if (!bytes_append(&load->keys, &key.length, sizeof key.length, &load->fault) ||
+            !bytes_append(&load->keys, key.text, key.length, &load->fault))
             return false;
     }
     return match_names(load);

@@ -23,7 +23,7 @@ struct load {
     int *given; /* the same, without those two */
     size_t given_count;
     mx_stmt *insert;
-    struct bytes keys; /* of the JSON object that these were made for */
+    struct bytes keys; /* of the JSON object that these were made for, each after its length */
     unsigned long header_line;
     bool surveyed;
     off_t origin; /* where the input starts in its file */

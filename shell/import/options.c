@@ -1,20 +1,10 @@
-/* The options of an import, and reading them from an IMPORT command. */
-#include "shell/import/import.h"
+/* The table of an import's options. */
+#include "shell/import/options.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "shell/import/table.h"
-#include "shell/report.h"
-#include "shell/text.h"
-
-struct import_option {
-    const char *name;
-    const char *word;  /* in IMPORT */
-    const char *takes; /* NULL if it has no value */
-    bool (*apply)(struct import_request *request, const char *value);
-};
 
 /* Counted from 1; 0 if the value is none of them. */
 static int choice(const char *value, const char *const *names)
@@ -28,7 +18,7 @@ static int choice(const char *value, const char *const *names)
 
 static bool apply_table(struct import_request *request, const char *value)
 {
-    size_t length = import_target_length(value);
+    size_t length = table_target_length(value);
     request->table = value;
     return length > 0 && value[length] == '\0';
 }
@@ -113,7 +103,7 @@ static const struct import_option options[] = {
     { "--continuous", "CONTINUOUS", NULL, apply_continuous },
 };
 
-static const struct import_option *find_option(const char *name)
+const struct import_option *import_find_option(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(options); i++) {
         if (strcmp(name, options[i].name) == 0 || strcasecmp(name, options[i].word) == 0)
@@ -124,101 +114,11 @@ static const struct import_option *find_option(const char *name)
 
 const char *import_set_option(struct import_request *request, const char *name, const char *value)
 {
-    const struct import_option *option = find_option(name);
+    const struct import_option *option = import_find_option(name);
     return option->apply(request, value) ? NULL : option->takes;
 }
 
 const char *import_spelling(const struct import_request *request, const char *name)
 {
-    return request->is_command ? find_option(name)->word : name;
-}
-
-/* ---- The command ---- */
-
-struct words {
-    const char *rest;
-    char *copies; /* room for every word that is left */
-};
-
-static bool at_end(struct words *words)
-{
-    mx_split split = { 0 };
-    size_t length = strlen(words->rest);
-    words->rest += mx_split_statement(words->rest, length, &split) == MX_SPLIT_EMPTY ? length : split.start;
-    return words->rest[0] == '\0' || words->rest[0] == ';';
-}
-
-static const char *take(struct words *words, size_t length)
-{
-    char *copy = words->copies;
-    memcpy(copy, words->rest, length);
-    copy[length] = '\0';
-    words->copies += length + 1;
-    words->rest += length;
-    return copy;
-}
-
-/* A bare word or an SQL string; NULL if there is none. */
-static const char *next_word(struct words *words)
-{
-    if (at_end(words))
-        return NULL;
-    char quote = words->rest[0];
-    if (quote != '\'' && quote != '"')
-        return take(words, strcspn(words->rest, TEXT_BLANKS ";"));
-    const char *word = words->copies;
-    for (words->rest++; words->rest[0] != '\0'; words->rest++) {
-        if (words->rest[0] == quote && *++words->rest != quote)
-            break;
-        *words->copies++ = words->rest[0];
-    }
-    *words->copies++ = '\0';
-    return word;
-}
-
-static bool parse_option(struct shell *shell, struct words *words, struct import_request *request)
-{
-    const char *word = next_word(words);
-    const struct import_option *option = find_option(word);
-    if (option == NULL) {
-        report_error(shell, ERROR_SYNTAX, "IMPORT has no option %s. Write IMPORT 'file' INTO table.", word);
-        return false;
-    }
-    const char *value = "";
-    if (option->apply == apply_table)
-        value = at_end(words) ? NULL : take(words, import_target_length(words->rest));
-    else if (option->takes != NULL)
-        value = next_word(words);
-    if (value != NULL && option->apply(request, value))
-        return true;
-    report_error(shell, ERROR_SYNTAX, "%s takes %s.", option->word, option->takes);
-    return false;
-}
-
-static enum outcome parse_and_run(struct shell *shell, struct words *words)
-{
-    struct import_request request = { .path = next_word(words), .is_command = true };
-    while (!at_end(words)) {
-        if (!parse_option(shell, words, &request))
-            return OUTCOME_FAILED;
-    }
-    if (request.path == NULL || request.table == NULL)
-        report_error(shell, ERROR_SYNTAX, "Write IMPORT 'file' INTO table.");
-    else if (strcmp(request.path, "-") == 0)
-        report_error(shell, ERROR_SYNTAX, "IMPORT takes a file. For standard input, run mxci --import -.");
-    else
-        return import_run(shell, &request);
-    return OUTCOME_FAILED;
-}
-
-enum outcome import_command(struct shell *shell, const char *arguments)
-{
-    char *copies = malloc(2 * strlen(arguments) + 2);
-    if (copies == NULL) {
-        report_error(shell, ERROR_NO_MEMORY, "Out of memory.");
-        return OUTCOME_FAILED;
-    }
-    enum outcome outcome = parse_and_run(shell, &(struct words){ .rest = arguments, .copies = copies });
-    free(copies);
-    return outcome;
+    return request->is_command ? import_find_option(name)->word : name;
 }

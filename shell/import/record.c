@@ -10,6 +10,9 @@
 
 bool records_add(struct records *records, struct field field)
 {
+    if (records->count == IMPORT_MOST_FIELDS)
+        return fault_set(records->input.fault, ERROR_LIMIT, "The row has more than %d fields.",
+                         IMPORT_MOST_FIELDS);
     if (records->count == records->capacity) {
         size_t capacity = 2 * records->capacity + 16;
         struct field *fields = reallocarray(records->fields, capacity, sizeof *fields);
@@ -29,6 +32,12 @@ static struct span without_line_end(struct span line)
     return line;
 }
 
+static bool opens_quotes(const struct records *records, struct span value)
+{
+    return records->dialect.format == IMPORT_CSV && value.length > 0 && value.text[0] == '"';
+}
+
+/* It stops after a field that opens quotes, since the delimiters that follow may be text. */
 static bool split(struct records *records, struct span line)
 {
     for (const char *end = line.text + line.length;;) {
@@ -40,7 +49,7 @@ static bool split(struct records *records, struct span line)
         if (!records_add(records,
                          (struct field){ .kind = is_empty ? FIELD_EMPTY : FIELD_TEXT, .value = value }))
             return false;
-        if (delimiter == NULL)
+        if (delimiter == NULL || opens_quotes(records, value))
             return true;
         line.text = delimiter + 1;
     }
@@ -53,7 +62,8 @@ static void on_field(void *text, size_t length, void *context)
 {
     struct records *records = context;
     struct field field = { .kind = text == NULL ? FIELD_EMPTY : FIELD_TEXT, .value.length = length };
-    if (bytes_append(&records->store, text, length, records->input.fault))
+    struct fault *fault = records->input.fault;
+    if (fault->number == 0 && bytes_append(&records->store, text, length, fault))
         (void)records_add(records, field);
 }
 
@@ -92,7 +102,8 @@ static void start_csv(struct records *records)
 static bool feed(struct records *records, const char *text, size_t length)
 {
     struct fault *fault = records->input.fault;
-    if (csv_parse(&records->csv, text, length, on_field, on_record, records) == length)
+    size_t parsed = csv_parse(&records->csv, text, length, on_field, on_record, records);
+    if (parsed == length || fault->number != 0)
         return fault->number == 0;
     if (csv_error(&records->csv) != CSV_EPARSE)
         return fault_no_memory(fault);
@@ -119,13 +130,16 @@ static bool parse_quoted(struct records *records, struct span line)
     records->count = 0;
     records->complete = false;
     bool in_quotes = false;
-    while (feed_line(records, line, &in_quotes) && !records->complete) {
-        bool too_long = csv_get_buffer_size(&records->csv) > IMPORT_RECORD_LIMIT;
-        if (!too_long && input_line(&records->input, &line))
-            continue;
-        return fault->number == 0 &&
-               fault_set(fault, ERROR_UNCLOSED_QUOTE, "The quote that opens field %zu is not closed.",
-                         records->count + 1);
+    for (size_t taken = line.length; feed_line(records, line, &in_quotes) && !records->complete;
+         taken += line.length) {
+        if (taken > IMPORT_RECORD_BYTES)
+            return fault_set(fault, ERROR_LIMIT,
+                             "The row is longer than %d MiB. Is the quote that opens field %zu not closed?",
+                             IMPORT_RECORD_MIB, records->count + 1);
+        if (!input_line(&records->input, &line))
+            return fault->number == 0 &&
+                   fault_set(fault, ERROR_UNCLOSED_QUOTE, "The quote that opens field %zu is not closed.",
+                             records->count + 1);
     }
     const char *text = records->store.data;
     for (size_t i = 0; i < records->count; i++) {
@@ -157,11 +171,7 @@ static bool parse_csv(struct records *records, struct span line)
 {
     if (!split(records, without_line_end(line)))
         return false;
-    for (size_t i = 0; i < records->count; i++) {
-        if (records->fields[i].value.length > 0 && records->fields[i].value.text[0] == '"')
-            return parse_quoted(records, line);
-    }
-    return true;
+    return !opens_quotes(records, records->fields[records->count - 1].value) || parse_quoted(records, line);
 }
 
 /* ---- Backslashes ---- */

@@ -52,6 +52,7 @@ struct records {
     struct span json_line;
     size_t json_depth;
     size_t json_nested; /* where the array or object that is a field's value starts */
+    size_t json_end;    /* of the last array or object that was closed */
     struct span json_key;
 };
 

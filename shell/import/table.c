@@ -9,6 +9,7 @@
 #include <wchar.h>
 #include <wctype.h>
 
+#include "shell/name.h"
 #include "shell/text.h"
 
 /* Past names, bare or in quotes, and any of the `others` between them. */
@@ -24,7 +25,7 @@ static const char *skip_names(const char *text, const char *others)
     return text;
 }
 
-size_t import_target_length(const char *text)
+size_t table_target_length(const char *text)
 {
     const char *end = skip_names(text, ".");
     const char *list = end + strspn(end, TEXT_BLANKS);
@@ -89,12 +90,13 @@ int table_find(const struct table *table, struct span name)
 {
     int found = -1;
     int alike = 0;
+    struct span trimmed = span_trim(name);
     for (int i = 0; i < table->count; i++) {
         const char *column = mx_column_name(table->query, i);
         size_t length = strlen(column);
         if (length == name.length && memcmp(column, name.text, length) == 0)
             return i;
-        if (is_alike(span_trim(name), (struct span){ column, length })) {
+        if (is_alike(trimmed, (struct span){ column, length })) {
             found = i;
             alike++;
         }
@@ -118,19 +120,22 @@ bool table_refuse_name(const struct table *table, struct span name, const char *
                      span_excerpt(name).text, span_excerpt(table->name).text, list, advice);
 }
 
-/* A failed write shows when the stream is closed. */
-static void write_insert(FILE *sql, const struct table *table, const int *columns, size_t count)
+/* False if memory ran out. */
+static bool write_insert(FILE *sql, const struct table *table, const int *columns, size_t count)
 {
     (void)fprintf(sql, "INSERT INTO %.*s", (int)table->name.length, table->name.text);
     for (size_t i = 0; i < count; i++) {
-        (void)fputs(i == 0 ? " (\"" : ", \"", sql);
-        for (const char *name = mx_column_name(table->query, columns[i]); *name != '\0'; name++)
-            (void)fprintf(sql, "%s%c", *name == '"' ? "\"" : "", *name);
-        (void)fputc('"', sql);
+        const char *stored = mx_column_name(table->query, columns[i]);
+        char *name = name_spell(&stored, 1, NAME_QUOTED);
+        if (name == NULL)
+            return false;
+        (void)fprintf(sql, "%s%s", i == 0 ? " (" : ", ", name);
+        free(name);
     }
     for (size_t i = 0; i < count; i++)
         (void)fputs(i == 0 ? ") VALUES (?" : ", ?", sql);
     (void)fputs(count > 0 ? ")" : " DEFAULT VALUES", sql);
+    return ferror(sql) == 0;
 }
 
 static bool prepare_insert(struct table *table, struct table_insert *insert, struct fault *fault)
@@ -140,8 +145,7 @@ static bool prepare_insert(struct table *table, struct table_insert *insert, str
     FILE *stream = open_memstream(&sql, &length);
     if (stream == NULL)
         return fault_no_memory(fault);
-    write_insert(stream, table, insert->columns, insert->count);
-    bool written = ferror(stream) == 0;
+    bool written = write_insert(stream, table, insert->columns, insert->count);
     written = fclose(stream) == 0 && written;
     bool prepared = written && mx_prepare(table->conn, sql, 0, &insert->stmt) == MX_OK;
     free(sql);

@@ -24,7 +24,7 @@ struct table {
 };
 
 /* The length of the "name" or "name (column, ...)" that a text starts with; 0 if there is none. */
-size_t import_target_length(const char *text);
+size_t table_target_length(const char *text);
 
 bool table_open(struct table *table, mx_conn *conn, const char *target, struct fault *fault);
 void table_close(struct table *table);

@@ -69,9 +69,13 @@ END
 run --dump misspelt
 [ -e misspelt ] && echo created >>seen
 expect 'a directory that is missing is not made and dumped' <<'END'
-*** ERROR[8560] Cannot dump misspelt: No such file or directory.
+*** ERROR[8563] Cannot use misspelt as a database directory: No such file or directory.
 exit 2
 END
+
+mkdir unmounted
+run --dump unmounted
+tap_same 'nor is one that is empty' "$(tail -n 1 seen; ls unmounted)" 'exit 2'
 
 rows huge "CREATE TABLE t (v TEXT); INSERT INTO t VALUES (REPEAT(CHAR(1), 14000000))" >/dev/null
 "$MXCI" --dump huge 2>seen | grep -c COMMIT >>seen

@@ -108,4 +108,19 @@ for format in csv tsv jsonl spreadsheet; do
     "$MXCI" --format $format -q 'SELECT * FROM every' >file
     tap_same "$format comes back as it was" "$(try_file back --input-format $format --keep-blank-rows)" "$wanted"
 done
+
+set_up 'CREATE TABLE pair (a TEXT, b TEXT)'
+loads 'a last byte of Windows-1252 is not taken for the start of UTF-8' 'café,' 'a\ncaf\xe9' pair
+loads 'a last letter that could yet take an accent is not lost' 'viet a,' 'a\nviet a' pair --encoding windows-1258
+loads 'a byte may become many characters' "$(printf 'ஸ்ரீ%.0s' {1..200})," "a\n$(printf '\\x82%.0s' {1..200})" pair --encoding TSCII
+refuses 'an unfinished string after a JSON object' 'line 1: The line is not one whole JSON object.*' '{"a":1} "x}' pair
+loads 'a NUL in a JSON key does not make it two keys' '2,\n3,4' '{"a\\u0000b":1,"a":2}\n{"a":3,"b":4}' pair --skip-unknown
+
+printf 'a\nhome\n' >~/at-home
+run --format csv --no-header -q 'IMPORT ~/at-home /* as OBEY reads a name */ INTO pair; SELECT a FROM pair; IMPORT x'
+expect 'IMPORT reads its arguments as other commands do' <<'END'
+home
+*** ERROR[15001] Expected INTO at the end of the command. Write: IMPORT 'file' INTO table [(columns)] [option]...;
+exit 1
+END
 tap_end

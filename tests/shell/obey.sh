@@ -141,4 +141,10 @@ END
 
 tap_same 'only rows reach the standard output of csv' \
     "$("$MXCI" --format csv --no-header -q 'SH echo no; ENV; HISTORY; VALUES (1)' 2>/dev/null)" 1
+
+(trap '' CHLD && run --format csv -q 'SH exit 3')
+expect "a command's status is seen even if the shell's parent ignores SIGCHLD" <<'END'
+*** ERROR[15060] The command exited with status 3.
+exit 1
+END
 tap_end

@@ -144,4 +144,9 @@ exit 0
 kept
 END
 
+printf '\xEF\xBB\xBF\xEF\xBB\xBF\xEF\xBB\xBF/*\n\n*/ VALUES (1);' | run --format csv --no-header
+expect 'byte-order marks in a row, as from empty files that are joined' <<'END'
+1
+exit 0
+END
 tap_end
