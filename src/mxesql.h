@@ -36,6 +36,11 @@ enum mx_esql_form {
     MX_ESQL_ROW_INDEX /* no variable, but the input that KEY BY names: the element's index, from 0 */
 };
 
+/* The n of ROWSET [n]; or -1, which is refused, if that is too many. */
+#define MX_ESQL_MOST_ROWS 1000000000
+#define MX_ESQL_ROWS(array)                                                                                  \
+    (sizeof(array) / sizeof((array)[0]) > MX_ESQL_MOST_ROWS ? -1 : (int)(sizeof(array) / sizeof((array)[0])))
+
 struct mx_esql_variable {
     int form;
     int precision;

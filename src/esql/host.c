@@ -1,6 +1,8 @@
 /* From the description of a host variable to its SQL type and its place in memory. */
 #include "esql/host.h"
 
+#include <limits.h>
+
 #include "ast/expr.h"
 #include "grammar/parse.h"
 
@@ -42,6 +44,10 @@ static int datetime_type(struct session *session, struct diag *diag, const char 
 static int describe(struct session *session, struct diag *diag, struct host *host)
 {
     const struct mx_esql_variable *variable = host->variable;
+    if (variable->rows < 0 || variable->indicator_rows < 0)
+        return diag_error(diag, ERR_LIMIT, "A ROWSET has more than %d rows.", MX_ESQL_MOST_ROWS);
+    if (variable->size == 0 && variable->form != MX_ESQL_ROW_INDEX)
+        return diag_error(diag, ERR_MISUSE, "A host variable has a length of 0, and so no room for its NUL.");
     switch (variable->form) {
     case MX_ESQL_SIGNED:
     case MX_ESQL_UNSIGNED:
@@ -108,6 +114,7 @@ size_t host_capacity(const struct host *host)
 {
     const struct mx_esql_variable *variable = host->variable;
     if (variable->form == MX_ESQL_COUNTED)
-        return (size_t)variable->precision;
+        return variable->precision < SHRT_MAX ? (size_t)variable->precision
+                                              : SHRT_MAX; /* as its len can say */
     return variable->form == MX_ESQL_CHAR && variable->size == 1 ? 1 : variable->size - 1;
 }

@@ -54,12 +54,17 @@ bool c_parser_accept(struct c_parser *parser, const char *choices)
     return true;
 }
 
+/* It reads no further than the walk will, which would else have it read the whole file at each brace. */
 void c_parser_skip_group(struct c_parser *parser)
 {
     int depth = 0;
+    int braces = 0;
     do {
         depth += is_at(parser, "( [ {") - is_at(parser, ") ] }");
+        braces += is_at(parser, "{") - is_at(parser, "}");
         c_parser_advance(parser);
+        if (braces > UNIT_DEEPEST_BRACES)
+            parser->token = (struct c_token){ C_END, parser->token.span, slice_of("", 0) };
     } while (depth > 0 && !is_at_end(parser));
 }
 

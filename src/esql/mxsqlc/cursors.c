@@ -51,8 +51,7 @@ static int read_query(struct phrase *phrase, struct request *request)
     if (request->outputs.count > 0)
         return unit_error(phrase->unit, request->outputs.items->variable.tokens->span,
                           "A cursor's query has no INTO. Name the variables at FETCH.");
-    if (tree->kind != AST_STATEMENT_QUERY && tree->kind != AST_STATEMENT_EXPLAIN &&
-        (tree->kind != AST_STATEMENT_CHANGE || tree->change->returning.count == 0))
+    if (!engine_sql_gives_rows(tree))
         return unit_error(phrase->unit, start, "A cursor needs a statement that gives rows.");
     request->kind = "MX_ESQL_OPEN";
     return STATUS_OK;

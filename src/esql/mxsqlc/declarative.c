@@ -82,6 +82,9 @@ static int add_directive(struct phrase *phrase, const char *prefix, struct ast_s
     TRY(engine_sql_read(phrase, prefix, &request, tree));
     if (request.outputs.count > 0)
         return unit_error(unit, phrase->tokens->span, "The statement gives no rows, so it cannot have INTO.");
+    if (unit->directive_count == UNIT_MOST_DIRECTIVES)
+        return unit_error(unit, phrase->tokens->span, "The file has more than %d directives.",
+                          UNIT_MOST_DIRECTIVES);
     struct directive **last = &unit->directives;
     while (*last != NULL)
         last = &(*last)->next;

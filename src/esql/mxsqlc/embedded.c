@@ -61,8 +61,7 @@ static int read_static(struct phrase *phrase, struct request *request)
         return unit_refuse(unit, start, "SET of a host variable", "Write SELECT ... INTO.");
     struct ast_statement *tree;
     TRY(engine_sql_read(phrase, "", request, &tree));
-    bool has_rows = tree->kind == AST_STATEMENT_QUERY || tree->kind == AST_STATEMENT_EXPLAIN ||
-                    (tree->kind == AST_STATEMENT_CHANGE && tree->change->returning.count > 0);
+    bool has_rows = engine_sql_gives_rows(tree);
     if (has_rows && request->outputs.count == 0)
         return unit_error(unit, start, "The statement gives rows, so it needs INTO or a cursor.");
     if (!has_rows && request->outputs.count > 0)
@@ -97,7 +96,7 @@ static bool has_rowset(const struct hostvar_values *values)
 /* ROWSET FOR must have something to work on. After an error, types may be missing. */
 static int check_rowset_for(struct unit *unit, struct span start, const struct request *request)
 {
-    if (unit->has_failed)
+    if (unit->error_count > 0)
         return STATUS_OK;
     if ((hostvar_is_present(&request->input_size) || request->key_by != NULL) &&
         !has_rowset(&request->inputs))
@@ -134,7 +133,7 @@ int embedded_translate(struct unit *unit, struct span start, bool must_be_statem
 {
     struct request request = { 0 };
     TRY(unit_report(unit, read_statement(unit, start, &request, end)));
-    if (unit->has_failed)
+    if (unit->error_count > 0)
         return STATUS_OK;
     struct writer *writer = &unit->writer;
     writer_copy_to(writer, start.offset);

@@ -151,6 +151,12 @@ int engine_sql_read(struct phrase *phrase, const char *prefix, struct request *r
     return status;
 }
 
+bool engine_sql_gives_rows(const struct ast_statement *tree)
+{
+    return tree->kind == AST_STATEMENT_QUERY || tree->kind == AST_STATEMENT_EXPLAIN ||
+           (tree->kind == AST_STATEMENT_CHANGE && tree->change->returning.count > 0);
+}
+
 static int read_rowset_option(struct phrase *phrase, struct request *request)
 {
     if (!hostvar_is_present(&request->input_size) && phrase_accept(phrase, "INPUT SIZE"))

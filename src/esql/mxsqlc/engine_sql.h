@@ -10,6 +10,8 @@
 int engine_sql_read(struct phrase *phrase, const char *prefix, struct request *request,
                     struct ast_statement **tree);
 
+bool engine_sql_gives_rows(const struct ast_statement *tree);
+
 /* Reads ROWSET FOR and its options, if they come next. */
 int engine_sql_read_rowset_for(struct phrase *phrase, struct request *request);
 

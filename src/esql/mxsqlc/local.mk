@@ -1,4 +1,4 @@
-# All but main.c is a function from text to text, which a fuzzer may link too.
+# All but main.c is a function from text to text, which the fuzz target links too.
 translator_sources = \
 	src/esql/mxsqlc/c_declaration.c src/esql/mxsqlc/c_declaration.h \
 	src/esql/mxsqlc/c_lexer.c src/esql/mxsqlc/c_lexer.h \

@@ -52,7 +52,15 @@ static const char *comment_closer(const char *at)
     return strncmp(at, "/*", 2) == 0 ? "*/" : NULL;
 }
 
-/* Stops after the semicolon, which it keeps. On failure it stops at the quote or comment, or at the end. */
+static bool is_at_exec_sql(const struct extract *extract)
+{
+    const char *at = extract->source + extract->position;
+    return character_upper(at[0]) == 'E' && !character_is_in_word(at[-1]) && at[-1] != ':' &&
+           c_lexer_peek((struct c_lexer){ extract->source, extract->position }).kind == C_EXEC_SQL;
+}
+
+/* Stops after the semicolon, which it keeps. On failure it stops at the quote, the comment or the next EXEC
+ * SQL, or at the end. */
 static const char *extract_statement(struct extract *extract)
 {
     for (char byte = current(extract); byte != ';'; byte = current(extract)) {
@@ -60,6 +68,8 @@ static const char *extract_statement(struct extract *extract)
         const char *closer = comment_closer(extract->source + start);
         if (byte == '\0')
             return "The statement has no semicolon.";
+        if (is_at_exec_sql(extract))
+            return "The statement has no semicolon before the next EXEC SQL.";
         if (closer != NULL) {
             const char *end = strstr(extract->source + start + 2, closer);
             if (end == NULL)
@@ -104,20 +114,18 @@ int phrase_read(struct phrase *phrase, struct unit *unit, struct span start, int
     struct extract measure = extract;
     const char *fault = extract_statement(&measure);
     *end = measure.position;
-    if (fault != NULL)
-        return unit_error(unit, *end == unit->source.length ? start : ((struct span){ *end, 1 }), "%s",
-                          fault);
+    if (fault != NULL) {
+        bool lacks_semicolon = *end == unit->source.length || is_at_exec_sql(&measure);
+        return unit_error(unit, lacks_semicolon ? start : ((struct span){ *end, 1 }), "%s", fault);
+    }
+    if (measure.length > UNIT_LONGEST_STATEMENT_MIB * 1024 * 1024)
+        return unit_error(unit, start,
+                          "The statement is longer than %d MiB. Pass long values in host variables.",
+                          UNIT_LONGEST_STATEMENT_MIB);
     TRY_ALLOC(extract.text = ARENA_ARRAY(&unit->arena, char, measure.length));
     TRY_ALLOC(extract.origins = ARENA_ARRAY(&unit->arena, int, measure.length));
     extract_statement(&extract);
-    TRY(cut_tokens(phrase, &extract));
-    for (struct phrase rest = *phrase; rest.next < rest.count; rest.next++) {
-        if (phrase_is_at(&rest, "EXEC SQL")) {
-            *end = phrase_peek(&rest, 0)->span.offset;
-            return unit_error(unit, start, "The statement has no semicolon before the next EXEC SQL.");
-        }
-    }
-    return STATUS_OK;
+    return cut_tokens(phrase, &extract);
 }
 
 const struct sql_token *phrase_peek(const struct phrase *phrase, int ahead)

@@ -65,7 +65,7 @@ int request_look_up(struct unit *unit, struct request *request)
 static void write_rows(struct writer *writer, const struct hostvar_path *path)
 {
     if (path->type.is_rowset)
-        writer_printf(writer, "(int)(sizeof %s / sizeof %s[0])", path->text, path->text);
+        writer_printf(writer, "MX_ESQL_ROWS(%s)", path->text);
     else
         writer_printf(writer, "0");
 }

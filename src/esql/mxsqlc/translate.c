@@ -48,7 +48,7 @@ static int run_passes(struct unit *unit, const char *name, struct slice text)
         outcomes[i].is_assumed = unit->outcomes[i].is_read && !unit->outcomes[i].is_declared;
         any_is_assumed |= outcomes[i].is_assumed;
     }
-    if (!any_is_assumed || unit->has_failed)
+    if (!any_is_assumed || unit->error_count > 0)
         return STATUS_OK;
     clear(unit);
     memcpy(unit->outcomes, outcomes, sizeof outcomes);
@@ -58,7 +58,8 @@ static int run_passes(struct unit *unit, const char *name, struct slice text)
 static int deliver(const struct unit *unit, struct buffer *output, struct buffer *messages)
 {
     TRY(buffer_append_slice(messages, buffer_slice(&unit->messages)));
-    return unit->has_failed ? -ERR_SYNTAX : buffer_append_slice(output, buffer_slice(&unit->writer.text));
+    return unit->error_count > 0 ? -ERR_SYNTAX
+                                 : buffer_append_slice(output, buffer_slice(&unit->writer.text));
 }
 
 int translate(const char *name, struct slice text, struct buffer *output, struct buffer *messages)

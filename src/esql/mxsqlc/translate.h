@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 
 enum {
-    TRANSLATE_MAX_BYTES = 256 * 1024 * 1024
+    TRANSLATE_MAX_BYTES = 64 * 1024 * 1024
 };
 
 /* `text` may be any bytes, and `name` is what messages and #line call it. Appends every error and warning to

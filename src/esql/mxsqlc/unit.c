@@ -3,15 +3,29 @@
 
 const char *const outcome_names[OUTCOME_COUNT] = { "SQLCODE", "SQLSTATE" };
 
+static int move_conditions(struct unit *unit)
+{
+    for (int i = 0; i < unit->diag.count && !unit->has_given_up; i++)
+        TRY(source_describe(&unit->source, &unit->diag.conditions[i], &unit->messages));
+    diag_clear(&unit->diag);
+    return STATUS_OK;
+}
+
 int unit_report(struct unit *unit, int status)
 {
     if (status == STATUS_NO_MEMORY)
         return status;
-    if (status != STATUS_OK)
-        unit->has_failed = true;
-    for (int i = 0; i < unit->diag.count; i++)
-        TRY(source_describe(&unit->source, &unit->diag.conditions[i], &unit->messages));
-    diag_clear(&unit->diag);
+    if (status == STATUS_OK || ++unit->error_count < UNIT_MOST_ERRORS)
+        return move_conditions(unit);
+    diag_append(&unit->diag, "That makes %d errors, so the rest of the file is not read.", UNIT_MOST_ERRORS);
+    return unit_give_up(unit);
+}
+
+int unit_give_up(struct unit *unit)
+{
+    TRY(move_conditions(unit));
+    unit->error_count++;
+    unit->has_given_up = true;
     return STATUS_OK;
 }
 

@@ -9,6 +9,13 @@
 #include "esql/mxsqlc/c_names.h"
 #include "esql/mxsqlc/writer.h"
 
+enum {
+    UNIT_DEEPEST_BRACES = 1000,
+    UNIT_LONGEST_STATEMENT_MIB = 1,
+    UNIT_MOST_DIRECTIVES = 1000, /* each statement lists all that stand above it */
+    UNIT_MOST_ERRORS = 100
+};
+
 /* In the order in which they are tested. */
 enum whenever_condition {
     WHENEVER_NOT_FOUND,
@@ -41,7 +48,8 @@ struct unit {
     struct source source;
     struct writer writer;
     struct buffer messages;
-    bool has_failed;
+    int error_count;
+    bool has_given_up; /* the rest of the source is not read, and nothing more is reported */
 
     struct c_names names;
     int depth;    /* of the blocks around this place */
@@ -60,6 +68,9 @@ extern const char *const outcome_names[OUTCOME_COUNT];
 
 /* Moves what is in `diag` to the messages. Gives STATUS_OK unless memory has run out. */
 int unit_report(struct unit *unit, int status);
+
+/* The same, for an error after which there is no going on. */
+int unit_give_up(struct unit *unit);
 
 /* Says that a feature is not supported, and what to do about it if `advice` is not NULL. */
 int unit_refuse(struct unit *unit, struct span span, const char *feature, const char *advice);

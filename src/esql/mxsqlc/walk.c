@@ -13,7 +13,8 @@ enum block_kind {
 /* Blocks are never freed, so an #if can remember one. */
 struct block {
     enum block_kind kind;
-    int depth;
+    int braces; /* around it, its own included */
+    int depth;  /* the same, less those of BLOCK_FILE */
     int function;
     int outer_parentheses;
     const struct block *outer;
@@ -47,8 +48,14 @@ static void enter(struct walker *walker, const struct block *block)
 static int open_block(struct walker *walker, struct c_token brace)
 {
     const struct block *outer = walker->block;
+    if (outer->braces == UNIT_DEEPEST_BRACES) {
+        (void)unit_error(walker->unit, brace.span, "Braces are nested more than %d deep.",
+                         UNIT_DEEPEST_BRACES);
+        return unit_give_up(walker->unit);
+    }
     struct block *block = ARENA_NEW(&walker->unit->arena, struct block);
     TRY_ALLOC(block);
+    block->braces = outer->braces + 1;
     block->kind = walker->next_block;
     if (outer->kind == BLOCK_FILE && word_is(walker->before_previous.text, "extern"))
         block->kind = BLOCK_FILE;
@@ -201,7 +208,7 @@ int c_walk(struct unit *unit)
     };
     for (;;) {
         struct c_token token = c_lexer_next(&walker.lexer);
-        if (token.kind == C_END)
+        if (token.kind == C_END || unit->has_given_up)
             return STATUS_OK;
         if (token.kind == C_DIRECTIVE) {
             TRY(follow_directive(&walker, token));

@@ -5,7 +5,7 @@
 
 #include "esql/mxsqlc/unit.h"
 
-/* Fails only if memory runs out; unit->has_failed tells the rest. */
+/* Fails only if memory runs out; unit->error_count tells the rest. */
 int c_walk(struct unit *unit);
 
 #endif
