@@ -254,8 +254,8 @@ static int update_statistics(const struct control *control)
     const struct ast_statistics *said = &control->ast->statistics;
     const struct table *table;
     TRY(find_table(control, &said->table, &table));
-    for (const struct ast_name *name = said->columns.items; name < said->columns.items + said->columns.count;
-         name++) {
+    for (int i = 0; i < said->columns.count; i++) {
+        const struct ast_name *name = &said->columns.items[i];
         if (!has_column(table, name->text)) {
             int status = diag_error_at(control->diag, ERR_NO_COLUMN, name->span, "%s has no column %s.",
                                        table->layout.name, name_quote_part(name->text).text);

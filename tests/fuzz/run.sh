@@ -22,7 +22,8 @@ MX_BUILD=$build CC=clang \
     "$TOP_SRCDIR/bootstrap" make "tests/fuzz/${name}_libfuzzer"
 
 mkdir -p "$work"/{corpus,faults,seeds}
-options=(-max_total_time="$seconds" -timeout=60 -close_fd_mask=1 -print_final_stats=1 -artifact_prefix="$work/faults/")
+options=(-max_total_time="$seconds" -timeout=60 -entropic_scale_per_exec_time=1
+    -close_fd_mask=1 -print_final_stats=1 -artifact_prefix="$work/faults/")
 [[ ! -f $here/${name}_seeds.sh ]] || env -C "$work" "$here/${name}_seeds.sh"
 [[ ! -f $work/dictionary ]] || options+=(-dict="$work/dictionary")
 
