@@ -13,8 +13,12 @@
 
 enum {
     MOST_COMBINED_RANGES = 10000, /* IN lists on several parts multiply */
-    MOST_MEASURED_INTERVALS = 8
+    MOST_MEASURED_INTERVALS = 8,
+    MOST_WEIGHED_ORS = 64 /* weighing one goes through all the predicates */
 };
+
+/* For a function with a key_match, which is too large to lie in each frame of a recursion through ORs. */
+#define OWN_FRAME __attribute__((noinline))
 
 /* People index the columns that they search narrowly, so a span of a key is taken to be a small part of it.
  */
@@ -118,8 +122,8 @@ static int estimate_match(struct planner *planner, const struct source *source, 
     return STATUS_OK;
 }
 
-static int cost_key(struct planner *planner, const struct source *source, int key,
-                    const struct request *request, struct access_choice *choice)
+OWN_FRAME static int cost_key(struct planner *planner, const struct source *source, int key,
+                              const struct request *request, struct access_choice *choice)
 {
     struct key_match match;
     match_key(planner, source, key, request->predicates, &match);
@@ -174,16 +178,23 @@ static int cost_any_of(struct planner *planner, const struct source *source, con
     return STATUS_OK;
 }
 
+OWN_FRAME static bool key_covers(struct planner *planner, const struct source *source, int key,
+                                 const struct request *request, const struct predicate *predicate)
+{
+    struct key_match match;
+    match_key(planner, source, key, request->predicates, &match);
+    return match_covers(&match, predicate);
+}
+
 static int consider_any_of(struct planner *planner, const struct source *source,
                            const struct request *request, struct access_choice *choice)
 {
-    for (int i = 0; i < request->predicates.count; i++) {
+    for (int i = 0, weighed = 0; i < request->predicates.count && weighed < MOST_WEIGHED_ORS; i++) {
         const struct predicate *any = request->predicates.items[i];
         if (any->alternatives == NULL)
             continue;
-        struct key_match match;
-        match_key(planner, source, choice->key, request->predicates, &match);
-        if (match_covers(&match, any))
+        weighed++;
+        if (key_covers(planner, source, choice->key, request, any))
             continue;
         struct access_choice other;
         TRY(cost_any_of(planner, source, any, choice, &other));
@@ -240,6 +251,19 @@ static int build_conditions(struct planner *planner, const struct key_match *mat
     return STATUS_OK;
 }
 
+OWN_FRAME static int plan_ranges(struct planner *planner, const struct request *request,
+                                 struct predicate_list *uncovered, struct access_path *path)
+{
+    struct key_match match;
+    match_key(planner, path->source, path->key, request->predicates, &match);
+    TRY(build_conditions(planner, &match, path));
+    for (int i = 0; uncovered != NULL && i < request->predicates.count; i++) {
+        if (!match_covers(&match, request->predicates.items[i]))
+            TRY(predicates_add(planner, request->predicates.items[i], uncovered));
+    }
+    return STATUS_OK;
+}
+
 static int plan_scan(struct planner *planner, const struct source *source, const struct request *request,
                      struct plan **plan);
 
@@ -287,14 +311,7 @@ static int plan_path(struct planner *planner, enum plan_kind kind, const struct 
                                        .ordered_parts = choice.order.ordered_parts };
     if (choice.any_of != NULL)
         return plan_any_of(planner, choice.any_of, request, uncovered, plan);
-    struct key_match match;
-    match_key(planner, source, choice.key, request->predicates, &match);
-    TRY(build_conditions(planner, &match, &plan->path));
-    for (int i = 0; uncovered != NULL && i < request->predicates.count; i++) {
-        if (!match_covers(&match, request->predicates.items[i]))
-            TRY(predicates_add(planner, request->predicates.items[i], uncovered));
-    }
-    return STATUS_OK;
+    return plan_ranges(planner, request, uncovered, &plan->path);
 }
 
 static int plan_scan(struct planner *planner, const struct source *source, const struct request *request,

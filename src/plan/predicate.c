@@ -7,6 +7,10 @@
 #include "plan/rewrite.h"
 #include "plan/subquery.h"
 
+enum {
+    MOST_FACTORS = 64 /* each is looked for among all the operands of an OR */
+};
+
 int predicates_add(struct planner *planner, const struct predicate *predicate, struct predicate_list *list)
 {
     TRY_ALLOC(list->items = arena_grow(planner->arena, list->items, (size_t)list->count,
@@ -97,7 +101,7 @@ static bool is_among(const struct expr *wanted, struct predicate_list list)
 static int add_common(struct planner *planner, struct predicate *any, struct predicate_list *list)
 {
     bool has_driver = planner->bound->has_stream || planner->bound->embedded != NULL;
-    for (int i = 0; i < any->alternatives[0].count; i++) {
+    for (int i = 0; i < any->alternatives[0].count && i < MOST_FACTORS; i++) {
         const struct predicate *common = any->alternatives[0].items[i];
         int found = 1;
         while (found < any->expr->arg_count && is_among(common->expr, any->alternatives[found]))

@@ -8,7 +8,8 @@
 #include "plan/rewrite.h"
 
 enum {
-    MOST_DERIVED = 2 * MOST_MEMBERS
+    MOST_DERIVED = 2 * MOST_MEMBERS,
+    MOST_LINKS = 8 * MOST_MEMBERS /* the work grows with their square, and more */
 };
 
 static int member_of(const struct join_graph *graph, int slot)
@@ -69,6 +70,8 @@ static int carry(struct join_graph *graph, struct link fact, int slot, struct li
 int transitive_add_links(struct join_graph *graph)
 {
     int written = graph->link_count;
+    if (written > MOST_LINKS)
+        return STATUS_OK;
     for (int fact = 0; fact < graph->link_count; fact++) {
         int slot = confined_slot(graph, graph->links[fact].predicate);
         for (int i = 0; slot >= 0 && i < written && graph->link_count - written < MOST_DERIVED; i++)
