@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "api/cursor.h"
+#include "base/compile_limit.h"
 #include "exec/ddl/ddl.h"
 #include "grammar/parse.h"
 
@@ -58,7 +59,9 @@ static int parse_next(mx_conn *conn, struct arena *arena, struct slice text, siz
     for (*ast = NULL; *ast == NULL && *offset < text.length;) {
         size_t used = 0;
         *start = *offset;
-        TRY(parse_statement(arena, &conn->diag, slice_from(text, *offset), ast, &used));
+        compile_limit_begin(arena);
+        int status = parse_statement(arena, &conn->diag, slice_from(text, *offset), ast, &used);
+        TRY(compile_limit_end(arena, &conn->diag, status));
         *offset += used;
     }
     return STATUS_OK;

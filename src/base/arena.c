@@ -8,6 +8,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* AddressSanitizer is told which bytes of a block are in use, and a gap follows each allocation. */
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define IS_SANITIZED
+#endif
+#endif
+#if defined(IS_SANITIZED) || defined(__SANITIZE_ADDRESS__)
+#include <sanitizer/asan_interface.h>
+#define GAP 1
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+#define GAP 0
+#endif
+
 enum {
     FIRST_BLOCK = 1024,
     LARGEST_BLOCK = 64 * 1024,
@@ -22,11 +37,16 @@ struct arena_block {
 
 static struct arena_block *new_block(struct arena *arena, size_t capacity, struct arena_block **link)
 {
+    if (arena->limit != 0 && arena->size + capacity > arena->limit) {
+        arena->met_limit = true;
+        return NULL;
+    }
     struct arena_block *block = malloc(sizeof *block + capacity);
     if (block == NULL)
         return NULL;
     block->older = *link;
     block->capacity = capacity;
+    ASAN_POISON_MEMORY_REGION(block->data, capacity);
     *link = block;
     arena->size += sizeof *block + capacity;
     return block;
@@ -52,10 +72,8 @@ static void *alloc_in_new_block(struct arena *arena, size_t size)
     return block->data;
 }
 
-void *arena_alloc(struct arena *arena, size_t size)
+static inline void *take(struct arena *arena, size_t size)
 {
-    if (size > SIZE_MAX / 4)
-        return NULL;
     size = size == 0 ? alignof(max_align_t) : (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
     arena->used += size;
     if (size > arena->left)
@@ -63,6 +81,13 @@ void *arena_alloc(struct arena *arena, size_t size)
     void *memory = arena->next;
     arena->next += size;
     arena->left -= size;
+    return memory;
+}
+
+void *arena_alloc(struct arena *arena, size_t size)
+{
+    void *memory = size > SIZE_MAX / 4 ? NULL : take(arena, size + GAP);
+    ASAN_UNPOISON_MEMORY_REGION(memory, memory == NULL ? 0 : size);
     return memory;
 }
 
@@ -141,6 +166,7 @@ void arena_rewind(struct arena *arena)
     }
     free_blocks(kept->older);
     kept->older = NULL;
+    ASAN_POISON_MEMORY_REGION(kept->data, kept->capacity);
     *arena = (struct arena){
         .blocks = kept, .next = kept->data, .left = kept->capacity, .size = sizeof *kept + kept->capacity
     };

@@ -2,6 +2,7 @@
 #ifndef BASE_ARENA_H
 #define BASE_ARENA_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 struct arena_block;
@@ -12,6 +13,10 @@ struct arena {
     size_t left;
     size_t size; /* bytes taken from malloc, for memory budgets */
     size_t used; /* nonzero once anything is allocated */
+
+    /* Unless `limit` is 0, memory runs out when `size` would pass it. Resetting or freeing clears both. */
+    size_t limit;
+    bool met_limit;
 };
 
 /* All of these give NULL when memory has run out. Memory is aligned for any type. */

@@ -1,4 +1,4 @@
-/* The limits that users can meet. The manual states each. */
+/* The limits that users can meet. The manual states each, and tests/project/manual.sh holds it to them. */
 #ifndef BASE_LIMITS_H
 #define BASE_LIMITS_H
 
@@ -12,10 +12,15 @@ enum {
     LIMIT_KEY_PARTS = 32,       /* columns of a key or an index */
     LIMIT_KEY_BYTES = 8 * 1024, /* an encoded key */
     LIMIT_INDEXES = 255,        /* of one table, those of its constraints included */
+    LIMIT_CONSTRAINTS = 4000,   /* CHECKs and foreign keys of one table */
     LIMIT_PARAMETERS = 65535,
     LIMIT_VALUE_BYTES = 64 * 1024 * 1024,
     LIMIT_ROW_BYTES = 128 * 1024 * 1024,
     LIMIT_EXPANSION_BYTES = 256 * 1024 * 1024, /* memory for what is bound afresh at each mention */
+    LIMIT_COMPILED_BYTES =
+        512 * 1024 * 1024, /* memory for a statement's syntax tree, and again for its plan */
+    LIMIT_SCRATCH_BYTES = 1024 * 1024 * 1024, /* the strings that one operator makes for one row */
+    LIMIT_LIKE_RETRIES = 1000 * 1000 * 1000,  /* bytes of its pattern that one LIKE compares in vain */
     LIMIT_CONNECTIONS = 1024,
 };
 

@@ -4,6 +4,7 @@ core_sources += \
 	src/base/buffer.c src/base/buffer.h \
 	src/base/bytes.h \
 	src/base/clock.h \
+	src/base/compile_limit.h \
 	src/base/diag.c src/base/diag.h \
 	src/base/errors.c src/base/errors.def src/base/errors.h \
 	src/base/heap.c src/base/heap.h \

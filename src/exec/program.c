@@ -6,6 +6,7 @@
 
 #include "ast/statement.h"
 #include "base/clock.h"
+#include "base/compile_limit.h"
 #include "bind/bind.h"
 #include "exec/change/references.h"
 #include "grammar/parse.h"
@@ -92,7 +93,8 @@ static int build(const struct program_context *context, const struct ast_stateme
     }
 
     struct statement_plan *plan;
-    TRY(plan_tree(context, ast, program, &plan));
+    compile_limit_begin(&program->arena);
+    TRY(compile_limit_end(&program->arena, context->run.diag, plan_tree(context, ast, program, &plan)));
     program->bound = plan->bound;
     TRY(create_snapshot(context->run.txn, program));
     TRY(run_create(&context->run, plan, &program->run));

@@ -190,7 +190,7 @@ int call_make_room(const struct call *call, struct diag *diag, struct arena *are
     if (size > LIMIT_VALUE_BYTES)
         return diag_error(diag, ERR_LIMIT, "The result of %s would be too long; the most is %d bytes.",
                           call->function->name, LIMIT_VALUE_BYTES);
-    TRY_ALLOC(*room = arena_alloc(arena, (size_t)size + 1));
+    TRY(text_make_room(diag, arena, (size_t)size + 1, room));
     *result = value_bytes(*room, (size_t)size);
     return STATUS_OK;
 }

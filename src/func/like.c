@@ -2,7 +2,8 @@
  *
  * The % signs cut a pattern into pieces of fixed length. The first must match at the start and the last at
  * the end. Each of the others is best matched as early as it can be, so nothing is ever tried again, and the
- * time is at worst the text's length times the pattern's. */
+ * time is at worst the text's length times the pattern's. LIMIT_LIKE_RETRIES bounds even that, since a
+ * function does not hear a cancel. */
 #include "base/utf8.h"
 #include "func/family.h"
 
@@ -68,13 +69,14 @@ static struct piece take_piece(struct slice *pattern, struct slice escape)
     return piece;
 }
 
-/* If the piece matches at the front of `text`, takes what it matched off. */
-static bool match_front(struct slice *text, const struct piece *piece, struct slice escape)
+/* If the piece matches at the front of `text`, takes what it matched off. Gives the number of the piece's
+ * bytes that did not match. */
+static size_t take_match(struct slice *text, const struct piece *piece, struct slice escape)
 {
     struct slice rest = *text;
     for (struct slice pattern = piece->pattern; pattern.length > 0; pattern = slice_from(pattern, 1)) {
         if (rest.length == 0)
-            return false;
+            return pattern.length;
         bool is_escaped = is_escape(pattern, escape);
         if (is_escaped)
             pattern = slice_from(pattern, escape.length);
@@ -83,10 +85,10 @@ static bool match_front(struct slice *text, const struct piece *piece, struct sl
         else if (pattern.data[0] == rest.data[0])
             rest = slice_from(rest, 1);
         else
-            return false;
+            return pattern.length;
     }
     *text = rest;
-    return true;
+    return 0;
 }
 
 /* The first place of some bytes, one or more, or NULL. */
@@ -103,18 +105,22 @@ static inline const char *find_bytes(struct slice text, struct slice wanted)
     return NULL;
 }
 
-/* Takes everything up to the end of the piece's first match off `text`. */
-static bool match_earliest(struct slice *text, const struct piece *piece, struct slice escape)
+/* Takes everything up to the end of the piece's first match off `text`. It gives up when *retries passes
+ * the limit. */
+static bool match_earliest(struct slice *text, const struct piece *piece, struct slice escape,
+                           size_t *retries)
 {
-    while (text->length > 0) {
+    while (text->length > 0 && *retries <= LIMIT_LIKE_RETRIES) {
         if (piece->plain_size > 0) {
             const char *found = find_bytes(*text, slice_of(piece->pattern.data, piece->plain_size));
             if (found == NULL)
                 return false;
             *text = slice_from(*text, (size_t)(found - text->data));
         }
-        if (match_front(text, piece, escape))
+        size_t unmatched = take_match(text, piece, escape);
+        if (unmatched == 0)
             return true;
+        *retries += piece->pattern.length - unmatched;
         *text = slice_from(*text, character_size(*text));
     }
     return piece->pattern.length == 0;
@@ -135,18 +141,18 @@ static bool match_end(struct slice text, const struct piece *piece, struct slice
     }
     if (start > 0)
         text = slice_from(text, start);
-    return match_front(&text, piece, escape);
+    return take_match(&text, piece, escape) == 0;
 }
 
-static bool matches(struct slice text, struct slice pattern, struct slice escape)
+static bool matches(struct slice text, struct slice pattern, struct slice escape, size_t *retries)
 {
     struct piece piece = take_piece(&pattern, escape);
-    if (!match_front(&text, &piece, escape))
+    if (take_match(&text, &piece, escape) != 0)
         return false;
     if (piece.is_last)
         return text.length == 0;
     for (piece = take_piece(&pattern, escape); !piece.is_last; piece = take_piece(&pattern, escape)) {
-        if (!match_earliest(&text, &piece, escape))
+        if (!match_earliest(&text, &piece, escape, retries))
             return false;
     }
     return match_end(text, &piece, escape);
@@ -185,8 +191,14 @@ static int like(const struct call *call, struct diag *diag, struct arena *arena,
     struct slice pattern = args[1].bytes;
     bool is_plain =
         escape.length == 0 && pattern.length > 0 && memchr(pattern.data, '_', pattern.length) == NULL;
+    size_t retries = 0;
     *result = value_exact(is_plain ? matches_plainly(args[0].bytes, pattern)
-                                   : matches(args[0].bytes, pattern, escape));
+                                   : matches(args[0].bytes, pattern, escape, &retries));
+    if (retries > LIMIT_LIKE_RETRIES)
+        return diag_error(
+            diag, ERR_LIMIT,
+            "LIKE has compared more than %d bytes in vain: the pattern %s nearly matches in too many places.",
+            LIMIT_LIKE_RETRIES, value_quote_text(pattern).text);
     return STATUS_OK;
 }
 

@@ -199,8 +199,8 @@ static int pad_to_length(const struct converter *converter, struct slice *text)
     if (count >= (size_t)converter->to->length)
         return STATUS_OK;
     size_t blanks = (size_t)converter->to->length - count;
-    char *padded = arena_alloc(converter->arena, text->length + blanks);
-    TRY_ALLOC(padded);
+    char *padded;
+    TRY(text_make_room(converter->diag, converter->arena, text->length + blanks, &padded));
     if (text->length > 0)
         memcpy(padded, text->data, text->length);
     memset(padded + text->length, ' ', blanks);

@@ -38,6 +38,15 @@ int text_check_size(struct diag *diag, size_t size)
                       LIMIT_VALUE_BYTES);
 }
 
+int text_make_room(struct diag *diag, struct arena *arena, size_t size, char **room)
+{
+    if (arena->size + size > LIMIT_SCRATCH_BYTES)
+        return diag_error(diag, ERR_LIMIT, "The strings that are computed for one row take more than %d MiB.",
+                          LIMIT_SCRATCH_BYTES / (1024 * 1024));
+    TRY_ALLOC(*room = arena_alloc(arena, size));
+    return STATUS_OK;
+}
+
 /* The locale is loaded once for the process and never changes. A failure is not remembered. */
 static int unicode_locale(struct diag *diag, locale_t *locale)
 {
@@ -62,8 +71,8 @@ static int unicode_locale(struct diag *diag, locale_t *locale)
 int text_change_case(struct diag *diag, struct arena *arena, enum letter_case wanted, struct slice *text)
 {
     /* ASCII stays ASCII, and no other character more than doubles in size. */
-    char *out = arena_alloc(arena, text->length * 2 + 1);
-    TRY_ALLOC(out);
+    char *out;
+    TRY(text_make_room(diag, arena, text->length * 2 + 1, &out));
     size_t length = 0;
     locale_t locale = NULL;
     for (size_t at = 0; at < text->length;) {

@@ -23,6 +23,9 @@ void text_put_hex(char *out, struct slice bytes);
 /* Refuses a text or BLOB of more than LIMIT_VALUE_BYTES. */
 int text_check_size(struct diag *diag, size_t size);
 
+/* Room for a string that is being computed. Refuses it if the arena would pass LIMIT_SCRATCH_BYTES. */
+int text_make_room(struct diag *diag, struct arena *arena, size_t size, char **room);
+
 enum letter_case {
     LETTERS_UPPER,
     LETTERS_LOWER

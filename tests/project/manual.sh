@@ -1,5 +1,5 @@
 #!/bin/bash
-# The SQL reference agrees with the tables of errors, functions, settings and reserved words.
+# The SQL reference agrees with the tables of errors, functions, settings, reserved words and limits.
 set -u
 export LC_ALL=C
 # shellcheck source=tests/support/tap.inc
@@ -33,4 +33,24 @@ all_among "every optimization is named" "$(grep -oE '"[A-Z_]+"' src/plan/optimiz
 tap_same "the reserved words are those of the grammar" \
     "$(section DESCRIPTION | sed -n '/^\.Bd -filled/,/^\.Ed/p' | grep -v '^\.' | tr ' ' '\n')" \
     "$(sed -nE 's/^(RESERVED|TWOFOLD)\(([A-Z_]+).*/\2/p' grammar/keywords.def)"
+
+# In LIMITS, a comment before each row names the constant that it states.
+stated=$(section LIMITS | sed -nE '/^\.\\" /{N; s/^.{4}(.*)\n.* Ta ([0-9,]+) ?([KMG]iB)?.*/\1~\2~\3/p}')
+declare -A shifts=([KiB]=10 [MiB]=20 [GiB]=30 [one]=0)
+
+# An expression, with each constant's definition in place of its name.
+written_out() {
+    local text=$1 name
+    while [[ $text =~ [A-Z][A-Z_]+ ]]; do
+        name=${BASH_REMATCH[0]}
+        text=${text/$name/($(grep -rhoP --include='*.[ch]' "^ +$name = \K[^,]+" src))}
+    done
+    echo "$text"
+}
+
+all_among "every limit is stated" "$(grep -oE '^ +LIMIT_[A-Z_]+' src/base/limits.h | tr -d ' ')" "$stated"
+tap_same "every stated limit names its constant" "$(wc -l <<<"$stated")" "$(section LIMITS | grep -c '^\.It')"
+while IFS='~' read -r constant figure unit; do
+    tap_same "$constant is $figure $unit" "$((${figure//,/} << shifts[${unit:-one}]))" "$(($(written_out "$constant")))"
+done <<<"$stated"
 tap_end

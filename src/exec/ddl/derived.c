@@ -1,5 +1,6 @@
 /* Drafts whose columns come from elsewhere: from another table by LIKE, or from a query. */
 #include "ast/statement.h"
+#include "base/compile_limit.h"
 #include "catalog/name.h"
 #include "exec/ddl/draft.h"
 #include "exec/ddl/names.h"
@@ -101,7 +102,8 @@ int draft_add_query_columns(const struct ddl *ddl, struct definition *draft,
                                    .span = ast->query->span,
                                    .query = ast->query };
     struct bound_statement *bound = NULL;
-    TRY(bind_statement(&context, &query, &bound));
+    compile_limit_begin(context.arena);
+    TRY(compile_limit_end(context.arena, context.diag, bind_statement(&context, &query, &bound)));
 
     int listed = ast->elements.column_count + ast->query_columns.count;
     if (listed > 0 && listed != bound->column_count)

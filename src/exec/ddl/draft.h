@@ -62,6 +62,9 @@ int draft_choose_table_key(const struct ddl *ddl, struct definition *draft,
 int draft_check_partitioning(const struct ddl *ddl, const struct definition *draft,
                              const struct ast_storage *storage);
 
+/* An error if the draft can take no further CHECK or foreign key. */
+int draft_check_constraint_room(const struct ddl *ddl, const struct definition *draft, struct span span);
+
 /* An error if the draft has more indexes than a table may. */
 int draft_check_index_count(const struct ddl *ddl, const struct definition *draft);
 

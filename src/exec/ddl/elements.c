@@ -78,8 +78,17 @@ int draft_check_reads(const struct ddl *ddl, const struct definition *draft, con
     return STATUS_OK;
 }
 
+int draft_check_constraint_room(const struct ddl *ddl, const struct definition *draft, struct span span)
+{
+    if (draft->check_count + draft->foreign_key_count < LIMIT_CONSTRAINTS)
+        return STATUS_OK;
+    return diag_error_at(ddl->diag, ERR_LIMIT, span, "Table %s can have at most %d CHECKs and foreign keys.",
+                         name_quote(&draft->name).text, LIMIT_CONSTRAINTS);
+}
+
 static int add_check(const struct ddl *ddl, struct definition *draft, const struct ast_constraint *ast)
 {
+    TRY(draft_check_constraint_room(ddl, draft, ast->span));
     struct check_reads reads;
     TRY(diag_locate(ddl->diag, draft_check_reads(ddl, draft, ast->check.sql, &reads), ast->check.expr->span));
     struct check_definition check = { .name = ast->name.object, .sql = reads.stored_sql };

@@ -85,6 +85,8 @@ struct naming {
     const struct ddl *ddl;
     const struct definition *draft;
     struct buffer stem;
+    const char *last_plain; /* the STEM_WORD that was last wanted, and the number that it got */
+    size_t last_number;
 };
 
 static int add_to_stem(struct naming *naming, int column)
@@ -98,23 +100,30 @@ static int start_stem(struct naming *naming)
     return buffer_append_text(&naming->stem, naming->draft->name.object);
 }
 
-/* STEM_WORD, or the first of STEM_WORD2, STEM_WORD3... that is free. The stem is cut if the name is too long.
- */
-static int finish_name(const struct naming *naming, const char *word, const char **name)
+/* STEM_WORD for number 1, then STEM_WORD2 and so on. The stem is cut if the name is too long. */
+static const char *numbered_name(const struct naming *naming, const char *word, size_t number)
 {
     struct slice stem = buffer_slice(&naming->stem);
     char suffix[32];
-    (void)snprintf(suffix, sizeof suffix, "_%s", word);
-    for (size_t next = 2;; next++) {
-        size_t kept = utf8_skip(stem.data, stem.length, LIMIT_NAME_CHARACTERS - strlen(suffix));
-        const char *candidate = arena_printf(naming->ddl->arena, "%.*s%s", (int)kept, stem.data, suffix);
-        TRY_ALLOC(candidate);
-        if (constraint_holder(naming->ddl, naming->draft, candidate) == NULL) {
-            *name = candidate;
-            return STATUS_OK;
-        }
-        (void)snprintf(suffix, sizeof suffix, "_%s%zu", word, next);
-    }
+    (void)snprintf(suffix, sizeof suffix, "_%s%.0zu", word, number == 1 ? 0 : number);
+    size_t kept = utf8_skip(stem.data, stem.length, LIMIT_NAME_CHARACTERS - strlen(suffix));
+    return arena_printf(naming->ddl->arena, "%.*s%s", (int)kept, stem.data, suffix);
+}
+
+/* The first of those that is free. A run of like constraints does not try again what the one before has. */
+static int finish_name(struct naming *naming, const char *word, const char **name)
+{
+    const char *plain = numbered_name(naming, word, 1);
+    TRY_ALLOC(plain);
+    if (naming->last_plain == NULL || strcmp(naming->last_plain, plain) != 0)
+        naming->last_number = 0;
+    naming->last_plain = plain;
+    const char *candidate;
+    do
+        TRY_ALLOC(candidate = numbered_name(naming, word, ++naming->last_number));
+    while (constraint_holder(naming->ddl, naming->draft, candidate) != NULL);
+    *name = candidate;
+    return STATUS_OK;
 }
 
 static int name_key(struct naming *naming, struct key_definition *key)

@@ -128,6 +128,7 @@ static int add_foreign_key(const struct ddl *ddl, struct definition *draft, cons
                                .on_update = actions[ast->reference.on_update],
                                .column_count = unique->part_count,
                                .columns = columns };
+    TRY(draft_check_constraint_room(ddl, draft, ast->span));
     return definition_add_foreign_key(ddl->arena, draft, &key);
 }
 

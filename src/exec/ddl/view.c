@@ -1,6 +1,7 @@
 /* CREATE VIEW, and the checks that keep existing views true. */
 #include "exec/ddl/view.h"
 
+#include "base/compile_limit.h"
 #include "catalog/name.h"
 #include "catalog/rows.h"
 #include "exec/ddl/draft.h"
@@ -128,7 +129,8 @@ static int draft_view(const struct ddl *ddl, const struct ast_create_view *ast, 
 {
     struct bind_context context = ddl_binding(ddl, ddl->catalog);
     struct bound_view bound;
-    TRY(bind_view_definition(&context, ast, &bound));
+    compile_limit_begin(context.arena);
+    TRY(compile_limit_end(context.arena, context.diag, bind_view_definition(&context, ast, &bound)));
     draft->query_sql = bound.sql;
     draft->check_option = check_options[ast->check_option];
     draft->updatable = bound.read_only_reason == NULL;
