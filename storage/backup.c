@@ -62,14 +62,12 @@ static int read_piece(struct backup *backup, const struct transfer *transfer, of
     return error == 0 ? STATUS_OK : directory_error(link->store, link->diag, error, "read", transfer->name);
 }
 
-static int write_piece(struct backup *backup, const struct transfer *transfer, size_t size)
+static int write_piece(struct backup *backup, const struct transfer *transfer, off_t offset, size_t size)
 {
-    for (size_t done = 0; done < size;) {
-        ssize_t written = write(transfer->to, backup->piece + done, size - done);
-        if (written < 0 && errno != EINTR)
-            return directory_error(backup->copy, backup->link->diag, errno, "write", transfer->name);
-        done += written < 0 ? 0 : (size_t)written;
-    }
+    size_t done;
+    int error = file_write(transfer->to, backup->piece, size, offset, &done);
+    if (error != 0)
+        return directory_error(backup->copy, backup->link->diag, error, "write", transfer->name);
     backup->done += size;
     observer_advance(backup->observer, (double)backup->done / (double)(backup->total + 1));
     return STATUS_OK;
@@ -88,7 +86,7 @@ static int transfer_pieces(struct backup *backup, struct transfer *transfer)
     size_t size = 1;
     for (off_t offset = 0; offset < transfer->limit && size > 0; offset += (off_t)size) {
         TRY(read_piece(backup, transfer, offset, &size));
-        TRY(write_piece(backup, transfer, size));
+        TRY(write_piece(backup, transfer, offset, size));
     }
     if (fstat(transfer->from, &file) != 0)
         return directory_error(link->store, link->diag, errno, "examine", transfer->name);
@@ -106,8 +104,7 @@ static int copy_file(struct backup *backup, struct transfer *transfer)
         return errno == ENOENT && transfer->is_changing
                    ? STATUS_OK
                    : directory_error(link->store, link->diag, errno, "open", transfer->name);
-    transfer->to = openat(backup->copy->directory_fd, transfer->name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                          FILE_MODE);
+    transfer->to = access_create(backup->copy, transfer->name, O_WRONLY | O_EXCL);
     int status = transfer->to < 0 ? directory_error(backup->copy, link->diag, errno, "create", transfer->name)
                                   : transfer_pieces(backup, transfer);
     if (transfer->to >= 0)
@@ -119,7 +116,7 @@ static int copy_file(struct backup *backup, struct transfer *transfer)
 static int hold_log(struct backup *backup)
 {
     struct link *link = backup->link;
-    TRY(environment_checkpoint(link));
+    TRY(checkpoint_take(link));
     link->store->shared->slots[link->slot].needs_log = true;
     return directory_list_numbers(link->store, link->diag, TREE_PREFIX, &backup->files);
 }

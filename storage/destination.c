@@ -52,12 +52,12 @@ static int check_place(struct link *link, const char *path, bool exists)
 
 static int claim(struct destination *destination, struct diag *diag, const char *path)
 {
-    bool is_empty;
-    TRY(directory_is_empty(&destination->store, diag, &is_empty));
-    if (!is_empty)
+    char name[NAME_MAX + 1];
+    TRY(directory_find_any(&destination->store, diag, name));
+    if (name[0] != '\0')
         return refuse(diag, path, "it is not empty. Name a new or empty directory");
     destination->is_claimed = true;
-    return directory_write_format(&destination->store, diag, UNFINISHED_FILE);
+    return format_begin(&destination->store, diag, UNFINISHED_FILE);
 }
 
 int destination_open(struct destination *destination, struct link *link, const char *path)
@@ -82,9 +82,7 @@ int destination_open(struct destination *destination, struct link *link, const c
 static int finish(struct store *store, struct diag *diag)
 {
     TRY(directory_sync(store, diag));
-    if (renameat(store->directory_fd, UNFINISHED_FILE, store->directory_fd, FORMAT_FILE) != 0)
-        return directory_error(store, diag, errno, "create", FORMAT_FILE);
-    return directory_sync(store, diag);
+    return format_finish(store, diag, UNFINISHED_FILE);
 }
 
 /* What cannot be removed stays behind its claim. */

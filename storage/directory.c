@@ -1,8 +1,4 @@
-/* The database directory and its format file. Nothing is written in a directory until it is known to be empty
- * or ours.
- *
- * A database is created under the marker NEW_FORMAT_FILE, which is renamed when all else is on disk. So a
- * directory is whole, or is known to be half made and is begun again. */
+/* The database directory: making it, locking it, and listing and removing the names in it. */
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -10,19 +6,11 @@
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "storage/crash_point.h"
 #include "storage/store.h"
-
-#define NEW_FORMAT_FILE "format.mxengine-new"
-#define FORMAT_PREFIX "mxengine database format "
-
-enum {
-    FORMAT_VERSION = 1,
-    DIRECTORY_MODE = 0700
-};
 
 int directory_error(const struct store *store, struct diag *diag, int error, const char *action,
                     const char *file)
@@ -32,11 +20,19 @@ int directory_error(const struct store *store, struct diag *diag, int error, con
     return diag_system_error(diag, error, action, path);
 }
 
-static int cannot_open(struct diag *diag, const char *path, int error)
+int directory_missing_file(const struct store *store, struct diag *diag, const char *file)
+{
+    return diag_error(diag, ERR_DAMAGED, "The database is damaged: the file %s/%s is missing.", store->path,
+                      file);
+}
+
+int directory_unusable(struct diag *diag, const char *path, int error)
 {
     char reason[128];
     if (error == ENOMEM)
         return STATUS_NO_MEMORY;
+    if (error == ENOSPC || error == EDQUOT)
+        return diag_system_error(diag, error, "make", path);
     return diag_error(diag, ERR_CANNOT_OPEN, "Cannot use %s as a database directory: %s.", path,
                       strerror_r(error, reason, sizeof reason));
 }
@@ -46,6 +42,7 @@ static int make_directory(const char *path)
 {
     if (mkdir(path, DIRECTORY_MODE) != 0)
         return errno == EEXIST ? 0 : errno;
+    (void)chmod(path, DIRECTORY_MODE); /* whatever the umask */
     int made = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (made < 0)
         return errno;
@@ -79,16 +76,43 @@ int directory_open(struct store *store, struct diag *diag, const char *path)
         return diag_error(diag, ERR_CANNOT_OPEN, "The name of the database directory is empty.");
     int error = access(path, F_OK) != 0 && errno == ENOENT ? make_directories(path) : 0;
     if (error != 0)
-        return cannot_open(diag, path, error);
+        return directory_unusable(diag, path, error);
 
     struct stat status;
     store->directory_fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (store->directory_fd < 0 || fstat(store->directory_fd, &status) != 0)
-        return cannot_open(diag, path, errno);
+        return directory_unusable(diag, path, errno);
     store->device = status.st_dev;
     store->inode = status.st_ino;
     store->path = realpath(path, NULL);
-    return store->path == NULL ? cannot_open(diag, path, errno) : STATUS_OK;
+    return store->path == NULL ? directory_unusable(diag, path, errno) : STATUS_OK;
+}
+
+/* On these, two machines could open the database at once, and would not see each other's shared memory. FUSE
+ * and 9p are not here: containers and virtual machines use them for disks that nobody else has. */
+static const struct {
+    uint32_t magic;
+    const char *name;
+} network_file_systems[] = {
+    { 0x6969, "NFS" },       { 0x517B, "SMB" },        { 0xFF534D42, "CIFS" },     { 0xFE534D42, "SMB" },
+    { 0x5346414F, "AFS" },   { 0x6B414653, "AFS" },    { 0x00C36400, "Ceph" },     { 0x73757245, "Coda" },
+    { 0x564C, "NCP" },       { 0x0BD00BD0, "Lustre" }, { 0x47504653, "GPFS" },     { 0x01161970, "GFS2" },
+    { 0x7461636F, "OCFS2" }, { 0x19830326, "BeeGFS" }, { 0x20030528, "OrangeFS" }, { 0xAAD7AAEA, "PanFS" },
+};
+
+int directory_require_local(struct store *store, struct diag *diag)
+{
+    struct statfs system;
+    if (fstatfs(store->directory_fd, &system) != 0)
+        return STATUS_OK;
+    for (size_t i = 0; i < COUNT_OF(network_file_systems); i++) {
+        if ((uint32_t)system.f_type == network_file_systems[i].magic)
+            return diag_error(diag, ERR_CANNOT_OPEN,
+                              "%s is on a network file system (%s), where processes cannot safely share a "
+                              "database. Use a local disk.",
+                              store->path, network_file_systems[i].name);
+    }
+    return STATUS_OK;
 }
 
 /* Polls, because the holder may have been stopped and flock has no time limit. */
@@ -117,9 +141,9 @@ int directory_sync(struct store *store, struct diag *diag)
     return fsync(store->directory_fd) == 0 ? STATUS_OK : diag_system_error(diag, errno, "sync", store->path);
 }
 
-typedef int visit_file_fn(struct store *store, struct diag *diag, const char *name, const void *context);
+typedef int visit_file_fn(struct store *store, struct diag *diag, const char *name, void *context);
 
-static int each_file(struct store *store, struct diag *diag, visit_file_fn *visit, const void *context)
+static int each_file(struct store *store, struct diag *diag, visit_file_fn *visit, void *context)
 {
     DIR *listing = opendir(store->path);
     if (listing == NULL)
@@ -133,7 +157,7 @@ static int each_file(struct store *store, struct diag *diag, visit_file_fn *visi
     return status;
 }
 
-static int remove_file(struct store *store, struct diag *diag, const char *name, const void *prefix)
+static int remove_file(struct store *store, struct diag *diag, const char *name, void *prefix)
 {
     if (strncmp(name, prefix, strlen(prefix)) != 0 || unlinkat(store->directory_fd, name, 0) == 0)
         return STATUS_OK;
@@ -142,7 +166,7 @@ static int remove_file(struct store *store, struct diag *diag, const char *name,
 
 int directory_remove_files(struct store *store, struct diag *diag, const char *prefix)
 {
-    return each_file(store, diag, remove_file, prefix);
+    return each_file(store, diag, remove_file, (char *)prefix);
 }
 
 struct listing {
@@ -150,13 +174,14 @@ struct listing {
     struct buffer *numbers;
 };
 
-static int list_number(struct store *store, struct diag *diag, const char *name, const void *context)
+static int list_number(struct store *store, struct diag *diag, const char *name, void *context)
 {
     (void)store;
     (void)diag;
     const struct listing *listing = context;
     size_t length = strlen(listing->prefix);
-    if (strncmp(name, listing->prefix, length) != 0 || name[length] < '1' || name[length] > '9')
+    char least = strcmp(listing->prefix, LOG_PREFIX) == 0 ? '0' : '1'; /* only those are padded */
+    if (strncmp(name, listing->prefix, length) != 0 || name[length] < least || name[length] > '9')
         return STATUS_OK;
     char *end;
     uint64_t number = strtoull(name + length, &end, 10);
@@ -169,132 +194,23 @@ int directory_list_numbers(struct store *store, struct diag *diag, const char *p
     return each_file(store, diag, list_number, &(struct listing){ prefix, numbers });
 }
 
-static int stop_at_file(struct store *store, struct diag *diag, const char *name, const void *allowed)
+static int stop_at_file(struct store *store, struct diag *diag, const char *name, void *found)
 {
     (void)store;
     (void)diag;
-    return strcmp(name, allowed) == 0 ? STATUS_OK : STATUS_END;
+    if (strcmp(name, "lost+found") == 0)
+        return STATUS_OK;
+    (void)snprintf(found, NAME_MAX + 1, "%s", name);
+    return STATUS_END;
 }
 
-int directory_is_empty(struct store *store, struct diag *diag, bool *is_empty)
+int directory_find_any(struct store *store, struct diag *diag, char name[NAME_MAX + 1])
 {
-    int status = each_file(store, diag, stop_at_file, "lost+found");
-    *is_empty = status == STATUS_OK;
-    return end_is_ok(status);
+    name[0] = '\0';
+    return end_is_ok(each_file(store, diag, stop_at_file, name));
 }
 
-int file_read(int fd, char *bytes, size_t wanted, off_t offset, size_t *size)
+bool directory_has(const struct store *store, const char *name)
 {
-    for (*size = 0; *size < wanted;) {
-        ssize_t count = pread(fd, bytes + *size, wanted - *size, offset + (off_t)*size);
-        if (count == 0)
-            break;
-        if (count < 0 && errno != EINTR)
-            return errno;
-        *size += count < 0 ? 0 : (size_t)count;
-    }
-    return 0;
-}
-
-static int not_a_database(struct store *store, struct diag *diag, const char *name)
-{
-    return diag_error(diag, ERR_CANNOT_OPEN,
-                      "%s is not an mxengine database: it holds something else (%s). Name a new or empty "
-                      "directory to create one.",
-                      store->path, name);
-}
-
-static int refuse_file(struct store *store, struct diag *diag, const char *name, const void *allowed)
-{
-    return strcmp(name, allowed) == 0 ? STATUS_OK : not_a_database(store, diag, name);
-}
-
-static int check_format(struct store *store, struct diag *diag, int fd)
-{
-    char text[64] = "";
-    if (read(fd, text, sizeof text - 1) < 0 && errno != EISDIR)
-        return directory_error(store, diag, errno, "read", FORMAT_FILE);
-    char *end = text;
-    unsigned long version = 0;
-    if (strncmp(text, FORMAT_PREFIX, strlen(FORMAT_PREFIX)) == 0)
-        version = strtoul(text + strlen(FORMAT_PREFIX), &end, 10);
-    if (version == 0 || *end != '\n')
-        return not_a_database(store, diag, "a file named " FORMAT_FILE " that names no format of ours");
-    if (version > FORMAT_VERSION)
-        return diag_error(diag, ERR_NEWER_FORMAT,
-                          "%s was written in format %lu by a newer mxengine; this one reads up to format %d.",
-                          store->path, version, FORMAT_VERSION);
-    return STATUS_OK;
-}
-
-int directory_write_format(struct store *store, struct diag *diag, const char *name)
-{
-    int fd = openat(store->directory_fd, name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, FILE_MODE);
-    if (fd < 0)
-        return directory_error(store, diag, errno, "create", name);
-    int error = dprintf(fd, FORMAT_PREFIX "%d\n", FORMAT_VERSION) < 0 || fsync(fd) != 0 ? errno : 0;
-    close(fd);
-    return error == 0 ? directory_sync(store, diag) : directory_error(store, diag, error, "write", name);
-}
-
-static int unfinished_backup(struct diag *diag, const char *path)
-{
-    return diag_error(diag, ERR_CANNOT_OPEN,
-                      "%s holds a backup that is not finished. If none is running, remove the directory.",
-                      path);
-}
-
-int directory_require_database(struct diag *diag, const char *path)
-{
-    int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fd < 0)
-        return cannot_open(diag, path, errno);
-    int status = STATUS_OK;
-    if (faccessat(fd, FORMAT_FILE, F_OK, 0) != 0 && errno == ENOENT)
-        status = faccessat(fd, UNFINISHED_FILE, F_OK, 0) == 0
-                     ? unfinished_backup(diag, path)
-                     : diag_error(diag, ERR_CANNOT_OPEN, "%s holds no database.", path);
-    close(fd);
-    return status;
-}
-
-static int begin_creation(struct store *store, struct diag *diag)
-{
-    static const char *const leftovers[] = { SHARED_FILE, REGION_PREFIX, LOG_PREFIX, TREE_PREFIX };
-    if (faccessat(store->directory_fd, UNFINISHED_FILE, F_OK, 0) == 0)
-        return unfinished_backup(diag, store->path);
-    if (faccessat(store->directory_fd, NEW_FORMAT_FILE, F_OK, 0) != 0) {
-        TRY(each_file(store, diag, refuse_file, "lost+found"));
-    } else {
-        for (size_t i = 0; i < COUNT_OF(leftovers); i++)
-            TRY(directory_remove_files(store, diag, leftovers[i]));
-    }
-    return directory_write_format(store, diag, NEW_FORMAT_FILE);
-}
-
-/* With the directory locked: accepts a database of ours, or begins to create one. */
-int directory_inspect(struct store *store, struct diag *diag, bool *is_new)
-{
-    int fd = openat(store->directory_fd, FORMAT_FILE, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    *is_new = fd < 0 && errno == ENOENT;
-    if (*is_new)
-        return begin_creation(store, diag);
-    if (fd < 0)
-        return directory_error(store, diag, errno, "open", FORMAT_FILE);
-    int status = check_format(store, diag, fd);
-    close(fd);
-    if (status == STATUS_OK && faccessat(store->directory_fd, "DB_CONFIG", F_OK, 0) == 0)
-        return diag_error(diag, ERR_CANNOT_OPEN,
-                          "%s holds a file named DB_CONFIG, which would override the engine's Berkeley DB "
-                          "settings. Remove it.",
-                          store->path);
-    return status;
-}
-
-int directory_finish_creation(struct store *store, struct diag *diag)
-{
-    crash_point("create.before-rename");
-    if (renameat(store->directory_fd, NEW_FORMAT_FILE, store->directory_fd, FORMAT_FILE) != 0)
-        return directory_error(store, diag, errno, "create", FORMAT_FILE);
-    return directory_sync(store, diag);
+    return faccessat(store->directory_fd, name, F_OK, 0) == 0;
 }

@@ -42,9 +42,11 @@ static bool build(struct link *link)
 {
     struct doorbell *bell = &link->doorbell;
     doorbell_remove(link->store, link->session);
-    if (mkfifoat(link->store->directory_fd, fifo_name(link->session).text, FILE_MODE) != 0)
+    struct fifo_name name = fifo_name(link->session);
+    if (mkfifoat(link->store->directory_fd, name.text, FILE_MODE) != 0)
         return false;
-    bell->fifo = open_fifo(link->store, link->session);
+    (void)fchmodat(link->store->directory_fd, name.text, FILE_MODE, 0); /* the umask may keep even us out */
+    bell->fifo = access_adopt(link->store, open_fifo(link->store, link->session));
     if (bell->fifo >= 0)
         bell->timer = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
     if (bell->timer >= 0)

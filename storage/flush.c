@@ -29,13 +29,6 @@ uint64_t flush_durable_mark(const struct link *link)
     return link->store->shared->durable;
 }
 
-static void raise_durable_mark(struct shared *shared, uint64_t commit)
-{
-    uint64_t mark = shared->durable;
-    while (mark < commit && !atomic_compare_exchange_weak(&shared->durable, &mark, commit))
-        continue;
-}
-
 /* Gives 0 or an errno value. */
 static int sync_newest_log(struct link *link)
 {
@@ -58,14 +51,16 @@ static void sync_for_all(struct link *link)
 {
     struct shared *shared = link->store->shared;
     uint64_t written = shared->written;
+    uint64_t position = shared->written_position;
     crash_point("flush.before-sync");
     int error = sync_newest_log(link);
     crash_point("flush.after-sync");
     if (error != 0) {
-        shared->sync_error = error;
+        shared->remains.sync_error = error;
         shared->needs_recovery = true;
-    } else if (shared->sync_error == 0) {
-        raise_durable_mark(shared, written);
+    } else if (shared->remains.sync_error == 0) {
+        raise_mark(&shared->remains.synced_position, position);
+        raise_mark(&shared->durable, written);
     }
 }
 
@@ -119,21 +114,21 @@ int flush_wait(struct link *link, uint64_t commit)
 {
     struct shared *shared = link->store->shared;
     while (shared->durable < commit) {
-        int error = shared->sync_error;
+        int error = shared->remains.sync_error;
         if (error != 0)
             return outcome_unknown(link, error);
         lead_or_follow(link, commit);
     }
-    return commit > shared->doubt_after && commit <= shared->doubt_through ? outcome_unknown(link, EIO)
-                                                                           : STATUS_OK;
+    return commit > shared->doubt_after && commit <= shared->doubt_through
+               ? outcome_unknown(link, shared->doubt_error)
+               : STATUS_OK;
 }
 
 int flush_inside_visit(struct link *link)
 {
     struct shared *shared = link->store->shared;
-    if (shared->log_number != 0)
-        sync_for_all(link);
-    int error = shared->sync_error;
+    sync_for_all(link);
+    int error = shared->remains.sync_error;
     return error == 0 ? STATUS_OK : directory_error(link->store, link->diag, error, "sync", "log.*");
 }
 
@@ -141,15 +136,18 @@ int flush_inside_visit(struct link *link)
 void flush_note_recovery(struct link *link)
 {
     struct shared *shared = link->store->shared;
-    if (!shared->counters_are_known)
+    if (!shared->counters_are_known) {
+        shared->remains.sync_error = 0;
         return;
+    }
     uint64_t last = counter_last(link, COUNTER_COMMIT);
-    if (shared->sync_error != 0) {
+    if (shared->remains.sync_error != 0) {
         shared->doubt_after = shared->durable;
         shared->doubt_through = last;
-        shared->sync_error = 0;
+        shared->doubt_error = shared->remains.sync_error;
+        shared->remains.sync_error = 0;
     }
-    log_file_note_update(link);
+    log_file_note_update(link, true);
     shared->written = last;
-    raise_durable_mark(shared, last);
+    raise_mark(&shared->durable, last);
 }

@@ -98,6 +98,9 @@ int gate_acquire(struct link *link)
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &link->thread_cancel_state);
     link->depth = 1;
     reserve_allow(true);
+    link->store->watch.failure.error = 0;
+    link->store->watch.failure.is_final = false;
+    watch_exchange(&link->store->watch);
     link_note_progress(link);
     return STATUS_OK;
 }
@@ -107,6 +110,7 @@ void gate_release(struct link *link)
     struct shared *shared = link->store->shared;
     link->depth = 0;
     reserve_allow(false);
+    watch_exchange(NULL);
     if (atomic_exchange_explicit(&shared->gate, 0, memory_order_release) & HAS_SLEEPERS)
         futex_wake(&shared->gate, 1);
     if (link->has_wakes)
@@ -131,7 +135,7 @@ int link_enter(struct link *link)
         return diag_error(link->diag, ERR_MISUSE,
                           "The connection was opened before a fork and belongs to the parent. Open another.");
     TRY(gate_acquire(link));
-    int status = environment_make_current(link);
+    int status = recovery_make_current(link);
     if (status != STATUS_OK)
         gate_release(link);
     return status;

@@ -98,8 +98,7 @@ int handle_missing_file(struct link *link, uint64_t tree, const char *name)
         return diag_error(link->diag, ERR_TABLE_LOST,
                           "A table or index was dropped while it was being read.");
     TRY(status);
-    return diag_error(link->diag, ERR_DAMAGED, "The database is damaged: the file %s/%s is missing.",
-                      link->store->path, name);
+    return directory_missing_file(link->store, link->diag, name);
 }
 
 static int open_handle(struct link *link, uint64_t tree, u_int32_t flags, DB **db)
@@ -112,6 +111,8 @@ static int open_handle(struct link *link, uint64_t tree, u_int32_t flags, DB **d
     tree_file_name(name, file);
     TRY(make_room(store));
     int error = open_file(store, name, flags, db);
+    if (error == ENOENT && flags == 0 && directory_has(store, name))
+        error = DB_PAGE_NOTFOUND;
     if (error == ENOENT && flags == 0)
         return handle_missing_file(link, tree, name);
     if (error != 0)
@@ -138,6 +139,14 @@ int handle_create(struct link *link, uint64_t tree)
 {
     DB *db;
     return open_handle(link, tree, DB_CREATE | DB_EXCL, &db);
+}
+
+uint32_t handle_last_page(DB *db)
+{
+    DB_MPOOLFILE *file = db->get_mpf(db);
+    db_pgno_t page = 0;
+    (void)file->get_last_pgno(file, &page);
+    return page;
 }
 
 static int close_handle(struct link *link, int place)

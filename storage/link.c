@@ -45,6 +45,7 @@ static void free_store(struct store *store)
     shared_detach(store);
     if (store->directory_fd >= 0)
         close(store->directory_fd);
+    loans_free(&store->watch.loans);
     free(store->handles);
     free(store->path);
     free(store);
@@ -54,45 +55,66 @@ static int create_database(struct link *link)
 {
     for (uint64_t tree = TREE_CATALOG; tree <= TREE_CHANGES; tree++)
         TRY(handle_create(link, tree));
-    TRY(environment_checkpoint(link));
-    return directory_finish_creation(link->store, link->diag);
+    TRY(checkpoint_take(link));
+    crash_point("create.before-rename");
+    return format_finish(link->store, link->diag, NEW_FORMAT_FILE);
 }
 
-static int first_visit(struct link *link, bool is_new)
+static int first_visit(struct link *link)
 {
     TRY(link_enter(link));
-    int status = is_new ? create_database(link) : STATUS_OK;
+    int status = link->store->is_being_created ? create_database(link) : STATUS_OK;
     if (status == STATUS_OK)
         status = counter_load(link);
     link_leave(link);
     return status;
 }
 
-/* With the directory locked. If the gate cannot be had, Berkeley DB's handles are left as they are. */
-static int leave_directory(struct link *link)
+static int remove_passing_files(struct store *store, struct diag *diag)
 {
-    struct store *store = link->store;
-    bool is_last = !shared_has_others(store);
-    TRY(gate_acquire(link));
-    int status = environment_close(link, is_last);
-    gate_release(link);
-    if (status != STATUS_OK || !is_last)
-        return status;
-    crash_point("close.before-removal");
-    TRY(directory_remove_files(store, link->diag, REGION_PREFIX));
-    TRY(directory_remove_files(store, link->diag, DOORBELL_PREFIX));
+    TRY(directory_remove_files(store, diag, REGION_PREFIX));
+    TRY(directory_remove_files(store, diag, DOORBELL_PREFIX));
     unlinkat(store->directory_fd, SHARED_FILE, 0);
     return STATUS_OK;
 }
 
+/* With the directory locked. If the gate cannot be had, Berkeley DB's handles are left as they are. */
+static int leave_directory(struct link *link)
+{
+    bool is_last = !shared_has_others(link->store);
+    TRY(gate_acquire(link));
+    int status = is_last ? recovery_forestall(link) : STATUS_OK;
+    status = first_error(status, environment_close(link));
+    gate_release(link);
+    if (status != STATUS_OK || !is_last)
+        return status;
+    crash_point("close.before-removal");
+    return remove_passing_files(link->store, link->diag);
+}
+
+/* After a first visit that failed. A store that was found closed is left so, and is not written. */
+static void turn_back(struct link *link)
+{
+    struct store *store = link->store;
+    bool is_alone = !shared_has_others(store);
+    if ((store->env != NULL || is_alone) && gate_acquire(link) == STATUS_OK) {
+        if (is_alone)
+            environment_abandon(store);
+        else
+            (void)environment_close(link);
+        gate_release(link);
+    }
+    if (is_alone && !store->shared->has_remains && !store->shared->is_armed)
+        (void)remove_passing_files(store, link->diag);
+}
+
 static int enter_directory(struct link *link, const struct link_options *options)
 {
-    bool is_new;
-    TRY(directory_inspect(link->store, link->diag, &is_new));
+    TRY(format_inspect(link->store, link->diag));
     TRY(shared_attach(link->store, link->diag, options));
-    int status = first_visit(link, is_new);
-    if (status != STATUS_OK && link->store->env != NULL)
-        (void)leave_directory(link);
+    int status = first_visit(link);
+    if (status != STATUS_OK)
+        turn_back(link);
     return status;
 }
 
@@ -112,9 +134,10 @@ static int attach_store(struct link *link, const char *directory, const struct l
         return STATUS_NO_MEMORY;
     registry.watches_fork = true;
     reserve_install();
+    watch_install();
 
     if (options->must_exist)
-        TRY(directory_require_database(link->diag, directory));
+        TRY(format_require(link->diag, directory));
     TRY(directory_open(store, link->diag, directory));
     struct store *known = find_store(store);
     if (known != NULL) {
@@ -122,6 +145,7 @@ static int attach_store(struct link *link, const char *directory, const struct l
         link->store = known;
         return STATUS_OK;
     }
+    TRY(directory_require_local(store, link->diag));
     TRY(directory_lock(store, link->diag, link->patience));
     int status = enter_directory(link, options);
     if (status != STATUS_OK)
@@ -139,7 +163,8 @@ int link_open(struct link *link, struct diag *diag, const char *directory, const
         .diag = diag, .slot = -1, .patience = options->patience, .doorbell = NO_DOORBELL, .log_fd = -1
     };
     TRY_ALLOC(link->store = malloc(sizeof *link->store));
-    *link->store = (struct store){ .directory_fd = -1, .shared_fd = -1, .liveness_fd = -1 };
+    *link->store =
+        (struct store){ .directory_fd = -1, .shared_fd = -1, .liveness_fd = -1, .watch.store = link->store };
 
     lock_registry();
     int status = attach_store(link, directory, options);

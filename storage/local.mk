@@ -1,4 +1,5 @@
 core_sources += \
+	storage/access.c \
 	storage/backup.c \
 	storage/batch.c \
 	storage/care.h \
@@ -9,23 +10,30 @@ core_sources += \
 	storage/directory.c \
 	storage/doorbell.c \
 	storage/environment.c \
+	storage/file.c \
 	storage/flush.c storage/flush.h \
 	storage/forest.c \
+	storage/format.c \
 	storage/futex.h \
 	storage/gate.c \
 	storage/handle.c \
 	storage/link.c storage/link.h \
+	storage/loans.c storage/loans.h \
+	storage/log_check.c \
 	storage/log_file.c \
 	storage/lookup.c \
 	storage/page.h \
 	storage/rebuild.c \
+	storage/recovery.c \
 	storage/reserve.c storage/reserve.h \
 	storage/scratch.c storage/scratch.h \
 	storage/shared.c \
 	storage/slack.c \
 	storage/slot.c \
+	storage/space.c \
 	storage/store.h \
 	storage/structure.c \
 	storage/tree.c storage/tree.h \
 	storage/verify.c \
-	storage/wake.c
+	storage/wake.c \
+	storage/watch.c storage/watch.h

@@ -76,31 +76,52 @@ static void begin_stretch(struct link *link, DB_LSN end)
     if (round - shared->stretch_round >= FREQUENT_SYNCS)
         zero_rest_of_stretch(link, end.offset);
     else
-        link->writeback_through = (uint64_t)end.file * LOG_FILE_BYTES + end.offset;
+        link->writeback_through = log_position_of(end);
     shared->stretch_round = round;
 }
 
-void log_file_note_update(struct link *link)
+/* A checkpoint frees no log file but those before the newest. */
+static bool checkpoint_is_due(const struct shared *shared, uint64_t position)
+{
+    if (shared->is_short_of_space)
+        return position / LOG_FILE_BYTES > shared->checkpoint_position / LOG_FILE_BYTES;
+    return position > shared->checkpoint_position + CHECKPOINT_INTERVAL;
+}
+
+/* `is_written` if none of the log is only in its buffer. */
+void log_file_note_update(struct link *link, bool is_written)
 {
     struct shared *shared = link->store->shared;
     DB_LSN end;
     if (log_file_end(link, &end) != 0) {
         /* With the newest file unknown, only a recovery can make this update durable. */
-        shared->sync_error = ENOMEM;
+        shared->remains.sync_error = ENOMEM;
         shared->needs_recovery = true;
         return;
     }
-    uint64_t position = (uint64_t)end.file * LOG_FILE_BYTES + end.offset;
-    atomic_store_explicit(&shared->log_number, end.file, memory_order_release);
-    if (position / STRETCH_BYTES != shared->log_position / STRETCH_BYTES)
+    uint64_t position = log_position_of(end);
+    if (is_written) {
+        atomic_store_explicit(&shared->log_number, end.file, memory_order_release);
+        atomic_store_explicit(&shared->written_position, position, memory_order_release);
+    }
+    if (is_written && position / STRETCH_BYTES != shared->log_position / STRETCH_BYTES)
         begin_stretch(link, end);
     shared->log_position = position;
     if (shared->checkpoint_position == 0)
         shared->checkpoint_position = position;
-    if (position > shared->checkpoint_position + CHECKPOINT_INTERVAL) {
+    if (checkpoint_is_due(shared, position)) {
         shared->checkpoint_position = position;
         link->checkpoint_due = true;
     }
+}
+
+/* The log is on disk up to `end`, and ends in a checkpoint. */
+void log_file_note_checkpoint(struct store *store, DB_LSN end)
+{
+    struct shared *shared = store->shared;
+    shared->log_number = end.file;
+    raise_mark(&shared->remains.synced_position, log_position_of(end));
+    shared->remains.checkpoint_log = end.file;
 }
 
 /* Starts the writing and does not wait for it. The last page is left, since commits are still adding to it.
@@ -118,22 +139,29 @@ void log_file_start_writeback(struct link *link)
 static int rewrite(int fd)
 {
     char block[16384];
-    for (off_t offset = 0;; offset += (off_t)sizeof block) {
-        ssize_t size = pread(fd, block, sizeof block, offset);
-        if (size <= 0)
-            return size == 0 && fdatasync(fd) == 0 ? 0 : errno;
-        ssize_t written = pwrite(fd, block, (size_t)size, offset);
-        if (written != size)
-            return written < 0 ? errno : ENOSPC;
+    size_t size = sizeof block;
+    int error = 0;
+    for (off_t offset = 0; error == 0 && size > 0; offset += (off_t)size) {
+        error = file_read(fd, block, sizeof block, offset, &size);
+        if (error == 0)
+            error = file_write(fd, block, size, offset, &size);
     }
+    return error == 0 && fdatasync(fd) != 0 ? errno : error;
 }
 
 /* What the kernel failed to write it now takes for clean, and only writing it again makes it try again. */
 int log_file_rewrite(struct link *link)
 {
-    int fd = log_file_open(link->store, link->store->shared->log_number, O_RDWR);
-    int error = fd < 0 ? errno : rewrite(fd);
-    if (fd >= 0)
-        close(fd);
-    return error == 0 ? STATUS_OK : directory_error(link->store, link->diag, error, "write", "log.*");
+    struct store *store = link->store;
+    uint32_t number = (uint32_t)(store->shared->remains.synced_position / LOG_FILE_BYTES);
+    for (;; number++) {
+        int fd = log_file_open(store, number, O_RDWR);
+        if (fd < 0 && errno == ENOENT)
+            return STATUS_OK;
+        int error = fd < 0 ? errno : rewrite(fd);
+        if (fd >= 0)
+            close(fd);
+        if (error != 0)
+            return directory_error(store, link->diag, error, "write", "log.*");
+    }
 }

@@ -71,6 +71,15 @@ static inline size_t page_item_offset(const char *page, size_t index)
     return page_u16(page, PAGE_HEADER_SIZE + 2 * index);
 }
 
+/* Berkeley DB's, for pages and for the records of the log. */
+static inline uint32_t checksum_of(const char *bytes, size_t size)
+{
+    uint32_t sum = 0;
+    for (size_t i = 0; i < size; i++)
+        sum = sum * 33 + (unsigned char)bytes[i];
+    return sum;
+}
+
 /* structure.c: for a tree whose checksums are right. Stops at the first fault, with ERR_DAMAGED. */
 int structure_verify(struct link *link, uint64_t tree, struct observer *observer);
 

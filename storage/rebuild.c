@@ -70,9 +70,8 @@ static int begin(struct link *link, uint64_t tree)
 {
     struct rebuild *rebuild = &link->store->shared->rebuild;
     DB *db;
-    db_pgno_t last_page;
     TRY(handle_find(link, tree, &db));
-    if (db->get_mpf(db)->get_last_pgno(db->get_mpf(db), &last_page) == 0 && last_page <= 1)
+    if (handle_last_page(db) <= 1)
         return STATUS_END;
     rebuild_forget_if_dead(link);
     if (rebuild->session != 0)

@@ -26,6 +26,7 @@ static atomic_bool is_taken[PLACES]; /* for each place at which a block could st
 /* Under any other model, the first use in a thread could itself allocate. */
 static _Thread_local bool may_draw __attribute__((tls_model("initial-exec")));
 static _Thread_local bool has_refused __attribute__((tls_model("initial-exec")));
+static _Thread_local struct loans *borrower __attribute__((tls_model("initial-exec")));
 
 static size_t block_size_at(size_t offset)
 {
@@ -48,13 +49,25 @@ static void *draw(size_t size)
     return NULL;
 }
 
-static void *allocate(size_t size)
+static void *lend(void *block)
+{
+    if (block != NULL && borrower != NULL)
+        loans_add(borrower, block);
+    return block;
+}
+
+static void *obtain(size_t size)
 {
     void *block = malloc(size);
     return block != NULL ? block : draw(size);
 }
 
-void reserve_free(void *block)
+static void *allocate(size_t size)
+{
+    return lend(obtain(size));
+}
+
+static void release(void *block)
 {
     if (offset_of(block) < sizeof room)
         is_taken[offset_of(block) / SMALLEST_BLOCK] = false;
@@ -62,21 +75,49 @@ void reserve_free(void *block)
         free(block);
 }
 
+void reserve_free(void *block)
+{
+    if (borrower != NULL)
+        loans_remove(borrower, block);
+    release(block);
+}
+
+void reserve_lend_to(struct loans *loans)
+{
+    borrower = loans;
+}
+
+void reserve_recall(struct loans *loans)
+{
+    for (size_t i = 0; i < loans->capacity; i++)
+        release(loans->blocks[i]);
+    loans_free(loans);
+}
+
 static void *move(void *block, size_t old_size, void *moved, size_t size)
 {
     if (moved != NULL && block != NULL) {
         memcpy(moved, block, old_size < size ? old_size : size);
-        reserve_free(block);
+        release(block);
     }
     return moved;
 }
 
-static void *resize(void *block, size_t size)
+static void *replace(void *block, size_t size)
 {
     if (offset_of(block) < sizeof room)
-        return move(block, block_size_at(offset_of(block)), allocate(size), size);
+        return move(block, block_size_at(offset_of(block)), obtain(size), size);
     void *resized = realloc(block, size);
     return resized != NULL ? resized : move(block, malloc_usable_size(block), draw(size), size);
+}
+
+static void *resize(void *block, size_t size)
+{
+    if (borrower != NULL)
+        loans_remove(borrower, block);
+    void *resized = replace(block, size);
+    (void)lend(resized != NULL ? resized : block);
+    return resized;
 }
 
 static bool is_installed;

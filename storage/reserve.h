@@ -6,6 +6,8 @@
 
 #include <stdbool.h>
 
+#include "storage/loans.h"
+
 /* Sets Berkeley DB's allocation hooks, which are the whole process's. They call malloc, realloc and free. */
 void reserve_install(void);
 
@@ -18,6 +20,12 @@ bool reserve_has_refused(void);
 
 /* For what Berkeley DB has allocated for its caller, in place of free. */
 void reserve_free(void *block);
+
+/* From now on, what Berkeley DB allocates and frees in this thread is recorded there, unless that is NULL. */
+void reserve_lend_to(struct loans *loans);
+
+/* Frees all the blocks. */
+void reserve_recall(struct loans *loans);
 
 int reserve_blocks_in_use(void);
 

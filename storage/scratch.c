@@ -16,6 +16,8 @@ struct scratch {
     DB_ENV *env;
     DB *db;
     DBC *cursor;
+    struct watch watch;
+    struct watch *outer_watch;
 };
 
 static void ignore_complaint(const DB_ENV *env, const char *prefix, const char *message)
@@ -25,14 +27,26 @@ static void ignore_complaint(const DB_ENV *env, const char *prefix, const char *
     (void)message;
 }
 
-static int outcome(const struct scratch *scratch, int error)
+/* Each use of Berkeley DB lies between this and `outcome`. It may be inside a visit. */
+static void begin(struct scratch *scratch)
 {
+    scratch->outer_watch = watch_exchange(&scratch->watch);
+}
+
+static int outcome(struct scratch *scratch, int error)
+{
+    int cause = scratch->watch.failure.error;
+    scratch->watch.failure.error = 0;
+    watch_exchange(scratch->outer_watch);
     if (error == 0)
         return STATUS_OK;
     if (error == DB_NOTFOUND)
         return STATUS_END;
-    return diag_system_error(scratch->diag, error > 0 ? error : EIO, "use a temporary file in",
-                             scratch->directory);
+    return diag_system_error(scratch->diag,
+                             cause != 0  ? cause
+                             : error > 0 ? error
+                                         : EIO,
+                             "use a temporary file in", scratch->directory);
 }
 
 static int open_environment(struct scratch *scratch, size_t cache_bytes)
@@ -65,6 +79,7 @@ int scratch_open(struct diag *diag, const char *directory, size_t cache_bytes, s
     struct scratch *opened = malloc(sizeof *opened);
     TRY_ALLOC(opened);
     *opened = (struct scratch){ .diag = diag, .directory = directory };
+    begin(opened);
     int error = open_environment(opened, cache_bytes);
     int status = outcome(opened, error != 0 ? error : open_tree(opened));
     if (status != STATUS_OK) {
@@ -79,12 +94,14 @@ void scratch_close(struct scratch *scratch)
 {
     if (scratch == NULL)
         return;
+    begin(scratch);
     if (scratch->cursor != NULL)
         scratch->cursor->close(scratch->cursor);
     if (scratch->db != NULL)
         scratch->db->close(scratch->db, DB_NOSYNC);
     if (scratch->env != NULL)
         scratch->env->close(scratch->env, 0);
+    (void)outcome(scratch, 0);
     free(scratch);
 }
 
@@ -92,6 +109,7 @@ int scratch_put(struct scratch *scratch, struct slice key, struct slice value)
 {
     DBT key_dbt = dbt_of(key);
     DBT value_dbt = dbt_of(value);
+    begin(scratch);
     return outcome(scratch, scratch->db->put(scratch->db, NULL, &key_dbt, &value_dbt, 0));
 }
 
@@ -99,6 +117,7 @@ static int move(struct scratch *scratch, u_int32_t how, struct slice key, struct
 {
     DBT found_key;
     DBT found_value;
+    begin(scratch);
     int error = how == DB_PREV ? cursor_move_before(scratch->cursor, key, &found_key, &found_value)
                                : cursor_move(scratch->cursor, how, key, &found_key, &found_value);
     *entry = (struct tree_entry){ slice_of_dbt(&found_key), slice_of_dbt(&found_value) };

@@ -11,15 +11,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "storage/store.h"
 
 enum {
-    TICKET_MASK = 0x7FFFFFFF,
-    SMALLEST_CACHE = 1024 * 1024,
-    CACHE_SHARE_OF_FREE_SPACE = 8
+    TICKET_MASK = 0x7FFFFFFF
 };
 
 static size_t aligned(size_t size)
@@ -51,9 +48,7 @@ bool shared_has_others(const struct store *store)
 
 static int reserve(struct store *store, struct diag *diag, size_t offset, size_t size)
 {
-    int error = EINTR;
-    while (error == EINTR)
-        error = posix_fallocate(store->shared_fd, (off_t)offset, (off_t)size);
+    int error = file_allocate(store->shared_fd, offset, size);
     return error == 0 ? STATUS_OK : directory_error(store, diag, error, "extend", SHARED_FILE);
 }
 
@@ -74,29 +69,22 @@ static uint64_t version_of(const struct link_options *options)
            (sizeof(struct shared) + options->area_size);
 }
 
-/* The cache is a file too, and must not be what fills a small disk. */
-static uint64_t affordable_cache(const struct store *store, uint64_t wanted)
-{
-    struct statvfs disk;
-    if (fstatvfs(store->directory_fd, &disk) != 0)
-        return wanted;
-    uint64_t share = (uint64_t)disk.f_bavail * disk.f_frsize / CACHE_SHARE_OF_FREE_SPACE;
-    if (share < SMALLEST_CACHE)
-        share = SMALLEST_CACHE;
-    return wanted < share ? wanted : share;
-}
-
+/* The remains are kept in place, so that they outlast a failure here, or a death. */
 static int build(struct store *store, struct diag *diag, const struct link_options *options, bool was_left)
 {
-    if ((was_left && ftruncate(store->shared_fd, 0) != 0) ||
+    off_t kept = offsetof(struct shared, has_remains);
+    if ((was_left && ftruncate(store->shared_fd, kept) != 0) ||
         ftruncate(store->shared_fd, (off_t)store->mapped_size) != 0)
         return directory_error(store, diag, errno, "write", SHARED_FILE);
     if (was_left)
         TRY(directory_remove_files(store, diag, DOORBELL_PREFIX));
     TRY(reserve(store, diag, 0, aligned(sizeof(struct shared)) + options->area_reserved));
     TRY(map(store, diag, 0, store->mapped_size, (void **)&store->shared));
+    if (store->shared->version != version_of(options))
+        memset(store->shared, 0, (size_t)kept);
     store->shared->version = version_of(options);
-    store->shared->cache_bytes = affordable_cache(store, options->cache_bytes);
+    store->shared->cache_bytes = space_for_cache(store, options->cache_bytes);
+    store->shared->has_remains = was_left;
     store->shared->needs_recovery = was_left;
     store->shared->area_state = AREA_NEW;
     return STATUS_OK;
@@ -130,22 +118,43 @@ static int take_ticket(struct store *store, struct diag *diag)
     }
 }
 
-/* With the directory locked. A mapping keeps its description open, in a child of fork too, so the lock needs
- * a description of its own. */
-int shared_attach(struct store *store, struct diag *diag, const struct link_options *options)
+static int cannot_open(struct store *store, struct diag *diag, int error)
 {
-    store->shared_fd = openat(store->directory_fd, SHARED_FILE, O_RDWR | O_CLOEXEC);
-    bool existed = store->shared_fd >= 0;
-    if (!existed && errno == ENOENT)
-        store->shared_fd = openat(store->directory_fd, SHARED_FILE, O_RDWR | O_CREAT | O_CLOEXEC, FILE_MODE);
+    char reason[128];
+    if (error != EACCES && error != EPERM && error != EROFS)
+        return directory_error(store, diag, error, "open", SHARED_FILE);
+    return diag_error(diag, ERR_CANNOT_OPEN,
+                      "Cannot open %s/" SHARED_FILE
+                      ": %s. Even to read a database, one must be able to write "
+                      "in its directory and to its files.",
+                      store->path, strerror_r(error, reason, sizeof reason));
+}
+
+/* A mapping keeps its description open, in a child of fork too, so the lock needs a description of its own.
+ */
+static int attach(struct store *store, struct diag *diag, const struct link_options *options, bool exists)
+{
+    if (!exists)
+        store->shared_fd = access_create(store, SHARED_FILE, O_RDWR);
     if (store->shared_fd >= 0)
         store->liveness_fd = openat(store->directory_fd, SHARED_FILE, O_RDWR | O_CLOEXEC);
     if (store->liveness_fd < 0)
-        return directory_error(store, diag, errno, "open", SHARED_FILE);
+        return cannot_open(store, diag, errno);
 
     store->mapped_size = aligned(sizeof(struct shared)) + aligned(options->area_size);
-    TRY(shared_has_others(store) ? join(store, diag, options) : build(store, diag, options, existed));
+    TRY(shared_has_others(store) ? join(store, diag, options) : build(store, diag, options, exists));
     return take_ticket(store, diag);
+}
+
+/* With the directory locked. */
+int shared_attach(struct store *store, struct diag *diag, const struct link_options *options)
+{
+    store->shared_fd = openat(store->directory_fd, SHARED_FILE, O_RDWR | O_CLOEXEC);
+    bool exists = store->shared_fd >= 0 || errno != ENOENT;
+    int status = attach(store, diag, options, exists);
+    if (status != STATUS_OK && !exists)
+        (void)unlinkat(store->directory_fd, SHARED_FILE, 0);
+    return status;
 }
 
 void shared_detach(struct store *store)

@@ -12,14 +12,6 @@ enum {
     SPARE_KEY_SIZE = 24
 };
 
-static uint32_t last_page(DB *db)
-{
-    DB_MPOOLFILE *file = db->get_mpf(db);
-    db_pgno_t page = 0;
-    (void)file->get_last_pgno(file, &page);
-    return page;
-}
-
 void slack_note_write(struct link *link, uint64_t tree, DB *db)
 {
     struct store *store = link->store;
@@ -27,7 +19,7 @@ void slack_note_write(struct link *link, uint64_t tree, DB *db)
     while (known < store->written_count && store->written[known].tree != tree)
         known++;
     if (known == store->written_count && known < WATCHED_TREES)
-        store->written[store->written_count++] = (struct written_tree){ tree, db, last_page(db) };
+        store->written[store->written_count++] = (struct written_tree){ tree, db, handle_last_page(db) };
 }
 
 /* An entry this large has a page to itself. It is gone again before the update ends. Gives Berkeley DB's
@@ -63,7 +55,7 @@ int slack_end_update(struct link *link)
     for (const struct written_tree *written = store->written; written < store->written + store->written_count;
          written++) {
         uint64_t *shrunk = &store->shared->shrunk_trees[written->tree % SHRUNK_TREES];
-        uint32_t page = last_page(written->db);
+        uint32_t page = handle_last_page(written->db);
         if (page < written->last_page) {
             *shrunk = written->tree;
         } else if (page > written->last_page && *shrunk == written->tree) {

@@ -3,14 +3,17 @@
 #define STORAGE_STORE_H
 
 #include <db.h>
+#include <limits.h>
 #include <stdalign.h>
-#include <sys/types.h>
+#include <sys/stat.h>
 
 #include "base/buffer.h"
 #include "storage/counter.h"
 #include "storage/link.h"
+#include "storage/watch.h"
 
 #define FORMAT_FILE "format"
+#define NEW_FORMAT_FILE "format.mxengine-new"
 #define UNFINISHED_FILE "backup.unfinished"
 #define SHARED_FILE "shared"
 #define TREE_PREFIX "tree."
@@ -19,7 +22,7 @@
 #define DOORBELL_PREFIX "wake."
 
 enum {
-    SHARED_VERSION = 2, /* of struct shared */
+    SHARED_VERSION = 3, /* of struct shared */
     SHARED_ALIGNMENT = 64 * 1024,
     CACHE_LINE = 64,
     LOG_FILE_BYTES = 4 * 1024 * 1024,
@@ -28,7 +31,7 @@ enum {
     WATCHED_TREES = 8, /* of one update; see slack.c */
     SHRUNK_TREES = 64,
     FILE_MODE = 0600,
-    FILE_NAME_SIZE = 32,
+    DIRECTORY_MODE = 0700,
 };
 
 struct shared_slot {
@@ -54,9 +57,20 @@ struct rebuild {
     char mark[REBUILD_MARK_SIZE]; /* how the last key that was copied begins */
 };
 
+/* What the first process in learns from those who did not close in order. A power cut may leave it out of
+ * date, so each fact must be one that stays true. */
+struct remains {
+    _Atomic uint64_t synced_position; /* the log is on disk as far as this */
+    uint32_t checkpoint_log; /* this log file or a later one has the last checkpoint; 0 if it is not known */
+    atomic_int sync_error;   /* of the log, which has to be written again */
+    bool needs_whole_log;    /* a recovery has passed over a missing file */
+};
+
 /* The start of the shared file. What is not atomic belongs to the holder of the gate. */
 struct shared {
     uint64_t version; /* first, in every release */
+    struct remains remains;
+    bool has_remains; /* there has been a recovery, or one is due */
     uint64_t cache_bytes;
     uint32_t last_ticket; /* guarded by the directory's lock */
 
@@ -73,12 +87,15 @@ struct shared {
     uint64_t log_position;        /* after the last update */
     uint64_t checkpoint_position; /* in the log, when the last one was begun */
     uint32_t stretch_round;       /* flush_round when the log began its present stretch; see log_file.c */
+    int64_t allowance;            /* see space.c */
+    bool is_short_of_space;
     uint64_t last_session;
     atomic_int slot_limit;
     struct rebuild rebuild;
     uint64_t shrunk_trees[SHRUNK_TREES]; /* each at its id, modulo the count */
 
     alignas(CACHE_LINE) _Atomic uint64_t written; /* see flush.c */
+    _Atomic uint64_t written_position;            /* the log files are written as far as this */
     _Atomic uint32_t log_number;
     _Atomic uint32_t named_log_number; /* the directory has been synced since this log file was made */
     _Atomic uint64_t durable;
@@ -87,9 +104,9 @@ struct shared {
     _Atomic uint32_t flush_round;
     atomic_bool flush_has_waiters;
     atomic_bool flush_was_shared; /* the last round had waiters */
-    atomic_int sync_error;
     _Atomic uint64_t doubt_after; /* commits after this, up to doubt_through, met a failed sync */
     _Atomic uint64_t doubt_through;
+    atomic_int doubt_error;
 
     struct shared_slot slots[LIMIT_CONNECTIONS];
 };
@@ -107,6 +124,12 @@ struct written_tree {
     uint32_t last_page; /* before the update */
 };
 
+struct access {
+    mode_t mode;
+    uid_t owner;
+    gid_t group; /* counts only if `mode` gives it something */
+};
+
 /* One for each directory that a process has open, shared by its links. */
 struct store {
     struct store *next; /* these three are guarded by the registry's mutex */
@@ -116,6 +139,8 @@ struct store {
     char *path;
     dev_t device;
     ino_t inode;
+    struct access access; /* of each file that is made */
+    bool is_being_created;
     int directory_fd;
     int shared_fd;
     int liveness_fd; /* holds the lock on byte `ticket` of the shared file */
@@ -128,7 +153,11 @@ struct store {
     size_t annex_offset;
     size_t annex_size;
     DB_ENV *env;
+    struct watch watch;
     DB_TXN *update;
+    uint64_t written_before_update; /* these two are readings of watch.bytes_written */
+    uint64_t written_and_charged;
+    bool may_use_margin;
     struct written_tree written[WATCHED_TREES];
     int written_count;
     uint32_t generation;
@@ -150,24 +179,48 @@ static inline struct slice slice_of_dbt(const DBT *dbt)
     return slice_of(dbt->data, dbt->size);
 }
 
-/* directory.c: the directory and its format file. */
+static inline uint64_t log_position_of(DB_LSN place)
+{
+    return (uint64_t)place.file * LOG_FILE_BYTES + place.offset;
+}
+
+/* file.c: each gives 0 or an errno value. The first reads `wanted` bytes, or up to the end of the file. */
+int file_read(int fd, char *bytes, size_t wanted, off_t offset, size_t *size);
+int file_write(int fd, const char *bytes, size_t size, off_t offset, size_t *done);
+int file_allocate(int fd, size_t offset, size_t size);
+
+/* directory.c: the directory, and the names in it. */
 int directory_open(struct store *store, struct diag *diag, const char *path);
+int directory_require_local(struct store *store, struct diag *diag);
 int directory_lock(struct store *store, struct diag *diag, int64_t patience);
 void directory_unlock(struct store *store);
-int directory_inspect(struct store *store, struct diag *diag, bool *is_new);
-int directory_require_database(struct diag *diag, const char *path);
-int directory_is_empty(struct store *store, struct diag *diag, bool *is_empty);
-int directory_write_format(struct store *store, struct diag *diag, const char *name);
+bool directory_has(const struct store *store, const char *name);
+int directory_find_any(struct store *store, struct diag *diag, char name[NAME_MAX + 1]); /* or "" */
 int directory_list_numbers(struct store *store, struct diag *diag, const char *prefix,
                            struct buffer *numbers);
-int directory_finish_creation(struct store *store, struct diag *diag);
 int directory_sync(struct store *store, struct diag *diag);
 int directory_remove_files(struct store *store, struct diag *diag, const char *prefix);
 int directory_error(const struct store *store, struct diag *diag, int error, const char *action,
                     const char *file);
+int directory_missing_file(const struct store *store, struct diag *diag, const char *file);
+int directory_unusable(struct diag *diag, const char *path, int error);
 
-/* Reads `wanted` bytes, or up to the end of the file. Gives 0 or an errno value. */
-int file_read(int fd, char *bytes, size_t wanted, off_t offset, size_t *size);
+/* format.c: the file that makes a directory a database. */
+int format_require(struct diag *diag, const char *path);
+int format_inspect(struct store *store, struct diag *diag);
+int format_begin(struct store *store, struct diag *diag, const char *marker);
+int format_finish(struct store *store, struct diag *diag, const char *marker);
+
+/* access.c: the last two give a descriptor as open does. access_adopt closes one that it fails with. */
+void access_make_private(struct store *store);
+void access_take_from(struct store *store, const struct stat *format);
+int access_create(const struct store *store, const char *name, int flags);
+int access_adopt(const struct store *store, int fd);
+
+/* space.c: the last two need the gate. */
+uint64_t space_for_cache(const struct store *store, uint64_t wanted);
+void space_begin_update(struct store *store);
+int space_charge(struct link *link, uint64_t tree, int64_t new_pages); /* after each write */
 
 /* destination.c: a backup's directory. Close it even if opening fails; a failed `status` discards it. */
 struct destination {
@@ -190,14 +243,20 @@ int gate_acquire(struct link *link);
 void gate_release(struct link *link);
 
 /* environment.c: Berkeley DB's environment. All need the gate. */
-int environment_make_current(struct link *link);
-int environment_close(struct link *link, bool is_last);
-int environment_checkpoint(struct link *link);
-int environment_checkpoint_named(struct link *link); /* if every tree's name is on disk */
+int environment_open_afresh(struct link *link, u_int32_t flags);
+int environment_join(struct link *link);
+int environment_close_in_order(struct link *link);
+int environment_close(struct link *link); /* abandons one that is stale */
+void environment_abandon(struct store *store);
 int environment_error(struct link *link, int error, const char *action, const char *file);
 
 /* Replays the whole log of a store that nobody else can open, and leaves it closed in order. */
 int environment_recover_copy(struct store *copy, struct diag *diag);
+
+/* recovery.c and checkpoint.c. All need the gate. */
+int recovery_make_current(struct link *link); /* at the start of each visit */
+int recovery_forestall(struct link *link);    /* by the last one out */
+int checkpoint_take(struct link *link);
 
 /* forest.c: which file a tree is in. All need the gate. */
 int tree_find_file(struct link *link, uint64_t tree, uint64_t *file);
@@ -216,6 +275,7 @@ int handle_missing_file(struct link *link, uint64_t tree, const char *name);
 int tree_error(struct link *link, int error, const char *action, uint64_t tree);
 int handle_find(struct link *link, uint64_t tree, DB **db);
 int handle_create(struct link *link, uint64_t tree);
+uint32_t handle_last_page(DB *db);
 int handle_close_all(struct link *link);
 int handle_tidy(struct link *link);
 
@@ -236,13 +296,24 @@ void log_file_name(char name[FILE_NAME_SIZE], uint32_t number);
 int log_file_open(const struct store *store, uint32_t number, int flags); /* as open does */
 int log_file_open_newest(struct link *link);      /* as link->log_fd; gives 0 or an errno value */
 int log_file_end(struct link *link, DB_LSN *end); /* gives Berkeley DB's result code */
-void log_file_note_update(struct link *link);
+void log_file_note_update(struct link *link, bool is_written);
+void log_file_note_checkpoint(struct store *store, DB_LSN end);
 void log_file_start_writeback(struct link *link); /* outside a visit */
 int log_file_rewrite(struct link *link);
+
+/* log_check.c: before the recovery of a store that nobody had open. */
+int log_check(struct link *link);
 
 /* flush.c */
 int flush_inside_visit(struct link *link);
 void flush_note_recovery(struct link *link);
+
+static inline void raise_mark(_Atomic uint64_t *mark, uint64_t to)
+{
+    uint64_t seen = *mark;
+    while (seen < to && !atomic_compare_exchange_weak(mark, &seen, to))
+        continue;
+}
 
 /* doorbell.c */
 void doorbell_ring(const struct store *store, struct shared_slot *slot);

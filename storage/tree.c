@@ -2,6 +2,7 @@
 #include "storage/tree.h"
 
 #include <assert.h>
+#include <errno.h>
 
 #include "storage/store.h"
 
@@ -109,9 +110,42 @@ int tree_update_begin(struct link *link)
         TRY(directory_sync(store, link->diag));
         store->shared->is_armed = true;
     }
+    if (store->watch.failure.is_final)
+        return environment_error(link, DB_RUNRECOVERY, "write", "log.*");
     store->written_count = 0;
+    space_begin_update(store);
     int error = store->env->txn_begin(store->env, NULL, &store->update, 0);
     return error == 0 ? STATUS_OK : environment_error(link, error, "write", "log.*");
+}
+
+static int commit_in_doubt(struct link *link)
+{
+    struct store *store = link->store;
+    char text[128];
+    int cause = store->watch.failure.error;
+    const char *reason = cause == ENOSPC || cause == EDQUOT ? "the disk is full"
+                         : cause != 0                       ? strerror_r(cause, text, sizeof text)
+                                                            : store->complaint;
+    store->shared->needs_recovery = true;
+    store->watch.failure.is_final = cause != 0;
+    return diag_error(link->diag, ERR_OUTCOME_UNKNOWN,
+                      "The log in %s could not be written (%s), so the commit may or may not stand.",
+                      store->path, reason);
+}
+
+/* Berkeley DB reports success if a failed write leaves the start of the commit's record in the file. */
+static int commit(struct link *link, DB_TXN *update)
+{
+    struct watch *watch = &link->store->watch;
+    uint64_t written = watch->bytes_written;
+    watch->failure.error = 0;
+    int error = update->commit(update, DB_TXN_WRITE_NOSYNC);
+    if (error == DB_RUNRECOVERY || (error == 0 && watch->failure.error != 0))
+        return commit_in_doubt(link);
+    if (error != 0)
+        return environment_error(link, error, "write", "log.*");
+    log_file_note_update(link, watch->bytes_written != written);
+    return STATUS_OK;
 }
 
 int tree_update_end(struct link *link, int status)
@@ -120,22 +154,16 @@ int tree_update_end(struct link *link, int status)
     DB_TXN *update = store->update;
     if (status == STATUS_OK)
         status = slack_end_update(link);
+    if (status == STATUS_OK && store->watch.failure.is_final)
+        status = environment_error(link, DB_RUNRECOVERY, "write", "log.*");
     store->update = NULL;
-    if (status != STATUS_OK) {
-        if (update->abort(update) != 0)
-            store->shared->needs_recovery = true;
-        return status;
-    }
-    int error = update->commit(update, DB_TXN_WRITE_NOSYNC);
-    if (error == DB_RUNRECOVERY) {
-        status = diag_error(link->diag, ERR_OUTCOME_UNKNOWN,
-                            "The log in %s could not be written (%s), so the commit may or may not stand.",
-                            store->path, store->complaint);
-    }
-    if (error != 0)
-        return first_error(status, environment_error(link, error, "write", "log.*"));
-    log_file_note_update(link);
-    return STATUS_OK;
+    if (status == STATUS_OK)
+        return commit(link, update);
+    if (update->abort(update) != 0)
+        store->shared->needs_recovery = true;
+    else
+        log_file_note_update(link, false);
+    return status;
 }
 
 static int find_to_write(struct link *link, uint64_t tree, DB **db)
@@ -152,9 +180,11 @@ int tree_put(struct link *link, uint64_t tree, struct slice key, struct slice va
     TRY(find_to_write(link, tree, &db));
     DBT key_dbt = dbt_of(key);
     DBT value_dbt = dbt_of(value);
+    int64_t last_page = handle_last_page(db);
     int error = db->put(db, link->store->update, &key_dbt, &value_dbt, 0);
     if (error != 0)
         return tree_error(link, error, "write", tree);
+    TRY(space_charge(link, tree, handle_last_page(db) - last_page));
     uint64_t copy = rebuild_copy_of(link, tree, key);
     return copy == 0 ? STATUS_OK : tree_put(link, copy, key, value);
 }
@@ -173,6 +203,7 @@ int tree_delete(struct link *link, uint64_t tree, struct slice key)
     int error = db->del(db, link->store->update, &key_dbt, 0);
     if (error != 0 && error != DB_NOTFOUND)
         return tree_error(link, error, "write", tree);
+    TRY(space_charge(link, tree, 0));
     return delete_from_copy(link, tree, key);
 }
 

@@ -103,6 +103,9 @@ int tree_add_file_bytes(struct link *link, uint64_t tree, int64_t *bytes);
 int tree_update_begin(struct link *link);
 int tree_update_end(struct link *link, int status);
 
+/* The update in hand is not to be refused for want of room while the disk has any; see space.c. */
+void tree_update_use_margin(struct link *link);
+
 int tree_put(struct link *link, uint64_t tree, struct slice key, struct slice value);
 int tree_delete(struct link *link, uint64_t tree, struct slice key); /* a missing key is no error */
 

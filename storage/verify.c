@@ -36,11 +36,8 @@ static bool page_is_whole(char *page, size_t size, uint32_t number)
     size_t place = number == 0 ? META_CHECKSUM : PAGE_CHECKSUM;
     size_t covered = number == 0 ? META_SIZE : PAGE_BYTES;
     uint32_t stored = page_u32(page, place);
-    uint32_t sum = 0;
     memset(page + place, 0, sizeof stored);
-    for (size_t i = 0; i < covered; i++)
-        sum = sum * 33 + (unsigned char)page[i];
-    return sum == stored && page_u32(page, PAGE_NUMBER) == number;
+    return checksum_of(page, covered) == stored && page_u32(page, PAGE_NUMBER) == number;
 }
 
 static int report(struct verifier *verifier, int status)

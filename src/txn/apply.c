@@ -158,6 +158,8 @@ static int apply_all(struct application *work)
     const struct commit *commit = work->commit;
     bool changes_subscriptions = write_set_tree(commit->writes, TREE_SYSTEM) != NULL;
     work->concerns_subscriptions = changes_subscriptions;
+    if (!commit->is_own)
+        tree_update_use_margin(&work->txn->link);
     if (changes_subscriptions)
         TRY(subscription_begin_commit(work->txn, commit->writes, commit->number));
     if (commit->writes != NULL)

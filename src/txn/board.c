@@ -9,12 +9,23 @@ enum {
     RESERVED_TOGETHER = 256 /* entries given disk space at one time */
 };
 
-static int reserve_more(struct link *link, const void *array, size_t size, int used, int capacity)
+static int reserve_after(struct link *link, const void *array, size_t size, int used, int capacity)
 {
-    if (used % RESERVED_TOGETHER != 0)
-        return STATUS_OK;
     int count = capacity - used < RESERVED_TOGETHER ? capacity - used : RESERVED_TOGETHER;
     return link_reserve_area(link, (const char *)array + (size_t)(used + 1) * size, (size_t)count * size);
+}
+
+static int reserve_more(struct link *link, const void *array, size_t size, int used, int capacity)
+{
+    return used == 0 || used % RESERVED_TOGETHER != 0 ? STATUS_OK
+                                                      : reserve_after(link, array, size, used, capacity);
+}
+
+int board_reserve_first(struct link *link)
+{
+    struct board *board = board_of(link);
+    TRY(reserve_after(link, board->tables, sizeof board->tables[0], 0, BOARD_TABLES));
+    return reserve_after(link, board->claims, sizeof board->claims[0], 0, BOARD_CLAIMS);
 }
 
 static void chain_table(struct board *board, struct table_state *table)

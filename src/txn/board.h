@@ -193,6 +193,9 @@ static inline struct table_state *claim_table(struct board *board, const struct 
     return &board->tables[claim->table];
 }
 
+/* Gives a new board the disk space that reading takes, so that it goes on when the disk is full. */
+int board_reserve_first(struct link *link);
+
 /* Finds or makes a table's entry. It stays put for the visit, and for as long as the table has a claim. */
 int board_table(struct link *link, uint64_t id, struct table_state **table);
 

@@ -132,6 +132,7 @@ int peers_sweep(struct txn *txn)
 static int start_board(struct txn *txn)
 {
     txn->board->hash_seed = hash_mix((uint64_t)clock_utc(), (uint64_t)getpid() * 0x9E3779B97F4A7C15U | 1);
+    TRY(board_reserve_first(&txn->link));
     board_repair(txn->board);
     TRY(subscription_load_all(txn));
     TRY(image_apply(txn, 0, 0));

@@ -1,13 +1,16 @@
-/* Workers leave by _exit: they share their parent's buffers, and are not checked for leaks, since a recovery
- * knowingly loses Berkeley DB's handles. */
+/* Workers leave by _exit: they share their parent's buffers. */
 #include "tests/crash/crew.h"
 
+#include <dirent.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -64,6 +67,49 @@ void crew_kill(pid_t pid)
     kill(pid, SIGKILL);
     if (waitpid(pid, &status, 0) != pid || !WIFSIGNALED(status) || WTERMSIG(status) != SIGKILL)
         crew_fail("worker %d ended by itself, with status %#x", pid, (unsigned)status);
+}
+
+bool crew_succeeds(void (*work)(int), int argument)
+{
+    int status = 0;
+    waitpid(crew_spawn(work, argument), &status, 0);
+    if (WIFSIGNALED(status))
+        printf("# killed by signal %d\n", WTERMSIG(status));
+    return status == 0;
+}
+
+/* Holes stay holes. */
+static void copy_file(int from_directory, int to_directory, const char *name)
+{
+    int from = openat(from_directory, name, O_RDONLY);
+    int to = openat(to_directory, name, O_WRONLY | O_CREAT, 0600);
+    if (ftruncate(to, lseek(from, 0, SEEK_END)) != 0)
+        crew_fail("cannot copy %s", name);
+    for (off_t at = lseek(from, 0, SEEK_DATA); at >= 0; at = lseek(from, at, SEEK_DATA)) {
+        off_t size = lseek(from, at, SEEK_HOLE) - at;
+        if (lseek(to, at, SEEK_SET) != at || sendfile(to, from, &at, (size_t)size) != size)
+            crew_fail("cannot copy %s", name);
+    }
+    close(from);
+    close(to);
+}
+
+void crew_copy_files(const char *from, const char *to)
+{
+    mkdir(to, 0700);
+    DIR *target = opendir(to);
+    DIR *source = from == NULL ? NULL : opendir(from);
+    if (target == NULL || (from != NULL && source == NULL))
+        crew_fail("cannot list the files to copy");
+    for (struct dirent *entry; (entry = readdir(target)) != NULL;)
+        unlinkat(dirfd(target), entry->d_name, 0);
+    for (struct dirent *entry; source != NULL && (entry = readdir(source)) != NULL;) {
+        if (entry->d_name[0] != '.')
+            copy_file(dirfd(source), dirfd(target), entry->d_name);
+    }
+    closedir(target);
+    if (source != NULL)
+        closedir(source);
 }
 
 long crew_setting(const char *name, long usual)

@@ -15,6 +15,12 @@ void *crew_share(size_t size);
 pid_t crew_spawn(void (*work)(int), int argument);
 void crew_kill(pid_t pid);
 
+/* The same, and waits for it. Whether it ended with status 0. */
+bool crew_succeeds(void (*work)(int), int argument);
+
+/* Makes or empties the directory `to`, and copies into it the files of `from`, unless that is NULL. */
+void crew_copy_files(const char *from, const char *to);
+
 /* Says what went wrong and ends the process with status 1. */
 _Noreturn void crew_fail(const char *format, ...) PRINTF_LIKE(1);
 

@@ -28,6 +28,7 @@ enum {
 static const char *watched;
 static bool skips_syncs;
 static int (*before_fdatasync)(void);
+static int (*before_fsync)(void);
 
 struct path {
     char text[PATH_SIZE];
@@ -120,18 +121,23 @@ static int model_sync(int fd, long call)
     return 0;
 }
 
+static int sync_unless_failed(int (*hook)(void), int fd, long call)
+{
+    int error = hook == NULL ? 0 : hook();
+    if (error == 0)
+        return model_sync(fd, call);
+    errno = error;
+    return -1;
+}
+
 __attribute__((visibility("default"))) int fsync(int fd)
 {
-    return model_sync(fd, SYS_fsync);
+    return sync_unless_failed(before_fsync, fd, SYS_fsync);
 }
 
 __attribute__((visibility("default"))) int fdatasync(int fildes)
 {
-    int error = before_fdatasync == NULL ? 0 : before_fdatasync();
-    if (error == 0)
-        return model_sync(fildes, SYS_fdatasync);
-    errno = error;
-    return -1;
+    return sync_unless_failed(before_fdatasync, fildes, SYS_fdatasync);
 }
 
 void disk_skip_syncs(void)
@@ -142,6 +148,11 @@ void disk_skip_syncs(void)
 void disk_intercept(int (*hook)(void))
 {
     before_fdatasync = hook;
+}
+
+void disk_intercept_fsync(int (*hook)(void))
+{
+    before_fsync = hook;
 }
 
 static void empty(const char *directory)

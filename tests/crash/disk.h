@@ -18,4 +18,7 @@ void disk_skip_syncs(void);
 /* Has this process call `hook` before each fdatasync, which fails if that gives an errno value and not 0. */
 void disk_intercept(int (*hook)(void));
 
+/* The same for fsync, which the engine uses for directories and backups. */
+void disk_intercept_fsync(int (*hook)(void));
+
 #endif

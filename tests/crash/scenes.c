@@ -8,12 +8,14 @@
 #define CHECKED(call) TRY(described(player, call))
 
 /* A failure must be in the diagnostics too. */
-static int described(const struct player *player, int code)
+static int described(struct player *player, int code)
 {
     const mx_condition *error = mx_condition_at(player->conn, 0);
     if (code < 0 && player->conn != NULL &&
         (error == NULL || error->code != code || error->message[0] == '\0'))
         crew_fail("a call gave %d, and its diagnostics say: %s", code, mx_error_message(player->conn));
+    if (code < 0)
+        snprintf(player->message, sizeof player->message, "%s", mx_error_message(player->conn));
     return code;
 }
 
@@ -53,6 +55,7 @@ static int add_all_rows(struct player *player)
 
 int play_connect(struct player *player, const char *options)
 {
+    player->message[0] = '\0';
     TRY(play_close(player, NULL));
     int code = mx_open("db", options, &player->conn);
     if (described(player, code) != MX_OK && play_close(player, NULL) != MX_OK)
@@ -338,6 +341,14 @@ static const struct scene scenes[] = {
         OPEN("SELECT body FROM (DELETE FROM STREAM(jobs)) AS j"),
         { play_fetch_rows, .answer = "one;two;" },
         LAND("COMMIT") } },
+    { "a commit that is not synced", .is_for_files = true, .steps = {
+        EXEC("CONTROL QUERY DEFAULT DURABILITY 'WRITE'"),
+        LAND("INSERT INTO jobs (n) VALUES (3)"),
+        CONNECT("cache_size=1M") } },
+    { "a spilled commit, log switches and a checkpoint", .is_for_files = true, .steps = {
+        EXEC("CONTROL QUERY DEFAULT MEMORY_BUDGET '1M'"),
+        LAND("INSERT INTO jobs (n, body) SELECT a.id * 10 + b.id, REPEAT('x', 530000) FROM orders a, orders b"),
+        QUERY("SELECT COUNT(*) FROM jobs WHERE tries = 0", "18;") } },
 };
 /* clang-format on */
 

@@ -1,4 +1,4 @@
-/* The workload of memory_test.c: scenes of calls, each with its right answer. */
+/* The workload of trial.h: scenes of calls, each with its right answer. */
 #ifndef TESTS_CRASH_SCENES_H
 #define TESTS_CRASH_SCENES_H
 
@@ -11,9 +11,10 @@ enum {
 
 struct player {
     mx_conn *conn;
-    mx_stmt *stmt;            /* of the present step */
-    mx_stmt *cursor;          /* which outlasts its step */
-    char answer[ANSWER_SIZE]; /* "1,a;2,b;" */
+    mx_stmt *stmt;                   /* of the present step */
+    mx_stmt *cursor;                 /* which outlasts its step */
+    char answer[ANSWER_SIZE];        /* "1,a;2,b;" */
+    char message[DIAG_MESSAGE_SIZE]; /* of the last call that failed; mx_close has none */
 };
 
 struct step {
@@ -30,6 +31,7 @@ struct step {
 struct scene {
     const char *title;
     bool has_no_database;
+    bool is_for_files;      /* it is slow, and allocates nothing that the others do not */
     const char *last_words; /* if not NULL, the database was left by a process that ran this and died */
     struct step steps[MOST_STEPS + 1];
 };

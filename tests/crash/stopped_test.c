@@ -137,5 +137,5 @@ int main(void)
     test_gate(conn, SIGKILL);
     test_flush(conn);
     mx_close(conn);
-    _exit(tap_end()); /* no check for leaks: a recovery knowingly loses Berkeley DB's handles */
+    return tap_end();
 }

@@ -147,5 +147,5 @@ int main(void)
     tap_case(sql_number(conn, "SELECT SUM(n) FROM marks WHERE n IN (100, 300)") == 400,
              "and so has the database when it is opened again");
     mx_close(conn);
-    _exit(tap_end()); /* no check for leaks: a recovery knowingly loses Berkeley DB's handles */
+    return tap_end();
 }

@@ -36,7 +36,9 @@ cp db/format format
 echo 'mxengine database format 2' >db/format
 refused 'a newer format' 8564 'format 2 by a newer mxengine'
 : >db/format
-refused 'an empty format file' 8563 'names no format of ours'
+refused 'an empty format file' 8562 'names no format of ours'
+rm db/format
+refused 'no format file' 8562 'format is missing'
 cp format db/format
 echo 'set_lg_dir elsewhere' >db/DB_CONFIG
 refused 'a stray DB_CONFIG in a database' 8563 DB_CONFIG

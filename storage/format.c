@@ -1,0 +1,139 @@
+/* The format file, which makes a directory a database. Nothing is written in a directory until it is known to
+ * be empty or ours.
+ *
+ * The file is written first, under the name of a marker, and is renamed when all else is on disk. So a
+ * directory is whole, or is known to be half made. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "storage/store.h"
+
+#define FORMAT_PREFIX "mxengine database format "
+
+enum {
+    FORMAT_VERSION = 1,
+    FORMAT_SIZE = 64
+};
+
+int format_begin(struct store *store, struct diag *diag, const char *marker)
+{
+    access_make_private(store);
+    int fd = access_create(store, marker, O_WRONLY | O_TRUNC);
+    if (fd < 0)
+        return directory_error(store, diag, errno, "create", marker);
+    char text[FORMAT_SIZE];
+    size_t done;
+    int length = snprintf(text, sizeof text, FORMAT_PREFIX "%d\n", FORMAT_VERSION);
+    int error = file_write(fd, text, (size_t)length, 0, &done);
+    if (error == 0 && fsync(fd) != 0)
+        error = errno;
+    close(fd);
+    return error == 0 ? directory_sync(store, diag) : directory_error(store, diag, error, "write", marker);
+}
+
+int format_finish(struct store *store, struct diag *diag, const char *marker)
+{
+    if (renameat(store->directory_fd, marker, store->directory_fd, FORMAT_FILE) != 0)
+        return directory_error(store, diag, errno, "create", FORMAT_FILE);
+    return directory_sync(store, diag);
+}
+
+static int not_a_database(struct store *store, struct diag *diag, const char *name)
+{
+    return diag_error(diag, ERR_CANNOT_OPEN,
+                      "%s is not an mxengine database: it holds something else (%s). Name a new or empty "
+                      "directory to create one.",
+                      store->path, name);
+}
+
+static bool has_trees(int directory_fd)
+{
+    return faccessat(directory_fd, TREE_PREFIX "2", F_OK, 0) == 0;
+}
+
+static int check_format(struct store *store, struct diag *diag, int fd)
+{
+    char text[FORMAT_SIZE] = "";
+    struct stat file;
+    if (fstat(fd, &file) != 0 || (read(fd, text, sizeof text - 1) < 0 && errno != EISDIR))
+        return directory_error(store, diag, errno, "read", FORMAT_FILE);
+    access_take_from(store, &file);
+    char *end = text;
+    unsigned long version = 0;
+    if (strncmp(text, FORMAT_PREFIX, strlen(FORMAT_PREFIX)) == 0)
+        version = strtoul(text + strlen(FORMAT_PREFIX), &end, 10);
+    if (version == 0 || *end != '\n')
+        return has_trees(store->directory_fd)
+                   ? diag_error(diag, ERR_DAMAGED,
+                                "The database is damaged: %s/" FORMAT_FILE " names no format of ours.",
+                                store->path)
+                   : not_a_database(store, diag, "a file named " FORMAT_FILE " that names no format of ours");
+    if (version > FORMAT_VERSION)
+        return diag_error(diag, ERR_NEWER_FORMAT,
+                          "%s was written in format %lu by a newer mxengine; this one reads up to format %d.",
+                          store->path, version, FORMAT_VERSION);
+    return STATUS_OK;
+}
+
+/* For a directory with no format file. STATUS_OK unless it holds a database that has lost it, or half a
+ * backup. */
+static int explain_absence(struct diag *diag, int directory_fd, const char *path)
+{
+    if (faccessat(directory_fd, UNFINISHED_FILE, F_OK, 0) == 0)
+        return diag_error(diag, ERR_CANNOT_OPEN,
+                          "%s holds a backup that is not finished. If none is running, remove the directory.",
+                          path);
+    if (faccessat(directory_fd, NEW_FORMAT_FILE, F_OK, 0) != 0 && has_trees(directory_fd))
+        return diag_error(diag, ERR_DAMAGED,
+                          "The database is damaged: the file %s/" FORMAT_FILE " is missing.", path);
+    return STATUS_OK;
+}
+
+int format_require(struct diag *diag, const char *path)
+{
+    int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0)
+        return directory_unusable(diag, path, errno);
+    bool is_absent = faccessat(fd, FORMAT_FILE, F_OK, 0) != 0 && errno == ENOENT;
+    int status = is_absent ? explain_absence(diag, fd, path) : STATUS_OK;
+    close(fd);
+    return status == STATUS_OK && is_absent ? diag_error(diag, ERR_CANNOT_OPEN, "%s holds no database.", path)
+                                            : status;
+}
+
+static int begin_creation(struct store *store, struct diag *diag)
+{
+    static const char *const leftovers[] = { SHARED_FILE, REGION_PREFIX, LOG_PREFIX, TREE_PREFIX };
+    TRY(explain_absence(diag, store->directory_fd, store->path));
+    if (directory_has(store, NEW_FORMAT_FILE)) {
+        for (size_t i = 0; i < COUNT_OF(leftovers); i++)
+            TRY(directory_remove_files(store, diag, leftovers[i]));
+    } else {
+        char name[NAME_MAX + 1];
+        TRY(directory_find_any(store, diag, name));
+        if (name[0] != '\0')
+            return not_a_database(store, diag, name);
+    }
+    store->is_being_created = true;
+    return format_begin(store, diag, NEW_FORMAT_FILE);
+}
+
+/* With the directory locked: accepts a database of ours, or begins to create one. */
+int format_inspect(struct store *store, struct diag *diag)
+{
+    int fd = openat(store->directory_fd, FORMAT_FILE, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return errno == ENOENT ? begin_creation(store, diag)
+                               : directory_error(store, diag, errno, "open", FORMAT_FILE);
+    int status = check_format(store, diag, fd);
+    close(fd);
+    if (status == STATUS_OK && directory_has(store, "DB_CONFIG"))
+        return diag_error(diag, ERR_CANNOT_OPEN,
+                          "%s holds a file named DB_CONFIG, which would override the engine's Berkeley DB "
+                          "settings. Remove it.",
+                          store->path);
+    return status;
+}

@@ -1,0 +1,164 @@
+/* Bringing a store into use: after an orderly close, or by recovery.
+ *
+ * Recovery rewrites the trees and ends by removing old log files, and Berkeley DB goes through with it
+ * whatever is missing. So the first process in, which cannot know what has become of the files, looks before
+ * it lets that happen. */
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "storage/care.h"
+#include "storage/crash_point.h"
+#include "storage/reserve.h"
+#include "storage/store.h"
+#include "storage/tree.h"
+
+enum {
+    CHECKPOINT_RECORD_SIZE = 56,
+    OPENING_RECORD_SIZE = 36 /* a new environment puts one in the log's buffer */
+};
+
+static int require_file(struct link *link, uint64_t tree)
+{
+    char name[FILE_NAME_SIZE];
+    TRY(tree_find_file_name(link, tree, name));
+    if (faccessat(link->store->directory_fd, name, F_OK, 0) == 0 || errno != ENOENT)
+        return STATUS_OK;
+    int status = directory_missing_file(link->store, link->diag, name);
+    if (tree >= FIRST_USER_TREE)
+        diag_append(link->diag, "Put it back, or give up what it held by making an empty file of that name.");
+    return status;
+}
+
+/* A file that came back later would lack the commits that recovery had passed over. */
+static int require_all_files(struct link *link)
+{
+    struct buffer trees = { 0 };
+    int status = STATUS_OK;
+    for (uint64_t tree = TREE_CATALOG; tree <= TREE_CHANGES && status == STATUS_OK; tree++)
+        status = require_file(link, tree);
+    if (status == STATUS_OK)
+        status = tree_list_live(link, &trees);
+    for (size_t i = 0; status == STATUS_OK && i < trees.length / sizeof(uint64_t); i++)
+        status = require_file(link, ((const uint64_t *)trees.data)[i]);
+    buffer_free(&trees);
+    return status;
+}
+
+/* After a page has failed its checksum, only the recovery that reads the whole log will go on. */
+static int replay(struct link *link)
+{
+    if (!link->store->shared->remains.needs_whole_log) {
+        int status = environment_open_afresh(link, DB_RECOVER);
+        if (status != -ERR_DAMAGED)
+            return status;
+        diag_forget_error(link->diag);
+    }
+    return environment_open_afresh(link, DB_RECOVER_FATAL);
+}
+
+/* The cache is begun again, since it may have pages that recovery did not find, and made up as zeros. The
+ * whole log makes a missing file anew, if it goes back that far. */
+static int replay_and_check(struct link *link)
+{
+    struct remains *remains = &link->store->shared->remains;
+    TRY(replay(link));
+    TRY(environment_close_in_order(link));
+    TRY(environment_open_afresh(link, 0));
+    int status = require_all_files(link);
+    if (status != -ERR_DAMAGED || remains->needs_whole_log)
+        return status;
+    remains->needs_whole_log = true;
+    diag_forget_error(link->diag);
+    environment_abandon(link->store);
+    return replay_and_check(link);
+}
+
+static int recover(struct link *link)
+{
+    struct shared *shared = link->store->shared;
+    bool is_first_in = !shared->counters_are_known;
+    environment_abandon(link->store);
+    shared->needs_recovery = true;
+    shared->has_remains = true;
+    link_area_is_suspect(link);
+    crash_point("recovery.begin");
+    if (is_first_in)
+        TRY(log_check(link));
+    if (shared->remains.sync_error != 0)
+        TRY(log_file_rewrite(link));
+    TRY(is_first_in ? replay_and_check(link) : replay(link));
+    crash_point("recovery.replayed");
+    TRY(checkpoint_take(link));
+    flush_note_recovery(link);
+    shared->remains.needs_whole_log = false;
+    shared->needs_recovery = false;
+    crash_point("recovery.done");
+    return STATUS_OK;
+}
+
+/* Gives Berkeley DB's result code. */
+static int find_checkpoint_end(DB_ENV *env, DB_LSN *end)
+{
+    DB_TXN_STAT *updates;
+    int error = env->txn_stat(env, &updates, 0);
+    if (error != 0)
+        return error;
+    *end = (DB_LSN){ updates->st_last_ckp.file, updates->st_last_ckp.offset + CHECKPOINT_RECORD_SIZE };
+    reserve_free(updates);
+    return 0;
+}
+
+/* An orderly close writes the counters and then a checkpoint. So their page says how far the log must reach,
+ * and a log that goes on past a checkpoint needs recovery although the shared file is gone. */
+static int open_closed_store(struct link *link)
+{
+    struct store *store = link->store;
+    struct system_key key;
+    struct slice counters;
+    DB_LSN end;
+    DB_LSN settled;
+    TRY(environment_open_afresh(link, 0));
+    if (store->is_being_created)
+        return STATUS_OK;
+    int error = log_file_end(link, &end);
+    if (error == 0)
+        error = find_checkpoint_end(store->env, &settled);
+    if (error != 0)
+        return environment_error(link, error, "read", "log.*");
+    store->watch.newest_page = 0;
+    int status = end_is_ok(tree_get(link, TREE_SYSTEM, system_key(&key, RECORD_COUNTERS, 0), &counters));
+    if (store->watch.newest_page >= log_position_of(end) && !store->shared->needs_recovery) {
+        char name[FILE_NAME_SIZE];
+        log_file_name(name, (uint32_t)(store->watch.newest_page / LOG_FILE_BYTES));
+        diag_forget_error(link->diag);
+        return diag_error(link->diag, ERR_DAMAGED,
+                          "The database is damaged: %s/%s is missing, cut short or overwritten.", store->path,
+                          name);
+    }
+    TRY(status);
+    if (log_position_of(settled) + OPENING_RECORD_SIZE != log_position_of(end))
+        return recover(link);
+    log_file_note_checkpoint(store, settled);
+    return STATUS_OK;
+}
+
+int recovery_make_current(struct link *link)
+{
+    struct store *store = link->store;
+    if (store->shared->needs_recovery)
+        return recover(link);
+    if (store->env != NULL && store->generation == store->shared->generation)
+        return handle_tidy(link);
+    return store->shared->generation == 0 ? open_closed_store(link) : environment_join(link);
+}
+
+int recovery_forestall(struct link *link)
+{
+    TRY(recovery_make_current(link));
+    if (!link->store->shared->is_armed)
+        return STATUS_OK;
+    TRY(counter_save_exactly(link));
+    TRY(handle_close_all(link));
+    return checkpoint_take(link);
+}

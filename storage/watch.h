@@ -1,0 +1,57 @@
+/* A watch over what Berkeley DB does with files and memory. Left alone, it retries a failed sync, takes a
+ * failed read for the end of the log and a page of zeros for the end of a tree, and maps files that have no
+ * disk space.
+ *
+ * Its hooks are the whole process's. In a thread that has no watch they only make the system call. */
+#ifndef STORAGE_WATCH_H
+#define STORAGE_WATCH_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "storage/loans.h"
+
+struct store;
+
+enum {
+    FILE_NAME_SIZE = 32,
+    REGION_FILES = 3
+};
+
+/* The first thing that went wrong, which Berkeley DB may report as something else, or not at all. */
+struct failure {
+    int error; /* an errno value, EBADMSG for a page that is not the one asked for, or 0 */
+    const char *action;
+    char file[FILE_NAME_SIZE]; /* empty if it is not known */
+    uint32_t page;
+    bool is_final; /* every later write and sync fails too */
+};
+
+/* A zeroed watch is ready. */
+struct watch {
+    struct store *store; /* NULL for a temporary file */
+    struct failure failure;
+    bool is_opening; /* any failure is final, and a page may be one that was never written */
+    uint64_t bytes_written;
+    uint64_t newest_page; /* the latest position in the log that a page has named when it was read */
+    struct loans loans;
+
+    int unretried_error;
+    int region_fds[REGION_FILES]; /* each plus 1 */
+};
+
+/* Under the registry's mutex. */
+void watch_install(void);
+
+/* Makes this, or NULL, the thread's watch, and gives the one before. */
+struct watch *watch_exchange(struct watch *watch);
+
+void watch_note_failure(struct watch *watch, int error, const char *action, const char *file);
+
+/* For a file whose sync has failed. */
+void watch_note_lost_writes(struct store *store, int fd, const char *file, int error);
+
+/* Once the environment is closed or abandoned: frees what Berkeley DB has not. */
+void watch_end_environment(struct watch *watch);
+
+#endif

@@ -1,0 +1,207 @@
+/* Spoils each file of a database in each way, after an orderly close and after a kill. Reading it must give
+ * the right rows, or an error that names the file. With the file put back, all must be as it was. */
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tests/crash/crew.h"
+#include "tests/crash/disk.h"
+
+#define OPTIONS "cache_size=1M"
+#define QUERY "SELECT SUM(n + CHAR_LENGTH(pad)) FROM t"
+
+enum {
+    PAGE = 4096,
+    ROWS = 200,
+    PAD = 100,
+    RIGHT_ANSWER = ROWS * (ROWS + 1) / 2 + ROWS * PAD,
+    PATH_SIZE = 64,
+    PATIENCE_SECONDS = 60
+};
+
+enum harm {
+    REMOVED,
+    EMPTIED,
+    CUT_AT_PAGE,
+    CUT_IN_PAGE,
+    ZEROED,
+    PAGE_ZEROED,
+    BYTE_CHANGED,
+    HARMS
+};
+
+static const char *const harm_names[] = { "removed", "emptied",       "cut at a page", "cut within a page",
+                                          "zeroed",  "a page zeroed", "a byte changed" };
+
+static const char *original;
+static const char *victim;
+
+static void insert(mx_conn *conn, int first, int last)
+{
+    for (int n = first; n <= last; n++)
+        sql_run(conn, "INSERT INTO t VALUES (%d, REPEAT('x', %d))", n, PAD);
+}
+
+/* In the one that is left, half of the rows are only in the log. */
+static void set_up(int is_left)
+{
+    mx_conn *conn = sql_open(original, OPTIONS);
+    sql_run(conn, "CREATE TABLE t (n INT PRIMARY KEY, pad TEXT)");
+    insert(conn, 1, ROWS / 2);
+    mx_close(conn);
+    conn = sql_open(original, OPTIONS);
+    insert(conn, ROWS / 2 + 1, ROWS);
+    if (!is_left)
+        mx_close(conn);
+}
+
+/* The same, with a log that has two files since the last checkpoint, and no longer has the trees' beginnings.
+ */
+static void set_up_long_log(int unused)
+{
+    (void)unused;
+    mx_conn *conn = sql_open(original, OPTIONS);
+    sql_run(conn, "CREATE TABLE t (n INT PRIMARY KEY, pad TEXT); CREATE TABLE bulk (pad TEXT)");
+    insert(conn, 1, ROWS / 2);
+    sql_run(conn, "INSERT INTO bulk VALUES (REPEAT('x', 4200000))");
+    mx_close(conn);
+    conn = sql_open(original, OPTIONS);
+    sql_run(conn, "INSERT INTO bulk VALUES (REPEAT('x', 4200000))");
+    insert(conn, ROWS / 2 + 1, ROWS);
+}
+
+static bool spoil_contents(int fd, enum harm harm)
+{
+    static const char zeros[PAGE];
+    off_t size = lseek(fd, 0, SEEK_END);
+    off_t used = lseek(fd, 0, SEEK_HOLE);
+    off_t middle = used / 2 / PAGE * PAGE;
+    char byte;
+    switch (harm) {
+    case CUT_AT_PAGE:
+        return ftruncate(fd, middle) == 0;
+    case CUT_IN_PAGE:
+        return ftruncate(fd, middle + 10) == 0;
+    case ZEROED:
+        return ftruncate(fd, 0) == 0 && ftruncate(fd, size) == 0;
+    case PAGE_ZEROED:
+        return pwrite(fd, zeros, PAGE, middle) == PAGE;
+    case BYTE_CHANGED:
+        return pread(fd, &byte, 1, middle + 20) == 1 &&
+               pwrite(fd, &(char){ (char)~byte }, 1, middle + 20) == 1;
+    default:
+        return ftruncate(fd, 0) == 0;
+    }
+}
+
+static void spoil(const char *path, enum harm harm)
+{
+    int fd = open(path, O_RDWR);
+    if (fd < 0 || !(harm == REMOVED ? unlink(path) == 0 : spoil_contents(fd, harm)))
+        crew_fail("cannot spoil %s", path);
+    close(fd);
+}
+
+/* Gives the SQLCODE of opening, if that fails. */
+static int read_spoiled(void)
+{
+    mx_conn *conn;
+    mx_stmt *stmt = NULL;
+    int opening = mx_open("db", OPTIONS, &conn);
+    int code = opening == MX_OK ? mx_prepare(conn, QUERY, 0, &stmt) : opening;
+    if (code == MX_OK)
+        code = mx_execute(stmt);
+    if (code == MX_OK)
+        code = mx_fetch(stmt);
+    const char *message = mx_error_message(conn);
+    bool is_named = strstr(message, victim) != NULL || strstr(message, "log.*") != NULL;
+    if (code == MX_OK ? mx_column_int64(stmt, 0) != RIGHT_ANSWER : code != MX_DAMAGED || !is_named)
+        crew_fail("reading gave %d: %s", code, code == MX_OK ? mx_column_text(stmt, 0, NULL) : message);
+    mx_close(conn);
+    return opening;
+}
+
+static void put_back(const char *spare, const char *path)
+{
+    int from = open(spare, O_RDONLY);
+    int to = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    struct stat file;
+    if (fstat(from, &file) != 0 || sendfile(to, from, NULL, (size_t)file.st_size) != file.st_size)
+        crew_fail("cannot put back %s", path);
+    close(from);
+    close(to);
+}
+
+static void trial(int harm)
+{
+    char path[PATH_SIZE];
+    char spare[PATH_SIZE];
+    alarm(PATIENCE_SECONDS);
+    snprintf(path, sizeof path, "db/%s", victim);
+    snprintf(spare, sizeof spare, "%s/%s", original, victim);
+    crew_copy_files(original, "db");
+    spoil(path, (enum harm)harm);
+    int opening = read_spoiled();
+    if (read_spoiled() != opening)
+        crew_fail("a second attempt goes otherwise");
+    /* A recovery that has gone through has made the spare out of date. */
+    if (opening == MX_OK && strcmp(original, "closed") != 0)
+        return;
+    put_back(spare, path);
+    if (sql_number(sql_open("db", OPTIONS), QUERY) != RIGHT_ANSWER)
+        crew_fail("with the file put back, the rows are wrong");
+}
+
+static void spoil_in_each_way(const char *file)
+{
+    int failures = 0;
+    victim = file;
+    for (int harm = 0; harm < HARMS; harm++) {
+        if (!crew_succeeds(trial, harm) && ++failures > 0)
+            printf("# ... when it is %s\n", harm_names[harm]);
+    }
+    tap_case(failures == 0, "%s of the database that was %s", file, original);
+}
+
+static void make_original(const char *name, void (*work)(int), int argument)
+{
+    char cache[PATH_SIZE];
+    original = name;
+    if (!crew_succeeds(work, argument))
+        crew_fail("the set-up failed");
+    for (int region = 1; region <= 3; region++) {
+        snprintf(cache, sizeof cache, "%s/__db.00%d", name, region);
+        unlink(cache);
+    }
+}
+
+static void read_without_shared_file(int unused)
+{
+    (void)unused;
+    crew_copy_files(original, "db");
+    if (unlink("db/shared") != 0 || sql_number(sql_open("db", OPTIONS), QUERY) != RIGHT_ANSWER)
+        crew_fail("the rows are wrong");
+}
+
+int main(void)
+{
+    static const char *const files[] = { "format", "tree.1", "tree.2", "tree.16", "log.0000000001" };
+    disk_skip_syncs();
+    for (int is_left = 0; is_left <= 1; is_left++) {
+        make_original(is_left ? "left" : "closed", set_up, is_left);
+        for (size_t i = 0; i < COUNT_OF(files); i++)
+            spoil_in_each_way(files[i]);
+    }
+    tap_case(crew_succeeds(read_without_shared_file, 0),
+             "recovery is not skipped when the shared file is gone");
+    make_original("left with a long log", set_up_long_log, 0);
+    spoil_in_each_way("log.0000000002");
+    spoil_in_each_way("log.0000000003");
+    victim = "tree.16";
+    tap_case(crew_succeeds(trial, REMOVED),
+             "a tree that was missing at a recovery gets its commits when it is back");
+    return tap_end();
+}
