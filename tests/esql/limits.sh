@@ -18,6 +18,7 @@ translated 'braces 1000 deep' '' < <(repeat 1000 '{')
 translated 'a million braces' '<stdin>:1001:1: error: Braces are nested more than 1000 deep.' < <(repeat 1000000 '{')
 translated 'as many structures' '<stdin>:1001:10: error: Braces are nested more than 1000 deep.' \
     < <(repeat 1000000 'struct a {')
+translated 'the methods of a large class, one after another' '' < <(repeat 100000 'int Shop::count() { return 1; }')
 translated 'a million errors' "<stdin>:100:1: error: The statement has no semicolon before the next EXEC SQL. \
 That makes 100 errors, so the rest of the file is not read." < <(repeat 1000000 'EXEC SQL')
 translated 'a long statement' \
@@ -32,7 +33,7 @@ cat >sizes.sql <<'END'
 long SQLCODE;
 
 EXEC SQL BEGIN DECLARE SECTION;
-struct { ROWSET [4294967297] char rows; } *huge;
+struct { ROWSET [1000000001] char rows; } *huge;
 struct { short len; char val[40000]; } counted;
 VARCHAR roomless[0];
 VARCHAR message[200];
@@ -46,7 +47,8 @@ static void say(void)
 
 int main(void)
 {
-    huge = (void *)&counted;
+    void *volatile never_touched = &counted;
+    huge = never_touched;
     EXEC SQL VALUES ('x') INTO :huge->rows;
     say();
     EXEC SQL VALUES ('x') INTO :roomless;

@@ -68,10 +68,21 @@ void c_parser_skip_group(struct c_parser *parser)
     } while (depth > 0 && !is_at_end(parser));
 }
 
-static void skip_until(struct c_parser *parser, const char *stops)
+static void skip_member(struct c_parser *parser)
 {
-    while (!is_at_end(parser) && !is_at(parser, stops) && !is_at(parser, ") ] }"))
+    while (!is_at_end(parser) && !is_at(parser, "; ) ] }"))
         c_parser_skip_group(parser);
+}
+
+/* To the next declarator. A word after braces shows that they were a body, as of `int Shop::count() { }`. */
+static void skip_initializer(struct c_parser *parser)
+{
+    while (!is_at_end(parser) && !is_at(parser, ", ; ) ] }")) {
+        bool has_braces = is_at(parser, "{");
+        c_parser_skip_group(parser);
+        if (has_braces && parser->token.kind == C_WORD)
+            return;
+    }
 }
 
 static int new_name(struct c_parser *parser, struct c_token word, struct c_name **name)
@@ -94,7 +105,7 @@ static int read_members(struct c_parser *parser, struct c_record *record)
     c_parser_advance(parser);
     do {
         TRY(end_is_ok(read_declaration(parser, record)));
-        skip_until(parser, ";");
+        skip_member(parser);
     } while (c_parser_accept(parser, ";"));
     parser->nesting--;
     return c_parser_accept(parser, "}") ? STATUS_OK : STATUS_END;
@@ -310,7 +321,7 @@ static int read_declaration(struct c_parser *parser, struct c_record *record)
             name->older = record->members;
             record->members = name;
         }
-        skip_until(parser, ", ;");
+        skip_initializer(parser);
     } while ((record != NULL || parser->place != C_IN_PARAMETERS) && c_parser_accept(parser, ","));
     return STATUS_OK;
 }
