@@ -156,7 +156,7 @@ enum outcome prepared_prepare(struct shell *shell, const char *arguments)
 /* Takes a value, or a named parameter for its value. False after a report. */
 static bool need_argument(struct scan *scan, char **value)
 {
-    if (scan->next[0] != '?')
+    if (scan->next[0] != '?' && scan->next[0] != ':')
         return scan_need_value(scan, value);
     char *name = scan_need_param(scan);
     const struct param *param = name != NULL ? sql_need_param(scan->shell, name) : NULL;

@@ -106,4 +106,10 @@ TRUE
 3
 exit 1
 END
+
+run_plain 'PREPARE echo FROM VALUES (CAST(? AS TEXT)); EXECUTE echo USING :word' --param word=hello
+expect 'USING takes a parameter with a colon for its value too' <<'END'
+hello
+exit 0
+END
 tap_end
