@@ -40,7 +40,9 @@ END
 
 "$MXCI" --help | sed -nE 's/^  (-., )?-(-?[a-z-]+).*/\2/p' | sort >seen
 expect 'the help and the manual have the same options' <<END
-$(sed -nE 's/^\.It Fl (. , Fl )?(-?[a-z-]+).*/\2/p' "$TOP_SRCDIR/man/mxci.1" | sort | grep . || echo some)
+$(sed -n '/^\.Sh DESCRIPTION$/,/^\.Ss /p' "$TOP_SRCDIR/man/mxci.1" | grep -v '^\.Bl' |
+    grep -oE -e ' -[a-z-]+' -e '^\.It Fl [iq] ' |
+    sed -E 's/^(\.It Fl)? | $//g' | sort -u | grep . || echo some)
 END
 
 mkdir foreign && echo text >foreign/letter
