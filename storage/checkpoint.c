@@ -36,7 +36,8 @@ static int take_and_remove_logs(struct link *link)
     log_file_note_checkpoint(store, end);
     rebuild_forget_if_dead(link);
     error = backup_needs_log(link) ? 0 : env->log_archive(env, NULL, DB_ARCH_REMOVE);
-    return error == 0 ? STATUS_OK : environment_error(link, error, "remove", "log.*");
+    return error == 0 && !store->watch.failure.is_final ? STATUS_OK
+                                                        : environment_error(link, error, "remove", "log.*");
 }
 
 /* Berkeley DB never syncs the directory, and a log file may only go once the trees that it made are named.

@@ -33,13 +33,18 @@ static void ignore_message(const DB_ENV *env, const char *message)
     (void)message;
 }
 
-/* A panic turns whatever caused it into DB_RUNRECOVERY. */
+/* A panic turns whatever caused it into DB_RUNRECOVERY, and the call that met it may even succeed. */
 static void note_panic(DB_ENV *env, u_int32_t event, void *cause)
 {
     struct store *store = env->app_private;
-    int error = event == DB_EVENT_PANIC && store != NULL ? *(const int *)cause : 0;
+    if (event != DB_EVENT_PANIC || store == NULL)
+        return;
+    int error = *(const int *)cause;
     if (error > 0 && error != EINVAL && error != ENOENT)
         watch_note_failure(&store->watch, error, NULL, "");
+    store->watch.failure.is_final = store->watch.failure.error != 0;
+    if (store->shared != NULL)
+        store->shared->needs_recovery = true;
 }
 
 static int describe(const struct store *store, struct diag *diag, int error, const char *action,
@@ -150,10 +155,21 @@ static int open_watched(DB_ENV *env, struct store *store, u_int32_t flags)
     return error != 0 ? error : watch->failure.error;
 }
 
+int environment_refuse_config(const struct store *store, struct diag *diag)
+{
+    if (!directory_has(store, "DB_CONFIG"))
+        return STATUS_OK;
+    return diag_error(diag, ERR_CANNOT_OPEN,
+                      "%s holds a file named DB_CONFIG, which would override the engine's Berkeley DB "
+                      "settings. Remove it.",
+                      store->path);
+}
+
 static int open_with(struct link *link, u_int32_t flags, const char *files)
 {
     struct store *store = link->store;
     DB_ENV *env = NULL;
+    TRY(environment_refuse_config(store, link->diag));
     int error = db_env_create(&env, 0);
     if (error == 0)
         error = configure(env, store, store->shared->cache_bytes);

@@ -130,10 +130,5 @@ int format_inspect(struct store *store, struct diag *diag)
                                : directory_error(store, diag, errno, "open", FORMAT_FILE);
     int status = check_format(store, diag, fd);
     close(fd);
-    if (status == STATUS_OK && directory_has(store, "DB_CONFIG"))
-        return diag_error(diag, ERR_CANNOT_OPEN,
-                          "%s holds a file named DB_CONFIG, which would override the engine's Berkeley DB "
-                          "settings. Remove it.",
-                          store->path);
-    return status;
+    return status == STATUS_OK ? environment_refuse_config(store, diag) : status;
 }

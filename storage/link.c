@@ -70,7 +70,7 @@ static int first_visit(struct link *link)
     return status;
 }
 
-static int remove_passing_files(struct store *store, struct diag *diag)
+static int remove_transient_files(struct store *store, struct diag *diag)
 {
     TRY(directory_remove_files(store, diag, REGION_PREFIX));
     TRY(directory_remove_files(store, diag, DOORBELL_PREFIX));
@@ -89,7 +89,7 @@ static int leave_directory(struct link *link)
     if (status != STATUS_OK || !is_last)
         return status;
     crash_point("close.before-removal");
-    return remove_passing_files(link->store, link->diag);
+    return remove_transient_files(link->store, link->diag);
 }
 
 /* After a first visit that failed. A store that was found closed is left so, and is not written. */
@@ -105,7 +105,7 @@ static void turn_back(struct link *link)
         gate_release(link);
     }
     if (is_alone && !store->shared->has_remains && !store->shared->is_armed)
-        (void)remove_passing_files(store, link->diag);
+        (void)remove_transient_files(store, link->diag);
 }
 
 static int enter_directory(struct link *link, const struct link_options *options)

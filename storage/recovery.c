@@ -45,26 +45,26 @@ static int require_all_files(struct link *link)
     return status;
 }
 
-/* After a page has failed its checksum, only the recovery that reads the whole log will go on. */
+/* After a page has failed its checksum, only the recovery that reads the whole log will go on. The cache is
+ * then begun again, since it may have pages that recovery did not find, and made up as zeros. */
 static int replay(struct link *link)
 {
-    if (!link->store->shared->remains.needs_whole_log) {
-        int status = environment_open_afresh(link, DB_RECOVER);
-        if (status != -ERR_DAMAGED)
-            return status;
+    bool needs_whole_log = link->store->shared->remains.needs_whole_log;
+    int status = environment_open_afresh(link, needs_whole_log ? DB_RECOVER_FATAL : DB_RECOVER);
+    if (status == -ERR_DAMAGED && !needs_whole_log) {
         diag_forget_error(link->diag);
+        status = environment_open_afresh(link, DB_RECOVER_FATAL);
     }
-    return environment_open_afresh(link, DB_RECOVER_FATAL);
+    TRY(status);
+    TRY(environment_close_in_order(link));
+    return environment_open_afresh(link, 0);
 }
 
-/* The cache is begun again, since it may have pages that recovery did not find, and made up as zeros. The
- * whole log makes a missing file anew, if it goes back that far. */
+/* The whole log makes a missing file anew, if it goes back that far. */
 static int replay_and_check(struct link *link)
 {
     struct remains *remains = &link->store->shared->remains;
     TRY(replay(link));
-    TRY(environment_close_in_order(link));
-    TRY(environment_open_afresh(link, 0));
     int status = require_all_files(link);
     if (status != -ERR_DAMAGED || remains->needs_whole_log)
         return status;

@@ -146,12 +146,31 @@ static int attach(struct store *store, struct diag *diag, const struct link_opti
     return take_ticket(store, diag);
 }
 
+/* Whoever is in also has a read lock on the directory, in case someone removes the shared file. */
+static void mark_presence(const struct store *store, short type)
+{
+    (void)fcntl(store->directory_fd, F_OFD_SETLK, &(struct flock){ .l_type = type, .l_whence = SEEK_SET });
+}
+
+static bool others_are_present(const struct store *store)
+{
+    struct flock lock = { .l_type = F_WRLCK, .l_whence = SEEK_SET };
+    return fcntl(store->directory_fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
 /* With the directory locked. */
 int shared_attach(struct store *store, struct diag *diag, const struct link_options *options)
 {
     store->shared_fd = openat(store->directory_fd, SHARED_FILE, O_RDWR | O_CLOEXEC);
     bool exists = store->shared_fd >= 0 || errno != ENOENT;
+    if (!exists && others_are_present(store))
+        return diag_error(diag, ERR_CANNOT_OPEN,
+                          "%s/" SHARED_FILE
+                          " was removed while the database was in use. Close the programs that have it open.",
+                          store->path);
     int status = attach(store, diag, options, exists);
+    if (status == STATUS_OK)
+        mark_presence(store, F_RDLCK);
     if (status != STATUS_OK && !exists)
         (void)unlinkat(store->directory_fd, SHARED_FILE, 0);
     return status;
@@ -165,6 +184,8 @@ void shared_detach(struct store *store)
         munmap(store->shared, store->mapped_size);
     if (store->liveness_fd >= 0)
         close(store->liveness_fd);
+    if (store->shared_fd >= 0 && !store->is_inherited)
+        mark_presence(store, F_UNLCK);
     if (store->shared_fd >= 0)
         close(store->shared_fd);
     store->annex = NULL;

@@ -242,7 +242,8 @@ bool shared_ticket_is_alive(const struct store *store, uint32_t ticket);
 int gate_acquire(struct link *link);
 void gate_release(struct link *link);
 
-/* environment.c: Berkeley DB's environment. All need the gate. */
+/* environment.c: Berkeley DB's environment. All but the first need the gate. */
+int environment_refuse_config(const struct store *store, struct diag *diag);
 int environment_open_afresh(struct link *link, u_int32_t flags);
 int environment_join(struct link *link);
 int environment_close_in_order(struct link *link);

@@ -6,8 +6,9 @@ core_sources += \
 	src/txn/baton.c src/txn/baton.h \
 	src/txn/board.c src/txn/board.h \
 	src/txn/care.c src/txn/care.h \
+	src/txn/catch_up.c \
 	src/txn/change_log.c src/txn/change_log.h \
-	src/txn/consumer.c src/txn/consumer.h \
+	src/txn/consumer.c src/txn/consumer.h src/txn/consumer_state.h \
 	src/txn/ending.c \
 	src/txn/estimate.c \
 	src/txn/groups.c src/txn/groups.h \
@@ -33,6 +34,7 @@ core_sources += \
 	src/txn/subscription_state.h \
 	src/txn/subscription_store.c \
 	src/txn/table_lock.c \
+	src/txn/take.c \
 	src/txn/tally.c \
 	src/txn/txn.c src/txn/txn.h \
 	src/txn/unique.c src/txn/unique.h \

@@ -192,7 +192,7 @@ int schema_stream_ended(struct txn *txn, const struct layout *layout);
 /* write.c */
 void write_forget_deferred(struct txn *txn);
 
-/* consumer.c */
+/* catch_up.c, and the last in take.c */
 enum own_write {
     OWN_INSERT,
     OWN_UPDATE,

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "tests/crash/crew.h"
+#include "tests/crash/cue.h"
 #include "tests/crash/disk.h"
 
 #define OPTIONS "cache_size=1M"
@@ -186,6 +186,23 @@ static void read_without_shared_file(int unused)
         crew_fail("the rows are wrong");
 }
 
+static void be_refused(int unused)
+{
+    (void)unused;
+    mx_conn *conn;
+    int code = mx_open("db", OPTIONS, &conn);
+    if (!cue_is_error(conn, code, -ERR_CANNOT_OPEN, "shared was removed"))
+        crew_fail("a second process is let in");
+}
+
+static void test_removal_in_use(void)
+{
+    crew_copy_files("closed", "db");
+    mx_conn *conn = sql_open("db", OPTIONS);
+    bool is_refused = unlink("db/shared") == 0 && crew_succeeds(be_refused, 0);
+    tap_case(is_refused && mx_close(conn) == MX_OK, "nobody joins those whose shared file was removed");
+}
+
 int main(void)
 {
     static const char *const files[] = { "format", "tree.1", "tree.2", "tree.16", "log.0000000001" };
@@ -197,6 +214,7 @@ int main(void)
     }
     tap_case(crew_succeeds(read_without_shared_file, 0),
              "recovery is not skipped when the shared file is gone");
+    test_removal_in_use();
     make_original("left with a long log", set_up_long_log, 0);
     spoil_in_each_way("log.0000000002");
     spoil_in_each_way("log.0000000003");

@@ -14,7 +14,7 @@
 #include "tests/crash/trial.h"
 
 enum {
-    USUAL_SAMPLE = 2,
+    USUAL_SAMPLE = 1,
     DESCRIPTORS = 64,
     LONGEST_RUN = 3, /* of reads or writes of one file that count, between calls of other kinds */
     PAGE = 4096,

@@ -163,10 +163,30 @@ const char scene_set_up[] =
     "INSERT INTO orders (id, who, price) VALUES (1, 1, 10), (2, 1, 20), (3, 2, 5), (4, NULL, 1);"
     "INSERT INTO jobs (n, body) VALUES (1, 'one'), (2, 'two')";
 
+struct fault {
+    int code;
+    char message[DIAG_MESSAGE_SIZE];
+};
+
+static void keep_fault(void *first, const mx_condition *fault)
+{
+    struct fault *kept = first;
+    if (kept->code != 0)
+        return;
+    kept->code = fault->code;
+    snprintf(kept->message, sizeof kept->message, "%s", fault->message);
+}
+
+/* A file that cannot be read is one of the faults that a check lists. */
 static int play_check(struct player *player, const char *unused)
 {
     (void)unused;
-    return described(player, mx_check(player->conn, NULL, NULL));
+    struct fault first = { 0 };
+    int code = described(player, mx_check(player->conn, keep_fault, &first));
+    if (code != MX_DAMAGED)
+        return code;
+    memcpy(player->message, first.message, sizeof first.message);
+    return first.code;
 }
 
 static int play_backup(struct player *player, const char *unused)

@@ -28,11 +28,14 @@ static struct round {
 
 static bool is_committing;
 static int failures_to_come;
+static int syncs_to_failure;
+static int recoveries;
 
 void crash_point(const char *name)
 {
     if (is_committing && strcmp(name, "commit.released") == 0)
         group->logged++;
+    recoveries += strcmp(name, "recovery.done") == 0;
 }
 
 static int hold_first_sync(void)
@@ -134,6 +137,40 @@ static void test_failure(mx_conn *conn, bool is_lasting)
     tap_case(works_again(conn), "afterwards the connection works, and has what was committed before");
 }
 
+static int fail_one_sync(void)
+{
+    return --syncs_to_failure == 0 ? EIO : 0;
+}
+
+/* The commit fills two log files and brings on a checkpoint. Berkeley DB makes most of those syncs, and would
+ * try each again. */
+static void test_each_sync_of_large_commit(void)
+{
+    int failed = 0;
+    int acknowledged = 0;
+    bool is_right = true;
+    for (int sync = 1; syncs_to_failure <= 0; sync++) {
+        crew_copy_files(NULL, "large");
+        mx_conn *conn = sql_open("large", NULL);
+        sql_run(conn, "CREATE TABLE bulk (pad TEXT)");
+        recoveries = 0;
+        syncs_to_failure = sync;
+        disk_intercept(fail_one_sync);
+        int code = mx_exec(conn, "INSERT INTO bulk VALUES (REPEAT('x', 8400000))");
+        disk_intercept(NULL);
+        is_right &= code == MX_OK || strstr(mx_error_message(conn), strerror(EIO)) != NULL;
+        int64_t rows = sql_number(conn, "SELECT COUNT(*) FROM bulk");
+        is_right &=
+            recoveries == (syncs_to_failure <= 0) && (code == MX_OUTCOME_UNKNOWN || rows == (code == MX_OK));
+        is_right &= code == MX_OK || acknowledged == 0;
+        failed += code != MX_OK;
+        acknowledged += code == MX_OK;
+        mx_close(conn);
+    }
+    tap_case(is_right && failed >= 3 && acknowledged >= 2,
+             "a sync that fails at a log switch fails the commit, and any is followed by a recovery");
+}
+
 int main(void)
 {
     mx_conn *conn = sql_open(DATABASE, NULL);
@@ -147,5 +184,7 @@ int main(void)
     tap_case(sql_number(conn, "SELECT SUM(n) FROM marks WHERE n IN (100, 300)") == 400,
              "and so has the database when it is opened again");
     mx_close(conn);
+    disk_skip_syncs();
+    test_each_sync_of_large_commit();
     return tap_end();
 }

@@ -1,0 +1,51 @@
+/* What a consumer keeps between takes; for consumer.c, take.c and catch_up.c. */
+#ifndef TXN_CONSUMER_STATE_H
+#define TXN_CONSUMER_STATE_H
+
+#include "txn/alarms.h"
+#include "txn/consumer.h"
+#include "txn/scout.h"
+
+struct consumer {
+    struct txn *txn;
+    struct consumer *next;
+    struct consumer_options options;
+    struct walk walk;
+    struct alarms alarms;
+    struct groups groups;
+    struct scout scout;
+    uint64_t opened_at; /* the last commit before it */
+    uint64_t writer;
+    uint64_t last_take_step;
+    bool has_passed_rows;
+    bool has_failed; /* so it may have missed something */
+
+    struct claim *claim; /* only a stream has one */
+    uint64_t endings;
+    uint64_t ring_position;
+    struct buffer own_writes; /* counted keys that its transaction has written since it last looked */
+    bool is_listed;
+    struct buffer taken_key; /* with groups: of the row that its last look took, and its group's prefix */
+    struct buffer taken_group;
+    bool has_changed_taken_row;
+
+    struct buffer copy;
+    struct record record;
+    uint64_t sync_commit;
+    bool has_verdict; /* on `record` */
+    struct verdict verdict;
+    uint64_t blocked_on; /* a hash of the row's key */
+    int64_t blocked_until;
+
+    struct claim *watches[];
+};
+
+static inline bool has_groups(const struct consumer *consumer)
+{
+    return consumer->options.grouping.parts > 0;
+}
+
+/* catch_up.c: inside a visit, before the walk goes on. */
+int consumer_catch_up(struct consumer *consumer, const struct table_state *table);
+
+#endif
