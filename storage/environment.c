@@ -19,11 +19,12 @@ enum {
     GIGABYTE = 1024 * 1024 * 1024,
 };
 
+/* Each new environment complains that its mutexes do not lock. */
 static void note_complaint(const DB_ENV *env, const char *prefix, const char *message)
 {
     (void)prefix;
     struct store *store = env->app_private;
-    if (store != NULL && store->complaint[0] == '\0')
+    if (store != NULL && store->complaint[0] == '\0' && strstr(message, "BDB2016") == NULL)
         (void)snprintf(store->complaint, sizeof store->complaint, "%s", message);
 }
 

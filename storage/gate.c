@@ -98,6 +98,7 @@ int gate_acquire(struct link *link)
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &link->thread_cancel_state);
     link->depth = 1;
     reserve_allow(true);
+    link->store->complaint[0] = '\0';
     link->store->watch.failure.error = 0;
     link->store->watch.failure.is_final = false;
     watch_exchange(&link->store->watch);

@@ -166,7 +166,7 @@ struct store {
     int handle_count;
     int handle_capacity;
     uint64_t handle_uses;
-    char complaint[256]; /* the first thing that Berkeley DB said since the last failure was reported */
+    char complaint[256]; /* the first thing that Berkeley DB said in this visit, or since its last failure */
 };
 
 static inline DBT dbt_of(struct slice bytes)

@@ -5,8 +5,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/select.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -194,6 +196,17 @@ static int sync_file(int fd)
     return error;
 }
 
+/* Berkeley DB sleeps for seconds when it cannot write pages out of a full cache, in the hope that another
+ * process will. None can, behind the gate. */
+static int yield(u_long seconds, u_long microseconds)
+{
+    if (current != NULL)
+        return 0;
+    if (seconds == 0 && microseconds == 0)
+        return sched_yield();
+    return select(0, NULL, NULL, NULL, &(struct timeval){ (time_t)seconds, (suseconds_t)microseconds });
+}
+
 void watch_end_environment(struct watch *watch)
 {
     memset(watch->region_fds, 0, sizeof watch->region_fds);
@@ -209,6 +222,7 @@ static void set_hooks(bool on)
     db_env_set_func_pwrite(on ? write_at : NULL);
     db_env_set_func_seek(on ? seek : NULL);
     db_env_set_func_fsync(on ? sync_file : NULL);
+    db_env_set_func_yield(on ? yield : NULL);
     is_installed = on;
 }
 

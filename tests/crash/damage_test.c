@@ -2,6 +2,7 @@
  * the right rows, or an error that names the file. With the file put back, all must be as it was. */
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
@@ -105,23 +106,41 @@ static void spoil(const char *path, enum harm harm)
     close(fd);
 }
 
-/* Gives the SQLCODE of opening, if that fails. */
-static int read_spoiled(void)
+static void require_damage_named(mx_conn *conn, int code)
 {
-    mx_conn *conn;
+    const char *message = mx_error_message(conn);
+    if (code != MX_DAMAGED || (strstr(message, victim) == NULL && strstr(message, "log.*") == NULL))
+        crew_fail("reading gave %d: %s", code, message);
+    if (getenv("MX_TEST_TRACE") != NULL)
+        printf("# %s\n", message);
+}
+
+static void query_spoiled(mx_conn *conn)
+{
     mx_stmt *stmt = NULL;
-    int opening = mx_open("db", OPTIONS, &conn);
-    int code = opening == MX_OK ? mx_prepare(conn, QUERY, 0, &stmt) : opening;
+    int code = mx_prepare(conn, QUERY, 0, &stmt);
     if (code == MX_OK)
         code = mx_execute(stmt);
     if (code == MX_OK)
         code = mx_fetch(stmt);
-    const char *message = mx_error_message(conn);
-    bool is_named = strstr(message, victim) != NULL || strstr(message, "log.*") != NULL;
-    if (code == MX_OK ? mx_column_int64(stmt, 0) != RIGHT_ANSWER : code != MX_DAMAGED || !is_named)
-        crew_fail("reading gave %d: %s", code, code == MX_OK ? mx_column_text(stmt, 0, NULL) : message);
+    if (code != MX_OK)
+        require_damage_named(conn, code);
+    else if (mx_column_int64(stmt, 0) != RIGHT_ANSWER)
+        crew_fail("the answer is %s", mx_column_text(stmt, 0, NULL));
+    mx_free(stmt);
+}
+
+/* The second query meets whatever the first has left in the cache. Gives the SQLCODE of opening. */
+static int read_spoiled(void)
+{
+    mx_conn *conn;
+    int code = mx_open("db", OPTIONS, &conn);
+    if (code != MX_OK)
+        require_damage_named(conn, code);
+    for (int i = 0; i < 2 && code == MX_OK; i++)
+        query_spoiled(conn);
     mx_close(conn);
-    return opening;
+    return code;
 }
 
 static void put_back(const char *spare, const char *path)
