@@ -7,6 +7,7 @@ enum {
     LIMIT_NAME_CHARACTERS = 128,
     LIMIT_NESTING = 1000,       /* depth of an expression's tree */
     LIMIT_QUERY_NESTING = 100,  /* subqueries, derived tables and views inside each other */
+    LIMIT_PLAN_DEPTH = 2000,    /* operators above each other, through subqueries */
     LIMIT_JOINED_TABLES = 256,  /* in one FROM clause */
     LIMIT_COLUMNS = 2000,       /* of a table or a select list */
     LIMIT_KEY_PARTS = 32,       /* columns of a key or an index */

@@ -11,6 +11,7 @@ struct marker {
     struct planner *planner;
     bool *needed;       /* by slot */
     double evaluations; /* about how often the expressions of the node being marked are evaluated */
+    int depth;          /* of that node, through subqueries */
 };
 
 static int mark_plan(struct marker *marker, struct plan *plan, double openings);
@@ -210,7 +211,7 @@ static int mark_node(struct marker *marker, struct plan *plan, double openings)
     return STATUS_OK;
 }
 
-static int mark_plan(struct marker *marker, struct plan *plan, double openings)
+static int mark_downwards(struct marker *marker, struct plan *plan, double openings)
 {
     marker->evaluations = openings * most_rows(plan);
     TRY(mark_expr(marker, plan->condition));
@@ -227,10 +228,24 @@ static int mark_plan(struct marker *marker, struct plan *plan, double openings)
     return STATUS_OK;
 }
 
+/* This is the first walk of the whole plan, which the order of joins can make far deeper than the statement.
+ */
+static int mark_plan(struct marker *marker, struct plan *plan, double openings)
+{
+    if (++marker->depth > LIMIT_PLAN_DEPTH)
+        return diag_error(marker->planner->diag, ERR_LIMIT,
+                          "The plan has more than %d joins and other steps above each other. Keep an inner "
+                          "result in a table.",
+                          LIMIT_PLAN_DEPTH);
+    TRY(mark_downwards(marker, plan, openings));
+    marker->depth--;
+    return STATUS_OK;
+}
+
 int plan_columns(struct planner *planner, struct plan *root)
 {
     const struct bound_statement *bound = planner->bound;
-    struct marker marker = { planner, ARENA_ARRAY(planner->arena, bool, bound->slot_count), 1 };
+    struct marker marker = { planner, ARENA_ARRAY(planner->arena, bool, bound->slot_count), 1, 0 };
     TRY_ALLOC(marker.needed);
     for (int i = 0; i < bound->column_count; i++)
         marker.needed[bound->columns[i].slot] = true;

@@ -206,6 +206,26 @@ static void deeper_statements_are_refused(void)
     try_all(examples, COUNT_OF(examples), true);
 }
 
+/* Each level joins many tables above the level before it, which the statement names last. */
+static void try_stacked_joins(int levels, const char *outcome, bool is_refused)
+{
+    struct buffer shape = { 0 };
+    int status = buffer_append_text(
+        &shape, "CREATE TABLE o (z INT); INSERT INTO o VALUES (1); WITH w0 AS (SELECT a FROM t"
+                " WHERE {ABS(ABS(ABS(}a{)))} = 2)");
+    for (int level = 1; level <= levels && status == STATUS_OK; level++)
+        status = buffer_printf(&shape, ", w%d AS (SELECT a FROM {o o#, }w%d)", level, level - 1);
+    CU_ASSERT_FATAL(status == STATUS_OK && buffer_printf(&shape, " SELECT a FROM w%d", levels) == STATUS_OK);
+    try_all(&(struct example){ shape.data, 240, outcome }, 1, is_refused);
+    buffer_free(&shape);
+}
+
+static void a_plan_deeper_than_its_statement_has_its_own_limit(void)
+{
+    try_stacked_joins(LIMIT_PLAN_DEPTH / 250, "2", false);
+    try_stacked_joins(DEEP_QUERIES / 3, "more than 2000 joins", true);
+}
+
 static void statements_that_outgrow_memory_are_refused(void)
 {
     static const struct example examples[] = {
@@ -259,5 +279,7 @@ static void like_is_never_exponential(void)
 }
 
 UNIT_SUITE(UNIT_CASE(long_lists_work), UNIT_CASE(the_deepest_statements_fit_the_stack),
-           UNIT_CASE(deeper_statements_are_refused), UNIT_CASE(statements_that_outgrow_memory_are_refused),
+           UNIT_CASE(deeper_statements_are_refused),
+           UNIT_CASE(a_plan_deeper_than_its_statement_has_its_own_limit),
+           UNIT_CASE(statements_that_outgrow_memory_are_refused),
            UNIT_CASE(values_that_outgrow_memory_are_refused), UNIT_CASE(like_is_never_exponential))
