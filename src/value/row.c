@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "value/datetime.h"
-#include "value/exact.h"
 #include "value/numeral.h"
 
 static int128 stored_exact(const struct type *type, const struct value *value)
@@ -128,5 +127,12 @@ bool row_decode_number(struct slice bytes, const struct type *type, struct value
     for (size_t at = bytes.length; at-- > 0;)
         bits = bits << 8 | (unsigned char)bytes.data[at];
     value->exact = type->kind == TYPE_DATE ? (int128)bits * MICROSECONDS_PER_DAY : (int128)bits;
-    return exact_is_valid(value->exact);
+    if (type->kind == TYPE_DATE)
+        return value->exact >= DATETIME_FIRST && value->exact <= DATETIME_LAST;
+    if (bytes.length <= sizeof(int64_t))
+        return true;
+
+    /* Arithmetic has room for any 64 bits, but counts on a wider value to be one of its type. */
+    struct value_range range = value_range(type);
+    return value->exact >= range.least && value->exact <= range.greatest;
 }

@@ -127,6 +127,8 @@ static void read_row(mx_stmt *stmt)
         size_t length;
         const char *text = mx_column_text(stmt, column, &length);
         FUZZ_REQUIRE(text == NULL ? type->nullable : is_utf8(text, length));
+        if (text != NULL && type->kind == MX_TYPE_NUMERIC)
+            FUZZ_REQUIRE((int)strcspn(text + strspn(text, "-0"), ".") <= type->precision - type->scale);
         if (text != NULL && type->kind == MX_TYPE_CHAR)
             FUZZ_REQUIRE(utf8_count(text, length) == (size_t)type->length);
         if (text != NULL && type->kind == MX_TYPE_VARCHAR && type->length > 0)

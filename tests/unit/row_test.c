@@ -105,6 +105,34 @@ static void damage_is_never_followed_outside_the_row(void)
     buffer_free(&bytes);
 }
 
+static void a_day_outside_the_calendar_is_damage(void)
+{
+    struct type date = type_of(TYPE_DATE);
+    struct row_reader reader;
+    struct value value;
+    CU_ASSERT_FATAL(row_open(&reader, slice_of("\x04\x03\xA0\xC0\x2C", 5)) &&
+                    row_field(&reader, 0, &date, &value));
+    UNIT_ASSERT_TEXT(value_text(&date, &value).text, "9999-12-31");
+    CU_ASSERT(row_open(&reader, slice_of("\x04\x03\xA1\xC0\x2C", 5)) &&
+              !row_field(&reader, 0, &date, &value));
+}
+
+static void a_wide_number_outside_its_type_is_damage(void)
+{
+    struct type wide = { .kind = TYPE_NUMERIC, .precision = 20 };
+    struct type narrower[] = { { .kind = TYPE_NUMERIC, .precision = 19 },
+                               type_of(TYPE_LARGEINT),
+                               type_of(TYPE_TIMESTAMP),
+                               type_of(TYPE_INTERVAL) };
+    struct row_reader reader;
+    struct value value;
+    CU_ASSERT_FATAL(row_open(&reader, slice_of("\x04\x09\0\0\0\0\0\0\0\0\x01", 11)) &&
+                    row_field(&reader, 0, &wide, &value));
+    UNIT_ASSERT_TEXT(value_text(&wide, &value).text, "18446744073709551616");
+    for (size_t i = 0; i < COUNT_OF(narrower); i++)
+        CU_ASSERT_FALSE(row_field(&reader, 0, &narrower[i], &value));
+}
+
 static void the_stored_format_is_fixed(void)
 {
     struct type types[] = { type_of(TYPE_INTEGER), type_of(TYPE_INTEGER), type_of(TYPE_VARCHAR),
@@ -121,4 +149,5 @@ static void the_stored_format_is_fixed(void)
 }
 
 UNIT_SUITE(UNIT_CASE(rows_read_back), UNIT_CASE(damage_is_never_followed_outside_the_row),
-           UNIT_CASE(the_stored_format_is_fixed))
+           UNIT_CASE(a_day_outside_the_calendar_is_damage),
+           UNIT_CASE(a_wide_number_outside_its_type_is_damage), UNIT_CASE(the_stored_format_is_fixed))
