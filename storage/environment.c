@@ -24,8 +24,11 @@ static void note_complaint(const DB_ENV *env, const char *prefix, const char *me
 {
     (void)prefix;
     struct store *store = env->app_private;
-    if (store != NULL && store->complaint[0] == '\0' && strstr(message, "BDB2016") == NULL)
-        (void)snprintf(store->complaint, sizeof store->complaint, "%s", message);
+    if (store == NULL || store->complaint[0] != '\0' || strstr(message, "BDB2016") != NULL)
+        return;
+    (void)snprintf(store->complaint, sizeof store->complaint, "%s", message);
+    if (store->watch.is_opening)
+        watch_note_suspect(&store->watch);
 }
 
 static void ignore_message(const DB_ENV *env, const char *message)
@@ -150,9 +153,12 @@ static int open_watched(DB_ENV *env, struct store *store, u_int32_t flags)
 {
     struct watch *watch = &store->watch;
     watch->failure = (struct failure){ 0 };
+    watch->has_suspect = false;
     watch->is_opening = true;
     int error = env->open(env, store->path, DB_INIT_MPOOL | DB_INIT_LOG | DB_INIT_TXN | flags, FILE_MODE);
     watch->is_opening = false;
+    if (!watch->has_suspect)
+        watch->suspect[0] = '\0';
     return error != 0 ? error : watch->failure.error;
 }
 
@@ -181,7 +187,8 @@ static int open_with(struct link *link, u_int32_t flags, const char *files)
         store->generation = store->shared->generation;
         return STATUS_OK;
     }
-    int status = environment_error(link, error, "open", files);
+    int status = environment_error(link, error, "open",
+                                   store->watch.suspect[0] != '\0' ? store->watch.suspect : files);
     if (env != NULL)
         env->close(env, 0);
     unmap_regions(store);

@@ -5,6 +5,7 @@
  *     'F' id -> number     the tree is in the file with this number, and not in the one with its id */
 #include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "storage/care.h"
 #include "storage/crash_point.h"
@@ -102,6 +103,8 @@ static int remove_tree(struct link *link, uint64_t tree)
     TRY(flush_inside_visit(link));
     TRY(tree_update_begin(link));
     int error = env->dbremove(env, link->store->update, name, NULL, 0);
+    if (error == EINVAL) /* it is too damaged to be known for a tree */
+        error = unlinkat(link->store->directory_fd, name, 0) == 0 ? 0 : errno;
     int status = error == 0 || error == ENOENT ? STATUS_OK : environment_error(link, error, "remove", name);
     link->store->complaint[0] = '\0';
     TRY(tree_update_end(link, status));

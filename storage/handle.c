@@ -18,10 +18,20 @@ void tree_file_name(char name[FILE_NAME_SIZE], uint64_t file)
     (void)snprintf(name, FILE_NAME_SIZE, TREE_PREFIX "%" PRIu64, file);
 }
 
+/* The smallest tree has two pages. */
+bool tree_file_is_cut(const struct store *store, const char *name)
+{
+    struct stat file;
+    return fstatat(store->directory_fd, name, &file, 0) == 0 &&
+           (file.st_size <= PAGE_BYTES || file.st_size % PAGE_BYTES != 0);
+}
+
 static int file_error(struct link *link, int error, const char *action, uint64_t file)
 {
     char name[FILE_NAME_SIZE];
     tree_file_name(name, file);
+    if ((error == EINVAL || error == ENOENT) && tree_file_is_cut(link->store, name))
+        error = DB_PAGE_NOTFOUND;
     return environment_error(link, error, action, name);
 }
 
@@ -111,9 +121,7 @@ static int open_handle(struct link *link, uint64_t tree, u_int32_t flags, DB **d
     tree_file_name(name, file);
     TRY(make_room(store));
     int error = open_file(store, name, flags, db);
-    if (error == ENOENT && flags == 0 && directory_has(store, name))
-        error = DB_PAGE_NOTFOUND;
-    if (error == ENOENT && flags == 0)
+    if (error == ENOENT && flags == 0 && !directory_has(store, name))
         return handle_missing_file(link, tree, name);
     if (error != 0)
         return file_error(link, error, flags == 0 ? "open" : "create", file);

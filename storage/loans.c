@@ -4,10 +4,6 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-enum {
-    FIRST_CAPACITY = 256
-};
-
 static size_t home_of(const struct loans *loans, const void *block)
 {
     return (size_t)((uintptr_t)block * UINT64_C(0x9E3779B97F4A7C15) >> 32) & (loans->capacity - 1);
@@ -24,17 +20,19 @@ static size_t place_of(const struct loans *loans, const void *block)
 
 static void enlarge(struct loans *loans)
 {
-    struct loans larger = { .capacity = loans->capacity == 0 ? FIRST_CAPACITY : 2 * loans->capacity,
-                            .count = loans->count };
-    larger.blocks = calloc(larger.capacity, sizeof *larger.blocks);
-    if (larger.blocks == NULL)
+    void **old = loans->blocks;
+    size_t old_capacity = loans->capacity;
+    void **blocks = old_capacity == 0 ? loans->first_blocks : calloc(2 * old_capacity, sizeof *blocks);
+    if (blocks == NULL)
         return;
-    for (size_t i = 0; i < loans->capacity; i++) {
-        if (loans->blocks[i] != NULL)
-            larger.blocks[place_of(&larger, loans->blocks[i])] = loans->blocks[i];
+    loans->blocks = blocks;
+    loans->capacity = old_capacity == 0 ? FIRST_LOANS : 2 * old_capacity;
+    for (size_t i = 0; i < old_capacity; i++) {
+        if (old[i] != NULL)
+            blocks[place_of(loans, old[i])] = old[i];
     }
-    free(loans->blocks);
-    *loans = larger;
+    if (old != loans->first_blocks)
+        free(old);
 }
 
 void loans_add(struct loans *loans, void *block)
@@ -68,6 +66,7 @@ void loans_remove(struct loans *loans, const void *block)
 
 void loans_free(struct loans *loans)
 {
-    free(loans->blocks);
+    if (loans->blocks != loans->first_blocks)
+        free(loans->blocks);
     *loans = (struct loans){ 0 };
 }

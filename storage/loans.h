@@ -5,11 +5,16 @@
 
 #include <stddef.h>
 
-/* A hash set. A zeroed one is ready. */
+enum {
+    FIRST_LOANS = 1024
+};
+
+/* A hash set. A zeroed one is ready; one that is in use cannot be moved. */
 struct loans {
     void **blocks; /* NULL in a free place */
     size_t capacity;
     size_t count;
+    void *first_blocks[FIRST_LOANS]; /* so that an environment can open with no memory to spare */
 };
 
 /* For want of memory, a block may go unrecorded. */

@@ -3,9 +3,8 @@
  * Recovery rewrites the trees and ends by removing old log files, and Berkeley DB goes through with it
  * whatever is missing. So the first process in, which cannot know what has become of the files, looks before
  * it lets that happen. */
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 #include "storage/care.h"
 #include "storage/crash_point.h"
@@ -18,16 +17,29 @@ enum {
     OPENING_RECORD_SIZE = 36 /* a new environment puts one in the log's buffer */
 };
 
+static int offer_way_out(struct link *link, int status, const char *name)
+{
+    size_t prefix = strlen(TREE_PREFIX);
+    if (status == -ERR_DAMAGED && strncmp(name, TREE_PREFIX, prefix) == 0 &&
+        strtoull(name + prefix, NULL, 10) >= FIRST_USER_TREE)
+        diag_append(link->diag,
+                    "To go on without what that file held, put a file named %s" LOST_SUFFIX " in its place.",
+                    name);
+    return status;
+}
+
 static int require_file(struct link *link, uint64_t tree)
 {
+    struct store *store = link->store;
     char name[FILE_NAME_SIZE];
+    char lost[FILE_NAME_SIZE + sizeof LOST_SUFFIX];
     TRY(tree_find_file_name(link, tree, name));
-    if (faccessat(link->store->directory_fd, name, F_OK, 0) == 0 || errno != ENOENT)
+    (void)snprintf(lost, sizeof lost, "%s" LOST_SUFFIX, name);
+    if (tree_file_is_cut(store, name))
+        return offer_way_out(link, environment_error(link, DB_PAGE_NOTFOUND, "read", name), name);
+    if (directory_has(store, name) || directory_has(store, lost))
         return STATUS_OK;
-    int status = directory_missing_file(link->store, link->diag, name);
-    if (tree >= FIRST_USER_TREE)
-        diag_append(link->diag, "Put it back, or give up what it held by making an empty file of that name.");
-    return status;
+    return offer_way_out(link, directory_missing_file(store, link->diag, name), name);
 }
 
 /* A file that came back later would lack the commits that recovery had passed over. */
@@ -55,7 +67,7 @@ static int replay(struct link *link)
         diag_forget_error(link->diag);
         status = environment_open_afresh(link, DB_RECOVER_FATAL);
     }
-    TRY(status);
+    TRY(offer_way_out(link, status, link->store->watch.suspect));
     TRY(environment_close_in_order(link));
     return environment_open_afresh(link, 0);
 }

@@ -17,6 +17,7 @@
 #define UNFINISHED_FILE "backup.unfinished"
 #define SHARED_FILE "shared"
 #define TREE_PREFIX "tree."
+#define LOST_SUFFIX ".lost" /* of a tree's file that the user has given up */
 #define LOG_PREFIX "log."
 #define REGION_PREFIX "__db."
 #define DOORBELL_PREFIX "wake."
@@ -272,6 +273,7 @@ bool backup_needs_log(struct link *link);
 
 /* handle.c: open trees. All need the gate. */
 void tree_file_name(char name[FILE_NAME_SIZE], uint64_t file);
+bool tree_file_is_cut(const struct store *store, const char *name);
 int handle_missing_file(struct link *link, uint64_t tree, const char *name);
 int tree_error(struct link *link, int error, const char *action, uint64_t tree);
 int handle_find(struct link *link, uint64_t tree, DB **db);

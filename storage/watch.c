@@ -55,6 +55,14 @@ void watch_note_failure(struct watch *watch, int error, const char *action, cons
     (void)snprintf(watch->failure.file, FILE_NAME_SIZE, "%s", file);
 }
 
+void watch_note_suspect(struct watch *watch)
+{
+    char path[PATH_MAX];
+    if (watch->last_read_fd != 0)
+        (void)snprintf(watch->suspect, FILE_NAME_SIZE, "%s", name_of(watch->last_read_fd - 1, path));
+    watch->has_suspect = true;
+}
+
 /* Berkeley DB follows a failed pread or pwrite with a seek and another try, out of sight. That seek fails. */
 static ssize_t fail_transfer(int fd, int error, const char *action)
 {
@@ -78,6 +86,10 @@ static int open_file(const char *path, int flags, ...)
     if (fd >= 0 && (flags & O_CREAT) != 0 && current->store != NULL)
         fd = access_adopt(current->store, fd);
     int error = errno;
+    if (current->is_opening && !current->has_suspect) {
+        (void)snprintf(current->suspect, FILE_NAME_SIZE, "%s", name);
+        current->last_read_fd = 0;
+    }
     if (fd < 0 && error != ENOENT && error != EEXIST)
         watch_note_failure(current, error, "open", name);
     if (fd >= 0 && has_prefix(name, REGION_PREFIX "00") && strlen(name) == strlen(REGION_PREFIX "001")) {
@@ -113,6 +125,7 @@ static ssize_t read_at(int fd, void *bytes, size_t size, off_t offset)
         return count;
     if (count < 0)
         return fail_transfer(fd, errno, "read");
+    current->last_read_fd = fd + 1;
     bool is_page =
         current->store != NULL && size == PAGE_BYTES && count == PAGE_BYTES && offset % PAGE_BYTES == 0;
     return is_page ? check_page(fd, bytes, (uint32_t)(offset / PAGE_BYTES)) : count;

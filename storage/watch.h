@@ -31,11 +31,14 @@ struct failure {
 struct watch {
     struct store *store; /* NULL for a temporary file */
     struct failure failure;
+    bool has_suspect;
     bool is_opening; /* any failure is final, and a page may be one that was never written */
     uint64_t bytes_written;
-    uint64_t newest_page; /* the latest position in the log that a page has named when it was read */
+    uint64_t newest_page;         /* the latest position in the log that a page has named when it was read */
+    char suspect[FILE_NAME_SIZE]; /* see watch_note_suspect */
     struct loans loans;
 
+    int last_read_fd; /* plus 1; 0 if the suspect was opened since */
     int unretried_error;
     int region_fds[REGION_FILES]; /* each plus 1 */
 };
@@ -47,6 +50,9 @@ void watch_install(void);
 struct watch *watch_exchange(struct watch *watch);
 
 void watch_note_failure(struct watch *watch, int error, const char *action, const char *file);
+
+/* When Berkeley DB first complains while it opens: names the file that it last opened or read. */
+void watch_note_suspect(struct watch *watch);
 
 /* For a file whose sync has failed. */
 void watch_note_lost_writes(struct store *store, int fd, const char *file, int error);

@@ -50,7 +50,8 @@ static void insert(mx_conn *conn, int first, int last)
 static void set_up(int is_left)
 {
     mx_conn *conn = sql_open(original, OPTIONS);
-    sql_run(conn, "CREATE TABLE t (n INT PRIMARY KEY, pad TEXT)");
+    sql_run(conn, "CREATE TABLE t (n INT PRIMARY KEY, pad TEXT); CREATE TABLE other (n INT); INSERT INTO "
+                  "other VALUES (7)");
     insert(conn, 1, ROWS / 2);
     mx_close(conn);
     conn = sql_open(original, OPTIONS);
@@ -109,7 +110,7 @@ static void spoil(const char *path, enum harm harm)
 static void require_damage_named(mx_conn *conn, int code)
 {
     const char *message = mx_error_message(conn);
-    if (code != MX_DAMAGED || (strstr(message, victim) == NULL && strstr(message, "log.*") == NULL))
+    if (code != MX_DAMAGED || strstr(message, victim) == NULL)
         crew_fail("reading gave %d: %s", code, message);
     if (getenv("MX_TEST_TRACE") != NULL)
         printf("# %s\n", message);
@@ -154,6 +155,27 @@ static void put_back(const char *spare, const char *path)
     close(to);
 }
 
+/* Only the table in tree.16 is lost. */
+static void give_up_table(int opening)
+{
+    if (opening != MX_OK && rename("db/tree.16", "db/tree.16.lost") != 0)
+        close(creat("db/tree.16.lost", 0600));
+    mx_conn *conn = sql_open("db", OPTIONS);
+    sql_run(conn, "DROP TABLE t");
+    sql_check(NULL, mx_close(conn), "mx_close");
+    conn = sql_open("db", OPTIONS);
+    if (sql_number(conn, "SELECT n FROM other") != 7 || mx_check(conn, NULL, NULL) != MX_OK)
+        crew_fail("the rest is not whole: %s", mx_error_message(conn));
+}
+
+static void salvage(int harm)
+{
+    alarm(PATIENCE_SECONDS);
+    crew_copy_files(original, "db");
+    spoil("db/tree.16", (enum harm)harm);
+    give_up_table(read_spoiled());
+}
+
 static void trial(int harm)
 {
     char path[PATH_SIZE];
@@ -174,15 +196,22 @@ static void trial(int harm)
         crew_fail("with the file put back, the rows are wrong");
 }
 
-static void spoil_in_each_way(const char *file)
+static bool survives_each_harm(void (*work)(int), const char *file)
 {
     int failures = 0;
     victim = file;
     for (int harm = 0; harm < HARMS; harm++) {
-        if (!crew_succeeds(trial, harm) && ++failures > 0)
-            printf("# ... when it is %s\n", harm_names[harm]);
+        if (crew_succeeds(work, harm))
+            continue;
+        printf("# ... when it is %s\n", harm_names[harm]);
+        failures++;
     }
-    tap_case(failures == 0, "%s of the database that was %s", file, original);
+    return failures == 0;
+}
+
+static void spoil_in_each_way(const char *file)
+{
+    tap_case(survives_each_harm(trial, file), "%s of the database that was %s", file, original);
 }
 
 static void make_original(const char *name, void (*work)(int), int argument)
@@ -230,6 +259,8 @@ int main(void)
         make_original(is_left ? "left" : "closed", set_up, is_left);
         for (size_t i = 0; i < COUNT_OF(files); i++)
             spoil_in_each_way(files[i]);
+        tap_case(survives_each_harm(salvage, "tree.16"),
+                 "a spoiled table can be given up, and the rest is whole");
     }
     tap_case(crew_succeeds(read_without_shared_file, 0),
              "recovery is not skipped when the shared file is gone");
