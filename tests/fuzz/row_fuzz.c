@@ -126,7 +126,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     FUZZ_REQUIRE(key_part_size(row, type, false) <= row.length &&
                  key_part_size(row, type, true) <= row.length);
 
-    struct row_reader reader;
+    struct row_reader reader = { 0 };
     bool is_open = row_open(&reader, row);
     for (int field = 0; field < FIELDS_TRIED; field++) {
         struct value value;
