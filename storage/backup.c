@@ -3,8 +3,8 @@
  * From a checkpoint on, no log file is removed. The trees' files are copied, each piece inside a visit, so
  * that no page is half written; then the log, as far as it has come by then. That is what a crash could have
  * left, with each page as of some moment since the checkpoint, so replaying the whole log makes it
- * consistent. The log also makes the trees that were created meanwhile, and removes those that were dropped.
- */
+ * consistent. The log also makes the trees that were created meanwhile,
+ * and removes those that were dropped. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>

@@ -18,8 +18,8 @@ enum {
     HELD_LOG_FILES = 4
 };
 
-/* For when every tree's name is on disk. The log file that records it must be named too, before the older go.
- */
+/* For when every tree's name is on disk. The log file that records it must be named too,
+ * before the older go. */
 static int take_and_remove_logs(struct link *link)
 {
     struct store *store = link->store;

@@ -230,8 +230,8 @@ int environment_close(struct link *link)
     return STATUS_OK;
 }
 
-/* Gives Berkeley DB's result code. Recovery ends with a checkpoint, which syncs every tree that it changed.
- */
+/* Gives Berkeley DB's result code. Recovery ends with a checkpoint,
+ * which syncs every tree that it changed. */
 static int replay_privately(struct store *copy)
 {
     DB_ENV *env;

@@ -93,8 +93,8 @@ int gate_acquire(struct link *link)
     uint32_t word = link->store->ticket << 1;
     if (!spin(link->store->shared, word))
         TRY(sleep_for_gate(link, word | HAS_SLEEPERS));
-    /* A thread that was cancelled in one of Berkeley DB's system calls would leave a live process holding it.
-     */
+    /* A thread that was cancelled in one of Berkeley DB's system calls would leave a live process
+     * holding it. */
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &link->thread_cancel_state);
     link->depth = 1;
     reserve_allow(true);

@@ -12,8 +12,8 @@
 #define CHECKPOINT_INTERVAL (UINT64_C(2) * LOG_FILE_BYTES)
 
 enum {
-    /* Berkeley DB syncs a log file inside the gate when it leaves it. At most one stretch is then unwritten.
-     */
+    /* Berkeley DB syncs a log file inside the gate when it leaves it.
+     * At most one stretch is then unwritten. */
     STRETCH_BYTES = LOG_FILE_BYTES / 16,
     FREQUENT_SYNCS = 16 /* in one stretch */
 };
@@ -124,8 +124,8 @@ void log_file_note_checkpoint(struct store *store, DB_LSN end)
     shared->remains.checkpoint_log = end.file;
 }
 
-/* Starts the writing and does not wait for it. The last page is left, since commits are still adding to it.
- */
+/* Starts the writing and does not wait for it. The last page is left,
+ * since commits are still adding to it. */
 void log_file_start_writeback(struct link *link)
 {
     uint64_t position = link->writeback_through;

@@ -130,8 +130,8 @@ static int cannot_open(struct store *store, struct diag *diag, int error)
                       store->path, strerror_r(error, reason, sizeof reason));
 }
 
-/* A mapping keeps its description open, in a child of fork too, so the lock needs a description of its own.
- */
+/* A mapping keeps its description open, in a child of fork too,
+ * so the lock needs a description of its own. */
 static int attach(struct store *store, struct diag *diag, const struct link_options *options, bool exists)
 {
     if (!exists)

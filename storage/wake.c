@@ -5,9 +5,8 @@
 #include "storage/futex.h"
 #include "storage/store.h"
 
-#define DEEP_SLEEP                                                                                           \
-    (MILLISECOND / 5) /* by then the sleeper's processor has gone idle, and is slow to start                 \
-                       */
+/* By then the sleeper's processor has gone idle, and is slow to start. */
+#define DEEP_SLEEP (MILLISECOND / 5)
 
 static struct shared_slot *own_slot(const struct link *link)
 {

@@ -45,8 +45,8 @@ static int count_rows(struct pinned_reader *reader, int64_t *rows)
     }
 }
 
-/* A writer that died meanwhile may have committed without adding its rows, and then the count is of no use.
- */
+/* A writer that died meanwhile may have committed without adding its rows,
+ * and then the count is of no use. */
 static int record_census(struct txn *txn, const struct census *census)
 {
     TRY(txn_enter(txn));

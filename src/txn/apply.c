@@ -1,8 +1,8 @@
 /* Applying a write set to the store: one commit number, one update.
  *
  * What the board must say if the commit stands is said before the update, because the process can die between
- * the two, and saying it of a commit that fails does no harm. Waking comes after, and repair makes up for it.
- */
+ * the two, and saying it of a commit that fails does no harm. Waking comes after,
+ * and repair makes up for it. */
 #include "storage/counter.h"
 #include "storage/crash_point.h"
 #include "storage/flush.h"

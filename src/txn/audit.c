@@ -69,8 +69,8 @@ static int bad_entry(struct audit *audit, struct slice key, const char *complain
                  audit->layout->name, describe_bytes(key).text, complaint);
 }
 
-/* No snapshot shows an entry whose commit number is wrong, so these are looked for in the tree as it is now.
- */
+/* No snapshot shows an entry whose commit number is wrong,
+ * so these are looked for in the tree as it is now. */
 static int audit_commit_numbers(struct audit *audit)
 {
     struct txn *txn = audit->txn;

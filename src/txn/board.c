@@ -55,8 +55,8 @@ static void forget_table(struct board *board, struct table_state *table)
     table->id = 0;
 }
 
-/* Reuses the idle entry with the oldest commit, which is never one that this visit has just made or written.
- */
+/* Reuses the idle entry with the oldest commit,
+ * which is never one that this visit has just made or written. */
 static int find_room(struct link *link, struct table_state **table)
 {
     struct board *board = board_of(link);

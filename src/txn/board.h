@@ -72,8 +72,8 @@ struct log_mark {
     struct log_size passed;
 };
 
-/* One connection's interest in one table. Claims and tables refer to each other by index, from 1; 0 is none.
- */
+/* One connection's interest in one table. Claims and tables refer to each other by index, from 1;
+ * 0 is none. */
 struct claim {
     bool in_use;
     atomic_bool is_abandoned; /* its owner let go of it without a visit */
@@ -89,8 +89,7 @@ struct claim {
             bool locks_keys; /* every unique key that is not in the table */
             int64_t wanted_since;
             uint64_t rows_through;
-            uint64_t grouping; /* that all its rows were taken under: 0 for no rows, UINT64_MAX for no one
-                                  grouping */
+            uint64_t grouping; /* that all its rows were taken under; 0 for no rows, UINT64_MAX if mixed */
             int64_t since;
             int64_t rows_held;
             int64_t rows_taken; /* by embedded statements */

@@ -13,8 +13,7 @@ struct walk_order {
     const struct layout *layout;
     int key;
     bool backward;
-    int ordered_parts; /* going backward, entries that agree in this many parts still come in ascending order
-                        */
+    int ordered_parts; /* going backward, entries that agree in this many parts still come ascending */
     int range_count;
     const struct key_range *ranges; /* ascending and disjoint */
 };
@@ -28,8 +27,7 @@ struct grouping {
 
 struct verdict {
     bool holds;
-    int64_t until; /* the time at which that may change with no commit; or the one it was given, if that is
-                      earlier */
+    int64_t until; /* when that may change with no commit, or the time it was given if that is earlier */
 };
 
 struct consumer_options {
@@ -45,15 +43,14 @@ struct consumer_options {
     const int64_t *now; /* the clock that rows are tested by, in UTC */
     int (*qualifies)(void *context, const struct record *record, struct verdict *verdict);
 
-    /* Optional: no row qualifies before this time, which never falls from one row of `due_order` to the next.
-     */
+    /* Optional: no row qualifies before this time,
+     * which never falls from one row of `due_order` to the next. */
     int (*comes_due)(void *context, const struct record *record, int64_t *time);
     struct walk_order due_order;
 
     void *context;
-    const struct snapshot
-        *test_snapshot; /* if `qualifies` reads tables; it is then called outside the gate */
-    int watched_count;  /* a commit to one of these tables wakes the connection */
+    const struct snapshot *test_snapshot; /* if `qualifies` reads tables, which it does outside the gate */
+    int watched_count;                    /* a commit to one of these tables wakes the connection */
     const uint64_t *watched;
 };
 
@@ -71,8 +68,8 @@ bool consumer_resume(struct consumer *consumer);
  * STATUS_WAIT for a stream and STATUS_END otherwise; STATUS_WAIT also if a lock is in the way. STATUS_AGAIN
  * if the catalog is no longer at `schema_version`, or the test's snapshot is older than the row.
  *
- * Without `may_sleep` the caller will do other things first, so it is in no deadlock and no lock times out.
- */
+ * Without `may_sleep` the caller will do other things first,
+ * so it is in no deadlock and no lock times out. */
 int consumer_take(struct consumer *consumer, uint64_t schema_version, bool may_sleep, struct record *record);
 
 /* Rows that did not qualify may do so now. */

@@ -1,5 +1,5 @@
-/* Estimates for the planner. A table's size is measured from its tree once, and commits keep it up to date.
- */
+/* Estimates for the planner. A table's size is measured from its tree once,
+ * and commits keep it up to date. */
 #include "txn/scan.h"
 #include "txn/state.h"
 

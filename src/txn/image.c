@@ -52,8 +52,8 @@ int image_read_base(struct txn *txn, const struct layout *layout, struct slice k
     return status;
 }
 
-/* The image is due when this step is undone; or, if an earlier step has written the row, when its lock goes.
- */
+/* The image is due when this step is undone; or, if an earlier step has written the row,
+ * when its lock goes. */
 static int save(struct txn *txn, const struct layout *layout, const struct image *image)
 {
     struct buffer *value = &txn->value;

@@ -16,8 +16,7 @@ struct image {
     struct slice key;
     const struct value *values; /* every column; no unique key differs from the committed row's */
     int64_t now;                /* the clock that they were computed by */
-    int clock_column_count; /* columns of microseconds, to be moved on by the time for which the row was held
-                             */
+    int clock_column_count; /* columns of microseconds, to be moved on by the time that the row was held */
     const int *clock_columns;
 };
 

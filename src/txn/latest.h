@@ -75,8 +75,8 @@ void latest_open_ahead(struct txn *txn, uint64_t tree, struct latest_cursor *cur
 int latest_close(struct latest_cursor *cursor);
 void latest_free(struct latest_cursor *cursor);
 
-/* As the tree cursor's calls. After latest_seek_before only `key` is set, and the next move must be a seek.
- */
+/* As the tree cursor's calls. After latest_seek_before only `key` is set,
+ * and the next move must be a seek. */
 int latest_seek(struct latest_cursor *cursor, struct slice key);
 int latest_seek_before(struct latest_cursor *cursor, struct slice key);
 int latest_next(struct latest_cursor *cursor);

@@ -47,8 +47,7 @@ struct layout {
     int column_count;               /* SYSKEY is not counted */
     const struct type *types;
     const char *const *column_names;
-    const struct value
-        *absent; /* for each column, its value in rows that are older than it; NULL if all NULL */
+    const struct value *absent; /* each column's value in rows that are older than it; NULL if all NULL */
     bool has_syskey;
     int key_count;
     const struct layout_key *keys; /* keys[0] is the table key, the rest are indexes */

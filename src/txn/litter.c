@@ -1,6 +1,6 @@
 /* Deleting what nobody needs any more: the versions of retired pins, and the change log behind the hindmost
- * subscriber. It goes a little to a visit. Whoever made the litter clears it; anyone clears that of the dead.
- */
+ * subscriber. It goes a little to a visit. Whoever made the litter clears it;
+ * anyone clears that of the dead. */
 #include "storage/flush.h"
 #include "txn/change_log.h"
 #include "txn/pinned.h"

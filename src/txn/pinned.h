@@ -3,8 +3,8 @@
  *
  *     versions tree:  table (8), the pin's commit (8), tree (8), key -> the value as it was stored
  *
- * Each pinned commit has its own copies, so a row born after it is never saved, and they all go in one range.
- */
+ * Each pinned commit has its own copies, so a row born after it is never saved,
+ * and they all go in one range. */
 #ifndef TXN_PINNED_H
 #define TXN_PINNED_H
 

@@ -1,5 +1,5 @@
-/* DDL's share of a transaction: the catalog's version, trees that come and go, and tables taken from others.
- */
+/* DDL's share of a transaction: the catalog's version, trees that come and go,
+ * and tables taken from others. */
 #include "txn/schema.h"
 
 #include "storage/counter.h"

@@ -1,7 +1,7 @@
 /* A scout finds, by another key, every row that a walk could take: the heads of groups, or the rows that are
  * due. It takes a step for each row that the walk passes over, so a fetch costs about twice the cheaper of
- * the two ways, without a guess at which that is. If it finishes first, the walk skips the rest of the table.
- */
+ * the two ways, without a guess at which that is. If it finishes first,
+ * the walk skips the rest of the table. */
 #ifndef TXN_SCOUT_H
 #define TXN_SCOUT_H
 

@@ -159,8 +159,8 @@ int lock_table_until_end(struct txn *txn, const struct layout *layout, enum tabl
     return STATUS_OK;
 }
 
-/* Tells the table's consumers of rows that are free again and unchanged. Naming more than that is harmless.
- */
+/* Tells the table's consumers of rows that are free again and unchanged.
+ * Naming more than that is harmless. */
 static void announce_release(struct txn *txn, const struct held_table *held)
 {
     struct table_state *table = claim_table(txn->board, held->claim);

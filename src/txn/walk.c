@@ -202,8 +202,8 @@ static int step_backward(struct walk *walk)
 }
 
 /* A statement that takes one row may be run many times in a transaction, and would walk over all the earlier
- * deletes each time. In SYSKEY order nothing can appear among those, so the write set notes where they end.
- */
+ * deletes each time. In SYSKEY order nothing can appear among those,
+ * so the write set notes where they end. */
 static int start_after_own_deletes(struct walk *walk)
 {
     const struct walk_order *order = walk->order;

@@ -14,8 +14,8 @@ struct txn;
  * transactions that add or remove the same unique key. ERR_DUPLICATE_KEY if the key is taken. */
 int write_insert(struct txn *txn, const struct layout *layout, struct value *values);
 
-/* The same, but a key that is taken is no error: *taken is its number, else -1. keys[first] is tried first.
- */
+/* The same, but a key that is taken is no error: *taken is its number, else -1.
+ * keys[first] is tried first. */
 int write_try_insert(struct txn *txn, const struct layout *layout, struct value *values, int first,
                      int *taken);
 int write_report_duplicate(struct txn *txn, const struct layout *layout, const struct value *values, int key);

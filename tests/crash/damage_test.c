@@ -60,8 +60,8 @@ static void set_up(int is_left)
         mx_close(conn);
 }
 
-/* The same, with a log that has two files since the last checkpoint, and no longer has the trees' beginnings.
- */
+/* The same, with a log that has two files since the last checkpoint,
+ * and no longer has the trees' beginnings. */
 static void set_up_long_log(int unused)
 {
     (void)unused;

@@ -9,8 +9,8 @@
 
 void heap_watch(void);
 
-/* Makes the allocation with this number fail, counting from 1 and from now; if `lasts`, all later ones too.
- */
+/* Makes the allocation with this number fail, counting from 1 and from now; if `lasts`,
+ * all later ones too. */
 void heap_fail_at(long number, bool lasts);
 
 /* Ends the failures, and gives the number of allocations that were asked for since heap_fail_at. */

@@ -1,6 +1,6 @@
 /* The readers of stored rows and keys, on any bytes. The first byte of an input picks the type of all fields.
- * What they accept must be safe to print, convert, compare and compute with, and be stored again as it was.
- */
+ * What they accept must be safe to print, convert, compare and compute with,
+ * and be stored again as it was. */
 #include "func/func.h"
 #include "tests/fuzz/fuzz.h"
 #include "value/key.h"

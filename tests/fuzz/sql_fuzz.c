@@ -2,8 +2,8 @@
  *
  * Any statement may fail, but its errors and rows must be well formed, and what it commits must pass
  * mx_check. A script runs in a transaction that is rolled back, so only one that commits costs a new
- * database. One that runs long is cancelled: a large cross join is no fault, but not to hear the cancel is.
- */
+ * database. One that runs long is cancelled: a large cross join is no fault,
+ * but not to hear the cancel is. */
 #include <ctype.h>
 #include <ftw.h>
 #include <signal.h>

@@ -14,8 +14,8 @@
 #include "tests/support/serve.h"
 #include "tests/support/text.h"
 
-/* A fresh image, so that actors share no more than separate programs do: not even the addresses of mappings.
- */
+/* A fresh image, so that actors share no more than separate programs do:
+ * not even the addresses of mappings. */
 static _Noreturn void become_actor(int commands, int control, const char *directory)
 {
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && dup2(commands, SERVE_COMMANDS) >= 0 &&

@@ -27,8 +27,8 @@ bool actor_is_done(const struct actor *actor, int64_t duration);
 /* Takes the command's reply, which is a fault if there is none within `patience`. */
 void actor_receive(struct actor *actor, int64_t patience, struct reply *reply);
 
-/* After QUIT: waits for the process, and makes the reply a fault unless it ended well. Sanitizers speak here.
- */
+/* After QUIT: waits for the process, and makes the reply a fault unless it ended well.
+ * Sanitizers speak here. */
 void actor_finish(struct actor *actor, struct reply *reply);
 
 void actor_kill(struct actor *actor);

@@ -13,8 +13,8 @@ enum {
 
 static mx_conn *conn;
 
-/* Whether the diagnostics hold this error, with these words. They are cleared, so that none is heard twice.
- */
+/* Whether the diagnostics hold this error, with these words. They are cleared,
+ * so that none is heard twice. */
 static bool says(int code, const char *words)
 {
     const mx_condition *error = mx_condition_at(conn, 0);

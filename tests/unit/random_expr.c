@@ -5,8 +5,8 @@
  *     $p  a predicate                     $n  NOT, or nothing $l  a LIKE pattern
  *     $q  a subquery                      $s  a subquery of at most one row
  *
- * All are of the family of $c. $C, $V and $X are a second column and its literals, and $Q a subquery of both.
- */
+ * All are of the family of $c. $C, $V and $X are a second column and its literals,
+ * and $Q a subquery of both. */
 #include <stdio.h>
 
 #include "tests/unit/random_sql.h"

@@ -41,8 +41,8 @@ void answer_add_text(struct answer *answer, const char *text, uint64_t length);
 
 #define PROGRAM_OUTPUT "output"
 
-/* Runs a program with its output in PROGRAM_OUTPUT. Gives its peak resident kilobytes, or -1 if it is absent.
- */
+/* Runs a program with its output in PROGRAM_OUTPUT. Gives its peak resident kilobytes,
+ * or -1 if it is absent. */
 int64_t program_run(const char *const *arguments);
 
 /* Waits for a child that must succeed, and gives its peak resident kilobytes. */
