@@ -110,8 +110,9 @@ static int recover(struct link *link)
 }
 
 /* Gives Berkeley DB's result code. */
-static int find_checkpoint_end(DB_ENV *env, DB_LSN *end)
+static int find_checkpoint_end(struct link *link, DB_LSN *end)
 {
+    DB_ENV *env = link->store->env;
     DB_TXN_STAT *updates;
     int error = env->txn_stat(env, &updates, 0);
     if (error != 0)
@@ -135,7 +136,7 @@ static int open_closed_store(struct link *link)
         return STATUS_OK;
     int error = log_file_end(link, &end);
     if (error == 0)
-        error = find_checkpoint_end(store->env, &settled);
+        error = find_checkpoint_end(link, &settled);
     if (error != 0)
         return environment_error(link, error, "read", "log.*");
     store->watch.newest_page = 0;
