@@ -81,11 +81,25 @@ int make_identity(struct parser *parser, struct span from, bool always, struct a
     return STATUS_OK;
 }
 
+static int check_first_option(struct parser *parser, struct token keyword,
+                              const struct ast_option_number *option)
+{
+    if (!option->given && !option->declined)
+        return STATUS_OK;
+    return parser_repeated(parser, keyword.span, keyword_find(parser_text(parser, keyword.span))->word);
+}
+
 int make_option(struct parser *parser, struct token keyword, struct ast_option_number *option, int64_t value)
 {
-    if (option->given)
-        return parser_repeated(parser, keyword.span, keyword_find(parser_text(parser, keyword.span))->word);
-    *option = (struct ast_option_number){ true, value };
+    TRY(check_first_option(parser, keyword, option));
+    *option = (struct ast_option_number){ .given = true, .value = value };
+    return STATUS_OK;
+}
+
+int make_no_option(struct parser *parser, struct token keyword, struct ast_option_number *option)
+{
+    TRY(check_first_option(parser, keyword, option));
+    option->declined = true;
     return STATUS_OK;
 }
 
@@ -159,11 +173,15 @@ int make_reference(struct parser *parser, struct span from, const struct ast_obj
     return STATUS_OK;
 }
 
-int make_action(struct parser *parser, struct token event, enum ast_action *clause, enum ast_action action)
+int make_action(struct parser *parser, struct token event, struct ast_reference *reference,
+                enum ast_action action)
 {
-    if (*clause != AST_NO_ACTION)
-        return parser_repeated(parser, event.span, event.kind == TOKEN_UPDATE ? "ON UPDATE" : "ON DELETE");
-    *clause = action;
+    bool is_update = event.kind == TOKEN_UPDATE;
+    bool *is_said = is_update ? &reference->says_on_update : &reference->says_on_delete;
+    if (*is_said)
+        return parser_repeated(parser, event.span, is_update ? "ON UPDATE" : "ON DELETE");
+    *is_said = true;
+    *(is_update ? &reference->on_update : &reference->on_delete) = action;
     return STATUS_OK;
 }
 

@@ -17,6 +17,7 @@ int make_identity_column(struct parser *parser, struct ast_column_definition *co
                          struct ast_identity *identity);
 int make_identity(struct parser *parser, struct span from, bool always, struct ast_identity **identity);
 int make_option(struct parser *parser, struct token keyword, struct ast_option_number *option, int64_t value);
+int make_no_option(struct parser *parser, struct token keyword, struct ast_option_number *option);
 int make_heading(struct parser *parser, struct ast_column_definition *column, struct span from,
                  const char *heading);
 int make_nullable(struct parser *parser, struct ast_elements *elements, struct span span);
@@ -34,7 +35,8 @@ int make_check(struct parser *parser, struct span from, struct ast_expr *conditi
                enum ast_droppable droppable, struct ast_constraint **constraint);
 int make_reference(struct parser *parser, struct span from, const struct ast_object_name *table,
                    struct ast_names columns, struct ast_constraint **constraint);
-int make_action(struct parser *parser, struct token event, enum ast_action *clause, enum ast_action action);
+int make_action(struct parser *parser, struct token event, struct ast_reference *reference,
+                enum ast_action action);
 
 /* In these two, `name` may be NULL. */
 int make_column_constraint(struct parser *parser, struct ast_elements *elements,

@@ -183,8 +183,9 @@ int make_row_limit(struct parser *parser, struct ast_query **tail, struct row_li
         TRY(make_query(parser, AST_QUERY_NESTED, parser->last, tail));
     bool is_offset = limit.offset != NULL;
     struct ast_expr **clause = is_offset ? &(*tail)->offset : &(*tail)->limit;
-    if (*clause != NULL)
+    if (is_offset ? *clause != NULL : (*tail)->says_limit)
         return parser_repeated(parser, parser->last, is_offset ? "OFFSET" : "LIMIT");
+    (*tail)->says_limit |= !is_offset;
     *clause = is_offset ? limit.offset : limit.count;
     return parser_deepen_by(parser, &(*tail)->depth, *clause);
 }

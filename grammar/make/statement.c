@@ -56,7 +56,7 @@ int make_transaction_mode(struct parser *parser, struct ast_transaction *transac
     if (mode.has_size) {
         if (transaction->diagnostics_size.given)
             return parser_repeated(parser, parser->last, "DIAGNOSTICS SIZE");
-        transaction->diagnostics_size = (struct ast_option_number){ true, mode.size };
+        transaction->diagnostics_size = (struct ast_option_number){ .given = true, .value = mode.size };
     } else if (mode.read_only != AST_UNSAID) {
         if (transaction->read_only != AST_UNSAID)
             return parser_repeated(parser, parser->last, "READ ONLY or READ WRITE");

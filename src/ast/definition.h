@@ -33,6 +33,8 @@ struct ast_reference {
     struct ast_names columns;
     enum ast_action on_update;
     enum ast_action on_delete;
+    bool says_on_update; /* the clause was written, if only with NO ACTION */
+    bool says_on_delete;
 };
 
 enum ast_constraint_kind {
@@ -67,6 +69,7 @@ struct ast_constraints {
 
 struct ast_option_number {
     bool given;
+    bool declined; /* NO MINVALUE or NO MAXVALUE */
     int64_t value;
 };
 

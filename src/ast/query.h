@@ -162,6 +162,7 @@ struct ast_query {
     struct ast_orders order_by;
     struct ast_expr *limit; /* also FETCH FIRST n ROWS ONLY */
     struct ast_expr *offset;
+    bool says_limit; /* for the parser: a LIMIT has been read, if only LIMIT ALL */
 
     /* For the tables that the query reads. After the ORDER BY of a set operation they are the set's, and hold
      * for each arm that has none of its own. */

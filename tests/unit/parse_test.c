@@ -179,6 +179,15 @@ static void faults_in_clauses_have_their_own_errors(void)
     check_refused("select cast(1 as varchar(0))", ERR_BAD_TYPE, "varchar(0))", "at least 1");
     check_refused("select cast(1 as pic 9x)", ERR_BAD_TYPE, "9x)", "picture");
     check_refused("select 1 limit 1 limit 2", ERR_SYNTAX, "2", "LIMIT is given twice");
+    check_refused("select 1 limit all limit 2", ERR_SYNTAX, "2", "LIMIT is given twice");
+    check_refused("create table t (a int references p on delete no action on delete cascade)", ERR_SYNTAX,
+                  "delete cascade)", "ON DELETE is given twice");
+    check_refused("create table t (a int references p on update no action on update cascade)", ERR_SYNTAX,
+                  "update cascade)", "ON UPDATE is given twice");
+    check_refused("create table t (a int generated always as identity (no minvalue minvalue 5))", ERR_SYNTAX,
+                  "minvalue 5))", "MINVALUE is given twice");
+    check_refused("create table t (a int generated always as identity (maxvalue 5 no maxvalue))", ERR_SYNTAX,
+                  "maxvalue))", "MAXVALUE is given twice");
     check_refused("update t set (a, b) = 1", ERR_VALUE_COUNT, "1", "1 value for 2 columns");
     check_refused("create view v as select ?", ERR_BAD_DEFINITION, "?", "parameter");
     check_refused("create table t (a int not null null)", ERR_BAD_DEFINITION, "null)", "both");
