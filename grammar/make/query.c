@@ -48,12 +48,11 @@ int make_deeper_than_items(struct parser *parser, int *depth, struct ast_items i
     return STATUS_OK;
 }
 
-int make_select(struct parser *parser, struct span from, struct ast_expr *first, bool first_is_any,
-                bool distinct, struct ast_query **query)
+int make_select(struct parser *parser, struct span from, struct ast_expr *first, bool distinct,
+                struct ast_query **query)
 {
     TRY(make_query(parser, AST_QUERY_SELECT, from, query));
-    (*query)->select =
-        (struct ast_select){ .first = first, .first_is_any = first_is_any, .distinct = distinct };
+    (*query)->select = (struct ast_select){ .first = first, .distinct = distinct };
     return parser_deepen_by(parser, &(*query)->depth, first);
 }
 
@@ -80,7 +79,7 @@ int make_whole_table(struct parser *parser, struct span from, struct ast_table *
 {
     struct ast_items items = { 0 };
     TRY(make_items(parser, &items, &(struct ast_item){ .span = from, .is_whole_table = true }));
-    TRY(make_select(parser, from, NULL, false, false, query));
+    TRY(make_select(parser, from, NULL, false, query));
     return make_select_clauses(parser, *query, items, table, NULL, (struct ast_exprs){ 0 }, NULL);
 }
 

@@ -30,8 +30,8 @@ int make_items(struct parser *parser, struct ast_items *items, const struct ast_
 int make_deeper_than_items(struct parser *parser, int *depth, struct ast_items items);
 
 /* SELECT up to its list; make_select_clauses adds the rest. */
-int make_select(struct parser *parser, struct span from, struct ast_expr *first, bool first_is_any,
-                bool distinct, struct ast_query **query);
+int make_select(struct parser *parser, struct span from, struct ast_expr *first, bool distinct,
+                struct ast_query **query);
 int make_select_clauses(struct parser *parser, struct ast_query *query, struct ast_items items,
                         struct ast_table *from, struct ast_expr *where, struct ast_exprs group_by,
                         struct ast_expr *having);

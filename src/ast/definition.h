@@ -106,7 +106,6 @@ struct ast_elements {
 struct ast_storage {
     bool by_primary_key;     /* STORE BY PRIMARY KEY */
     struct ast_key store_by; /* STORE BY (columns) */
-    bool partitioned;
     struct ast_key partition_by;
 };
 

@@ -83,7 +83,6 @@ struct ast_table {
 /* TABLE t is SELECT * FROM t. */
 struct ast_select {
     struct ast_expr *first; /* the n of [FIRST n] or [ANY n] */
-    bool first_is_any;
     bool distinct;
     struct ast_items items;
     struct ast_table *from;

@@ -80,11 +80,10 @@ struct ast_lock {
     enum ast_lock_mode mode;
 };
 
-/* The clauses that say how to sample leave no trace. */
+/* CLEAR and the clauses that say how to sample leave no trace. */
 struct ast_statistics {
     struct ast_object_name table;
     struct ast_names columns; /* all that are named */
-    bool clear;
 };
 
 struct ast_statement {

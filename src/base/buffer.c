@@ -1,7 +1,6 @@
 /* Growing a buffer, and appending to it in stored and in printed form. */
 #include "base/buffer.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -51,20 +50,27 @@ int buffer_append_text(struct buffer *buffer, const char *text)
     return STATUS_OK;
 }
 
+int buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments)
+{
+    va_list measured;
+    va_copy(measured, arguments);
+    int length = vsnprintf(NULL, 0, format, measured);
+    va_end(measured);
+    if (length < 0)
+        return STATUS_NO_MEMORY;
+    TRY(buffer_reserve(buffer, (size_t)length + 1));
+    (void)vsnprintf(buffer->data + buffer->length, (size_t)length + 1, format, arguments);
+    buffer->length += (size_t)length;
+    return STATUS_OK;
+}
+
 int buffer_printf(struct buffer *buffer, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    int length = vsnprintf(NULL, 0, format, arguments);
+    int status = buffer_vprintf(buffer, format, arguments);
     va_end(arguments);
-    if (length < 0)
-        return STATUS_NO_MEMORY;
-    TRY(buffer_reserve(buffer, (size_t)length + 1));
-    va_start(arguments, format);
-    (void)vsnprintf(buffer->data + buffer->length, (size_t)length + 1, format, arguments);
-    va_end(arguments);
-    buffer->length += (size_t)length;
-    return STATUS_OK;
+    return status;
 }
 
 void buffer_free(struct buffer *buffer)

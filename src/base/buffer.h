@@ -3,6 +3,8 @@
 #ifndef BASE_BUFFER_H
 #define BASE_BUFFER_H
 
+#include <stdarg.h>
+
 #include "base/bytes.h"
 #include "base/status.h"
 
@@ -55,9 +57,11 @@ int buffer_append_u64(struct buffer *buffer, uint64_t number);
 int buffer_append_varint(struct buffer *buffer, uint64_t number);
 int buffer_append_counted(struct buffer *buffer, struct slice bytes); /* read with take_counted */
 
-/* These two leave a NUL after the contents, which `length` does not count. */
+/* These three leave a NUL after the contents, which `length` does not count. */
 int buffer_append_text(struct buffer *buffer, const char *text);
 int buffer_printf(struct buffer *buffer, const char *format, ...) __attribute__((format(printf, 2, 3)));
+int buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
 
 void buffer_free(struct buffer *buffer);
 

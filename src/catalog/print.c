@@ -3,23 +3,16 @@
 
 #include <inttypes.h>
 #include <stdarg.h>
-#include <stdio.h>
 
 #include "grammar/identifier.h"
 
 void print_format(struct printer *out, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    int length = vsnprintf(NULL, 0, format, arguments);
-    va_end(arguments);
-    if (out->status == STATUS_OK)
-        out->status = length < 0 ? STATUS_NO_MEMORY : buffer_reserve(&out->text, (size_t)length + 1);
     if (out->status != STATUS_OK)
         return;
+    va_list arguments;
     va_start(arguments, format);
-    out->text.length +=
-        (size_t)vsnprintf(out->text.data + out->text.length, (size_t)length + 1, format, arguments);
+    out->status = buffer_vprintf(&out->text, format, arguments);
     va_end(arguments);
 }
 
