@@ -1,5 +1,4 @@
-/* The conditions of WHERE and HAVING, in which a row needs no parentheses: WHERE last, first > 'MOSS', 'ANN'.
- */
+/* The conditions of WHERE and HAVING, where a row needs no parentheses: last, first > 'MOSS', 'ANN'. */
 #ifndef GRAMMAR_MAKE_CONDITION_H
 #define GRAMMAR_MAKE_CONDITION_H
 

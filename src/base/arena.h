@@ -35,6 +35,7 @@ char *arena_printf(struct arena *arena, const char *format, ...) __attribute__((
  * returns the array, which may have moved. The new element is zeroed. */
 void *arena_grow(struct arena *arena, void *array, size_t count, size_t element_size);
 
+/* For arena_reset alone. */
 void arena_rewind(struct arena *arena);
 
 /* Frees the contents and keeps one small block, so that a loop over rows does not call malloc. */

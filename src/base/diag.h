@@ -71,8 +71,7 @@ void diag_add(struct diag *diag, int code, struct span span, const char *format,
 #define diag_error(diag, number, ...) diag_error_at(diag, number, NO_SPAN, __VA_ARGS__)
 #define diag_warning(diag, number, ...) diag_add(diag, (int)(number), NO_SPAN, __VA_ARGS__)
 
-/* Records a failed system call as "Cannot <action> <path>: <reason>.", under the number that suits `error`.
- */
+/* Records a failed system call as "Cannot <action> <path>: <reason>."; `error` decides the number. */
 int diag_system_error(struct diag *diag, int error, const char *action, const char *path);
 
 /* Adds a sentence to the error's message, for a caller that knows the column or row it concerns. */

@@ -1,4 +1,4 @@
-/* The children of item i are 2i + 1 and 2i + 2. */
+/* A binary heap in an array: the children of item i are 2i + 1 and 2i + 2. */
 #include "base/heap.h"
 
 #include <stdlib.h>

@@ -41,8 +41,7 @@ struct check_definition {
     const char *sql; /* a condition, in which columns are named without a qualifier */
 };
 
-/* What becomes of a child when its parent is deleted, or its parent's key is changed. The numbers are stored.
- */
+/* What becomes of a child when its parent is deleted or has its key changed. The numbers are stored. */
 enum reference_action {
     ACTION_NO_ACTION = 0,
     ACTION_RESTRICT = 1,

@@ -15,8 +15,7 @@ int temporal_quotient_type(struct call *call, const struct argument *args, struc
 /* Whether the first is a datetime to which the second, an interval, can be added. */
 bool temporal_can_move(const struct type *datetime, const struct type *interval);
 
-/* Adds an amount of an interval. A TIME goes round the clock. False if the day that results does not exist.
- */
+/* Adds an amount of an interval. A TIME goes round the clock. False if there is no such day. */
 bool temporal_move(const struct type *datetime, const struct type *interval, int128 amount, int128 *moment);
 
 /* The same fields, with room for what a computation may give. */

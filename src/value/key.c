@@ -129,8 +129,7 @@ static int append_part(struct buffer *key, const struct type *type, const struct
     return STATUS_OK;
 }
 
-/* The commonest part, a natural number that fits a word with its mark, is written with no branch on its size.
- */
+/* The commonest part, a natural number that fits a word with its mark, takes no branch on its size. */
 int key_append(struct buffer *key, const struct type *type, const struct value *value, bool descending)
 {
     if (value->is_null || type_representation(type) != AS_EXACT || type->kind == TYPE_DATE ||

@@ -110,8 +110,7 @@ struct type_name type_name(const struct type *type);
 
 const char *type_field_name(enum datetime_field field);
 
-/* Stored form. type_decode takes one off the front of `in`, and is false if the bytes are not a valid type.
- */
+/* Stored form. type_decode takes one off the front of `in`, and is false unless it is a valid type. */
 int type_encode(struct buffer *out, const struct type *type);
 bool type_decode(struct slice *in, struct type *type);
 
