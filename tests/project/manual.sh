@@ -1,13 +1,14 @@
 #!/bin/bash
-# The SQL reference agrees with the tables of errors, functions, settings, reserved words and limits.
+# mxsql(7) and mxerrors(7) agree with the tables of errors, functions, settings, reserved words and limits.
 set -u
 export LC_ALL=C
 # shellcheck source=tests/support/tap.inc
 . "$TOP_SRCDIR/tests/support/tap.inc"
 cd "$TOP_SRCDIR" || exit
 
+# section TITLE [PAGE]
 section() {
-    sed -n "/^\.Sh $1\$/,/^\.Sh /p" man/mxsql.7
+    sed -n "/^\.Sh $1\$/,/^\.Sh /p" "${2:-man/mxsql.7}"
 }
 
 # The names in the rows of the tables in these files.
@@ -22,7 +23,7 @@ all_among() {
     tap_same "$1" "$missing" ""
 }
 
-tap_same "the errors are those of the table" "$(section DIAGNOSTICS | grep '^\.It [0-9]')" \
+tap_same "the errors are those of the table" "$(section DIAGNOSTICS man/mxerrors.7 | grep '^\.It [0-9]')" \
     "$(sed -nE 's/^ERROR_ROW\([A-Z0-9_]+, ([0-9]+), "(.....)", "(.*)"\)$/.It \1 Ta \2 Ta "\3"/p' src/base/errors.def)"
 all_among "every function has an entry" "$(row_names src/func/*.c src/bind/call.c)" \
     "$(section EXPRESSIONS | grep -E 'LIKE|OVERLAPS' && section FUNCTIONS | grep -E '^\.(It|D1) ')"
