@@ -46,6 +46,7 @@ const char *command_name(const mx_stmt *stmt)
         [AST_STATEMENT_LOCK_TABLE] = "LOCK TABLE",
         [AST_STATEMENT_UNLOCK_TABLE] = "UNLOCK TABLE",
         [AST_STATEMENT_UPDATE_STATISTICS] = "UPDATE STATISTICS",
+        [AST_STATEMENT_VACUUM] = "VACUUM",
     };
     const struct ast_statement *ast = stmt->ast;
     if (ast->kind != AST_STATEMENT_CHANGE)

@@ -72,7 +72,8 @@ static int find_static(struct esql_call *call, struct query **query)
 static bool finds_its_table_when_run(const struct ast_statement *ast)
 {
     return ast->kind == AST_STATEMENT_LOCK_TABLE || ast->kind == AST_STATEMENT_SET_TIMEOUT ||
-           ast->kind == AST_STATEMENT_CONTROL_TABLE || ast->kind == AST_STATEMENT_UPDATE_STATISTICS;
+           ast->kind == AST_STATEMENT_CONTROL_TABLE || ast->kind == AST_STATEMENT_UPDATE_STATISTICS ||
+           ast->kind == AST_STATEMENT_VACUUM;
 }
 
 int esql_static(struct esql_call *call)

@@ -7,6 +7,7 @@
 static long SQLCODE;
 EXEC SQL BEGIN DECLARE SECTION;
 static int k;
+static VARCHAR command[20];
 EXEC SQL END DECLARE SECTION;
 
 static const char *timeout_met(void)
@@ -80,6 +81,11 @@ static void schemas(void)
     same("DECLARE SCHEMA is", "0 1", "%ld %d", SQLCODE, k);
     EXEC SQL LOCK TABLE only_here IN SHARE MODE;
     same("also for LOCK TABLE", "0", "%ld", SQLCODE);
+    EXEC SQL COMMIT WORK;
+    EXEC SQL VACUUM only_here;
+    same("and for VACUUM", "0", "%ld", SQLCODE);
+    EXEC SQL GET DIAGNOSTICS :command = COMMAND_FUNCTION;
+    same("which the diagnostics name", "VACUUM", "%s", command);
     EXEC SQL PREPARE s FROM 'SELECT k FROM s';
     EXEC SQL EXECUTE s INTO :k;
     same("SET SCHEMA is for dynamic ones", "0 2", "%ld %d", SQLCODE, k);
