@@ -106,6 +106,8 @@ int embedded_control_default(struct phrase *phrase, struct request *request)
     int status = settings_start(&settings, &unit->diag, NULL);
     if (status == STATUS_OK)
         status = settings_change(&settings, &unit->diag, tree->control.attribute.text, tree->control.value);
+    if (status == STATUS_OK && settings.restore_syskeys != 0)
+        status = unit_refuse(unit, attribute, "RESTORE_SYSKEYS in a directive", "Use EXECUTE IMMEDIATE.");
     settings_free(&settings);
     unit_place_conditions(unit, attribute);
     return status;
