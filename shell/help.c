@@ -124,8 +124,8 @@ enum outcome help_run(struct shell *shell, const char *arguments)
     size_t length = comment != NULL ? (size_t)(comment - arguments) : strlen(arguments);
     length = text_trim(arguments, length, TEXT_BLANKS ";");
     if (length == 0) {
-        print_overview(&shell->out);
-    } else if (!print_subject(&shell->out, arguments, length)) {
+        print_overview(command_output(shell));
+    } else if (!print_subject(command_output(shell), arguments, length)) {
         report_error(shell, ERROR_SYNTAX,
                      "There is no help on %.*s. HELP lists the commands and topics; for SQL, see man mxsql.",
                      (int)length, arguments);

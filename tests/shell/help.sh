@@ -12,6 +12,14 @@ HELP [command | topic]
 exit 0
 END
 
+"$MXCI" --format csv -q 'HELP; HELP KEYS; VALUES (1)' >seen 2>help
+grep -cE '^(Topics:|Ctrl-R)' help >>seen
+expect "where standard output is for rows, help goes to standard error" <<'END'
+(EXPR)
+1
+2
+END
+
 run -q 'HELP knitting'
 expect "an unknown subject" <<'END'
 
