@@ -27,7 +27,10 @@ static enum exit_status conclude(struct shell *shell, int code, const char *if_i
         return EXIT_INTERRUPTED;
     }
     report_conditions(shell);
-    return output_flush(&shell->out) && code == MX_OK ? EXIT_OK : EXIT_FAILED;
+    bool written = output_flush(&shell->out);
+    if (!written)
+        report_output_failure(shell);
+    return written && code == MX_OK ? EXIT_OK : EXIT_FAILED;
 }
 
 enum exit_status care_backup(struct shell *shell, const char *directory)

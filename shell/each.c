@@ -197,7 +197,7 @@ static enum outcome run_set_up(struct shell *shell, const char *text)
     if (interrupt_pending())
         return OUTCOME_INTERRUPTED;
     if (!written)
-        report_error(shell, ERROR_IO, "Cannot write to standard output: %s.", strerror(shell->out.error));
+        report_output_failure(shell);
     return shell->failed || !written ? OUTCOME_FAILED : OUTCOME_DONE;
 }
 

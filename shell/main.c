@@ -104,7 +104,10 @@ static enum exit_status run(struct shell *shell, int argc, char **argv)
             options_print_help(&shell->out);
         else
             output_printf(&shell->out, "mxci (mxengine) %s\n", mx_version());
-        return output_flush(&shell->out) ? EXIT_OK : EXIT_FAILED;
+        if (output_flush(&shell->out))
+            return EXIT_OK;
+        report_output_failure(shell);
+        return EXIT_FAILED;
     }
     if (only_reads(call.task) || call.task == TASK_IMPORT)
         return run_on_database(shell, &call, NULL);

@@ -257,6 +257,11 @@ static void report_fixed(struct shell *shell, int code, const char *message)
     end_message(shell, 0);
 }
 
+void report_output_failure(struct shell *shell)
+{
+    report_error(shell, ERROR_IO, "Cannot write to standard output: %s.", strerror(shell->out.error));
+}
+
 void report_not_prepared(struct shell *shell)
 {
     if (in_transcript(shell))

@@ -43,6 +43,7 @@ void report_error_at(struct shell *shell, unsigned long line, int number, const 
 
 void report_warning(struct shell *shell, int number, const char *format, ...) PRINTF_LIKE(3);
 
+void report_output_failure(struct shell *shell); /* that of standard output */
 void report_not_prepared(struct shell *shell);
 void report_break(struct shell *shell);
 

@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <string.h>
 
 #include "shell/command.h"
 #include "shell/dump/restore.h"
@@ -175,6 +174,6 @@ enum exit_status session_run(struct shell *shell, struct source *source)
     (void)output_flush(&shell->out);
     /* A reader that leaves early, as head(1) does, is not worth a message. */
     if (output_failed(shell) && shell->out.error != EPIPE)
-        report_error(shell, ERROR_IO, "Cannot write to standard output: %s.", strerror(shell->out.error));
+        report_output_failure(shell);
     return exit_status(shell, source);
 }

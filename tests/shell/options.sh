@@ -31,6 +31,16 @@ expect 'a missing script is a wrong call, and makes no database' <<'END'
 exit 2
 END
 
+"$MXCI" -q '' sound
+for option in --help --version --check; do
+    "$MXCI" "$option" sound >/dev/full 2>seen
+    echo "exit $?" >>seen
+    expect "$option says that its output was lost" <<'END'
+*** ERROR[8560] Cannot write to standard output: No space left on device.
+exit 1
+END
+done
+
 run --version
 filter -E 's/[0-9]+\.[0-9]+[.0-9]*/N/'
 expect '--version' <<'END'
