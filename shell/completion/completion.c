@@ -11,8 +11,8 @@
 #include "shell/help.h"
 
 static const char statement_starts[] =
-    "ALTER BEGIN COMMIT CONTROL CREATE DELETE DROP EXPLAIN INSERT LOCK RELEASE "
-    "ROLLBACK SAVEPOINT SELECT SET START UPDATE VALUES WITH";
+    "ALTER BEGIN COMMIT CONTROL CQD CREATE DELETE DROP EXPLAIN INSERT LOCK RELEASE "
+    "ROLLBACK SAVEPOINT SELECT SET START UPDATE VACUUM VALUES WITH";
 
 static const char after_operand[] =
     "ACCESS AFTER AND AS ASC BETWEEN CROSS DESC ELSE END EXCEPT FOR FROM FULL GROUP HAVING IN INNER "
@@ -123,6 +123,8 @@ static bool wants_table(const struct words *words)
     const struct word *last = words_back(words, distance);
     if (word_among(last, "("))
         return word_among(words_back(words, distance + 1), "STREAM");
+    if (word_among(last, "VACUUM"))
+        return distance == words->before; /* elsewhere it is a name */
     if (word_among(last, "ON"))
         return word_among(words_back(words, distance + 2), "INDEX SUBSCRIPTION");
     return word_among(last, ",") ? in_from_clause(words) : word_among(last, before_table);
@@ -156,8 +158,10 @@ static void offer_fixed(struct offers *offers)
     const struct word *last = words_back(words, 1);
     offer_commands(offers, 0);
     if (words->before == 1 && word_among(last, "SET"))
-        offer_keywords(offers, "CATALOG SCHEMA TRANSACTION");
-    if (word_among(last, "DEFAULT") && word_among(words_back(words, 2), "QUERY"))
+        offer_keywords(offers, "CATALOG SCHEMA TABLE TRANSACTION");
+    if (words->before == 1 && word_among(last, "START"))
+        offer_keywords(offers, "TRANSACTION");
+    if (word_among(last, "CQD") || (word_among(last, "DEFAULT") && word_among(words_back(words, 2), "QUERY")))
         offer_list(offers, mx_setting_name);
     for (size_t i = 0; i < COUNT_OF(followers); i++) {
         if (word_among(last, followers[i].after))
@@ -201,6 +205,8 @@ void completion_gather(struct offers *offers, const mx_conn *conn)
     const struct words *words = offers->words;
     if (words->before == 0) {
         offer_commands(offers, 0);
+        offer_keywords(offers, statement_starts);
+    } else if (words->before == 3 && word_among(&words->all[0], "PREPARE")) {
         offer_keywords(offers, statement_starts);
     } else if (word_among(&words->all[0], "HELP")) {
         offer_commands(offers, 1);
