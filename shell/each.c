@@ -126,8 +126,8 @@ static enum outcome check_query(struct shell *shell, const mx_stmt *stmt)
     if (mx_statement_kind(stmt) != MX_STATEMENT_SELECT || (traits & MX_TAKES_AGAIN) == 0)
         report_error(shell, ERROR_UNSUPPORTED,
                      "--each needs a query whose row comes again after a failure. End -q with a subscription "
-                     "or a dequeue, such "
-                     "as SELECT * FROM (DELETE FROM STREAM(t) FOR SKIP CONFLICT ACCESS) AS d.");
+                     "or a dequeue, such as "
+                     "SELECT * FROM (DELETE FROM STREAM(t) FOR SKIP CONFLICT ACCESS) AS d.");
     else if ((traits & MX_ONE_ROW_EACH) == 0)
         report_error(
             shell, ERROR_JOIN_CUT_SHORT,

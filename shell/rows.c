@@ -116,8 +116,7 @@ static bool at_limit(const struct printer *printer)
     return printer->limit > 0 && printer->result.rows + (int64_t)printer->ahead.rows >= printer->limit;
 }
 
-/* OUTCOME_DONE if it stopped at the limit or at a fetch that gave no row, whose code is still to be judged.
- */
+/* OUTCOME_DONE if it stopped at the limit, or at a fetch without a row, whose code is yet to be judged. */
 static enum outcome write_rows(struct printer *printer)
 {
     struct shell *shell = printer->shell;
@@ -145,8 +144,7 @@ static enum outcome write_rows(struct printer *printer)
     return OUTCOME_DONE;
 }
 
-/* The result is ended before an error is told, so that the message does not land inside a frame or an array.
- */
+/* The result is ended before an error is told, to keep the message out of a frame or an array. */
 static enum outcome write_result(struct printer *printer)
 {
     enum outcome outcome = write_rows(printer);

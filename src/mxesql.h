@@ -138,8 +138,7 @@ struct mx_esql_arguments {
 };
 
 /* Runs a statement on the thread's connection, and gives its SQLCODE: 0, 100, a warning's number or an
- * error's negated. The last argument has room for an SQLSTATE and its NUL. It and the one before may be NULL.
- */
+ * error's negated. `sqlstate` has room for five characters and a NUL. It and `arguments` may be NULL. */
 int mx_esql_run(const struct mx_esql_statement * /*statement*/,
                 const struct mx_esql_arguments * /*arguments*/, char * /*sqlstate*/);
 

@@ -4,8 +4,7 @@
  * A table's subscriptions share its log. So the hindmost is created first, then come the rows that only it
  * has yet to read, then the next one, and so on.
  *
- * Counters are not part of a snapshot. They are read once it has been taken, so they can only be ahead of it.
- */
+ * Counters are not part of a snapshot. They are read after it is taken, so they can only be ahead of it. */
 #include "shell/dump/dump.h"
 
 #include <inttypes.h>
@@ -48,8 +47,8 @@ static const char definitions_query[] =
 static const char subscriptions_query[] =
     "SELECT table_catalog, table_schema, subscription_name, table_name, backlog_limit, rows_behind - "
     "  (SELECT COALESCE(MAX(o.rows_behind), 0) FROM information_schema.subscriptions o "
-    "   WHERE (o.table_catalog, o.table_schema, o.table_name) = (s.table_catalog, s.table_schema, "
-    "s.table_name) "
+    "   WHERE (o.table_catalog, o.table_schema, o.table_name) = "
+    "         (s.table_catalog, s.table_schema, s.table_name) "
     "   AND (o.rows_behind, o.subscription_name) < (s.rows_behind, s.subscription_name)) "
     "FROM information_schema.subscriptions s "
     "ORDER BY table_catalog, table_schema, table_name, rows_behind DESC, subscription_name DESC";
@@ -65,8 +64,7 @@ struct cursor {
     bool has_row;
 };
 
-/* Whether to go on after a call. It reports the call's error; an interrupt or failed output is reported last.
- */
+/* Whether to go on after a call. It reports the call's error, but no interrupt or failure of the output. */
 static bool succeeded(struct dump *dump, int code)
 {
     if (interrupt_pending() || dump->shell->out.error != 0)

@@ -22,8 +22,7 @@ struct directives {
 int directives_read(struct arena *arena, struct diag *diag, const char *const *texts,
                     const struct directives **directives);
 
-/* For a dynamic statement, what has been set on the connection comes first. Take back even after a failure.
- */
+/* For a dynamic statement, what is set on the connection comes first. Take back even after a failure. */
 int directives_lend(mx_conn *conn, const struct directives *directives, bool is_dynamic);
 int directives_take_back(mx_conn *conn, const struct directives *directives);
 

@@ -1,5 +1,4 @@
-/* mxsqlc: the command line and the files. The output appears whole or not at all, and never over the input.
- */
+/* mxsqlc: the command line and the files. The output appears whole or not at all, never over the input. */
 #include <errno.h>
 #include <getopt.h>
 #include <stdio.h>

@@ -1,5 +1,4 @@
-/* The pass over the C text, which follows its blocks and hands on its declarations and EXEC SQL statements.
- */
+/* The pass over the C text: it follows the blocks, and hands on declarations and EXEC SQL statements. */
 #ifndef MXSQLC_WALK_H
 #define MXSQLC_WALK_H
 
