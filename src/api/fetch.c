@@ -202,8 +202,7 @@ static int fetch_from_query(struct fetch *fetch)
 
 static int fetch_from_returning(struct fetch *fetch)
 {
-    TRY(returning_next(fetch->stmt));
-    int status = deliver(fetch);
+    int status = STATUS_OK;
     while (status == STATUS_OK && fetch->fetched < fetch->rows->size) {
         status = returning_next(fetch->stmt);
         if (status == STATUS_OK)
@@ -211,7 +210,10 @@ static int fetch_from_returning(struct fetch *fetch)
     }
     if (status < 0)
         cursor_shut(fetch->stmt);
-    return end_is_ok(status);
+    if (status != STATUS_END || fetch->fetched > 0)
+        return end_is_ok(status);
+    fetch->stmt->state = CURSOR_FINISHED;
+    return status;
 }
 
 int rowset_fetch(mx_stmt *stmt, const struct rowset *rows, bool may_wait, int *fetched)

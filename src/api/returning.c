@@ -51,8 +51,5 @@ static int read_row(mx_stmt *stmt)
 int returning_next(mx_stmt *stmt)
 {
     stmt->conn->row_count = stmt->program->queue.changed_rows;
-    int status = read_row(stmt);
-    if (status < 0)
-        cursor_shut(stmt);
-    return status;
+    return read_row(stmt);
 }
