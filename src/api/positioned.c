@@ -58,7 +58,7 @@ static bool follows_its_scan(const struct plan *plan)
     while (plan->kind == PLAN_FILTER || plan->kind == PLAN_COMPUTE || plan->kind == PLAN_LIMIT ||
            plan->kind == PLAN_LOCK)
         plan = plan->input;
-    return plan->kind == PLAN_SCAN || plan->kind == PLAN_CHANNEL;
+    return plan->kind == PLAN_SCAN || plan->kind == PLAN_ANY_OF || plan->kind == PLAN_CHANNEL;
 }
 
 static int check_updatable(struct diag *diag, const struct program *cursor, const struct change *change)
@@ -70,7 +70,7 @@ static int check_updatable(struct diag *diag, const struct program *cursor, cons
         return diag_error(
             diag, ERR_CURSOR_NOT_UPDATABLE,
             "The cursor %s is not updatable. It must read one table, with no grouping, no FOR READ "
-            "ONLY, and no order but that of a key or an index.",
+            "ONLY, and no ORDER BY for which EXPLAIN shows a sort.",
             name.text);
     if (rule->source->table->layout.id != table->layout.id || rule->source->table->shape != table->shape)
         return diag_error(diag, ERR_CURSOR_NOT_UPDATABLE, "The cursor %s was not opened on %s as it is now.",
