@@ -103,6 +103,7 @@ static int set_transaction(const struct control *control)
     struct transaction_modes modes;
     TRY(read_modes(control, &modes));
     transaction->modes = modes;
+    transaction->modes_are_unused |= said->isolation != AST_ACCESS_DEFAULT || said->read_only != AST_UNSAID;
     if (said->autocommit != AST_UNSAID)
         transaction->autocommit = said->autocommit == AST_ON;
     if (said->autobegin != AST_UNSAID)

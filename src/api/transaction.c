@@ -92,11 +92,16 @@ int transaction_isolate(mx_conn *conn, bool *locks_tables)
     return status;
 }
 
+/* Closing an older cursor ends an automatic transaction, but not the one that SET TRANSACTION described. */
 static void forget(struct transaction *transaction)
 {
+    struct transaction next = { .autocommit = transaction->autocommit, .autobegin = transaction->autobegin };
+    if (transaction->modes_are_unused) {
+        next.modes = transaction->modes;
+        next.modes_are_unused = true;
+    }
     drop_savepoints(transaction, NULL);
-    *transaction =
-        (struct transaction){ .autocommit = transaction->autocommit, .autobegin = transaction->autobegin };
+    *transaction = next;
 }
 
 static void void_rows_from(mx_conn *conn, uint64_t step)
@@ -170,6 +175,7 @@ int transaction_begin_step(mx_conn *conn, bool writes)
         return diag_error(&conn->diag, ERR_NO_TRANSACTION,
                           "AUTOBEGIN is off, so BEGIN WORK must come first.");
     int status = writes ? check_writable(conn) : STATUS_OK;
+    transaction->modes_are_unused = false;
     transaction->is_open |= !transaction->autocommit;
     if (transaction->is_open)
         activity_note_begin(conn->txn);
@@ -236,6 +242,7 @@ int transaction_begin(mx_conn *conn)
                           "A transaction is open already. End it with COMMIT WORK or ROLLBACK WORK first.");
     conn->transaction.is_open = true;
     conn->transaction.was_begun = true;
+    conn->transaction.modes_are_unused = false;
     activity_note_begin(conn->txn);
     return STATUS_OK;
 }

@@ -25,6 +25,7 @@ struct transaction {
     bool is_frozen;
     struct ender ender;             /* who aborted it, if another connection did */
     struct transaction_modes modes; /* of this transaction, or else of the next */
+    bool modes_are_unused;          /* SET TRANSACTION has given them, and nothing has begun since */
     int64_t rows_taken;
     struct savepoint *savepoints; /* newest first */
 };
