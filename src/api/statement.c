@@ -173,6 +173,8 @@ static int run_change(mx_stmt *stmt)
     if (status == STATUS_OK) {
         conn->row_count += queue->changed_rows;
         conn->transaction.rows_taken += queue->unacknowledged_rows;
+    } else if (status < 0) {
+        conn->rows_returned += queue->unacknowledged_rows;
     }
     queue->unacknowledged_rows = 0;
     program_stop(stmt->program);

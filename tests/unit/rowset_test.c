@@ -200,10 +200,27 @@ static void the_last_syskey_is_that_of_a_row(void)
     mx_close(conn);
 }
 
+static void a_failed_move_counts_its_rows_as_returned(void)
+{
+    mx_conn *conn = connect_afresh(QUEUE "; CREATE TABLE moved (n INT CHECK (n <> 3))");
+    CU_ASSERT(mx_exec(conn, "INSERT INTO moved SELECT n FROM (DELETE FROM q) AS t") < 0);
+    CU_ASSERT_EQUAL(mx_rows_returned(conn), 3);
+
+    must_run(conn, "BEGIN WORK");
+    mx_stmt *move = must_prepare(conn, "INSERT INTO moved SELECT n FROM (DELETE FROM q WHERE n = ?) AS t");
+    numbers[0] = 1;
+    numbers[1] = 3;
+    CU_ASSERT(mx_execute_rows(move, &number_array, 1, 2) < 0);
+    CU_ASSERT_EQUAL(mx_rows_returned(conn), 5);
+    CU_ASSERT_EQUAL(mx_rows_taken(conn), 0);
+    UNIT_ASSERT_TEXT(rows_of(conn, "SELECT COUNT(*) FROM q"), "5");
+    mx_close(conn);
+}
+
 UNIT_SUITE(UNIT_CASE(every_kind_of_array_goes_in_and_comes_back),
            UNIT_CASE(a_failed_row_undoes_its_rowset_and_is_named), UNIT_CASE(each_row_sees_the_ones_before),
            UNIT_CASE(a_stream_gives_what_is_there_and_takes_no_more),
            UNIT_CASE(a_held_row_ends_a_strict_rowset), UNIT_CASE(only_a_later_fetch_acknowledges),
            UNIT_CASE(a_row_that_cannot_be_stored_sends_its_rowset_back),
            UNIT_CASE(sorted_and_returned_rows_end_once), UNIT_CASE(blobs_keep_every_byte),
-           UNIT_CASE(the_last_syskey_is_that_of_a_row))
+           UNIT_CASE(the_last_syskey_is_that_of_a_row), UNIT_CASE(a_failed_move_counts_its_rows_as_returned))
