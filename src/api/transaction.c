@@ -129,12 +129,6 @@ static struct ender abort_transaction(mx_conn *conn)
     return ender;
 }
 
-int transaction_abort(mx_conn *conn, int status)
-{
-    abort_transaction(conn);
-    return status;
-}
-
 int mx_abort_transaction(mx_conn *conn)
 {
     int status = call_begin(conn);
@@ -318,8 +312,10 @@ int savepoint_roll_back(mx_conn *conn, const char *name)
     TRY(find_savepoint(conn, name, &savepoint));
     drop_savepoints(&conn->transaction, savepoint);
     int status = txn_undo(conn->txn, savepoint->step);
-    if (status != STATUS_OK)
-        return transaction_abort(conn, status);
+    if (status != STATUS_OK) {
+        abort_transaction(conn);
+        return status;
+    }
     void_rows_from(conn, savepoint->step);
     conn->rows_returned += conn->transaction.rows_taken - savepoint->rows_taken;
     conn->transaction.rows_taken = savepoint->rows_taken;

@@ -48,9 +48,6 @@ int transaction_end_work(mx_conn *conn);
 /* After work that failed with `status`, which is returned: undoes it from `step` on. */
 int transaction_fail_work(mx_conn *conn, uint64_t step, int status);
 
-/* After a failure that has cost the whole transaction. Returns `status`. */
-int transaction_abort(mx_conn *conn, int status);
-
 /* A cursor has gone without acknowledging its rows: rolls back if the transaction is automatic. */
 void transaction_disown_rows(mx_conn *conn);
 

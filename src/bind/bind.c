@@ -58,7 +58,6 @@ static int bind_root(struct binder *binder, const struct ast_statement *ast)
         TRY(bind_query(binder, ast->query, &result));
         TRY(bind_cursor_rule(binder, ast, &result));
     } else {
-        binder->statement->cursor.use = CURSOR_READ_ONLY;
         TRY(bind_change(binder, ast->change, &result));
     }
     if (result.columns.count > 0)

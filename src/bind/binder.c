@@ -81,7 +81,7 @@ int slot_add(struct binder *binder, struct slot description, int *slot)
     return STATUS_OK;
 }
 
-int slot_add_for(struct binder *binder, const struct expr *value, const char *name, int *slot)
+static int slot_add_for(struct binder *binder, const struct expr *value, const char *name, int *slot)
 {
     struct slot description = {
         .type = value->type,

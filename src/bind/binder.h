@@ -88,9 +88,6 @@ void binder_set_access(struct binder *binder, enum ast_access access, enum ast_l
 
 int slot_add(struct binder *binder, struct slot description, int *slot);
 
-/* A slot that is described as holding `value`. */
-int slot_add_for(struct binder *binder, const struct expr *value, const char *name, int *slot);
-
 int expr_list_add(struct binder *binder, struct expr_list *list, struct expr *expr);
 
 /* Gives `value` a new slot, to be filled by the node that rel_compute makes of the list. */

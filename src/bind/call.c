@@ -52,7 +52,8 @@ static int adapt_operands(struct binder *binder, const struct expr *expr, struct
     return changed ? type_call(binder, expr, call) : STATUS_OK;
 }
 
-int call_resolve(struct binder *binder, const struct function *function, struct expr *expr)
+/* Finishes an EXPR_CALL whose arguments are bound. */
+static int call_resolve(struct binder *binder, const struct function *function, struct expr *expr)
 {
     struct call *call = ARENA_NEW(binder->arena, struct call);
     TRY_ALLOC(call);

@@ -42,7 +42,6 @@ static int lock_for_update(struct binder *binder, const struct ast_statement *as
                                  : "a table's rows as they are now, which a stream does not give. "
                                    "Select from (UPDATE STREAM(...) ...) or (DELETE FROM STREAM(...)).");
     }
-    rule->use = CURSOR_FOR_UPDATE;
     source->locking = LOCKING_EXCLUSIVE;
     if (ast->cursor.columns.count == 0)
         return STATUS_OK;
@@ -58,8 +57,6 @@ int bind_cursor_rule(struct binder *binder, const struct ast_statement *ast, con
     struct cursor_rule *rule = &binder->statement->cursor;
     if (ast->cursor.use != AST_CURSOR_READ_ONLY)
         rule->source = only_source(result->rel);
-    if (rule->source == NULL)
-        rule->use = CURSOR_READ_ONLY;
     if (ast->query->kind != AST_QUERY_SELECT)
         binder->outermost_columns = result->columns;
     return ast->cursor.use == AST_CURSOR_UPDATE ? lock_for_update(binder, ast, rule) : STATUS_OK;

@@ -41,9 +41,6 @@ int shared_close(struct binder *binder, struct computed_list shared, struct expr
 bind_expr_fn bind_call;
 bind_expr_fn bind_overlaps;
 
-/* Finishes an EXPR_CALL whose arguments are bound. */
-int call_resolve(struct binder *binder, const struct function *function, struct expr *expr);
-
 /* An error unless the call has from `min` to `max` arguments. */
 int call_check_count(struct binder *binder, const struct ast_expr *ast, int min, int max);
 

@@ -30,9 +30,7 @@ static int attach_subquery(struct binder *binder, struct expr *expr, struct rela
         subquery->slots[i] = relation->columns.items[first + i].slot;
     subquery->column_count = count;
     subquery->rel = relation->rel;
-    subquery->index = statement->subquery_count;
-    TRY(LIST_GROW(binder, statement->subqueries, statement->subquery_count));
-    statement->subqueries[statement->subquery_count++] = subquery;
+    subquery->index = statement->subquery_count++;
     expr->subquery = subquery;
     return STATUS_OK;
 }

@@ -11,7 +11,6 @@
 #include "func/func.h"
 
 struct rel;
-struct plan;
 struct subscription;
 struct system_view;
 
@@ -297,16 +296,9 @@ struct parameter {
     const char *for_column;
 };
 
-enum cursor_use {
-    CURSOR_UNSAID,
-    CURSOR_READ_ONLY, /* FOR READ ONLY, or a query whose rows are not those of one table */
-    CURSOR_FOR_UPDATE
-};
-
 /* What WHERE CURRENT OF may do with the rows of a query. FOR UPDATE makes the source LOCKING_EXCLUSIVE. */
 struct cursor_rule {
-    enum cursor_use use;
-    struct source *source; /* the one table whose rows it returns; NULL if CURSOR_READ_ONLY */
+    struct source *source; /* the one table whose rows it returns; NULL if there is none, or FOR READ ONLY */
     const bool *updatable; /* a flag for each column of that table after FOR UPDATE OF; NULL for all */
 };
 
@@ -322,7 +314,6 @@ struct bound_statement {
     int source_count;
     struct source **sources; /* targets of changes too */
     int subquery_count;
-    struct subquery **subqueries;
     struct change *change;           /* the top-level INSERT, UPDATE or DELETE, or NULL */
     struct change *embedded;         /* the embedded UPDATE or DELETE, or NULL */
     const struct source *taken_from; /* that of `embedded`, or a stream that reads a subscription; or NULL */
