@@ -1,5 +1,4 @@
-/* Binding values to parameters. A value is converted as it is bound, so that an error comes from that call.
- */
+/* Binding values to parameters. A value is converted as it is bound, so an error comes from that call. */
 #include <math.h>
 
 #include "api/statement.h"

@@ -1,5 +1,4 @@
-/* Running a change for each row of a rowset. Each row has a step of its own, so that it sees the ones before.
- */
+/* Running a change for each row of a rowset. Each row has its own step, so it sees the ones before. */
 #include "api/rowset.h"
 
 int rowset_note_row(mx_stmt *stmt, int row, int status)

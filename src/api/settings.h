@@ -1,5 +1,4 @@
-/* A connection's settings: those of CONTROL QUERY DEFAULT and of mx_open's options, and the table timeouts.
- */
+/* A connection's settings: those of CONTROL QUERY DEFAULT and of mx_open, and the table timeouts. */
 #ifndef API_SETTINGS_H
 #define API_SETTINGS_H
 

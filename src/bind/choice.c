@@ -54,8 +54,7 @@ static int match_not_distinct(struct binder *binder, const struct expr *operand,
     return shared_close(binder, shared, test);
 }
 
-/* The arguments are the operand, pairs of a value and a result, and perhaps a result for when none matches.
- */
+/* The arguments are the operand, pairs of a value and a result, and perhaps a result for no match. */
 static int bind_switch(struct binder *binder, const struct ast_expr *ast, match_fn *match, struct expr **expr)
 {
     struct computed_list shared = { 0 };

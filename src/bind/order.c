@@ -23,8 +23,7 @@ int find_position(struct binder *binder, const struct ast_expr *ast, int column_
 }
 
 /* A position; a bare name of a selected column, which wins over the tables' columns; or, after a set
- * operation, the qualified name of one that its first query selects. *slot is -1 if the key is none of these.
- */
+ * operation, the qualified name of one that its first query selects. *slot is -1 for any other key. */
 static int find_selected(struct binder *binder, const struct ast_expr *key, const struct column_list *columns,
                          int *slot)
 {

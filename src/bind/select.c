@@ -120,8 +120,7 @@ static int bind_group_by(struct binder *binder, const struct select *select, con
     return STATUS_OK;
 }
 
-/* A column of an outer query is copied, since its slot is not this query's to group, sort or fill with NULL.
- */
+/* An outer query's column is copied, since its slot is not this query's to group, sort or fill with NULL. */
 static int bind_selection(struct binder *binder, struct select *select)
 {
     const struct block *block = binder->around.block;

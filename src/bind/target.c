@@ -1,6 +1,5 @@
 /* Seeing a row of a table through the views of a change's target. A view's column is the table's own slot, or
- * a derivation that is bound wherever the column is named, so no node stands between a change and its table.
- */
+ * a derivation that is bound wherever the column is named, so no node comes between change and table. */
 #include "bind/target.h"
 
 #include <string.h>

@@ -65,8 +65,7 @@ void *hash_table_find(const struct hash_table *table, struct slice key)
     return entry == NULL ? NULL : entry->data;
 }
 
-/* Buckets are probed at random, so with small pages most probes of a large table would miss the TLB as well.
- */
+/* Buckets are probed at random, so with small pages most probes of a large table would miss the TLB. */
 static struct hash_bucket *allocate_buckets(size_t capacity, void **allocation)
 {
     size_t size = capacity * sizeof(struct hash_bucket);

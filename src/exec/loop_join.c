@@ -1,6 +1,5 @@
 /* The nested-loop join, inner or left. The inner side is opened again for each outer row; where its ranges
- * read that row, this is a lookup join. Nothing is kept, so each outer row meets the tables as they are then.
- */
+ * read that row, this is a lookup join. Nothing is kept, so each outer row meets the tables as they stand. */
 #include "exec/operator.h"
 
 struct loop_join {

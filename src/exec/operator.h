@@ -13,8 +13,7 @@ struct op;
 struct op_class {
     size_t size; /* of the operator's state, whose first member is a struct op; it starts zeroed */
 
-    /* Optional. Runs once, after `input` is built: builds other children and takes what lasts until destroy.
-     */
+    /* Optional. Once, after `input` is built: builds other children and takes what lasts until destroy. */
     int (*create)(struct op *op);
 
     /* Starts, or starts again: for each execution, and for each outer row of a join or subquery. */
@@ -26,8 +25,7 @@ struct op_class {
     void (*cut_off)(struct op *op, const struct sort_key *key);
 
     /* Optional. The execution is over: give back memory, files and claims. The operator may be opened again.
-     * It is also called for an operator that this execution never opened.
-     */
+     * It is also called for one that this execution never opened. */
     void (*close)(struct op *op);
 
     /* Optional. Frees what `create` took; it may have failed part of the way. */

@@ -56,8 +56,7 @@ static int plan_tree(const struct program_context *context, const struct ast_sta
     return explains ? plan_explain(&planning, *plan, plan) : STATUS_OK;
 }
 
-/* Streams and embedded statements read their own tables in their own ways, and an INSERT does not read its.
- */
+/* Streams and embedded statements read their tables in their own ways, and an INSERT reads no target. */
 static bool is_scanned(const struct bound_statement *bound, const struct source *source)
 {
     if (bound->change != NULL && bound->change->source == source)

@@ -122,8 +122,7 @@ static bool passes(const struct mesh *mesh, const struct value *value)
     return !value->is_null && value->exact >= mesh->least && value->exact <= mesh->greatest;
 }
 
-/* One unsigned comparison tests both ends of the interval, where that lies within 64 bits and is not empty.
- */
+/* One unsigned comparison tests both ends of the interval, if that fits 64 bits and is not empty. */
 static int sift(const struct mesh *mesh, const struct layout *layout, struct diag *diag,
                 const struct record *records, int *chosen, int *count)
 {

@@ -1,6 +1,5 @@
 /* A sieve: the parts of a scan's condition that confine a column of exact numbers or datetimes to an
- * interval. It tests many stored rows at a time, with no branch on their values, and decodes no other column.
- */
+ * interval. It tests many stored rows at once, with no branch on their values, and reads no other column. */
 #ifndef EXEC_SIEVE_H
 #define EXEC_SIEVE_H
 

@@ -41,8 +41,7 @@ static inline uint64_t spool_end(const struct spool *spool)
     return spool->file_size + spool->tail.length;
 }
 
-/* STATUS_OK with the next record, or STATUS_END. It is valid until the next append, or read by that reader.
- */
+/* STATUS_OK with the next record, or STATUS_END. It lasts until the next append, or read by that reader. */
 int spool_read(struct spool *spool, struct spool_reader *reader, struct slice *record);
 int spool_read_pair(struct spool *spool, struct spool_reader *reader, struct slice *first,
                     struct slice *second);

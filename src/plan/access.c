@@ -20,8 +20,7 @@ enum {
 /* For a function with a key_match, which is too large to lie in each frame of a recursion through ORs. */
 #define OWN_FRAME __attribute__((noinline))
 
-/* People index the columns that they search narrowly, so a span of a key is taken to be a small part of it.
- */
+/* People index the columns that they search narrowly, so a span of a key counts as a small part of it. */
 #define FRACTION_PER_BOUND 0.08
 
 /* A prepared statement outlives the small table that it was planned for, and searching a small table does

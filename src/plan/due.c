@@ -131,8 +131,7 @@ static enum trend trend_of_subquery(const struct study *study, const struct expr
     return trend;
 }
 
-/* A comparison whose change can be foreseen counts as steady. Equality with a time would hold for an instant.
- */
+/* A comparison whose change can be foreseen counts as steady. Equality with a time lasts an instant. */
 static enum trend trend_of_comparison(const struct study *study, const struct expr *expr)
 {
     enum trend trend = trend_of_difference(study, expr);

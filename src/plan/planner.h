@@ -1,5 +1,4 @@
-/* What the files of the planner share: its state, and the request that each part of a query is planned for.
- */
+/* What the planner's files share: its state, and the request that each part of a query is planned for. */
 #ifndef PLAN_PLANNER_H
 #define PLAN_PLANNER_H
 

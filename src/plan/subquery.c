@@ -219,8 +219,7 @@ static int plan_matches(struct planner *planner, const struct expr *expr, bool i
     return plan_rows(planner, expr->subquery, equalities, is_repeated, root);
 }
 
-/* A few searches of a key beat hashing all its rows. Under a stream, any change would have them hashed again.
- */
+/* A few searches of a key beat hashing all its rows. Under a stream, any change has them hashed again. */
 static int prefer_lookups(struct planner *planner, const struct expr *expr, double evaluations,
                           struct plan **root, struct dependence *dependence)
 {

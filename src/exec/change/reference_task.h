@@ -1,6 +1,5 @@
 /* A task is one thing to be done for one foreign key, and the key values that it is still to be done for. It
- * is carried out by an SQL statement on the child table, so it has the planner's indexes and the usual locks.
- */
+ * is carried out by an SQL statement on the child table, so it has the usual indexes and locks. */
 #ifndef EXEC_CHANGE_REFERENCE_TASK_H
 #define EXEC_CHANGE_REFERENCE_TASK_H
 
@@ -41,8 +40,7 @@ static inline enum reference_action task_action(const struct reference_task *tas
     return task->cause == CAUSE_DELETE ? task->reference.key->on_delete : task->reference.key->on_update;
 }
 
-/* Looks for the parent with these values, none of them NULL, and locks its key. STATUS_END if there is none.
- */
+/* Looks for the parent with these values, none NULL, and locks its key. STATUS_END if there is none. */
 int reference_lock_parent(struct run *run, const struct reference *reference, const struct type *types,
                           const struct value *values);
 

@@ -13,8 +13,7 @@ ddl_change_fn alter_restart;
 int alter_find_column(const struct ddl *ddl, const struct definition *table, const struct ast_name *name,
                       int *column);
 
-/* Ends the table's streams, waits until the statement has the table to itself, and raises the draft's shape.
- */
+/* Ends the table's streams, waits to have the table to itself, and raises the draft's shape. */
 int alter_seize(const struct ddl *ddl, struct definition *draft);
 
 #endif

@@ -13,8 +13,7 @@ int ddl_require_table(const struct ddl *ddl, const struct ast_object_name *name,
 /* False if the name says that it is in another schema than the table. */
 bool ddl_is_beside(const struct ast_object_name *name, const struct object_name *table);
 
-/* An error if the name of an index, a constraint or a subscription says that it is not in its table's schema.
- */
+/* An error if the name of an index, a constraint or a subscription puts it outside its table's schema. */
 int ddl_check_beside(const struct ddl *ddl, enum name_space space, const struct ast_object_name *name,
                      const struct object_name *table);
 

@@ -65,8 +65,7 @@ static const struct key_definition *choose_key(const struct definition *parent,
     return best;
 }
 
-/* Whether storing a parent's value in the child could silently give another: 3.5 as 3, which is another row.
- */
+/* Whether storing a parent's value in the child could silently give another: 3.5 as 3, another row. */
 static bool could_alter(const struct type *child, const struct type *parent)
 {
     if (type_is_text(child))

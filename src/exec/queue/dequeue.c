@@ -160,8 +160,7 @@ static int change_row(struct dequeue_op *self, const struct record *record)
     return STATUS_OK;
 }
 
-/* A unique or foreign key can make the change wait. If the fetch runs out of time then, the row is put back.
- */
+/* A unique or foreign key can make the change wait. If the fetch runs out of time then, the row goes back. */
 static int change_row_in_time(struct dequeue_op *self, const struct record *record)
 {
     struct run *run = self->op.run;

@@ -63,12 +63,10 @@ int stream_move_on(struct run *run);
 /* Adds the key of the row in a source's slots to the error's message. */
 void queue_name_row(struct run *run, const struct source *source);
 
-/* For a condition that changes at most once with time, on the row in the slots: lowers *time to when it does.
- */
+/* For a condition on the row in the slots that changes at most once: lowers *time to when it does. */
 int foresee_change(struct op *op, const struct expr *test, int64_t *time);
 
-/* For one that comes true with time: when, which is the present if it is true or fails already; or FOREVER.
- */
+/* For one that comes true with time: when, which is now if it is true or fails already; or FOREVER. */
 int foresee_truth(struct op *op, const struct expr *test, int64_t *time);
 
 #endif
