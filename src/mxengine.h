@@ -24,7 +24,7 @@
  * except to close them; it may open its own.
  *
  * The library never prints, exits, aborts or installs a signal handler. mx_open sets Berkeley DB's allocation
- * hooks (db_env_set_func_malloc and its like), so the program must not. */
+ * and file hooks (db_env_set_func_malloc and its like), so the program must not. */
 #ifndef MXENGINE_H
 #define MXENGINE_H
 
@@ -127,8 +127,8 @@ int mx_abort_transaction(mx_conn *conn);
  * also for no statement or for two, or with an error in its names or types; *stmt is then NULL. */
 int mx_prepare(mx_conn *conn, const char *sql, unsigned flags, mx_stmt **stmt);
 
-/* Runs the statement. For a query it opens the cursor, or opens it again, and takes no row. A
- * change with RETURNING is carried out whole, and under autocommit committed, before its rows are fetched.
+/* Runs the statement. For a query it opens the cursor, or opens it again, and takes no row. A change with
+ * RETURNING is carried out whole, and under autocommit committed, before its rows are fetched.
  *
  * Fails with 15016 for a parameter that is not bound, with an error of the data such as MX_DUPLICATE_KEY,
  * with MX_ABORTED in an aborted transaction, and if it waits with MX_LOCK_TIMEOUT, MX_CANCELLED or
