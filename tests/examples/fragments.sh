@@ -1,0 +1,36 @@
+#!/bin/bash
+# The displays of mxengine(3) and mxqueue(7) that are neither whole programs nor recipes run as printed.
+# shellcheck source=tests/esql/common.inc
+. "$TOP_SRCDIR/tests/esql/common.inc"
+
+# display PAGE HEADING: the first one under that heading.
+display() {
+    sed -n "/^\.S[hs] $2\$/,/^\.Ed/p" "$TOP_SRCDIR/man/$1" | sed -e '1,/^\.Bd /d' -e '$d'
+}
+
+cat >parcels.c <<END
+#include <mxengine.h>
+
+int main(void)
+{
+    mx_conn *conn;
+    mx_stmt *insert;
+    if (mx_open(NULL, NULL, &conn) != MX_OK ||
+        mx_exec(conn, "CREATE TABLE parcels (id LARGEINT, zip CHAR(5))") != MX_OK ||
+        mx_prepare(conn, "INSERT INTO parcels VALUES (?, ?)", 0, &insert) != MX_OK)
+        return 2;
+$(display mxengine.3 Rowsets)
+    return mx_close(conn) != MX_OK || code != MX_OK;
+}
+END
+tap_same "mxengine(3): a rowset is inserted" \
+    "$({ esql_build parcels parcels.c && ./parcels &&
+        "$MXCI" --format csv --no-header -q 'SELECT id, zip, zip IS NULL FROM parcels'; } 2>&1)" \
+    $'1,95014,FALSE\n2,,TRUE\n3,10001,FALSE'
+
+# The page asks for a minute, so the query is run as printed and then without that wait.
+watch=$(display mxqueue.7 'WATCHING AND UNSTICKING')
+tap_same "mxqueue(7): who has held rows" \
+    "$("$MXCI" --format csv --no-header -q "BEGIN WORK; DELETE FROM parcels; $watch ${watch/> 60/>= 0} ROLLBACK WORK" 2>&1 |
+        cut -d , -f 3,5,6 | head -n 1)" "mxci,PARCELS,3"
+tap_end
