@@ -145,7 +145,8 @@ int mx_execute(mx_stmt *stmt);
 int mx_fetch(mx_stmt *stmt);
 
 /* As mx_fetch, but gives MX_WOULD_WAIT instead of waiting for a stream or for a row that another holds, and
- * so never times out. It can still wait for the disk, and for a unique or foreign key that it needs. */
+ * so never times out. It can still wait for the disk, for a unique or foreign key that its change needs,
+ * and for the rows of a table that it joins in a lock mode. */
 int mx_try_fetch(mx_stmt *stmt);
 
 /* Under autocommit this acknowledges the rows that the cursor took, and so can fail as a COMMIT does. The
