@@ -117,6 +117,7 @@ static int hold_log(struct backup *backup)
 {
     struct link *link = backup->link;
     TRY(checkpoint_take(link));
+    link->store->shared->is_armed = true; /* the log now has trees open, which the last one out must close */
     link->store->shared->slots[link->slot].needs_log = true;
     return directory_list_numbers(link->store, link->diag, TREE_PREFIX, &backup->files);
 }

@@ -83,7 +83,7 @@ static int leave_directory(struct link *link)
 {
     bool is_last = !shared_has_others(link->store);
     TRY(gate_acquire(link));
-    int status = is_last ? recovery_forestall(link) : STATUS_OK;
+    int status = is_last ? recovery_prepare_to_close(link) : STATUS_OK;
     status = first_error(status, environment_close(link));
     gate_release(link);
     if (status != STATUS_OK || !is_last)

@@ -2,7 +2,11 @@
  *
  * Recovery rewrites the trees and ends by removing old log files, and Berkeley DB goes through with it
  * whatever is missing. So the first process in, which cannot know what has become of the files, looks before
- * it lets that happen. */
+ * it lets that happen.
+ *
+ * The log names a tree by a number, which is given out again. A replay of the whole log, as in a backup,
+ * follows those numbers only if the log says of each that it was closed before the environment was begun
+ * afresh. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -57,6 +61,14 @@ static int require_all_files(struct link *link)
     return status;
 }
 
+/* Recovery logs that it has closed the trees which it found open, but leaves that in the log's buffer. */
+static int close_recovered_environment(struct link *link)
+{
+    DB_ENV *env = link->store->env;
+    int error = env->log_flush(env, NULL);
+    return error == 0 ? environment_close_in_order(link) : environment_error(link, error, "write", "log.*");
+}
+
 /* After a page has failed its checksum, only the recovery that reads the whole log will go on. The cache is
  * then begun again, since it may have pages that recovery did not find, and made up as zeros. */
 static int replay(struct link *link)
@@ -68,7 +80,7 @@ static int replay(struct link *link)
         status = environment_open_afresh(link, DB_RECOVER_FATAL);
     }
     TRY(offer_way_out(link, status, link->store->watch.suspect));
-    TRY(environment_close_in_order(link));
+    TRY(close_recovered_environment(link));
     return environment_open_afresh(link, 0);
 }
 
@@ -166,12 +178,27 @@ int recovery_make_current(struct link *link)
     return store->shared->generation == 0 ? open_closed_store(link) : environment_join(link);
 }
 
-int recovery_forestall(struct link *link)
+static int count_open_trees(struct link *link, uint32_t *count)
 {
+    DB_ENV *env = link->store->env;
+    DB_LOG_STAT *log;
+    int error = env->log_stat(env, &log, 0);
+    if (error != 0)
+        return environment_error(link, error, "read", "log.*");
+    *count = log->st_nfileid;
+    reserve_free(log);
+    return STATUS_OK;
+}
+
+/* Only a recovery can close the trees that a dead process had open. */
+int recovery_prepare_to_close(struct link *link)
+{
+    uint32_t open_trees = 0;
     TRY(recovery_make_current(link));
     if (!link->store->shared->is_armed)
         return STATUS_OK;
     TRY(counter_save_exactly(link));
     TRY(handle_close_all(link));
-    return checkpoint_take(link);
+    TRY(count_open_trees(link, &open_trees));
+    return open_trees == 0 ? checkpoint_take(link) : recover(link);
 }

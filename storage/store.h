@@ -256,8 +256,8 @@ int environment_error(struct link *link, int error, const char *action, const ch
 int environment_recover_copy(struct store *copy, struct diag *diag);
 
 /* recovery.c and checkpoint.c. All need the gate. */
-int recovery_make_current(struct link *link); /* at the start of each visit */
-int recovery_forestall(struct link *link);    /* by the last one out */
+int recovery_make_current(struct link *link);     /* at the start of each visit */
+int recovery_prepare_to_close(struct link *link); /* by the last one out */
 int checkpoint_take(struct link *link);
 
 /* forest.c: which file a tree is in. All need the gate. */

@@ -29,9 +29,11 @@ static struct {
 
 static bool is_mortal;
 static pid_t workers[WORKER_COUNT];
+static int recoveries; /* by this process */
 
 void crash_point(const char *name)
 {
+    recoveries += strcmp(name, "recovery.done") == 0;
     if (is_mortal && strcmp(name, "commit.applying") == 0 && atomic_exchange(&tally->kills_in_gate, false))
         raise(SIGKILL);
 }
@@ -198,6 +200,46 @@ static void kill_a_backup(void)
              "nor does it keep the log");
 }
 
+/* The commit is larger than the log's buffer, so a part of it is in the file. */
+static void die_in_large_commit(int unused)
+{
+    (void)unused;
+    is_mortal = true;
+    tally->kills_in_gate = true;
+    sql_run(sql_open("recovered", NULL), "INSERT INTO t VALUES (REPEAT('x', 1000000))");
+}
+
+static void die_after_reading(int unused)
+{
+    (void)unused;
+    sql_number(sql_open("recovered", NULL), "SELECT COUNT(*) FROM t");
+    raise(SIGKILL);
+}
+
+/* A backup replays its whole log, and with it what came before the last recovery. */
+static void back_up_after_deaths(void)
+{
+    mx_conn *conn = sql_open("recovered", NULL);
+    sql_run(conn, "CREATE TABLE t (body TEXT); INSERT INTO t VALUES ('kept')");
+    mx_close(conn);
+    waitpid(crew_spawn(die_in_large_commit, 0), NULL, 0);
+    conn = sql_open("recovered", NULL);
+    sql_run(conn, "INSERT INTO t VALUES ('also')");
+    sql_check(conn, mx_backup(conn, "recovered.copy"), "mx_backup");
+    mx_conn *copy = sql_open("recovered.copy", NULL);
+    tap_case(sql_number(copy, "SELECT SUM(CHAR_LENGTH(body)) FROM t") == 8,
+             "a backup passes over the commit that a recovery undid");
+    mx_close(copy);
+
+    int before = recoveries;
+    mx_conn *other = sql_open("recovered.copy", NULL);
+    sql_run(other, "INSERT INTO t VALUES ('more')");
+    sql_check(NULL, mx_close(other), "mx_close");
+    waitpid(crew_spawn(die_after_reading, 0), NULL, 0);
+    sql_check(NULL, mx_close(conn), "mx_close");
+    tap_case(recoveries == before + 1, "the last one out recovers only if the dead have left trees open");
+}
+
 /* With workers whose commits are all synced, so that the ledger can be held to them. */
 static void cut_power(long cuts, uint64_t *random)
 {
@@ -225,6 +267,7 @@ int main(void)
     notes->seed = (uint64_t)crew_setting("MX_SEED", 1);
     uint64_t random = notes->seed;
     kill_a_backup();
+    back_up_after_deaths();
     ledger_create();
     kill_at_random(crew_setting("MX_KILLS", 18), &random);
     check_copies();
