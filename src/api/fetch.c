@@ -180,9 +180,9 @@ static int fetch_from_query(struct fetch *fetch)
     struct queue_run *queue = &stmt->program->queue;
     fetch->deadline = clock_deadline(stmt->fetch_timeout);
     queue->take_limit = conn->transaction.is_open ? 0 : conn->settings.stream_commit_rows;
-    /* A fetch that only polls has no deadline for the operators. It would stop at the first row that comes to
-     * nothing, and count a rollback against a row for every poll that meets a locked key. */
+    /* With a deadline, a fetch that only polls would stop at the first row that comes to nothing. */
     queue->deadline = fetch->may_wait && stmt->fetch_timeout > 0 ? fetch->deadline : FOREVER;
+    queue->key_deadline = fetch->may_wait ? fetch->deadline : FOREVER;
     queue->may_sleep = fetch->may_wait;
     queue->fetch_rows = 0;
     stmt->lull.until = 0;

@@ -167,6 +167,7 @@ int program_open(struct program *program, const struct value *params)
     struct queue_run *queue = &program->queue;
     queue->take_limit = 0;
     queue->deadline = FOREVER;
+    queue->key_deadline = FOREVER;
     queue->may_sleep = true;
     queue->changed_rows = 0;
     queue->unacknowledged_rows = 0;

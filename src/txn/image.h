@@ -22,4 +22,7 @@ struct image {
 
 int image_save(struct txn *txn, const struct layout *layout, const struct image *image);
 
+/* Deletes the images that undoing this step would apply. */
+int image_withdraw(struct txn *txn, uint64_t step);
+
 #endif

@@ -7,6 +7,7 @@
 #include "exec/ranges.h"
 #include "txn/activity.h"
 #include "txn/consumer.h"
+#include "txn/image.h"
 #include "txn/snapshot.h"
 #include "txn/txn.h"
 #include "txn/write.h"
@@ -160,17 +161,19 @@ static int change_row(struct dequeue_op *self, const struct record *record)
     return STATUS_OK;
 }
 
-/* A unique or foreign key can make the change wait. If the fetch runs out of time then, the row goes back. */
+/* A unique or foreign key can make the change wait. If the fetch runs out of time then, the row goes back as
+ * it was: a timeout is no failure, so SET ON ROLLBACK does not count it. */
 static int change_row_in_time(struct dequeue_op *self, const struct record *record)
 {
     struct run *run = self->op.run;
-    txn_bound_lock_waits(run->txn, run->queue->deadline);
+    txn_bound_lock_waits(run->txn, run->queue->key_deadline);
     int status = change_row(self, record);
     txn_bound_lock_waits(run->txn, FOREVER);
     if (status != STATUS_WAIT)
         return status;
     references_forget(run->queue->references);
     run->queue->unacknowledged_rows--;
+    TRY(image_withdraw(run->txn, run->queue->row_step));
     TRY(txn_undo(run->txn, run->queue->row_step));
     return STATUS_WAIT;
 }

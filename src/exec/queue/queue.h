@@ -13,6 +13,7 @@ struct queue_run {
     const uint64_t *read_tables;
     int64_t take_limit;       /* take no row while this many are unacknowledged; 0 for no limit */
     int64_t deadline;         /* of this fetch, or FOREVER */
+    int64_t key_deadline;     /* for the keys that a taken row's change waits for */
     bool may_sleep;           /* the caller will, if it is told to wait */
     struct slice current_key; /* of the row that WHERE CURRENT OF means */
 
@@ -26,10 +27,9 @@ struct queue_run {
     bool row_is_unused;  /* the dequeue's last row has given no result so far */
     const struct source *row_in_hand; /* whose slots hold the row last taken, or NULL */
 
-    struct catalog *catalog; /* a reference to the last catalog that the plan was found to fit */
-    struct references
-        *references; /* foreign keys' work for the end of the statement; NULL until there is any */
-    bool is_nested;  /* the statement is part of such work, and `references` is that of the one it is for */
+    struct catalog *catalog;       /* a reference to the last catalog that the plan was found to fit */
+    struct references *references; /* foreign keys' work for the statement's end; NULL until there is any */
+    bool is_nested; /* the statement is part of such work, and `references` is that of the one it is for */
 };
 
 static inline bool queue_commits_before_waiting(const struct queue_run *queue)
