@@ -40,12 +40,6 @@ int call_end(mx_conn *conn, int status)
     return status;
 }
 
-struct object_name connection_resolve(const mx_conn *conn, const struct ast_object_name *name)
-{
-    return (struct object_name){ name->catalog != NULL ? name->catalog : conn->settings.catalog,
-                                 name->schema != NULL ? name->schema : conn->settings.schema, name->object };
-}
-
 /* The XDG rules say to ignore a path that is not absolute. */
 static int find_default_directory(mx_conn *conn, const char **directory)
 {

@@ -36,8 +36,4 @@ int call_begin(mx_conn *conn);
 /* Makes sure that a failure is described, and returns the status. `conn` may be NULL. */
 int call_end(mx_conn *conn, int status);
 
-/* Completes a name with the connection's default catalog and schema. */
-struct ast_object_name;
-struct object_name connection_resolve(const mx_conn *conn, const struct ast_object_name *name);
-
 #endif

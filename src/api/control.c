@@ -15,6 +15,8 @@ struct control {
     struct diag *diag;
     const struct ast_statement *ast;
     const struct value *params;
+    const char *default_catalog; /* for a table's name */
+    const char *default_schema;
 };
 
 static int read_modes(const struct control *control, struct transaction_modes *modes)
@@ -111,13 +113,18 @@ static int set_transaction(const struct control *control)
     return STATUS_OK;
 }
 
+static struct object_name complete_name(const struct ast_object_name *name, const char *catalog,
+                                        const char *schema)
+{
+    return (struct object_name){ name->catalog != NULL ? name->catalog : catalog,
+                                 name->schema != NULL ? name->schema : schema, name->object };
+}
+
 /* The schema need not exist yet, since scripts often name it before they create it. */
 static int set_default_name(const struct control *control)
 {
     const struct ast_object_name *said = &control->ast->name;
-    struct object_name name = connection_resolve(control->conn, said);
-    if (said->schema == NULL)
-        name.schema = NULL;
+    struct object_name name = complete_name(said, control->conn->settings.catalog, NULL);
     struct arena arena = { 0 };
     const char *text = name_print(&arena, &name);
     int status = text == NULL ? STATUS_NO_MEMORY
@@ -141,7 +148,7 @@ static int find_table(const struct control *control, const struct ast_object_nam
                       const struct table **table)
 {
     mx_conn *conn = control->conn;
-    struct object_name name = connection_resolve(conn, said);
+    struct object_name name = complete_name(said, control->default_catalog, control->default_schema);
     TRY(catalog_refresh(conn->txn, control->diag, &conn->catalog));
     return diag_locate(control->diag,
                        catalog_require_table(conn->catalog, control->diag, ERR_NO_TABLE, &name, table),
@@ -300,9 +307,22 @@ bool control_handles(const struct ast_statement *ast)
     return ast->kind < COUNT_OF(handlers) && handlers[ast->kind] != NULL;
 }
 
-int control_execute(mx_conn *conn, const struct ast_statement *ast, const struct value *params)
+static int execute(const struct control *control)
 {
-    if (ast->kind != AST_STATEMENT_COMMIT && ast->kind != AST_STATEMENT_ROLLBACK)
-        TRY(transaction_check(conn));
-    return handlers[ast->kind](&(struct control){ conn, &conn->diag, ast, params });
+    if (control->ast->kind != AST_STATEMENT_COMMIT && control->ast->kind != AST_STATEMENT_ROLLBACK)
+        TRY(transaction_check(control->conn));
+    return handlers[control->ast->kind](control);
+}
+
+int control_execute(mx_stmt *stmt)
+{
+    mx_conn *conn = stmt->conn;
+    return execute(&(struct control){ conn, &conn->diag, stmt->ast, stmt->params, stmt->default_catalog,
+                                      stmt->default_schema });
+}
+
+int control_execute_tree(mx_conn *conn, const struct ast_statement *ast)
+{
+    return execute(
+        &(struct control){ conn, &conn->diag, ast, NULL, conn->settings.catalog, conn->settings.schema });
 }

@@ -209,7 +209,7 @@ static int execute(mx_stmt *stmt)
     statement_show(stmt);
     if (control_handles(stmt->ast)) {
         TRY(parameters_gather(stmt));
-        return control_execute(conn, stmt->ast, stmt->params);
+        return control_execute(stmt);
     }
     TRY(cursor_abandon(stmt));
     if (stmt->program != NULL && stmt->program->bound->change == NULL)
@@ -259,7 +259,7 @@ static int execute_tree(mx_conn *conn, const struct ast_statement *ast)
 {
     if (control_handles(ast) && ast->parameter_count == 0) {
         conn->row_count = 0;
-        return control_execute(conn, ast, NULL);
+        return control_execute_tree(conn, ast);
     }
     mx_stmt *stmt;
     TRY(statement_create(conn, &stmt));

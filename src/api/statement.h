@@ -114,6 +114,7 @@ int vacuum_execute(mx_conn *conn, const struct table *table);
 
 /* control.c */
 bool control_handles(const struct ast_statement *ast);
-int control_execute(mx_conn *conn, const struct ast_statement *ast, const struct value *params);
+int control_execute(mx_stmt *stmt);
+int control_execute_tree(mx_conn *conn, const struct ast_statement *ast); /* one with no parameters */
 
 #endif

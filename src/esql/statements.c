@@ -69,26 +69,12 @@ static int find_static(struct esql_call *call, struct query **query)
                                 &call->traffic.inputs);
 }
 
-static bool finds_its_table_when_run(const struct ast_statement *ast)
-{
-    return ast->kind == AST_STATEMENT_LOCK_TABLE || ast->kind == AST_STATEMENT_SET_TIMEOUT ||
-           ast->kind == AST_STATEMENT_CONTROL_TABLE || ast->kind == AST_STATEMENT_UPDATE_STATISTICS ||
-           ast->kind == AST_STATEMENT_VACUUM;
-}
-
 int esql_static(struct esql_call *call)
 {
     struct query *query;
     TRY(find_static(call, &query));
-    const struct ast_statement *ast = query->stmt->ast;
     call->session->outcome.command = command_name(query->stmt);
-    if (!finds_its_table_when_run(ast))
-        return execute(call, query);
-    struct default_names names = query->directives->names;
-    default_names_swap(call->session->conn, &names);
-    int status = execute(call, query);
-    default_names_swap(call->session->conn, &names);
-    return status;
+    return execute(call, query);
 }
 
 /* ---- Dynamic statements ---- */
