@@ -122,6 +122,7 @@ done <<'END'
 good.sql same.c|only one source file is taken, and this is another: same.c
 good.sql -c|-c needs the name of a file
 good.sql --frob|there is no option --frob
+good.sql --help=1|there is no option --help=1
 good.sql -m good.m|module files are not supported, and no program needs one. Leave out -m
 missing.sql|cannot read missing.sql: No such file or directory
 . -c out.c|cannot read .: Is a directory

@@ -189,7 +189,8 @@ int main(int argc, char **argv)
         case ':':
             return complain_of_call("-c needs the name of a file", "");
         case '?':
-            return complain_of_call("there is no option ", optopt != 0 ? letter : argv[optind - 1]);
+            return complain_of_call("there is no option ",
+                                    strncmp(argv[optind - 1], "--", 2) == 0 ? argv[optind - 1] : letter);
         default:
             return complain_of_call("module files are not supported, and no program needs one. Leave out ",
                                     letter);
