@@ -123,7 +123,7 @@ static enum outcome work(struct worker *worker)
 static enum outcome check_query(struct shell *shell, const mx_stmt *stmt)
 {
     unsigned traits = mx_statement_traits(stmt);
-    if (mx_statement_kind(stmt) != MX_STATEMENT_SELECT || (traits & MX_TAKES_AGAIN) == 0)
+    if (mx_statement_kind(stmt) != MX_STATEMENT_SELECT || (traits & MX_TAKES_ROWS) == 0)
         report_error(shell, ERROR_UNSUPPORTED,
                      "--each needs a query whose row comes again after a failure. End -q with a subscription "
                      "or a dequeue, such as "

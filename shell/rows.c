@@ -67,7 +67,7 @@ static enum outcome output_lost(void)
 
 static bool takes_rows(const mx_stmt *stmt)
 {
-    return (mx_statement_traits(stmt) & (MX_TAKES_ROWS | MX_TAKES_AGAIN)) != 0;
+    return (mx_statement_traits(stmt) & MX_TAKES_ROWS) != 0;
 }
 
 static void print_held_rows(struct printer *printer)

@@ -174,8 +174,7 @@ enum mx_statement_kind mx_statement_kind(const mx_stmt *stmt);
 
 #define MX_STREAMS 1U      /* it reads a stream, so a fetch can wait */
 #define MX_TAKES_ROWS 2U   /* it has an embedded DELETE or UPDATE, or reads a subscription */
-#define MX_TAKES_AGAIN 4U  /* a row that it returned comes again if the transaction rolls back */
-#define MX_ONE_ROW_EACH 8U /* it takes rows, and no join can give several for one of them */
+#define MX_ONE_ROW_EACH 4U /* it takes rows, and no join can give several for one of them */
 unsigned mx_statement_traits(const mx_stmt *stmt);
 
 /* Rows that the last statement changed. */

@@ -320,6 +320,6 @@ unsigned mx_statement_traits(const mx_stmt *stmt)
         return 0;
     const struct bound_statement *bound = stmt->program->bound;
     bool takes_rows = bound->taken_from != NULL;
-    return (bound->has_stream ? MX_STREAMS : 0) | (takes_rows ? MX_TAKES_ROWS | MX_TAKES_AGAIN : 0) |
+    return (bound->has_stream ? MX_STREAMS : 0) | (takes_rows ? MX_TAKES_ROWS : 0) |
            (takes_rows && stmt->program->run->plan->matches_once ? MX_ONE_ROW_EACH : 0);
 }
