@@ -3,7 +3,7 @@
 
 #include "base/utf8.h"
 
-void field_put_bytes(struct field_writer *writer, int tag, struct slice bytes)
+static void field_put_bytes(struct field_writer *writer, int tag, struct slice bytes)
 {
     if (writer->status == STATUS_OK)
         writer->status = buffer_append_varint(&writer->bytes, (uint64_t)tag);

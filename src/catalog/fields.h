@@ -15,7 +15,6 @@ struct field_writer {
     int status;
 };
 
-void field_put_bytes(struct field_writer *writer, int tag, struct slice bytes);
 void field_put_text(struct field_writer *writer, int tag, const char *text);
 void field_put_number(struct field_writer *writer, int tag, uint64_t number);
 

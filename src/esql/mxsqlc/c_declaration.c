@@ -46,7 +46,7 @@ void c_parser_advance(struct c_parser *parser)
     while (parser->token.kind == C_DIRECTIVE);
 }
 
-bool c_parser_accept(struct c_parser *parser, const char *choices)
+static bool pass_if(struct c_parser *parser, const char *choices)
 {
     if (!is_at(parser, choices))
         return false;
@@ -106,9 +106,9 @@ static int read_members(struct c_parser *parser, struct c_record *record)
     do {
         TRY(end_is_ok(read_declaration(parser, record)));
         skip_member(parser);
-    } while (c_parser_accept(parser, ";"));
+    } while (pass_if(parser, ";"));
     parser->nesting--;
-    return c_parser_accept(parser, "}") ? STATUS_OK : STATUS_END;
+    return pass_if(parser, "}") ? STATUS_OK : STATUS_END;
 }
 
 /* A tag that is defined gets a new record, unless an earlier mention has left an empty one. */
@@ -139,7 +139,7 @@ static int read_tagged_type(struct c_parser *parser, struct c_type *type)
 {
     bool is_enum = is_at(parser, "enum");
     c_parser_advance(parser);
-    while (c_parser_accept(parser, attributes))
+    while (pass_if(parser, attributes))
         c_parser_skip_group(parser);
     if (!is_enum) {
         TRY(find_record(parser, &type->record));
@@ -167,7 +167,7 @@ static void read_basic_type(struct c_parser *parser, struct c_type *type)
         is_unsigned |= is_at(parser, "unsigned");
         type->is_short |= is_at(parser, "short");
         type->is_const |= is_at(parser, "const");
-    } while (c_parser_accept(parser, basic_types) || c_parser_accept(parser, "const volatile _int64"));
+    } while (pass_if(parser, basic_types) || pass_if(parser, "const volatile _int64"));
     type->spelling =
         slice_of(parser->lexer.text + first.offset, (size_t)span_through(first, parser->last).length);
     if (is_char)
@@ -203,9 +203,9 @@ static int read_specifier(struct c_parser *parser, struct c_specifiers *specifie
         return status;
     specifiers->type.is_const |= is_at(parser, "const constexpr");
     specifiers->is_typedef |= is_at(parser, "typedef");
-    if (c_parser_accept(parser, qualifiers))
+    if (pass_if(parser, qualifiers))
         return STATUS_OK;
-    if (c_parser_accept(parser, attributes)) {
+    if (pass_if(parser, attributes)) {
         c_parser_skip_group(parser);
         return STATUS_OK;
     }
@@ -322,7 +322,7 @@ static int read_declaration(struct c_parser *parser, struct c_record *record)
             record->members = name;
         }
         skip_initializer(parser);
-    } while ((record != NULL || parser->place != C_IN_PARAMETERS) && c_parser_accept(parser, ","));
+    } while ((record != NULL || parser->place != C_IN_PARAMETERS) && pass_if(parser, ","));
     return STATUS_OK;
 }
 

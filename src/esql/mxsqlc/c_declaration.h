@@ -36,7 +36,6 @@ struct c_specifiers {
 };
 
 void c_parser_advance(struct c_parser *parser);
-bool c_parser_accept(struct c_parser *parser, const char *choices);
 
 /* From an opening bracket of any kind, to past its partner. */
 void c_parser_skip_group(struct c_parser *parser);
