@@ -171,7 +171,8 @@ static bool arrange(struct notation *notation, struct moment *moment, struct spa
     struct part year = parts[places[order][0]];
     struct part month = parts[places[order][1]];
     struct part day = parts[places[order][2]];
-    if ((year.digits != 2 && year.digits != 4) || month.digits > 2 || day.digits == 0 || day.digits > 2)
+    if ((year.digits != 2 && year.digits != 4) || month.digits > 2 || day.digits == 0 || day.digits > 2 ||
+        month.number > 12 || day.number > 31)
         return value_refuse(notation, ERROR_BAD_DATETIME, value, "a date");
     moment->year = year.number;
     if (year.digits == 2)

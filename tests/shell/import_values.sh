@@ -47,6 +47,7 @@ refuses 'a short year' "line 2, column V: '25/12/26' * --date-order *" 'v\n25/12
 loads '...settled' '2068-12-25\n1969-12-25' 'v\n68/12/25\n69/12/25\n' d --date-order ymd
 refuses 'no such day' "line 2, column V: '2026-02-30' *" 'v\n2026-02-30\n' d
 refuses 'a serial date' "line 2, column V: '46085' is not a date *" 'v\n46085\n' d
+refuses 'eight digits that end in the year' "line 2, column V: '04032026' is not a date*" 'v\n04032026\n' d
 refuses 'a time in a date' "line 2, column V: '2026-03-04 10:00' is more precise *" 'v\n2026-03-04 10:00\n' d
 refuses 'a time zone' "line 2, column V: * has a time zone*" 'v\n2026-03-04T10:00:00+02:00\n' ts
 refuses 'too fine a time' "line 2, column V: * is more precise *" 'v\n2026-03-04 10:00:00.125\n' ts
