@@ -72,6 +72,8 @@ static int save(struct txn *txn, const struct layout *layout, const struct image
     TRY(row_encode(value, layout->types, image->values, layout->column_count));
     TRY(image_key(txn, layout->id, image->key));
 
+    TRY(buffer_set(&txn->last_image, buffer_slice(&txn->key)));
+    txn->last_image_step = txn->step;
     txn->has_images = true;
     txn->peer->has_images = true;
     TRY(tree_update_begin(&txn->link));
@@ -88,6 +90,19 @@ int image_save(struct txn *txn, const struct layout *layout, const struct image 
     return status;
 }
 
+int image_withdraw(struct txn *txn, uint64_t step)
+{
+    if (txn->last_image_step < step)
+        return STATUS_OK;
+    TRY(txn_enter(txn));
+    int status = tree_update_begin(&txn->link);
+    if (status == STATUS_OK)
+        status =
+            tree_update_end(&txn->link, tree_delete(&txn->link, TREE_SYSTEM, buffer_slice(&txn->last_image)));
+    txn_leave(txn);
+    return status;
+}
+
 int image_discard(struct txn *txn)
 {
     struct system_key low;
@@ -100,7 +115,6 @@ int image_discard(struct txn *txn)
 struct image_work {
     struct txn *txn;
     uint64_t step;
-    bool only_deletes;
     struct tree_batch batch;
     struct stage stage;
     struct arena arena;
@@ -182,11 +196,10 @@ static int apply_batch(struct image_work *work)
     stage_start_afresh(&work->stage);
     for (int i = 0; i < work->batch.count; i++) {
         struct tree_entry entry = work->batch.entries[i];
-        if (!is_due(work, &entry.value))
-            continue;
-        any_is_due = true;
-        if (!work->only_deletes)
+        if (is_due(work, &entry.value)) {
+            any_is_due = true;
             TRY(end_is_ok(stage_image(work, entry.key, entry.value)));
+        }
     }
     struct commit commit = { .writes = work->stage.writes, .also = delete_batch, .context = work };
     return any_is_due ? apply_commit(work->txn, &commit) : STATUS_OK;
@@ -207,13 +220,13 @@ static int apply_range(struct image_work *work, struct slice low, struct slice h
     return STATUS_OK;
 }
 
-static int settle_images(struct txn *txn, uint64_t session, uint64_t step, bool only_deletes)
+/* Applies the images that are due when this step is undone. */
+int image_apply(struct txn *txn, uint64_t session, uint64_t step)
 {
     struct system_key low;
     struct system_key high;
     struct image_work work = { .txn = txn,
                                .step = step,
-                               .only_deletes = only_deletes,
                                .stage = { .diag = txn->diag, .budget = txn->budget } };
     int status =
         apply_range(&work, system_key(&low, RECORD_ROLLBACK_IMAGE, session),
@@ -223,21 +236,5 @@ static int settle_images(struct txn *txn, uint64_t session, uint64_t step, bool 
     arena_free(&work.arena);
     buffer_free(&work.old);
     buffer_free(&work.low);
-    return status;
-}
-
-/* Applies the images that are due when this step is undone. */
-int image_apply(struct txn *txn, uint64_t session, uint64_t step)
-{
-    return settle_images(txn, session, step, false);
-}
-
-int image_withdraw(struct txn *txn, uint64_t step)
-{
-    if (!txn->has_images)
-        return STATUS_OK;
-    TRY(txn_enter(txn));
-    int status = settle_images(txn, txn->link.session, step, true);
-    txn_leave(txn);
     return status;
 }

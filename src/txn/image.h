@@ -22,7 +22,7 @@ struct image {
 
 int image_save(struct txn *txn, const struct layout *layout, const struct image *image);
 
-/* Deletes the images that undoing this step would apply. */
+/* Deletes the image that was saved last, if that was in this step or later. */
 int image_withdraw(struct txn *txn, uint64_t step);
 
 #endif

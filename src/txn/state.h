@@ -69,6 +69,8 @@ struct txn {
     int table_count;
     int table_capacity;
     bool has_images;
+    struct buffer last_image; /* the key of the one that was saved last, and in which step */
+    uint64_t last_image_step;
     struct buffer tree_changes; /* of struct tree_change */
     uint64_t schema_step;       /* the last step that wrote the catalog or undid that, or 0 */
     uint64_t earlier_schema_step;

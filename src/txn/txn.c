@@ -86,6 +86,7 @@ int txn_close(struct txn *txn)
         buffer_free(&txn->tables[i].marks);
     }
     free(txn->tables);
+    buffer_free(&txn->last_image);
     buffer_free(&txn->tree_changes);
     buffer_free(&txn->key);
     buffer_free(&txn->value);
