@@ -23,7 +23,7 @@ struct backup {
     struct link *link;
     struct observer *observer;
     struct store *copy;
-    struct buffer files; /* the numbers of the trees' files */
+    struct buffer files; /* the numbers of the trees' files: at the checkpoint, and then at the log's end */
     char *piece;
     uint64_t done; /* bytes, of the present activity */
     uint64_t total;
@@ -173,6 +173,9 @@ static int copy_log(struct backup *backup)
     TRY(flush_wait(link, link->store->shared->written));
     TRY(link_enter_for_task(link));
     int status = find_log_range(link, &first, &end);
+    backup->files.length = 0;
+    if (status == STATUS_OK)
+        status = directory_list_numbers(link->store, link->diag, TREE_PREFIX, &backup->files);
     link_leave(link);
     TRY(status);
 
@@ -187,6 +190,33 @@ static int copy_log(struct backup *backup)
     return STATUS_OK;
 }
 
+static bool has_file(const struct buffer *files, uint64_t file)
+{
+    for (size_t i = 0; i < files->length / sizeof file; i++) {
+        if (((const uint64_t *)files->data)[i] == file)
+            return true;
+    }
+    return false;
+}
+
+/* A removal that was cut off may have taken its file and left no record, and the replay then makes it anew.
+ */
+static int remove_revived_files(struct backup *backup)
+{
+    struct diag *diag = backup->link->diag;
+    struct buffer found = { 0 };
+    int status = directory_list_numbers(backup->copy, diag, TREE_PREFIX, &found);
+    for (size_t i = 0; status == STATUS_OK && i < found.length / sizeof(uint64_t); i++) {
+        uint64_t file = ((const uint64_t *)found.data)[i];
+        char name[FILE_NAME_SIZE];
+        tree_file_name(name, file);
+        if (!has_file(&backup->files, file) && unlinkat(backup->copy->directory_fd, name, 0) != 0)
+            status = directory_error(backup->copy, diag, errno, "remove", name);
+    }
+    buffer_free(&found);
+    return status;
+}
+
 static int fill_copy(struct backup *backup)
 {
     struct link *link = backup->link;
@@ -199,6 +229,7 @@ static int fill_copy(struct backup *backup)
     observer_begin(backup->observer, "Replaying the log in the copy");
     TRY(link_check_cancel(link));
     TRY(environment_recover_copy(backup->copy, link->diag));
+    TRY(remove_revived_files(backup));
     return link_check_cancel(link);
 }
 

@@ -103,7 +103,8 @@ static int remove_tree(struct link *link, uint64_t tree)
     TRY(flush_inside_visit(link));
     TRY(tree_update_begin(link));
     int error = env->dbremove(env, link->store->update, name, NULL, 0);
-    if (error == EINVAL) /* it is too damaged to be known for a tree */
+    if (error == EINVAL ||
+        error == ENOENT) /* it may be damaged, or a stand-in from a removal that was killed */
         error = unlinkat(link->store->directory_fd, name, 0) == 0 ? 0 : errno;
     int status = error == 0 || error == ENOENT ? STATUS_OK : environment_error(link, error, "remove", name);
     link->store->complaint[0] = '\0';

@@ -135,7 +135,8 @@ void log_file_start_writeback(struct link *link)
         (void)sync_file_range(link->log_fd, 0, size, SYNC_FILE_RANGE_WRITE);
 }
 
-/* Gives 0 or an errno value. */
+/* What the kernel failed to write it now takes for clean, and only writing it again makes it try again. Gives
+ * 0 or an errno value. */
 static int rewrite(int fd)
 {
     char block[16384];
@@ -146,22 +147,36 @@ static int rewrite(int fd)
         if (error == 0)
             error = file_write(fd, block, size, offset, &size);
     }
-    return error == 0 && fdatasync(fd) != 0 ? errno : error;
+    return error;
 }
 
-/* What the kernel failed to write it now takes for clean, and only writing it again makes it try again. */
-int log_file_rewrite(struct link *link)
+static int secure_file(struct link *link, uint32_t number)
 {
-    struct store *store = link->store;
-    uint32_t number = (uint32_t)(store->shared->remains.synced_position / LOG_FILE_BYTES);
-    for (;; number++) {
-        int fd = log_file_open(store, number, O_RDWR);
-        if (fd < 0 && errno == ENOENT)
-            return STATUS_OK;
-        int error = fd < 0 ? errno : rewrite(fd);
-        if (fd >= 0)
-            close(fd);
-        if (error != 0)
-            return directory_error(store, link->diag, error, "write", "log.*");
+    struct remains *remains = &link->store->shared->remains;
+    char name[FILE_NAME_SIZE];
+    log_file_name(name, number);
+    int fd = log_file_open(link->store, number, O_RDWR);
+    if (fd < 0)
+        return directory_error(link->store, link->diag, errno, "open", name);
+    int error = remains->sync_error != 0 ? rewrite(fd) : 0;
+    if (error == 0 && fdatasync(fd) != 0)
+        remains->sync_error = error = errno;
+    close(fd);
+    return error == 0 ? STATUS_OK : directory_error(link->store, link->diag, error, "write", name);
+}
+
+/* Berkeley DB takes the log that it finds to be on disk, and writes the pages that it replays without a sync.
+ */
+int log_file_secure_all(struct link *link)
+{
+    struct buffer files = { 0 };
+    uint64_t first = link->store->shared->remains.synced_position / LOG_FILE_BYTES;
+    int status = directory_list_numbers(link->store, link->diag, LOG_PREFIX, &files);
+    for (size_t i = 0; status == STATUS_OK && i < files.length / sizeof first; i++) {
+        uint64_t number = ((const uint64_t *)files.data)[i];
+        if (number >= first)
+            status = secure_file(link, (uint32_t)number);
     }
+    buffer_free(&files);
+    return status == STATUS_OK ? directory_sync(link->store, link->diag) : status;
 }

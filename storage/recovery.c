@@ -109,10 +109,10 @@ static int recover(struct link *link)
     crash_point("recovery.begin");
     if (is_first_in)
         TRY(log_check(link));
-    if (shared->remains.sync_error != 0)
-        TRY(log_file_rewrite(link));
+    TRY(log_file_secure_all(link));
     TRY(is_first_in ? replay_and_check(link) : replay(link));
     crash_point("recovery.replayed");
+    TRY(handle_close_all(link));
     TRY(checkpoint_take(link));
     flush_note_recovery(link);
     shared->remains.needs_whole_log = false;

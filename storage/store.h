@@ -302,7 +302,7 @@ int log_file_end(struct link *link, DB_LSN *end); /* gives Berkeley DB's result 
 void log_file_note_update(struct link *link, bool is_written);
 void log_file_note_checkpoint(struct store *store, DB_LSN end);
 void log_file_start_writeback(struct link *link); /* outside a visit */
-int log_file_rewrite(struct link *link);
+int log_file_secure_all(struct link *link);       /* before a recovery */
 
 /* log_check.c: before the recovery of a store that nobody had open. */
 int log_check(struct link *link);

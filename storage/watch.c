@@ -183,7 +183,7 @@ static int seek(int fd, off_t offset, int whence)
 
 /* The kernel now takes for clean what it failed to write. Of a tree it is made to forget that, so that
  * recovery sees what the disk has and does the rest again. The log is written once more; see
- * log_file_rewrite. */
+ * log_file_secure_all. */
 void watch_note_lost_writes(struct store *store, int fd, const char *file, int error)
 {
     if (has_prefix(file, TREE_PREFIX))
