@@ -30,8 +30,10 @@ int source_load(struct source *source, struct arena *arena, const char *name, st
         if (byte == '\n')
             TRY(start_line(source, arena));
     }
-    if (source->length > 0 && text[source->length - 1] != '\n')
+    if (source->length > 0 && text[source->length - 1] != '\n') {
         text[source->length++] = '\n';
+        TRY(start_line(source, arena));
+    }
     text[source->length] = '\0';
     return STATUS_OK;
 }
