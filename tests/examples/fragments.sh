@@ -1,5 +1,6 @@
 #!/bin/bash
-# The displays of mxengine(3) and mxqueue(7) that are neither whole programs nor recipes run as printed.
+# The README's examples run as printed, and so do the displays of mxengine(3) and mxqueue(7) that are neither whole
+# programs nor recipes.
 # shellcheck source=tests/esql/common.inc
 . "$TOP_SRCDIR/tests/esql/common.inc"
 
@@ -33,4 +34,25 @@ watch=$(display mxqueue.7 'WATCHING AND UNSTICKING')
 tap_same "mxqueue(7): who has held rows" \
     "$("$MXCI" --format csv --no-header -q "BEGIN WORK; DELETE FROM parcels; $watch ${watch/> 60/>= 0} ROLLBACK WORK" 2>&1 |
         cut -d , -f 3,5,6 | head -n 1)" "mxci,PARCELS,3"
+
+# typed WORDS: the statement at the README's prompt that has these words.
+typed() {
+    sed -n 's/^    >>//p' "$TOP_SRCDIR/README" | grep -F "$1"
+}
+
+"$MXCI" -q "$(typed CREATE) $(typed INSERT)" >/dev/null
+tap_same "README: the subscriber prints its row" \
+    "$("$MXCI" -q "SET TABLE * STREAM TIMEOUT 0; $(typed WHERE)" 2>/dev/null | sed -n '/^SYMBOL/,/^ABC/s/ *$//p')" \
+    "$(sed -n '/^    SYMBOL/,/^    ABC/s/^\(    \)\?//p' "$TOP_SRCDIR/README")"
+tap_same "README: the dequeue takes the first row" "$("$MXCI" --format csv --no-header -q "$(typed DELETE)" 2>&1)" \
+    ABC,40.25
+
+sed -n '/^    #include <mxengine.h>/,/^    }/p' "$TOP_SRCDIR/README" >worker.c
+esql_build worker worker.c
+mkfifo printed
+./worker >printed &
+read -r -t 60 symbol <printed
+kill $! 2>/dev/null
+wait
+tap_same "README: the worker prints the next" "$symbol" XYZ
 tap_end
