@@ -77,7 +77,7 @@ static int create_snapshot(struct txn *txn, struct program *program)
 }
 
 /* With no tree, `sql` is parsed. */
-static int build(const struct program_context *context, const struct ast_statement *ast, const char *sql,
+static int build(const struct program_context *context, const struct ast_statement *ast, struct slice sql,
                  struct program *program)
 {
     TRY(catalog_refresh(context->run.txn, context->run.diag, context->catalog));
@@ -87,7 +87,7 @@ static int build(const struct program_context *context, const struct ast_stateme
     if (ast == NULL) {
         struct ast_statement *parsed;
         size_t used;
-        TRY(parse_statement(&program->arena, context->run.diag, slice_of(sql, strlen(sql)), &parsed, &used));
+        TRY(parse_statement(&program->arena, context->run.diag, sql, &parsed, &used));
         ast = parsed;
     }
 
@@ -105,7 +105,7 @@ static int build(const struct program_context *context, const struct ast_stateme
 }
 
 /* The planner's estimates can meet a table that was dropped just after the catalog was read. */
-static int compile(const struct program_context *context, const struct ast_statement *ast, const char *sql,
+static int compile(const struct program_context *context, const struct ast_statement *ast, struct slice sql,
                    struct program **compiled)
 {
     for (;;) {
@@ -127,12 +127,12 @@ static int compile(const struct program_context *context, const struct ast_state
 int program_compile(const struct program_context *context, const struct ast_statement *ast,
                     struct program **program)
 {
-    return compile(context, ast, NULL, program);
+    return compile(context, ast, slice_of(NULL, 0), program);
 }
 
 int program_compile_text(const struct program_context *context, const char *sql, struct program **program)
 {
-    return compile(context, NULL, sql, program);
+    return compile(context, NULL, slice_of(sql, strlen(sql)), program);
 }
 
 /* SERIALIZABLE is had by locking whole tables. A table that is also written is locked exclusively at once,
