@@ -144,9 +144,9 @@ int mx_execute(mx_stmt *stmt);
  * unless the fetch could not begin: a held cursor outlives MX_ABORTED in an open transaction. */
 int mx_fetch(mx_stmt *stmt);
 
-/* As mx_fetch, but gives MX_WOULD_WAIT instead of waiting for a stream or for a row that another holds, and
- * so never times out. It can still wait for the disk, for a unique or foreign key that its change needs,
- * and for the rows of a table that it joins in a lock mode. */
+/* As mx_fetch, but gives MX_WOULD_WAIT instead of waiting for a stream, for a row that another holds, or for
+ * a lock that the next row of a stream or an embedded statement needs. So it never gives MX_STREAM_TIMEOUT.
+ * It can still wait for the disk, and for the locks of a query that has neither. */
 int mx_try_fetch(mx_stmt *stmt);
 
 /* Under autocommit this acknowledges the rows that the cursor took, and so can fail as a COMMIT does. The

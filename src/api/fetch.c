@@ -182,7 +182,7 @@ static int fetch_from_query(struct fetch *fetch)
     queue->take_limit = conn->transaction.is_open ? 0 : conn->settings.stream_commit_rows;
     /* With a deadline, a fetch that only polls would stop at the first row that comes to nothing. */
     queue->deadline = fetch->may_wait && stmt->fetch_timeout > 0 ? fetch->deadline : FOREVER;
-    queue->key_deadline = fetch->may_wait ? fetch->deadline : FOREVER;
+    queue->lock_deadline = fetch->deadline;
     queue->may_sleep = fetch->may_wait;
     queue->fetch_rows = 0;
     stmt->lull.until = 0;
@@ -191,6 +191,7 @@ static int fetch_from_query(struct fetch *fetch)
     int status = wait_for_row(fetch);
     if (status == STATUS_OK)
         status = fill_rowset(fetch);
+    txn_bound_lock_waits(conn->txn, FOREVER);
     if (status == STATUS_OK) {
         count_rows_taken(fetch);
         return STATUS_OK;

@@ -7,7 +7,8 @@
 
 #define MILLISECOND INT64_C(1000)
 #define SECOND INT64_C(1000000)
-#define FOREVER INT64_MAX /* as a duration or a deadline */
+#define FOREVER INT64_MAX  /* as a duration or a deadline */
+#define AT_ONCE INT64_C(0) /* as a deadline */
 
 static inline int64_t clock_read(clockid_t clock)
 {

@@ -15,6 +15,7 @@ enum {
     STATUS_END = 100,   /* no (more) rows */
     STATUS_WAIT = 101,  /* no row yet: sleep, then ask again */
     STATUS_AGAIN = 102, /* something changed under the caller: catch up, then ask again */
+    STATUS_LATE = 103,  /* a lock was not had in the time allowed: drop the work in hand */
     STATUS_NO_MEMORY = -ERR_NO_MEMORY,
 };
 

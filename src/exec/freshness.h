@@ -1,10 +1,12 @@
 /* Whether rows that were read and kept still hold. A stream moves the snapshot and the clock on between its
- * rows, and a stale copy of an inner side would make a join lose a message. */
+ * rows, and a stale copy of an inner side would make a join lose a message. A copy of rows that were locked
+ * holds only as long as the locks do. */
 #ifndef EXEC_FRESHNESS_H
 #define EXEC_FRESHNESS_H
 
 #include "exec/run.h"
 #include "txn/snapshot.h"
+#include "txn/txn.h"
 
 /* Zeroed, it is stale. Its owner zeroes it when the execution ends, and while the rows are incomplete. */
 struct freshness {
@@ -15,7 +17,10 @@ struct freshness {
 
 static inline struct freshness freshness_now(const struct run *run)
 {
-    return (struct freshness){ true, run->snapshot == NULL ? 0 : snapshot_epoch(run->snapshot), run->now };
+    uint64_t epoch = run->snapshot == NULL ? 0 : snapshot_epoch(run->snapshot);
+    if (run->plan->locks_rows)
+        epoch += txn_lock_epoch(run->txn);
+    return (struct freshness){ true, epoch, run->now };
 }
 
 static inline bool freshness_holds(const struct freshness *kept, const struct run *run,

@@ -208,6 +208,12 @@ static int hash_join_next(struct op *op)
     }
 }
 
+static int hash_join_give_back(struct op *op)
+{
+    ((struct hash_join *)op)->phase = PHASE_NEXT_OUTER;
+    return STATUS_OK;
+}
+
 static void hash_join_destroy(struct op *op)
 {
     struct hash_join *self = (struct hash_join *)op;
@@ -221,6 +227,7 @@ const struct op_class hash_join_class = {
     .create = hash_join_create,
     .open = hash_join_open,
     .next = hash_join_next,
+    .give_back = hash_join_give_back,
     .close = hash_join_close,
     .destroy = hash_join_destroy,
 };

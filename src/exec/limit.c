@@ -1,30 +1,56 @@
 /* The limit operator. It never asks for a row that it will not return, because asking may take one from a
  * queue, or wait for ever. */
 #include "exec/operator.h"
+#include "exec/queue/queue.h"
+
+struct counts {
+    int64_t to_skip;
+    int64_t to_return;
+};
 
 struct limit_op {
     struct op op;
-    int64_t to_skip;
-    int64_t to_return;
+    struct counts left;
+    uint64_t stream_row;  /* the last that it counted a result of */
+    struct counts before; /* that row */
 };
 
 static int limit_open(struct op *op)
 {
     struct limit_op *self = (struct limit_op *)op;
     arena_reset(&op->scratch);
-    TRY(eval_row_limit(op->run, &op->scratch, &op->plan->limit, &self->to_return, &self->to_skip));
+    TRY(eval_row_limit(op->run, &op->scratch, &op->plan->limit, &self->left.to_return, &self->left.to_skip));
     return op_open(op->input);
+}
+
+static int next_of_input(struct limit_op *self)
+{
+    struct op *op = &self->op;
+    TRY(op_next(op->input));
+    if (op->plan->is_driven && self->stream_row != op->run->queue->row_number) {
+        self->stream_row = op->run->queue->row_number;
+        self->before = self->left;
+    }
+    return STATUS_OK;
 }
 
 static int limit_next(struct op *op)
 {
     struct limit_op *self = (struct limit_op *)op;
-    if (self->to_return == 0)
+    if (self->left.to_return == 0)
         return STATUS_END;
-    for (; self->to_skip > 0; self->to_skip--)
-        TRY(op_next(op->input));
-    TRY(op_next(op->input));
-    self->to_return--;
+    for (; self->left.to_skip > 0; self->left.to_skip--)
+        TRY(next_of_input(self));
+    TRY(next_of_input(self));
+    self->left.to_return--;
+    return STATUS_OK;
+}
+
+static int limit_give_back(struct op *op)
+{
+    struct limit_op *self = (struct limit_op *)op;
+    if (self->stream_row == op->run->queue->row_number)
+        self->left = self->before;
     return STATUS_OK;
 }
 
@@ -32,4 +58,5 @@ const struct op_class limit_class = {
     .size = sizeof(struct limit_op),
     .open = limit_open,
     .next = limit_next,
+    .give_back = limit_give_back,
 };

@@ -51,9 +51,16 @@ static int loop_join_next(struct op *op)
     }
 }
 
+static int loop_join_give_back(struct op *op)
+{
+    ((struct loop_join *)op)->has_outer_row = false;
+    return STATUS_OK;
+}
+
 const struct op_class loop_join_class = {
     .size = sizeof(struct loop_join),
     .create = loop_join_create,
     .open = loop_join_open,
     .next = loop_join_next,
+    .give_back = loop_join_give_back,
 };

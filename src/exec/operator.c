@@ -11,6 +11,7 @@ static const struct op_class *const classes[] = {
     [PLAN_HASH_JOIN] = &hash_join_class, [PLAN_GROUP] = &group_class,
     [PLAN_SORT] = &sort_class,           [PLAN_LIMIT] = &limit_class,
     [PLAN_UNION_ALL] = &union_all_class, [PLAN_COMPARE_SETS] = &compare_sets_class,
+    [PLAN_GATHER] = &gather_class,
 };
 
 int op_build(struct run *run, const struct plan *plan, struct op **op)
@@ -47,6 +48,15 @@ int op_next_of_arm(struct op *op, struct op *const *arms, int arm)
     TRY(op_next(arms[arm]));
     for (int i = 0; i < rel->set.column_count; i++)
         op->run->slots[rel->set.first_slot + i] = op->run->slots[rel->set.arms[arm].slots[i]];
+    return STATUS_OK;
+}
+
+int op_give_back(struct op *op)
+{
+    for (; op != NULL; op = op->input) {
+        if (op->class->give_back != NULL)
+            TRY(op->class->give_back(op));
+    }
     return STATUS_OK;
 }
 

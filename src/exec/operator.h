@@ -2,7 +2,8 @@
  *
  * An operator never sleeps for a stream. `next` gives STATUS_OK with a row in the run's slots, STATUS_END,
  * STATUS_WAIT or an error. After STATUS_WAIT it is asked again and goes on where it was; only the cursor
- * waits. A row's bytes stay valid until the next call on the operator that gave it. */
+ * waits. After STATUS_LATE it has lost its place, and must be given back or opened again. A row's bytes stay
+ * valid until the next call on the operator that gave it. */
 #ifndef EXEC_OPERATOR_H
 #define EXEC_OPERATOR_H
 
@@ -23,6 +24,10 @@ struct op_class {
     /* Optional. Until the next `open`, its reader will drop every row that is not before the current one by
      * this key, so it may leave them out. */
     void (*cut_off)(struct op *op, const struct sort_key *key);
+
+    /* Optional, for one that is driven. Nothing of the stream's last row has been returned: forget it, so
+     * that it can come again. */
+    int (*give_back)(struct op *op);
 
     /* Optional. The execution is over: give back memory, files and claims. The operator may be opened again.
      * It is also called for one that this execution never opened. */
@@ -54,6 +59,9 @@ static inline int op_next(struct op *op)
     return op->class->next(op);
 }
 
+/* Calls `give_back` on each operator from this one down to the stream. */
+int op_give_back(struct op *op);
+
 /* The `open` of an operator that has no state to start. */
 int op_open_input(struct op *op);
 
@@ -78,6 +86,7 @@ extern const struct op_class any_of_class;
 extern const struct op_class channel_class;
 extern const struct op_class dequeue_class;
 extern const struct op_class lock_class;
+extern const struct op_class gather_class;
 extern const struct op_class change_class;
 extern const struct op_class backlog_class;
 extern const struct op_class system_class;

@@ -167,7 +167,7 @@ int program_open(struct program *program, const struct value *params)
     struct queue_run *queue = &program->queue;
     queue->take_limit = 0;
     queue->deadline = FOREVER;
-    queue->key_deadline = FOREVER;
+    queue->lock_deadline = FOREVER;
     queue->may_sleep = true;
     queue->changed_rows = 0;
     queue->unacknowledged_rows = 0;
@@ -201,8 +201,6 @@ int program_await_row(struct program *program)
     while (status == STATUS_WAIT) {
         uint32_t wake_count = txn_wake_count(txn);
         status = program_next(program);
-        if (status == STATUS_WAIT && program->queue.is_nested)
-            break;
         if (status == STATUS_WAIT)
             status = first_error(status, txn_sleep(txn, wake_count, FOREVER));
     }

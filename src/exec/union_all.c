@@ -1,21 +1,28 @@
 /* UNION ALL. Arms that are streams take turns, and the union waits only when every arm that is not finished
  * has just said that it would. A stream moves the statement's snapshot on, so a turn lasts until the arm has
- * no scan open: for all of a plain arm, and for all the matches of one stream row. */
+ * no scan open: for all of a plain arm, and for all the matches of one stream row. To the operators above, a
+ * plain arm's turn is thus like one stream row, and it is given back as one. */
 #include "exec/operator.h"
 #include "exec/queue/queue.h"
+
+enum arm_state {
+    ARM_OPEN,
+    ARM_GIVEN_BACK, /* a plain one, to be opened again */
+    ARM_FINISHED,
+};
 
 struct union_all {
     struct op op;
     struct op **arms;
-    bool *is_finished;
+    enum arm_state *states;
     int turn;
-    bool is_in_turn; /* that arm gave the last row */
+    bool is_in_turn; /* that arm has begun a row, and may give more for it */
 };
 
 static int union_all_create(struct op *op)
 {
     struct union_all *self = (struct union_all *)op;
-    TRY_ALLOC(self->is_finished = ARENA_ARRAY(&op->run->lifetime, bool, op->plan->set.rel->set.arm_count));
+    TRY_ALLOC(self->states = ARENA_ARRAY(&op->run->lifetime, enum arm_state, op->plan->arm_count));
     return op_build_arms(op, &self->arms);
 }
 
@@ -24,21 +31,42 @@ static int union_all_open(struct op *op)
     struct union_all *self = (struct union_all *)op;
     self->turn = 0;
     self->is_in_turn = false;
-    for (int i = 0; i < op->plan->set.rel->set.arm_count; i++) {
-        self->is_finished[i] = false;
+    for (int i = 0; i < op->plan->arm_count; i++) {
+        self->states[i] = ARM_OPEN;
         TRY(op_open(self->arms[i]));
     }
     return STATUS_OK;
 }
 
+static bool is_plain_among_streams(const struct union_all *self, int arm)
+{
+    return self->op.plan->is_driven && !self->op.plan->arms[arm]->is_driven;
+}
+
+static void end_turn(struct union_all *self)
+{
+    self->is_in_turn = false;
+    self->turn = (self->turn + 1) % self->op.plan->arm_count;
+}
+
+static int next_of_arm(struct union_all *self, int arm)
+{
+    if (self->states[arm] == ARM_FINISHED)
+        return STATUS_END;
+    if (!self->is_in_turn && is_plain_among_streams(self, arm))
+        stream_begin_row(self->op.run);
+    if (self->states[arm] == ARM_GIVEN_BACK)
+        TRY(op_open(self->arms[arm]));
+    return op_next_of_arm(&self->op, self->arms, arm);
+}
+
 static int ask_arm(struct union_all *self)
 {
-    int arm = self->turn;
-    int status = self->is_finished[arm] ? STATUS_END : op_next_of_arm(&self->op, self->arms, arm);
-    self->is_finished[arm] = status == STATUS_END;
-    self->is_in_turn = status == STATUS_OK;
-    if (!self->is_in_turn)
-        self->turn = (arm + 1) % self->op.plan->set.rel->set.arm_count;
+    int status = next_of_arm(self, self->turn);
+    self->states[self->turn] = status == STATUS_END ? ARM_FINISHED : ARM_OPEN;
+    self->is_in_turn = true;
+    if (status == STATUS_END || status == STATUS_WAIT)
+        end_turn(self);
     return status;
 }
 
@@ -61,7 +89,7 @@ static int union_all_next(struct op *op)
             return status;
     }
     int outcome = STATUS_END;
-    for (int tried = 0; tried < op->plan->set.rel->set.arm_count; tried++) {
+    for (int tried = 0; tried < op->plan->arm_count; tried++) {
         int status = ask_arm(self);
         if (status == STATUS_WAIT)
             outcome = STATUS_WAIT;
@@ -71,9 +99,21 @@ static int union_all_next(struct op *op)
     return outcome;
 }
 
+static int union_all_give_back(struct op *op)
+{
+    struct union_all *self = (struct union_all *)op;
+    if (is_plain_among_streams(self, self->turn))
+        self->states[self->turn] = ARM_GIVEN_BACK;
+    else
+        TRY(op_give_back(self->arms[self->turn]));
+    end_turn(self);
+    return STATUS_OK;
+}
+
 const struct op_class union_all_class = {
     .size = sizeof(struct union_all),
     .create = union_all_create,
     .open = union_all_open,
     .next = union_all_next,
+    .give_back = union_all_give_back,
 };

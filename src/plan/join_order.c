@@ -122,10 +122,12 @@ static enum join_method choose_method(const struct search *search, int index, do
     *cost = fmax(outer_rows, 1) * (may_look_up ? candidate->lookup_cost : candidate->own_cost);
 
     /* Under a stream a hash table may be built again for every row, and building one locks every row. */
+    bool locks = may_look_up && graph->members[index].source->locking != LOCKING_NONE;
+    if (locks && graph->driver != NO_MEMBER && graph->planner->bound->has_stream)
+        return METHOD_LOOKUP;
     bool has_key =
         may_look_up && (candidate->lookup_cost < candidate->own_cost || candidate->own_cost < 2 * COST_SEEK);
-    bool prefers_lookup =
-        has_key && (graph->driver != NO_MEMBER || graph->members[index].source->locking != LOCKING_NONE);
+    bool prefers_lookup = has_key && (graph->driver != NO_MEMBER || locks);
 
     /* One outer row may be a guess, and a scan for each of many is far worse than a needless hash table. */
     bool is_risky = candidate->can_hash && !has_key;

@@ -347,13 +347,35 @@ int plan_rel(struct planner *planner, const struct rel *rel, const struct reques
     return STATUS_OK;
 }
 
+static bool locks_rows(const struct bound_statement *bound)
+{
+    for (int i = 0; i < bound->source_count; i++) {
+        if (bound->sources[i]->locking != LOCKING_NONE)
+            return true;
+    }
+    return false;
+}
+
+static int add_gather(struct planner *planner, struct plan **plan)
+{
+    const struct bound_statement *bound = planner->bound;
+    TRY(add_node(planner, PLAN_GATHER, plan));
+    struct slot_list *slots = &(*plan)->gathered;
+    TRY_ALLOC(slots->items = ARENA_ARRAY(planner->arena, int, bound->column_count));
+    for (int i = 0; i < bound->column_count; i++)
+        slots->items[slots->count++] = bound->columns[i].slot;
+    return STATUS_OK;
+}
+
 int plan_statement(const struct plan_context *context, struct bound_statement *bound,
                    struct statement_plan **plan)
 {
     struct arena *arena = context->arena;
     struct statement_plan *result = ARENA_NEW(arena, struct statement_plan);
     TRY_ALLOC(result);
-    *result = (struct statement_plan){ .bound = bound, .matches_once = true, .disabled = context->disabled };
+    *result = (struct statement_plan){
+        .bound = bound, .matches_once = true, .locks_rows = locks_rows(bound), .disabled = context->disabled
+    };
     TRY_ALLOC(result->subqueries = ARENA_ARRAY(arena, struct subquery_plan, bound->subquery_count));
 
     struct planner planner = {
@@ -366,6 +388,8 @@ int plan_statement(const struct plan_context *context, struct bound_statement *b
 
     struct plan *root;
     TRY(plan_rel(&planner, bound->root, &(struct request){ 0 }, &root));
+    if (root->is_driven && result->locks_rows && bound->change == NULL)
+        TRY(add_gather(&planner, &root));
     TRY(plan_columns(&planner, root));
     result->root = root;
     *plan = result;

@@ -91,12 +91,13 @@ enum plan_kind {
     PLAN_DEQUEUE, /* path, change, dequeue: finds, holds and changes the rows of an embedded statement */
     PLAN_LOCK,    /* path, condition, change or NULL: locks or skips each row of its input, a PLAN_SCAN of the
                      same path, and tests the whole condition again if the row has changed */
-    PLAN_CHANGE,  /* change: its input is the rows of an INSERT, else a PLAN_LOCK */
-    PLAN_BACKLOG, /* path (only its columns) */
-    PLAN_SYSTEM,  /* system */
-    PLAN_VALUES,  /* values */
-    PLAN_FILTER,  /* condition */
-    PLAN_COMPUTE, /* computed */
+    PLAN_GATHER, /* gathered: all that one row of a stream or an embedded statement gives, before any of it */
+    PLAN_CHANGE, /* change: its input is the rows of an INSERT, else a PLAN_LOCK */
+    PLAN_BACKLOG,      /* path (only its columns) */
+    PLAN_SYSTEM,       /* system */
+    PLAN_VALUES,       /* values */
+    PLAN_FILTER,       /* condition */
+    PLAN_COMPUTE,      /* computed */
     PLAN_LOOP_JOIN,    /* join, condition: runs the inner side again for each row of the input */
     PLAN_HASH_JOIN,    /* join, condition: keeps the inner side, and probes it with each row of the input */
     PLAN_GROUP,        /* group */
@@ -175,6 +176,7 @@ struct plan {
             struct due_plan due;
         } dequeue;
         struct row_limit limit;
+        struct slot_list gathered; /* the result's columns */
         struct {
             const struct rel *rel; /* a REL_SET */
             struct slot_list result;
@@ -203,6 +205,7 @@ struct statement_plan {
     const struct plan *root;
     struct subquery_plan *subqueries; /* by subquery->index */
     bool matches_once;                /* no join gives several rows for one of bound->taken_from */
+    bool locks_rows;                  /* it reads some table in a lock mode */
     unsigned disabled;                /* as in the context */
 };
 

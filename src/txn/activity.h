@@ -22,6 +22,9 @@ void activity_note_begin(struct txn *txn);
 /* The row last taken from this table has given no row of the result. */
 int activity_note_discard(struct txn *txn, uint64_t table);
 
+/* That row is about to go back unseen, which is not to count as a rollback. */
+void activity_note_put_back(struct txn *txn, uint64_t table);
+
 /* ---- Reading ---- */
 
 /* Clears away the dead, so that what follows does not count them. */

@@ -40,6 +40,7 @@ struct peer {
     atomic_bool left_claims;      /* some of its claims are abandoned */
     struct slot_set blockers;
     struct slot_set awaited; /* it wants waking when these let go, but does not sleep for them */
+    atomic_uint releases;    /* times that one of those has */
     _Atomic int64_t began;   /* its transaction; 0 if there is none, or TRANSACTION_ENDED: see ending.c */
     _Atomic uint64_t ender_session;
     atomic_int ender_pid;

@@ -84,9 +84,10 @@ struct txn {
     bool is_blocked;          /* the board says so too */
     int64_t wake_at;          /* the next sleep ends by then */
     int64_t give_up_at;       /* see txn_bound_lock_waits */
-    bool is_only_queued;      /* the blockers hold nothing in the way: they asked first */
-    bool works_for_others;    /* its commit saved versions or logged rows, for connections that may be dead */
-    bool made_litter;         /* and is to clear all of it */
+    struct stall stall;
+    bool is_only_queued;   /* the blockers hold nothing in the way: they asked first */
+    bool works_for_others; /* its commit saved versions or logged rows, for connections that may be dead */
+    bool made_litter;      /* and is to clear all of it */
     struct consumer *consumers;
 
     struct notice *notice;

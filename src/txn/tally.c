@@ -47,6 +47,11 @@ int activity_note_discard(struct txn *txn, uint64_t table)
     return STATUS_OK;
 }
 
+void activity_note_put_back(struct txn *txn, uint64_t table)
+{
+    held_table_find(txn, table)->tally.taken--;
+}
+
 void tally_undo(struct txn *txn, struct held_table *held, uint64_t step)
 {
     int64_t taken = held->tally.taken;

@@ -296,6 +296,11 @@ uint64_t txn_step(const struct txn *txn)
     return txn->step;
 }
 
+uint64_t txn_lock_epoch(const struct txn *txn)
+{
+    return txn->first_step + txn->undo_count;
+}
+
 int64_t txn_last_syskey(const struct txn *txn)
 {
     return txn->last_syskey;

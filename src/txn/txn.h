@@ -54,6 +54,9 @@ void txn_rollback(struct txn *txn);
  * transaction is rolled back. */
 int txn_undo(struct txn *txn, uint64_t step);
 
+/* A number that rises whenever the transaction ends or undoes a step, and so may have lost locks. */
+uint64_t txn_lock_epoch(const struct txn *txn);
+
 /* As mx_last_syskey. */
 int64_t txn_last_syskey(const struct txn *txn);
 
@@ -77,8 +80,21 @@ void txn_poll_rest(struct txn *txn, uint32_t wake_count, int64_t until);
 void txn_poll_ring(struct txn *txn);
 void txn_poll_mute(struct txn *txn); /* until txn_poll_ring, whatever wakes the connection */
 
-/* Until it is called with FOREVER: a wait for a lock that reaches this time gives STATUS_WAIT. */
+/* Until it is called with FOREVER: a wait for a lock that reaches this time gives STATUS_LATE. With AT_ONCE
+ * the caller will do other things first, so it is in no deadlock; it is woken when the lock may be free. */
 void txn_bound_lock_waits(struct txn *txn, int64_t until);
+
+/* After such a refusal AT_ONCE, asking again is of no use until the holder has let something go. A stall
+ * lasts until then, or the end of the caller's transaction, or the next look for dead peers. Zeroed, it is
+ * over. */
+struct stall {
+    unsigned releases;
+    uint64_t first_step;
+    int64_t until;
+};
+
+struct stall txn_last_stall(const struct txn *txn);
+bool txn_stall_lasts(struct txn *txn, const struct stall *stall);
 
 /* From any thread. */
 bool txn_is_asleep(const struct txn *txn);

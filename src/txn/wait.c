@@ -103,6 +103,7 @@ void wait_wake_blocked(struct txn *txn, int holder)
             slot_set_has(&peers[slot].awaited, holder)) {
             slot_set_remove(&peers[slot].awaited, holder);
             slot_set_remove(&peers[slot].blockers, holder);
+            peers[slot].releases++;
             link_wake(&txn->link, slot);
         }
     }
@@ -118,6 +119,15 @@ int wait_timed_out(struct txn *txn, const struct layout *layout)
     return diag_about(txn->diag, status, &layout->stored_name, NULL, NULL);
 }
 
+static int give_up_at_once(struct txn *txn)
+{
+    struct slot_set blockers = txn->blockers;
+    TRY(clear_dead_blockers(txn, &blockers));
+    wait_note_awaited(txn);
+    txn->stall = (struct stall){ txn->peer->releases, txn->first_step, clock_deadline(TICK) };
+    return STATUS_LATE;
+}
+
 static int attempt_in_one_visit(struct txn *txn, const struct layout *layout, attempt_fn *attempt,
                                 void *context)
 {
@@ -127,7 +137,7 @@ static int attempt_in_one_visit(struct txn *txn, const struct layout *layout, at
     while (status == STATUS_AGAIN) {
         status = attempt(txn, context);
         if (status == STATUS_WAIT)
-            status = wait_note_blocked(txn, layout);
+            status = txn->give_up_at == AT_ONCE ? give_up_at_once(txn) : wait_note_blocked(txn, layout);
     }
     txn_leave(txn);
     return status;
@@ -145,7 +155,7 @@ static int keep_attempting(struct txn *txn, const struct layout *layout, attempt
         if (clock_steady() >= deadline)
             return wait_timed_out(txn, layout);
         if (clock_steady() >= txn->give_up_at)
-            return STATUS_WAIT;
+            return STATUS_LATE;
         TRY(txn_sleep(txn, wake_count, clock_earlier(deadline, txn->give_up_at)));
     }
 }
@@ -154,7 +164,7 @@ static int keep_attempting(struct txn *txn, const struct layout *layout, attempt
 int wait_for_lock(struct txn *txn, const struct layout *layout, attempt_fn *attempt, void *context)
 {
     int status = keep_attempting(txn, layout, attempt, context);
-    if (status < 0 || status == STATUS_WAIT)
+    if (status < 0 || (status == STATUS_LATE && txn->is_blocked))
         txn_stop_waiting(txn);
     return status;
 }
@@ -233,6 +243,21 @@ void txn_poll_ring(struct txn *txn)
 void txn_bound_lock_waits(struct txn *txn, int64_t until)
 {
     txn->give_up_at = until;
+    txn->stall.until = 0;
+}
+
+struct stall txn_last_stall(const struct txn *txn)
+{
+    return txn->stall;
+}
+
+bool txn_stall_lasts(struct txn *txn, const struct stall *stall)
+{
+    if (stall->until == 0 || stall->releases != txn->peer->releases || stall->first_step != txn->first_step ||
+        clock_steady() >= stall->until)
+        return false;
+    txn->wake_at = clock_earlier(txn->wake_at, stall->until);
+    return true;
 }
 
 bool txn_is_asleep(const struct txn *txn)

@@ -102,6 +102,40 @@ static void the_end_of_a_held_row_rings_it_and_is_no_deadlock(void)
     mx_close(conn);
 }
 
+/* A try that takes the row and puts it back rings, so it must not be made again and again. */
+static void check_rests_while_held(const char *blocker, const char *query, const char *second_query)
+{
+    mx_conn *conn = connect_afresh(TABLES "; CREATE TABLE keyed (n INT, u INT UNIQUE)");
+    mx_conn *other = connect_beside(conn);
+    must_run(other, "CREATE VIEW locked AS SELECT n FROM c IN SHARE MODE; CREATE SUBSCRIPTION s ON a");
+    must_run(other, "INSERT INTO a VALUES (1); INSERT INTO c VALUES (1); INSERT INTO keyed VALUES (1, 1)");
+    must_run(other, "BEGIN WORK");
+    must_run(other, blocker);
+    must_run(conn, "CONTROL QUERY DEFAULT TIMEOUT '0'");
+    mx_stmt *cursor = must_open(conn, query);
+    CU_ASSERT_TRUE(comes_to_rest(conn, cursor, must_open(conn, second_query)));
+    must_run(other, "ROLLBACK WORK");
+    CU_ASSERT_TRUE(is_readable(conn));
+    CU_ASSERT_EQUAL(next_number(cursor), 1);
+    mx_close(other);
+    mx_close(conn);
+}
+
+static void it_rests_while_a_joined_row_or_a_key_is_held(void)
+{
+    const char *joined = "SELECT c.n FROM (DELETE FROM STREAM(a)) AS t JOIN c ON c.n = t.n IN SHARE MODE";
+    const char *channel = "SELECT n FROM STREAM(a) NATURAL JOIN locked";
+    const char *subscription = "SELECT n FROM STREAM(a) SUBSCRIPTION s NATURAL JOIN locked";
+    const char *keyed = "SELECT n FROM (UPDATE STREAM(keyed) SET u = 2) AS t";
+    const char *idle = "SELECT n FROM (DELETE FROM STREAM(b)) AS t";
+    check_rests_while_held("DELETE FROM c", joined, idle);
+    check_rests_while_held("DELETE FROM c", joined, joined);
+    check_rests_while_held("DELETE FROM c", channel, joined);
+    check_rests_while_held("DELETE FROM c", subscription, idle);
+    check_rests_while_held("INSERT INTO keyed VALUES (2, 2)", keyed, idle);
+    check_rests_while_held("INSERT INTO keyed VALUES (2, 2)", keyed, keyed);
+}
+
 /* Whichever is woken for the row of `a`, the one that gets busy with `b` must not keep it from the other. */
 static void a_busy_loop_passes_its_wake_ups_on(void)
 {
@@ -168,5 +202,6 @@ static void a_dead_process_gives_up_its_row_and_its_fifo(void)
 UNIT_SUITE(UNIT_CASE(it_is_readable_until_every_cursor_would_wait),
            UNIT_CASE(its_own_insert_and_rollback_ring_it),
            UNIT_CASE(the_end_of_a_held_row_rings_it_and_is_no_deadlock),
+           UNIT_CASE(it_rests_while_a_joined_row_or_a_key_is_held),
            UNIT_CASE(a_busy_loop_passes_its_wake_ups_on),
            UNIT_CASE(a_dead_process_gives_up_its_row_and_its_fifo))

@@ -113,6 +113,23 @@ static void a_held_row_ends_a_strict_rowset(void)
     mx_close(conn);
 }
 
+static void a_held_match_ends_a_rowset_between_queue_rows(void)
+{
+    mx_conn *conn = connect_afresh(QUEUE "; CREATE TABLE lines (n INT, line INT, PRIMARY KEY (n, line))");
+    mx_conn *other = connect_beside(conn);
+    must_run(other, "INSERT INTO lines VALUES (1, 11), (1, 12), (2, 21), (2, 22)");
+    must_run(other, "BEGIN WORK; DELETE FROM lines WHERE n = 2 AND line = 22");
+    must_run(conn, "CONTROL QUERY DEFAULT TIMEOUT '0'");
+    mx_stmt *taker =
+        must_open(conn, "SELECT line FROM (DELETE FROM STREAM(q)) AS t NATURAL JOIN lines IN SHARE MODE");
+    CU_ASSERT_EQUAL(fetch_numbers(taker, 8), 2);
+    CU_ASSERT_EQUAL(numbers[1], 12);
+    CU_ASSERT_EQUAL(mx_close_cursor(taker), MX_OK);
+    UNIT_ASSERT_TEXT(rows_of(other, "SELECT MIN(n) FROM q"), "2");
+    mx_close(other);
+    mx_close(conn);
+}
+
 static void only_a_later_fetch_acknowledges(void)
 {
     mx_conn *conn = connect_afresh(QUEUE);
@@ -220,7 +237,9 @@ static void a_failed_move_counts_its_rows_as_returned(void)
 UNIT_SUITE(UNIT_CASE(every_kind_of_array_goes_in_and_comes_back),
            UNIT_CASE(a_failed_row_undoes_its_rowset_and_is_named), UNIT_CASE(each_row_sees_the_ones_before),
            UNIT_CASE(a_stream_gives_what_is_there_and_takes_no_more),
-           UNIT_CASE(a_held_row_ends_a_strict_rowset), UNIT_CASE(only_a_later_fetch_acknowledges),
+           UNIT_CASE(a_held_row_ends_a_strict_rowset),
+           UNIT_CASE(a_held_match_ends_a_rowset_between_queue_rows),
+           UNIT_CASE(only_a_later_fetch_acknowledges),
            UNIT_CASE(a_row_that_cannot_be_stored_sends_its_rowset_back),
            UNIT_CASE(sorted_and_returned_rows_end_once), UNIT_CASE(blobs_keep_every_byte),
            UNIT_CASE(the_last_syskey_is_that_of_a_row), UNIT_CASE(a_failed_move_counts_its_rows_as_returned))

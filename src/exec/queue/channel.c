@@ -17,6 +17,9 @@ struct channel_op {
     bool is_in_range;
     bool is_in_snapshot;
     struct subscriber *subscriber;
+    struct record record; /* the last that was read */
+    bool repeats_record;
+    struct stall stall;
 };
 
 static int channel_create(struct op *op)
@@ -33,6 +36,8 @@ static int channel_open(struct op *op)
     const struct access_path *path = &op->plan->path;
     self->ranges_begun = 0;
     self->is_in_range = false;
+    self->repeats_record = false;
+    self->stall.until = 0;
     self->is_in_snapshot = !path->source->after_last_row && path->source->subscription == NULL;
     if (path->source->subscription != NULL)
         return subscriber_open_subscription(op->run->txn, path->source->subscription, &self->subscriber);
@@ -55,11 +60,15 @@ static int next_in_snapshot(struct channel_op *self, struct record *record)
     }
 }
 
+/* A row that may have to be put back needs a step of its own. */
 static int take_record(struct channel_op *self, struct record *record)
 {
     struct run *run = self->op.run;
     if (queue_is_at_take_limit(run->queue))
         return STATUS_WAIT;
+    TRY(stream_check_stall(run, &self->stall));
+    if (run->plan->locks_rows)
+        txn_begin_step(run->txn);
     TRY(subscriber_next(self->subscriber, record));
     queue_note_take(run->queue, txn_step(run->txn));
     return STATUS_OK;
@@ -69,10 +78,10 @@ static int next_record(struct channel_op *self, struct record *record)
 {
     if (self->op.plan->path.source->subscription != NULL)
         return take_record(self, record);
-
-    /* In a union, no rollback is to drop this row's matches for another arm's sake. */
-    self->op.run->queue->row_step = 0;
-    self->op.run->queue->row_was_undone = false;
+    if (self->repeats_record) {
+        self->repeats_record = false;
+        return STATUS_OK;
+    }
     if (self->is_in_snapshot) {
         int status = next_in_snapshot(self, record);
         if (status != STATUS_END)
@@ -90,16 +99,25 @@ static int channel_next(struct op *op)
     if (run->queue->streams_pause)
         return STATUS_WAIT;
     for (bool holds = false; !holds;) {
-        struct record record;
         TRY(subscriber_check(self->subscriber));
         TRY(stream_check_catalog(run));
         TRY(stream_check_deadline(run));
-        TRY(next_record(self, &record));
+        stream_begin_row(run);
+        TRY(next_record(self, &self->record));
         run->queue->fetch_rows++;
         TRY(stream_move_on(run));
-        TRY(run_load_row(run, &op->plan->path, &record));
+        TRY(run_load_row(run, &op->plan->path, &self->record));
         TRY(op_test(op, &holds));
     }
+    return STATUS_OK;
+}
+
+static int channel_give_back(struct op *op)
+{
+    struct channel_op *self = (struct channel_op *)op;
+    if (op->plan->path.source->subscription != NULL)
+        return stream_put_back(op->run, &self->stall);
+    self->repeats_record = true;
     return STATUS_OK;
 }
 
@@ -123,6 +141,7 @@ const struct op_class channel_class = {
     .create = channel_create,
     .open = channel_open,
     .next = channel_next,
+    .give_back = channel_give_back,
     .close = channel_close,
     .destroy = channel_destroy,
 };

@@ -1,13 +1,11 @@
 /* The dequeue operator: an embedded DELETE or UPDATE. Each row is found, locked and changed only when it is
  * asked for. */
-#include "base/clock.h"
 #include "exec/change/modify.h"
 #include "exec/change/references.h"
 #include "exec/queue/queue.h"
 #include "exec/ranges.h"
 #include "txn/activity.h"
 #include "txn/consumer.h"
-#include "txn/image.h"
 #include "txn/snapshot.h"
 #include "txn/txn.h"
 #include "txn/write.h"
@@ -20,6 +18,7 @@ struct dequeue_op {
     struct buffer params; /* that it was opened with */
     bool where_reads_tables;
     uint64_t tested_epoch; /* of those tables, when the rows behind the consumer were tested */
+    struct stall stall;
 };
 
 static int dequeue_create(struct op *op)
@@ -139,7 +138,7 @@ static int take_row(struct dequeue_op *self, struct record *record)
         TRY(stream_check_catalog(run));
         TRY(prepare_to_test(self));
         status = consumer_take(self->consumer, catalog_version(run->queue->catalog),
-                               run->queue->may_sleep && !queue_commits_before_waiting(run->queue), record);
+                               queue_may_sleep(run->queue), record);
     }
     return status;
 }
@@ -161,29 +160,25 @@ static int change_row(struct dequeue_op *self, const struct record *record)
     return STATUS_OK;
 }
 
-/* A unique or foreign key can make the change wait. If the fetch runs out of time then, the row goes back as
- * it was: a timeout is no failure, so SET ON ROLLBACK does not count it. */
-static int change_row_in_time(struct dequeue_op *self, const struct record *record)
+static int put_back(struct op *op)
 {
-    struct run *run = self->op.run;
-    txn_bound_lock_waits(run->txn, run->queue->key_deadline);
-    int status = change_row(self, record);
-    txn_bound_lock_waits(run->txn, FOREVER);
-    if (status != STATUS_WAIT)
-        return status;
-    references_forget(run->queue->references);
-    run->queue->unacknowledged_rows--;
-    TRY(image_withdraw(run->txn, run->queue->row_step));
-    TRY(txn_undo(run->txn, run->queue->row_step));
-    return STATUS_WAIT;
+    struct queue_run *queue = op->run->queue;
+    references_forget(queue->references);
+    activity_note_put_back(op->run->txn, op->plan->path.source->table->layout.id);
+    TRY(stream_put_back(op->run, &((struct dequeue_op *)op)->stall));
+    queue->row_in_hand = NULL;
+    return STATUS_OK;
 }
 
-/* Each row of a cursor's has a step of its own, so that it can be put back alone. */
+/* Each row of a cursor's has a step of its own, so that it can be put back alone. That is done here if its
+ * change has no time to wait for a unique or foreign key. */
 static int dequeue_next(struct op *op)
 {
     struct dequeue_op *self = (struct dequeue_op *)op;
     struct run *run = op->run;
     struct queue_run *queue = run->queue;
+    if (queue->streams_pause)
+        return STATUS_WAIT;
     queue->row_in_hand = NULL;
     if (queue->row_is_unused)
         TRY(activity_note_discard(run->txn, op->plan->path.source->table->layout.id));
@@ -191,20 +186,34 @@ static int dequeue_next(struct op *op)
     if (queue_is_at_take_limit(queue))
         return STATUS_WAIT;
     TRY(stream_check_deadline(run));
+    TRY(stream_check_stall(run, &self->stall));
     if (queue->fetch_rows > 0 && run->plan->bound->change == NULL)
         txn_begin_step(run->txn);
+    stream_begin_row(run);
     struct record record;
     TRY(take_row(self, &record));
     queue->fetch_rows++;
     queue_note_take(queue, txn_step(run->txn));
-    TRY(change_row_in_time(self, &record));
-    queue->row_is_unused = true;
-    return STATUS_OK;
+    int status = change_row(self, &record);
+    queue->row_is_unused = status == STATUS_OK;
+    return status == STATUS_LATE ? first_error(STATUS_WAIT, put_back(op)) : status;
+}
+
+/* It has no row if the lock was one that its WHERE needed. */
+static int dequeue_give_back(struct op *op)
+{
+    struct queue_run *queue = op->run->queue;
+    if (!queue->row_is_unused)
+        return STATUS_OK;
+    queue->row_is_unused = false;
+    queue->changed_rows--;
+    return put_back(op);
 }
 
 static void dequeue_close(struct op *op)
 {
     struct dequeue_op *self = (struct dequeue_op *)op;
+    self->stall.until = 0;
     if (self->consumer != NULL && (self->where_reads_tables || !consumer_park(self->consumer)))
         close_consumer(self);
 }
@@ -223,6 +232,7 @@ const struct op_class dequeue_class = {
     .create = dequeue_create,
     .open = dequeue_open,
     .next = dequeue_next,
+    .give_back = dequeue_give_back,
     .close = dequeue_close,
     .destroy = dequeue_destroy,
 };

@@ -3,6 +3,7 @@
 #define EXEC_QUEUE_QUEUE_H
 
 #include "exec/run.h"
+#include "txn/txn.h"
 
 struct references;
 
@@ -12,19 +13,20 @@ struct queue_run {
     int read_count;                  /* the tables of run->snapshot */
     const uint64_t *read_tables;
     int64_t take_limit;       /* take no row while this many are unacknowledged; 0 for no limit */
-    int64_t deadline;         /* of this fetch, or FOREVER */
-    int64_t key_deadline;     /* for the keys that a taken row's change waits for */
+    int64_t deadline;         /* of this fetch's search for a row, or FOREVER */
+    int64_t lock_deadline;    /* of its waits for the other locks that a row needs */
     bool may_sleep;           /* the caller will, if it is told to wait */
     struct slice current_key; /* of the row that WHERE CURRENT OF means */
 
     /* Set by the operators, and reset by the cursor. */
     int64_t changed_rows;
     int64_t unacknowledged_rows;
-    int64_t fetch_rows;  /* stream rows that this fetch has read */
-    bool streams_pause;  /* set by UNION ALL: a channel says that it would wait, rather than begin a row */
-    uint64_t row_step;   /* that took the row whose matches are being returned */
-    bool row_was_undone; /* set by the cursor: the rest of those matches are to be dropped */
-    bool row_is_unused;  /* the dequeue's last row has given no result so far */
+    int64_t fetch_rows;               /* stream rows that this fetch has read */
+    uint64_t row_number;              /* counts the calls of stream_begin_row */
+    bool streams_pause;               /* a stream is to say that it would wait, rather than begin a row */
+    uint64_t row_step;                /* that took the row whose matches are being returned */
+    bool row_was_undone;              /* set by the cursor: the rest of those matches are to be dropped */
+    bool row_is_unused;               /* the dequeue's last row has given no result so far */
     const struct source *row_in_hand; /* whose slots hold the row last taken, or NULL */
 
     struct catalog *catalog;       /* a reference to the last catalog that the plan was found to fit */
@@ -37,6 +39,11 @@ static inline bool queue_commits_before_waiting(const struct queue_run *queue)
     return queue->take_limit > 0 && queue->unacknowledged_rows > 0;
 }
 
+static inline bool queue_may_sleep(const struct queue_run *queue)
+{
+    return queue->may_sleep && !queue_commits_before_waiting(queue);
+}
+
 static inline bool queue_is_at_take_limit(const struct queue_run *queue)
 {
     return queue->take_limit > 0 && queue->unacknowledged_rows >= queue->take_limit;
@@ -46,12 +53,23 @@ static inline void queue_note_take(struct queue_run *queue, uint64_t step)
 {
     queue->unacknowledged_rows++;
     queue->row_step = step;
-    queue->row_was_undone = false;
 }
 
 /* ERR_TABLE_LOST if DDL has changed a table or dropped an index that the plan reads. Costs nothing when the
  * catalog has not changed. */
 int stream_check_catalog(struct run *run);
+
+/* Before looking for a stream's next row. From here on, a wait for a lock that the fetch has no time for
+ * gives STATUS_LATE. */
+void stream_begin_row(struct run *run);
+
+/* Undoes the step that took the last row. It is no failure, so SET ON ROLLBACK does not count it. */
+int stream_put_back(struct run *run, struct stall *stall);
+
+/* Before taking a row: STATUS_WAIT if the fetch may not sleep and the lock that sent the last one back is
+ * still held. Putting a row back wakes the connection, so an event loop that took it again would never rest.
+ */
+int stream_check_stall(struct run *run, struct stall *stall);
 
 /* Before looking for a stream's next row: STATUS_WAIT if the fetch has used up its time on rows that came to
  * nothing. */

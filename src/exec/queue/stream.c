@@ -2,8 +2,10 @@
 #include "base/clock.h"
 #include "exec/operator.h"
 #include "exec/queue/queue.h"
+#include "txn/image.h"
 #include "txn/schema.h"
 #include "txn/snapshot.h"
+#include "txn/txn.h"
 
 static bool has_tree(const struct layout *layout, uint64_t tree)
 {
@@ -56,6 +58,32 @@ int stream_check_catalog(struct run *run)
     }
     catalog_release(queue->catalog);
     queue->catalog = catalog_retain(*queue->latest_catalog);
+    return STATUS_OK;
+}
+
+void stream_begin_row(struct run *run)
+{
+    struct queue_run *queue = run->queue;
+    queue->row_number++;
+    queue->row_step = 0;
+    queue->row_was_undone = false;
+    txn_bound_lock_waits(run->txn, queue_may_sleep(queue) ? queue->lock_deadline : AT_ONCE);
+}
+
+int stream_put_back(struct run *run, struct stall *stall)
+{
+    struct queue_run *queue = run->queue;
+    *stall = txn_last_stall(run->txn);
+    queue->unacknowledged_rows--;
+    TRY(image_withdraw(run->txn, queue->row_step));
+    return txn_undo(run->txn, queue->row_step);
+}
+
+int stream_check_stall(struct run *run, struct stall *stall)
+{
+    if (!queue_may_sleep(run->queue) && txn_stall_lasts(run->txn, stall))
+        return first_error(STATUS_WAIT, stream_check_catalog(run));
+    stall->until = 0;
     return STATUS_OK;
 }
 
