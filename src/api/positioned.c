@@ -56,7 +56,7 @@ int mx_set_cursor_name(mx_stmt *stmt, const char *name)
 static bool follows_its_scan(const struct plan *plan)
 {
     while (plan->kind == PLAN_FILTER || plan->kind == PLAN_COMPUTE || plan->kind == PLAN_LIMIT ||
-           plan->kind == PLAN_LOCK || plan->kind == PLAN_GATHER)
+           plan->kind == PLAN_LOCK || plan->kind == PLAN_PRELOCK)
         plan = plan->input;
     return plan->kind == PLAN_SCAN || plan->kind == PLAN_ANY_OF || plan->kind == PLAN_CHANNEL;
 }

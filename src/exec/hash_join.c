@@ -208,8 +208,9 @@ static int hash_join_next(struct op *op)
     }
 }
 
-static int hash_join_give_back(struct op *op)
+static int hash_join_redo(struct op *op, enum redo when)
 {
+    (void)when;
     ((struct hash_join *)op)->phase = PHASE_NEXT_OUTER;
     return STATUS_OK;
 }
@@ -227,7 +228,7 @@ const struct op_class hash_join_class = {
     .create = hash_join_create,
     .open = hash_join_open,
     .next = hash_join_next,
-    .give_back = hash_join_give_back,
+    .redo = hash_join_redo,
     .close = hash_join_close,
     .destroy = hash_join_destroy,
 };

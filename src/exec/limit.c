@@ -46,8 +46,9 @@ static int limit_next(struct op *op)
     return STATUS_OK;
 }
 
-static int limit_give_back(struct op *op)
+static int limit_redo(struct op *op, enum redo when)
 {
+    (void)when;
     struct limit_op *self = (struct limit_op *)op;
     if (self->stream_row == op->run->queue->row_number)
         self->left = self->before;
@@ -58,5 +59,5 @@ const struct op_class limit_class = {
     .size = sizeof(struct limit_op),
     .open = limit_open,
     .next = limit_next,
-    .give_back = limit_give_back,
+    .redo = limit_redo,
 };

@@ -51,8 +51,9 @@ static int loop_join_next(struct op *op)
     }
 }
 
-static int loop_join_give_back(struct op *op)
+static int loop_join_redo(struct op *op, enum redo when)
 {
+    (void)when;
     ((struct loop_join *)op)->has_outer_row = false;
     return STATUS_OK;
 }
@@ -62,5 +63,5 @@ const struct op_class loop_join_class = {
     .create = loop_join_create,
     .open = loop_join_open,
     .next = loop_join_next,
-    .give_back = loop_join_give_back,
+    .redo = loop_join_redo,
 };

@@ -11,7 +11,7 @@ static const struct op_class *const classes[] = {
     [PLAN_HASH_JOIN] = &hash_join_class, [PLAN_GROUP] = &group_class,
     [PLAN_SORT] = &sort_class,           [PLAN_LIMIT] = &limit_class,
     [PLAN_UNION_ALL] = &union_all_class, [PLAN_COMPARE_SETS] = &compare_sets_class,
-    [PLAN_GATHER] = &gather_class,
+    [PLAN_PRELOCK] = &prelock_class,
 };
 
 int op_build(struct run *run, const struct plan *plan, struct op **op)
@@ -51,11 +51,11 @@ int op_next_of_arm(struct op *op, struct op *const *arms, int arm)
     return STATUS_OK;
 }
 
-int op_give_back(struct op *op)
+int op_redo(struct op *op, enum redo when)
 {
     for (; op != NULL; op = op->input) {
-        if (op->class->give_back != NULL)
-            TRY(op->class->give_back(op));
+        if (op->class->redo != NULL)
+            TRY(op->class->redo(op, when));
     }
     return STATUS_OK;
 }

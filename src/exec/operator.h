@@ -2,7 +2,7 @@
  *
  * An operator never sleeps for a stream. `next` gives STATUS_OK with a row in the run's slots, STATUS_END,
  * STATUS_WAIT or an error. After STATUS_WAIT it is asked again and goes on where it was; only the cursor
- * waits. After STATUS_LATE it has lost its place, and must be given back or opened again. A row's bytes stay
+ * waits. After STATUS_LATE it has lost its place, and must be redone or opened again. A row's bytes stay
  * valid until the next call on the operator that gave it. */
 #ifndef EXEC_OPERATOR_H
 #define EXEC_OPERATOR_H
@@ -10,6 +10,11 @@
 #include "exec/eval.h"
 
 struct op;
+
+enum redo {
+    REDO_NOW,   /* the row is kept, and is the stream's next even while streams pause */
+    REDO_LATER, /* it is put back, and the locks that it got are let go */
+};
 
 struct op_class {
     size_t size; /* of the operator's state, whose first member is a struct op; it starts zeroed */
@@ -27,7 +32,7 @@ struct op_class {
 
     /* Optional, for one that is driven. Nothing of the stream's last row has been returned: forget it, so
      * that it can come again. */
-    int (*give_back)(struct op *op);
+    int (*redo)(struct op *op, enum redo when);
 
     /* Optional. The execution is over: give back memory, files and claims. The operator may be opened again.
      * It is also called for one that this execution never opened. */
@@ -59,8 +64,8 @@ static inline int op_next(struct op *op)
     return op->class->next(op);
 }
 
-/* Calls `give_back` on each operator from this one down to the stream. */
-int op_give_back(struct op *op);
+/* Calls `redo` on each operator from this one down to the stream. */
+int op_redo(struct op *op, enum redo when);
 
 /* The `open` of an operator that has no state to start. */
 int op_open_input(struct op *op);
@@ -86,7 +91,7 @@ extern const struct op_class any_of_class;
 extern const struct op_class channel_class;
 extern const struct op_class dequeue_class;
 extern const struct op_class lock_class;
-extern const struct op_class gather_class;
+extern const struct op_class prelock_class;
 extern const struct op_class change_class;
 extern const struct op_class backlog_class;
 extern const struct op_class system_class;

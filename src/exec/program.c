@@ -172,6 +172,7 @@ int program_open(struct program *program, const struct value *params)
     queue->changed_rows = 0;
     queue->unacknowledged_rows = 0;
     queue->row_step = 0;
+    queue->repeats_row = false;
     queue->row_was_undone = false;
     queue->row_is_unused = false;
     queue->row_in_hand = NULL;

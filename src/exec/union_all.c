@@ -1,13 +1,13 @@
 /* UNION ALL. Arms that are streams take turns, and the union waits only when every arm that is not finished
  * has just said that it would. A stream moves the statement's snapshot on, so a turn lasts until the arm has
  * no scan open: for all of a plain arm, and for all the matches of one stream row. To the operators above, a
- * plain arm's turn is thus like one stream row, and it is given back as one. */
+ * plain arm's turn is thus like one stream row, and it is redone as one. */
 #include "exec/operator.h"
 #include "exec/queue/queue.h"
 
 enum arm_state {
     ARM_OPEN,
-    ARM_GIVEN_BACK, /* a plain one, to be opened again */
+    ARM_TO_REDO, /* a plain one, to be opened again */
     ARM_FINISHED,
 };
 
@@ -16,6 +16,7 @@ struct union_all {
     struct op **arms;
     enum arm_state *states;
     int turn;
+    int last_asked;
     bool is_in_turn; /* that arm has begun a row, and may give more for it */
 };
 
@@ -55,13 +56,14 @@ static int next_of_arm(struct union_all *self, int arm)
         return STATUS_END;
     if (!self->is_in_turn && is_plain_among_streams(self, arm))
         stream_begin_row(self->op.run);
-    if (self->states[arm] == ARM_GIVEN_BACK)
+    if (self->states[arm] == ARM_TO_REDO)
         TRY(op_open(self->arms[arm]));
     return op_next_of_arm(&self->op, self->arms, arm);
 }
 
 static int ask_arm(struct union_all *self)
 {
+    self->last_asked = self->turn;
     int status = next_of_arm(self, self->turn);
     self->states[self->turn] = status == STATUS_END ? ARM_FINISHED : ARM_OPEN;
     self->is_in_turn = true;
@@ -99,15 +101,17 @@ static int union_all_next(struct op *op)
     return outcome;
 }
 
-static int union_all_give_back(struct op *op)
+static int union_all_redo(struct op *op, enum redo when)
 {
     struct union_all *self = (struct union_all *)op;
-    if (is_plain_among_streams(self, self->turn))
-        self->states[self->turn] = ARM_GIVEN_BACK;
-    else
-        TRY(op_give_back(self->arms[self->turn]));
-    end_turn(self);
-    return STATUS_OK;
+    int arm = self->last_asked;
+    bool is_plain = is_plain_among_streams(self, arm);
+    self->states[arm] = is_plain ? ARM_TO_REDO : ARM_OPEN;
+    self->turn = arm;
+    self->is_in_turn = true;
+    if (when == REDO_LATER)
+        end_turn(self);
+    return is_plain ? STATUS_OK : op_redo(self->arms[arm], when);
 }
 
 const struct op_class union_all_class = {
@@ -115,5 +119,5 @@ const struct op_class union_all_class = {
     .create = union_all_create,
     .open = union_all_open,
     .next = union_all_next,
-    .give_back = union_all_give_back,
+    .redo = union_all_redo,
 };

@@ -165,8 +165,8 @@ static int describe_operator(struct description *out, const struct plan *plan)
         return describe_text(out, conflict_mode(plan->path.source));
     case PLAN_LOCK:
         return describe_lock(out, plan);
-    case PLAN_GATHER:
-        return describe_text(out, "Gather each row's matches, with their locks");
+    case PLAN_PRELOCK:
+        return describe_text(out, "Lock all the matches of each row first");
     case PLAN_CHANGE:
         return describe_source(out, changes[plan->change->kind], plan->change->source);
     case PLAN_BACKLOG:

@@ -356,17 +356,6 @@ static bool locks_rows(const struct bound_statement *bound)
     return false;
 }
 
-static int add_gather(struct planner *planner, struct plan **plan)
-{
-    const struct bound_statement *bound = planner->bound;
-    TRY(add_node(planner, PLAN_GATHER, plan));
-    struct slot_list *slots = &(*plan)->gathered;
-    TRY_ALLOC(slots->items = ARENA_ARRAY(planner->arena, int, bound->column_count));
-    for (int i = 0; i < bound->column_count; i++)
-        slots->items[slots->count++] = bound->columns[i].slot;
-    return STATUS_OK;
-}
-
 int plan_statement(const struct plan_context *context, struct bound_statement *bound,
                    struct statement_plan **plan)
 {
@@ -389,7 +378,7 @@ int plan_statement(const struct plan_context *context, struct bound_statement *b
     struct plan *root;
     TRY(plan_rel(&planner, bound->root, &(struct request){ 0 }, &root));
     if (root->is_driven && result->locks_rows && bound->change == NULL)
-        TRY(add_gather(&planner, &root));
+        TRY(add_node(&planner, PLAN_PRELOCK, &root));
     TRY(plan_columns(&planner, root));
     result->root = root;
     *plan = result;

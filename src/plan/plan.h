@@ -91,13 +91,13 @@ enum plan_kind {
     PLAN_DEQUEUE, /* path, change, dequeue: finds, holds and changes the rows of an embedded statement */
     PLAN_LOCK,    /* path, condition, change or NULL: locks or skips each row of its input, a PLAN_SCAN of the
                      same path, and tests the whole condition again if the row has changed */
-    PLAN_GATHER, /* gathered: all that one row of a stream or an embedded statement gives, before any of it */
-    PLAN_CHANGE, /* change: its input is the rows of an INSERT, else a PLAN_LOCK */
-    PLAN_BACKLOG,      /* path (only its columns) */
-    PLAN_SYSTEM,       /* system */
-    PLAN_VALUES,       /* values */
-    PLAN_FILTER,       /* condition */
-    PLAN_COMPUTE,      /* computed */
+    PLAN_PRELOCK, /* locks all that a row of a stream or an embedded statement needs, before any result */
+    PLAN_CHANGE,  /* change: its input is the rows of an INSERT, else a PLAN_LOCK */
+    PLAN_BACKLOG, /* path (only its columns) */
+    PLAN_SYSTEM,  /* system */
+    PLAN_VALUES,  /* values */
+    PLAN_FILTER,  /* condition */
+    PLAN_COMPUTE, /* computed */
     PLAN_LOOP_JOIN,    /* join, condition: runs the inner side again for each row of the input */
     PLAN_HASH_JOIN,    /* join, condition: keeps the inner side, and probes it with each row of the input */
     PLAN_GROUP,        /* group */
@@ -176,7 +176,6 @@ struct plan {
             struct due_plan due;
         } dequeue;
         struct row_limit limit;
-        struct slot_list gathered; /* the result's columns */
         struct {
             const struct rel *rel; /* a REL_SET */
             struct slot_list result;

@@ -39,6 +39,9 @@ int consumer_catch_up(struct consumer *consumer, const struct table_state *table
     for (struct slice keys = buffer_slice(&consumer->own_writes); take_counted(&keys, &key);)
         TRY(notice_row(consumer, key));
     consumer->own_writes.length = 0;
+    if (consumer->untaken_key.length > 0)
+        TRY(notice_row(consumer, buffer_slice(&consumer->untaken_key)));
+    consumer->untaken_key.length = 0;
     if (consumer->has_changed_taken_row)
         TRY(groups_notice_entry(&consumer->groups, buffer_slice(&consumer->taken_group), &consumer->walk));
     consumer->has_changed_taken_row = false;
@@ -83,9 +86,20 @@ void consumers_note_commit(struct txn *txn, uint64_t syskey_shift)
         if (consumer->claim == NULL && walk->order->layout->has_syskey && walk->has_place &&
             walk->place_is_passed)
             syskey_settle(&walk->place, syskey_shift);
+        if (walk->order->layout->has_syskey && consumer->untaken_key.length > 0)
+            syskey_settle(&consumer->untaken_key, syskey_shift);
         if (consumer->claim == NULL && walk->company != WALK_UNSCOUTED)
             walk_rewind(walk);
     }
+}
+
+/* A single pass that began again would take a second time the rows that others have changed behind it. */
+int consumer_untake(struct consumer *consumer)
+{
+    if (consumer->claim != NULL)
+        return STATUS_OK;
+    consumer->last_take_step = consumer->earlier_take_step;
+    return buffer_set(&consumer->untaken_key, consumer->record.key);
 }
 
 /* The ring names the stored rows that come back. It does not name the transaction's own, which come back when

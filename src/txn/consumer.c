@@ -85,6 +85,7 @@ void consumer_close(struct consumer *consumer)
     alarms_free(&consumer->alarms);
     groups_free(&consumer->groups);
     scout_free(&consumer->scout);
+    buffer_free(&consumer->untaken_key);
     buffer_free(&consumer->taken_key);
     buffer_free(&consumer->taken_group);
     buffer_free(&consumer->own_writes);

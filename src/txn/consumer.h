@@ -72,6 +72,9 @@ bool consumer_resume(struct consumer *consumer);
  * so it is in no deadlock and no lock times out. */
 int consumer_take(struct consumer *consumer, uint64_t schema_version, bool may_sleep, struct record *record);
 
+/* The step of the last take is about to be undone, and its row is to come again. */
+int consumer_untake(struct consumer *consumer);
+
 /* Rows that did not qualify may do so now. */
 void consumer_rewind(struct consumer *consumer);
 

@@ -17,6 +17,9 @@ struct consumer {
     uint64_t opened_at; /* the last commit before it */
     uint64_t writer;
     uint64_t last_take_step;
+    uint64_t earlier_take_step;
+    struct buffer
+        untaken_key; /* in a single pass: of the row that was put back, if it has not looked since */
     bool has_passed_rows;
     bool has_failed; /* so it may have missed something */
 

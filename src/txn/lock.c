@@ -102,7 +102,7 @@ int unlock_last_row(struct txn *txn, const struct layout *layout, struct slice k
     struct table_state *table = claim_table(txn->board, held->claim);
     ring_push(txn->board, table, key);
     ring_wake_consumers(&txn->link, table, 1);
-    wait_wake_blocked(txn, txn->link.slot);
+    wait_wake_blocked(txn, txn->link.slot, RELEASE_HELD);
     txn_leave(txn);
     return status;
 }

@@ -71,7 +71,7 @@ int peers_clear_transaction(struct txn *txn, int slot)
     peer->is_blocked = false;
     row_lock_release_all(peer);
     release_claims(txn, slot, LOCK_CLAIMS);
-    wait_wake_blocked(txn, slot);
+    wait_wake_blocked(txn, slot, RELEASE_HELD);
     crash_point("reap.released");
     if (peer->has_loose_trees)
         TRY(tree_sweep(&txn->link, session));

@@ -138,6 +138,11 @@ void litter_collect(struct txn *txn, bool all);
 int litter_clear_all(struct txn *txn);
 
 /* wait.c */
+enum release {
+    RELEASE_HELD,
+    RELEASE_TRIED, /* only locks that the present fetch took, for a row that it puts back */
+};
+
 typedef int attempt_fn(struct txn *txn, void *context);
 int wait_for_lock(struct txn *txn, const struct layout *layout, attempt_fn *attempt, void *context);
 void wait_add_blocker(struct txn *txn, int slot, bool is_first);
@@ -145,7 +150,7 @@ int wait_note_blocked(struct txn *txn, const struct layout *layout);
 void wait_note_awaited(struct txn *txn);
 void wait_note_unblocked(struct txn *txn);
 int wait_timed_out(struct txn *txn, const struct layout *layout);
-void wait_wake_blocked(struct txn *txn, int holder);
+void wait_wake_blocked(struct txn *txn, int holder, enum release release);
 int wait_sweep_if_due(struct txn *txn);
 int64_t wait_lock_timeout(const struct txn *txn, uint64_t table);
 

@@ -127,7 +127,7 @@ void table_lock_stop_wanting(struct txn *txn)
     for (int i = 0; i < txn->table_count; i++) {
         if (txn->tables[i].claim->lock.wanted != 0) {
             txn->tables[i].claim->lock.wanted = 0;
-            wait_wake_blocked(txn, txn->link.slot);
+            wait_wake_blocked(txn, txn->link.slot, RELEASE_HELD);
         }
     }
 }

@@ -216,6 +216,7 @@ int consumer_take(struct consumer *consumer, uint64_t schema_version, bool may_s
     if (finding == FOUND_NOTHING)
         return consumer->options.is_stream ? STATUS_WAIT : STATUS_END;
     *record = consumer->record;
+    consumer->earlier_take_step = consumer->last_take_step;
     consumer->last_take_step = txn->step;
     txn->stage.writer = consumer->writer;
     return txn_await_durable(txn, consumer->sync_commit);

@@ -5,6 +5,7 @@
 
 #include "storage/crash_point.h"
 #include "storage/flush.h"
+#include "txn/image.h"
 #include "txn/snapshot.h"
 #include "txn/state.h"
 
@@ -129,7 +130,7 @@ static void release_everything(struct txn *txn, bool committed)
     txn->peer->has_images = false;
     table_lock_release(txn, 0, committed);
     wait_note_unblocked(txn);
-    wait_wake_blocked(txn, txn->link.slot);
+    wait_wake_blocked(txn, txn->link.slot, RELEASE_HELD);
     if (txn->peer->has_loose_trees)
         sweep_own_trees(txn);
 }
@@ -230,7 +231,7 @@ void txn_rollback(struct txn *txn)
     start_afresh(txn);
 }
 
-static int release_steps(struct txn *txn, uint64_t step)
+static int release_steps(struct txn *txn, uint64_t step, enum release release)
 {
     TRY(ending_check(txn));
     if (txn->has_images)
@@ -238,11 +239,11 @@ static int release_steps(struct txn *txn, uint64_t step)
     TRY(row_lock_release_steps(txn, step));
     table_lock_release(txn, step, false);
     wait_note_unblocked(txn);
-    wait_wake_blocked(txn, txn->link.slot);
+    wait_wake_blocked(txn, txn->link.slot, release);
     return STATUS_OK;
 }
 
-static int undo_steps(struct txn *txn, uint64_t step)
+static int undo_steps(struct txn *txn, uint64_t step, enum release release)
 {
     write_forget_deferred(txn);
     if (txn->stage.writes != NULL)
@@ -252,18 +253,18 @@ static int undo_steps(struct txn *txn, uint64_t step)
         return diag_error(txn->diag, ERR_ABORTED,
                           "The database is locked, so the transaction was rolled back.");
     }
-    int status = release_steps(txn, step);
+    int status = release_steps(txn, step, release);
     txn_leave(txn);
     return status;
 }
 
-int txn_undo(struct txn *txn, uint64_t step)
+static int undo_from(struct txn *txn, uint64_t step, enum release release)
 {
     if (step < txn->first_step)
         return diag_error(txn->diag, ERR_ABORTED, "The transaction has been rolled back.");
     if (txn->table_count == 0)
         return STATUS_OK;
-    int status = undo_steps(txn, step);
+    int status = undo_steps(txn, step, release);
     if (status != STATUS_OK) {
         txn_rollback(txn);
         return status;
@@ -273,6 +274,17 @@ int txn_undo(struct txn *txn, uint64_t step)
     txn->undo_count++;
     txn->step++;
     return STATUS_OK;
+}
+
+int txn_undo(struct txn *txn, uint64_t step)
+{
+    return undo_from(txn, step, RELEASE_HELD);
+}
+
+int txn_put_back(struct txn *txn, uint64_t step)
+{
+    TRY(image_withdraw(txn, step));
+    return undo_from(txn, step, RELEASE_TRIED);
 }
 
 const char *txn_directory(const struct txn *txn)

@@ -54,6 +54,10 @@ void txn_rollback(struct txn *txn);
  * transaction is rolled back. */
 int txn_undo(struct txn *txn, uint64_t step);
 
+/* As txn_undo, for a step that has only just tried to take one row: SET ON ROLLBACK does not count it, and it
+ * ends nobody's stall. */
+int txn_put_back(struct txn *txn, uint64_t step);
+
 /* A number that rises whenever the transaction ends or undoes a step, and so may have lost locks. */
 uint64_t txn_lock_epoch(const struct txn *txn);
 

@@ -92,22 +92,26 @@ void wait_note_unblocked(struct txn *txn)
     txn->is_blocked = false;
 }
 
-/* The holder has given up some locks. Those who still need another of its locks will say so again. */
-void wait_wake_blocked(struct txn *txn, int holder)
+/* The holder has given up some locks. Those who still need another of its locks will say so again, except the
+ * stalled, who ask again only after RELEASE_HELD, or two that hold each other up would never rest. */
+void wait_wake_blocked(struct txn *txn, int holder, enum release release)
 {
     struct peer *peers = txn->board->peers;
     if (!peers[holder].has_waiters)
         return;
     for (int slot = 0; slot < link_slot_limit(&txn->link); slot++) {
-        if ((peers[slot].is_blocked && slot_set_has(&peers[slot].blockers, holder)) ||
-            slot_set_has(&peers[slot].awaited, holder)) {
-            slot_set_remove(&peers[slot].awaited, holder);
-            slot_set_remove(&peers[slot].blockers, holder);
-            peers[slot].releases++;
-            link_wake(&txn->link, slot);
+        struct peer *peer = &peers[slot];
+        if (!(peer->is_blocked && slot_set_has(&peer->blockers, holder)) &&
+            !slot_set_has(&peer->awaited, holder))
+            continue;
+        slot_set_remove(&peer->blockers, holder);
+        if (release == RELEASE_HELD) {
+            slot_set_remove(&peer->awaited, holder);
+            peer->releases++;
         }
+        link_wake(&txn->link, slot);
     }
-    peers[holder].has_waiters = false;
+    peers[holder].has_waiters = release != RELEASE_HELD;
 }
 
 int wait_timed_out(struct txn *txn, const struct layout *layout)

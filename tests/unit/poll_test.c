@@ -136,6 +136,30 @@ static void it_rests_while_a_joined_row_or_a_key_is_held(void)
     check_rests_while_held("INSERT INTO keyed VALUES (2, 2)", keyed, keyed);
 }
 
+static void loops_that_hold_each_other_up_rest_until_one_commits(void)
+{
+    mx_conn *one = connect_afresh(TABLES "; INSERT INTO a VALUES (1), (2); INSERT INTO b VALUES (2), (1)");
+    mx_conn *other = connect_beside(one);
+    must_run(one, "INSERT INTO c VALUES (1), (2)");
+    mx_stmt *up = must_open(one, "SELECT n FROM (DELETE FROM STREAM(a)) t NATURAL JOIN c IN EXCLUSIVE MODE");
+    mx_stmt *down =
+        must_open(other, "SELECT n FROM (DELETE FROM STREAM(b)) t NATURAL JOIN c IN EXCLUSIVE MODE");
+    CU_ASSERT_EQUAL(next_number(up), 1);
+    CU_ASSERT_EQUAL(next_number(down), 2);
+    int tries = 0;
+    while (tries < 20 && (is_readable(one) || is_readable(other))) {
+        CU_ASSERT_EQUAL(mx_try_fetch(up), MX_WOULD_WAIT);
+        CU_ASSERT_EQUAL(mx_try_fetch(down), MX_WOULD_WAIT);
+        tries++;
+    }
+    CU_ASSERT(tries < 20);
+    must_run(other, "COMMIT WORK");
+    CU_ASSERT_TRUE(is_readable(one));
+    CU_ASSERT_EQUAL(next_number(up), 2);
+    mx_close(other);
+    mx_close(one);
+}
+
 /* Whichever is woken for the row of `a`, the one that gets busy with `b` must not keep it from the other. */
 static void a_busy_loop_passes_its_wake_ups_on(void)
 {
@@ -203,5 +227,6 @@ UNIT_SUITE(UNIT_CASE(it_is_readable_until_every_cursor_would_wait),
            UNIT_CASE(its_own_insert_and_rollback_ring_it),
            UNIT_CASE(the_end_of_a_held_row_rings_it_and_is_no_deadlock),
            UNIT_CASE(it_rests_while_a_joined_row_or_a_key_is_held),
+           UNIT_CASE(loops_that_hold_each_other_up_rest_until_one_commits),
            UNIT_CASE(a_busy_loop_passes_its_wake_ups_on),
            UNIT_CASE(a_dead_process_gives_up_its_row_and_its_fifo))

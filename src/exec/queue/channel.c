@@ -18,7 +18,7 @@ struct channel_op {
     bool is_in_snapshot;
     struct subscriber *subscriber;
     struct record record; /* the last that was read */
-    bool repeats_record;
+    bool rereads_record;  /* it was put back, and no subscription's position went back with it */
     struct stall stall;
 };
 
@@ -36,7 +36,7 @@ static int channel_open(struct op *op)
     const struct access_path *path = &op->plan->path;
     self->ranges_begun = 0;
     self->is_in_range = false;
-    self->repeats_record = false;
+    self->rereads_record = false;
     self->stall.until = 0;
     self->is_in_snapshot = !path->source->after_last_row && path->source->subscription == NULL;
     if (path->source->subscription != NULL)
@@ -60,15 +60,11 @@ static int next_in_snapshot(struct channel_op *self, struct record *record)
     }
 }
 
-/* A row that may have to be put back needs a step of its own. */
 static int take_record(struct channel_op *self, struct record *record)
 {
     struct run *run = self->op.run;
     if (queue_is_at_take_limit(run->queue))
         return STATUS_WAIT;
-    TRY(stream_check_stall(run, &self->stall));
-    if (run->plan->locks_rows)
-        txn_begin_step(run->txn);
     TRY(subscriber_next(self->subscriber, record));
     queue_note_take(run->queue, txn_step(run->txn));
     return STATUS_OK;
@@ -78,8 +74,8 @@ static int next_record(struct channel_op *self, struct record *record)
 {
     if (self->op.plan->path.source->subscription != NULL)
         return take_record(self, record);
-    if (self->repeats_record) {
-        self->repeats_record = false;
+    if (self->rereads_record) {
+        self->rereads_record = false;
         return STATUS_OK;
     }
     if (self->is_in_snapshot) {
@@ -92,16 +88,22 @@ static int next_record(struct channel_op *self, struct record *record)
     return subscriber_next(self->subscriber, record);
 }
 
+/* A row that may have to be put back gets a step of its own. */
 static int channel_next(struct op *op)
 {
     struct channel_op *self = (struct channel_op *)op;
     struct run *run = op->run;
+    if (queue_repeats_row(run->queue))
+        return STATUS_OK;
     if (run->queue->streams_pause)
         return STATUS_WAIT;
     for (bool holds = false; !holds;) {
         TRY(subscriber_check(self->subscriber));
         TRY(stream_check_catalog(run));
         TRY(stream_check_deadline(run));
+        TRY(stream_check_stall(run, &self->stall));
+        if (run->plan->locks_rows)
+            txn_begin_step(run->txn);
         stream_begin_row(run);
         TRY(next_record(self, &self->record));
         run->queue->fetch_rows++;
@@ -112,13 +114,15 @@ static int channel_next(struct op *op)
     return STATUS_OK;
 }
 
-static int channel_give_back(struct op *op)
+static int channel_redo(struct op *op, enum redo when)
 {
     struct channel_op *self = (struct channel_op *)op;
-    if (op->plan->path.source->subscription != NULL)
-        return stream_put_back(op->run, &self->stall);
-    self->repeats_record = true;
-    return STATUS_OK;
+    if (when == REDO_NOW) {
+        op->run->queue->repeats_row = true;
+        return STATUS_OK;
+    }
+    self->rereads_record = op->plan->path.source->subscription == NULL;
+    return stream_put_back(op->run, &self->stall);
 }
 
 static void channel_close(struct op *op)
@@ -141,7 +145,7 @@ const struct op_class channel_class = {
     .create = channel_create,
     .open = channel_open,
     .next = channel_next,
-    .give_back = channel_give_back,
+    .redo = channel_redo,
     .close = channel_close,
     .destroy = channel_destroy,
 };

@@ -160,12 +160,14 @@ static int change_row(struct dequeue_op *self, const struct record *record)
     return STATUS_OK;
 }
 
-static int put_back(struct op *op)
+static int put_back(struct dequeue_op *self)
 {
+    struct op *op = &self->op;
     struct queue_run *queue = op->run->queue;
     references_forget(queue->references);
     activity_note_put_back(op->run->txn, op->plan->path.source->table->layout.id);
-    TRY(stream_put_back(op->run, &((struct dequeue_op *)op)->stall));
+    TRY(consumer_untake(self->consumer));
+    TRY(stream_put_back(op->run, &self->stall));
     queue->row_in_hand = NULL;
     return STATUS_OK;
 }
@@ -177,6 +179,8 @@ static int dequeue_next(struct op *op)
     struct dequeue_op *self = (struct dequeue_op *)op;
     struct run *run = op->run;
     struct queue_run *queue = run->queue;
+    if (queue_repeats_row(queue))
+        return STATUS_OK;
     if (queue->streams_pause)
         return STATUS_WAIT;
     queue->row_in_hand = NULL;
@@ -196,18 +200,23 @@ static int dequeue_next(struct op *op)
     queue_note_take(queue, txn_step(run->txn));
     int status = change_row(self, &record);
     queue->row_is_unused = status == STATUS_OK;
-    return status == STATUS_LATE ? first_error(STATUS_WAIT, put_back(op)) : status;
+    return status == STATUS_LATE ? first_error(STATUS_WAIT, put_back(self)) : status;
 }
 
 /* It has no row if the lock was one that its WHERE needed. */
-static int dequeue_give_back(struct op *op)
+static int dequeue_redo(struct op *op, enum redo when)
 {
+    struct dequeue_op *self = (struct dequeue_op *)op;
     struct queue_run *queue = op->run->queue;
-    if (!queue->row_is_unused)
+    if (when == REDO_NOW) {
+        queue->repeats_row = true;
         return STATUS_OK;
+    }
+    if (!queue->row_is_unused)
+        return stream_put_back(op->run, &self->stall);
     queue->row_is_unused = false;
     queue->changed_rows--;
-    return put_back(op);
+    return put_back(self);
 }
 
 static void dequeue_close(struct op *op)
@@ -232,7 +241,7 @@ const struct op_class dequeue_class = {
     .create = dequeue_create,
     .open = dequeue_open,
     .next = dequeue_next,
-    .give_back = dequeue_give_back,
+    .redo = dequeue_redo,
     .close = dequeue_close,
     .destroy = dequeue_destroy,
 };

@@ -23,6 +23,8 @@ struct queue_run {
     int64_t unacknowledged_rows;
     int64_t fetch_rows;               /* stream rows that this fetch has read */
     uint64_t row_number;              /* counts the calls of stream_begin_row */
+    uint64_t row_began;               /* the step of the last of those */
+    bool repeats_row;                 /* see REDO_NOW */
     bool streams_pause;               /* a stream is to say that it would wait, rather than begin a row */
     uint64_t row_step;                /* that took the row whose matches are being returned */
     bool row_was_undone;              /* set by the cursor: the rest of those matches are to be dropped */
@@ -49,6 +51,14 @@ static inline bool queue_is_at_take_limit(const struct queue_run *queue)
     return queue->take_limit > 0 && queue->unacknowledged_rows >= queue->take_limit;
 }
 
+/* True once after REDO_NOW. */
+static inline bool queue_repeats_row(struct queue_run *queue)
+{
+    bool repeats = queue->repeats_row;
+    queue->repeats_row = false;
+    return repeats;
+}
+
 static inline void queue_note_take(struct queue_run *queue, uint64_t step)
 {
     queue->unacknowledged_rows++;
@@ -63,12 +73,12 @@ int stream_check_catalog(struct run *run);
  * gives STATUS_LATE. */
 void stream_begin_row(struct run *run);
 
-/* Undoes the step that took the last row. It is no failure, so SET ON ROLLBACK does not count it. */
+/* Undoes all since stream_begin_row. It is no failure, so SET ON ROLLBACK does not count it. */
 int stream_put_back(struct run *run, struct stall *stall);
 
-/* Before taking a row: STATUS_WAIT if the fetch may not sleep and the lock that sent the last one back is
- * still held. Putting a row back wakes the connection, so an event loop that took it again would never rest.
- */
+/* Before looking for a stream's next row: STATUS_WAIT if the fetch may not sleep and the lock that sent the
+ * last one back is still held. Putting a row back wakes the connection, so an event loop that took it again
+ * each time would never rest. */
 int stream_check_stall(struct run *run, struct stall *stall);
 
 /* Before looking for a stream's next row: STATUS_WAIT if the fetch has used up its time on rows that came to

@@ -2,7 +2,6 @@
 #include "base/clock.h"
 #include "exec/operator.h"
 #include "exec/queue/queue.h"
-#include "txn/image.h"
 #include "txn/schema.h"
 #include "txn/snapshot.h"
 #include "txn/txn.h"
@@ -65,6 +64,7 @@ void stream_begin_row(struct run *run)
 {
     struct queue_run *queue = run->queue;
     queue->row_number++;
+    queue->row_began = txn_step(run->txn);
     queue->row_step = 0;
     queue->row_was_undone = false;
     txn_bound_lock_waits(run->txn, queue_may_sleep(queue) ? queue->lock_deadline : AT_ONCE);
@@ -74,9 +74,9 @@ int stream_put_back(struct run *run, struct stall *stall)
 {
     struct queue_run *queue = run->queue;
     *stall = txn_last_stall(run->txn);
-    queue->unacknowledged_rows--;
-    TRY(image_withdraw(run->txn, queue->row_step));
-    return txn_undo(run->txn, queue->row_step);
+    if (queue->row_step != 0)
+        queue->unacknowledged_rows--;
+    return txn_put_back(run->txn, queue->row_began);
 }
 
 int stream_check_stall(struct run *run, struct stall *stall)
