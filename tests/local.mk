@@ -2,7 +2,9 @@
 
 tests_matching = $(patsubst $(srcdir)/%,%,$(sort $(wildcard $(addprefix $(srcdir)/tests/,$1))))
 
-TEST_FILES = $(call tests_matching,crash/*_test.c esql/*.sh examples/*.sh fuzz/*_fuzz.c scenario/*.txt shell/*.sh shell/*_test.c sql/*.txt unit/*_test.c project/*.sh)
+# The folders with the longest tests start first, so that none is left running alone at the end.
+TEST_FILES = $(call tests_matching,crash/*_test.c unit/*_test.c) \
+	$(call tests_matching,esql/*.sh examples/*.sh fuzz/*_fuzz.c scenario/*.txt shell/*.sh shell/*_test.c sql/*.txt project/*.sh)
 
 test_sources = $(call tests_matching,crash/*.c unit/*.c shell/*.c)
 test_programs = $(basename $(filter %_test.c,$(test_sources)))
