@@ -146,7 +146,8 @@ int mx_fetch(mx_stmt *stmt);
 
 /* As mx_fetch, but gives MX_WOULD_WAIT instead of waiting for a stream, for a row that another holds, or for
  * a lock that the next row of a stream or an embedded statement needs. So it never gives MX_STREAM_TIMEOUT.
- * It can still wait for the disk, and for the locks of a query that has neither. */
+ * It can still wait for the disk, for the locks of a query that has neither, and for the locks of a row's
+ * remaining matches if the transaction has ended among them. */
 int mx_try_fetch(mx_stmt *stmt);
 
 /* Under autocommit this acknowledges the rows that the cursor took, and so can fail as a COMMIT does. The
