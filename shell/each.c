@@ -187,7 +187,7 @@ static enum outcome run_set_up(struct shell *shell, const char *text)
 {
     struct source source;
     source_open_text(&source, text);
-    shell->settings.bail = true;
+    shell->settings.on_failure = ON_FAILURE_BAIL;
     /* Standard output is the command's, and no place for status lines. */
     if (shell->settings.format == &format_mxci)
         shell->settings.format = &format_jsonl;

@@ -39,11 +39,18 @@ const char *log_path(const struct shell *shell)
     return shell->log != NULL ? shell->log->path : NULL;
 }
 
-/* A log of commands can be obeyed, so it has an OBEY but not the statements that this ran. */
+static bool is_replay(const char *prompt, const char *line)
+{
+    const struct command *command = prompt[0] == '>' ? command_find(scan_skip(line)) : NULL;
+    return command != NULL && command->replays;
+}
+
+/* A log of commands can be obeyed. So it has an OBEY but not the statements that this ran, and what a command
+ * such as ! ran but not that command. */
 void log_input(struct shell *shell, const char *prompt, const char *line, size_t length, bool echoed)
 {
     struct log *log = shell->log;
-    if (log == NULL || (log->commands_only ? shell->depth > log->depth : echoed))
+    if (log == NULL || (log->commands_only ? shell->depth > log->depth || is_replay(prompt, line) : echoed))
         return;
     output_text(&log->file, log->commands_only ? "" : prompt);
     output_write(&log->file, line, length);

@@ -1,10 +1,13 @@
 /* The table of options, from which both the parser and the help are made. */
 #include "shell/options.h"
 
+#include <regex.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "shell/format/format.h"
+#include "shell/scan.h"
 
 struct parser {
     struct shell *shell;
@@ -110,11 +113,25 @@ static bool apply_param(struct parser *parser, const char *value)
            refuse(parser, "out of memory");
 }
 
+static bool choose_on_failure(struct parser *parser, enum on_failure wanted)
+{
+    enum on_failure *chosen = &parser->shell->settings.on_failure;
+    if (*chosen != ON_FAILURE_STOP && *chosen != wanted)
+        return refuse(parser, "give only one of --bail and --keep-going");
+    *chosen = wanted;
+    return true;
+}
+
 static bool apply_bail(struct parser *parser, const char *value)
 {
     (void)value;
-    parser->shell->settings.bail = true;
-    return true;
+    return choose_on_failure(parser, ON_FAILURE_BAIL);
+}
+
+static bool apply_keep_going(struct parser *parser, const char *value)
+{
+    (void)value;
+    return choose_on_failure(parser, ON_FAILURE_KEEP_GOING);
 }
 
 static bool apply_each(struct parser *parser, const char *value)
@@ -145,7 +162,8 @@ static const struct option options[] = {
     { "--format", NULL, "FORMAT", "how rows are printed; the default is mxci", apply_format },
     { "--no-header", NULL, NULL, "print no column headings", apply_no_header },
     { "--param", NULL, "NAME=VALUE", "give a value to the parameter ?NAME", apply_param },
-    { "--bail", NULL, NULL, "stop a script at the first statement that fails", apply_bail },
+    { "--bail", NULL, NULL, "stop a script even at the DROP of what does not exist", apply_bail },
+    { "--keep-going", NULL, NULL, "go on with a script after a statement that fails", apply_keep_going },
     { "--dump", NULL, NULL, "print the database as SQL that makes it again, then exit", apply_dump },
     { "--backup", NULL, "COPY", "copy the database, even in use, to a new directory", apply_backup },
     { "--check", NULL, NULL, "verify the database, and name each thing that is wrong", apply_check },
@@ -228,6 +246,48 @@ static bool check_each(struct parser *parser)
            refuse(parser, "--each needs a query after -q");
 }
 
+static bool check_keep_going(struct parser *parser)
+{
+    const struct call *call = parser->call;
+    bool runs_script =
+        call->task == TASK_STANDARD_INPUT || call->task == TASK_FILE || call->task == TASK_TEXT;
+    if (parser->shell->settings.on_failure != ON_FAILURE_KEEP_GOING || call->task == TASK_HELP ||
+        call->task == TASK_VERSION || (runs_script && call->each == NULL))
+        return true;
+    return refuse(parser,
+                  "--keep-going is only for scripts, not for --each, --import, --dump, --backup or --check");
+}
+
+/* A name such as "update notes" or "create" is left alone. */
+static bool is_plainly_sql(const char *word)
+{
+    static const char pattern[] =
+        ";\\s*$|^[[:space:](]*("
+        "(SELECT|VALUES)\\s*[[:space:](*'\"[]|(EXPLAIN|INVOKE|SHOWDDL|OBEY|DESCRIBE|PRAGMA)\\s|"
+        "INSERT\\s+INTO\\s|DELETE\\s+FROM\\s|UPDATE\\s.*\\sSET\\s|WITH\\s.*\\sAS\\s*\\(|"
+        "(CREATE|DROP|ALTER|TRUNCATE|LOCK|SET|GET|SHOW)\\s+(\\w+\\s+){0,2}"
+        "(TABLE|VIEW|INDEX|INDEXE|SCHEMA|CATALOG|DATABASE|SUBSCRIPTION|TRIGGER|FUNCTION|TRANSACTION)S?(\\s|$)"
+        "|"
+        "(BEGIN|START|COMMIT|ROLLBACK)\\s+(WORK|TRANSACTION)(\\s|$)|CONTROL\\s+QUERY\\s)";
+    regex_t regex;
+    if (regcomp(&regex, pattern, REG_EXTENDED | REG_ICASE | REG_NOSUB) != 0)
+        return false;
+    bool matches = regexec(&regex, scan_skip(word), 0, NULL, 0) == 0;
+    regfree(&regex);
+    return matches;
+}
+
+static bool check_directory(struct parser *parser)
+{
+    const struct call *call = parser->call;
+    struct stat about;
+    if (call->directory == NULL || call->task == TASK_HELP || call->task == TASK_VERSION ||
+        (stat(call->directory, &about) == 0 && S_ISDIR(about.st_mode)) || !is_plainly_sql(call->directory))
+        return true;
+    return refuse(parser, "'%s' looks like SQL, and names no directory; statements go after -q",
+                  call->directory);
+}
+
 /* A file that was written with --format and --no-header is read with the same words. */
 static bool check_import(struct parser *parser)
 {
@@ -247,7 +307,8 @@ bool options_parse(struct shell *shell, int argc, char **argv, struct call *call
 {
     struct parser parser = { .shell = shell, .call = call, .words = argv + (argc > 0) };
     *call = (struct call){ .task = TASK_STANDARD_INPUT };
-    if (parse_words(&parser) && check_each(&parser) && check_import(&parser))
+    if (parse_words(&parser) && check_directory(&parser) && check_each(&parser) &&
+        check_keep_going(&parser) && check_import(&parser))
         return true;
     output_text(&shell->err, "\nTry 'mxci --help'.\n");
     return false;

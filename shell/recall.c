@@ -9,6 +9,7 @@
 
 #include "shell/command.h"
 #include "shell/interrupt.h"
+#include "shell/log.h"
 #include "shell/report.h"
 #include "shell/scan.h"
 #include "shell/session.h"
@@ -89,26 +90,28 @@ static char *choose(struct shell *shell, const char *arguments)
     return copy;
 }
 
-static bool is_passed_over(struct shell *shell)
+static bool need_terminal(struct shell *shell)
 {
     if (!shell->source->interactive)
-        report_note(shell, "REPEAT, ! and FC work only at a terminal, and are passed over in a script.");
-    return !shell->source->interactive;
+        report_error(shell, ERROR_UNSUPPORTED, "REPEAT, ! and FC work only at a terminal, not in a script.");
+    return shell->source->interactive;
 }
 
 static void replay(struct shell *shell, const char *text)
 {
     text = scan_skip(text);
-    if (text[0] != '\0' && shell->source->remember != NULL)
+    if (text[0] == '\0')
+        return;
+    if (shell->source->remember != NULL)
         shell->source->remember(text);
-    if (text[0] != '\0')
-        session_run_statement(shell, &(struct statement){ .text = text, .length = strlen(text), .line = 1 });
+    log_input(shell, ">>", text, strlen(text), true);
+    session_run_statement(shell, &(struct statement){ .text = text, .length = strlen(text), .line = 1 });
 }
 
 enum outcome recall_repeat(struct shell *shell, const char *arguments)
 {
-    if (is_passed_over(shell))
-        return OUTCOME_DONE;
+    if (!need_terminal(shell))
+        return OUTCOME_FAILED;
     char *text = choose(shell, arguments);
     if (text == NULL)
         return OUTCOME_FAILED;
@@ -120,8 +123,8 @@ enum outcome recall_repeat(struct shell *shell, const char *arguments)
 
 enum outcome recall_fix(struct shell *shell, const char *arguments)
 {
-    if (is_passed_over(shell))
-        return OUTCOME_DONE;
+    if (!need_terminal(shell))
+        return OUTCOME_FAILED;
     char *original = choose(shell, arguments);
     if (original == NULL)
         return OUTCOME_FAILED;

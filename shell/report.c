@@ -8,6 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "shell/format/format.h"
 #include "shell/screen.h"
@@ -37,6 +39,10 @@ static void begin_message(struct shell *shell)
 
 static void begin_condition(struct shell *shell, int code)
 {
+    /* What is typed after this moment may be an answer to the error, and no part of what failed. */
+    int waiting = 0;
+    if (code < 0 && code != -ERROR_NOT_PREPARED)
+        shell->typed_ahead = ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0;
     begin_message(shell);
     screen_colour(&shell->err, code < 0 ? COLOUR_ERROR : COLOUR_WARNING);
     output_printf(&shell->err, "*** %s[%d] ", code < 0 ? "ERROR" : "WARNING", code < 0 ? -code : code);

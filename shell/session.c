@@ -17,30 +17,56 @@
 #include "shell/source.h"
 #include "shell/terminal/terminal.h"
 
-/* A script cannot react to a failure, so a later COMMIT would acknowledge rows that were never processed. */
-static void protect_dequeued_rows(struct shell *shell)
+/* A script cannot react to a failure, so a later COMMIT would commit half of the work. */
+static void abort_transaction(struct shell *shell)
 {
+    enum mx_transaction_state state = mx_transaction_state(shell->conn);
     int64_t taken = mx_rows_taken(shell->conn);
-    if (taken == 0)
+    if (state != MX_TRANSACTION_OPEN && taken == 0)
         return;
     if (mx_abort_transaction(shell->conn) < 0)
         report_conditions(shell);
-    else
+    else if (taken > 0)
         report_note(shell, "The transaction was aborted, and its %" PRId64 " dequeued row(s) went back.",
                     taken);
+    else
+        report_note(shell, "The transaction was aborted, and its work is undone.");
+}
+
+/* With AUTOCOMMIT OFF, a statement that did not compile has not begun its transaction, so the rest of that
+ * would commit without it. A savepoint begins the transaction, and under autocommit is refused. */
+static void begin_implied_transaction(struct shell *shell)
+{
+    if (shell->settings.on_failure == ON_FAILURE_KEEP_GOING && !shell->source->interactive)
+        (void)mx_exec(shell->conn, "SAVEPOINT failure");
 }
 
 static void note_failure(struct shell *shell)
 {
     shell->failed = true;
-    if (shell->source->interactive)
+    if (shell->source->interactive) {
+        if (terminal_drop_input(shell, shell->source))
+            report_note(shell, "The rest of the input was not run.");
         return;
-    protect_dequeued_rows(shell);
+    }
     restore_note_failure(shell);
-    if (shell->settings.bail && shell->depth > 0)
+    abort_transaction(shell);
+    if (shell->settings.on_failure == ON_FAILURE_KEEP_GOING)
+        return;
+    if (shell->depth > 0)
         shell->unwinding = true;
-    else if (shell->settings.bail)
+    else
         shell->leaving = true;
+}
+
+static void note_failed_statement(struct shell *shell, bool was_in_transaction)
+{
+    if (!was_in_transaction)
+        begin_implied_transaction(shell);
+    note_failure(shell);
+    if (shell->leaving && source_holds_statement(shell->source) &&
+        shell->settings.on_failure == ON_FAILURE_STOP && !restore_is_running(shell) && shell->out.error == 0)
+        report_note(shell, "The rest of the script was not run.");
 }
 
 /* Whatever was running has ended because of Ctrl-C. */
@@ -67,6 +93,7 @@ void session_run_statement(struct shell *shell, const struct statement *statemen
     shell->last_warning = 0;
     shell->out.after_gap = false;
     int64_t returned_before = mx_rows_returned(shell->conn);
+    bool was_in_transaction = mx_transaction_state(shell->conn) != MX_TRANSACTION_NONE;
     enum outcome outcome = command_run(shell);
     if (!log_flush(shell) && outcome != OUTCOME_INTERRUPTED)
         outcome = OUTCOME_FAILED;
@@ -75,8 +102,10 @@ void session_run_statement(struct shell *shell, const struct statement *statemen
 
     if (outcome == OUTCOME_TIMED_OUT)
         shell->timed_out = true;
-    else if (outcome == OUTCOME_FAILED)
-        note_failure(shell);
+    else if (outcome == OUTCOME_NOTHING_TO_DROP && shell->settings.on_failure != ON_FAILURE_BAIL)
+        shell->failed = true;
+    else if (outcome == OUTCOME_FAILED || outcome == OUTCOME_NOTHING_TO_DROP)
+        note_failed_statement(shell, was_in_transaction);
     else if (outcome == OUTCOME_INTERRUPTED)
         note_interrupt(shell, mx_rows_returned(shell->conn) - returned_before);
 }
@@ -108,6 +137,14 @@ static bool output_failed(const struct shell *shell)
     return shell->out.error != 0 && shell->out.error != EINTR;
 }
 
+/* The person at the terminal must not be left with the half of a script's work to commit. */
+static void roll_back(struct shell *shell)
+{
+    abort_transaction(shell);
+    if (mx_exec(shell->conn, "ROLLBACK WORK") < 0)
+        report_conditions(shell);
+}
+
 void session_run_source(struct shell *shell, struct source *source)
 {
     struct source *outer = shell->source;
@@ -120,6 +157,8 @@ void session_run_source(struct shell *shell, struct source *source)
         more = run_next(shell, &reader) && (source->interactive || !restore_has_failed(shell));
     if (!source->interactive && !was_restoring && !restore_end(shell))
         note_failure(shell);
+    if (outer != NULL && outer->interactive && (shell->unwinding || shell->interrupted))
+        roll_back(shell);
     shell->source = outer;
     reader_free(&reader);
 }

@@ -22,14 +22,22 @@ enum outcome {
     OUTCOME_DONE,
     OUTCOME_TIMED_OUT, /* a stream did, which is no failure */
     OUTCOME_FAILED,
+    OUTCOME_NOTHING_TO_DROP, /* a failure that a script may pass */
     OUTCOME_INTERRUPTED
+};
+
+/* Which failures end a script. */
+enum on_failure {
+    ON_FAILURE_STOP, /* all but OUTCOME_NOTHING_TO_DROP */
+    ON_FAILURE_BAIL, /* all */
+    ON_FAILURE_KEEP_GOING
 };
 
 /* What options set, and commands may change. */
 struct settings {
     const struct format *format;
     bool no_header;
-    bool bail;
+    enum on_failure on_failure;
     struct params params;
 };
 
@@ -79,8 +87,9 @@ struct shell {
     struct log *log;
 
     int depth;      /* the OBEY commands that are running */
-    bool unwinding; /* their scripts are to end at once */
+    bool unwinding; /* all scripts are to end at once */
 
+    bool typed_ahead; /* standard input was waiting when the latest error was told */
     bool leaving;
     bool failed;
     bool timed_out;

@@ -85,6 +85,11 @@ void source_open_text(struct source *source, const char *text)
     *source = (struct source){ .argument = true, .next = text, .length = strlen(text) };
 }
 
+bool source_holds_statement(const struct source *source)
+{
+    return mx_split_statement(source->next, source->length, &(mx_split){ 0 }) != MX_SPLIT_EMPTY;
+}
+
 void source_close(struct source *source)
 {
     if (source->descriptor != STDIN_FILENO)

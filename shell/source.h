@@ -43,6 +43,9 @@ int source_open_standard_input(struct source *source);
 
 void source_open_text(struct source *source, const char *text);
 
+/* Whether the text that it has handed over and is not read yet has more than blanks and comments. */
+bool source_holds_statement(const struct source *source);
+
 void source_close(struct source *source);
 
 #endif

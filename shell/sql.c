@@ -7,6 +7,7 @@
 #include "shell/interrupt.h"
 #include "shell/report.h"
 #include "shell/rows.h"
+#include "shell/scan.h"
 #include "shell/statistics.h"
 
 enum outcome sql_outcome(struct shell *shell, int code)
@@ -131,6 +132,16 @@ enum outcome sql_prepare(struct shell *shell, unsigned flags, mx_stmt **stmt)
     return outcome;
 }
 
+/* If the name is of another kind of object, the error has the same number but tells of no place. */
+static bool had_nothing_to_drop(struct shell *shell)
+{
+    const mx_condition *error = mx_condition_at(shell->conn, 0);
+    if (error == NULL || !scan_words(&(struct scan){ shell, shell->statement->text }, "DROP"))
+        return false;
+    return error->code == -ERROR_NO_CATALOG || error->code == -ERROR_NO_SCHEMA ||
+           ((error->code == -ERROR_NO_OBJECT || error->code == -ERROR_NO_INDEX) && error->schema != NULL);
+}
+
 enum outcome sql_run(struct shell *shell)
 {
     mx_stmt *stmt;
@@ -139,6 +150,8 @@ enum outcome sql_run(struct shell *shell)
         outcome = sql_bind(shell, stmt, NULL);
     if (outcome == OUTCOME_DONE)
         outcome = sql_execute(shell, stmt);
+    if (outcome == OUTCOME_FAILED && had_nothing_to_drop(shell))
+        outcome = OUTCOME_NOTHING_TO_DROP;
     if (mx_free(stmt) < 0) {
         report_conditions(shell);
         return OUTCOME_FAILED;

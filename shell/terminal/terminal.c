@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include <readline/history.h>
@@ -195,6 +196,22 @@ static enum source_status fill_from_terminal(struct source *source, const char *
     source->length = strlen(editor.line) + 1;
     source->buffer[source->length - 1] = '\n';
     return SOURCE_READY;
+}
+
+/* A terminal that does not mark a paste sends it as keys, and a long one in several bursts. */
+bool terminal_drop_input(struct shell *shell, struct source *source)
+{
+    static const double gap_after_paste = 0.2; /* in seconds */
+    bool dropped = source_holds_statement(source) || shell->typed_ahead;
+    source->length = 0;
+    if (shell->typed_ahead) {
+        while (tcflush(STDIN_FILENO, TCIFLUSH) == 0 &&
+               interrupt_await_within(STDIN_FILENO, gap_after_paste) > 0)
+            continue;
+        (void)tcflush(STDIN_FILENO, TCIFLUSH); /* a last line without its end */
+    }
+    shell->typed_ahead = false;
+    return dropped;
 }
 
 /* ---- History ---- */

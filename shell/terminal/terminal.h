@@ -15,4 +15,7 @@ char *terminal_ask(struct shell *shell, const char *prompt);
  * if the session is to go on. */
 bool terminal_stays(struct shell *shell, struct source *source);
 
+/* After a failure: drops what was pasted or typed with the statement. True if there was any. */
+bool terminal_drop_input(struct shell *shell, struct source *source);
+
 #endif

@@ -5,7 +5,7 @@
 . "$TOP_SRCDIR/tests/shell/common.inc"
 
 ask() {
-    run --format csv --no-header -q "SET SCHEMA shop.sales; $1"
+    run --keep-going --format csv --no-header -q "SET SCHEMA shop.sales; $1"
     hide_engine_messages
 }
 

@@ -92,11 +92,12 @@ tap_same "damage that keeps the database from opening is a fault too" \
 
 export MX_DATABASE="$PWD/other"
 run_plain "CREATE TABLE vacuum (n INT); CREATE VIEW v AS SELECT * FROM vacuum; VACUUM vacuum; VACUUM;
-           VACUUM nothing; BEGIN WORK; VACUUM; ROLLBACK WORK"
+           VACUUM nothing; BEGIN WORK; VACUUM" --keep-going
 filter -E 's/ \(.*//'
 expect "VACUUM needs a table that exists, and no transaction" <<'END'
 *** ERROR[4082]
 *** ERROR[8603]
+*** The transaction was aborted, and its work is undone.
 exit 1
 END
 tap_end

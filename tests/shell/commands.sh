@@ -23,7 +23,7 @@ END
 
 run_plain 'SET PARAM ?a 1; SET PARAM ?a = 2; SET PARAM a 2; SET PARAM ?a; SET PARAM ?a 2 3; RESET PARAM a;
     SET LIST_COUNT 0; SET LIST_COUNT 1.5; SET LIST_COUNT 99999999999999999999; SET WARNINGS maybe;
-    SET STATISTICS; SET FORMAT xml; HISTORY x; ENV x; ERROR; SHOW PARAM; SELECT n FROM q WHERE n < 3'
+    SET STATISTICS; SET FORMAT xml; HISTORY x; ENV x; ERROR; SHOW PARAM; SELECT n FROM q WHERE n < 3' --keep-going
 filter 's/ Write: .*//'
 expect 'a bad argument is named, and changes nothing' <<'END'
 *** ERROR[15001] Expected a value, not "=".
@@ -61,7 +61,7 @@ exit 0
 END
 
 cut="VALUES (CAST('abc' AS CHAR(1)))"
-run_plain "SET WARNINGS OFF; $cut; EXECUTE s; SET WARNINGS ON; $cut"
+run_plain "SET WARNINGS OFF; $cut; EXECUTE s; SET WARNINGS ON; $cut" --keep-going
 expect 'SET WARNINGS hides no error' <<'END'
 a
 *** ERROR[15017] There is no prepared statement S. PREPARE it first.
@@ -142,13 +142,13 @@ expect 'HISTORY lists ten, and keeps fifty' <<'END'
 exit 0
 END
 
-printf "VALUES (1);\nSET PARAM ?a '%070000d';\n!\nHISTORY;" 0 | run --format csv --no-header
+printf "VALUES (1);\nSET PARAM ?a '%070000d';\n!\nHISTORY;" 0 | run --keep-going --format csv --no-header
 expect 'the history holds no huge statement, and a script repeats nothing' <<'END'
 1
-*** REPEAT, ! and FC work only at a terminal, and are passed over in a script.
+*** ERROR[3242] REPEAT, ! and FC work only at a terminal, not in a script. (stdin:3)
 1> VALUES (1);
 3> HISTORY;
-exit 0
+exit 1
 END
 
 manual=$(sed -n '/^\.Sh COMMANDS$/,/^\.Sh /s/^\.It //p' "$TOP_SRCDIR/man/mxci.1")

@@ -70,7 +70,7 @@ CREATE INDEX BY_S ON MX.PUBLIC.T (S DESC)
 exit 0
 END
 
-run --format csv -q "INVOKE u; SHOWDDL \"x' OR 'a'='a\"; INVOKE a.b.c.d; SHOWDDL; GET TABLES IN nowhere; GET SCHEMAS IN nowhere; GET ALL"
+run --keep-going --format csv -q "INVOKE u; SHOWDDL \"x' OR 'a'='a\"; INVOKE a.b.c.d; SHOWDDL; GET TABLES IN nowhere; GET SCHEMAS IN nowhere; GET ALL"
 filter 's/ Write: .*//'
 expect 'what is missing or misspelt is named' <<'END'
 *** ERROR[4082] The table or view MX.PUBLIC.U does not exist.

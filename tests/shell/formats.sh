@@ -47,12 +47,12 @@ exit 0
 END
 
 printf '%s\n' '-- comment' 'DELETE FROM controls;' 'SELECT * FROM missing;' 'SELECT id FROM t WHERE id < 0;' >script
-"$MXCI" --format csv --no-header -i script >seen 2>/dev/null
+"$MXCI" --format csv --no-header --keep-going -i script >seen 2>/dev/null
 expect 'standard output holds the rows and nothing else' <<'END'
 -1.25
 END
 
-run --format csv --no-header -q 'SELECT id FROM t WHERE id < 0; SELECT * FROM missing; SELECT id FROM t WHERE id > 2'
+run --keep-going --format csv --no-header -q 'SELECT id FROM t WHERE id < 0; SELECT * FROM missing; SELECT id FROM t WHERE id > 2'
 hide_engine_messages
 expect 'errors come in order with the rows' <<'END'
 -1.25

@@ -78,18 +78,20 @@ tap_same 'records that cross the blocks of a pipe' "$(cmp seen wanted 2>&1)" ''
 
 printf 'id\n1\n' >"it's good"
 printf 'id\n2\n-\n' >bad
-run --format csv --no-header -q "BEGIN WORK; IMPORT 'it''s good' INTO t; IMPORT bad INTO t; IMPORT bad INTO t CONTINUOUS;
-    IMPORT missing INTO t; IMPORT bad INTO t QUICKLY; IMPORT bad INTO t DECIMAL 5; SELECT id FROM t;
-    IMPORT bad INTO t (id) NULL '-' KEEP_BLANK_ROWS; SELECT COUNT(*) FROM t; ROLLBACK WORK; SELECT COUNT(*) FROM t"
+run --keep-going --format csv --no-header -q "IMPORT bad INTO t; IMPORT missing INTO t; IMPORT bad INTO t QUICKLY;
+    IMPORT bad INTO t DECIMAL 5; BEGIN WORK; IMPORT 'it''s good' INTO t; SELECT id FROM t;
+    IMPORT bad INTO t (id) NULL '-' KEEP_BLANK_ROWS; SELECT COUNT(*) FROM t; IMPORT bad INTO t CONTINUOUS;
+    ROLLBACK WORK; SELECT COUNT(*) FROM t"
 filter -E -e 's/^\*\*\* ERROR\[[0-9]+\] //' -e '/^(---|$)/d'
-expect 'IMPORT is part of an open transaction, and a failure undoes only itself' <<'END'
+expect 'IMPORT is part of an open transaction, and a failure loads nothing' <<'END'
 bad, line 3, column ID: '-' is not a number. If it stands for NULL, name it with NULL. Nothing was loaded.
-bad: CONTINUOUS commits, so it cannot be used inside a transaction. Nothing was loaded.
 missing: Cannot read it: No such file or directory. Nothing was loaded.
 IMPORT has no option QUICKLY. Write IMPORT 'file' INTO table.
 DECIMAL takes point or comma.
 1
 3
+bad: CONTINUOUS commits, so it cannot be used inside a transaction. Nothing was loaded.
+*** The transaction was aborted, and its work is undone.
 0
 exit 1
 END

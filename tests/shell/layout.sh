@@ -100,7 +100,7 @@ exit 0
 END
 
 set_up 'CREATE TABLE keyed (k INT NOT NULL PRIMARY KEY); INSERT INTO keyed VALUES (1)'
-run -q 'SELECT * FROM missing; INSERT INTO keyed VALUES (1); BEGIN WORK; BEGIN WORK; ROLLBACK WORK'
+run --keep-going -q 'SELECT * FROM missing; INSERT INTO keyed VALUES (1); BEGIN WORK; BEGIN WORK; ROLLBACK WORK'
 hide_engine_messages
 expect 'a failure to compile has no status line, and a failure to run has one' <<'END'
 
@@ -118,6 +118,9 @@ expect 'a failure to compile has no status line, and a failure to run has one' <
 *** ERROR[8603]
 
 --- SQL operation failed with errors.
+
+*** The transaction was aborted, and its work is undone.
+
 
 --- SQL operation complete.
 exit 1

@@ -5,7 +5,7 @@
 
 printf '%s\r\n' $'\357\273\277?SECTION one' 'VALUES (1);' '?section ones' "VALUES ('unclosed);" \
     '?SECTION Two -- a note' 'VALUES (2);' 'SELECT * FROM missing;' '?SECTION empty' '?SECTION two' 'VALUES (3);' >parts
-run_plain 'OBEY parts (TWO); OBEY parts(one); OBEY parts (empty); OBEY parts (on)'
+run_plain 'OBEY parts (TWO); OBEY parts(one); OBEY parts (empty); OBEY parts (on)' --keep-going
 expect 'a section runs alone, the first of its name, and errors have the line of the file' <<'END'
 2
 *** ERROR[4082] (parts:7)
@@ -47,29 +47,30 @@ END
 
 echo 'VALUES (1); OBEY inner; VALUES (3);' >outer
 echo 'VALUES (2)' >inner
-run_plain 'OBEY outer'
+run_plain 'OBEY outer' --keep-going
 expect 'an unfinished statement does not run on into the outer script' <<'END'
 1
 *** ERROR[15003] The input ended inside a statement. End it with a semicolon. (inner:1)
 3
 exit 1
 END
-run_plain 'OBEY outer; VALUES (4)' --bail
-expect '--bail leaves every script' <<'END'
+run_plain 'OBEY outer; VALUES (4)'
+expect 'by default it ends every script' <<'END'
 1
 *** ERROR[15003] The input ended inside a statement. End it with a semicolon. (inner:1)
+*** The rest of the script was not run.
 exit 1
 END
 
 echo 'OBEY self; OBEY self;' >self
-run_plain 'OBEY self; VALUES (1)'
+run_plain 'OBEY self; VALUES (1)' --keep-going
 expect 'a script that obeys itself fails once' <<'END'
 *** ERROR[3243] (self:1)
 1
 exit 1
 END
 
-run_plain 'OBEY; OBEY .; OBEY parts (one; OBEY parts two'
+run_plain 'OBEY; OBEY .; OBEY parts (one; OBEY parts two' --keep-going
 expect 'OBEY with bad arguments' <<'END'
 *** ERROR[15001] Expected a file name at the end of the command. Write: OBEY file [(section)];
 *** ERROR[15007] Cannot read .: Is a directory.
@@ -79,7 +80,7 @@ exit 1
 END
 
 echo old >log
-printf '%s\n' 'LOG log;' 'SET PARAM ?a' '1;' 'SHOW PARAM;' 'EXECUTE s;' 'LOG;' 'ENV;' | run
+printf '%s\n' 'LOG log;' 'SET PARAM ?a' '1;' 'SHOW PARAM;' 'EXECUTE s;' 'LOG;' 'ENV;' | run --keep-going
 cp log seen
 expect 'LOG appends input, output and errors until it is stopped' <<'END'
 old
@@ -104,7 +105,7 @@ exit 0
 END
 
 echo 'LOG self CLEAR;' >self
-run_plain 'OBEY self; LOG log; OBEY log; LOG no/log; LOG /dev/full; VALUES (1); VALUES (2)'
+run_plain 'OBEY self; LOG log; OBEY log; LOG no/log; LOG /dev/full; VALUES (1); VALUES (2)' --keep-going
 cat self >>seen
 expect 'a log is never a running script, and its failure is told' <<'END'
 *** ERROR[15007] Cannot log to self: It is a script that is running. (self:1)
@@ -118,7 +119,7 @@ LOG self CLEAR;
 END
 
 mkdir 'a folder' && touch 'a folder/file'
-run --format csv --no-header <<'END'
+run --keep-going --format csv --no-header <<'END'
 CD 'a folder'; LS
 SH echo "a;b" --c
 SH cat

@@ -21,8 +21,23 @@ wrong_call "-q needs its TEXT" -q
 wrong_call "--bail takes no value" --bail=no
 wrong_call "give only one -i, -q, --dump, --import, --backup or --check" -i a -q b
 wrong_call "give only one -i, -q, --dump, --import, --backup or --check" --dump -q b
+wrong_call "give only one of --bail and --keep-going" --bail --keep-going
+wrong_call "--keep-going is only for scripts, not for --each, --import, --dump, --backup or --check" \
+    --keep-going --each cat -q 'VALUES (1)'
 wrong_call "--param takes NAME=VALUE, not 'a'" --param a
 wrong_call "'a' and 'b' cannot both be the database; statements go after -q" a b
+
+for sql in 'select 1' 'SELECT*FROM t' ' (VALUES(1))' $'/* a */ insert\ninto t values (1)' 'update t set n = 1' \
+    'delete from t' 'create unique index i on t (n)' 'drop table t' 'with w as (values (1)) table w' 'show tables' \
+    'get indexes' 'commit work' 'vacuum;'; do
+    "$MXCI" "$sql" >message 2>&1
+    [ $? = 2 ] && grep -q 'looks like SQL.*after -q' message && [ ! -e "$sql" ] || echo "$sql"
+done >seen
+mkdir 'select 2'
+for name in 'select 2' './select 3' select selected 'update notes' 'create stuff' 'drop box' 'my table'; do
+    "$MXCI" -q '' "$name" && [ -e "$name/format" ] || echo "$name"
+done >>seen
+expect 'SQL is not taken for a directory, nor a directory for SQL' </dev/null
 
 run -imissing.sql
 [ -e db ] && echo 'a database was made' >>seen

@@ -25,7 +25,7 @@ END
 
 run_plain "PREPARE s FROM SELECT n FROM q WHERE n = ?; EXECUTE s USING 1; EXECUTE s; EXECUTE s USING 2, 3;
     EXECUTE s USING x; EXECUTE s USING 1,; EXECUTE s USING $(seq -s , 129); EXECUTE \"s\";
-    PREPARE s FROM SELECT * FROM missing; EXECUTE s USING 1; PREPARE s FROM"
+    PREPARE s FROM SELECT * FROM missing; EXECUTE s USING 1; PREPARE s FROM" --keep-going
 filter 's/ Write: .*//'
 expect 'neither an old value nor an old statement is used' <<'END'
 1
@@ -56,7 +56,7 @@ exit 0
 END
 
 run_plain 'PREPARE s FROM SELECT n FROM q WHERE n > ?; DECLARE c CURSOR FOR s; FETCH c; OPEN c USING 2;
-    FETCH c; FETCH c; FETCH c; CLOSE c; FETCH d; DECLARE d CURSOR FOR DELETE FROM q; OPEN d'
+    FETCH c; FETCH c; FETCH c; CLOSE c; FETCH d; DECLARE d CURSOR FOR DELETE FROM q; OPEN d' --keep-going
 expect 'a cursor gives a row at a time' <<'END'
 *** ERROR[8005]
 3
@@ -99,7 +99,7 @@ exit 0
 END
 
 "$MXCI" --format csv -q "$take; CLOSE c" >/dev/full 2>/dev/null
-run_plain 'PREPARE s FROM SELECT 6 / (3 - n) > 0 FROM (DELETE FROM q) AS d; EXECUTE s; SELECT COUNT(*) FROM q'
+run_plain 'PREPARE s FROM SELECT 6 / (3 - n) > 0 FROM (DELETE FROM q) AS d; EXECUTE s; SELECT COUNT(*) FROM q' --keep-going
 expect 'rows go back when FETCH cannot write them, or EXECUTE fails' <<'END'
 TRUE
 *** ERROR[8419]

@@ -47,7 +47,7 @@ exit 1
 END
 
 fill
-run --format jsonl -q "BEGIN WORK; $dequeue; INSERT INTO missing VALUES (1); COMMIT WORK"
+run --keep-going --format jsonl -q "BEGIN WORK; $dequeue; INSERT INTO missing VALUES (1); COMMIT WORK"
 look
 expect 'a failure in a script aborts a transaction that holds dequeued rows' <<'END'
 {"n":1}
@@ -58,15 +58,6 @@ expect 'a failure in a script aborts a transaction that holds dequeued rows' <<'
 exit 1
 left:
 1
-2
-END
-
-run --format jsonl -q 'BEGIN WORK; DELETE FROM q WHERE n = 1; INSERT INTO missing VALUES (1); COMMIT WORK'
-look
-expect 'but not one that holds none' <<'END'
-*** ERROR[4082]
-exit 1
-left:
 2
 END
 

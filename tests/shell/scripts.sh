@@ -48,9 +48,9 @@ exit 0
 END
 
 printf '%s\n' '/* one' 'two */ SELECT s' 'FROM missing;' '' 'SELECT s' '	FROM WHERE' 's = 1; OBEY other;' >script
-run --format csv -i script
+run --keep-going --format csv -i script
 hide_engine_messages
-expect 'an error gives file and line, and the script goes on' <<'END'
+expect 'an error gives file and line, and with --keep-going the script goes on' <<'END'
 *** ERROR[4082] (script:3)
 *** ERROR[15001] A syntax error occurred at or before: $
 SELECT s
@@ -59,15 +59,6 @@ SELECT s
 ... (script:6)
 *** ERROR[15007] Cannot read other: No such file or directory. (script:7)
 exit 1
-END
-
-run --bail --format csv -q "SELECT * FROM missing; INSERT INTO t VALUES ('no')"
-hide_engine_messages
-also_rows 'SELECT COUNT(*) FROM t'
-expect '--bail stops at the first failure' <<'END'
-*** ERROR[4082]
-exit 1
-0
 END
 
 printf "\nINSERT INTO t\nVALUES ('no')" | run --format csv
@@ -126,7 +117,7 @@ kept
 exit 0
 END
 
-run --format csv -q 'set /* x */ envvar a 1; mode report; exit now; SELECT s FROM t -- the end'
+run --keep-going --format csv -q 'set /* x */ envvar a 1; mode report; exit now; SELECT s FROM t -- the end'
 expect 'commands that are not supported are refused by name' <<'END'
 *** ERROR[3242] The SET ENVVAR command is not supported.
 *** ERROR[3242] The MODE command is not supported.

@@ -77,7 +77,8 @@ static bool is_plain_off_a_terminal(struct child *shell)
 
 static bool refuses_bad_arguments(struct child *shell)
 {
-    return child_start(shell, CHILD_TERMINAL, ARGUMENTS("-q", "TOP EVERY 0\nTOP COUNT 0\nTOP 5")) &&
+    return child_start(shell, CHILD_TERMINAL,
+                       ARGUMENTS("--keep-going", "-q", "TOP EVERY 0\nTOP COUNT 0\nTOP 5")) &&
            child_expect(shell, "seconds from 0.01") && child_expect(shell, "a whole number from 1") &&
            child_expect(shell, "ERROR[15001]") && child_finish(shell, 1);
 }

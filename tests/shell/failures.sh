@@ -1,0 +1,76 @@
+#!/bin/bash
+# What a failed statement does to the rest of its script, and to its transaction.
+. "$TOP_SRCDIR/tests/shell/common.inc"
+
+set_up 'CREATE TABLE a (k INT, n INT CHECK (n >= 0)); INSERT INTO a VALUES (1, 0), (2, 0); CREATE VIEW v AS SELECT k FROM a'
+credit='UPDATE a SET n = n + 5 WHERE k = 2'
+debit='UPDATE a SET n = n - 5 WHERE k = 1'
+
+look() {
+    hide_engine_messages
+    filter -E 's/ \([a-z]+:[0-9]+\)$//'
+    also_rows 'SELECT SUM(n) FROM a'
+}
+
+echo "BEGIN WORK; $credit; $debit; COMMIT WORK; VALUES ('later');" >transfer
+echo "OBEY transfer; VALUES ('outer');" >outer
+for way in '-i transfer' "-q $(<transfer)" '-i outer' "-q OBEY outer; VALUES ('outermost')" '--'; do
+    read -r option operand <<<"$way"
+    run --format csv "$option" ${operand:+"$operand"} <transfer
+    look
+    expect "a script stops, and half a transfer is undone: ${way:0:14}" <<'END'
+*** ERROR[8101]
+*** The transaction was aborted, and its work is undone.
+*** The rest of the script was not run.
+exit 1
+0
+END
+done
+
+run --keep-going --format csv --no-header -i outer
+look
+expect '--keep-going goes on in every script, and the COMMIT commits nothing' <<'END'
+*** ERROR[8101]
+*** The transaction was aborted, and its work is undone.
+*** ERROR[8606]
+later
+outer
+exit 1
+0
+END
+
+for failure in 'SELECT FROM' 'UPDATE missing SET n = 1' 'SH false' 'OBEY missing' 'EXECUTE missing' 'VALUES (?unset)' \
+    'IMPORT missing INTO a' 'CD missing' 'REPEAT' 'DROP TABLE a' 'DROP TABLE v' 'DROP VIEW a' 'ALTER TABLE missing DROP n'; do
+    for option in --no-header --keep-going; do
+        "$MXCI" "$option" -q "BEGIN WORK; $credit; $failure; COMMIT WORK" >/dev/null 2>&1 && echo "$failure $option"
+        "$MXCI" "$option" -q "SET TRANSACTION AUTOCOMMIT OFF; $failure; $credit; COMMIT WORK" >/dev/null 2>&1
+    done
+    "$MXCI" --format csv -q "$failure; VALUES ('after $failure')" 2>/dev/null
+done >seen
+look
+expect 'every kind of failure stops a script, and spoils its transaction even as the first statement' <<<0
+
+drops='DROP TABLE t; DROP VIEW w; DROP INDEX i; DROP SUBSCRIPTION s; DROP SCHEMA x; DROP CATALOG c; DROP TABLE x.t'
+for option in --no-header --keep-going; do
+    run_plain "$drops; BEGIN WORK; DROP TABLE t; CREATE TABLE t (n INT); COMMIT WORK; DROP TABLE t; VALUES ('end')" "$option"
+    expect "the DROP of what does not exist stops nothing, and aborts nothing: $option" <<'END'
+*** ERROR[1004]
+*** ERROR[1004]
+*** ERROR[1006]
+*** ERROR[1004]
+*** ERROR[1003]
+*** ERROR[1002]
+*** ERROR[1003]
+*** ERROR[1004]
+end
+exit 1
+END
+done
+
+run_plain "DROP TABLE t; VALUES ('end')" --bail
+expect '--bail stops there too' <<'END'
+*** ERROR[1004]
+exit 1
+END
+
+tap_end
