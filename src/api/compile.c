@@ -74,7 +74,7 @@ int statement_start(mx_stmt *stmt)
     TRY(status);
     if (stmt->ast->kind != AST_STATEMENT_EXPLAIN)
         TRY(parameters_gather(stmt));
-    if (stmt->program->bound->change != NULL && stmt->program->bound->change->cursor_name != NULL)
-        TRY(positioned_find_row(stmt));
-    return program_open(stmt->program, stmt->params);
+    TRY(program_open(stmt->program, stmt->params));
+    const struct change *change = stmt->program->bound->change;
+    return change != NULL && change->cursor_name != NULL ? positioned_find_row(stmt) : STATUS_OK;
 }

@@ -97,6 +97,7 @@ int positioned_find_row(mx_stmt *stmt)
     if (cursor->state != CURSOR_ON_ROW)
         return diag_error(diag, ERR_NO_CURRENT_ROW, "The cursor %s is not on a row.",
                           name_quote_part(change->cursor_name).text);
+    stmt->program->queue.row_seen = cursor->program->queue.row_seen;
     stmt->program->queue.current_key =
         cursor->program->run->records[cursor->program->bound->cursor.source->index].key;
     return STATUS_OK;

@@ -183,14 +183,7 @@ static int run_change(mx_stmt *stmt)
 
 int statement_run(mx_stmt *stmt)
 {
-    struct txn *txn = stmt->conn->txn;
-    uint64_t step = txn_step(txn);
-    int status = stmt->program == NULL ? run_definition(stmt) : run_change(stmt);
-    while (status == STATUS_AGAIN) {
-        TRY(txn_undo(txn, step));
-        status = run_change(stmt);
-    }
-    return status;
+    return stmt->program == NULL ? run_definition(stmt) : run_change(stmt);
 }
 
 int statement_conclude(mx_stmt *stmt, uint64_t step, int status)

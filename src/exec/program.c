@@ -176,6 +176,7 @@ int program_open(struct program *program, const struct value *params)
     queue->row_was_undone = false;
     queue->row_is_unused = false;
     queue->row_in_hand = NULL;
+    queue->row_seen = snapshot_read_point(program->snapshot);
     program->run->params = params;
     if (program->bound->reads_clock)
         program->run->now = clock_utc();

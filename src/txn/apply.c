@@ -7,6 +7,7 @@
 #include "storage/crash_point.h"
 #include "storage/flush.h"
 #include "txn/latest.h"
+#include "txn/moves.h"
 #include "txn/pinned.h"
 #include "txn/ring.h"
 #include "txn/schema.h"
@@ -92,6 +93,8 @@ static int apply_entry(struct application *work, const struct write_entry *entry
     bool deletes = (entry->flags & WRITE_DELETES) != 0;
     if (work->tree->tree & WRITE_TREE_OF_LOG)
         return append_to_log(work, slice_from(entry->key, sizeof entry->order), entry);
+    if (work->tree->tree & WRITE_TREE_OF_MOVES)
+        return moves_save(txn, work->table, work->commit->number, entry);
     TRY(take_key(work, entry->key));
     bool may_be_stored = !work->is_new_key && (!is_row || (entry->flags & WRITE_REPLACES) != 0);
     if (may_be_stored && work->table->claims[CLAIM_PIN] != 0)
@@ -124,8 +127,6 @@ static int apply_tree(struct application *work)
         work->table->last_sync_commit = work->commit->number;
         txn->board->last_sync_commit = work->commit->number;
     }
-    if (work->tree->moves_rows)
-        work->table->last_move_commit = work->commit->number;
     if (work->tree->table == CATALOG_TABLE)
         txn->board->schema_commit = work->commit->number;
     work->keeps_log = log_is_followed(txn->board, work->table);

@@ -30,6 +30,19 @@ static int follow_ring(struct consumer *consumer, const struct table_state *tabl
     return STATUS_OK;
 }
 
+/* The holder of a row that a single pass waited for may have put it behind the walk: in the index, or under a
+ * table key that the consumer, having no snapshot, cannot follow it to. */
+static int return_to_untaken(struct consumer *consumer, const struct table_state *table)
+{
+    if (consumer->untaken_at != 0 && table->last_move_commit > consumer->untaken_at)
+        walk_rewind(&consumer->walk);
+    if (consumer->untaken_key.length > 0)
+        TRY(notice_row(consumer, buffer_slice(&consumer->untaken_key)));
+    consumer->untaken_key.length = 0;
+    consumer->untaken_at = 0;
+    return STATUS_OK;
+}
+
 int consumer_catch_up(struct consumer *consumer, const struct table_state *table)
 {
     consumer->groups.noticed.length = 0;
@@ -39,9 +52,7 @@ int consumer_catch_up(struct consumer *consumer, const struct table_state *table
     for (struct slice keys = buffer_slice(&consumer->own_writes); take_counted(&keys, &key);)
         TRY(notice_row(consumer, key));
     consumer->own_writes.length = 0;
-    if (consumer->untaken_key.length > 0)
-        TRY(notice_row(consumer, buffer_slice(&consumer->untaken_key)));
-    consumer->untaken_key.length = 0;
+    TRY(return_to_untaken(consumer, table));
     if (consumer->has_changed_taken_row)
         TRY(groups_notice_entry(&consumer->groups, buffer_slice(&consumer->taken_group), &consumer->walk));
     consumer->has_changed_taken_row = false;

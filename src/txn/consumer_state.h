@@ -18,8 +18,8 @@ struct consumer {
     uint64_t writer;
     uint64_t last_take_step;
     uint64_t earlier_take_step;
-    struct buffer
-        untaken_key; /* in a single pass: of the row that was put back, if it has not looked since */
+    struct buffer untaken_key; /* in a single pass: of the row that it last put back or found held */
+    uint64_t untaken_at;       /* the table's last commit when it was found held, or 0 */
     bool has_passed_rows;
     bool has_failed; /* so it may have missed something */
 

@@ -11,6 +11,7 @@
 
 #include "storage/crash_point.h"
 #include "txn/latest.h"
+#include "txn/moves.h"
 
 enum {
     KEY_PREFIX = sizeof(struct system_key) + sizeof(uint64_t),
@@ -29,6 +30,9 @@ static int read_base(struct txn *txn, const struct layout *layout, struct slice 
                      struct record *record)
 {
     struct slice saved;
+    TRY(buffer_set(&txn->sought_key, key));
+    TRY(moves_trace_back(txn, layout->id, &txn->sought_key));
+    key = buffer_slice(&txn->sought_key);
     TRY(image_key(txn, layout->id, key));
     int status =
         txn->has_images ? tree_get(&txn->link, TREE_SYSTEM, buffer_slice(&txn->key), &saved) : STATUS_END;
@@ -59,8 +63,9 @@ static int save(struct txn *txn, const struct layout *layout, const struct image
     struct buffer *value = &txn->value;
     uint64_t step = txn->step;
     struct latest_row row;
-    TRY(latest_get(txn, layout->id, image->key, &row));
-    if (row.step != 0)
+    int status = latest_get(txn, layout->id, image->key, &row);
+    TRY(end_is_ok(status));
+    if (status == STATUS_END || row.step != 0)
         TRY(row_lock_step(txn, held_table_find(txn, layout->id), image->key, &step));
     value->length = 0;
     TRY(buffer_append_varint(value, step));
@@ -79,6 +84,11 @@ static int save(struct txn *txn, const struct layout *layout, const struct image
     TRY(tree_update_begin(&txn->link));
     return tree_update_end(&txn->link,
                            tree_put(&txn->link, TREE_SYSTEM, buffer_slice(&txn->key), buffer_slice(value)));
+}
+
+int image_check_size(struct txn *txn, const struct layout *layout, const struct value *values)
+{
+    return stage_check_size(&txn->stage, layout, values);
 }
 
 int image_save(struct txn *txn, const struct layout *layout, const struct image *image)

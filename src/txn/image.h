@@ -8,7 +8,8 @@
 struct txn;
 
 /* Reads a row that the transaction holds as it was committed. STATUS_END if it needs no image: the
- * transaction inserted it, or has saved one already. The record's bytes are put in `copy`. */
+ * transaction inserted it, or has saved one already. The record's bytes are put in `copy`. Its key is the
+ * image's, and differs from `key` if the transaction has moved the row. */
 int image_read_base(struct txn *txn, const struct layout *layout, struct slice key, struct buffer *copy,
                     struct record *record);
 
@@ -19,6 +20,9 @@ struct image {
     int clock_column_count; /* columns of microseconds, to be moved on by the time that the row was held */
     const int *clock_columns;
 };
+
+/* ERR_LIMIT if these values could not be written when the time comes. */
+int image_check_size(struct txn *txn, const struct layout *layout, const struct value *values);
 
 int image_save(struct txn *txn, const struct layout *layout, const struct image *image);
 

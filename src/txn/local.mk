@@ -17,6 +17,7 @@ core_sources += \
 	src/txn/layout.c src/txn/layout.h \
 	src/txn/litter.c \
 	src/txn/lock.c src/txn/lock.h \
+	src/txn/moves.c src/txn/moves.h \
 	src/txn/notice.c src/txn/notice.h \
 	src/txn/numbering.c \
 	src/txn/peers.c \

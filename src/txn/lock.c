@@ -2,6 +2,7 @@
 #include "txn/lock.h"
 
 #include "txn/latest.h"
+#include "txn/moves.h"
 #include "txn/ring.h"
 #include "txn/unique.h"
 
@@ -10,7 +11,6 @@ struct row_attempt {
     struct buffer *copy;
     struct record *record;
     uint64_t sync_commit;
-    bool may_have_moved;
 };
 
 static int attempt_row(struct txn *txn, void *context)
@@ -21,14 +21,14 @@ static int attempt_row(struct txn *txn, void *context)
     TRY(board_table(&txn->link, request->layout->id, &table));
     if (request->skip_held)
         TRY(peers_check_table(txn, table));
+    if (request->seen != NULL)
+        TRY(moves_follow(txn, table, request->seen, &txn->sought_key));
     struct latest_row row;
-    int status = latest_get(txn, request->layout->id, request->key, &row);
-    attempt->may_have_moved =
-        status == STATUS_END && request->found_at != 0 && table->last_move_commit > request->found_at;
-    TRY(status);
+    TRY(latest_get(txn, request->layout->id, buffer_slice(&txn->sought_key), &row));
     if (row.step == txn->step)
         return STATUS_END;
-    status = row_lock_try(txn, held_table_find(txn, table->id), &row.record, request->mode, request->in_bulk);
+    int status =
+        row_lock_try(txn, held_table_find(txn, table->id), &row.record, request->mode, request->in_bulk);
     if (status != STATUS_OK)
         return status == STATUS_WAIT && request->skip_held ? STATUS_END : status;
     attempt->sync_commit = latest_sync_commit(table, &row.record);
@@ -40,8 +40,8 @@ int lock_row(struct txn *txn, const struct row_request *request, struct buffer *
 {
     struct row_attempt attempt = { .request = request, .copy = copy, .record = record };
     txn->last_lock = 0;
-    int status = wait_for_lock(txn, request->layout, attempt_row, &attempt);
-    TRY(status == STATUS_END && attempt.may_have_moved ? STATUS_AGAIN : status);
+    TRY(buffer_set(&txn->sought_key, request->key));
+    TRY(wait_for_lock(txn, request->layout, attempt_row, &attempt));
     return txn_await_durable(txn, attempt.sync_commit);
 }
 

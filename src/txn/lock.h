@@ -4,6 +4,7 @@
 #define TXN_LOCK_H
 
 #include "txn/layout.h"
+#include "txn/snapshot.h"
 
 struct txn;
 
@@ -35,9 +36,8 @@ struct row_request {
     bool skip_held; /* give STATUS_END instead of waiting */
     bool in_bulk;   /* very many of this step's locks may become one on the table's existing rows */
 
-    /* If not 0: give STATUS_AGAIN for a row that is gone, if a commit after this one has moved a row to
-     * another key. */
-    uint64_t found_at;
+    /* If not NULL: the row is followed from `key`, which it had then, and this is brought up to date. */
+    struct read_point *seen;
 };
 
 /* Locks a row and reads it as last committed, or as this transaction has left it. The caller holds a lock on

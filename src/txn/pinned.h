@@ -37,6 +37,9 @@ struct snapshot {
 /* Inside a visit: takes the snapshot, of committed work only. Await snapshot->sync_commit afterwards. */
 int snapshot_pin(struct snapshot *snapshot);
 
+/* NULL if `snapshot` is, or is not taken, or is not of this table. */
+const struct pin *snapshot_find_pin(const struct snapshot *snapshot, uint64_t table);
+
 /* Replaces `out` with the key of a version. */
 int version_key(struct buffer *out, uint64_t table, uint64_t commit, uint64_t tree, struct slice key);
 

@@ -200,15 +200,21 @@ static int probe_row(struct txn *txn, const struct table_state *table, const str
     return STATUS_OK;
 }
 
+/* A row that the transaction wrote is either locked already or unknown to others. */
+static bool is_private(const struct record *record, const struct probe *probe)
+{
+    return record->commit == 0 && probe->own_step == 0;
+}
+
 /* STATUS_WAIT if the row could not be locked in this mode now. */
 int row_lock_test(struct txn *txn, const struct table_state *table, const struct record *record,
                   enum row_mode mode)
 {
-    if (table->claims[CLAIM_LOCK] == 0 || record->commit == 0)
+    if (table->claims[CLAIM_LOCK] == 0)
         return STATUS_OK;
     struct probe probe;
     TRY(probe_row(txn, table, record, mode, &probe));
-    return probe.is_blocked ? STATUS_WAIT : STATUS_OK;
+    return probe.is_blocked && !is_private(record, &probe) ? STATUS_WAIT : STATUS_OK;
 }
 
 /* Whether anyone at all, this transaction included, has the row locked. */
@@ -242,14 +248,13 @@ static void note_grouping(struct claim *claim, uint64_t grouping)
     claim->lock.grouping = is_alike ? grouping : UINT64_MAX;
 }
 
-/* A row that the transaction wrote is either locked already or unknown to others. */
 int row_lock_try(struct txn *txn, struct held_table *held, const struct record *record, enum row_mode mode,
                  bool in_bulk)
 {
     txn->last_lock = 0;
     struct probe probe;
     TRY(probe_row(txn, claim_table(txn->board, held->claim), record, mode, &probe));
-    if (record->commit == 0 && probe.own_step == 0)
+    if (is_private(record, &probe))
         return STATUS_OK;
     if (probe.is_blocked)
         return STATUS_WAIT;

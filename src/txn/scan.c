@@ -66,12 +66,9 @@ void scan_free(struct scan *scan)
 
 static void use_snapshot(struct scan *scan, struct snapshot *snapshot)
 {
-    const struct pin *pin = snapshot->pins;
-    while (pin < snapshot->pins + snapshot->pin_count && pin->table != scan->layout->id)
-        pin++;
-    assert(pin < snapshot->pins + snapshot->pin_count && pin->claim != NULL);
     scan->snapshot = snapshot;
-    scan->reader.pin = pin;
+    scan->reader.pin = snapshot_find_pin(snapshot, scan->layout->id);
+    assert(scan->reader.pin != NULL);
 }
 
 int scan_seek(struct scan *scan, struct snapshot *snapshot, struct key_range range, bool backward)

@@ -33,22 +33,12 @@ void snapshot_free(struct snapshot *snapshot)
     free(snapshot);
 }
 
-static const struct pin *frozen_pin(const struct snapshot *snapshot, uint64_t table)
-{
-    const struct snapshot *frozen = snapshot->follows_present ? NULL : snapshot->txn->frozen;
-    for (int i = 0; frozen != NULL && i < frozen->pin_count; i++) {
-        if (frozen->pins[i].table == table)
-            return &frozen->pins[i];
-    }
-    return NULL;
-}
-
 static int move_pin(struct snapshot *snapshot, struct pin *pin)
 {
     struct txn *txn = snapshot->txn;
     struct table_state *table;
     TRY(board_table(&txn->link, pin->table, &table));
-    const struct pin *frozen = frozen_pin(snapshot, pin->table);
+    const struct pin *frozen = snapshot->follows_present ? NULL : snapshot_find_pin(txn->frozen, pin->table);
     uint64_t commit = frozen != NULL ? frozen->commit : table->last_commit;
     if (frozen == NULL && table->last_sync_commit > snapshot->sync_commit)
         snapshot->sync_commit = table->last_sync_commit;
@@ -181,6 +171,20 @@ void snapshot_release(struct snapshot *snapshot)
         txn_leave(txn);
     if (had_versions)
         litter_collect(txn, true);
+}
+
+const struct pin *snapshot_find_pin(const struct snapshot *snapshot, uint64_t table)
+{
+    for (int i = 0; snapshot != NULL && i < snapshot->pin_count; i++) {
+        if (snapshot->pins[i].table == table && snapshot->pins[i].claim != NULL)
+            return &snapshot->pins[i];
+    }
+    return NULL;
+}
+
+struct read_point snapshot_read_point(const struct snapshot *snapshot)
+{
+    return (struct read_point){ .snapshot = snapshot, .step = snapshot->step };
 }
 
 uint64_t snapshot_epoch(const struct snapshot *snapshot)

@@ -35,6 +35,17 @@ uint64_t snapshot_epoch(const struct snapshot *snapshot);
 /* It sees every commit up to this one, and none after. */
 uint64_t snapshot_last_commit(const struct snapshot *snapshot);
 
+/* When a row was seen under some key: it is known to have had that key after this commit, and after the
+ * transaction's own steps before this one. `snapshot` has been taken since before then. */
+struct read_point {
+    const struct snapshot *snapshot;
+    uint64_t commit;
+    uint64_t step;
+};
+
+/* That of the rows which a scan of the snapshot finds. */
+struct read_point snapshot_read_point(const struct snapshot *snapshot);
+
 /* What txn_schema_version was when the snapshot was last taken. */
 uint64_t snapshot_schema_version(const struct snapshot *snapshot);
 

@@ -177,6 +177,15 @@ int stage_delete(struct stage *stage, uint64_t step, const struct layout *layout
     return STATUS_OK;
 }
 
+int stage_check_size(struct stage *stage, const struct layout *layout, const struct value *values)
+{
+    for (int key = 1; key < layout->key_count; key++) {
+        TRY(make_key(&stage->new_key, layout, key, values));
+        TRY(check_key_size(stage, layout, key, stage->new_key.length));
+    }
+    return encode_row(stage, layout, values);
+}
+
 int stage_rewrite(struct stage *stage, uint64_t step, const struct layout *layout, struct slice key,
                   struct slice row)
 {
@@ -184,6 +193,13 @@ int stage_rewrite(struct stage *stage, uint64_t step, const struct layout *layou
     TRY(buffer_append_varint(&stage->value, 0));
     TRY(buffer_append_slice(&stage->value, row));
     return put_row(stage, step, layout, key, WRITE_REPLACES | WRITE_IS_QUIET);
+}
+
+int stage_move_entry(struct stage *stage, const struct layout *layout, const struct write_entry *entry)
+{
+    struct write_tree *tree;
+    TRY(find_tree(stage, layout->id | WRITE_TREE_OF_MOVES, layout, &tree));
+    return write_set_put(stage->writes, tree, entry);
 }
 
 int stage_system_entry(struct stage *stage, const struct write_entry *entry)

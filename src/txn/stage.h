@@ -40,11 +40,17 @@ int stage_update(struct stage *stage, uint64_t step, const struct layout *layout
                  const struct value *values);
 int stage_delete(struct stage *stage, uint64_t step, const struct layout *layout, const struct record *old);
 
+/* ERR_LIMIT if the row, or its entry in an index, is too large to be written. */
+int stage_check_size(struct stage *stage, const struct layout *layout, const struct value *values);
+
 /* For DDL: an entry of one index alone, and a row alone that is not published. */
 int stage_index_entry(struct stage *stage, uint64_t step, const struct layout *layout, int key,
                       const struct value *values, struct slice table_key);
 int stage_rewrite(struct stage *stage, uint64_t step, const struct layout *layout, struct slice key,
                   struct slice row);
+
+/* An entry for the table's WRITE_TREE_OF_MOVES. */
+int stage_move_entry(struct stage *stage, const struct layout *layout, const struct write_entry *entry);
 
 /* For subscriptions: an entry for TREE_SYSTEM, and a row that is only published. */
 int stage_system_entry(struct stage *stage, const struct write_entry *entry);

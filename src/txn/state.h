@@ -96,6 +96,7 @@ struct txn {
 
     struct buffer key; /* scratch, within one call */
     struct buffer value;
+    struct buffer sought_key;  /* scratch, within one lock_row or image_read_base */
     struct buffer applied_key; /* scratch, within one commit */
     struct buffer applied_value;
 };

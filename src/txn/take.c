@@ -97,7 +97,10 @@ static int examine(struct consumer *consumer, const struct table_state *table, s
         consumer->blocked_until = 0;
     consumer->blocked_on = row;
     *finding = FOUND_ROW_HELD;
-    return STATUS_OK;
+    if (consumer->options.is_stream)
+        return STATUS_OK;
+    consumer->untaken_at = table->last_commit;
+    return buffer_set(&consumer->untaken_key, record->key);
 }
 
 static int search(struct consumer *consumer, const struct table_state *table, enum finding *finding)

@@ -91,6 +91,7 @@ int txn_close(struct txn *txn)
     buffer_free(&txn->tree_changes);
     buffer_free(&txn->key);
     buffer_free(&txn->value);
+    buffer_free(&txn->sought_key);
     buffer_free(&txn->applied_key);
     buffer_free(&txn->applied_value);
     free(txn);

@@ -4,6 +4,7 @@
  *     deferred write set:  order (8) -> SYSKEY (8), row */
 #include "txn/write.h"
 
+#include "txn/moves.h"
 #include "txn/schema.h"
 #include "txn/unique.h"
 
@@ -114,9 +115,9 @@ int write_update(struct txn *txn, const struct layout *layout, const struct reco
         return STATUS_OK;
     }
     int taken;
-    bool is_moved = !slice_equal(buffer_slice(&txn->stage.table_key), old->key);
+    if (!slice_equal(buffer_slice(&txn->stage.table_key), old->key))
+        TRY(moves_record(txn, layout, old->key, buffer_slice(&txn->stage.table_key)));
     TRY(write_delete(txn, layout, old));
-    write_set_tree(txn->stage.writes, layout->id)->moves_rows |= is_moved;
     TRY(unique_claim_keys(txn, layout, values, 0, &taken));
     return taken < 0 ? stage_new_row(txn, layout, values) : defer(txn, layout, values);
 }

@@ -16,6 +16,9 @@
 /* With a table's id, names the tree of rows that go only to its change log. */
 #define WRITE_TREE_OF_LOG (UINT64_C(1) << 63)
 
+/* Likewise, the tree that records changes of its table key; see moves.h. */
+#define WRITE_TREE_OF_MOVES (UINT64_C(1) << 62)
+
 enum write_flag {
     WRITE_DELETES = 1,
     WRITE_REPLACES = 2, /* the store has a row under this key */
@@ -62,7 +65,6 @@ struct write_tree {
     uint64_t tree;
     uint64_t table;
     bool ends_in_syskey;
-    bool moves_rows;          /* an update has changed a table key */
     uint64_t deleted_through; /* every row up to this SYSKEY is deleted; see walk.c */
     uint64_t last_step;
     int64_t added_rows; /* roughly, for estimates */

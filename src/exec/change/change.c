@@ -32,7 +32,8 @@ static int find_current_row(struct change_op *self, struct record *record)
     self->has_changed_current_row = true;
     struct row_request request = { .layout = &change->source->table->layout,
                                    .key = run->queue->current_key,
-                                   .mode = change_row_mode(change) };
+                                   .mode = change_row_mode(change),
+                                   .seen = &run->queue->row_seen };
     return lock_row(run->txn, &request, &self->copy, record);
 }
 

@@ -1,8 +1,5 @@
 /* The lock operator: locks each row that its scan found, and tests it again if it has changed since the
- * snapshot. Under SKIP CONFLICT it leaves out the rows that others hold.
- *
- * A row cannot be followed to a new key, so a change that may have lost one gives STATUS_AGAIN, and is run
- * anew. */
+ * snapshot. Under SKIP CONFLICT it leaves out the rows that others hold. */
 #include "txn/lock.h"
 
 #include "exec/change/modify.h"
@@ -13,6 +10,7 @@ struct lock_op {
     struct op op;
     struct buffer copy;
     struct row_request request;
+    struct read_point seen;
     bool takes_locks;
 };
 
@@ -28,6 +26,7 @@ static int lock_create(struct op *op)
         .mode = change != NULL ? change_row_mode(change) : read_mode,
         .skip_held = source->access == ACCESS_SKIP_CONFLICT,
         .in_bulk = change != NULL,
+        .seen = &self->seen,
     };
     return STATUS_OK;
 }
@@ -40,9 +39,10 @@ static int lock_found_row(struct lock_op *self, struct record found, bool *holds
         TRY(lock_table(txn, self->request.layout, TABLE_HOLD));
     struct record latest;
     self->request.key = found.key;
-    if (op->plan->change != NULL && !op->run->queue->is_nested)
-        self->request.found_at = snapshot_last_commit(op->run->snapshot);
+    self->seen = snapshot_read_point(op->run->snapshot);
     int status = lock_row(txn, &self->request, &self->copy, &latest);
+    if (op->plan->path.source == op->run->plan->bound->cursor.source)
+        op->run->queue->row_seen = self->seen;
     *holds = status == STATUS_OK;
     if (status != STATUS_OK || (latest.commit == found.commit && found.commit != 0))
         return end_is_ok(status);

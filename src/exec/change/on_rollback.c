@@ -56,6 +56,6 @@ int on_rollback_prepare(struct modifier *modifier, const struct table *table, co
     if (status != STATUS_OK)
         return end_is_ok(status);
     TRY(modifier_load_row(modifier, &committed));
-    TRY(save_image(modifier->op, table, record->key));
+    TRY(save_image(modifier->op, table, committed.key));
     return modifier_load_row(modifier, record);
 }

@@ -3,6 +3,7 @@
 #define EXEC_QUEUE_QUEUE_H
 
 #include "exec/run.h"
+#include "txn/snapshot.h"
 #include "txn/txn.h"
 
 struct references;
@@ -16,7 +17,7 @@ struct queue_run {
     int64_t deadline;         /* of this fetch's search for a row, or FOREVER */
     int64_t lock_deadline;    /* of its waits for the other locks that a row needs */
     bool may_sleep;           /* the caller will, if it is told to wait */
-    struct slice current_key; /* of the row that WHERE CURRENT OF means */
+    struct slice current_key; /* of the row that WHERE CURRENT OF means, as of `row_seen` */
 
     /* Set by the operators, and reset by the cursor. */
     int64_t changed_rows;
@@ -30,6 +31,7 @@ struct queue_run {
     bool row_was_undone;              /* set by the cursor: the rest of those matches are to be dropped */
     bool row_is_unused;               /* the dequeue's last row has given no result so far */
     const struct source *row_in_hand; /* whose slots hold the row last taken, or NULL */
+    struct read_point row_seen;       /* when the row that the cursor is on had the key in its record */
 
     struct catalog *catalog;       /* a reference to the last catalog that the plan was found to fit */
     struct references *references; /* foreign keys' work for the statement's end; NULL until there is any */
