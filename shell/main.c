@@ -123,10 +123,10 @@ int main(int argc, char **argv)
 {
     if (!occupy_standard_descriptors())
         return EXIT_WRONG_CALL;
-    /* All text is UTF-8, whatever the user's locale says. */
+    /* All text is UTF-8, whatever the user's locale says. The thread's locale is always set, since Readline
+     * makes the user's the process's, and in Turkish the capital of i is not I. */
     locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-    if (utf8 != (locale_t)0)
-        uselocale(utf8);
+    uselocale(utf8 != (locale_t)0 ? utf8 : newlocale(LC_ALL_MASK, "C", (locale_t)0));
 
     struct shell shell = { .settings.format = &format_mxci };
     output_open(&shell.out, STDOUT_FILENO);

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/c_locale.h"
 #include "storage/store.h"
 
 static int refuse(struct diag *diag, const char *path, const char *reason)
@@ -17,8 +18,7 @@ static int refuse(struct diag *diag, const char *path, const char *reason)
 
 static int refuse_for_error(struct diag *diag, const char *path, int error)
 {
-    char reason[128];
-    return error == ENOMEM ? STATUS_NO_MEMORY : refuse(diag, path, strerror_r(error, reason, sizeof reason));
+    return error == ENOMEM ? STATUS_NO_MEMORY : refuse(diag, path, c_strerror(error));
 }
 
 /* Takes apart an absolute path that has no links in it. */

@@ -9,6 +9,7 @@
 #include <sys/statfs.h>
 #include <unistd.h>
 
+#include "base/c_locale.h"
 #include "base/clock.h"
 #include "storage/store.h"
 
@@ -28,13 +29,12 @@ int directory_missing_file(const struct store *store, struct diag *diag, const c
 
 int directory_unusable(struct diag *diag, const char *path, int error)
 {
-    char reason[128];
     if (error == ENOMEM)
         return STATUS_NO_MEMORY;
     if (error == ENOSPC || error == EDQUOT)
         return diag_system_error(diag, error, "make", path);
     return diag_error(diag, ERR_CANNOT_OPEN, "Cannot use %s as a database directory: %s.", path,
-                      strerror_r(error, reason, sizeof reason));
+                      c_strerror(error));
 }
 
 /* A new directory is only sure to outlive a power cut once its parent has been synced. */

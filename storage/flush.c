@@ -13,6 +13,7 @@
 #include <sched.h>
 #include <stdlib.h>
 
+#include "base/c_locale.h"
 #include "storage/crash_point.h"
 #include "storage/futex.h"
 #include "storage/store.h"
@@ -104,10 +105,9 @@ static void lead_or_follow(struct link *link, uint64_t commit)
 
 static int outcome_unknown(struct link *link, int error)
 {
-    char reason[128];
     return diag_error(link->diag, ERR_OUTCOME_UNKNOWN,
                       "The log in %s could not be synced (%s), so the latest commits may or may not stand.",
-                      link->store->path, strerror_r(error, reason, sizeof reason));
+                      link->store->path, c_strerror(error));
 }
 
 int flush_wait(struct link *link, uint64_t commit)

@@ -13,6 +13,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/c_locale.h"
 #include "storage/store.h"
 
 enum {
@@ -120,14 +121,13 @@ static int take_ticket(struct store *store, struct diag *diag)
 
 static int cannot_open(struct store *store, struct diag *diag, int error)
 {
-    char reason[128];
     if (error != EACCES && error != EPERM && error != EROFS)
         return directory_error(store, diag, error, "open", SHARED_FILE);
     return diag_error(diag, ERR_CANNOT_OPEN,
                       "Cannot open %s/" SHARED_FILE
                       ": %s. Even to read a database, one must be able to write "
                       "in its directory and to its files.",
-                      store->path, strerror_r(error, reason, sizeof reason));
+                      store->path, c_strerror(error));
 }
 
 /* A mapping keeps its description open, in a child of fork too,

@@ -4,6 +4,7 @@
 #include <assert.h>
 #include <errno.h>
 
+#include "base/c_locale.h"
 #include "storage/store.h"
 
 static int read_outcome(struct link *link, int error, uint64_t tree)
@@ -121,10 +122,9 @@ int tree_update_begin(struct link *link)
 static int commit_in_doubt(struct link *link)
 {
     struct store *store = link->store;
-    char text[128];
     int cause = store->watch.failure.error;
     const char *reason = cause == ENOSPC || cause == EDQUOT ? "the disk is full"
-                         : cause != 0                       ? strerror_r(cause, text, sizeof text)
+                         : cause != 0                       ? c_strerror(cause)
                                                             : store->complaint;
     store->shared->needs_recovery = true;
     store->watch.failure.is_final = cause != 0;

@@ -1,7 +1,7 @@
 /* The statements that control a connection: transactions, settings, table locks. */
-#include <strings.h>
 
 #include "api/statement.h"
+#include "base/c_locale.h"
 #include "base/clock.h"
 #include "catalog/name.h"
 #include "txn/lock.h"
@@ -205,9 +205,9 @@ static int control_table(const struct control *control)
     const char *option = said->attribute.text == NULL ? "TIMEOUT" : said->attribute.text;
     int64_t timeout = NOT_SET;
     if (strcmp(option, "IF_LOCKED") == 0) {
-        if (said->value != NULL && strcasecmp(said->value, "RETURN") == 0)
+        if (said->value != NULL && c_strcasecmp(said->value, "RETURN") == 0)
             timeout = 0;
-        else if (said->value != NULL && strcasecmp(said->value, "WAIT") != 0)
+        else if (said->value != NULL && c_strcasecmp(said->value, "WAIT") != 0)
             return diag_error(control->diag, ERR_BAD_SETTING,
                               "IF_LOCKED cannot be '%.100s': it takes WAIT or RETURN.", said->value);
     } else if (strcmp(option, "TIMEOUT") != 0) {

@@ -4,9 +4,9 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
 
 #include "ast/statement.h"
+#include "base/c_locale.h"
 #include "base/clock.h"
 #include "base/suggest.h"
 #include "catalog/catalog.h"
@@ -60,11 +60,11 @@ static bool parse_size(const char *text, uint64_t least, uint64_t most, uint64_t
         return false;
     int shift = 0;
     for (int i = 0; i < 4 && shift == 0; i++) {
-        if (strncasecmp(unit, &"KMGT"[i], 1) == 0)
+        if (c_strncasecmp(unit, &"KMGT"[i], 1) == 0)
             shift = 10 * (i + 1);
     }
     const char *rest = unit + (shift != 0);
-    if (*rest != '\0' && strcasecmp(rest, "B") != 0 && (shift == 0 || strcasecmp(rest, "iB") != 0))
+    if (*rest != '\0' && c_strcasecmp(rest, "B") != 0 && (shift == 0 || c_strcasecmp(rest, "iB") != 0))
         return false;
     *bytes = (uint64_t)number << shift;
     return (uint64_t)number <= most >> shift && *bytes >= least;
@@ -77,7 +77,7 @@ static int parse_choice(const char *value, const char *choices)
         size_t length = strcspn(choices, ",");
         bool matches = strlen(value) == length;
         for (size_t i = 0; matches && i < length; i++)
-            matches = strncasecmp(value + i, choices + i, 1) == 0 || (value[i] == '_' && choices[i] == ' ');
+            matches = c_strncasecmp(value + i, choices + i, 1) == 0 || (value[i] == '_' && choices[i] == ' ');
         if (matches)
             return position;
         choices += length + (choices[length] == ',');
@@ -213,10 +213,10 @@ static int set_disabled_optimizations(const struct change *change)
     for (const char *word = change->value; *(word += strspn(word, ", ")) != '\0';
          word += strcspn(word, ", ")) {
         size_t length = strcspn(word, ", ");
-        unsigned named = length == 3 && strncasecmp(word, "ALL", length) == 0 ? ~0U : 0;
+        unsigned named = length == 3 && c_strncasecmp(word, "ALL", length) == 0 ? ~0U : 0;
         for (int i = 0; optimization_at(i) != NULL; i++) {
             const char *name = optimization_at(i)->name;
-            if (strlen(name) == length && strncasecmp(word, name, length) == 0)
+            if (strlen(name) == length && c_strncasecmp(word, name, length) == 0)
                 named = optimization_at(i)->bit;
         }
         if (named == 0)
@@ -262,7 +262,7 @@ static int find_setting(struct diag *diag, const char *name, int *index)
 {
     struct suggestion suggestion = { .wanted = name };
     for (*index = 0; *index < SETTING_COUNT; ++*index) {
-        if (strcasecmp(table[*index].name, name) == 0)
+        if (c_strcasecmp(table[*index].name, name) == 0)
             return STATUS_OK;
         suggest_consider(&suggestion, table[*index].name);
     }
@@ -284,7 +284,7 @@ static const char *reset_value(const struct settings *settings, int index)
 const char *settings_value(const struct settings *settings, const char *name, bool *is_default)
 {
     int index = 0;
-    while (index < SETTING_COUNT && strcasecmp(table[index].name, name) != 0)
+    while (index < SETTING_COUNT && c_strcasecmp(table[index].name, name) != 0)
         index++;
     if (index == SETTING_COUNT)
         return NULL;

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/c_locale.h"
+
 enum {
     FIRST_CAPACITY = 64
 };
@@ -54,12 +56,12 @@ int buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments)
 {
     va_list measured;
     va_copy(measured, arguments);
-    int length = vsnprintf(NULL, 0, format, measured);
+    int length = c_vsnprintf(NULL, 0, format, measured);
     va_end(measured);
     if (length < 0)
         return STATUS_NO_MEMORY;
     TRY(buffer_reserve(buffer, (size_t)length + 1));
-    (void)vsnprintf(buffer->data + buffer->length, (size_t)length + 1, format, arguments);
+    (void)c_vsnprintf(buffer->data + buffer->length, (size_t)length + 1, format, arguments);
     buffer->length += (size_t)length;
     return STATUS_OK;
 }

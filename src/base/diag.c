@@ -7,12 +7,13 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/c_locale.h"
 #include "base/utf8.h"
 
 /* A message quotes what users gave and may have been cut, so bytes that are not UTF-8 are replaced. */
 static void write_message(char *message, size_t size, const char *format, va_list arguments)
 {
-    (void)vsnprintf(message, size, format, arguments);
+    (void)c_vsnprintf(message, size, format, arguments);
     size_t length = strlen(message);
     for (size_t at = utf8_valid_prefix(message, length); at < length;
          at += utf8_valid_prefix(message + at, length - at))
@@ -67,9 +68,7 @@ int diag_system_error(struct diag *diag, int error, const char *action, const ch
         return STATUS_NO_MEMORY;
     if (error == ENOSPC || error == EDQUOT)
         return diag_error(diag, ERR_DISK_FULL, "Cannot %s %s: the disk is full.", action, path);
-    char reason[128];
-    return diag_error(diag, ERR_IO, "Cannot %s %s: %s.", action, path,
-                      strerror_r(error, reason, sizeof reason));
+    return diag_error(diag, ERR_IO, "Cannot %s %s: %s.", action, path, c_strerror(error));
 }
 
 void diag_append(struct diag *diag, const char *format, ...)

@@ -3,6 +3,7 @@ core_sources += \
 	src/base/budget.h \
 	src/base/buffer.c src/base/buffer.h \
 	src/base/bytes.h \
+	src/base/c_locale.c src/base/c_locale.h \
 	src/base/clock.h \
 	src/base/compile_limit.h \
 	src/base/diag.c src/base/diag.h \

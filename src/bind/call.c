@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <string.h>
 
+#include "base/c_locale.h"
 #include "base/suggest.h"
 #include "bind/bind.h"
 #include "bind/expr.h"
@@ -61,7 +62,7 @@ static int call_resolve(struct binder *binder, const struct function *function, 
     call->arg_count = expr->arg_count;
     TRY_ALLOC(call->arg_types = ARENA_ARRAY(binder->arena, struct type, expr->arg_count + 1));
     TRY(type_call(binder, expr, call));
-    if (!isalpha((unsigned char)function->name[0]))
+    if (!isalpha_l((unsigned char)function->name[0], c_locale()))
         TRY(adapt_operands(binder, expr, call));
     for (int i = 0; i < expr->arg_count; i++)
         TRY(expr_convert(binder, expr->args[i], &call->arg_types[i], CONVERT_ASSIGN));

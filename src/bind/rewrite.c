@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "base/c_locale.h"
 
 int rewrite_replace(struct rewrite *rewrite, struct span span, const char *text)
 {
@@ -26,7 +27,7 @@ static int compare_edits(const void *first, const void *second)
 
 static bool is_in_word(char byte)
 {
-    return isalnum((unsigned char)byte) || byte == '_' || byte == '"';
+    return isalnum_l((unsigned char)byte, c_locale()) || byte == '_' || byte == '"';
 }
 
 static int append_piece(struct buffer *out, const char *text, size_t length)

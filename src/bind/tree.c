@@ -3,6 +3,8 @@
 
 #include <ctype.h>
 
+#include "base/c_locale.h"
+
 bool expr_contains(const struct expr *expr, enum expr_kind kind)
 {
     if (expr->kind == kind)
@@ -72,7 +74,8 @@ bool expr_nullable(const struct bound_statement *statement, const struct expr *e
         return false;
     case EXPR_CALL:
         /* A named function may make a NULL of its own; an operator does not. */
-        return isalpha((unsigned char)expr->call->function->name[0]) || any_nullable(statement, expr, 0, 1);
+        return isalpha_l((unsigned char)expr->call->function->name[0], c_locale()) ||
+               any_nullable(statement, expr, 0, 1);
     case EXPR_CONVERT:
     case EXPR_COMPARE:
     case EXPR_AND:

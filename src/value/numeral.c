@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/c_locale.h"
 #include "value/exact.h"
 #include "value/scan.h"
 
@@ -96,7 +97,7 @@ double numeral_to_real(const struct numeral *numeral)
     if (length == 0)
         return 0;
     snprintf(text + length, sizeof text - length, "e%lld", (long long)exponent);
-    double size = strtod(text, NULL);
+    double size = strtod_l(text, NULL, c_locale());
     return numeral->is_negative ? -size : size;
 }
 

@@ -16,9 +16,21 @@ declared=$(sed -nE '/^typedef/d; s/^[a-z][^(/]*\b(mx_[a-z0-9_]+)\(.*/\1/p' "$TOP
 
 tap_same "the header's declarations are found" "$(grep -cxE 'mx_(open|column_text)' <<<"$declared")" 2
 tap_same "the static library shows only the API" "$(names --extern-only --defined-only "$static")" "$declared"
-tap_same "the library does not print, exit, abort or handle signals" \
-    "$(names --undefined-only "$static" |
-        grep -xE '(__)?v?printf(_chk)?|puts|putchar|perror|stdout|stderr|_?exit|abort|(__sysv_)?signal|sigaction')" ""
+
+# never TITLE PATTERN...: the library calls no function whose name matches.
+never() {
+    tap_same "the library $1" "$(names --undefined-only "$static" | grep -xE -f <(printf '%s\n' "${@:2}"))" ""
+}
+
+never "does not print" '(__)?v?d?printf(_chk)?' puts putchar perror psignal stdout stderr 'v?(warn|err)x?' error
+never "does not exit or abort" '_?exit' _Exit quick_exit abort raise kill
+never "leaves signals alone" '(__sysv_)?signal' sigaction sigprocmask pthread_sigmask alarm setitimer
+never "leaves the process's state alone" 's?rand(om)?' '[demlsj]rand48' '(set|put|unset|clear)env' umask 'f?chdir' \
+    setlocale setrlimit strtok localtime gmtime
+never "does not follow the host's locale (see base/c_locale.h)" 'strn?casecmp' strcasestr strcoll strxfrm \
+    '__ctype_.*_loc' 'isw?(al(pha|num)|x?digit|space|blank|upper|lower|punct|print|graph|cntrl)' 'tow?(upper|lower)' \
+    'strto(d|f|ld)' atof '(__xpg_)?strerror(_r)?' 'str[fp]time' 'mbr?towc' 'wcr?tomb' wcwidth regcomp fnmatch
+tap_same "mxsqlc stays in the C locale" "$(names --undefined-only "$TOP_BUILDDIR/mxsqlc" | grep ^setlocale)" ""
 if grep -qx 'build_libtool_libs=yes' "$TOP_BUILDDIR/libtool"; then
     tap_same "the shared library shows only the API" "$(names --dynamic --defined-only "$shared")" "$declared"
     headers=$(objdump --private-headers "$shared")

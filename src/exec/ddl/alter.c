@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 
+#include "base/c_locale.h"
 #include "catalog/name.h"
 #include "catalog/rows.h"
 #include "exec/ddl/draft.h"
@@ -110,11 +111,11 @@ static int replace_mentions(struct buffer *out, struct slice sql, const int *len
             TRY(buffer_append_byte(out, sql.data[at++]));
             continue;
         }
-        if (at > 0 && isalnum((unsigned char)sql.data[at - 1]))
+        if (at > 0 && isalnum_l((unsigned char)sql.data[at - 1], c_locale()))
             TRY(buffer_append_byte(out, ' '));
         TRY(identifier_append(out, name));
         at += (size_t)lengths[at];
-        if (at < sql.length && isalnum((unsigned char)sql.data[at]))
+        if (at < sql.length && isalnum_l((unsigned char)sql.data[at], c_locale()))
             TRY(buffer_append_byte(out, ' '));
     }
     return STATUS_OK;
