@@ -1,7 +1,8 @@
 # One makefile for the whole tree. Each folder's local.mk adds to the variables that are started here.
 
 # EXTRA_CFLAGS is for flags that configure's own tests must not see, such as -Werror.
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/src -I$(builddir)
+# A failed assertion would abort the host, so only a build for tests has them: give it CPPFLAGS=-UNDEBUG.
+AM_CPPFLAGS = -D_GNU_SOURCE -DNDEBUG -I$(srcdir) -I$(srcdir)/src -I$(builddir)
 AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden $(warnings) $(EXTRA_CFLAGS)
 warnings = -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
 
@@ -81,9 +82,13 @@ mxengine.o: libcore.la
 	    -o $@.whole -Wl,--whole-archive .libs/libcore.a -Wl,--no-whole-archive
 	$(AM_V_at)$(OBJCOPY) --localize-hidden $@.whole $@ && rm $@.whole
 
-# A libtool archive would only make programs link the engine's own dependencies.
+is_system_libdir = $(filter $(SYSTEM_LIBDIRS),$(abspath $(libdir)))
+
+# A libtool archive would only make programs link the engine's own dependencies. The loader finds a library in
+# /usr/local/lib only through its cache.
 install-exec-hook:
 	rm -f '$(DESTDIR)$(libdir)/libmxengine.la'
+	-$(if $(DESTDIR),,$(if $(is_system_libdir),/sbin/ldconfig))
 
 uninstall-hook:
 	rm -f '$(DESTDIR)$(libdir)'/libmxengine.so*
@@ -97,7 +102,7 @@ CLEANFILES += mxengine.pc
 
 # Outside the system's own directories, a program needs to be told where the library is when it runs.
 run_path_flag = -Wl,-rpath,$${libdir}
-run_path = $(if $(filter /lib% /usr/lib%,$(libdir)),, $(run_path_flag))
+run_path = $(if $(is_system_libdir),, $(run_path_flag))
 
 # Made every time, because `make install prefix=...` changes it; replaced only if it differs.
 mxengine.pc: src/mxengine.pc.in always
@@ -120,7 +125,7 @@ check-tidy: $(BUILT_SOURCES)
 	@$(MAKE) $(AM_MAKEFLAGS) -k $(addsuffix .tidy,$(filter %.c,$(lint_files)))
 
 %.tidy: % always
-	@report=$$(clang-tidy --quiet $< -- $(DEFS) $(AM_CPPFLAGS) $(CPPFLAGS) -std=c11 2>&1) || \
+	@report=$$(clang-tidy --quiet $< -- $(DEFS) $(AM_CPPFLAGS) $(CPPFLAGS) -UNDEBUG -std=c11 2>&1) || \
 	{ printf '%s\n' "$$report"; exit 1; }
 
 always:

@@ -15,12 +15,18 @@ AC_PROG_CC
 AC_CANONICAL_HOST
 AS_CASE([$host_os], [linux*], [],
         [AC_MSG_ERROR([mxengine needs Linux, for its futexes and file locks; this is $host_os])])
-AC_SYS_LARGEFILE
+AC_CHECK_DECL([__LP64__], [], [AC_MSG_ERROR([mxengine needs a 64-bit system; $CC does not compile for one])],
+              [#include <limits.h>])
+AC_CHECK_DECL([__GLIBC__], [], [AC_MSG_ERROR([mxengine needs the GNU C library (glibc); $CC uses another])],
+              [#include <limits.h>])
 : "${ARFLAGS=cr}" "${AR_FLAGS=cr}"
 AC_SUBST([ARFLAGS])
 LT_INIT([pic-only])
 AM_CONDITIONAL([INSTALL_SHARED], [test "$enable_shared" = yes])
 AM_CONDITIONAL([INSTALL_STATIC], [test "$enable_static" = yes])
+
+dnl Where the dynamic loader looks by itself. libtool has read ld.so.conf.
+AC_SUBST([SYSTEM_LIBDIRS], ["/lib64 /usr/lib64 $sys_lib_dlsearch_path_spec"])
 
 dnl MX_MISSING(WHAT, PACKAGE): notes a dependency that is not there, so that one message can name them all.
 AC_DEFUN([MX_MISSING], [mx_missing="$mx_missing
@@ -64,9 +70,12 @@ MX_LIBRARY([DB_LIBS], [-ldb-5.3 -ldb],
 
 MX_LIBRARY([READLINE_LIBS], [-lreadline "-lreadline -ltinfo"],
            [#include <stdio.h>
-            #include <readline/readline.h>],
+            #include <readline/readline.h>
+            #if RL_VERSION_MAJOR < 8
+            #error too old
+            #endif],
            [rl_callback_sigcleanup();],
-           [GNU Readline 7 or later], [libreadline-dev])
+           [GNU Readline 8 or later], [libreadline-dev])
 
 MX_LIBRARY([CSV_LIBS], [-lcsv],
            [#include <csv.h>],

@@ -24,6 +24,11 @@ never() {
 
 never "does not print" '(__)?v?d?printf(_chk)?' puts putchar perror psignal stdout stderr 'v?(warn|err)x?' error
 never "does not exit or abort" '_?exit' _Exit quick_exit abort raise kill
+if grep -q '^CPPFLAGS = .*-UNDEBUG' "$TOP_BUILDDIR/Makefile"; then
+    tap_skip "configured with assertions"
+else
+    never "has no assertions" '__assert.*'
+fi
 never "leaves signals alone" '(__sysv_)?signal' sigaction sigprocmask pthread_sigmask alarm setitimer
 never "leaves the process's state alone" 's?rand(om)?' '[demlsj]rand48' '(set|put|unset|clear)env' umask 'f?chdir' \
     setlocale setrlimit strtok localtime gmtime
