@@ -57,6 +57,7 @@ struct page {
     struct output *out;
     const char *line_end;
     size_t columns;
+    size_t overflowed_count;
     size_t table_count;
     size_t name_width;
     int figure_count;
@@ -144,6 +145,16 @@ static void print_row(const struct page *page, const struct sampled_table *table
     output_text(page->out, page->line_end);
 }
 
+/* The name comes last, so that a narrow screen cuts only that. */
+static void print_overflowed(const struct page *page, const char *name)
+{
+    static const char label[] = "OVERFLOWED, rows lost: subscription ";
+    size_t label_width = least(strlen(label), page->columns);
+    output_write(page->out, label, label_width);
+    output_visible(page->out, name, text_fit(name, strlen(name), page->columns - label_width));
+    output_text(page->out, page->line_end);
+}
+
 static void print_sample(struct page *page, const struct sample *sample)
 {
     char title[64];
@@ -153,6 +164,8 @@ static void print_sample(struct page *page, const struct sample *sample)
                    local.tm_sec, sample->count);
     output_write(page->out, title, least(strlen(title), page->columns));
     output_text(page->out, page->line_end);
+    for (size_t i = 0; i < page->overflowed_count; i++)
+        print_overflowed(page, sample->overflowed[i]);
     fit_columns(page, sample);
     print_row(page, NULL);
     for (size_t i = 0; i < page->table_count; i++)
@@ -165,10 +178,13 @@ static bool draw_frame(struct top *top)
     size_t lines;
     size_t columns;
     screen_size(&lines, &columns);
+    size_t room = lines - least(lines, LINES_AROUND);
+    size_t overflowed_count = least(top->sample.overflowed_count, room);
     struct page page = { .out = &top->frame,
                          .line_end = SCREEN_END_LINE,
                          .columns = columns - 1,
-                         .table_count = least(top->sample.count, lines - least(lines, LINES_AROUND)) };
+                         .overflowed_count = overflowed_count,
+                         .table_count = least(top->sample.count, room - overflowed_count) };
     output_text(page.out, SCREEN_HOME);
     print_sample(&page, &top->sample);
     char last[64] = "q to stop.";
@@ -187,6 +203,7 @@ static bool show(struct top *top)
     struct page page = { .out = command_output(top->shell),
                          .line_end = "\n",
                          .columns = SIZE_MAX,
+                         .overflowed_count = top->sample.overflowed_count,
                          .table_count = top->sample.count };
     output_gap(page.out);
     print_sample(&page, &top->sample);

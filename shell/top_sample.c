@@ -5,11 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* After the name, the columns are in the order of enum figure. */
+/* After the name, the columns are in the order of enum figure. The rows that have none are subscriptions. */
 #define QUERY                                                                                                \
     "SELECT table_catalog, table_schema, table_name, row_count, rows_held, rows_published, rows_consumed,"   \
     " rows_rolled_back, consumers_waiting, consumers, subscribers, bytes_on_disk"                            \
-    " FROM mx.information_schema.table_activity"
+    " FROM mx.information_schema.table_activity"                                                             \
+    " UNION ALL SELECT subscription_catalog, subscription_schema, subscription_name,"                        \
+    " NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL"                                                  \
+    " FROM mx.information_schema.subscriptions WHERE state = 'OVERFLOWED'"
 
 enum {
     NAME_PARTS = 3
@@ -27,10 +30,13 @@ void sample_free(struct sample *sample)
     for (size_t i = 0; i < sample->count; i++)
         free(sample->tables[i].name);
     free(sample->tables);
+    for (size_t i = 0; i < sample->overflowed_count; i++)
+        free(sample->overflowed[i]);
+    free(sample->overflowed);
     *sample = (struct sample){ 0 };
 }
 
-static char *name_table(mx_conn *conn, mx_stmt *query)
+static char *name_object(mx_conn *conn, mx_stmt *query)
 {
     const char *catalog = mx_column_text(query, 0, NULL);
     const char *schema = mx_column_text(query, 1, NULL);
@@ -59,10 +65,26 @@ static bool add_table(mx_conn *conn, mx_stmt *query, struct sample *sample)
         sample->capacity = capacity;
     }
     struct sampled_table *table = &sample->tables[sample->count++];
-    *table = (struct sampled_table){ .name = name_table(conn, query) };
+    *table = (struct sampled_table){ .name = name_object(conn, query) };
     for (int figure = 0; figure < FIGURE_COUNT; figure++)
         table->figures[figure] = mx_column_int64(query, NAME_PARTS + figure);
     return table->name != NULL;
+}
+
+static bool add_overflowed(mx_conn *conn, mx_stmt *query, struct sample *sample)
+{
+    char **names = reallocarray(sample->overflowed, sample->overflowed_count + 1, sizeof *names);
+    if (names == NULL)
+        return false;
+    sample->overflowed = names;
+    names[sample->overflowed_count] = name_object(conn, query);
+    return names[sample->overflowed_count++] != NULL;
+}
+
+static bool add_row(mx_conn *conn, mx_stmt *query, struct sample *sample)
+{
+    return mx_column_is_null(query, NAME_PARTS + FIGURE_HELD) ? add_overflowed(conn, query, sample)
+                                                              : add_table(conn, query, sample);
 }
 
 static int read_tables(mx_conn *conn, mx_stmt **query, struct sample *sample)
@@ -71,7 +93,7 @@ static int read_tables(mx_conn *conn, mx_stmt **query, struct sample *sample)
     if (code == MX_OK)
         code = mx_execute(*query);
     while (code == MX_OK && (code = mx_fetch(*query)) == MX_OK)
-        code = add_table(conn, *query, sample) ? MX_OK : MX_NO_MEMORY;
+        code = add_row(conn, *query, sample) ? MX_OK : MX_NO_MEMORY;
     sample->time = time(NULL);
     sample->steady_time = sample_clock();
     return code == MX_NO_DATA ? MX_OK : code;

@@ -1,4 +1,4 @@
-/* One reading of INFORMATION_SCHEMA.TABLE_ACTIVITY, and its rates since the one before. */
+/* One reading of INFORMATION_SCHEMA.TABLE_ACTIVITY and SUBSCRIPTIONS, and the rates since the one before. */
 #ifndef SHELL_TOP_SAMPLE_H
 #define SHELL_TOP_SAMPLE_H
 
@@ -31,6 +31,8 @@ struct sample {
     struct sampled_table *tables;
     size_t count;
     size_t capacity;
+    char **overflowed; /* the names of the subscriptions that have passed their limits */
+    size_t overflowed_count;
     time_t time;
     double steady_time;
 };

@@ -13,6 +13,7 @@
 #include "grammar/parse.h"
 #include "mxengine.h"
 #include "plan/optimization.h"
+#include "txn/subscription.h"
 
 #define HUNDREDTH (10 * MILLISECOND)
 #define MEGABYTE (UINT64_C(1) << 20)
@@ -124,12 +125,17 @@ static int set_restore_syskeys(const struct change *change)
     return STATUS_OK;
 }
 
+/* A dump of format 1 spells out the limit that a subscription had if it was given none, and it means none. */
 static int set_backlog_limit(const struct change *change)
 {
-    uint64_t bytes;
-    if (!parse_size(change->value, 1024, INT64_MAX, &bytes))
-        return refuse(change, "a size of at least 1K, such as 500M or 4G");
-    change->settings->txn.backlog_limit = bytes;
+    struct txn_settings *txn = &change->settings->txn;
+    bool is_unchosen = c_strcasecmp(change->value, "SYSTEM") == 0 ||
+                       (change->settings->restore_syskeys != 0 && strcmp(change->value, "1073741824") == 0);
+    uint64_t bytes = DEFAULT_CHANNEL_LIMIT;
+    if (!is_unchosen && !parse_size(change->value, 1024, INT64_MAX, &bytes))
+        return refuse(change, "SYSTEM, or a size of at least 1K, such as 500M or 4G");
+    txn->backlog_limit = bytes;
+    txn->subscription_limit = is_unchosen ? NO_BACKLOG_LIMIT : bytes;
     return STATUS_OK;
 }
 
@@ -250,7 +256,7 @@ static const struct setting {
     { .name = "MEMORY_BUDGET", .initial = "256M", .set = set_memory_budget },
     { .name = "RESTORE_SYSKEYS", .initial = "0", .set = set_restore_syskeys, .never_at_open = true },
     { .name = "SCHEMA", .initial = DEFAULT_SCHEMA, .set = set_name },
-    { .name = "STREAM_BACKLOG_LIMIT", .initial = "1G", .set = set_backlog_limit },
+    { .name = "STREAM_BACKLOG_LIMIT", .initial = "SYSTEM", .set = set_backlog_limit },
     { .name = "STREAM_COMMIT_ROWS", .initial = "0", .set = set_stream_commit_rows },
     { .name = "STREAM_TIMEOUT", .initial = "-1", .set = set_stream_timeout },
     { .name = "TIMEOUT", .initial = "6000", .set = set_timeout },

@@ -77,7 +77,8 @@ int bind_backlog(struct binder *binder, const struct ast_table *ast, struct rela
 
     struct source *source = NULL;
     TRY(bind_source(binder, &(struct ast_table){ .span = ast->span, .alias = ast->alias }, table, &source));
-    source->access = ACCESS_READ_COMMITTED;
+    if (source->access == ACCESS_SKIP_CONFLICT)
+        source->access = ACCESS_READ_COMMITTED;
     source->locking = LOCKING_NONE;
     TRY(attach(binder, found, source));
     TRY_ALLOC(relation->rel = rel_new(binder, REL_BACKLOG, ast->span, NULL));

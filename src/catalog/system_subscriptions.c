@@ -31,7 +31,7 @@ static int describe_subscription(const struct system_rows *rows, const struct de
     system_put_name(&row, table, table->object);
     system_put_number_if(&row, has_backlog, (int64_t)backlog.rows);
     system_put_number_if(&row, has_backlog, (int64_t)backlog.bytes);
-    system_put_number_if(&row, is_committed, (int64_t)backlog.limit);
+    system_put_number_if(&row, is_committed && backlog.limit != NO_BACKLOG_LIMIT, (int64_t)backlog.limit);
     system_put_text(&row, is_committed ? state_of(&backlog) : "UNCOMMITTED");
     system_put_number_if(&row, backlog.session != 0, (int64_t)backlog.session);
     return system_add(rows, &row);

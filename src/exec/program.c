@@ -13,6 +13,7 @@
 #include "txn/lock.h"
 #include "txn/schema.h"
 #include "txn/snapshot.h"
+#include "txn/subscription.h"
 #include "txn/txn.h"
 
 void program_free(struct program *program)
@@ -64,16 +65,26 @@ static bool is_scanned(const struct bound_statement *bound, const struct source 
     return !source->is_stream && (bound->embedded == NULL || bound->embedded->source != source);
 }
 
+static bool is_backlog(const struct source *source)
+{
+    return source->subscription != NULL && !source->is_stream;
+}
+
 static int create_snapshot(struct txn *txn, struct program *program)
 {
     const struct bound_statement *bound = program->bound;
     uint64_t *tables = ARENA_ARRAY(&program->arena, uint64_t, bound->source_count);
     TRY_ALLOC(program->queue.read_tables = tables);
+    bool reads_backlog = false;
     for (int i = 0; i < bound->source_count; i++) {
         if (is_scanned(bound, bound->sources[i]))
             tables[program->queue.read_count++] = bound->sources[i]->table->layout.id;
+        reads_backlog |= is_backlog(bound->sources[i]);
     }
-    return snapshot_create(txn, tables, program->queue.read_count, &program->snapshot);
+    TRY(snapshot_create(txn, tables, program->queue.read_count, &program->snapshot));
+    if (reads_backlog)
+        snapshot_keep_backlogs(program->snapshot);
+    return STATUS_OK;
 }
 
 /* With no tree, `sql` is parsed. */
@@ -146,8 +157,11 @@ static int lock_source(struct program *program, const struct source *source, boo
     bool is_read = !is_target || bound->change->kind != CHANGE_INSERT;
     if (source->access != ACCESS_DEFAULT)
         is_serializable = source->access == ACCESS_SERIALIZABLE;
-    if (is_serializable && is_read && !bound->has_stream)
+    if (is_serializable && is_read && !bound->has_stream) {
         TRY(lock_table_until_end(program->run->txn, layout, is_written ? TABLE_EXCLUSIVE : TABLE_SHARE));
+        if (is_backlog(source))
+            TRY(subscription_lock(program->run->txn, source->subscription));
+    }
     return is_target ? lock_table(program->run->txn, layout, TABLE_WRITE) : STATUS_OK;
 }
 

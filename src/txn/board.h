@@ -112,7 +112,6 @@ struct claim {
             uint64_t subscription; /* that it is or reads, or 0 */
             bool has_overflowed;
             bool has_turn;                 /* to read the subscription */
-            atomic_bool is_ended;          /* that is being dropped */
             _Atomic uint32_t rows_in_hand; /* before the mark, but not yet fetched */
             _Atomic uint32_t bytes_in_hand;
         } subscriber; /* and the two kinds after it */

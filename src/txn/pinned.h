@@ -28,8 +28,9 @@ struct snapshot {
     uint64_t schema_version;
     uint64_t last_commit;
     uint64_t sync_commit;
-    bool keeps_backlogs;    /* it is to freeze a transaction */
-    struct buffer backlogs; /* of struct past_backlog */
+    bool keeps_backlogs;
+    struct buffer backlogs;    /* of struct past_backlog */
+    uint64_t backlog_progress; /* grows when one of those moves on or overflows */
     int pin_count;
     struct pin pins[];
 };

@@ -29,7 +29,7 @@ void snapshot_free(struct snapshot *snapshot)
     if (snapshot == NULL)
         return;
     snapshot_release(snapshot);
-    subscription_drop_backlogs(snapshot->txn, &snapshot->backlogs);
+    buffer_free(&snapshot->backlogs);
     free(snapshot);
 }
 
@@ -71,11 +71,10 @@ int snapshot_pin(struct snapshot *snapshot)
     }
     snapshot->last_commit = counter_last(&txn->link, COUNTER_COMMIT);
     snapshot->sync_commit = 0;
-    for (struct pin *pin = snapshot->pins; pin < snapshot->pins + snapshot->pin_count; pin++) {
+    for (struct pin *pin = snapshot->pins; pin < snapshot->pins + snapshot->pin_count; pin++)
         TRY(move_pin(snapshot, pin));
-        if (snapshot->keeps_backlogs)
-            TRY(subscription_keep_backlogs(txn, claim_table(txn->board, pin->claim), &snapshot->backlogs));
-    }
+    if (snapshot->keeps_backlogs)
+        TRY(subscription_keep_backlogs(snapshot, snapshot->follows_present ? NULL : txn->frozen));
     snapshot->schema_version = txn_schema_version(txn);
     return STATUS_OK;
 }
@@ -133,7 +132,7 @@ int snapshot_freeze_transaction(struct txn *txn, const uint64_t *tables, int tab
 {
     struct snapshot *snapshot;
     TRY(snapshot_create(txn, tables, table_count, &snapshot));
-    snapshot->keeps_backlogs = true;
+    snapshot_keep_backlogs(snapshot);
     int status = snapshot_take(snapshot);
     if (status == STATUS_OK && snapshot->schema_version != schema_version)
         status = STATUS_AGAIN;
@@ -149,9 +148,15 @@ void snapshot_follow_present(struct snapshot *snapshot)
     snapshot->follows_present = true;
 }
 
+void snapshot_keep_backlogs(struct snapshot *snapshot)
+{
+    snapshot->keeps_backlogs = true;
+}
+
 void snapshot_release(struct snapshot *snapshot)
 {
     struct txn *txn = snapshot->txn;
+    subscription_drop_backlogs(snapshot);
     write_set_release(snapshot->writes);
     snapshot->writes = NULL;
     bool is_pinned = false;

@@ -25,6 +25,9 @@ int snapshot_freeze_transaction(struct txn *txn, const uint64_t *tables, int tab
 /* Keeps a stream's snapshot out of that. */
 void snapshot_follow_present(struct snapshot *snapshot);
 
+/* Makes the backlogs of its tables' subscriptions part of the state that it pins. */
+void snapshot_keep_backlogs(struct snapshot *snapshot);
+
 /* Lets go of the state, until it is taken again. */
 void snapshot_release(struct snapshot *snapshot);
 

@@ -31,6 +31,7 @@ struct subscriber {
     bool has_mark;
     struct log_mark mark;  /* after the last row given */
     uint64_t undo_count;   /* the transaction's, when the mark was last known to stand */
+    uint64_t schema_step;  /* likewise, since its own DDL may drop the subscription */
     uint64_t read_through; /* no commit up to this has more for it */
     uint64_t sync_commit;
     uint64_t trimmed_at; /* bytes passed */
@@ -64,14 +65,30 @@ static int join_channel(struct subscriber *subscriber, struct snapshot *snapshot
     return STATUS_OK;
 }
 
-static int join_backlog(struct subscriber *subscriber)
+static int subscription_lost(const struct subscriber *subscriber)
 {
-    struct past_backlog backlog;
-    TRY(subscription_find_backlog(subscriber->txn, &subscriber->subscription, &backlog));
-    TRY(subscription_copy_claim(subscriber->txn, backlog.claim, &subscriber->claim));
-    subscriber->table = claim_table(subscriber->txn->board, subscriber->claim);
+    return diag_error(subscriber->txn->diag, ERR_TABLE_LOST,
+                      "The subscription %s was dropped, which ends its streams.",
+                      subscriber->subscription.name);
+}
+
+/* A snapshot lacks a subscription that its own transaction has created, whose backlog is empty; or, once a
+ * stream has moved it on, one that has been dropped. */
+static int join_backlog(struct subscriber *subscriber, const struct snapshot *snapshot)
+{
+    struct txn *txn = subscriber->txn;
+    const struct past_backlog *backlog = subscription_find_backlog(snapshot, subscriber->subscription.id);
+    if (backlog == NULL) {
+        unsigned flags = 0;
+        int status = subscription_own_change(txn, subscriber->subscription.id,
+                                             &(struct subscription_change){ 0 }, &flags);
+        return status == STATUS_END && snapshot->follows_present ? subscription_lost(subscriber)
+                                                                 : end_is_ok(status);
+    }
+    TRY(subscription_copy_claim(txn, backlog->claim, &subscriber->claim));
+    subscriber->table = claim_table(txn->board, subscriber->claim);
     subscriber->mark = subscriber->claim->subscriber.mark;
-    subscriber->last_commit = backlog.last_commit;
+    subscriber->last_commit = backlog->last_commit;
     return STATUS_OK;
 }
 
@@ -79,7 +96,7 @@ static int join(struct subscriber *subscriber, struct snapshot *snapshot)
 {
     TRY(txn_enter(subscriber->txn));
     int status = subscriber->kind == READS_CHANNEL   ? join_channel(subscriber, snapshot)
-                 : subscriber->kind == READS_BACKLOG ? end_is_ok(join_backlog(subscriber))
+                 : subscriber->kind == READS_BACKLOG ? join_backlog(subscriber, snapshot)
                                                      : claim_table_of(subscriber);
     txn_leave(subscriber->txn);
     TRY(status);
@@ -115,9 +132,9 @@ int subscriber_open_subscription(struct txn *txn, const struct subscription *sub
 }
 
 int subscriber_open_backlog(struct txn *txn, const struct subscription *subscription,
-                            struct subscriber **subscriber)
+                            struct snapshot *snapshot, struct subscriber **subscriber)
 {
-    return open_as(txn, READS_BACKLOG, subscription, NULL, subscriber);
+    return open_as(txn, READS_BACKLOG, subscription, snapshot, subscriber);
 }
 
 void subscriber_close(struct subscriber *subscriber)
@@ -130,19 +147,10 @@ void subscriber_close(struct subscriber *subscriber)
     free(subscriber);
 }
 
-static int subscription_lost(const struct subscriber *subscriber)
-{
-    return diag_error(subscriber->txn->diag, ERR_TABLE_LOST,
-                      "The subscription %s is being dropped, which ends its streams.",
-                      subscriber->subscription.name);
-}
-
 int subscriber_check(const struct subscriber *subscriber)
 {
     if (subscriber->kind == READS_BACKLOG)
         return STATUS_OK;
-    if (subscriber->claim->subscriber.is_ended)
-        return subscription_lost(subscriber);
     return subscriber->table->endings == subscriber->endings
                ? STATUS_OK
                : schema_stream_ended(subscriber->txn, subscriber->subscription.layout);
@@ -159,11 +167,7 @@ static int check_overflow(const struct subscriber *subscriber, const struct clai
                           "The stream on %s fell more than %llu bytes behind, and has lost its place. Fetch "
                           "sooner, or raise STREAM_BACKLOG_LIMIT.",
                           subscriber->subscription.layout->name, limit);
-    return diag_error(
-        diag, ERR_STREAM_OVERFLOW,
-        "The subscription %s fell more than %llu bytes behind, and has lost rows. Drop it and create "
-        "it again, perhaps under a higher STREAM_BACKLOG_LIMIT.",
-        subscriber->subscription.name, limit);
+    return subscription_overflowed(subscriber->txn, &subscriber->subscription, limit);
 }
 
 static bool has_batch(const struct subscriber *subscriber)
@@ -276,39 +280,39 @@ static int take_turn(struct subscriber *subscriber)
     return STATUS_OK;
 }
 
-/* A subscription that the transaction itself is creating has nothing yet. */
-static int find_mark(struct subscriber *subscriber)
+/* As the transaction sees it. One that the transaction itself is creating has nothing yet. */
+static int find_place(struct subscriber *subscriber, struct log_mark *mark)
 {
     struct txn *txn = subscriber->txn;
-    const struct claim *stored =
-        subscription_claim(txn->board, subscriber->table, subscriber->subscription.id);
-    if (stored != NULL)
-        TRY(check_overflow(subscriber, stored));
-    if (stored != NULL && subscriber->has_mark)
-        return STATUS_OK;
     struct subscription_change own;
     unsigned flags = 0;
     int status = subscription_own_change(txn, subscriber->subscription.id, &own, &flags);
     TRY(end_is_ok(status));
-    if (stored == NULL)
-        return status == STATUS_OK && flags == 0 ? STATUS_WAIT : subscription_lost(subscriber);
-    subscriber->mark = flags == WRITE_REPLACES ? own.mark : stored->subscriber.mark;
-    subscriber->has_mark = true;
-    return STATUS_OK;
+    const struct claim *stored =
+        subscription_claim(txn->board, subscriber->table, subscriber->subscription.id);
+    if (stored == NULL && status == STATUS_OK && flags == 0)
+        return STATUS_WAIT;
+    if (stored == NULL || (flags & WRITE_DELETES))
+        return subscription_lost(subscriber);
+    *mark = flags == WRITE_REPLACES ? own.mark : stored->subscriber.mark;
+    return check_overflow(subscriber, stored);
 }
 
 /* The lock is taken only with a row in hand, so that a reader who waits holds nothing. */
 static int refill_subscription(struct subscriber *subscriber)
 {
     struct txn *txn = subscriber->txn;
-    if (!subscriber->claim->subscriber.has_turn)
-        TRY(take_turn(subscriber));
-    TRY(find_mark(subscriber));
+    struct log_mark mark;
+    int status = subscriber->claim->subscriber.has_turn ? STATUS_OK : take_turn(subscriber);
+    TRY(status < 0 ? status : find_place(subscriber, &mark));
+    TRY(status);
+    if (!subscriber->has_mark)
+        subscriber->mark = mark;
+    subscriber->has_mark = true;
     TRY(read_log(subscriber));
     struct held_table *held;
-    int status = has_batch(subscriber)
-                     ? table_lock_try(txn, subscriber->subscription.id, TABLE_EXCLUSIVE, &held)
-                     : STATUS_OK;
+    status = has_batch(subscriber) ? table_lock_try(txn, subscriber->subscription.id, TABLE_EXCLUSIVE, &held)
+                                   : STATUS_OK;
     if (status == STATUS_WAIT)
         wait_note_awaited(txn);
     return status;
@@ -318,9 +322,11 @@ static bool is_ready(struct subscriber *subscriber)
 {
     if (subscriber->kind != READS_SUBSCRIPTION)
         return has_batch(subscriber);
-    if (subscriber->undo_count != subscriber->txn->undo_count)
+    if (subscriber->undo_count != subscriber->txn->undo_count ||
+        subscriber->schema_step != subscriber->txn->schema_step)
         forget_mark(subscriber);
     subscriber->undo_count = subscriber->txn->undo_count;
+    subscriber->schema_step = subscriber->txn->schema_step;
     const struct held_table *held = held_table_find(subscriber->txn, subscriber->subscription.id);
     return has_batch(subscriber) && held != NULL && held->mode_step[TABLE_EXCLUSIVE] != 0;
 }

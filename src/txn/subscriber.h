@@ -19,10 +19,10 @@ int subscriber_open(struct txn *txn, const struct layout *layout, struct snapsho
 int subscriber_open_subscription(struct txn *txn, const struct subscription *subscription,
                                  struct subscriber **subscriber);
 
-/* Looks at a subscription's committed backlog, as it is now or was at a frozen transaction's moment, and
- * leaves it as it is. subscriber_next then gives STATUS_END in place of STATUS_WAIT. */
+/* Looks at a subscription's committed backlog as of a snapshot that keeps backlogs, and leaves it as it is.
+ * subscriber_next then gives STATUS_END in place of STATUS_WAIT. */
 int subscriber_open_backlog(struct txn *txn, const struct subscription *subscription,
-                            struct subscriber **subscriber);
+                            struct snapshot *snapshot, struct subscriber **subscriber);
 
 void subscriber_close(struct subscriber *subscriber);
 

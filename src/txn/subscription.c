@@ -1,6 +1,7 @@
 /* What a transaction does with a subscription before it commits. A subscription's id is locked as a table's
  * would be, by a transaction that moves it or drops it. */
 #include "txn/pinned.h"
+#include "txn/schema.h"
 #include "txn/subscription_state.h"
 
 static int stage_change(struct txn *txn, uint64_t id, const struct subscription_change *change,
@@ -29,7 +30,7 @@ int subscription_own_change(struct txn *txn, uint64_t id, struct subscription_ch
 int subscription_create(struct txn *txn, const struct subscription *subscription, bool is_restored)
 {
     struct subscription_change change = { .table = subscription->layout->id,
-                                          .limit = txn->settings->backlog_limit,
+                                          .limit = txn->settings->subscription_limit,
                                           .is_restored = is_restored };
     if (is_restored && txn->stage.writes != NULL)
         change.mark.position.order = txn->stage.writes->last_order + 1;
@@ -52,25 +53,14 @@ void subscription_wake_readers(struct txn *txn, const struct table_state *table,
     }
 }
 
-void subscription_end_readers(struct txn *txn, const struct table_state *table, uint64_t id)
+int subscription_lock(struct txn *txn, const struct subscription *subscription)
 {
-    for (struct claim *claim = claim_first(txn->board, table, CLAIM_SUBSCRIBER); claim != NULL;
-         claim = claim_next(txn->board, claim)) {
-        if (claim->subscriber.subscription == id)
-            claim->subscriber.is_ended = true;
-    }
-    subscription_wake_readers(txn, table, id);
+    return lock_table_until_end(txn, &(struct layout){ .id = subscription->id, .name = subscription->name },
+                                TABLE_SHARE);
 }
 
 int subscription_drop(struct txn *txn, const struct subscription *subscription)
 {
-    struct table_state *table;
-    TRY(txn_enter(txn));
-    int status = board_table(&txn->link, subscription->layout->id, &table);
-    if (status == STATUS_OK)
-        subscription_end_readers(txn, table, subscription->id);
-    txn_leave(txn);
-    TRY(status);
     TRY(lock_table(txn, &(struct layout){ .id = subscription->id, .name = subscription->name },
                    TABLE_EXCLUSIVE));
     return stage_change(txn, subscription->id,
@@ -105,60 +95,118 @@ static struct past_backlog present_backlog(struct txn *txn, struct claim *subscr
     return backlog;
 }
 
-int subscription_keep_backlogs(struct txn *txn, struct table_state *table, struct buffer *list)
+static const struct past_backlog *backlogs_in(const struct snapshot *snapshot, size_t *count)
 {
+    *count = snapshot->backlogs.length / sizeof(struct past_backlog);
+    return (const struct past_backlog *)snapshot->backlogs.data;
+}
+
+static int keep_backlog(struct snapshot *snapshot, struct past_backlog backlog)
+{
+    TRY(buffer_reserve(&snapshot->backlogs, sizeof backlog));
+    TRY(subscription_copy_claim(snapshot->txn, backlog.claim, &backlog.claim));
+    snapshot->backlog_progress += backlog.claim->subscriber.mark.passed.rows + backlog.size.has_overflowed;
+    return buffer_append(&snapshot->backlogs, &backlog, sizeof backlog);
+}
+
+static int keep_present(struct snapshot *snapshot, const struct table_state *table)
+{
+    struct txn *txn = snapshot->txn;
     for (struct claim *claim = claim_first(txn->board, table, CLAIM_SUBSCRIPTION); claim != NULL;
-         claim = claim_next(txn->board, claim)) {
-        struct past_backlog backlog = present_backlog(txn, claim);
-        TRY(buffer_reserve(list, sizeof backlog));
-        TRY(subscription_copy_claim(txn, claim, &backlog.claim));
-        TRY(buffer_append(list, &backlog, sizeof backlog));
+         claim = claim_next(txn->board, claim))
+        TRY(keep_backlog(snapshot, present_backlog(txn, claim)));
+    return STATUS_OK;
+}
+
+static int keep_frozen(struct snapshot *snapshot, const struct snapshot *frozen,
+                       const struct table_state *table)
+{
+    size_t count;
+    const struct past_backlog *backlogs = backlogs_in(frozen, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (claim_table(snapshot->txn->board, backlogs[i].claim) == table)
+            TRY(keep_backlog(snapshot, backlogs[i]));
     }
     return STATUS_OK;
 }
 
-static const struct past_backlog *backlogs_in(const struct buffer *list, size_t *count)
-{
-    *count = list->length / sizeof(struct past_backlog);
-    return (const struct past_backlog *)list->data;
-}
-
-void subscription_drop_backlogs(struct txn *txn, struct buffer *list)
+static void release_backlogs(struct snapshot *snapshot, void (*release)(struct txn *, struct claim *))
 {
     size_t count;
-    const struct past_backlog *backlogs = backlogs_in(list, &count);
+    const struct past_backlog *backlogs = backlogs_in(snapshot, &count);
     for (size_t i = 0; i < count; i++)
-        txn_drop_claim(txn, backlogs[i].claim);
-    buffer_free(list);
+        release(snapshot->txn, backlogs[i].claim);
+    snapshot->backlogs.length = 0;
 }
 
-int subscription_find_backlog(struct txn *txn, const struct subscription *subscription,
-                              struct past_backlog *backlog)
+/* A subscription moves with no commit to its table, so the pins do not notice. Only DDL takes progress back.
+ */
+int subscription_keep_backlogs(struct snapshot *snapshot, const struct snapshot *frozen)
 {
-    if (txn->frozen == NULL) {
-        struct table_state *table;
-        TRY(board_table(&txn->link, subscription->layout->id, &table));
-        struct claim *claim = subscription_claim(txn->board, table, subscription->id);
-        if (claim != NULL)
-            *backlog = present_backlog(txn, claim);
-        return claim != NULL ? STATUS_OK : STATUS_END;
+    struct txn *txn = snapshot->txn;
+    uint64_t earlier_progress = snapshot->backlog_progress;
+    snapshot->backlog_progress = 0;
+    release_backlogs(snapshot, claim_release);
+    for (int i = 0; i < snapshot->pin_count; i++) {
+        const struct table_state *table = claim_table(txn->board, snapshot->pins[i].claim);
+        TRY(frozen != NULL ? keep_frozen(snapshot, frozen, table) : keep_present(snapshot, table));
     }
+    snapshot->epoch +=
+        snapshot->backlog_progress != earlier_progress || snapshot->schema_version != txn_schema_version(txn);
+    return STATUS_OK;
+}
+
+void subscription_drop_backlogs(struct snapshot *snapshot)
+{
+    if (snapshot->backlogs.length == 0)
+        return;
+    release_backlogs(snapshot, txn_drop_claim);
+    litter_collect(snapshot->txn, true);
+}
+
+const struct past_backlog *subscription_find_backlog(const struct snapshot *snapshot, uint64_t id)
+{
     size_t count;
-    const struct past_backlog *backlogs = backlogs_in(&txn->frozen->backlogs, &count);
+    const struct past_backlog *backlogs = backlogs_in(snapshot, &count);
     for (size_t i = 0; i < count; i++) {
-        *backlog = backlogs[i];
-        if (backlog->claim->subscriber.subscription == subscription->id)
-            return STATUS_OK;
+        if (backlogs[i].claim->subscriber.subscription == id)
+            return &backlogs[i];
     }
-    return STATUS_END;
+    return NULL;
+}
+
+static int measure_present(struct txn *txn, const struct subscription *subscription, struct backlog *backlog)
+{
+    struct table_state *table;
+    TRY(board_table(&txn->link, subscription->layout->id, &table));
+    struct claim *claim = subscription_claim(txn->board, table, subscription->id);
+    if (claim == NULL)
+        return STATUS_END;
+    *backlog = present_backlog(txn, claim).size;
+    return STATUS_OK;
 }
 
 int subscription_backlog(struct txn *txn, const struct subscription *subscription, struct backlog *backlog)
 {
-    struct past_backlog found = { 0 };
+    *backlog = (struct backlog){ 0 };
+    if (txn->frozen != NULL) {
+        const struct past_backlog *past = subscription_find_backlog(txn->frozen, subscription->id);
+        if (past != NULL)
+            *backlog = past->size;
+        return past != NULL ? STATUS_OK : STATUS_END;
+    }
     TRY(txn_enter(txn));
-    int status = subscription_find_backlog(txn, subscription, &found);
+    int status = measure_present(txn, subscription, backlog);
     txn_leave(txn);
-    *backlog = found.size;
     return status;
+}
+
+int subscription_overflowed(struct txn *txn, const struct subscription *subscription, uint64_t limit)
+{
+    int status =
+        diag_error(txn->diag, ERR_STREAM_OVERFLOW,
+                   "The subscription %s overflowed: it fell more than %llu bytes behind, and has lost "
+                   "rows. Drop it and create it again, with no STREAM_BACKLOG_LIMIT or a higher one.",
+                   subscription->name, (unsigned long long)limit);
+    return diag_about(txn->diag, status, &subscription->layout->stored_name, NULL, NULL);
 }

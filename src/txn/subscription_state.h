@@ -4,6 +4,8 @@
 
 #include "txn/change_log.h"
 
+struct snapshot;
+
 /* ---- subscription_store.c: all need a visit ---- */
 
 /* What a transaction does to a subscription. It is the value of an entry for TREE_SYSTEM in the write set,
@@ -29,8 +31,8 @@ int subscription_check_limits(struct txn *txn, struct table_state *table);
 
 /* ---- subscription.c ---- */
 
-void subscription_end_readers(struct txn *txn, const struct table_state *table, uint64_t id); /* in a visit */
-void subscription_wake_readers(struct txn *txn, const struct table_state *table, uint64_t id); /* likewise */
+void subscription_wake_readers(struct txn *txn, const struct table_state *table,
+                               uint64_t id); /* in a visit */
 
 /* The transaction's own last change to it, or STATUS_END. */
 int subscription_own_change(struct txn *txn, uint64_t id, struct subscription_change *change,
@@ -44,14 +46,14 @@ struct past_backlog {
     uint64_t last_commit;
 };
 
-/* In a visit: appends one of those to `list` for each of the table's subscriptions. */
-int subscription_keep_backlogs(struct txn *txn, struct table_state *table, struct buffer *list);
-void subscription_drop_backlogs(struct txn *txn, struct buffer *list);
+/* In a visit, once the snapshot's pins are in place: makes its backlogs those of the subscriptions on its
+ * tables. They are copied from `frozen`, unless that is NULL. */
+int subscription_keep_backlogs(struct snapshot *snapshot, const struct snapshot *frozen);
+void subscription_drop_backlogs(struct snapshot *snapshot);
 
-/* In a visit: as of now, or of a frozen transaction's moment. The claim is not the caller's. STATUS_END if
- * there was no such subscription. */
-int subscription_find_backlog(struct txn *txn, const struct subscription *subscription,
-                              struct past_backlog *backlog);
-int subscription_copy_claim(struct txn *txn, const struct claim *original, struct claim **copy);
+/* NULL if the snapshot has no such subscription. */
+const struct past_backlog *subscription_find_backlog(const struct snapshot *snapshot, uint64_t id);
+int subscription_copy_claim(struct txn *txn, const struct claim *original,
+                            struct claim **copy); /* in a visit */
 
 #endif

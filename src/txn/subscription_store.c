@@ -1,6 +1,9 @@
 /* Subscriptions in the store, and their copies on the board. Numbers in the value are varints:
  *
- *     'S' id (8) -> table, limit, 1 if it has overflowed, commit, order, rows passed, bytes passed */
+ *     'S' id (8) -> table, limit, 1 if it has overflowed, commit, order, rows passed, bytes passed, 1
+ *
+ * The last number says that the limit is its owner's choice. Format 1 lacks it, and there a limit of 1 GiB is
+ * the default that nobody chose, and counts as none. */
 #include "storage/crash_point.h"
 #include "txn/subscription_state.h"
 
@@ -12,8 +15,11 @@ enum stored_field {
     STORED_ORDER,
     STORED_ROWS,
     STORED_BYTES,
+    STORED_LIMIT_IS_CHOSEN,
     STORED_FIELD_COUNT
 };
+
+#define UNCHOSEN_LIMIT (UINT64_C(1) << 30)
 
 struct claim *subscription_claim(struct board *board, const struct table_state *table, uint64_t id)
 {
@@ -34,6 +40,7 @@ static int store(struct txn *txn, const struct claim *claim)
         [STORED_ORDER] = mark->position.order,
         [STORED_ROWS] = mark->passed.rows,
         [STORED_BYTES] = mark->passed.bytes,
+        [STORED_LIMIT_IS_CHOSEN] = true,
     };
     char value[STORED_FIELD_COUNT * VARINT_MAX_SIZE];
     size_t length = 0;
@@ -53,18 +60,21 @@ static int add_claim(struct txn *txn, uint64_t id, const struct subscription_cha
     TRY(board_claim(&txn->link, table, CLAIM_SUBSCRIPTION, claim));
     (*claim)->slot = NO_SLOT;
     (*claim)->subscriber.subscription = id;
-    (*claim)->subscriber.limit = subscription->is_restored ? INT64_MAX : subscription->limit;
+    (*claim)->subscriber.limit = subscription->is_restored ? NO_BACKLOG_LIMIT : subscription->limit;
     (*claim)->subscriber.mark = subscription->mark;
     return STATUS_OK;
 }
 
 static int load(struct txn *txn, struct tree_entry entry)
 {
-    uint64_t fields[STORED_FIELD_COUNT];
-    for (int i = 0; i < STORED_FIELD_COUNT; i++) {
+    uint64_t fields[STORED_FIELD_COUNT] = { 0 };
+    for (int i = 0; i < STORED_FIELD_COUNT && (i < STORED_LIMIT_IS_CHOSEN || entry.value.length > 0); i++) {
         if (entry.key.length != sizeof(struct system_key) || !take_varint(&entry.value, &fields[i]))
             return txn_damaged(txn);
     }
+    if (!fields[STORED_LIMIT_IS_CHOSEN] && !fields[STORED_OVERFLOWED] &&
+        fields[STORED_LIMIT] == UNCHOSEN_LIMIT)
+        fields[STORED_LIMIT] = NO_BACKLOG_LIMIT;
     struct subscription_change stored = { fields[STORED_TABLE],
                                           fields[STORED_LIMIT],
                                           { { fields[STORED_COMMIT], fields[STORED_ORDER] },
@@ -143,7 +153,7 @@ static int change_board(struct txn *txn, struct pending *pending, uint64_t commi
         return STATUS_OK;
     if (pending->entry.flags & WRITE_DELETES) {
         leave_litter(txn, pending->table);
-        subscription_end_readers(txn, pending->table, pending->id);
+        subscription_wake_readers(txn, pending->table, pending->id);
         board_unclaim(txn->board, pending->claim);
         return STATUS_OK;
     }

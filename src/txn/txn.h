@@ -20,7 +20,8 @@ struct txn_settings {
     int64_t lock_timeout;
     int table_timeout_count;
     struct table_timeout *table_timeouts;
-    uint64_t backlog_limit; /* bytes that a subscriber may fall behind */
+    uint64_t backlog_limit;      /* bytes that a cursor on a channel may fall behind */
+    uint64_t subscription_limit; /* likewise for a new subscription, or NO_BACKLOG_LIMIT */
     size_t cache_bytes;
     bool must_exist; /* txn_open creates no database */
 };

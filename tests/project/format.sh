@@ -67,6 +67,12 @@ TRUE
 exit 0
 END
 
+ask 'SELECT subscription_name, backlog_limit FROM information_schema.subscriptions'
+expect 'the subscription was given no limit, and has none' <<'END'
+AUDIT,
+exit 0
+END
+
 ask "INSERT INTO customers (name) VALUES ('west') RETURNING id; INSERT INTO customers (name) VALUES ('north');
     UPDATE customers SET rating = 6; INSERT INTO orders VALUES (600, 5, 0); INSERT INTO large_orders VALUES (600, 1);
     DELETE FROM customers WHERE id = 100; SELECT COUNT(*) FROM orders"

@@ -1,5 +1,5 @@
-/* The order of a check: the engine's own files, the catalog, every other file's pages, and then what the
- * files that are whole hold. */
+/* The order of a check: the engine's own files, the catalog, every other file's pages, what the files
+ * that are whole hold, and the subscriptions. */
 #include "exec/care/check.h"
 
 #include <inttypes.h>
@@ -8,6 +8,7 @@
 #include "txn/care.h"
 #include "txn/schema.h"
 #include "txn/snapshot.h"
+#include "txn/subscription.h"
 #include "txn/txn.h"
 
 /* The place of an id in an array of them, or NULL. */
@@ -115,6 +116,23 @@ static int check_nameless_trees(struct checker *checker)
     return STATUS_OK;
 }
 
+/* One that has overflowed has lost rows. */
+static int check_subscriptions(struct checker *checker)
+{
+    for (size_t i = 0; i < catalog_count(checker->catalog); i++) {
+        const struct definition *definition = catalog_at(checker->catalog, i);
+        if (definition->kind != OBJECT_SUBSCRIPTION)
+            continue;
+        struct subscription subscription = catalog_subscription(checker->catalog, definition);
+        struct backlog backlog;
+        TRY(end_is_ok(subscription_backlog(checker->txn, &subscription, &backlog)));
+        if (backlog.has_overflowed)
+            TRY(observer_absorb(checker->observer,
+                                subscription_overflowed(checker->txn, &subscription, backlog.limit)));
+    }
+    return STATUS_OK;
+}
+
 static int check_without_catalog(struct checker *checker)
 {
     uint64_t version;
@@ -141,7 +159,8 @@ static int check_all(struct checker *checker)
     TRY(status);
     TRY(each_table(checker, check_files));
     TRY(check_nameless_trees(checker));
-    return each_table(checker, check_contents);
+    TRY(each_table(checker, check_contents));
+    return check_subscriptions(checker);
 }
 
 int check_database(const struct program_context *context, struct observer *observer)

@@ -18,7 +18,8 @@ static int backlog_open(struct op *op)
 {
     struct backlog_op *self = (struct backlog_op *)op;
     backlog_close(op);
-    return subscriber_open_backlog(op->run->txn, op->plan->path.source->subscription, &self->subscriber);
+    return subscriber_open_backlog(op->run->txn, op->plan->path.source->subscription, op->run->snapshot,
+                                   &self->subscriber);
 }
 
 static int backlog_next(struct op *op)
