@@ -38,7 +38,9 @@ mxci_SOURCES = \
 	shell/completion/completion.c shell/completion/completion.h \
 	shell/completion/offer.c shell/completion/offer.h \
 	shell/completion/words.c shell/completion/words.h \
+	shell/dump/cursor.c shell/dump/cursor.h \
 	shell/dump/dump.c shell/dump/dump.h \
+	shell/dump/insert.c shell/dump/insert.h \
 	shell/dump/literal.c shell/dump/literal.h \
 	shell/dump/restore.c shell/dump/restore.h \
 	shell/format/ahead.c shell/format/ahead.h \

@@ -61,9 +61,10 @@ int make_name(struct parser *parser, struct token token, struct ast_name *name)
     return STATUS_OK;
 }
 
+/* There is room for all the columns of a table, and for its SYSKEY. */
 int make_names(struct parser *parser, struct ast_names *names, struct ast_name name)
 {
-    TRY(parser_check_room(parser, names->count, LIMIT_COLUMNS, "columns in one list"));
+    TRY(parser_check_room(parser, names->count, LIMIT_COLUMNS + 1, "columns in one list"));
     PARSER_APPEND(parser, names->items, names->count, name);
     return STATUS_OK;
 }

@@ -12,15 +12,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "shell/dump/cursor.h"
+#include "shell/dump/insert.h"
 #include "shell/dump/literal.h"
 #include "shell/interrupt.h"
 #include "shell/name.h"
 #include "shell/report.h"
 
 enum {
-    NO_SUCH_COLUMN = -4001,
     OVERFLOWED = 8553,
-    BATCH_BYTES = 32 * 1024 /* an INSERT ends with the row that makes it this long */
+    GIGABYTE = 1024 * 1024 * 1024
 };
 
 /* The columns of the queries below. All that name a table begin alike. */
@@ -34,7 +35,7 @@ enum {
     IDENTITY_NEXT,
     SUBSCRIPTION_TABLE = COLUMN_OBJECT + 1,
     SUBSCRIPTION_LIMIT,
-    SUBSCRIPTION_OWN_ROWS /* NULL if it has overflowed */
+    SUBSCRIPTION_OWN_ROWS
 };
 
 static const char last_syskey_query[] = "SELECT last_syskey FROM information_schema.syskeys";
@@ -44,6 +45,8 @@ static const char identities_query[] =
 static const char definitions_query[] =
     "SELECT object_catalog, object_schema, object_name, object_type, sql_text "
     "FROM information_schema.definitions WHERE object_type <> 'SUBSCRIPTION' ORDER BY sequence_number";
+static const char overflowed_query[] = "SELECT subscription_catalog, subscription_schema, subscription_name "
+                                       "FROM information_schema.subscriptions WHERE state = 'OVERFLOWED'";
 static const char subscriptions_query[] =
     "SELECT table_catalog, table_schema, subscription_name, table_name, backlog_limit, rows_behind - "
     "  (SELECT COALESCE(MAX(o.rows_behind), 0) FROM information_schema.subscriptions o "
@@ -58,53 +61,13 @@ struct dump {
     struct dump_text text;
 };
 
-/* A query, and whether it is on a row. */
-struct cursor {
-    mx_stmt *stmt;
-    bool has_row;
-};
-
-/* Whether to go on after a call. It reports the call's error, but no interrupt or failure of the output. */
-static bool succeeded(struct dump *dump, int code)
-{
-    if (interrupt_pending() || dump->shell->out.error != 0)
-        return false;
-    if (code < 0)
-        report_conditions(dump->shell);
-    return code >= 0;
-}
-
-static bool out_of_memory(struct dump *dump)
-{
-    report_error(dump->shell, ERROR_NO_MEMORY, "Out of memory while dumping.");
-    return false;
-}
-
-static bool advance(struct dump *dump, struct cursor *cursor)
-{
-    int code = mx_fetch(cursor->stmt);
-    cursor->has_row = code == MX_OK;
-    return succeeded(dump, code);
-}
-
-static bool start(struct dump *dump, struct cursor *cursor)
-{
-    return succeeded(dump, mx_execute(cursor->stmt)) && advance(dump, cursor);
-}
-
-/* The caller frees the statement, whatever the result. */
-static bool query(struct dump *dump, const char *sql, struct cursor *cursor)
-{
-    return succeeded(dump, mx_prepare(dump->shell->conn, sql, 0, &cursor->stmt)) && start(dump, cursor);
-}
-
 /* Gives the texts of the first `count` columns, none of which is NULL. */
-static bool read_texts(struct dump *dump, const struct cursor *cursor, int count, const char **texts)
+static bool read_texts(struct dump *dump, const struct dump_cursor *cursor, int count, const char **texts)
 {
     for (int i = 0; i < count; i++) {
         texts[i] = mx_column_text(cursor->stmt, i, NULL);
         if (texts[i] == NULL)
-            return out_of_memory(dump);
+            return dump_out_of_memory(dump->shell);
     }
     return true;
 }
@@ -114,89 +77,21 @@ static char *table_name(const char *const *parts)
     return name_spell(parts, COLUMN_OBJECT + 1, NAME_QUOTED);
 }
 
-static void begin_insert(struct dump *dump, const char *table, mx_stmt *rows)
-{
-    dump->text.length = 0;
-    dump_put(&dump->text, "INSERT INTO ");
-    dump_put(&dump->text, table);
-    for (int i = 0; i < mx_column_count(rows); i++) {
-        dump_put(&dump->text, i == 0 ? " (" : ", ");
-        dump_put_name(&dump->text, mx_column_name(rows, i));
-    }
-    dump_put(&dump->text, ") VALUES");
-}
-
-static bool write_row(struct dump *dump, const char *table, mx_stmt *row)
-{
-    for (int i = 0; i < mx_column_count(row); i++) {
-        dump_put(&dump->text, i == 0 ? "\n  (" : ", ");
-        if (!dump_put_value(&dump->text, row, i))
-            return out_of_memory(dump);
-    }
-    dump_put(&dump->text, ")");
-    if (dump->text.length + strlen("\n;") <= (size_t)LONGEST_STATEMENT_MIB * 1024 * 1024)
-        return true;
-    report_error(
-        dump->shell, ERROR_LIMIT,
-        "A row of %s cannot be dumped: its INSERT is longer than the %d MiB that a statement can have.",
-        table, LONGEST_STATEMENT_MIB);
-    return false;
-}
-
-static bool write_inserts(struct dump *dump, const char *table, struct cursor *rows)
-{
-    while (rows->has_row) {
-        begin_insert(dump, table, rows->stmt);
-        size_t batch_end = dump->text.length + BATCH_BYTES;
-        for (bool more = true; more;) {
-            if (!write_row(dump, table, rows->stmt) || !advance(dump, rows))
-                return false;
-            more = rows->has_row && dump->text.length < batch_end;
-            dump_put(&dump->text, more ? "," : ";\n");
-        }
-    }
-    return true;
-}
-
-static int prepare_scan(struct dump *dump, const char *items, const char *source, mx_stmt **stmt)
-{
-    char *sql;
-    if (asprintf(&sql, "SELECT %s FROM %s", items, source) < 0)
-        return MX_NO_MEMORY;
-    int code = mx_prepare(dump->shell->conn, sql, 0, stmt);
-    free(sql);
-    return code;
-}
-
-/* A query with no condition gives them in the order of storage. */
-static bool copy_rows(struct dump *dump, const char *source, const char *target)
-{
-    struct cursor rows = { 0 };
-    int code = prepare_scan(dump, "SYSKEY, *", source, &rows.stmt);
-    if (code == NO_SUCH_COLUMN)
-        code = prepare_scan(dump, "*", source, &rows.stmt);
-    bool done = code == MX_NO_MEMORY
-                    ? out_of_memory(dump)
-                    : succeeded(dump, code) && start(dump, &rows) && write_inserts(dump, target, &rows);
-    (void)mx_free(rows.stmt);
-    return done;
-}
-
 static bool write_rows(struct dump *dump, const char *const *name_parts)
 {
     char *table = table_name(name_parts);
-    bool done = table == NULL ? out_of_memory(dump) : copy_rows(dump, table, table);
+    bool done = table == NULL ? dump_out_of_memory(dump->shell) : dump_rows(dump->shell, table, table);
     free(table);
     return done;
 }
 
-static bool write_definition(struct dump *dump, const struct cursor *definition)
+static bool write_definition(struct dump *dump, const struct dump_cursor *definition)
 {
     const char *texts[DEFINITION_SQL + 1] = { NULL };
     texts[DEFINITION_TYPE] = mx_column_text(definition->stmt, DEFINITION_TYPE, NULL);
     texts[DEFINITION_SQL] = mx_column_text(definition->stmt, DEFINITION_SQL, NULL);
     if (texts[DEFINITION_TYPE] == NULL || texts[DEFINITION_SQL] == NULL)
-        return out_of_memory(dump);
+        return dump_out_of_memory(dump->shell);
     dump_put(&dump->text, texts[DEFINITION_SQL]);
     dump_put(&dump->text, ";\n");
     if (strcmp(texts[DEFINITION_TYPE], "TABLE") != 0)
@@ -204,7 +99,7 @@ static bool write_definition(struct dump *dump, const struct cursor *definition)
     return read_texts(dump, definition, COLUMN_OBJECT + 1, texts) && write_rows(dump, texts);
 }
 
-static bool write_restart(struct dump *dump, const struct cursor *identity)
+static bool write_restart(struct dump *dump, const struct dump_cursor *identity)
 {
     const char *texts[IDENTITY_COLUMN + 1];
     if (!read_texts(dump, identity, IDENTITY_COLUMN + 1, texts))
@@ -217,7 +112,7 @@ static bool write_restart(struct dump *dump, const struct cursor *identity)
     dump_put_name(&dump->text, texts[IDENTITY_COLUMN]);
     dump_put(&dump->text, " RESTART WITH ");
     if (!dump_put_value(&dump->text, identity->stmt, IDENTITY_NEXT))
-        return out_of_memory(dump);
+        return dump_out_of_memory(dump->shell);
     dump_put(&dump->text, ";\n");
     return true;
 }
@@ -228,32 +123,37 @@ static bool write_backlog(struct dump *dump, const char *subscription, const cha
     char *source;
     char *target;
     if (asprintf(&source, "BACKLOG(%s) LIMIT %" PRId64, subscription, count) < 0)
-        return out_of_memory(dump);
+        return dump_out_of_memory(dump->shell);
     if (asprintf(&target, "STREAM(%s)", table) < 0)
         target = NULL;
-    bool done = target == NULL ? out_of_memory(dump) : copy_rows(dump, source, target);
+    bool done = target == NULL ? dump_out_of_memory(dump->shell) : dump_rows(dump->shell, source, target);
     free(source);
     free(target);
     return done;
 }
 
-/* The comment has no name in it, since a name can hold a line break. */
+/* In a dump, a limit of 1073741824 stands for none; see STREAM_BACKLOG_LIMIT in api/settings.c. */
+static void write_limit(struct dump *dump, mx_stmt *row)
+{
+    int64_t limit = mx_column_int64(row, SUBSCRIPTION_LIMIT);
+    dump_put(&dump->text, "CONTROL QUERY DEFAULT STREAM_BACKLOG_LIMIT ");
+    if (mx_column_is_null(row, SUBSCRIPTION_LIMIT))
+        dump_put(&dump->text, "'SYSTEM';\n");
+    else if (limit == GIGABYTE)
+        dump_put(&dump->text, "'1G';\n");
+    else
+        output_printf(dump->text.out, "'%" PRId64 "';\n", limit);
+}
+
 static bool write_named_subscription(struct dump *dump, mx_stmt *row, const char *name, const char *table)
 {
-    if (mx_column_is_null(row, SUBSCRIPTION_OWN_ROWS)) {
-        dump_put(&dump->text, "-- A subscription that had overflowed is left out here.\n");
-        report_warning(dump->shell, OVERFLOWED,
-                       "Subscription %s has overflowed, and is left out of the dump.", name);
-        return true;
-    }
-    output_printf(dump->text.out, "CONTROL QUERY DEFAULT STREAM_BACKLOG_LIMIT '%" PRId64 "';\n",
-                  mx_column_int64(row, SUBSCRIPTION_LIMIT));
+    write_limit(dump, row);
     output_printf(dump->text.out, "CREATE SUBSCRIPTION %s ON %s;\n", name, table);
     dump_put(&dump->text, "CONTROL QUERY DEFAULT STREAM_BACKLOG_LIMIT RESET;\n");
     return write_backlog(dump, name, table, mx_column_int64(row, SUBSCRIPTION_OWN_ROWS));
 }
 
-static bool write_subscription(struct dump *dump, const struct cursor *subscription)
+static bool write_subscription(struct dump *dump, const struct dump_cursor *subscription)
 {
     const char *texts[SUBSCRIPTION_TABLE + 1];
     if (!read_texts(dump, subscription, SUBSCRIPTION_TABLE + 1, texts))
@@ -262,21 +162,46 @@ static bool write_subscription(struct dump *dump, const struct cursor *subscript
     texts[COLUMN_OBJECT] = texts[SUBSCRIPTION_TABLE];
     char *table = table_name(texts);
     bool done = name == NULL || table == NULL
-                    ? out_of_memory(dump)
+                    ? dump_out_of_memory(dump->shell)
                     : write_named_subscription(dump, subscription->stmt, name, table);
     free(name);
     free(table);
     return done;
 }
 
-static bool write_each(struct dump *dump, struct cursor *cursor,
-                       bool (*write_one)(struct dump *, const struct cursor *))
+static bool write_each(struct dump *dump, struct dump_cursor *cursor,
+                       bool (*write_one)(struct dump *, const struct dump_cursor *))
 {
     while (cursor->has_row) {
-        if (!write_one(dump, cursor) || !advance(dump, cursor))
+        if (!write_one(dump, cursor) || !dump_advance(dump->shell, cursor))
             return false;
     }
     return true;
+}
+
+static bool report_overflow(struct dump *dump, const struct dump_cursor *subscription)
+{
+    const char *texts[COLUMN_OBJECT + 1];
+    if (!read_texts(dump, subscription, COLUMN_OBJECT + 1, texts))
+        return false;
+    char *name = table_name(texts);
+    if (name == NULL)
+        return dump_out_of_memory(dump->shell);
+    report_error(dump->shell, OVERFLOWED,
+                 "Subscription %s has overflowed its limit and lost rows, so no dump can be whole. Drop it, "
+                 "create it again if it is needed, and then dump.",
+                 name);
+    free(name);
+    return true;
+}
+
+static bool backlogs_are_whole(struct dump *dump)
+{
+    struct dump_cursor overflowed = { 0 };
+    bool are_whole = dump_query(dump->shell, overflowed_query, &overflowed) && !overflowed.has_row;
+    (void)write_each(dump, &overflowed, report_overflow);
+    (void)mx_free(overflowed.stmt);
+    return are_whole;
 }
 
 /* The setting is never 0, which would say that this is no restore. */
@@ -292,14 +217,16 @@ static void write_opening(struct dump *dump, int64_t last_syskey)
 /* The identities are read before anything is written, since a table that is dropped loses its count. */
 static bool write_script(struct dump *dump)
 {
-    struct cursor syskeys = { 0 };
-    struct cursor identities = { 0 };
-    struct cursor definitions = { 0 };
-    struct cursor subscriptions = { 0 };
-    bool done =
-        succeeded(dump, mx_exec(dump->shell->conn, "BEGIN WORK ISOLATION LEVEL SERIALIZABLE, READ ONLY")) &&
-        query(dump, identities_query, &identities) && query(dump, last_syskey_query, &syskeys) &&
-        query(dump, definitions_query, &definitions) && query(dump, subscriptions_query, &subscriptions);
+    struct dump_cursor syskeys = { 0 };
+    struct dump_cursor identities = { 0 };
+    struct dump_cursor definitions = { 0 };
+    struct dump_cursor subscriptions = { 0 };
+    bool done = dump_succeeded(dump->shell, mx_exec(dump->shell->conn,
+                                                    "BEGIN WORK ISOLATION LEVEL SERIALIZABLE, READ ONLY")) &&
+                dump_query(dump->shell, identities_query, &identities) &&
+                dump_query(dump->shell, last_syskey_query, &syskeys) &&
+                dump_query(dump->shell, definitions_query, &definitions) &&
+                dump_query(dump->shell, subscriptions_query, &subscriptions) && backlogs_are_whole(dump);
     if (done)
         write_opening(dump, mx_column_int64(syskeys.stmt, 0));
     done = done && write_each(dump, &definitions, write_definition) &&

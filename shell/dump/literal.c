@@ -46,11 +46,11 @@ void dump_put_name(struct dump_text *text, const char *name)
     put_quoted(text, '"', false, name, strlen(name));
 }
 
-static void put_string(struct dump_text *text, const char *bytes, size_t length)
+void dump_put_string(struct dump_text *text, bool is_blob, const char *bytes, size_t length)
 {
     bool has_control = text_has_control(bytes, length);
-    if (has_control)
-        dump_put(text, "U&");
+    if (is_blob || has_control)
+        dump_put(text, is_blob ? "X" : "U&");
     put_quoted(text, '\'', has_control, bytes, length);
 }
 
@@ -74,17 +74,15 @@ bool dump_put_value(struct dump_text *text, mx_stmt *row, int column)
         put_bytes(text, value, length);
         break;
     case MX_TYPE_BLOB:
-        dump_put(text, "X'");
-        put_bytes(text, value, length);
-        dump_put(text, "'");
+        dump_put_string(text, true, value, length);
         break;
     case MX_TYPE_CHAR:
         while (length > 0 && value[length - 1] == ' ')
             length--;
-        put_string(text, value, length);
+        dump_put_string(text, false, value, length);
         break;
     default:
-        put_string(text, value, length);
+        dump_put_string(text, false, value, length);
     }
     return true;
 }

@@ -8,6 +8,7 @@
 #include "bind/query.h"
 #include "bind/queuing.h"
 #include "bind/typing.h"
+#include "catalog/definition.h"
 
 /* One column of the select list, once the stars are expanded. */
 struct item {
@@ -19,6 +20,7 @@ struct item {
 struct select {
     int item_count;
     struct item *items;
+    bool has_syskey; /* which does not count towards the limit */
     struct selection selection;
     struct expr *having;
     struct ordering ordering;
@@ -27,7 +29,8 @@ struct select {
 static int add_item(struct binder *binder, struct select *select, const struct ast_item *ast,
                     struct named_column column)
 {
-    TRY(check_column_count(binder, ast->span, "A select list", select->item_count + 1));
+    select->has_syskey |= column.name != NULL && strcmp(column.name, SYSKEY_NAME) == 0;
+    TRY(check_column_count(binder, ast->span, "A select list", select->item_count + 1 - select->has_syskey));
     TRY(LIST_GROW(binder, select->items, select->item_count));
     select->items[select->item_count++] = (struct item){ .ast = ast, .column = column };
     return STATUS_OK;

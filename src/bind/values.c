@@ -7,7 +7,6 @@ int values_begin(struct binder *binder, const struct ast_query *ast, struct rel 
 {
     const struct ast_values *values = &ast->values;
     int width = values->rows[0].count;
-    TRY(check_column_count(binder, ast->span, "A row of VALUES", width));
     for (int row = 1; row < values->count; row++) {
         if (values->rows[row].count != width) {
             return diag_error_at(binder->diag, ERR_VALUES_DEGREE, values->rows[row].items[0]->span,

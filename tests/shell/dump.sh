@@ -77,12 +77,39 @@ mkdir unmounted
 run --dump unmounted
 tap_same 'nor is one that is empty' "$(tail -n 1 seen; ls unmounted)" 'exit 2'
 
-rows huge "CREATE TABLE t (v TEXT); INSERT INTO t VALUES (REPEAT(CHAR(1), 14000000))" >/dev/null
-"$MXCI" --dump huge 2>seen | grep -c COMMIT >>seen
-expect 'a row that could not be restored fails the dump' <<'END'
-*** ERROR[3243] A row of "MX"."PUBLIC"."T" cannot be dumped: its INSERT is longer than the 64 MiB that a statement can have.
-0
-END
+# same_rows TITLE DIRECTORY SQL: a copy of the database gives the same rows, and the same dump.
+same_rows() {
+    "$MXCI" --dump "$2" >"$2.sql"
+    tap_same "$1" "$? $(restore "$2.sql" "$2-copy"; "$MXCI" --dump "$2-copy" | cmp - "$2.sql" 2>&1) $(
+        rows "$2-copy" "$3" | cksum)" "0 exit 0 $(rows "$2" "$3" | cksum)"
+    rm "$2.sql"
+}
+
+# The text has control characters, blanks and characters of several bytes at the ends of its pieces.
+rows huge "CREATE TABLE t (n INT, v TEXT, b BLOB, c CHAR(5000), e TEXT); CREATE TABLE \"large values 1\" (n INT);
+    INSERT INTO t VALUES (1, 'before', X'01', NULL, NULL), (2, REPEAT(CHAR(1), 14000000), NULL, 'c', ''),
+        (3, 'between', X'', NULL, NULL);
+    CREATE SUBSCRIPTION s ON t;
+    INSERT INTO t VALUES (4, REPEAT(' ', 8388609) || REPEAT('漢', 2800000) || U&'\\0000''\\\\ ',
+        X'$(printf '00FF%.0s' {1..3000})', NULL, 'short')" >seen
+tap_same 'large rows are stored' "$(cat seen)" ''
+same_rows 'rows too large for a statement are dumped in pieces' huge \
+    'SELECT SYSKEY, * FROM t; SELECT SYSKEY, * FROM BACKLOG(s); SELECT table_name FROM information_schema.tables'
+
+rows blob "CREATE TABLE t (b BLOB); INSERT INTO t VALUES (X'00FF27'); $(printf 'UPDATE t SET b = b || b;%.0s' {1..22})" >seen
+tap_same 'a large BLOB is stored' "$(cat seen; rows blob 'SELECT OCTET_LENGTH(b) FROM t')" $((3 << 22))
+same_rows 'a large BLOB is dumped in pieces' blob 'TABLE t'
+
+rows wide "CREATE TABLE t ($(seq -f 'c%g INT' -s , 2000)); CREATE SUBSCRIPTION s ON t;
+    INSERT INTO t (c1, c2000) VALUES (1, 2), (3, 4)" >/dev/null
+same_rows 'a table of the most columns has room for its SYSKEY' wide 'SELECT SYSKEY, * FROM t; TABLE t'
+tap_same 'and so has its backlog' "$(rows wide-copy 'SELECT SYSKEY, c1, c2000 FROM BACKLOG(s)' | xargs)" '1,1,2 2,3,4'
+
+rows odd $'CREATE TABLE "a\n?SECTION x\n--b" ("x\ry" TEXT DEFAULT \'a\r\nb\n?SECTION y\n;\' HEADING \'\e[m\r\');
+    INSERT INTO "a\n?SECTION x\n--b" DEFAULT VALUES;
+    CREATE VIEW v AS SELECT * -- a comment; \'\n FROM "a\n?SECTION x\n--b" /* ; */' >seen
+tap_same 'odd definitions are stored' "$(cat seen)" ''
+same_rows 'line ends in names, defaults and views' odd 'TABLE v; SELECT * FROM information_schema.definitions'
 
 # Every message is in exactly one of two tables, and the publisher counts them in a third.
 rows busy 'CREATE TABLE inbox (id INT GENERATED ALWAYS AS IDENTITY); CREATE TABLE total (n INT);

@@ -59,19 +59,33 @@ END
 export MX_DATABASE="$PWD/overflowed"
 set_up "CREATE TABLE t (body TEXT); CREATE SUBSCRIPTION roomy ON t; CONTROL QUERY DEFAULT STREAM_BACKLOG_LIMIT '1K';
     CREATE SUBSCRIPTION tight ON t; INSERT INTO t VALUES (REPEAT('x', 2000)); INSERT INTO t VALUES ('y')"
-"$MXCI" --dump >second.sql 2>seen
-{
-    echo "exit $?"
-    grep '^-- A subscription' second.sql
-    "$MXCI" --format csv -i second.sql second 2>&1
-} >>seen
-MX_DATABASE=second also_rows 'SELECT subscription_name, rows_behind FROM information_schema.subscriptions'
-expect 'one that has overflowed is left out, with a warning' <<'END'
-*** WARNING[8553] Subscription "MX"."PUBLIC"."TIGHT" has overflowed, and is left out of the dump.
-exit 0
--- A subscription that had overflowed is left out here.
-ROOMY,2
+run --dump
+expect 'one that has overflowed fails a dump before it begins' <<'END'
+*** ERROR[8553] Subscription "MX"."PUBLIC"."TIGHT" has overflowed its limit and lost rows, so no dump can be whole. Drop it, create it again if it is needed, and then dump.
+exit 1
 END
+run --check
+tap_same 'and a check' "$(grep -c 'subscription MX.PUBLIC.TIGHT overflowed' seen; grep -c ROOMY seen; tail -n 1 seen)" \
+    $'1\n0\nexit 1'
+run_plain 'TOP COUNT 1'
+tap_same 'and shows in TOP' "$(grep -i subscription seen | grep -v ^TABLE)" 'OVERFLOWED, rows lost: subscription TIGHT'
+run_plain 'DROP SUBSCRIPTION tight; TOP COUNT 1'
+tap_same 'until it is dropped' \
+    "$(grep -c OVERFLOWED seen; "$MXCI" --check; "$MXCI" --dump | grep -c '^COMMIT')" $'0\nNo faults found.\n1'
+
+limits='SELECT subscription_name, backlog_limit FROM information_schema.subscriptions ORDER BY 1'
+export MX_DATABASE="$PWD/limits"
+set_up "CREATE TABLE t (n INT); CREATE SUBSCRIPTION a ON t; CQD STREAM_BACKLOG_LIMIT '1G'; CREATE SUBSCRIPTION b ON t;
+    CQD STREAM_BACKLOG_LIMIT '1073741824'; CREATE SUBSCRIPTION c ON t; CQD STREAM_BACKLOG_LIMIT RESET;
+    CREATE SUBSCRIPTION d ON t"
+run_plain "$limits"
+"$MXCI" --dump | "$MXCI" --format csv limits-copy
+MX_DATABASE=limits-copy also_rows "$limits"
+tap_same 'only a subscription that was given a limit has one, also when opened again or restored' "$(xargs <seen)" \
+    'A, B,1073741824 C,1073741824 D, exit 0 A, B,1073741824 C,1073741824 D,'
+run_plain "CQD RESTORE_SYSKEYS '1'; BEGIN WORK; CREATE TABLE t (n INT); CQD STREAM_BACKLOG_LIMIT '1073741824';
+    CREATE SUBSCRIPTION s ON t; COMMIT WORK; $limits" defaulted
+tap_same 'a dump that spells out the default of 1 GiB gives no limit' "$(xargs <seen)" 'S, exit 0'
 
 export MX_DATABASE="$PWD/widened"
 set_up "CREATE TABLE t (n INT); CONTROL QUERY DEFAULT STREAM_BACKLOG_LIMIT '1K'; CREATE SUBSCRIPTION s ON t;
