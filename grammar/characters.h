@@ -32,4 +32,9 @@ static inline bool character_is_in_word(char character)
     return character_starts_word(character) || character_is_digit(character);
 }
 
+static inline bool character_is_word_or_not_ascii(char character)
+{
+    return character_is_in_word(character) || (unsigned char)character >= 0x80;
+}
+
 #endif

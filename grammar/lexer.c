@@ -83,17 +83,12 @@ static int read_quoted(struct lexer *lexer, int kind)
     return kind;
 }
 
-static bool is_word_or_not_ascii(char character)
-{
-    return character_is_in_word(character) || (unsigned char)character >= 0x80;
-}
-
 /* A token that runs straight into more letters or digits is illegal, together with them. */
 static int end_of_word(struct lexer *lexer, int kind)
 {
-    if (!is_word_or_not_ascii(peek(lexer, 0)))
+    if (!character_is_word_or_not_ascii(peek(lexer, 0)))
         return kind;
-    skip_while(lexer, is_word_or_not_ascii);
+    skip_while(lexer, character_is_word_or_not_ascii);
     return TOKEN_ILLEGAL;
 }
 
@@ -159,6 +154,10 @@ static bool is_in_volume(char character)
 static int read_volume(struct lexer *lexer)
 {
     lexer->position++;
+    if (peek(lexer, 0) == '$') {
+        lexer->position++;
+        return TOKEN_ILLEGAL;
+    }
     if (!character_starts_word(peek(lexer, 0)))
         return end_of_word(lexer, TOKEN_ILLEGAL);
     skip_while(lexer, is_in_volume);
@@ -210,7 +209,7 @@ static int read_symbol(struct lexer *lexer)
             return symbols[i].kind;
         }
     }
-    if (is_word_or_not_ascii(first))
+    if (character_is_word_or_not_ascii(first))
         return end_of_word(lexer, TOKEN_ILLEGAL);
     lexer->position++;
     return TOKEN_ILLEGAL;

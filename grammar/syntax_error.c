@@ -130,8 +130,11 @@ static int report_unclosed(struct parser *parser, struct span span)
     return diag_error_at(parser->diag, ERR_UNCLOSED_QUOTE, span, "%s", message);
 }
 
-static const char *advice_on(char first)
+static const char *advice_on(struct slice token)
 {
+    char first = token.data[0];
+    if (slice_equal(token, slice_of("$$", 2)))
+        return " A string is written in single quotes.";
     if (first == '?' || first == ':' || first == '$')
         return " A parameter is written ?, ?name or :name, and a conversion CAST(value AS type).";
     if (first == '`')
@@ -154,7 +157,7 @@ static int report_illegal(struct parser *parser, struct span span)
                                  (unsigned)code_point);
     }
     return diag_error_at(parser->diag, ERR_SYNTAX, span, "Syntax error at \"%s\".%s",
-                         parser_excerpt(parser, span).text, advice_on(text.data[0]));
+                         parser_excerpt(parser, span).text, advice_on(text));
 }
 
 static int report_reserved(struct parser *parser, struct span span)

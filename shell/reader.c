@@ -75,17 +75,24 @@ static int append(struct reader *reader, const char *piece, size_t length)
     return 0;
 }
 
+/* The state that the statement would be in if this byte came next. */
+static enum mx_split_state state_after(struct reader *reader, char byte)
+{
+    mx_split split = reader->split;
+    reader->text[reader->length] = byte;
+    enum mx_split_state state = mx_split_statement(reader->text, reader->length + 1, &split);
+    reader->text[reader->length] = '\0';
+    return state;
+}
+
 /* Whether a -- comment is about to go on past a CR. Where that is the line end, it would hide the rest of
- * the script. Outside quotes and bracketed comments, only there does a semicolon end nothing. */
+ * the script. Outside quotes and bracketed comments, only there does a quote open nothing. */
 static bool comment_passes_return(struct reader *reader, char next)
 {
     if (reader->length == 0 || reader->text[reader->length - 1] != '\r' || next == '\n' || next == '\r')
         return false;
-    mx_split split = reader->split;
-    reader->text[reader->length] = ';';
-    enum mx_split_state state = mx_split_statement(reader->text, reader->length + 1, &split);
-    reader->text[reader->length] = '\0';
-    return state == MX_SPLIT_EMPTY || state == MX_SPLIT_STATEMENT;
+    return (reader->state == MX_SPLIT_EMPTY || reader->state == MX_SPLIT_STATEMENT) &&
+           state_after(reader, '\'') != MX_SPLIT_QUOTE;
 }
 
 static bool ends_piece(char byte)
@@ -179,6 +186,10 @@ static enum read_status finish(struct reader *reader, struct statement *statemen
         return fail(reader, ERROR_UNCLOSED_QUOTE, "The input ended inside a comment. Close it with */.");
     if (reader->source->argument)
         return deliver(reader, statement);
+    if (state_after(reader, ';') != MX_SPLIT_COMPLETE)
+        return fail(reader, ERROR_UNFINISHED,
+                    "The input ended inside the body of a statement. Is an END missing, or the semicolon "
+                    "after BEGIN?");
     return fail(reader, ERROR_UNFINISHED, "The input ended inside a statement. End it with a semicolon.");
 }
 

@@ -410,12 +410,13 @@ enum mx_split_state {
 typedef struct mx_split {
     size_t start;  /* of the statement's first token, once it has one */
     size_t end;    /* how far the text has been read: just past the semicolon, when complete */
-    unsigned mode; /* the library's own */
+    unsigned mode; /* these two are the library's own */
+    unsigned mark;
 } mx_split;
 
-/* Looks for the semicolon that ends the first statement of `text`, by the rules of the SQL lexer. If there is
- * none yet, append more text and call again with the same `split`: nothing is read twice. With a NULL pointer
- * it gives MX_SPLIT_EMPTY. */
+/* Looks for the semicolon that ends the first statement of `text`: one that is in no quotes, comment or body,
+ * as mxci(1) describes them. If there is none yet, append more text and call again with the same `split`,
+ * which goes on where it stopped. With a NULL pointer it gives MX_SPLIT_EMPTY. */
 enum mx_split_state mx_split_statement(const char *text, size_t length, mx_split *split);
 
 #if defined(__GNUC__)

@@ -73,4 +73,36 @@ expect '--bail stops there too' <<'END'
 exit 1
 END
 
+cat >bodies <<'END'
+CREATE TRIGGER g AFTER INSERT ON a BEGIN
+    SELECT CASE WHEN n > 0 THEN 1 END; VALUES ('ran');
+END; VALUES (1);
+CREATE FUNCTION f() RETURNS void AS $f$ BEGIN PERFORM $$;$$; VALUES ('ran'); END $f$ LANGUAGE plpgsql;
+VALUES (2);
+DO $$ BEGIN NULL; VALUES ('ran'); END $$;
+VALUES ($$; VALUES ('ran'); $$);
+BEGIN IF :n > 0 THEN DELETE FROM a; END IF; VALUES ('ran'); END;
+DELIMITER //
+CREATE PROCEDURE p() BEGIN SELECT 'it\'s'; VALUES ('ran'); END//
+DELIMITER ;
+SH test $$ != 0; VALUES (3);
+BEGIN
+VALUES ('ran'); VALUES ('ran');
+END
+run --keep-going --format csv --no-header -i bodies
+filter -E '/^(VALUES| *\^|\*.*at or before)/d'
+expect 'a body is refused as a whole, and the script goes on after it' <<'END'
+*** ERROR[3242] A trigger is not supported. (bodies:1)
+1
+*** ERROR[3242] A stored procedure or function is not supported. (bodies:4)
+2
+*** ERROR[3242] DO is not supported. (bodies:6)
+Syntax error at "$$". A string is written in single quotes. (bodies:7)
+*** ERROR[3242] A compound statement (BEGIN ... END) is not supported. (bodies:8)
+*** ERROR[3242] DELIMITER is not supported. (bodies:9)
+3
+*** ERROR[15003] The input ended inside the body of a statement. Is an END missing, or the semicolon after BEGIN? (bodies:13)
+exit 1
+END
+
 tap_end

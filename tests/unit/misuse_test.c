@@ -185,7 +185,8 @@ static void calls_that_take_no_handle(void)
     }
     CU_ASSERT_EQUAL(mx_split_statement(NULL, 5, &(mx_split){ 0 }), MX_SPLIT_EMPTY);
     CU_ASSERT_EQUAL(mx_split_statement("a;", 2, NULL), MX_SPLIT_EMPTY);
-    CU_ASSERT_NOT_EQUAL(mx_split_statement("a;", 2, &(mx_split){ 99, 99, UINT_MAX }), MX_SPLIT_COMPLETE);
+    CU_ASSERT_NOT_EQUAL(mx_split_statement("a;", 2, &(mx_split){ 99, 99, UINT_MAX, UINT_MAX }),
+                        MX_SPLIT_COMPLETE);
 }
 
 static void assert_has_no_row(mx_stmt *query)
