@@ -71,6 +71,11 @@ int parse_statement(struct arena *arena, struct diag *diag, struct slice text,
 
     struct parser parser = { .arena = arena, .diag = diag };
     TRY(parse(&parser, slice_of(text.data, state == SPLIT_COMPLETE ? split.end - 1 : split.end)));
+    if (parser.embedded != NULL) {
+        struct slice whole = parser_text(&parser, parser.statement->span);
+        parser.embedded->statement_offset = parser.statement->span.offset;
+        TRY_ALLOC(parser.embedded->statement_text = arena_strndup(arena, whole.data, whole.length));
+    }
     *statement = parser.statement;
     return STATUS_OK;
 }

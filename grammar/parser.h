@@ -25,6 +25,7 @@ struct parser {
     int goal; /* TOKEN_START_EXPRESSION, TOKEN_START_QUERY, or 0 for a statement */
     struct span last;
     struct parameter_list parameters;
+    struct ast_change *embedded; /* the last one read, or NULL */
 
     /* latest_query[n] is where the latest query that holds n levels of others starts. */
     int query_levels;

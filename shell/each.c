@@ -96,7 +96,7 @@ static enum outcome handle_row(struct worker *worker)
     return end_transaction(shell, "COMMIT WORK");
 }
 
-/* The commit is for rows that a join or an outer WHERE discarded after the last one returned. */
+/* The commit is for rows that a join discarded after the last one returned. */
 static enum outcome finish(struct worker *worker, int code)
 {
     if (code == MX_CANCELLED && interrupt_must_stop())

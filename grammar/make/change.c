@@ -19,6 +19,14 @@ static int deepen_by_assignments(struct parser *parser, int *depth, struct ast_a
     return STATUS_OK;
 }
 
+void make_search(const struct parser *parser, struct ast_change *change, struct ast_assignments on_rollback,
+                 struct ast_expr *where)
+{
+    change->on_rollback = on_rollback;
+    change->where = where;
+    change->where_end = parser->last.offset + parser->last.length;
+}
+
 int make_change_end(struct parser *parser, struct ast_change *change, struct ast_items returning)
 {
     change->returning = returning;

@@ -7,6 +7,8 @@
 /* The actions fill in the clauses, and make_change_end follows the last. */
 int make_change(struct parser *parser, enum ast_change_kind kind, struct span from, struct ast_table *target,
                 struct ast_change **change);
+void make_search(const struct parser *parser, struct ast_change *change, struct ast_assignments on_rollback,
+                 struct ast_expr *where);
 int make_change_end(struct parser *parser, struct ast_change *change, struct ast_items returning);
 
 /* What stands before the = of an assignment: a list of columns, or one that may be qualified. */

@@ -54,6 +54,7 @@ int make_embedded_table(struct parser *parser, struct span from, struct ast_chan
 {
     TRY(make_table(parser, AST_TABLE_EMBEDDED, from, change->depth, table));
     (*table)->change = change;
+    parser->embedded = change;
     return parser_nest(parser, (*table)->span);
 }
 

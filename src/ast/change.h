@@ -51,8 +51,14 @@ struct ast_change {
     struct ast_assignments assignments;
     struct ast_assignments on_rollback;
     struct ast_expr *where;
+    int where_end;              /* the offset at which WHERE ends, or would be written */
     struct ast_name current_of; /* the cursor of WHERE CURRENT OF */
     struct ast_names ordered_per;
+
+    /* For messages about a statement's last embedded change: the statement, and the offset of its first byte.
+     * The text is NULL in any other change, and in a query that was parsed by itself. */
+    const char *statement_text;
+    int statement_offset;
 };
 
 #endif

@@ -28,6 +28,10 @@ void error_warning_state(const struct error_info *error, char sqlstate[6])
         memcpy(sqlstate, "01004", 6);
         return;
     }
+    if (error->number == ERR_ROWS_DISCARDED) {
+        memcpy(sqlstate, "01000", 6);
+        return;
+    }
     if (strncmp(error->sqlstate, "01", 2) == 0) {
         memcpy(sqlstate, error->sqlstate, 6);
         return;

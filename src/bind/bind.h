@@ -14,7 +14,9 @@ struct bind_context {
     const struct catalog *catalog;
     const char *default_catalog;
     const char *default_schema;
-    int64_t restore_syskeys;        /* if not 0, this is a restore, which may write SYSKEYs up to it */
+    int64_t restore_syskeys; /* if not 0, this is a restore, which may write SYSKEYs up to it */
+    bool keeps_view; /* the view being defined exists, or did when dumped: a refusal can wait until it is read
+                      */
     const struct type *param_types; /* or NULL; one of TYPE_UNKNOWN takes its type from its place */
 };
 

@@ -7,6 +7,7 @@
 
 struct aggregate_scope;
 struct block;
+struct discard;
 struct pins;
 struct with_scope;
 
@@ -47,6 +48,7 @@ struct binder {
     const struct ast_query *outermost;    /* the query that may have [FIRST n] */
     struct column_list outermost_columns; /* those of its FROM */
     struct pins *pins;                    /* NULL unless this is the query of CREATE VIEW */
+    struct discard *discard;              /* NULL until an embedded statement is met */
     struct expr_list untyped_params;      /* uses that take whatever type the parameter ends with */
     bool reads_user; /* which its nodes do not show, as the name is looked up while binding */
     int nesting;

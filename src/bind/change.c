@@ -1,6 +1,7 @@
 /* Binding INSERT, UPDATE and DELETE as wholes, at the top level or embedded in a query. */
 #include "bind/change.h"
 
+#include "bind/discard.h"
 #include "bind/expr.h"
 #include "bind/query.h"
 #include "bind/subscription.h"
@@ -96,6 +97,7 @@ static int bind_returned(struct binder *binder, const struct ast_items *items, c
     const struct change *change = target->change;
     struct target_row row;
     TRY(returned_row(binder, target, &row));
+    row.relation.flow.embedded = change->is_embedded;
     if (change->kind != CHANGE_INSERT)
         TRY(target_expose_version(binder, target, "OLD", change->source->first_slot, &row.relation));
     if (change->kind != CHANGE_DELETE)
@@ -122,6 +124,7 @@ static int return_whole_row(struct binder *binder, const struct target *target, 
             continue;
         TRY(bind_column_value(binder, column, target->ast->span, &value));
         TRY(computed_add(binder, &computed, value, column->name, &column->slot));
+        binder->statement->slots[column->slot].taken_column = column->name;
         column->derivation = NULL;
     }
     return rel_compute(binder, &relation->rel, computed);
@@ -168,6 +171,7 @@ int bind_embedded(struct binder *binder, const struct ast_change *ast, struct re
     binder->statement->taken_from = target.change->source;
     relation->flow = (struct flow){ .stream = target.change->source->is_stream, .embedded = true };
     TRY(bind_searched(binder, ast, &target));
+    TRY(discard_begin(binder, ast, &target));
     if (ast->ordered_per.count > 0)
         TRY(bind_groups(binder, &ast->ordered_per, &target));
     if (ast->returning.count > 0)

@@ -1,4 +1,5 @@
 /* Binding joins. */
+#include "bind/discard.h"
 #include "bind/expr.h"
 #include "bind/pin.h"
 #include "bind/query.h"
@@ -148,13 +149,17 @@ static int join_sides(struct binder *binder, struct join *join, struct relation 
 {
     const struct ast_join *ast = &join->ast->join;
     TRY(queuing_check_join(binder, ast->kind, join->left.flow, join->right.flow, ast->right->span));
+    if (join->left.flow.embedded)
+        discard_note_join(binder, ast->kind, join->right_slot, join->end_slot);
+    if (join->right.flow.embedded)
+        discard_note_join(binder, ast->kind, join->first_slot, join->right_slot);
     TRY(combine_names(binder, join, relation));
     TRY(find_common(binder, join));
 
     struct block block;
     struct expr *condition = NULL;
     block_enter(binder, &block, relation, join->first_slot);
-    int status = bind_clause(binder, "ON", ast->on, &condition);
+    int status = bind_on(binder, ast, &condition);
     block_leave(binder, &block);
     TRY(status);
     TRY(equate_common(binder, join, &condition));

@@ -9,6 +9,7 @@ core_sources += \
 	src/bind/compare.c \
 	src/bind/conflict.c \
 	src/bind/cursor.c \
+	src/bind/discard.c src/bind/discard.h \
 	src/bind/expr.c src/bind/expr.h \
 	src/bind/from.c \
 	src/bind/group.c src/bind/group.h \

@@ -2,6 +2,8 @@
  * for all of it; an embedded statement takes rows, so it must run once and be the outer side. */
 #include "bind/queuing.h"
 
+#include "bind/discard.h"
+
 struct refusal {
     enum error_number number;
     const char *message; /* NULL if the use is allowed */
@@ -103,8 +105,6 @@ int queuing_check_join(struct binder *binder, enum ast_join_kind kind, struct fl
         TRY(queuing_check(binder, USE_RIGHT_OF_LEFT_JOIN, right, span));
     if (kind == AST_JOIN_RIGHT || kind == AST_JOIN_FULL)
         TRY(queuing_check(binder, USE_LEFT_OF_RIGHT_JOIN, left, span));
-    if (kind == AST_JOIN_INNER || kind == AST_JOIN_CROSS)
-        queuing_note_filter(binder, flow_of_both(left, right));
     return STATUS_OK;
 }
 
@@ -116,11 +116,6 @@ int queuing_check_order(struct binder *binder, struct flow flow, struct span spa
         binder->diag, ERR_STREAM_UNION_ORDER, span,
         "A union of streams returns rows as they come, and cannot be ordered. Leave out ORDER "
         "BY, or give each stream a cursor of its own.");
-}
-
-void queuing_note_filter(struct binder *binder, struct flow flow)
-{
-    binder->statement->may_discard |= flow.embedded;
 }
 
 /* These two wait for the end, since a join of two streams further on is to be reported first. */
@@ -157,13 +152,5 @@ int queuing_check_statement(struct binder *binder)
                 name);
         }
     }
-    if (statement->may_discard) {
-        diag_warning(
-            binder->diag, ERR_ROWS_DISCARDED,
-            "Rows of %s that fail the outer WHERE or find no match in an inner join are still %s, and "
-            "are not returned. To leave them alone, test them in the WHERE inside the parentheses; to "
-            "see them, use LEFT JOIN.",
-            name, statement->embedded->kind == CHANGE_DELETE ? "deleted" : "updated");
-    }
-    return STATUS_OK;
+    return discard_check(binder);
 }

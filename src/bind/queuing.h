@@ -24,9 +24,6 @@ int queuing_check_join(struct binder *binder, enum ast_join_kind kind, struct fl
                        struct span span);
 int queuing_check_order(struct binder *binder, struct flow flow, struct span span);
 
-/* Notes that a condition outside the embedded statement, if there is one, can drop rows. */
-void queuing_note_filter(struct binder *binder, struct flow flow);
-
 /* What can be told only of the whole statement. */
 int queuing_check_statement(struct binder *binder);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/suggest.h"
+#include "bind/discard.h"
 #include "bind/expr.h"
 #include "bind/pin.h"
 #include "catalog/name.h"
@@ -268,6 +269,7 @@ int scope_resolve(struct binder *binder, const struct ast_expr *column, struct e
             continue;
         if (name->table.object == NULL)
             TRY(pin_column(binder, column->span, block, found));
+        TRY(discard_note_column(binder, block, found, column));
         TRY(bind_column_value(binder, found, column->span, expr));
         return scope_note_read(binder, (struct column_read){ block, found->slot, column->span });
     }

@@ -2,6 +2,7 @@
  * makes the whole query grouped. From the bottom up, the nodes are those of
  *
  *   FROM, WHERE, GROUP BY, HAVING, the select list, DISTINCT, ORDER BY */
+#include "bind/discard.h"
 #include "bind/expr.h"
 #include "bind/group.h"
 #include "bind/pin.h"
@@ -129,16 +130,19 @@ static int bind_selection(struct binder *binder, struct select *select)
     const struct block *block = binder->around.block;
     for (int i = 0; i < select->item_count; i++) {
         struct item *item = &select->items[i];
+        discard_begin_value(binder, item->ast->expr);
         TRY(bind_item(binder, item));
         struct expr *value = item->value;
         expr_reuse(value, block->grouping.computed_keys);
         if (select->selection.is_cut)
             TRY(expr_cut(binder, value));
         struct named_column column = { .name = item->column.name, .heading = item->column.heading };
-        if (value->kind == EXPR_SLOT && block_carries(block, value->slot))
+        if (value->kind == EXPR_SLOT && block_carries(block, value->slot)) {
             column.slot = value->slot;
-        else
+        } else {
             TRY(computed_add(binder, &select->selection.computed, value, column.name, &column.slot));
+            TRY(discard_end_value(binder, item->ast->expr, column.slot));
+        }
         column.adapting = value->adapts ? value : NULL;
         TRY(column_list_add(binder, &select->selection.columns, column));
     }
@@ -182,9 +186,7 @@ static int bind_clauses(struct binder *binder, const struct ast_query *ast, stru
 static int bind_block(struct binder *binder, const struct ast_query *ast, struct relation *relation)
 {
     struct expr *where = NULL;
-    TRY(bind_clause(binder, "WHERE", ast->select.where, &where));
-    if (where != NULL)
-        queuing_note_filter(binder, relation->flow);
+    TRY(bind_where(binder, &ast->select, &where));
     TRY(rel_filter(binder, &relation->rel, where));
 
     struct select select = { 0 };

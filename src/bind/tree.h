@@ -281,6 +281,11 @@ struct slot {
     const char *name; /* for EXPLAIN; NULL if it has none */
     bool nullable;
     enum syskey_origin origin;
+
+    /* For the binder, above an embedded statement; see discard.c. */
+    bool is_joined;           /* it depends on a table that the taken rows are joined to */
+    const char *taken_column; /* the column of the taken row that it holds, or NULL */
+    const char *taken_value;  /* or else SQL that computes it from that row, or NULL */
 };
 
 struct output_column {
@@ -320,7 +325,7 @@ struct bound_statement {
     struct cursor_rule cursor;
     bool has_stream;
     bool reads_clock;
-    bool may_discard; /* an outer WHERE or an inner join can drop a row that `embedded` took */
+    const char *discarded_by; /* what can drop a row that `embedded` took, for EXPLAIN; or NULL */
 };
 
 /* The origin of an expression's value, from those of the slots that it reads. */

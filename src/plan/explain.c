@@ -372,10 +372,12 @@ static int explain_statement(struct explainer *explainer, const struct statement
         if (plan->subqueries[i].root != NULL)
             TRY(explain_subquery(explainer, i, &plan->subqueries[i]));
     }
-    if (!plan->bound->may_discard)
+    if (plan->bound->discarded_by == NULL)
         return STATUS_OK;
-    TRY(begin_line(explainer, 0,
-                   "Note: a row that an outer WHERE or a join rejects is taken and discarded."));
+    const char *note = arena_printf(explainer->arena, "Note: a row that %s rejects is taken and discarded.",
+                                    plan->bound->discarded_by);
+    TRY_ALLOC(note);
+    TRY(begin_line(explainer, 0, note));
     return end_line(explainer);
 }
 

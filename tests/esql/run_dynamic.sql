@@ -40,7 +40,7 @@ static void statements(void)
     same("and the old statement is gone", "-8804", "%ld", SQLCODE);
     EXEC SQL EXECUTE IMMEDIATE 'SELECT * FROM (DELETE FROM dyn) d';
     same("rows need somewhere to go", "-15019 4", "%ld %s", SQLCODE, rows_of("SELECT COUNT(*) FROM dyn"));
-    EXEC SQL PREPARE s FROM 'SELECT * FROM (DELETE FROM dyn) d WHERE k > 1';
+    EXEC SQL PREPARE s FROM 'SELECT * FROM (DELETE FROM dyn) d JOIN (VALUES (1)) v (k) USING (k)';
     long code = SQLCODE;
     EXEC SQL GET DIAGNOSTICS EXCEPTION 1 :k = SQLCODE;
     same("the warning of discards is only a condition", "0 4190", "%ld %d", code, k);

@@ -4,6 +4,7 @@
 #include "base/compile_limit.h"
 #include "catalog/name.h"
 #include "catalog/rows.h"
+#include "exec/ddl/ddl.h"
 #include "exec/ddl/draft.h"
 #include "grammar/parse.h"
 #include "txn/schema.h"
@@ -19,7 +20,9 @@ static int bind_stored(const struct bind_context *context, const struct definiti
 {
     struct ast_create_view ast = { .sql = view->query_sql };
     TRY(parse_query(context->arena, context->diag, slice_of(ast.sql, strlen(ast.sql)), &ast.query));
-    return bind_view_definition(context, &ast, bound);
+    struct bind_context again = *context;
+    again.keeps_view = true;
+    return bind_view_definition(&again, &ast, bound);
 }
 
 static bool names_column(const struct bound_view *bound, uint64_t id, const char *column)
@@ -129,6 +132,7 @@ static int draft_view(const struct ddl *ddl, const struct ast_create_view *ast, 
 {
     struct bind_context context = ddl_binding(ddl, ddl->catalog);
     struct bound_view bound;
+    context.keeps_view = ddl->context->is_restore;
     compile_limit_begin(context.arena);
     TRY(compile_limit_end(context.arena, context.diag, bind_view_definition(&context, ast, &bound)));
     draft->query_sql = bound.sql;
