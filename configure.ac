@@ -96,7 +96,7 @@ AS_IF([test -n "$mx_missing"], [AC_MSG_ERROR([mxengine needs what this machine l
 On Debian: sudo apt-get install$mx_packages])])
 
 dnl What the engine itself links. Readline, libcsv and YAJL are the shell's alone.
-AC_SUBST([ENGINE_LIBS], ["$DB_LIBS -lm -lpthread"])
+AC_SUBST([ENGINE_LIBS], ["$DB_LIBS -ldl -lm -lpthread"])
 
 dnl Under -flto, GCC's partial link would yield bytecode, whose names objcopy cannot hide.
 AS_CASE(["$CFLAGS $($CC --version)"], [*clang*], [],

@@ -11,6 +11,7 @@
  *   - MX_MISUSE: a NULL pointer where none is allowed, an index out of range, or a connection that failed to
  *     open. A NULL handle has no diagnostics. Calls with no SQLCODE give 0, false or NULL for such arguments.
  *   - MX_NO_MEMORY: it has the effect of any other failure of that call, and nothing leaks.
+ *   - MX_DATABASE_GONE: the database was moved, removed or replaced. Close the connection, and open another.
  *
  * A handle that has been closed or freed must not be used; that cannot be detected.
  *
@@ -23,8 +24,8 @@
  * number of threads and processes, share a directory. A child of fork cannot use its parent's connections,
  * except to close them; it may open its own.
  *
- * The library never prints, exits, aborts or installs a signal handler. mx_open sets Berkeley DB's allocation
- * and file hooks (db_env_set_func_malloc and its like), so the program must not. */
+ * The library never prints, exits, aborts or installs a signal handler. It sets Berkeley DB's allocation and
+ * file hooks (db_env_set_func_malloc and its like), so the program must not. */
 #ifndef MXENGINE_H
 #define MXENGINE_H
 
@@ -51,6 +52,7 @@ extern "C" {
 #define MX_LOCK_TIMEOUT (-8551)
 #define MX_STREAM_OVERFLOW (-8553)
 #define MX_DAMAGED (-8562)
+#define MX_DATABASE_GONE (-8565)
 #define MX_NO_MEMORY (-8571)
 #define MX_TABLE_LOST (-8574)
 #define MX_ABORTED (-8606)

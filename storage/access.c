@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/descriptor.h"
 #include "storage/store.h"
 
 enum {
@@ -55,5 +56,5 @@ int access_adopt(const struct store *store, int fd)
 
 int access_create(const struct store *store, const char *name, int flags)
 {
-    return access_adopt(store, openat(store->directory_fd, name, flags | O_CREAT | O_CLOEXEC, FILE_MODE));
+    return access_adopt(store, descriptor_open(store->directory_fd, name, flags | O_CREAT));
 }

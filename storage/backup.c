@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/descriptor.h"
 #include "storage/care.h"
 #include "storage/flush.h"
 #include "storage/store.h"
@@ -91,7 +92,8 @@ static int transfer_pieces(struct backup *backup, struct transfer *transfer)
     if (fstat(transfer->from, &file) != 0)
         return directory_error(link->store, link->diag, errno, "examine", transfer->name);
     bool is_gone = transfer->is_changing && file.st_nlink == 0;
-    if (is_gone ? unlinkat(backup->copy->directory_fd, transfer->name, 0) : fsync(transfer->to))
+    if (is_gone ? unlinkat(backup->copy->directory_fd, transfer->name, 0)
+                : TEMP_FAILURE_RETRY(fsync(transfer->to)))
         return directory_error(backup->copy, link->diag, errno, "write", transfer->name);
     return STATUS_OK;
 }
@@ -99,7 +101,7 @@ static int transfer_pieces(struct backup *backup, struct transfer *transfer)
 static int copy_file(struct backup *backup, struct transfer *transfer)
 {
     struct link *link = backup->link;
-    transfer->from = openat(link->store->directory_fd, transfer->name, O_RDONLY | O_CLOEXEC);
+    transfer->from = descriptor_open(link->store->directory_fd, transfer->name, O_RDONLY);
     if (transfer->from < 0)
         return errno == ENOENT && transfer->is_changing
                    ? STATUS_OK

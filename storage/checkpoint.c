@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/descriptor.h"
 #include "storage/crash_point.h"
 #include "storage/flush.h"
 #include "storage/reserve.h"
@@ -84,7 +85,7 @@ static int write_back_tree(struct link *link, uint64_t file)
 {
     char name[FILE_NAME_SIZE];
     tree_file_name(name, file);
-    int fd = openat(link->store->directory_fd, name, O_RDONLY | O_CLOEXEC);
+    int fd = descriptor_open(link->store->directory_fd, name, O_RDONLY);
     if (fd < 0)
         return STATUS_OK;
     unsigned how = SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER;

@@ -6,11 +6,11 @@
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <sys/statfs.h>
 #include <unistd.h>
 
 #include "base/c_locale.h"
 #include "base/clock.h"
+#include "base/descriptor.h"
 #include "storage/store.h"
 
 int directory_error(const struct store *store, struct diag *diag, int error, const char *action,
@@ -43,11 +43,11 @@ static int make_directory(const char *path)
     if (mkdir(path, DIRECTORY_MODE) != 0)
         return errno == EEXIST ? 0 : errno;
     (void)chmod(path, DIRECTORY_MODE); /* whatever the umask */
-    int made = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int made = descriptor_open(AT_FDCWD, path, O_RDONLY | O_DIRECTORY);
     if (made < 0)
         return errno;
-    int parent = openat(made, "..", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    int error = parent >= 0 && fsync(parent) != 0 ? errno : 0;
+    int parent = descriptor_open(made, "..", O_RDONLY | O_DIRECTORY);
+    int error = parent >= 0 && TEMP_FAILURE_RETRY(fsync(parent)) != 0 ? errno : 0;
     if (parent >= 0)
         close(parent);
     close(made);
@@ -70,6 +70,17 @@ static int make_directories(const char *path)
     return error != 0 ? error : make_directory(path);
 }
 
+/* Berkeley DB takes no descriptor for a directory, only a path. */
+static void find_home(struct store *store)
+{
+    struct stat found;
+    (void)snprintf(store->descriptor_path, sizeof store->descriptor_path, "/proc/thread-self/fd/%d",
+                   store->directory_fd);
+    bool leads_there = stat(store->descriptor_path, &found) == 0 && found.st_dev == store->device &&
+                       found.st_ino == store->inode;
+    store->home = leads_there ? store->descriptor_path : store->path;
+}
+
 int directory_open(struct store *store, struct diag *diag, const char *path)
 {
     if (path[0] == '\0')
@@ -79,39 +90,15 @@ int directory_open(struct store *store, struct diag *diag, const char *path)
         return directory_unusable(diag, path, error);
 
     struct stat status;
-    store->directory_fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    store->directory_fd = descriptor_open(AT_FDCWD, path, O_RDONLY | O_DIRECTORY);
     if (store->directory_fd < 0 || fstat(store->directory_fd, &status) != 0)
         return directory_unusable(diag, path, errno);
     store->device = status.st_dev;
     store->inode = status.st_ino;
     store->path = realpath(path, NULL);
-    return store->path == NULL ? directory_unusable(diag, path, errno) : STATUS_OK;
-}
-
-/* On these, two machines could open the database at once, and would not see each other's shared memory. FUSE
- * and 9p are not here: containers and virtual machines use them for disks that nobody else has. */
-static const struct {
-    uint32_t magic;
-    const char *name;
-} network_file_systems[] = {
-    { 0x6969, "NFS" },       { 0x517B, "SMB" },        { 0xFF534D42, "CIFS" },     { 0xFE534D42, "SMB" },
-    { 0x5346414F, "AFS" },   { 0x6B414653, "AFS" },    { 0x00C36400, "Ceph" },     { 0x73757245, "Coda" },
-    { 0x564C, "NCP" },       { 0x0BD00BD0, "Lustre" }, { 0x47504653, "GPFS" },     { 0x01161970, "GFS2" },
-    { 0x7461636F, "OCFS2" }, { 0x19830326, "BeeGFS" }, { 0x20030528, "OrangeFS" }, { 0xAAD7AAEA, "PanFS" },
-};
-
-int directory_require_local(struct store *store, struct diag *diag)
-{
-    struct statfs system;
-    if (fstatfs(store->directory_fd, &system) != 0)
-        return STATUS_OK;
-    for (size_t i = 0; i < COUNT_OF(network_file_systems); i++) {
-        if ((uint32_t)system.f_type == network_file_systems[i].magic)
-            return diag_error(diag, ERR_CANNOT_OPEN,
-                              "%s is on a network file system (%s), where processes cannot safely share a "
-                              "database. Use a local disk.",
-                              store->path, network_file_systems[i].name);
-    }
+    if (store->path == NULL)
+        return directory_unusable(diag, path, errno);
+    find_home(store);
     return STATUS_OK;
 }
 
@@ -138,14 +125,18 @@ void directory_unlock(struct store *store)
 
 int directory_sync(struct store *store, struct diag *diag)
 {
-    return fsync(store->directory_fd) == 0 ? STATUS_OK : diag_system_error(diag, errno, "sync", store->path);
+    return TEMP_FAILURE_RETRY(fsync(store->directory_fd)) == 0
+               ? STATUS_OK
+               : diag_system_error(diag, errno, "sync", store->path);
 }
 
 typedef int visit_file_fn(struct store *store, struct diag *diag, const char *name, void *context);
 
 static int each_file(struct store *store, struct diag *diag, visit_file_fn *visit, void *context)
 {
-    DIR *listing = opendir(store->path);
+    bool were_reserved = descriptor_reserve_standard();
+    DIR *listing = opendir(store->home);
+    descriptor_release_standard(were_reserved);
     if (listing == NULL)
         return diag_system_error(diag, errno, "list", store->path);
     int status = STATUS_OK;

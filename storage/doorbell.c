@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/descriptor.h"
 #include "storage/store.h"
 
 struct fifo_name {
@@ -29,7 +30,7 @@ static struct fifo_name fifo_name(uint64_t session)
 
 static int open_fifo(const struct store *store, uint64_t session)
 {
-    return openat(store->directory_fd, fifo_name(session).text, O_RDWR | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
+    return descriptor_open(store->directory_fd, fifo_name(session).text, O_RDWR | O_NONBLOCK | O_NOFOLLOW);
 }
 
 static bool watch(int set, int descriptor)
@@ -47,10 +48,12 @@ static bool build(struct link *link)
         return false;
     (void)fchmodat(link->store->directory_fd, name.text, FILE_MODE, 0); /* the umask may keep even us out */
     bell->fifo = access_adopt(link->store, open_fifo(link->store, link->session));
+    bool were_reserved = descriptor_reserve_standard();
     if (bell->fifo >= 0)
         bell->timer = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
     if (bell->timer >= 0)
         bell->set = epoll_create1(EPOLL_CLOEXEC);
+    descriptor_release_standard(were_reserved);
     return bell->set >= 0 && watch(bell->set, bell->fifo) && watch(bell->set, bell->timer);
 }
 

@@ -5,9 +5,9 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <sys/mman.h>
 
+#include "base/descriptor.h"
+#include "storage/rand_state.h"
 #include "storage/reserve.h"
 #include "storage/store.h"
 
@@ -26,7 +26,12 @@ static void note_complaint(const DB_ENV *env, const char *prefix, const char *me
     struct store *store = env->app_private;
     if (store == NULL || store->complaint[0] != '\0' || strstr(message, "BDB2016") != NULL)
         return;
-    (void)snprintf(store->complaint, sizeof store->complaint, "%s", message);
+    const char *home = strstr(message, store->home);
+    if (home == NULL)
+        (void)snprintf(store->complaint, sizeof store->complaint, "%s", message);
+    else
+        (void)snprintf(store->complaint, sizeof store->complaint, "%.*s%s%s", (int)(home - message), message,
+                       store->path, home + strlen(store->home));
     if (store->watch.is_opening)
         watch_note_suspect(&store->watch);
 }
@@ -85,28 +90,6 @@ int environment_error(struct link *link, int error, const char *action, const ch
     return status;
 }
 
-/* Berkeley DB does not say where it mapped its regions; the kernel does. */
-static void unmap_regions(const struct store *store)
-{
-    FILE *maps = fopen("/proc/self/maps", "re");
-    if (maps == NULL)
-        return;
-    char *line = NULL;
-    size_t capacity = 0;
-    size_t length = strlen(store->path);
-    while (getline(&line, &capacity, maps) > 0) {
-        const char *path = strchr(line, '/');
-        void *start;
-        void *end;
-        if (path != NULL && strncmp(path, store->path, length) == 0 &&
-            strncmp(path + length, "/" REGION_PREFIX, strlen("/" REGION_PREFIX)) == 0 &&
-            sscanf(line, "%p-%p", &start, &end) == 2)
-            munmap(start, (size_t)((char *)end - (char *)start));
-    }
-    free(line);
-    (void)fclose(maps);
-}
-
 static void forget(struct store *store)
 {
     watch_end_environment(&store->watch);
@@ -124,7 +107,7 @@ void environment_abandon(struct store *store)
     store->env->app_private = NULL;
     store->env->set_flags(store->env, DB_PANIC_ENVIRONMENT, 1);
     store->env->close(store->env, 0);
-    unmap_regions(store);
+    regions_unmap(store);
     forget(store);
 }
 
@@ -155,7 +138,11 @@ static int open_watched(DB_ENV *env, struct store *store, u_int32_t flags)
     watch->failure = (struct failure){ 0 };
     watch->has_suspect = false;
     watch->is_opening = true;
-    int error = env->open(env, store->path, DB_INIT_MPOOL | DB_INIT_LOG | DB_INIT_TXN | flags, FILE_MODE);
+    bool were_reserved = descriptor_reserve_standard();
+    rand_state_set_aside();
+    int error = env->open(env, store->home, DB_INIT_MPOOL | DB_INIT_LOG | DB_INIT_TXN | flags, FILE_MODE);
+    rand_state_restore();
+    descriptor_release_standard(were_reserved);
     watch->is_opening = false;
     if (!watch->has_suspect)
         watch->suspect[0] = '\0';
@@ -176,13 +163,16 @@ static int open_with(struct link *link, u_int32_t flags, const char *files)
 {
     struct store *store = link->store;
     DB_ENV *env = NULL;
+    struct regions others;
     TRY(environment_refuse_config(store, link->diag));
+    regions_list(store, &others);
     int error = db_env_create(&env, 0);
     if (error == 0)
         error = configure(env, store, store->shared->cache_bytes);
     if (error == 0)
         error = open_watched(env, store, flags);
     if (error == 0) {
+        regions_note_new(store, &others);
         store->env = env;
         store->generation = store->shared->generation;
         return STATUS_OK;
@@ -191,7 +181,8 @@ static int open_with(struct link *link, u_int32_t flags, const char *files)
                                    store->watch.suspect[0] != '\0' ? store->watch.suspect : files);
     if (env != NULL)
         env->close(env, 0);
-    unmap_regions(store);
+    regions_note_new(store, &others);
+    regions_unmap(store);
     forget(store);
     return status;
 }
@@ -215,7 +206,7 @@ int environment_close_in_order(struct link *link)
     int status = handle_close_all(link);
     int error = store->env->close(store->env, 0);
     if (error != 0)
-        unmap_regions(store);
+        regions_unmap(store);
     forget(store);
     return first_error(status, error == 0 ? STATUS_OK : environment_error(link, error, "close", "log.*"));
 }

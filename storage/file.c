@@ -29,14 +29,21 @@ int file_write(int fd, const char *bytes, size_t size, off_t offset, size_t *don
     return 0;
 }
 
-/* A touch needs space for the whole page of memory, which may be several blocks of the disk. */
+/* A touch needs space for the whole page of memory, which may be several blocks of the disk. When a signal
+ * interrupts tmpfs it gives back what it had allocated, so the next try asks for less. */
 int file_allocate(int fd, size_t offset, size_t size)
 {
     size_t page = (size_t)getpagesize();
     size_t start = offset / page * page;
     size_t end = (offset + size + page - 1) / page * page;
-    int error = EINTR;
-    while (error == EINTR)
-        error = posix_fallocate(fd, (off_t)start, (off_t)(end - start));
-    return error;
+    for (size_t piece = end - start; start < end;) {
+        int error = posix_fallocate(fd, (off_t)start, (off_t)(piece < end - start ? piece : end - start));
+        if (error == 0)
+            start += piece;
+        else if (error != EINTR)
+            return error;
+        else if (piece > page)
+            piece /= 2;
+    }
+    return 0;
 }

@@ -9,6 +9,7 @@
  * failure is final: nothing becomes durable again until recovery has rewritten the log. */
 #include "storage/flush.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -38,10 +39,10 @@ static int sync_newest_log(struct link *link)
     if (error != 0)
         return error;
     uint32_t number = link->log_number;
-    if (fdatasync(link->log_fd) != 0)
+    if (TEMP_FAILURE_RETRY(fdatasync(link->log_fd)) != 0)
         return errno;
     if (store->shared->named_log_number != number) {
-        if (fsync(store->directory_fd) != 0)
+        if (TEMP_FAILURE_RETRY(fsync(store->directory_fd)) != 0)
             return errno;
         store->shared->named_log_number = number;
     }

@@ -9,6 +9,7 @@
 
 #include "storage/care.h"
 #include "storage/crash_point.h"
+#include "storage/rand_state.h"
 #include "storage/store.h"
 #include "storage/tree.h"
 
@@ -102,7 +103,9 @@ static int remove_tree(struct link *link, uint64_t tree)
     TRY(handle_tidy(link));
     TRY(flush_inside_visit(link));
     TRY(tree_update_begin(link));
+    rand_state_set_aside();
     int error = env->dbremove(env, link->store->update, name, NULL, 0);
+    rand_state_restore();
     if (error == EINVAL ||
         error == ENOENT) /* it may be damaged, or a stand-in from a removal that was killed */
         error = unlinkat(link->store->directory_fd, name, 0) == 0 ? 0 : errno;

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/descriptor.h"
 #include "storage/store.h"
 
 #define FORMAT_PREFIX "mxengine database format "
@@ -28,7 +29,7 @@ int format_begin(struct store *store, struct diag *diag, const char *marker)
     size_t done;
     int length = snprintf(text, sizeof text, FORMAT_PREFIX "%d\n", FORMAT_VERSION);
     int error = file_write(fd, text, (size_t)length, 0, &done);
-    if (error == 0 && fsync(fd) != 0)
+    if (error == 0 && TEMP_FAILURE_RETRY(fsync(fd)) != 0)
         error = errno;
     close(fd);
     return error == 0 ? directory_sync(store, diag) : directory_error(store, diag, error, "write", marker);
@@ -94,7 +95,7 @@ static int explain_absence(struct diag *diag, int directory_fd, const char *path
 
 int format_require(struct diag *diag, const char *path)
 {
-    int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int fd = descriptor_open(AT_FDCWD, path, O_RDONLY | O_DIRECTORY);
     if (fd < 0)
         return directory_unusable(diag, path, errno);
     bool is_absent = faccessat(fd, FORMAT_FILE, F_OK, 0) != 0 && errno == ENOENT;
@@ -124,7 +125,7 @@ static int begin_creation(struct store *store, struct diag *diag)
 /* With the directory locked: accepts a database of ours, or begins to create one. */
 int format_inspect(struct store *store, struct diag *diag)
 {
-    int fd = openat(store->directory_fd, FORMAT_FILE, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int fd = descriptor_open(store->directory_fd, FORMAT_FILE, O_RDONLY | O_NONBLOCK);
     if (fd < 0)
         return errno == ENOENT ? begin_creation(store, diag)
                                : directory_error(store, diag, errno, "open", FORMAT_FILE);

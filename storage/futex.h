@@ -3,20 +3,18 @@
 #ifndef STORAGE_FUTEX_H
 #define STORAGE_FUTEX_H
 
-#include <errno.h>
 #include <linux/futex.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 
-/* Sleeps while the word is `expected`, for at most `duration`. True if the time ran out. */
-static inline bool futex_wait(_Atomic uint32_t *word, uint32_t expected, int64_t duration)
+/* Sleeps while the word is `expected`, for at most `duration`. A signal ends it early. */
+static inline void futex_wait(_Atomic uint32_t *word, uint32_t expected, int64_t duration)
 {
     struct timespec timeout = { .tv_sec = duration / SECOND, .tv_nsec = duration % SECOND * 1000 };
-    return syscall(SYS_futex, word, FUTEX_WAIT, expected, &timeout, NULL, 0) != 0 && errno == ETIMEDOUT;
+    syscall(SYS_futex, word, FUTEX_WAIT, expected, &timeout, NULL, 0);
 }
 
 static inline void futex_wake(_Atomic uint32_t *word, int count)

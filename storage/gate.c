@@ -1,12 +1,14 @@
 /* The gate: one lock over Berkeley DB and all shared memory, which survives the death of its holder.
  *
  * The word is 0, or the holder's ticket shifted left, with the low bit set if someone may be asleep on it. A
- * waiter looks up the ticket's file lock each time a short sleep runs out, and takes over from a dead holder.
+ * waiter looks up the ticket's file lock every few milliseconds, and takes over from a dead holder. That goes
+ * by the clock, since signals may cut every sleep short.
  * A robust pthread mutex would not do: it names its owner by thread id, which two pid namespaces can share,
  * and its waiters cannot be cancelled. */
 #include <pthread.h>
 #include <unistd.h>
 
+#include "base/process.h"
 #include "storage/futex.h"
 #include "storage/reserve.h"
 #include "storage/store.h"
@@ -50,9 +52,9 @@ static int holder_is_stuck(struct link *link, uint32_t ticket)
     for (int i = 0; i < shared->slot_limit; i++) {
         if (shared->slots[i].ticket == ticket)
             return diag_error(link->diag, ERR_LOCK_TIMEOUT,
-                              "Process %d has the database locked and is making no progress. If it is "
+                              "Process %s has the database locked and is making no progress. If it is "
                               "stopped, continue or kill it.",
-                              shared->slots[i].pid);
+                              process_name(shared->slots[i].process).text);
     }
     return diag_error(link->diag, ERR_LOCK_TIMEOUT,
                       "A process that is opening or closing the database is making no progress.");
@@ -63,6 +65,7 @@ static int sleep_for_gate(struct link *link, uint32_t word)
     struct shared *shared = link->store->shared;
     uint32_t progress = shared->progress;
     int64_t deadline = clock_deadline(link->patience);
+    int64_t next_look = clock_deadline(NAP);
     for (;;) {
         uint32_t seen = atomic_load(&shared->gate);
         if (seen == 0 && try_take(shared, 0, word))
@@ -70,9 +73,13 @@ static int sleep_for_gate(struct link *link, uint32_t word)
         if (seen == 0 || ((seen & HAS_SLEEPERS) == 0 && !try_take(shared, seen, seen | HAS_SLEEPERS)))
             continue;
         seen |= HAS_SLEEPERS;
-        if (!futex_wait(&shared->gate, seen, NAP))
+        int64_t nap = next_look - clock_steady();
+        if (nap > 0) {
+            futex_wait(&shared->gate, seen, nap);
             continue;
+        }
 
+        next_look = clock_deadline(NAP);
         if (!shared_ticket_is_alive(link->store, seen >> 1) && try_take(shared, seen, word)) {
             shared->needs_recovery = true;
             return STATUS_OK;
@@ -135,6 +142,7 @@ int link_enter(struct link *link)
     if (link->store->is_inherited)
         return diag_error(link->diag, ERR_MISUSE,
                           "The connection was opened before a fork and belongs to the parent. Open another.");
+    TRY(location_check_if_due(link));
     TRY(gate_acquire(link));
     int status = recovery_make_current(link);
     if (status != STATUS_OK)

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "storage/rand_state.h"
 #include "storage/store.h"
 #include "storage/tree.h"
 
@@ -146,7 +147,10 @@ int handle_find(struct link *link, uint64_t tree, DB **db)
 int handle_create(struct link *link, uint64_t tree)
 {
     DB *db;
-    return open_handle(link, tree, DB_CREATE | DB_EXCL, &db);
+    rand_state_set_aside();
+    int status = open_handle(link, tree, DB_CREATE | DB_EXCL, &db);
+    rand_state_restore();
+    return status;
 }
 
 uint32_t handle_last_page(DB *db)

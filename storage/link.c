@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "storage/crash_point.h"
-#include "storage/reserve.h"
+#include "storage/hooks.h"
 #include "storage/store.h"
 #include "storage/tree.h"
 
@@ -45,6 +45,8 @@ static void free_store(struct store *store)
     shared_detach(store);
     if (store->directory_fd >= 0)
         close(store->directory_fd);
+    if (store->format_fd >= 0)
+        close(store->format_fd);
     loans_free(&store->watch.loans);
     free(store->handles);
     free(store->path);
@@ -57,7 +59,9 @@ static int create_database(struct link *link)
         TRY(handle_create(link, tree));
     TRY(checkpoint_take(link));
     crash_point("create.before-rename");
-    return format_finish(link->store, link->diag, NEW_FORMAT_FILE);
+    TRY(format_finish(link->store, link->diag, NEW_FORMAT_FILE));
+    link->store->is_being_created = false;
+    return STATUS_OK;
 }
 
 static int first_visit(struct link *link)
@@ -78,11 +82,24 @@ static int remove_transient_files(struct store *store, struct diag *diag)
     return STATUS_OK;
 }
 
+/* Writes to no tree or log, which may be another database's by now. Whoever has the database open in its new
+ * place recovers it, as if this process had died. */
+static void leave_lost_directory(struct link *link)
+{
+    link->store->shared->needs_recovery = true;
+    environment_abandon(link->store);
+    gate_release(link);
+}
+
 /* With the directory locked. If the gate cannot be had, Berkeley DB's handles are left as they are. */
 static int leave_directory(struct link *link)
 {
     bool is_last = !shared_has_others(link->store);
     TRY(gate_acquire(link));
+    if (location_is_lost(link->store)) {
+        leave_lost_directory(link);
+        return STATUS_OK;
+    }
     int status = is_last ? recovery_prepare_to_close(link) : STATUS_OK;
     status = first_error(status, environment_close(link));
     gate_release(link);
@@ -112,7 +129,9 @@ static int enter_directory(struct link *link, const struct link_options *options
 {
     TRY(format_inspect(link->store, link->diag));
     TRY(shared_attach(link->store, link->diag, options));
-    int status = first_visit(link);
+    int status = location_note(link->store, link->diag);
+    if (status == STATUS_OK)
+        status = first_visit(link);
     if (status != STATUS_OK)
         turn_back(link);
     return status;
@@ -121,7 +140,8 @@ static int enter_directory(struct link *link, const struct link_options *options
 static struct store *find_store(const struct store *wanted)
 {
     struct store *store = registry.stores;
-    while (store != NULL && (store->device != wanted->device || store->inode != wanted->inode))
+    while (store != NULL &&
+           (store->device != wanted->device || store->inode != wanted->inode || location_is_lost(store)))
         store = store->next;
     return store;
 }
@@ -133,8 +153,7 @@ static int attach_store(struct link *link, const char *directory, const struct l
     if (!registry.watches_fork && pthread_atfork(lock_registry, unlock_registry, disown_stores) != 0)
         return STATUS_NO_MEMORY;
     registry.watches_fork = true;
-    reserve_install();
-    watch_install();
+    hooks_install(); /* a constructor of the host's may have come before ours */
 
     if (options->must_exist)
         TRY(format_require(link->diag, directory));
@@ -145,7 +164,7 @@ static int attach_store(struct link *link, const char *directory, const struct l
         link->store = known;
         return STATUS_OK;
     }
-    TRY(directory_require_local(store, link->diag));
+    TRY(file_system_require_local(store, link->diag));
     TRY(directory_lock(store, link->diag, link->patience));
     int status = enter_directory(link, options);
     if (status != STATUS_OK)
@@ -163,8 +182,9 @@ int link_open(struct link *link, struct diag *diag, const char *directory, const
         .diag = diag, .slot = -1, .patience = options->patience, .doorbell = NO_DOORBELL, .log_fd = -1
     };
     TRY_ALLOC(link->store = malloc(sizeof *link->store));
-    *link->store =
-        (struct store){ .directory_fd = -1, .shared_fd = -1, .liveness_fd = -1, .watch.store = link->store };
+    *link->store = (struct store){
+        .directory_fd = -1, .format_fd = -1, .shared_fd = -1, .liveness_fd = -1, .watch.store = link->store
+    };
 
     lock_registry();
     int status = attach_store(link, directory, options);
@@ -219,6 +239,11 @@ int link_close(struct link *link)
 const char *link_directory(const struct link *link)
 {
     return link->store->path;
+}
+
+const char *link_home(const struct link *link)
+{
+    return link->store->home;
 }
 
 bool link_is_inherited(const struct link *link)

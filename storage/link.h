@@ -64,6 +64,7 @@ struct link {
 
     /* The rest is storage's own. */
     int depth;
+    int64_t located_at; /* when the database was last seen in its place */
     int thread_cancel_state;
     bool has_wakes;
     struct slot_set wakes; /* to be woken once the gate is free */
@@ -94,7 +95,13 @@ int link_open(struct link *link, struct diag *diag, const char *directory,
 /* A link that still has a slot leaves it to be cleared by others, as if its process had died. */
 int link_close(struct link *link);
 
+/* The first is for people. The second is for opening files: it follows the directory if that is moved. */
 const char *link_directory(const struct link *link);
+const char *link_home(const struct link *link);
+
+/* Fails if the database has been moved, removed or replaced. So does link_enter, but it may miss what
+ * happened in the last few microseconds. */
+int link_check_location(struct link *link);
 
 /* Whether this is a child of fork looking at its parent's link. Then link_enter fails. */
 bool link_is_inherited(const struct link *link);
@@ -149,7 +156,7 @@ int link_slot_limit(const struct link *link);
 /* Asks the kernel, if the slot is another process's. */
 enum slot_state link_probe_slot(struct link *link, int slot);
 uint64_t link_slot_session(const struct link *link, int slot);
-int link_slot_pid(const struct link *link, int slot);
+uint64_t link_slot_process(const struct link *link, int slot); /* see base/process.h */
 
 /* ---- Sleeping and waking ---- */
 

@@ -11,20 +11,25 @@ core_sources += \
 	storage/doorbell.c \
 	storage/environment.c \
 	storage/file.c \
+	storage/file_system.c \
 	storage/flush.c storage/flush.h \
 	storage/forest.c \
 	storage/format.c \
 	storage/futex.h \
 	storage/gate.c \
 	storage/handle.c \
+	storage/hooks.c storage/hooks.h \
 	storage/link.c storage/link.h \
 	storage/loans.c storage/loans.h \
+	storage/location.c \
 	storage/log_check.c \
 	storage/log_file.c \
 	storage/lookup.c \
 	storage/page.h \
+	storage/rand_state.c storage/rand_state.h \
 	storage/rebuild.c \
 	storage/recovery.c \
+	storage/regions.c \
 	storage/reserve.c storage/reserve.h \
 	storage/scratch.c storage/scratch.h \
 	storage/shared.c \

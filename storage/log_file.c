@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/descriptor.h"
 #include "storage/reserve.h"
 #include "storage/store.h"
 
@@ -27,7 +28,7 @@ int log_file_open(const struct store *store, uint32_t number, int flags)
 {
     char name[FILE_NAME_SIZE];
     log_file_name(name, number);
-    return openat(store->directory_fd, name, flags | O_CLOEXEC);
+    return descriptor_open(store->directory_fd, name, flags);
 }
 
 int log_file_open_newest(struct link *link)
@@ -159,7 +160,7 @@ static int secure_file(struct link *link, uint32_t number)
     if (fd < 0)
         return directory_error(link->store, link->diag, errno, "open", name);
     int error = remains->sync_error != 0 ? rewrite(fd) : 0;
-    if (error == 0 && fdatasync(fd) != 0)
+    if (error == 0 && TEMP_FAILURE_RETRY(fdatasync(fd)) != 0)
         remains->sync_error = error = errno;
     close(fd);
     return error == 0 ? STATUS_OK : directory_error(link->store, link->diag, error, "write", name);

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/descriptor.h"
 #include "storage/care.h"
 #include "storage/flush.h"
 #include "storage/store.h"
@@ -110,7 +111,7 @@ static int exchange_files(struct rebuilder *rebuilder)
     char name[FILE_NAME_SIZE];
     rebuild->tree = 0;
     TRY(tree_find_file_name(link, rebuilder->tree, name));
-    int fd = openat(link->store->directory_fd, name, O_WRONLY | O_CLOEXEC);
+    int fd = descriptor_open(link->store->directory_fd, name, O_WRONLY);
     if (fd < 0)
         return directory_error(link->store, link->diag, errno, "open", name);
     rebuilder->old_fd = fd;

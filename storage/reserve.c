@@ -13,6 +13,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "storage/hooks.h"
+
 enum {
     SHELVES = 4,
     SHELF_BYTES = 1024 * 1024,
@@ -58,7 +60,7 @@ static void *lend(void *block)
 
 static void *obtain(size_t size)
 {
-    void *block = malloc(size);
+    void *block = earlier_hooks.malloc(size);
     return block != NULL ? block : draw(size);
 }
 
@@ -72,7 +74,7 @@ static void release(void *block)
     if (offset_of(block) < sizeof room)
         is_taken[offset_of(block) / SMALLEST_BLOCK] = false;
     else
-        free(block);
+        earlier_hooks.free(block);
 }
 
 void reserve_free(void *block)
@@ -107,8 +109,11 @@ static void *replace(void *block, size_t size)
 {
     if (offset_of(block) < sizeof room)
         return move(block, block_size_at(offset_of(block)), obtain(size), size);
-    void *resized = realloc(block, size);
-    return resized != NULL ? resized : move(block, malloc_usable_size(block), draw(size), size);
+    void *resized = earlier_hooks.realloc(block, size);
+    if (resized != NULL)
+        return resized;
+    void *drawn = draw(size);
+    return drawn == NULL ? NULL : move(block, malloc_usable_size(block), drawn, size);
 }
 
 static void *resize(void *block, size_t size)
@@ -120,33 +125,19 @@ static void *resize(void *block, size_t size)
     return resized;
 }
 
-static bool is_installed;
-
-/* Under the registry's mutex. */
 void reserve_install(void)
 {
-    if (is_installed)
-        return;
     db_env_set_func_free(reserve_free);
     db_env_set_func_realloc(resize);
     db_env_set_func_malloc(allocate);
-    is_installed = true;
 }
 
-/* Berkeley DB may stay loaded after dlclose has taken this code away. */
-__attribute__((destructor)) static void uninstall(void)
+bool reserve_allow(bool is_allowed)
 {
-    if (!is_installed || reserve_blocks_in_use() > 0)
-        return;
-    db_env_set_func_malloc(NULL);
-    db_env_set_func_realloc(NULL);
-    db_env_set_func_free(NULL);
-}
-
-void reserve_allow(bool is_allowed)
-{
+    bool was_allowed = may_draw;
     may_draw = is_allowed;
     has_refused = false;
+    return was_allowed;
 }
 
 bool reserve_has_refused(void)

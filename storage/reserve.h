@@ -8,12 +8,12 @@
 
 #include "storage/loans.h"
 
-/* Sets Berkeley DB's allocation hooks, which are the whole process's. They call malloc, realloc and free. */
+/* For hooks_install. */
 void reserve_install(void);
 
 /* Whether this thread may draw on it. A program's own use of Berkeley DB must not, since that may hand blocks
- * to free. */
-void reserve_allow(bool is_allowed);
+ * to free. Gives what held before. */
+bool reserve_allow(bool is_allowed);
 
 /* Whether this thread has been refused memory since reserve_allow. */
 bool reserve_has_refused(void);

@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "storage/rand_state.h"
+#include "storage/reserve.h"
 #include "storage/store.h"
 
 enum {
@@ -12,7 +14,7 @@ enum {
 
 struct scratch {
     struct diag *diag;
-    const char *directory;
+    const struct budget *budget;
     DB_ENV *env;
     DB *db;
     DBC *cursor;
@@ -46,20 +48,24 @@ static int outcome(struct scratch *scratch, int error)
                              cause != 0  ? cause
                              : error > 0 ? error
                                          : EIO,
-                             "use a temporary file in", scratch->directory);
+                             "use a temporary file in", scratch->budget->directory);
 }
 
 static int open_environment(struct scratch *scratch, size_t cache_bytes)
 {
+    /* Until there is an environment to take its complaints, Berkeley DB would print a failure. */
+    bool was_allowed = reserve_allow(true);
     int error = db_env_create(&scratch->env, 0);
+    reserve_allow(was_allowed);
     if (error != 0)
         return error;
     DB_ENV *env = scratch->env;
     env->set_errcall(env, ignore_complaint);
     error = env->set_cachesize(env, 0, (u_int32_t)cache_bytes, 1);
     if (error == 0)
-        error = env->set_tmp_dir(env, scratch->directory);
-    return error != 0 ? error : env->open(env, scratch->directory, DB_CREATE | DB_PRIVATE | DB_INIT_MPOOL, 0);
+        error = env->set_tmp_dir(env, scratch->budget->home);
+    return error != 0 ? error
+                      : env->open(env, scratch->budget->home, DB_CREATE | DB_PRIVATE | DB_INIT_MPOOL, 0);
 }
 
 static int open_tree(struct scratch *scratch)
@@ -74,14 +80,16 @@ static int open_tree(struct scratch *scratch)
     return error != 0 ? error : db->cursor(db, NULL, &scratch->cursor, 0);
 }
 
-int scratch_open(struct diag *diag, const char *directory, size_t cache_bytes, struct scratch **scratch)
+int scratch_open(struct diag *diag, const struct budget *budget, size_t cache_bytes, struct scratch **scratch)
 {
     struct scratch *opened = malloc(sizeof *opened);
     TRY_ALLOC(opened);
-    *opened = (struct scratch){ .diag = diag, .directory = directory };
+    *opened = (struct scratch){ .diag = diag, .budget = budget };
     begin(opened);
+    rand_state_set_aside();
     int error = open_environment(opened, cache_bytes);
     int status = outcome(opened, error != 0 ? error : open_tree(opened));
+    rand_state_restore();
     if (status != STATUS_OK) {
         scratch_close(opened);
         return status;

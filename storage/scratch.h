@@ -2,11 +2,13 @@
 #ifndef STORAGE_SCRATCH_H
 #define STORAGE_SCRATCH_H
 
+#include "base/budget.h"
 #include "storage/tree.h"
 
 struct scratch;
 
-int scratch_open(struct diag *diag, const char *directory, size_t cache_bytes, struct scratch **scratch);
+int scratch_open(struct diag *diag, const struct budget *budget, size_t cache_bytes,
+                 struct scratch **scratch);
 void scratch_close(struct scratch *scratch);
 
 int scratch_put(struct scratch *scratch, struct slice key, struct slice value);

@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "base/c_locale.h"
+#include "base/descriptor.h"
 #include "storage/store.h"
 
 enum {
@@ -137,7 +138,7 @@ static int attach(struct store *store, struct diag *diag, const struct link_opti
     if (!exists)
         store->shared_fd = access_create(store, SHARED_FILE, O_RDWR);
     if (store->shared_fd >= 0)
-        store->liveness_fd = openat(store->directory_fd, SHARED_FILE, O_RDWR | O_CLOEXEC);
+        store->liveness_fd = descriptor_open(store->directory_fd, SHARED_FILE, O_RDWR);
     if (store->liveness_fd < 0)
         return cannot_open(store, diag, errno);
 
@@ -161,7 +162,7 @@ static bool others_are_present(const struct store *store)
 /* With the directory locked. */
 int shared_attach(struct store *store, struct diag *diag, const struct link_options *options)
 {
-    store->shared_fd = openat(store->directory_fd, SHARED_FILE, O_RDWR | O_CLOEXEC);
+    store->shared_fd = descriptor_open(store->directory_fd, SHARED_FILE, O_RDWR);
     bool exists = store->shared_fd >= 0 || errno != ENOENT;
     if (!exists && others_are_present(store))
         return diag_error(diag, ERR_CANNOT_OPEN,

@@ -1,6 +1,5 @@
 /* Slots: each link's place in shared memory. A slot is taken by storing its ticket, last. */
-#include <unistd.h>
-
+#include "base/process.h"
 #include "storage/store.h"
 
 int link_take_slot(struct link *link)
@@ -21,7 +20,7 @@ int link_take_slot(struct link *link)
     slot->has_doorbell = false;
     slot->is_abandoned = false;
     slot->needs_log = false;
-    slot->pid = getpid();
+    slot->process = process_self();
     slot->session = ++shared->last_session;
     slot->ticket = link->store->ticket;
     link->slot = index;
@@ -58,7 +57,7 @@ uint64_t link_slot_session(const struct link *link, int slot)
     return link->store->shared->slots[slot].session;
 }
 
-int link_slot_pid(const struct link *link, int slot)
+uint64_t link_slot_process(const struct link *link, int slot)
 {
-    return link->store->shared->slots[slot].pid;
+    return link->store->shared->slots[slot].process;
 }

@@ -23,7 +23,7 @@
 #define DOORBELL_PREFIX "wake."
 
 enum {
-    SHARED_VERSION = 3, /* of struct shared */
+    SHARED_VERSION = 4, /* of struct shared */
     SHARED_ALIGNMENT = 64 * 1024,
     CACHE_LINE = 64,
     LOG_FILE_BYTES = 4 * 1024 * 1024,
@@ -31,6 +31,7 @@ enum {
     REBUILD_MARK_SIZE = 256,
     WATCHED_TREES = 8, /* of one update; see slack.c */
     SHRUNK_TREES = 64,
+    REGION_MAPPINGS = 64,
     FILE_MODE = 0600,
     DIRECTORY_MODE = 0700,
 };
@@ -43,7 +44,7 @@ struct shared_slot {
     atomic_bool is_abandoned; /* its link closed without a visit */
     atomic_bool needs_log;    /* for a backup */
     _Atomic uint32_t ticket;  /* its process's, or 0 if it is free */
-    atomic_int pid;
+    _Atomic uint64_t process; /* see base/process.h */
     _Atomic uint64_t session;
     _Atomic int64_t asleep_since;
 };
@@ -62,9 +63,16 @@ struct rebuild {
  * date, so each fact must be one that stays true. */
 struct remains {
     _Atomic uint64_t synced_position; /* the log is on disk as far as this */
-    uint32_t checkpoint_log; /* this log file or a later one has the last checkpoint; 0 if it is not known */
-    atomic_int sync_error;   /* of the log, which has to be written again */
-    bool needs_whole_log;    /* a recovery has passed over a missing file */
+    _Atomic uint32_t checkpoint_log;  /* this log file or a later one has the last checkpoint; or 0 */
+    atomic_int sync_error;            /* of the log, which has to be written again */
+    bool needs_whole_log;             /* a recovery has passed over a missing file */
+};
+
+/* Tells a file from its copies; see location.c. */
+struct stamp {
+    uint64_t inode;
+    int64_t seconds;
+    int64_t nanoseconds;
 };
 
 /* The start of the shared file. What is not atomic belongs to the holder of the gate. */
@@ -73,6 +81,7 @@ struct shared {
     struct remains remains;
     bool has_remains; /* there has been a recovery, or one is due */
     uint64_t cache_bytes;
+    struct stamp format;
     uint32_t last_ticket; /* guarded by the directory's lock */
 
     alignas(CACHE_LINE) _Atomic uint32_t gate; /* see gate.c */
@@ -131,18 +140,33 @@ struct access {
     gid_t group; /* counts only if `mode` gives it something */
 };
 
+struct regions {
+    struct mapping {
+        void *start;
+        void *end;
+        uint64_t inode;
+    } mappings[REGION_MAPPINGS];
+    int count;
+    bool is_complete;
+};
+
 /* One for each directory that a process has open, shared by its links. */
 struct store {
     struct store *next; /* these three are guarded by the registry's mutex */
     int link_count;
     bool is_inherited;
 
-    char *path;
+    char *path;       /* where the directory was when it was opened */
+    const char *home; /* a path that leads to it wherever it is; `path` if /proc is not mounted */
+    char descriptor_path[48];
     dev_t device;
     ino_t inode;
     struct access access; /* of each file that is made */
     bool is_being_created;
     int directory_fd;
+    int format_fd;
+    dev_t format_device;
+    char format_path[PATH_MAX + sizeof FORMAT_FILE];
     int shared_fd;
     int liveness_fd; /* holds the lock on byte `ticket` of the shared file */
     uint32_t ticket;
@@ -154,6 +178,7 @@ struct store {
     size_t annex_offset;
     size_t annex_size;
     DB_ENV *env;
+    struct regions regions;
     struct watch watch;
     DB_TXN *update;
     uint64_t written_before_update; /* these two are readings of watch.bytes_written */
@@ -192,7 +217,6 @@ int file_allocate(int fd, size_t offset, size_t size);
 
 /* directory.c: the directory, and the names in it. */
 int directory_open(struct store *store, struct diag *diag, const char *path);
-int directory_require_local(struct store *store, struct diag *diag);
 int directory_lock(struct store *store, struct diag *diag, int64_t patience);
 void directory_unlock(struct store *store);
 bool directory_has(const struct store *store, const char *name);
@@ -205,6 +229,14 @@ int directory_error(const struct store *store, struct diag *diag, int error, con
                     const char *file);
 int directory_missing_file(const struct store *store, struct diag *diag, const char *file);
 int directory_unusable(struct diag *diag, const char *path, int error);
+
+/* file_system.c */
+int file_system_require_local(const struct store *store, struct diag *diag);
+
+/* location.c: whether the database is still where it was opened. The first follows shared_attach. */
+int location_note(struct store *store, struct diag *diag);
+bool location_is_lost(const struct store *store);
+int location_check_if_due(struct link *link);
 
 /* format.c: the file that makes a directory a database. */
 int format_require(struct diag *diag, const char *path);
@@ -254,6 +286,11 @@ int environment_error(struct link *link, int error, const char *action, const ch
 
 /* Replays the whole log of a store that nobody else can open, and leaves it closed in order. */
 int environment_recover_copy(struct store *copy, struct diag *diag);
+
+/* regions.c: the first two go before and after the opening of an environment. All need the gate. */
+void regions_list(const struct store *store, struct regions *before);
+void regions_note_new(struct store *store, const struct regions *before);
+void regions_unmap(struct store *store);
 
 /* recovery.c and checkpoint.c. All need the gate. */
 int recovery_make_current(struct link *link);     /* at the start of each visit */

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/descriptor.h"
 #include "storage/page.h"
 
 enum {
@@ -118,7 +119,7 @@ static int open_file(struct verifier *verifier, uint64_t tree)
 {
     struct link *link = verifier->link;
     TRY(tree_find_file_name(link, tree, verifier->name));
-    verifier->fd = openat(link->store->directory_fd, verifier->name, O_RDONLY | O_CLOEXEC);
+    verifier->fd = descriptor_open(link->store->directory_fd, verifier->name, O_RDONLY);
     if (verifier->fd >= 0)
         return STATUS_OK;
     return errno == ENOENT ? handle_missing_file(link, tree, verifier->name)

@@ -2,6 +2,8 @@
  *
  * A waker raises the count and then reads is_sleeping; a sleeper sets is_sleeping and then has the kernel
  * compare the count. One of the two always sees the other. */
+#include <errno.h>
+
 #include "storage/futex.h"
 #include "storage/store.h"
 

@@ -5,13 +5,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <sys/select.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/descriptor.h"
+#include "storage/hooks.h"
 #include "storage/page.h"
 #include "storage/reserve.h"
 
@@ -79,9 +79,9 @@ static int open_file(const char *path, int flags, ...)
     va_start(arguments, flags);
     int mode = va_arg(arguments, int);
     va_end(arguments);
-    int fd = (int)TEMP_FAILURE_RETRY(open(path, flags | O_CLOEXEC, mode));
     if (current == NULL)
-        return fd;
+        return earlier_hooks.open(path, flags, mode);
+    int fd = descriptor_open(AT_FDCWD, path, flags);
     const char *name = last_name(path);
     if (fd >= 0 && (flags & O_CREAT) != 0 && current->store != NULL)
         fd = access_adopt(current->store, fd);
@@ -120,9 +120,9 @@ static ssize_t check_page(int fd, const char *page, uint32_t number)
 
 static ssize_t read_at(int fd, void *bytes, size_t size, off_t offset)
 {
-    ssize_t count = TEMP_FAILURE_RETRY(pread(fd, bytes, size, offset));
     if (current == NULL)
-        return count;
+        return earlier_hooks.pread(fd, bytes, size, offset);
+    ssize_t count = TEMP_FAILURE_RETRY(pread(fd, bytes, size, offset));
     if (count < 0)
         return fail_transfer(fd, errno, "read");
     current->last_read_fd = fd + 1;
@@ -146,7 +146,7 @@ static void take_back(int fd, off_t offset, size_t size)
 static ssize_t write_at(int fd, const void *bytes, size_t size, off_t offset)
 {
     if (current == NULL)
-        return pwrite(fd, bytes, size, offset);
+        return earlier_hooks.pwrite(fd, bytes, size, offset);
     if (current->failure.is_final)
         return fail_transfer(fd, current->failure.error, "write");
     size_t done;
@@ -174,7 +174,9 @@ static int prepare_to_seek(int fd, off_t offset)
 /* This and sync_file give 0 or an errno value. */
 static int seek(int fd, off_t offset, int whence)
 {
-    int error = current == NULL ? 0 : prepare_to_seek(fd, offset);
+    if (current == NULL)
+        return earlier_hooks.seek(fd, offset, whence);
+    int error = prepare_to_seek(fd, offset);
     if (error == 0 && lseek(fd, offset, whence) < 0)
         return errno;
     errno = error;
@@ -195,11 +197,13 @@ void watch_note_lost_writes(struct store *store, int fd, const char *file, int e
 
 static int sync_file(int fd)
 {
-    if (current != NULL && current->failure.is_final)
+    if (current == NULL)
+        return earlier_hooks.fsync(fd);
+    if (current->failure.is_final)
         return current->failure.error;
     int error = TEMP_FAILURE_RETRY(fdatasync(fd)) == 0 ? 0 : errno;
-    if (error == 0 || current == NULL)
-        return error;
+    if (error == 0)
+        return 0;
     char path[PATH_MAX];
     const char *name = name_of(fd, path);
     watch_note_failure(current, error, "sync", name);
@@ -213,11 +217,7 @@ static int sync_file(int fd)
  * process will. None can, behind the gate. */
 static int yield(u_long seconds, u_long microseconds)
 {
-    if (current != NULL)
-        return 0;
-    if (seconds == 0 && microseconds == 0)
-        return sched_yield();
-    return select(0, NULL, NULL, NULL, &(struct timeval){ (time_t)seconds, (suseconds_t)microseconds });
+    return current == NULL ? earlier_hooks.yield(seconds, microseconds) : 0;
 }
 
 void watch_end_environment(struct watch *watch)
@@ -226,28 +226,12 @@ void watch_end_environment(struct watch *watch)
     reserve_recall(&watch->loans);
 }
 
-static bool is_installed;
-
-static void set_hooks(bool on)
-{
-    db_env_set_func_open(on ? open_file : NULL);
-    db_env_set_func_pread(on ? read_at : NULL);
-    db_env_set_func_pwrite(on ? write_at : NULL);
-    db_env_set_func_seek(on ? seek : NULL);
-    db_env_set_func_fsync(on ? sync_file : NULL);
-    db_env_set_func_yield(on ? yield : NULL);
-    is_installed = on;
-}
-
 void watch_install(void)
 {
-    if (!is_installed)
-        set_hooks(true);
-}
-
-/* Berkeley DB may stay loaded after dlclose has taken this code away. */
-__attribute__((destructor)) static void uninstall(void)
-{
-    if (is_installed)
-        set_hooks(false);
+    db_env_set_func_open(open_file);
+    db_env_set_func_pread(read_at);
+    db_env_set_func_pwrite(write_at);
+    db_env_set_func_seek(seek);
+    db_env_set_func_fsync(sync_file);
+    db_env_set_func_yield(yield);
 }

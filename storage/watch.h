@@ -2,7 +2,7 @@
  * failed read for the end of the log and a page of zeros for the end of a tree, and maps files that have no
  * disk space.
  *
- * Its hooks are the whole process's. In a thread that has no watch they only make the system call. */
+ * In a thread that has no watch, its hooks only pass the call on (hooks.h). */
 #ifndef STORAGE_WATCH_H
 #define STORAGE_WATCH_H
 
@@ -43,7 +43,7 @@ struct watch {
     int region_fds[REGION_FILES]; /* each plus 1 */
 };
 
-/* Under the registry's mutex. */
+/* For hooks_install. */
 void watch_install(void);
 
 /* Makes this, or NULL, the thread's watch, and gives the one before. */

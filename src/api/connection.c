@@ -66,7 +66,6 @@ static int open_database(mx_conn *conn, const char *directory, const char *optio
     if (directory == NULL)
         TRY(find_default_directory(conn, &directory));
     TRY(txn_open(directory, &conn->settings.txn, &conn->diag, &conn->settings.budget, &conn->txn));
-    conn->settings.budget.directory = txn_directory(conn->txn);
     return STATUS_OK;
 }
 

@@ -9,7 +9,8 @@
 struct budget {
     size_t limit;
     size_t used;
-    const char *directory; /* where temporary files go */
+    const char *home;      /* where temporary files go */
+    const char *directory; /* what messages call that */
 };
 
 /* Moves a user's share from *held to `wanted` bytes. Returns false if the budget is then overdrawn; the

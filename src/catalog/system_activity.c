@@ -107,7 +107,7 @@ static int describe_connections(const struct system_rows *rows, const struct buf
         struct system_row row = { 0 };
         system_put_number(&row, (int64_t)connection.session);
         system_put_flag(&row, connection.is_own);
-        system_put_number(&row, connection.pid);
+        system_put_number_if(&row, connection.pid != 0, connection.pid);
         put_text_if_any(&row, connection.program);
         system_put_text(&row, states[connection.state]);
         put_seconds(&row, connection.transaction_age);

@@ -40,15 +40,14 @@ static void make_key(void)
     ending.has_key = pthread_key_create(&ending.key, end_session) == 0;
 }
 
-/* This runs after the program's own atexit functions, which may still use SQL. A signal handler can exit from
- * inside a call; that transaction is rolled back as those of other threads are, by the process's death. */
-__attribute__((destructor)) static void end_at_exit(void)
+/* This runs after the program's own atexit functions and destructors, which may still use SQL. A signal
+ * handler can exit from inside a call; that transaction is rolled back as those of other threads are, by the
+ * process's death. */
+__attribute__((destructor(101))) static void end_at_exit(void)
 {
     struct session *session = session_of_thread();
     if (!session->is_running && (session->conn == NULL || !inspect_is_waiting(session->conn)))
         end_session(session);
-    if (ending.has_key)
-        (void)pthread_key_delete(ending.key);
 }
 
 struct session *session_of_thread(void)

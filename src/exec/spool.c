@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/descriptor.h"
+
 enum {
     BUFFER_SHARE = 256, /* of the budget: an operator may be writing dozens of spools */
     LARGEST_BUFFER = 256 * 1024,
@@ -33,7 +35,9 @@ static int create_and_unlink(const char *directory)
         errno = ENAMETOOLONG;
         return -1;
     }
+    bool were_reserved = descriptor_reserve_standard();
     int file = mkostemp(path, O_CLOEXEC);
+    descriptor_release_standard(were_reserved);
     if (file >= 0)
         (void)unlink(path);
     return file;
@@ -41,9 +45,9 @@ static int create_and_unlink(const char *directory)
 
 static int create_file(struct spool *spool)
 {
-    spool->file = open(spool->budget->directory, O_TMPFILE | O_RDWR | O_EXCL | O_CLOEXEC, 0600);
+    spool->file = descriptor_open(AT_FDCWD, spool->budget->home, O_TMPFILE | O_RDWR | O_EXCL);
     if (spool->file < 0 && (errno == EOPNOTSUPP || errno == EISDIR))
-        spool->file = create_and_unlink(spool->budget->directory);
+        spool->file = create_and_unlink(spool->budget->home);
     spool->has_file = spool->file >= 0;
     return spool->has_file ? STATUS_OK : fail(spool, errno, "create a temporary file in");
 }

@@ -1,6 +1,7 @@
 /* Reading the board for the system views: a visit for each table, each connection and each run of claims. */
 #include "txn/activity.h"
 
+#include "base/process.h"
 #include "txn/change_log.h"
 #include "txn/pinned.h"
 
@@ -157,7 +158,7 @@ static void read_connection(struct txn *txn, int slot, struct connection_activit
     int blocker = peer->is_blocked ? slot_set_next(&peer->blockers, 0) : NO_SLOT;
     activity->session = link_slot_session(&txn->link, slot);
     activity->is_own = slot == txn->link.slot;
-    activity->pid = link_slot_pid(&txn->link, slot);
+    activity->pid = process_pid(link_slot_process(&txn->link, slot));
     activity->state = state_of(peer, notice, began);
     activity->transaction_age = began > 0 ? age_of(began) : -1;
     activity->waits_for = blocker < 0 ? 0 : link_slot_session(&txn->link, blocker);

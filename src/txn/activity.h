@@ -56,7 +56,7 @@ enum connection_state {
 struct connection_activity {
     uint64_t session;
     bool is_own;
-    int pid;
+    int pid; /* 0 if it is in another pid namespace */
     enum connection_state state;
     int64_t transaction_age; /* microseconds, or -1 if there is no transaction */
     uint64_t waits_for;      /* a session, or 0 */
@@ -100,7 +100,7 @@ bool ending_is_pending(const struct txn *txn);
 
 struct ender {
     uint64_t session; /* 0 for nobody */
-    int pid;
+    uint64_t process;
 };
 
 /* Who had ended the transaction, if a txn_rollback has met an ended one since this was last asked. */

@@ -226,6 +226,8 @@ int apply_commit(struct txn *txn, struct commit *commit)
     };
     uint64_t syskeys = commit->is_own ? txn->syskeys_used - txn->earlier_syskeys : 0;
     uint64_t first_syskey;
+    if (txn->settings->sync)
+        TRY(link_check_location(link));
     if (!txn->settings->sync && commit->writes != NULL && commit->writes->last_order <= SMALL_COMMIT_ROWS)
         rouse_consumers(txn, commit->writes);
     TRY(counter_take(link, COUNTER_SYSKEY, syskeys, &first_syskey));

@@ -43,7 +43,7 @@ struct peer {
     atomic_uint releases;    /* times that one of those has */
     _Atomic int64_t began;   /* its transaction; 0 if there is none, or TRANSACTION_ENDED: see ending.c */
     _Atomic uint64_t ender_session;
-    atomic_int ender_pid;
+    _Atomic uint64_t ender_process;
 };
 
 enum claim_kind {

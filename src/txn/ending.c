@@ -8,6 +8,7 @@
  * then gets a visit only from txn_enter_to_release, and whoever calls that must not follow those pointers. */
 #include <inttypes.h>
 
+#include "base/process.h"
 #include "txn/activity.h"
 #include "txn/subscription_state.h"
 
@@ -24,15 +25,15 @@ bool ending_is_pending(const struct txn *txn)
 
 static struct ender ender_of(const struct peer *peer)
 {
-    return (struct ender){ peer->ender_session, peer->ender_pid };
+    return (struct ender){ peer->ender_session, peer->ender_process };
 }
 
 int ending_report(struct diag *diag, struct ender ender)
 {
     return diag_error(diag, ERR_ABORTED,
                       "The transaction was ended by connection %" PRIu64
-                      " (process %d), and its work has been undone.",
-                      ender.session, ender.pid);
+                      " (process %s), and its work has been undone.",
+                      ender.session, process_name(ender.process).text);
 }
 
 int ending_check(struct txn *txn)
@@ -92,7 +93,7 @@ static int end_slot(struct txn *txn, int slot, int64_t session)
     int64_t began = peer->began;
     if (began > 0) {
         peer->ender_session = txn->link.session;
-        peer->ender_pid = link_slot_pid(&txn->link, txn->link.slot);
+        peer->ender_process = link_slot_process(&txn->link, txn->link.slot);
     }
     while (began > 0 && !atomic_compare_exchange_weak(&peer->began, &began, TRANSACTION_ENDED))
         continue;

@@ -36,6 +36,8 @@ static int connect(struct txn *txn, const char *directory)
         .patience = txn_patience(txn),
     };
     TRY(link_open(&txn->link, txn->diag, directory, &options));
+    txn->budget->home = link_home(&txn->link);
+    txn->budget->directory = link_directory(&txn->link);
     txn->board = board_of(&txn->link);
     TRY(txn_enter(txn));
     int status = join_board(txn);

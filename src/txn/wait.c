@@ -1,6 +1,7 @@
 /* Waiting: for locks, with deadlock detection, and for streams. No sleep is longer than a tick, at which the
  * sleeper looks for dead peers and then for what it wants, so nothing depends on a wake-up that a dying
  * process failed to make. */
+#include "base/process.h"
 #include "txn/state.h"
 
 #define TICK (500 * MILLISECOND)
@@ -59,9 +60,9 @@ int wait_note_blocked(struct txn *txn, const struct layout *layout)
     if (!is_only_queued && leads_back(txn, &blockers, &visited)) {
         int status =
             diag_error(txn->diag, ERR_DEADLOCK,
-                       "Deadlock: this transaction needs a lock in %s that process %d holds, which is in "
+                       "Deadlock: this transaction needs a lock in %s that process %s holds, which is in "
                        "turn waiting for this one. It was rolled back; try it again.",
-                       layout->name, link_slot_pid(&txn->link, first));
+                       layout->name, process_name(link_slot_process(&txn->link, first)).text);
         return diag_about(txn->diag, status, &layout->stored_name, NULL, NULL);
     }
     for (int slot = first; slot >= 0; slot = slot_set_next(&blockers, slot + 1))
@@ -116,10 +117,11 @@ void wait_wake_blocked(struct txn *txn, int holder, enum release release)
 
 int wait_timed_out(struct txn *txn, const struct layout *layout)
 {
-    int status = diag_error(txn->diag, ERR_LOCK_TIMEOUT,
-                            "Timed out after %g seconds waiting for a lock in %s, held by process %d.",
-                            (double)wait_lock_timeout(txn, layout->id) / (double)SECOND, layout->name,
-                            link_slot_pid(&txn->link, slot_set_next(&txn->blockers, 0)));
+    int status =
+        diag_error(txn->diag, ERR_LOCK_TIMEOUT,
+                   "Timed out after %g seconds waiting for a lock in %s, held by process %s.",
+                   (double)wait_lock_timeout(txn, layout->id) / (double)SECOND, layout->name,
+                   process_name(link_slot_process(&txn->link, slot_set_next(&txn->blockers, 0))).text);
     return diag_about(txn->diag, status, &layout->stored_name, NULL, NULL);
 }
 

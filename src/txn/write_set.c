@@ -251,7 +251,7 @@ static int spill(struct write_set *set)
     if (cache > LARGEST_CACHE)
         cache = LARGEST_CACHE;
     struct scratch *scratch;
-    TRY(scratch_open(set->diag, set->budget->directory, cache, &scratch));
+    TRY(scratch_open(set->diag, set->budget, cache, &scratch));
     int status = copy_to_scratch(set, scratch);
     if (status != STATUS_OK) {
         scratch_close(scratch);

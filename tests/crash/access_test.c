@@ -1,5 +1,5 @@
 /* Who may use a database, and where: permissions whatever the umask, sharing between two users, and network
- * file systems, which fstatfs is made to report. */
+ * file systems, which fstatfs and the mount table are made to report. */
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <sys/statfs.h>
 #include <sys/syscall.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "tests/crash/cue.h"
@@ -18,10 +19,13 @@ enum {
     ANN = 61001,
     BOB = 61002,
     STRANGER = 61003,
-    TEAM = 61000
+    TEAM = 61000,
+    FUSE = 0x65735546,
+    NINE_P = 0x01021997
 };
 
 static uint32_t pretended_magic;
+static char pretended_mounts[256];
 
 __attribute__((visibility("default"))) int fstatfs(int fildes, struct statfs *buf)
 {
@@ -29,6 +33,14 @@ __attribute__((visibility("default"))) int fstatfs(int fildes, struct statfs *bu
     if (pretended_magic != 0)
         buf->f_type = pretended_magic;
     return result;
+}
+
+__attribute__((visibility("default"))) FILE *fopen(const char *filename, const char *modes)
+{
+    if (strcmp(filename, "/proc/self/mountinfo") == 0)
+        return fmemopen(pretended_mounts, strlen(pretended_mounts), modes);
+    int fd = open(filename, O_RDONLY | O_CLOEXEC);
+    return fd < 0 ? NULL : fdopen(fd, modes);
 }
 
 /* Leaves every kind of file, and a second log file if `is_long`. */
@@ -157,16 +169,23 @@ static void test_users(void)
     tap_case(crew_succeeds(be_refused, STRANGER), "a user outside the group is still refused");
 }
 
-static void test_file_system(uint32_t magic, const char *name, bool is_refused)
+/* `mount` is the type, source and options in the mount table. A `name` of NULL means that it is accepted. */
+static void test_file_system(uint32_t magic, const char *mount, const char *name)
 {
     mx_conn *conn;
+    struct stat here;
+    stat(".", &here);
+    snprintf(pretended_mounts, sizeof pretended_mounts,
+             "7 1 9999:1 / /far rw - fuse.sshfs far: rw\n8 1 %u:%u / /my\\040disk rw shared:1 - %s\n",
+             major(here.st_dev), minor(here.st_dev), mount);
     pretended_magic = magic;
-    int code = mx_open(name, NULL, &conn);
+    const char *directory = name != NULL ? "remote" : "local";
+    int code = mx_open(directory, NULL, &conn);
     char words[64];
-    snprintf(words, sizeof words, "network file system (%s)", name);
-    tap_case(is_refused ? cue_is_error(conn, code, -ERR_CANNOT_OPEN, words) && rmdir(name) == 0
-                        : code == MX_OK,
-             "%s is %s", name, is_refused ? "refused, and nothing is written" : "accepted");
+    snprintf(words, sizeof words, "network file system (%s)", name != NULL ? name : "");
+    tap_case(name != NULL ? cue_is_error(conn, code, -ERR_CANNOT_OPEN, words) && rmdir(directory) == 0
+                          : code == MX_OK,
+             "%s is %s", mount, name != NULL ? "refused, and nothing is written" : "accepted");
     mx_close(conn);
     pretended_magic = 0;
 }
@@ -177,11 +196,21 @@ int main(void)
     test_privacy("open", 0, false);
     test_privacy("tight", 0377, false);
     test_privacy("old", 022, true);
-    test_file_system(0x6969, "NFS", true);
-    test_file_system(0xFF534D42, "CIFS", true);
-    test_file_system(0x00C36400, "Ceph", true);
-    test_file_system(0x65735546, "FUSE", false);
-    test_file_system(0x01021997, "9p", false);
+    test_file_system(0x6969, "nfs4 far:/srv rw", "NFS");
+    test_file_system(0xFF534D42, "cifs //far/srv rw", "CIFS");
+    test_file_system(0x00C36400, "ceph far:/ rw", "Ceph");
+    test_file_system(FUSE, "fuse.sshfs far:/srv rw", "sshfs");
+    test_file_system(FUSE, "fuse.rclone drive: rw", "rclone");
+    test_file_system(FUSE, "fuse mountpoint-s3 rw", "mountpoint-s3");
+    test_file_system(FUSE, "fuse curlftpfs#ftp://far/ rw", "curlftpfs");
+    test_file_system(FUSE, "fuse https://far/dav rw", "FUSE");
+    test_file_system(FUSE, "fuse.novel ann@far:/srv rw", "FUSE");
+    test_file_system(NINE_P, "9p far rw,trans=tcp", "9p");
+    test_file_system(FUSE, "fuse.fuse-overlayfs fuse-overlayfs rw", NULL);
+    test_file_system(FUSE, "fuse.mergerfs 1:2 rw", NULL);
+    test_file_system(FUSE, "fuseblk /dev/sda1 rw", NULL);
+    test_file_system(FUSE, "virtiofs sshfs rw", NULL);
+    test_file_system(NINE_P, "9p share rw,trans=virtio", NULL);
     test_users();
     return tap_end();
 }

@@ -32,6 +32,7 @@ static struct scene {
     int inner_pids[ROLES];
     bool dies_in_gate;
     bool found_row_held;
+    int64_t pids_shown;
     int64_t taken[3];
     int64_t left;
 } * scene;
@@ -111,7 +112,9 @@ static void be_survivor(void)
     cue_await(&scene->step, VICTIM_HOLDS_ROW_1, "the victim to take a row");
     mx_conn *conn = sql_open(DATABASE, NULL);
     mx_conn *hasty = sql_open(DATABASE, "timeout=1");
-    scene->found_row_held = mx_exec(hasty, "DELETE FROM queue WHERE n = 1") == MX_LOCK_TIMEOUT;
+    scene->found_row_held = cue_is_error(hasty, mx_exec(hasty, "DELETE FROM queue WHERE n = 1"),
+                                         MX_LOCK_TIMEOUT, "process 1 of another pid namespace");
+    scene->pids_shown = sql_number(conn, "SELECT COUNT(process_id) FROM information_schema.connections");
     scene->taken[0] = take(conn, skipping);
     pthread_t announcer = cue_start_thread(announce_sleep, conn);
     scene->taken[1] = take(conn, skipping);
@@ -160,6 +163,7 @@ static void test_death(bool in_gate)
     tap_case(scene->inner_pids[VICTIM] == 1 && scene->inner_pids[SURVIVOR] == 1 && scene->found_row_held &&
                  scene->taken[0] == 2 && scene->taken[1] == 3,
              "two processes with pid 1 respect each other's rows, and one wakes the other");
+    tap_case(scene->pids_shown == 2, "of four connections, only the two in its own namespace show a pid");
     tap_case(scene->taken[2] == 1 && scene->left == 0, "one dies %s, and the other gets its row",
              in_gate ? "in the middle of a commit" : "between calls");
 }

@@ -179,6 +179,9 @@ static void trial(int request)
 {
     int holdings = count_holdings();
     struct player player = { 0 };
+    static char printed[ANSWER_SIZE];
+    stderr = fmemopen(printed, sizeof printed, "w");
+    setbuf(stderr, NULL);
     begin(&player);
     hazard->fail_at(request, shortage != ONCE);
     const struct step *failed = play_from(&player, scene->steps);
@@ -198,6 +201,8 @@ static void trial(int request)
         crew_fail("%d blocks leaked", leaks);
     if (count_holdings() != holdings)
         crew_fail("a descriptor or a mapping leaked");
+    if (printed[0] != '\0')
+        crew_fail("the library printed %s", printed);
 }
 
 static void rehearse(int unused)

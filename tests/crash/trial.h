@@ -1,6 +1,7 @@
 /* Fails the requests of each scene in turn, whatever they are requests for. Every call must give its right
  * answer or the hazard's error; a scene that failed must have had all of its effect or none; the connection
- * must then be able to play it; and closing must leave no block, descriptor or mapping. */
+ * must then be able to play it; and closing must leave no block, descriptor or mapping. Nothing may be
+ * printed. */
 #ifndef TESTS_CRASH_TRIAL_H
 #define TESTS_CRASH_TRIAL_H
 

@@ -35,6 +35,12 @@ never "leaves the process's state alone" 's?rand(om)?' '[demlsj]rand48' '(set|pu
 never "does not follow the host's locale (see base/c_locale.h)" 'strn?casecmp' strcasestr strcoll strxfrm \
     '__ctype_.*_loc' 'isw?(al(pha|num)|x?digit|space|blank|upper|lower|punct|print|graph|cntrl)' 'tow?(upper|lower)' \
     'strto(d|f|ld)' atof '(__xpg_)?strerror(_r)?' 'str[fp]time' 'mbr?towc' 'wcr?tomb' wcwidth regcomp fnmatch
+makers='(open|openat|creat|fopen|opendir|mko?stemp|tmpfile|dup|pipe2?|socket|(event|signal)fd|(timerfd|memfd|epoll)_create1?)'
+tap_same "descriptors are made only as base/descriptor.h says" "$(
+    nm --print-file-name --undefined-only "$TOP_BUILDDIR/.libs/libcore.a" | grep -E " (__)?$makers(64)?(_2)?\$" |
+        awk -F: '{ print $2, $3 }' | awk '$1 != "descriptor.o" { print $1, $NF }' | sort
+)" "$(printf '%s\n' 'directory.o opendir' 'doorbell.o epoll_create1' 'doorbell.o timerfd_create' 'hooks.o open' \
+    'spool.o mkostemp')"
 tap_same "mxsqlc stays in the C locale" "$(names --undefined-only "$TOP_BUILDDIR/mxsqlc" | grep ^setlocale)" ""
 if grep -qx 'build_libtool_libs=yes' "$TOP_BUILDDIR/libtool"; then
     tap_same "the shared library shows only the API" "$(names --dynamic --defined-only "$shared")" "$declared"
