@@ -51,6 +51,7 @@ int statement_compile(mx_stmt *stmt)
         .default_catalog = stmt->default_catalog,
         .default_schema = stmt->default_schema,
         .restore_syskeys = stmt->restore_syskeys,
+        .takes_param_sets = stmt->takes_param_sets,
         .param_types = stmt->declared_types,
         .disabled_optimizations = conn->settings.disabled_optimizations,
     };

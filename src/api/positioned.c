@@ -66,11 +66,12 @@ static int check_updatable(struct diag *diag, const struct program *cursor, cons
     const struct cursor_rule *rule = &cursor->bound->cursor;
     const struct table *table = change->source->table;
     struct name_quote name = name_quote_part(change->cursor_name);
-    if (rule->source == NULL || cursor->bound->change != NULL || !follows_its_scan(cursor->run->plan->root))
+    if (rule->source == NULL || cursor->bound->change != NULL || !follows_its_scan(cursor->run->plan->root) ||
+        param_sets_sort(&cursor->sets, cursor->run))
         return diag_error(
             diag, ERR_CURSOR_NOT_UPDATABLE,
             "The cursor %s is not updatable. It must read one table, with no grouping, no FOR READ "
-            "ONLY, and no ORDER BY for which EXPLAIN shows a sort.",
+            "ONLY, and no ORDER BY over a rowset or for which EXPLAIN shows a sort.",
             name.text);
     if (rule->source->table->layout.id != table->layout.id || rule->source->table->shape != table->shape)
         return diag_error(diag, ERR_CURSOR_NOT_UPDATABLE, "The cursor %s was not opened on %s as it is now.",

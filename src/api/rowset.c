@@ -1,5 +1,8 @@
-/* Running a change for each row of a rowset. Each row has its own step, so it sees the ones before. */
+/* Running a statement for each row of a rowset. In a change each row has its own step, so it sees the ones
+ * before. */
 #include "api/rowset.h"
+
+#include "api/cursor.h"
 
 int rowset_note_row(mx_stmt *stmt, int row, int status)
 {
@@ -36,4 +39,46 @@ int rowset_execute(mx_stmt *stmt, const struct rowset *rows)
         conn->transaction.rows_taken = rows_taken;
     }
     return statement_conclude(stmt, step, rowset_note_row(stmt, row, status));
+}
+
+static int bind_set(mx_stmt *stmt, int row)
+{
+    return rowset_note_row(stmt, row, stmt->param_rows->each(stmt->param_rows->context, stmt, row));
+}
+
+static int load_set(void *context, int row)
+{
+    TRY(bind_set(context, row));
+    return parameters_gather(context);
+}
+
+static int compile_for_sets(mx_stmt *stmt)
+{
+    bool lacks_order_keys = !stmt->takes_param_sets && stmt->program->bound->order != NULL;
+    stmt->takes_param_sets = true;
+    int status = lacks_order_keys ? statement_compile(stmt) : STATUS_OK;
+    stmt->takes_param_sets = status == STATUS_OK;
+    return status;
+}
+
+/* To order what an embedded statement takes for several rows, all of it would have to be taken before the
+ * first. Opening takes nothing, and may compile the statement again, so it comes before that test. */
+int rowset_open(mx_stmt *stmt, const struct rowset *rows)
+{
+    stmt->conn->row_count = 0;
+    statement_show(stmt);
+    TRY(cursor_abandon(stmt));
+    TRY(compile_for_sets(stmt));
+    stmt->param_rows = rows;
+    TRY(bind_set(stmt, 0));
+    TRY(cursor_open(stmt));
+    if (stmt->program->bound->embedded != NULL && stmt->program->bound->order != NULL) {
+        TRY(cursor_abandon(stmt));
+        return diag_error(
+            &stmt->conn->diag, ERR_EMBEDDED_ORDER,
+            "No key orders the rows that an embedded statement takes for the elements of a rowset. "
+            "Leave out ORDER BY, or run the statement for one element at a time.");
+    }
+    param_sets_begin(&stmt->program->sets, rows->size, load_set, stmt);
+    return STATUS_OK;
 }

@@ -17,6 +17,10 @@ struct rowset {
 /* Runs a change without RETURNING once for each row, as one statement. `each` binds, with parameter_bind. */
 int rowset_execute(mx_stmt *stmt, const struct rowset *rows);
 
+/* Opens a query's cursor on the rows that it gives for each of at least one row; see exec/param_sets.h.
+ * `each` binds, and is called during fetches too, so `rows` must last as long as the cursor. */
+int rowset_open(mx_stmt *stmt, const struct rowset *rows);
+
 /* One fetch of up to rows->size rows. `each` reads the row that the cursor is on, with column_value. */
 int rowset_fetch(mx_stmt *stmt, const struct rowset *rows, bool may_wait, int *fetched);
 

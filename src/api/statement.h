@@ -43,6 +43,7 @@ struct mx_stmt {
     int64_t stream_timeout;
     int64_t restore_syskeys;
     const struct type *declared_types; /* of the parameters, as in struct bind_context; not owned */
+    bool takes_param_sets;             /* it is compiled to run a query for a rowset */
     struct program *program;           /* NULL for DDL and for the statements that control the connection */
     mx_type *column_types;             /* these lie in the program's arena */
     mx_type *param_types;
@@ -51,6 +52,7 @@ struct mx_stmt {
     struct binding *bindings;
     struct value *params; /* of the present execution */
     struct arena param_arena;
+    const struct rowset *param_rows; /* of a cursor that rowset_open has opened */
 
     enum cursor_state state;
     const char *cursor_name; /* or NULL */

@@ -50,6 +50,13 @@ static int return_rows(struct binder *binder, struct relation *result)
     return list_columns(binder, &result->columns);
 }
 
+static const struct rel *find_order(const struct rel *rel)
+{
+    while (rel->kind == REL_COMPUTE || rel->kind == REL_FILTER || rel->kind == REL_LIMIT)
+        rel = rel->input;
+    return rel->kind == REL_SORT ? rel : NULL;
+}
+
 static int bind_root(struct binder *binder, const struct ast_statement *ast)
 {
     struct relation result;
@@ -63,6 +70,7 @@ static int bind_root(struct binder *binder, const struct ast_statement *ast)
     if (result.columns.count > 0)
         TRY(return_rows(binder, &result));
     binder->statement->root = result.rel;
+    binder->statement->order = find_order(result.rel);
     return STATUS_OK;
 }
 

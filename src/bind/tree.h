@@ -310,7 +310,8 @@ struct cursor_rule {
 struct bound_statement {
     const struct catalog *catalog;
     struct rel *root; /* of a change: its REL_CHANGE, under any REL_COMPUTE nodes that RETURNING needs */
-    int column_count; /* 0 unless it returns rows */
+    const struct rel *order; /* the REL_SORT that orders the rows of a query, or NULL */
+    int column_count;        /* 0 unless it returns rows */
     struct output_column *columns;
     int slot_count;
     struct slot *slots;

@@ -3,7 +3,6 @@
  * Rows are stored from inside the engine's fetch, so one that cannot be stored fails the fetch and goes back.
  * Where one statement takes several of the engine's steps, a savepoint makes them fail as one. */
 #include "api/cursor.h"
-#include "api/rowset.h"
 #include "esql/query.h"
 
 /* No statement can spell it. */
@@ -40,10 +39,6 @@ static int check_rowset_input(const struct query *query, int rows)
                           "A rowset as input is not supported in a statement with a stream or RETURNING.");
     if (rows == 0)
         return diag_error(&conn->diag, ERR_MISUSE, "The INPUT SIZE of a query must be at least 1.");
-    if (has_trait(query, MX_TAKES_ROWS) && is_automatic(conn))
-        return diag_error(
-            &conn->diag, ERR_NO_TRANSACTION,
-            "An embedded statement with a rowset as input needs a transaction: BEGIN WORK first.");
     return STATUS_OK;
 }
 
@@ -60,34 +55,30 @@ static int copy_elements(struct query *query, const struct hosts *inputs, int ro
             TRY(value_keep(&query->element_arena, &inputs->items[i].type, value));
         }
     }
-    query->element_count = rows;
     return STATUS_OK;
 }
 
-static int open_next_element(struct query *query)
+static int bind_element(void *context, mx_stmt *stmt, int row)
 {
-    mx_stmt *stmt = query->stmt;
+    const struct query *query = context;
     int count = mx_param_count(stmt);
-    int row = query->next_element++;
     const struct value *values = query->elements + (size_t)row * (size_t)count;
-    TRY(cursor_close(stmt));
     for (int i = 0; i < count; i++)
-        TRY(rowset_note_row(stmt, row, parameter_bind(stmt, i, &query->given_types[i], values[i])));
-    return cursor_open(stmt);
+        TRY(parameter_bind(stmt, i, &query->given_types[i], values[i]));
+    return STATUS_OK;
 }
 
 int query_open(struct query *query, const struct traffic *traffic)
 {
     struct hosts inputs = traffic->inputs;
-    query->element_count = 0;
-    query->next_element = 0;
     if (traffic->input_rows < 0) {
         TRY(bind_row(&inputs, query->stmt, 0));
         return mx_execute(query->stmt);
     }
     TRY(check_rowset_input(query, traffic->input_rows));
     TRY(copy_elements(query, &inputs, traffic->input_rows));
-    return open_next_element(query);
+    query->element_rows = (struct rowset){ traffic->input_rows, bind_element, query };
+    return rowset_open(query->stmt, &query->element_rows);
 }
 
 /* ---- Fetching ---- */
@@ -138,41 +129,17 @@ static int store_row(void *context, mx_stmt *stmt, int row_of_fetch)
     return STATUS_OK;
 }
 
-/* Until the store has `wanted` rows, or the last element has given what it has. */
 static int fill(struct query *query, struct store *store, int wanted)
 {
-    for (;;) {
-        int fetched;
-        struct rowset rows = { wanted - store->filled, store_row, store };
-        int status = rowset_fetch(query->stmt, &rows, true, &fetched);
-        if (status < 0)
-            return status;
-        if (store->filled == wanted || query->next_element == query->element_count)
-            return store->filled > 0 ? STATUS_OK : status;
-        if (status == STATUS_END)
-            TRY(open_next_element(query));
-    }
-}
-
-static int end_guard(mx_conn *conn, int status)
-{
-    if (conn->transaction.is_aborted)
-        return status;
-    if (status < 0)
-        status = first_error(status, savepoint_roll_back(conn, guard_name));
-    return conn->transaction.is_aborted ? status : first_error(status, savepoint_release(conn, guard_name));
+    int fetched;
+    return rowset_fetch(query->stmt, &(struct rowset){ wanted, store_row, store }, true, &fetched);
 }
 
 int query_fetch(struct query *query, const struct traffic *traffic, int64_t *row_count)
 {
-    mx_conn *conn = query->stmt->conn;
     TRY(check_targets(query, &traffic->outputs));
-    bool is_guarded = query->element_count > 1 && has_trait(query, MX_TAKES_ROWS);
-    if (is_guarded)
-        TRY(savepoint_make(conn, guard_name));
     struct store store = { &traffic->outputs, traffic->output_rows, 0 };
-    int status = fill(query, &store, store.capacity);
-    TRY(is_guarded ? end_guard(conn, status) : status);
+    TRY(fill(query, &store, store.capacity));
     *row_count = store.filled;
     return STATUS_OK;
 }
@@ -193,6 +160,15 @@ static int open_and_store(struct query *query, const struct traffic *traffic, in
     return STATUS_OK;
 }
 
+static int end_guard(mx_conn *conn, int status)
+{
+    if (conn->transaction.is_aborted)
+        return status;
+    if (status < 0)
+        status = first_error(status, savepoint_roll_back(conn, guard_name));
+    return conn->transaction.is_aborted ? status : first_error(status, savepoint_release(conn, guard_name));
+}
+
 static int execute_into(struct query *query, const struct traffic *traffic, int64_t *row_count)
 {
     mx_stmt *stmt = query->stmt;
@@ -204,8 +180,7 @@ static int execute_into(struct query *query, const struct traffic *traffic, int6
             "A row taken from %s can match several rows in this join, and INTO could lose some of "
             "them. Join on a primary or unique key, or use a cursor.",
             bound->taken_from->table->layout.name);
-    bool takes_steps = bound->change != NULL || (traffic->input_rows > 1 && has_trait(query, MX_TAKES_ROWS));
-    if (!takes_steps || is_automatic(conn))
+    if (bound->change == NULL || is_automatic(conn))
         return open_and_store(query, traffic, row_count);
     TRY(savepoint_make(conn, guard_name));
     return end_guard(conn, open_and_store(query, traffic, row_count));

@@ -2,6 +2,7 @@
 #ifndef ESQL_QUERY_H
 #define ESQL_QUERY_H
 
+#include "api/rowset.h"
 #include "esql/directives.h"
 #include "esql/host.h"
 
@@ -15,11 +16,10 @@ struct query {
     struct type *declared_types; /* what the binder is told of them */
     bool is_typed;
 
-    /* A query with rowsets as input is opened for each element in turn, on values copied at the start. */
+    /* A query with rowsets as input runs for each element, on values copied at the start. */
     struct arena element_arena;
     struct value *elements; /* a row of values for each */
-    int element_count;
-    int next_element;
+    struct rowset element_rows;
 };
 
 /* The host variables of one execution. */

@@ -18,6 +18,7 @@ core_sources += \
 	src/exec/merger.c src/exec/merger.h \
 	src/exec/operator.c src/exec/operator.h \
 	src/exec/packer.c src/exec/packer.h \
+	src/exec/param_sets.c src/exec/param_sets.h \
 	src/exec/program.c src/exec/program.h \
 	src/exec/ranges.c src/exec/ranges.h \
 	src/exec/row_file.c src/exec/row_file.h \

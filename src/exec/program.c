@@ -20,6 +20,7 @@ void program_free(struct program *program)
 {
     if (program == NULL)
         return;
+    param_sets_end(&program->sets);
     run_free(program->run);
     if (!program->queue.is_nested)
         references_free(program->queue.references);
@@ -45,7 +46,8 @@ static int plan_tree(const struct program_context *context, const struct ast_sta
     struct plan_context planning = { .arena = &program->arena,
                                      .diag = diag,
                                      .txn = context->run.txn,
-                                     .disabled = context->disabled_optimizations };
+                                     .disabled = context->disabled_optimizations,
+                                     .keeps_order_keys = context->takes_param_sets };
     const char *options = explains ? ast->explain.options : NULL;
     if (options != NULL && strcmp(options, "f") != 0 && strcmp(options, "F") != 0)
         return diag_error(diag, ERR_UNSUPPORTED, "EXPLAIN OPTIONS other than 'f' are not supported.");
@@ -197,12 +199,17 @@ int program_open(struct program *program, const struct value *params)
     return run_open(program->run);
 }
 
+static int next_row(struct program *program)
+{
+    return program->sets.count == 0 ? run_next(program->run) : param_sets_next(&program->sets, program->run);
+}
+
 /* While it waits, a stream keeps no snapshot of the tables that it joins. */
 int program_next(struct program *program)
 {
-    int status = run_next(program->run);
+    int status = next_row(program);
     while (status == STATUS_OK && program->queue.row_was_undone)
-        status = run_next(program->run);
+        status = next_row(program);
     if (status == STATUS_OK)
         program->queue.row_is_unused = false;
     if (status == STATUS_WAIT)
@@ -235,6 +242,7 @@ int program_drain(struct program *program)
 
 void program_stop(struct program *program)
 {
+    param_sets_end(&program->sets);
     run_close(program->run);
     if (!program->queue.is_nested)
         references_forget(program->queue.references);

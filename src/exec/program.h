@@ -3,6 +3,7 @@
 #ifndef EXEC_PROGRAM_H
 #define EXEC_PROGRAM_H
 
+#include "exec/param_sets.h"
 #include "exec/queue/queue.h"
 
 struct ast_statement;
@@ -14,6 +15,7 @@ struct program_context {
     const char *default_schema;
     int64_t restore_syskeys;
     unsigned disabled_optimizations;
+    bool takes_param_sets;
     const struct type *param_types; /* as in struct bind_context */
 };
 
@@ -25,6 +27,7 @@ struct program {
     struct run *run; /* rows come from run_next, in the slots that bound->columns name */
     struct snapshot *snapshot;
     struct queue_run queue;
+    struct param_sets sets; /* if they are begun after program_open, program_next goes through them */
 };
 
 /* The tree must outlive the program. */

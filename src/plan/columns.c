@@ -249,5 +249,8 @@ int plan_columns(struct planner *planner, struct plan *root)
     TRY_ALLOC(marker.needed);
     for (int i = 0; i < bound->column_count; i++)
         marker.needed[bound->columns[i].slot] = true;
+    const struct rel *order = planner->context->keeps_order_keys ? bound->order : NULL;
+    for (int i = 0; order != NULL && i < order->sort.count; i++)
+        marker.needed[order->sort.keys[i].slot] = true;
     return mark_plan(&marker, root, 1);
 }

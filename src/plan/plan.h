@@ -197,6 +197,8 @@ struct plan_context {
     struct diag *diag;
     struct txn *txn;   /* for estimates */
     unsigned disabled; /* a set of enum optimization */
+    bool
+        keeps_order_keys; /* each row of the result is to come with the keys of bound->order in their slots */
 };
 
 struct statement_plan {

@@ -66,6 +66,61 @@ static void queries(void)
     same("rows of different elements are several", "-8401", "%ld", SQLCODE);
 }
 
+static void whole_results(void)
+{
+    given("CREATE TABLE ro (k INT PRIMARY KEY, g INT, v INT);"
+          "INSERT INTO ro VALUES (1, 2, 60), (2, 1, NULL), (3, 2, 40), (4, 1, 50), (5, 3, 10), (6, 2, 40); COMMIT");
+    memcpy(keys, (int[]){ 2, 1, 7, 3 }, sizeof keys);
+    EXEC SQL DECLARE by_key CURSOR FOR SELECT k FROM ro WHERE g = :keys ORDER BY k;
+    EXEC SQL OPEN by_key;
+    EXEC SQL FETCH by_key INTO :found;
+    same("ORDER BY orders the rows of all elements", "1 2 3", "%d %d %d", found[0], found[1], found[2]);
+    EXEC SQL FETCH by_key INTO :row;
+    EXEC SQL DELETE FROM ro WHERE CURRENT OF by_key;
+    same("so the cursor is on no row of the table", "4 -4118", "%d %ld", row, SQLCODE);
+    EXEC SQL CLOSE by_key;
+    EXEC SQL OPEN by_key;
+    EXEC SQL FETCH by_key INTO :row;
+    same("it starts afresh", "1", "%d", row);
+    EXEC SQL CLOSE by_key;
+    EXEC SQL SELECT v INTO :found FROM ro WHERE g = :keys ORDER BY k DESC;
+    same("by an index's column that is not selected", "40 10 50", "%d %d %d", found[0], found[1], found[2]);
+    EXEC SQL SELECT k INTO :found FROM ro WHERE g = :keys ORDER BY -v NULLS FIRST;
+    same("by an expression, with NULL placed", "2 1 4", "%d %d %d", found[0], found[1], found[2]);
+    EXEC SQL SELECT g INTO :found FROM ro WHERE g = :keys AND k > 3 ORDER BY g;
+    same("by a column that each element fixes", "1 2 3", "%d %d %d", found[0], found[1], found[2]);
+    EXEC SQL SELECT [FIRST 1] k INTO :found FROM ro WHERE g = :keys ORDER BY v, k;
+    same("each element has its own row limit", "3: 5 3 4", "%ld: %d %d %d", row_count(), found[0], found[1], found[2]);
+    EXEC SQL ROWSET FOR KEY BY id SELECT COUNT(*), id INTO :found, :sources FROM ro WHERE g = :keys ORDER BY 1;
+    same("and its own aggregates", "0/2 1/3 2/1", "%d/%d %d/%d %d/%d", found[0], sources[0], found[1], sources[1],
+         found[2], sources[2]);
+    EXEC SQL SELECT k INTO :found FROM ro WHERE g = :keys AND k > 4 UNION SELECT 0 FROM ro WHERE :keys = 7 ORDER BY 1;
+    same("a union is ordered too", "3: 0 5 6", "%ld: %d %d %d", row_count(), found[0], found[1], found[2]);
+    EXEC SQL SELECT k INTO :found FROM (DELETE FROM ro WHERE g = :keys) d ORDER BY k;
+    same("an embedded statement is not", "-4154 6", "%ld %s", SQLCODE, rows_of("SELECT COUNT(*) FROM ro"));
+
+    EXEC SQL DECLARE in_turn CURSOR FOR SELECT k FROM ro WHERE k = :keys;
+    EXEC SQL OPEN in_turn;
+    EXEC SQL FETCH in_turn INTO :row;
+    EXEC SQL UPDATE ro SET k = 7 WHERE k = 1;
+    EXEC SQL FETCH in_turn INTO :found;
+    same("all elements see one snapshot", "2: 1 3", "%ld: %d %d", row_count(), found[0], found[1]);
+    EXEC SQL CLOSE in_turn;
+
+    memcpy(keys, (int[]){ 5, 5, 8, 5 }, sizeof keys);
+    EXEC SQL SELECT v INTO :found FROM (UPDATE ro SET v = v + 1 WHERE k = :keys) u;
+    same("but a change sees those before it", "11 12 13", "%d %d %d", found[0], found[1], found[2]);
+    given("COMMIT; SET TRANSACTION AUTOCOMMIT ON");
+    memcpy(keys, (int[]){ 5, 8, 2, 9 }, sizeof keys);
+    EXEC SQL SELECT v INTO :found FROM (DELETE FROM ro WHERE k = :keys) d;
+    same("under autocommit a dequeue fails as a whole", "-8420 6", "%ld %s", SQLCODE, rows_of("SELECT COUNT(*) FROM ro"));
+    keys[2] = 3;
+    EXEC SQL SELECT v INTO :found FROM (DELETE FROM ro WHERE k = :keys) d;
+    given("ROLLBACK; SET TRANSACTION AUTOCOMMIT OFF");
+    same("or commits as a whole", "13 40 4", "%d %d %s", found[0], found[1], rows_of("SELECT COUNT(*) FROM ro"));
+    memcpy(keys, (int[]){ 3, 4, 1, 2 }, sizeof keys);
+}
+
 static void queues(void)
 {
     EXEC SQL CONTROL QUERY DEFAULT STREAM_TIMEOUT '0';
@@ -91,5 +146,6 @@ void test_rowsets(void)
 {
     changes();
     queries();
+    whole_results();
     queues();
 }
