@@ -1,7 +1,7 @@
 /* Making and removing trees. Files come and go outside updates, so the system tree records which are wanted:
  *
  *     'T' id -> nothing    live
- *     'L' id -> session    loose: written before the file is made, deleted after it is removed
+ *     'L' id -> owner      loose: written before the file is made, deleted after it is removed
  *     'F' id -> number     the tree is in the file with this number, and not in the one with its id */
 #include <errno.h>
 #include <stdlib.h>
@@ -72,21 +72,21 @@ int tree_make_live(struct link *link, uint64_t tree)
     return tree_put(link, TREE_SYSTEM, system_key(&key, RECORD_LIVE_TREE, tree), slice_of(NULL, 0));
 }
 
-int tree_make_loose(struct link *link, uint64_t tree)
+int tree_make_loose(struct link *link, uint64_t tree, uint64_t owner)
 {
     struct system_key key;
-    char session[sizeof link->session];
-    put_u64(session, link->session);
+    char value[sizeof owner];
+    put_u64(value, owner);
     TRY(tree_delete(link, TREE_SYSTEM, system_key(&key, RECORD_LIVE_TREE, tree)));
     return tree_put(link, TREE_SYSTEM, system_key(&key, RECORD_LOOSE_TREE, tree),
-                    slice_of(session, sizeof session));
+                    slice_of(value, sizeof value));
 }
 
 int tree_create(struct link *link, uint64_t *tree)
 {
     TRY(counter_take(link, COUNTER_OBJECT, 1, tree));
     TRY(tree_update_begin(link));
-    TRY(tree_update_end(link, tree_make_loose(link, *tree)));
+    TRY(tree_update_end(link, tree_make_loose(link, *tree, link->session)));
     TRY(handle_create(link, *tree));
     crash_point("tree.created");
     return directory_sync(link->store, link->diag);
@@ -122,27 +122,27 @@ static int remove_tree(struct link *link, uint64_t tree)
     return tree_update_end(link, status);
 }
 
-/* Moves *tree on to the next loose one of the session's. */
-static int find_loose(struct tree_cursor *cursor, uint64_t session, uint64_t *tree)
+/* Moves *tree on to the next loose one of the owner's. */
+static int find_loose(struct tree_cursor *cursor, uint64_t owner, uint64_t *tree)
 {
     struct system_key key;
     TRY(tree_cursor_seek(cursor, system_key(&key, RECORD_LOOSE_TREE, *tree + 1)));
     const struct tree_entry *entry = &cursor->entry;
     while (entry->key.length == sizeof key && entry->key.data[0] == RECORD_LOOSE_TREE) {
         *tree = get_u64(entry->key.data + 1);
-        if (session == 0 || (entry->value.length == sizeof session && get_u64(entry->value.data) == session))
+        if (owner == 0 || (entry->value.length == sizeof owner && get_u64(entry->value.data) == owner))
             return STATUS_OK;
         TRY(tree_cursor_step(cursor, false));
     }
     return STATUS_END;
 }
 
-int tree_sweep(struct link *link, uint64_t session)
+int tree_sweep(struct link *link, uint64_t owner)
 {
     for (uint64_t tree = 0;;) {
         struct tree_cursor cursor;
         TRY(tree_cursor_open(link, TREE_SYSTEM, &cursor));
-        int status = find_loose(&cursor, session, &tree);
+        int status = find_loose(&cursor, owner, &tree);
         status = first_error(status, tree_cursor_close(&cursor));
         if (status != STATUS_OK)
             return end_is_ok(status);

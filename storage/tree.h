@@ -114,13 +114,14 @@ int tree_delete_range(struct link *link, uint64_t tree, struct slice low, struct
 
 /* ---- Making and removing trees ----
  *
- * A tree is loose or live. A loose tree belongs to a session, and goes when that session's are swept. */
+ * A tree is loose or live. A loose tree has an owner, at first the session that made it, and goes when that
+ * owner's are swept. */
 
-int tree_create(struct link *link, uint64_t *tree);    /* loose; not inside an update */
-int tree_make_live(struct link *link, uint64_t tree);  /* inside an update */
-int tree_make_loose(struct link *link, uint64_t tree); /* inside an update */
+int tree_create(struct link *link, uint64_t *tree);                    /* loose; not inside an update */
+int tree_make_live(struct link *link, uint64_t tree);                  /* inside an update */
+int tree_make_loose(struct link *link, uint64_t tree, uint64_t owner); /* inside an update */
 
-/* Removes a session's loose trees, or everyone's if `session` is 0. Not inside an update. */
-int tree_sweep(struct link *link, uint64_t session);
+/* Removes an owner's loose trees, or everyone's if `owner` is 0. Not inside an update. */
+int tree_sweep(struct link *link, uint64_t owner);
 
 #endif

@@ -10,7 +10,7 @@
 #include "txn/notice.h"
 
 enum {
-    BOARD_VERSION = 1,
+    BOARD_VERSION = 2,
     BOARD_TABLES = 8192, /* in use at one moment; idle ones are forgotten to make room */
     BOARD_BUCKETS = 1024,
     BOARD_CLAIMS = 128 * 1024,
@@ -98,6 +98,7 @@ struct claim {
         struct {
             uint64_t commit; /* the table's last commit when it was taken */
             bool has_versions;
+            bool keeps_trees; /* some of the table's have been dropped since */
         } pin;
         struct {
             uint64_t seen;          /* the ring's head when it last found nothing */
@@ -127,6 +128,7 @@ struct table_state {
     uint64_t last_move_commit; /* that changed the table key of a row */
     _Atomic uint64_t endings;  /* counts the times that DDL has ended its streams */
     bool has_litter;           /* versions or log entries that nobody needs */
+    bool has_dropped_trees;
     bool rows_are_known;
     bool identity_is_known;
     bool rows_are_exact;

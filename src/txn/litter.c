@@ -1,5 +1,5 @@
-/* Deleting what nobody needs any more: the versions of retired pins, and the change log behind the hindmost
- * subscriber. It goes a little to a visit. Whoever made the litter clears it;
+/* Deleting what nobody needs any more: the versions of retired pins, the change log behind the hindmost
+ * subscriber, and dropped trees. It goes a little to a visit. Whoever made the litter clears it;
  * anyone clears that of the dead. */
 #include "storage/flush.h"
 #include "txn/change_log.h"
@@ -54,6 +54,18 @@ static int trim_log(struct txn *txn, const struct table_state *table)
                        log_key(&high, table->id, log_hindmost(txn->board, table)));
 }
 
+static int remove_dropped_trees(struct txn *txn, struct table_state *table)
+{
+    const struct claim *claim = claim_first(txn->board, table, CLAIM_PIN);
+    while (claim != NULL && !claim->pin.keeps_trees)
+        claim = claim_next(txn->board, claim);
+    if (claim != NULL || !table->has_dropped_trees)
+        return STATUS_OK;
+    TRY(tree_sweep(&txn->link, table->id | OWNED_BY_TABLE));
+    table->has_dropped_trees = false;
+    return STATUS_OK;
+}
+
 /* STATUS_END if there was nothing more. */
 static int collect_some(struct txn *txn)
 {
@@ -67,6 +79,7 @@ static int collect_some(struct txn *txn)
             status = trim_log(txn, table);
         if (status != STATUS_END)
             return status;
+        TRY(remove_dropped_trees(txn, table));
         table->has_litter = false;
     }
     board->has_litter = false;

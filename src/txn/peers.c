@@ -28,7 +28,7 @@ void claim_release(struct txn *txn, struct claim *claim)
         claim->slot = NO_SLOT;
         return;
     }
-    if (kind == CLAIM_SUBSCRIBER || kind == CLAIM_BACKLOG)
+    if (kind == CLAIM_SUBSCRIBER || kind == CLAIM_BACKLOG || (kind == CLAIM_PIN && claim->pin.keeps_trees))
         litter_note(board, table);
     if (kind == CLAIM_SUBSCRIBER && claim->subscriber.has_turn)
         subscription_wake_readers(txn, table, claim->subscriber.subscription);

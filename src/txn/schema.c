@@ -52,20 +52,30 @@ void schema_undo(struct txn *txn, uint64_t step)
     }
 }
 
+/* The tree belongs to its table from now on, and litter.c removes it. */
+static int commit_drop(struct txn *txn, const struct tree_change *change)
+{
+    struct table_state *table;
+    TRY(board_table(&txn->link, change->dropped_from, &table));
+    for (struct claim *claim = claim_first(txn->board, table, CLAIM_PIN); claim != NULL;
+         claim = claim_next(txn->board, claim))
+        claim->pin.keeps_trees = true;
+    table->has_dropped_trees = true;
+    litter_note(txn->board, table);
+    txn->made_litter = true;
+    txn->works_for_others = true;
+    struct system_key key;
+    TRY(tree_make_loose(&txn->link, change->tree, table->id | OWNED_BY_TABLE));
+    return tree_delete(&txn->link, TREE_SYSTEM, system_key(&key, RECORD_IDENTITY, change->tree));
+}
+
 int schema_commit_trees(struct txn *txn)
 {
     size_t count;
     const struct tree_change *changes = tree_changes(txn, &count);
-    for (size_t i = 0; i < count; i++) {
-        struct system_key key;
-        if (!changes[i].is_drop) {
-            TRY(tree_make_live(&txn->link, changes[i].tree));
-            continue;
-        }
-        txn->peer->has_loose_trees = true;
-        TRY(tree_make_loose(&txn->link, changes[i].tree));
-        TRY(tree_delete(&txn->link, TREE_SYSTEM, system_key(&key, RECORD_IDENTITY, changes[i].tree)));
-    }
+    for (size_t i = 0; i < count; i++)
+        TRY(changes[i].dropped_from == 0 ? tree_make_live(&txn->link, changes[i].tree)
+                                         : commit_drop(txn, &changes[i]));
     return STATUS_OK;
 }
 
@@ -83,9 +93,9 @@ int schema_new_id(struct txn *txn, uint64_t *id)
     return status;
 }
 
-static int note_tree(struct txn *txn, uint64_t id, bool is_drop)
+static int note_tree(struct txn *txn, uint64_t tree, uint64_t dropped_from)
 {
-    struct tree_change change = { .tree = id, .step = txn->step, .is_drop = is_drop };
+    struct tree_change change = { .tree = tree, .step = txn->step, .dropped_from = dropped_from };
     return buffer_append(&txn->tree_changes, &change, sizeof change);
 }
 
@@ -95,12 +105,12 @@ int schema_create_tree(struct txn *txn, uint64_t *id)
     txn->peer->has_loose_trees = true;
     int status = tree_create(&txn->link, id);
     txn_leave(txn);
-    return status == STATUS_OK ? note_tree(txn, *id, false) : status;
+    return status == STATUS_OK ? note_tree(txn, *id, 0) : status;
 }
 
-int schema_drop_tree(struct txn *txn, uint64_t id)
+int schema_drop_tree(struct txn *txn, uint64_t table, uint64_t tree)
 {
-    return note_tree(txn, id, true);
+    return note_tree(txn, tree, table);
 }
 
 static int lock_to_redefine(struct txn *txn, const struct layout *layout, enum table_mode mode)
@@ -132,20 +142,14 @@ void schema_end_streams(struct txn *txn, struct table_state *table)
 
 int schema_stream_ended(struct txn *txn, const struct layout *layout)
 {
-    int status = diag_error(txn->diag, ERR_TABLE_LOST,
-                            "%s is being dropped or altered, which ends its streams.", layout->name);
+    int status = diag_error(txn->diag, ERR_TABLE_LOST, "%s was dropped or altered, which ends its streams.",
+                            layout->name);
     return diag_about(txn->diag, status, &layout->stored_name, NULL, NULL);
 }
 
 int schema_seize_table(struct txn *txn, const struct layout *layout)
 {
-    struct table_state *table;
-    TRY(txn_enter(txn));
-    int status = board_table(&txn->link, layout->id, &table);
-    if (status == STATUS_OK)
-        schema_end_streams(txn, table);
-    txn_leave(txn);
-    return status == STATUS_OK ? lock_to_redefine(txn, layout, TABLE_EXCLUSIVE) : status;
+    return lock_to_redefine(txn, layout, TABLE_EXCLUSIVE);
 }
 
 /* The index is new, so all its entries are in the write set. */

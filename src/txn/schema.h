@@ -25,13 +25,14 @@ int schema_new_id(struct txn *txn, uint64_t *id);
 /* An empty tree, for a table or an index, under a new id. */
 int schema_create_tree(struct txn *txn, uint64_t *id);
 
-/* The tree is removed when the transaction commits. */
-int schema_drop_tree(struct txn *txn, uint64_t id);
+/* One of a table's trees is removed once the transaction has committed, and no snapshot from before then is
+ * left. */
+int schema_drop_tree(struct txn *txn, uint64_t table, uint64_t tree);
 
 /* Before CREATE INDEX and the like: waits for the table's writers, and keeps new ones out. */
 int schema_freeze_table(struct txn *txn, const struct layout *layout);
 
-/* Before DROP TABLE and ALTER TABLE: the same, after ending the table's streams. */
+/* Before DROP TABLE and ALTER TABLE: the same, and the commit will end the table's streams. */
 int schema_seize_table(struct txn *txn, const struct layout *layout);
 
 /* Fills the new, empty index keys[key] from a frozen table. ERR_INDEX_NOT_UNIQUE if it has duplicates. */

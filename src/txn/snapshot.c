@@ -51,7 +51,8 @@ static int move_pin(struct snapshot *snapshot, struct pin *pin)
     TRY(board_claim(&txn->link, table, CLAIM_PIN, &pin->claim));
     pin->commit = commit;
     pin->claim->pin.commit = commit;
-    pin->claim->pin.has_versions = frozen != NULL && frozen->claim->pin.has_versions;
+    if (frozen != NULL)
+        pin->claim->pin = frozen->claim->pin;
     return STATUS_OK;
 }
 
@@ -166,15 +167,16 @@ void snapshot_release(struct snapshot *snapshot)
         return;
 
     bool is_inside = !txn_is_inherited(txn) && txn_enter_to_release(txn);
-    bool had_versions = false;
+    bool kept_something = false;
     for (struct pin *pin = snapshot->pins; pin < snapshot->pins + snapshot->pin_count; pin++) {
-        had_versions |= is_inside && pin->claim != NULL && pin->claim->pin.has_versions;
+        kept_something |=
+            is_inside && pin->claim != NULL && (pin->claim->pin.has_versions || pin->claim->pin.keeps_trees);
         txn_drop_claim(txn, pin->claim);
         pin->claim = NULL;
     }
     if (is_inside)
         txn_leave(txn);
-    if (had_versions)
+    if (kept_something)
         litter_collect(txn, true);
 }
 

@@ -25,7 +25,7 @@ struct held_table {
     uint64_t all_rows_step;
     uint64_t all_keys_step;
     uint64_t redefined_step; /* DDL has changed its layout */
-    uint64_t seized_step;    /* DDL has ended its streams */
+    uint64_t seized_step;    /* DDL that will end its streams */
     bool uses_identity;
 
     uint64_t row_locks;
@@ -43,8 +43,12 @@ struct held_table {
 struct tree_change {
     uint64_t tree;
     uint64_t step;
-    bool is_drop;
+    uint64_t dropped_from; /* its table, or 0 if it was created */
 };
+
+/* With a table's id, names the owner of the loose trees that were dropped from it. No session has this bit.
+ */
+#define OWNED_BY_TABLE (UINT64_C(1) << 63)
 
 struct consumer;
 struct snapshot;

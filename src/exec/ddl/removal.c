@@ -140,7 +140,7 @@ static int cut_table(const struct ddl *ddl, const struct definition *old, const 
         TRY(schema_seize_table(ddl->txn, layout));
     for (int i = 0; i < old->key_count; i++) {
         if (draft == NULL || definition_key_by_tree(draft, old->keys[i].tree) < 0)
-            TRY(schema_drop_tree(ddl->txn, old->keys[i].tree));
+            TRY(schema_drop_tree(ddl->txn, old->id, old->keys[i].tree));
     }
     if (draft == NULL || draft->foreign_key_count < old->foreign_key_count)
         TRY(ddl_freeze_parents(ddl, old, 0));

@@ -36,7 +36,7 @@ static int check_path(struct run *run, const struct catalog *catalog, const stru
                                 "%s was dropped or altered while the cursor was open.", planned->layout.name);
         return diag_about(run->diag, status, &planned->name, NULL, NULL);
     }
-    /* A channel needs its index only for the rows that were there; if it still does, reading it will fail. */
+    /* A channel needs its index only for the rows that were there, and its snapshot keeps that. */
     if (op->plan->kind != PLAN_CHANNEL)
         TRY(check_key(run, planned, table, path->key));
     if (op->plan->kind != PLAN_DEQUEUE)
