@@ -119,3 +119,10 @@ void diag_forget_error(struct diag *diag)
     diag->count--;
     memmove(&diag->conditions[0], &diag->conditions[1], (size_t)diag->count * sizeof diag->conditions[0]);
 }
+
+void diag_demote_error(struct diag *diag, int number, const char *preface)
+{
+    struct condition error = diag->conditions[0];
+    diag_forget_error(diag);
+    diag_warning(diag, number, "%s %s", preface, error.message);
+}

@@ -93,6 +93,9 @@ static inline int diag_about(struct diag *diag, int status, const struct object_
     return status;
 }
 
+/* Makes the error a warning with this number, whose message begins with `preface`. */
+void diag_demote_error(struct diag *diag, int number, const char *preface);
+
 /* Forgets the error and keeps the warnings, for a caller that has another way to go on. */
 void diag_forget_error(struct diag *diag);
 

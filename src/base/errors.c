@@ -45,3 +45,11 @@ void error_warning_state(const struct error_info *error, char sqlstate[6])
     sqlstate[4] = digits[rest % 36];
     sqlstate[5] = '\0';
 }
+
+bool error_is_of_data(int status)
+{
+    const struct error_info *error = status < 0 ? error_find(-status) : NULL;
+    return error != NULL &&
+           (status == -ERR_BAD_ARGUMENT || strncmp(error->sqlstate, "21", 2) == 0 ||
+            strncmp(error->sqlstate, "22", 2) == 0 || strncmp(error->sqlstate, "23", 2) == 0);
+}

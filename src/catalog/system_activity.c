@@ -44,7 +44,7 @@ static const struct system_column table_columns[] = {
     NAME_COLUMNS("TABLE"),          LARGE_COLUMN("ROW_COUNT"),          LARGE_COLUMN("ROWS_HELD"),
     NUMBER_COLUMN("CONSUMERS"),     NUMBER_COLUMN("CONSUMERS_WAITING"), NUMBER_COLUMN("SUBSCRIBERS"),
     LARGE_COLUMN("ROWS_PUBLISHED"), LARGE_COLUMN("ROWS_CONSUMED"),      LARGE_COLUMN("ROWS_ROLLED_BACK"),
-    LARGE_COLUMN("ROWS_DISCARDED"), LARGE_COLUMN("BYTES_ON_DISK"),
+    LARGE_COLUMN("ROWS_DISCARDED"), LARGE_COLUMN("BYTES_ON_DISK"),      LARGE_COLUMN("ROWS_UNCOMPUTABLE"),
 };
 
 static int describe_table(const struct system_rows *rows, const struct definition *object)
@@ -68,6 +68,7 @@ static int describe_table(const struct system_rows *rows, const struct definitio
     system_put_number(&row, table.counts.rolled_back);
     system_put_number(&row, table.counts.discarded);
     system_put_number(&row, table.bytes);
+    system_put_number(&row, table.counts.uncomputable);
     return system_add(rows, &row);
 }
 

@@ -67,7 +67,7 @@ static int dispatch(struct esql_call *call)
     return kinds[statement->kind].run(call);
 }
 
-/* A query that can discard rows is legal, and must not set off WHENEVER SQL_WARNING. */
+/* Warnings about rows that the program does not get must not set off WHENEVER SQL_WARNING. */
 static int report(const struct diag *diag, int status, char sqlstate[6])
 {
     if (status != STATUS_OK) {
@@ -75,7 +75,8 @@ static int report(const struct diag *diag, int status, char sqlstate[6])
         return status;
     }
     for (int i = 0; i < diag->count; i++) {
-        if (diag->conditions[i].code != ERR_ROWS_DISCARDED) {
+        if (diag->conditions[i].code != ERR_ROWS_DISCARDED &&
+            diag->conditions[i].code != ERR_ROW_PASSED_OVER) {
             memcpy(sqlstate, diag->conditions[i].sqlstate, 6);
             return diag->conditions[i].code;
         }

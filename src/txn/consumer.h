@@ -27,6 +27,7 @@ struct grouping {
 
 struct verdict {
     bool holds;
+    bool is_uncomputable; /* it does not hold, because the test failed on this row */
     int64_t until; /* when that may change with no commit, or the time it was given if that is earlier */
 };
 
@@ -71,6 +72,9 @@ bool consumer_resume(struct consumer *consumer);
  * Without `may_sleep` the caller will do other things first,
  * so it is in no deadlock and no lock times out. */
 int consumer_take(struct consumer *consumer, uint64_t schema_version, bool may_sleep, struct record *record);
+
+/* What is about to be written for the row last taken may be taken again, in spite of `marks_writes`. */
+void consumer_unmark_write(struct consumer *consumer);
 
 /* The step of the last take is about to be undone, and its row is to come again. */
 int consumer_untake(struct consumer *consumer);

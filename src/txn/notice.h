@@ -11,6 +11,7 @@ struct table_counts {
     int64_t consumed;
     int64_t rolled_back;
     int64_t discarded;
+    int64_t uncomputable; /* times that a consumer passed one over */
 };
 
 enum {

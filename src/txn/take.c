@@ -29,12 +29,13 @@ static int keep_record(struct consumer *consumer, const struct record *record)
 
 static int judge(struct consumer *consumer, const struct record *record)
 {
-    consumer->verdict.until = consumer->alarms.horizon;
+    consumer->verdict = (struct verdict){ .until = consumer->alarms.horizon };
     return consumer->options.qualifies(consumer->options.context, record, &consumer->verdict);
 }
 
 /* Sets *finding to FOUND_TAKEN if the row qualifies. */
-static int test(struct consumer *consumer, const struct record *record, enum finding *finding)
+static int test(struct consumer *consumer, struct table_state *table, const struct record *record,
+                enum finding *finding)
 {
     if (consumer->options.test_snapshot == NULL) {
         TRY(judge(consumer, record));
@@ -45,6 +46,7 @@ static int test(struct consumer *consumer, const struct record *record, enum fin
         *finding = FOUND_UNTESTED;
         return keep_record(consumer, record);
     }
+    table->counts.uncomputable += consumer->verdict.is_uncomputable;
     *finding = consumer->verdict.holds ? FOUND_TAKEN : FOUND_PASSED;
     return consumer->verdict.holds ? STATUS_OK
                                    : alarms_add(&consumer->alarms, consumer->verdict.until, record->key);
@@ -73,7 +75,7 @@ static int take(struct consumer *consumer, const struct record *record, enum fin
     return keep_record(consumer, record);
 }
 
-static int examine(struct consumer *consumer, const struct table_state *table, struct record *record,
+static int examine(struct consumer *consumer, struct table_state *table, struct record *record,
                    enum finding *finding)
 {
     if ((record->commit != 0 && record->commit <= consumer->opened_at) ||
@@ -86,7 +88,7 @@ static int examine(struct consumer *consumer, const struct table_state *table, s
     if (has_groups(consumer))
         TRY(groups_admit(&consumer->groups, table, record, &is_admitted));
     if (is_admitted)
-        TRY(test(consumer, record, finding));
+        TRY(test(consumer, table, record, finding));
     if (*finding != FOUND_TAKEN)
         return STATUS_OK;
     if (lock_status == STATUS_OK)
@@ -103,7 +105,7 @@ static int examine(struct consumer *consumer, const struct table_state *table, s
     return buffer_set(&consumer->untaken_key, record->key);
 }
 
-static int search(struct consumer *consumer, const struct table_state *table, enum finding *finding)
+static int search(struct consumer *consumer, struct table_state *table, enum finding *finding)
 {
     *finding = FOUND_PASSED;
     for (int looked = 0; looked < ROWS_PER_VISIT && *finding == FOUND_PASSED; looked++) {
@@ -223,6 +225,11 @@ int consumer_take(struct consumer *consumer, uint64_t schema_version, bool may_s
     consumer->last_take_step = txn->step;
     txn->stage.writer = consumer->writer;
     return txn_await_durable(txn, consumer->sync_commit);
+}
+
+void consumer_unmark_write(struct consumer *consumer)
+{
+    consumer->txn->stage.writer = 0;
 }
 
 void consumers_stop_waiting(struct txn *txn)

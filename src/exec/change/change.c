@@ -52,7 +52,8 @@ static int change_one_row(struct change_op *self, bool *is_changed)
     if (change->kind == CHANGE_INSERT)
         return modifier_insert_row(&self->modifier, table);
     TRY(modifier_load_row(&self->modifier, record));
-    return modifier_change_row(&self->modifier, table, record);
+    TRY(modifier_prepare_change(&self->modifier, table, record));
+    return modifier_write_change(&self->modifier, table, record);
 }
 
 static int change_next(struct op *op)

@@ -56,28 +56,49 @@ int modifier_load_row(struct modifier *modifier, const struct record *record)
     return STATUS_OK;
 }
 
-int modifier_update_row(struct modifier *modifier, const struct table *table, const struct record *record,
-                        int count, const struct assignment *assignments)
+static int make_updated_row(struct op *op, const struct table *table, int count,
+                            const struct assignment *assignments)
 {
-    struct op *op = modifier->op;
-    struct value *values = assign_from_old_row(op);
+    assign_from_old_row(op);
     TRY(assign_row(op, table, count, assignments));
-    TRY(assign_check_row(op, table, true));
-    TRY(write_update(op->run->txn, &table->layout, record, values));
-    return references_note_change(op->run, table, old_row(modifier), values);
+    return assign_check_row(op, table, true);
 }
 
-int modifier_change_row(struct modifier *modifier, const struct table *table, const struct record *record)
+int modifier_prepare_change(struct modifier *modifier, const struct table *table, const struct record *record)
 {
     struct op *op = modifier->op;
     const struct change *change = op->plan->change;
     arena_reset(&op->scratch);
     if (change->rollback_count > 0)
         TRY(on_rollback_prepare(modifier, table, record));
-    if (change->kind == CHANGE_UPDATE)
-        return modifier_update_row(modifier, table, record, change->assignment_count, change->assignments);
-    TRY(write_delete(op->run->txn, &table->layout, record));
-    return references_note_change(op->run, table, old_row(modifier), NULL);
+    return change->kind == CHANGE_UPDATE
+               ? make_updated_row(op, table, change->assignment_count, change->assignments)
+               : STATUS_OK;
+}
+
+int modifier_write_change(struct modifier *modifier, const struct table *table, const struct record *record)
+{
+    struct run *run = modifier->op->run;
+    struct value *values = modifier->op->plan->change->kind == CHANGE_DELETE ? NULL : new_row(modifier);
+    TRY(values == NULL ? write_delete(run->txn, &table->layout, record)
+                       : write_update(run->txn, &table->layout, record, values));
+    return references_note_change(run, table, old_row(modifier), values);
+}
+
+int modifier_update_row(struct modifier *modifier, const struct table *table, const struct record *record,
+                        int count, const struct assignment *assignments)
+{
+    TRY(make_updated_row(modifier->op, table, count, assignments));
+    return modifier_write_change(modifier, table, record);
+}
+
+void modifier_swap_rows(struct modifier *modifier)
+{
+    for (int i = 0; i < modifier->op->plan->change->source->table->layout.column_count; i++) {
+        struct value old = old_row(modifier)[i];
+        old_row(modifier)[i] = new_row(modifier)[i];
+        new_row(modifier)[i] = old;
+    }
 }
 
 /* A higher one could be given to another row later. */

@@ -22,8 +22,14 @@ enum row_mode change_row_mode(const struct change *change);
 /* Decodes every column into the source's slots. */
 int modifier_load_row(struct modifier *modifier, const struct record *record);
 
-/* These two take a row that is locked and loaded. The first does what the change says. */
-int modifier_change_row(struct modifier *modifier, const struct table *table, const struct record *record);
+/* Exchanges the source's slots with the new ones, so that a condition can be tried on the new row. */
+void modifier_swap_rows(struct modifier *modifier);
+
+/* These take a row that is locked and loaded. The first two do what the change says, and the third is an
+ * upsert's. */
+int modifier_prepare_change(struct modifier *modifier, const struct table *table,
+                            const struct record *record);
+int modifier_write_change(struct modifier *modifier, const struct table *table, const struct record *record);
 int modifier_update_row(struct modifier *modifier, const struct table *table, const struct record *record,
                         int count, const struct assignment *assignments);
 

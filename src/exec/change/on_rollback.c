@@ -23,13 +23,20 @@ static int follows_clock(struct op *op, const struct table *table, const struct 
     return status;
 }
 
-static int save_image(struct op *op, const struct table *table, struct slice key)
+int on_rollback_compute(struct op *op, const struct table *table)
 {
     const struct change *change = op->plan->change;
     const struct value *values = assign_from_old_row(op);
     TRY(assign_row(op, table, change->rollback_count, change->rollback));
     TRY(assign_check_row(op, table, false));
+    return image_check_size(op->run->txn, &table->layout, values);
+}
 
+static int save_image(struct op *op, const struct table *table, struct slice key)
+{
+    const struct change *change = op->plan->change;
+    const struct value *values = &op->run->slots[change->first_new_slot];
+    TRY(on_rollback_compute(op, table));
     int *clock_columns = ARENA_ARRAY(&op->scratch, int, change->rollback_count);
     TRY_ALLOC(clock_columns);
     struct image image = { key, values, op->run->now, 0, clock_columns };

@@ -1,6 +1,7 @@
 /* The dequeue operator: an embedded DELETE or UPDATE. Each row is found, locked and changed only when it is
  * asked for. */
 #include "exec/change/modify.h"
+#include "exec/change/on_rollback.h"
 #include "exec/change/references.h"
 #include "exec/queue/queue.h"
 #include "exec/ranges.h"
@@ -16,7 +17,8 @@ struct dequeue_op {
     struct consumer *consumer; /* between executions, a parked one or NULL */
     struct arena ranges;
     struct buffer params; /* that it was opened with */
-    bool where_reads_tables;
+    bool tests_rollback;  /* a row qualifies only if its SET ON ROLLBACK can be computed */
+    bool test_reads_tables;
     uint64_t tested_epoch; /* of those tables, when the rows behind the consumer were tested */
     struct stall stall;
 };
@@ -25,27 +27,66 @@ static int dequeue_create(struct op *op)
 {
     struct dequeue_op *self = (struct dequeue_op *)op;
     const struct change *change = op->plan->change;
-    self->where_reads_tables = change->where != NULL && expr_has_subquery(change->where);
+    self->test_reads_tables = change->where != NULL && expr_has_subquery(change->where);
+    self->tests_rollback = change->rollback_count > 0 && change->source->access == ACCESS_SKIP_CONFLICT;
+    for (int i = 0; self->tests_rollback && i < change->rollback_count; i++)
+        self->test_reads_tables |= expr_has_subquery(change->rollback[i].value);
     self->modifier.op = op;
     return STATUS_OK;
+}
+
+/* The latest catalog may have indexes that the plan's has not. */
+static const struct table *latest_table(const struct op *op)
+{
+    return catalog_table_by_id(op->run->queue->catalog, op->plan->path.source->table->layout.id);
+}
+
+static int test_where(struct op *op, const struct record *record, struct verdict *verdict)
+{
+    TRY(run_load_row(op->run, &op->plan->path, record));
+    TRY(eval_condition(op->run, &op->scratch, op->plan->change->where, &verdict->holds));
+    const struct due_plan *due = &op->plan->dequeue.due;
+    for (int i = 0; !verdict->holds && i < due->test_count; i++)
+        TRY(foresee_change(op, due->tests[i], &verdict->until));
+    return STATUS_OK;
+}
+
+/* The image of a row that the transaction has written is not computed from this version. */
+static int test_row(struct dequeue_op *self, const struct record *record, struct verdict *verdict)
+{
+    struct op *op = &self->op;
+    verdict->holds = true;
+    arena_reset(&op->scratch);
+    if (op->plan->change->where != NULL)
+        TRY(test_where(op, record, verdict));
+    if (!verdict->holds || !self->tests_rollback || record->commit == 0)
+        return STATUS_OK;
+    TRY(modifier_load_row(&self->modifier, record));
+    return on_rollback_compute(op, latest_table(op));
+}
+
+/* A subquery can meet limits that have nothing to do with the row. */
+static bool is_fault_of_row(const struct dequeue_op *self, int status)
+{
+    return error_is_of_data(status) || (status == -ERR_LIMIT && !self->test_reads_tables);
 }
 
 static int qualifies(void *context, const struct record *record, struct verdict *verdict)
 {
     struct dequeue_op *self = context;
-    struct op *op = &self->op;
-    verdict->holds = true;
-    if (op->plan->change->where == NULL)
-        return STATUS_OK;
-    arena_reset(&op->scratch);
-    TRY(run_load_row(op->run, &op->plan->path, record));
-    int status = eval_condition(op->run, &op->scratch, op->plan->change->where, &verdict->holds);
-    const struct due_plan *due = &op->plan->dequeue.due;
-    for (int i = 0; status == STATUS_OK && !verdict->holds && i < due->test_count; i++)
-        status = foresee_change(op, due->tests[i], &verdict->until);
-    if (status < 0 && modifier_load_row(&self->modifier, record) == STATUS_OK)
-        queue_name_row(op->run, op->plan->path.source);
-    return status;
+    struct run *run = self->op.run;
+    const struct source *source = self->op.plan->path.source;
+    int status = test_row(self, record, verdict);
+    if (status >= 0 || modifier_load_row(&self->modifier, record) != STATUS_OK)
+        return status;
+    queue_name_row(run, source);
+    if (source->access != ACCESS_SKIP_CONFLICT || !is_fault_of_row(self, status))
+        return status;
+    diag_demote_error(run->diag, ERR_ROW_PASSED_OVER,
+                      "A row was passed over, and stays until it is changed.");
+    verdict->holds = false;
+    verdict->is_uncomputable = true;
+    return STATUS_OK;
 }
 
 static int comes_due(void *context, const struct record *record, int64_t *time)
@@ -84,8 +125,8 @@ static int open_consumer(struct dequeue_op *self)
         .now = &run->now,
         .qualifies = qualifies,
         .context = self,
-        .test_snapshot = self->where_reads_tables && run->queue->read_count > 0 ? run->snapshot : NULL,
-        .watched_count = self->where_reads_tables ? run->queue->read_count : 0,
+        .test_snapshot = self->test_reads_tables && run->queue->read_count > 0 ? run->snapshot : NULL,
+        .watched_count = self->test_reads_tables ? run->queue->read_count : 0,
         .watched = run->queue->read_tables,
     };
     TRY(order_of(self, path, &options.order));
@@ -121,10 +162,10 @@ static int dequeue_open(struct op *op)
 static int prepare_to_test(struct dequeue_op *self)
 {
     struct run *run = self->op.run;
-    if (!self->where_reads_tables && !run->plan->bound->reads_clock)
+    if (!self->test_reads_tables && !run->plan->bound->reads_clock)
         return STATUS_OK;
     TRY(stream_move_on(run));
-    if (self->where_reads_tables && self->tested_epoch != snapshot_epoch(run->snapshot))
+    if (self->test_reads_tables && self->tested_epoch != snapshot_epoch(run->snapshot))
         consumer_rewind(self->consumer);
     self->tested_epoch = snapshot_epoch(run->snapshot);
     return STATUS_OK;
@@ -143,7 +184,27 @@ static int take_row(struct dequeue_op *self, struct record *record)
     return status;
 }
 
-/* The table is taken from the latest catalog, which may have indexes that the plan's has not. */
+/* A stream's UPDATE would spin on a version of its own that qualifies at once. Any other may be taken when it
+ * comes to qualify. */
+static int mark_new_version(struct dequeue_op *self)
+{
+    struct op *op = &self->op;
+    const struct change *change = op->plan->change;
+    if (change->kind != CHANGE_UPDATE || !change->source->is_stream || change->where == NULL)
+        return STATUS_OK;
+    bool holds;
+    modifier_swap_rows(&self->modifier);
+    int status = eval_condition(op->run, &op->scratch, change->where, &holds);
+    modifier_swap_rows(&self->modifier);
+    if (error_is_of_data(status))
+        diag_forget_error(op->run->diag);
+    else
+        TRY(status);
+    if (status != STATUS_OK || !holds)
+        consumer_unmark_write(self->consumer);
+    return STATUS_OK;
+}
+
 static int change_row(struct dequeue_op *self, const struct record *record)
 {
     struct run *run = self->op.run;
@@ -151,8 +212,10 @@ static int change_row(struct dequeue_op *self, const struct record *record)
     TRY(modifier_load_row(&self->modifier, record));
     run->queue->row_in_hand = source;
     TRY(stream_move_on(run));
-    const struct table *table = catalog_table_by_id(run->queue->catalog, source->table->layout.id);
-    TRY(modifier_change_row(&self->modifier, table, record));
+    const struct table *table = latest_table(&self->op);
+    TRY(modifier_prepare_change(&self->modifier, table, record));
+    TRY(mark_new_version(self));
+    TRY(modifier_write_change(&self->modifier, table, record));
     if (run->plan->bound->change != NULL)
         return write_finish(run->txn, &table->layout);
     TRY(modifier_finish(&self->modifier, table));
@@ -223,7 +286,7 @@ static void dequeue_close(struct op *op)
 {
     struct dequeue_op *self = (struct dequeue_op *)op;
     self->stall.until = 0;
-    if (self->consumer != NULL && (self->where_reads_tables || !consumer_park(self->consumer)))
+    if (self->consumer != NULL && (self->test_reads_tables || !consumer_park(self->consumer)))
         close_consumer(self);
 }
 

@@ -21,7 +21,7 @@ static int try_at(struct op *op, const struct expr *test, int64_t time, enum out
     int status = eval_condition(run, &op->scratch, test, &holds);
     run->now = now;
     *outcome = holds ? OUTCOME_TRUE : OUTCOME_NOT_TRUE;
-    if (status >= 0 || strncmp(error_find(-status)->sqlstate, "22", 2) != 0)
+    if (!error_is_of_data(status))
         return status;
     diag_forget_error(run->diag);
     *outcome = OUTCOME_BAD_DATA;
