@@ -40,6 +40,7 @@ static int acknowledge(struct fetch *fetch)
     if (conn->transaction.is_open)
         return STATUS_OK;
     fetch->stmt->program->queue.unacknowledged_rows = 0;
+    fetch->stmt->program->queue.holds_locks = false;
     int status = transaction_end_work(conn);
     txn_begin_step(conn->txn);
     begin_step(fetch);

@@ -39,6 +39,24 @@ static bool awaits_acknowledgement(const mx_conn *conn)
     return cursor != NULL;
 }
 
+static bool has_locking_cursor(const mx_conn *conn)
+{
+    const mx_stmt *cursor = conn->cursors;
+    while (cursor != NULL && !cursor->program->queue.holds_locks)
+        cursor = cursor->next_cursor;
+    return cursor != NULL;
+}
+
+/* Nobody has asked for the locks to go, so a cursor must not go on as if it had them. */
+static void close_locking_cursors(mx_conn *conn)
+{
+    for (mx_stmt *cursor = conn->cursors, *next; cursor != NULL; cursor = next) {
+        next = cursor->next_cursor;
+        if (cursor->program->queue.holds_locks && cursor->program->queue.unacknowledged_rows == 0)
+            cursor_shut(cursor);
+    }
+}
+
 enum mx_transaction_state mx_transaction_state(const mx_conn *conn)
 {
     if (conn == NULL)
@@ -120,6 +138,8 @@ static struct ender abort_transaction(mx_conn *conn)
     struct ender ender = ending_take_ender(conn->txn);
     if (ender.session != 0)
         transaction->ender = ender;
+    if (!transaction->is_open)
+        close_locking_cursors(conn);
     void_rows_from(conn, 0);
     conn->rows_returned += transaction->rows_taken;
     transaction->rows_taken = 0;
@@ -179,11 +199,13 @@ int transaction_begin_step(mx_conn *conn, bool writes)
 
 static int commit(mx_conn *conn)
 {
-    int status = txn_commit(conn->txn);
+    int status = has_locking_cursor(conn) ? txn_commit_under_cursors(conn->txn) : txn_commit(conn->txn);
     if (status != STATUS_OK)
         (void)ending_take_ender(conn->txn);
-    if (status != STATUS_OK && status != -ERR_OUTCOME_UNKNOWN)
+    if (status != STATUS_OK && status != -ERR_OUTCOME_UNKNOWN) {
         conn->rows_returned += conn->transaction.rows_taken;
+        close_locking_cursors(conn);
+    }
     if (status != STATUS_OK)
         void_rows_from(conn, 0);
     for (mx_stmt *cursor = conn->cursors; cursor != NULL; cursor = cursor->next_cursor)
@@ -214,11 +236,14 @@ int transaction_end_work(mx_conn *conn)
 
 int transaction_fail_work(mx_conn *conn, uint64_t step, int status)
 {
-    bool goes_on = (conn->transaction.is_open || awaits_acknowledgement(conn)) && status != -ERR_DEADLOCK;
-    if (goes_on && txn_undo(conn->txn, step) == STATUS_OK)
+    bool goes_on = conn->transaction.is_open || awaits_acknowledgement(conn);
+    if ((!goes_on && !has_locking_cursor(conn)) || status == -ERR_DEADLOCK ||
+        txn_undo(conn->txn, step) != STATUS_OK)
+        abort_transaction(conn);
+    else if (goes_on)
         void_rows_from(conn, step);
     else
-        abort_transaction(conn);
+        (void)commit(conn); /* of nothing: it ends the transaction, and leaves the cursors their locks */
     return status;
 }
 
@@ -246,6 +271,7 @@ static void release_cursors(mx_conn *conn)
     for (mx_stmt *cursor = conn->cursors, *next; cursor != NULL; cursor = next) {
         next = cursor->next_cursor;
         cursor->program->queue.unacknowledged_rows = 0;
+        cursor->program->queue.holds_locks = false;
         if ((cursor->flags & MX_WITH_HOLD) == 0)
             cursor_shut(cursor);
     }

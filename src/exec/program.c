@@ -9,6 +9,7 @@
 #include "base/compile_limit.h"
 #include "bind/bind.h"
 #include "exec/change/references.h"
+#include "exec/operator.h"
 #include "grammar/parse.h"
 #include "txn/lock.h"
 #include "txn/schema.h"
@@ -25,6 +26,7 @@ void program_free(struct program *program)
     if (!program->queue.is_nested)
         references_free(program->queue.references);
     snapshot_free(program->snapshot);
+    snapshot_free(program->queue.start);
     catalog_release(program->queue.catalog);
     catalog_release(program->catalog);
     arena_free(&program->arena);
@@ -89,6 +91,31 @@ static int create_snapshot(struct txn *txn, struct program *program)
     return STATUS_OK;
 }
 
+/* It has the streams' tables too, so that one commit divides the plain arms' rows from theirs. */
+static int create_start_snapshot(struct program *program)
+{
+    const struct bound_statement *bound = program->bound;
+    for (const struct op *op = program->run->operators; op != NULL; op = op->next_in_run) {
+        for (int i = 0; op->plan->kind == PLAN_UNION_ALL && op->plan->is_driven && i < op->plan->arm_count;
+             i++)
+            program->queue.plain_arms += !op->plan->arms[i]->is_driven;
+    }
+    if (program->queue.plain_arms == 0)
+        return STATUS_OK;
+    uint64_t *tables = ARENA_ARRAY(&program->arena, uint64_t, bound->source_count);
+    TRY_ALLOC(tables);
+    bool reads_backlog = false;
+    for (int i = 0; i < bound->source_count; i++) {
+        tables[i] = bound->sources[i]->table->layout.id;
+        reads_backlog |= is_backlog(bound->sources[i]);
+    }
+    TRY(snapshot_create(program->run->txn, tables, bound->source_count, &program->queue.start));
+    if (reads_backlog)
+        snapshot_keep_backlogs(program->queue.start);
+    snapshot_follow_present(program->queue.start);
+    return STATUS_OK;
+}
+
 /* With no tree, `sql` is parsed. */
 static int build(const struct program_context *context, const struct ast_statement *ast, struct slice sql,
                  struct program *program)
@@ -114,7 +141,7 @@ static int build(const struct program_context *context, const struct ast_stateme
         snapshot_follow_present(program->snapshot);
     program->run->snapshot = program->snapshot;
     program->run->queue = &program->queue;
-    return STATUS_OK;
+    return create_start_snapshot(program);
 }
 
 /* The planner's estimates can meet a table that was dropped just after the catalog was read. */
@@ -159,6 +186,8 @@ static int lock_source(struct program *program, const struct source *source, boo
     bool is_read = !is_target || bound->change->kind != CHANGE_INSERT;
     if (source->access != ACCESS_DEFAULT)
         is_serializable = source->access == ACCESS_SERIALIZABLE;
+    if (is_serializable && !bound->has_stream)
+        lock_begin_serializable(program->run->txn);
     if (is_serializable && is_read && !bound->has_stream) {
         TRY(lock_table_until_end(program->run->txn, layout, is_written ? TABLE_EXCLUSIVE : TABLE_SHARE));
         if (is_backlog(source))
@@ -187,6 +216,8 @@ int program_open(struct program *program, const struct value *params)
     queue->may_sleep = true;
     queue->changed_rows = 0;
     queue->unacknowledged_rows = 0;
+    queue->holds_locks = false;
+    queue->plain_arms_left = queue->plain_arms;
     queue->row_step = 0;
     queue->repeats_row = false;
     queue->row_was_undone = false;
@@ -196,7 +227,8 @@ int program_open(struct program *program, const struct value *params)
     program->run->params = params;
     if (program->bound->reads_clock)
         program->run->now = clock_utc();
-    return run_open(program->run);
+    TRY(run_open(program->run));
+    return queue->start == NULL ? STATUS_OK : snapshot_take(queue->start);
 }
 
 static int next_row(struct program *program)
@@ -214,6 +246,8 @@ int program_next(struct program *program)
         program->queue.row_is_unused = false;
     if (status == STATUS_WAIT)
         snapshot_release(program->snapshot);
+    if (program->queue.start != NULL && program->queue.plain_arms_left == 0)
+        snapshot_release(program->queue.start);
     return status;
 }
 
@@ -246,5 +280,8 @@ void program_stop(struct program *program)
     run_close(program->run);
     if (!program->queue.is_nested)
         references_forget(program->queue.references);
+    program->queue.holds_locks = false;
+    if (program->queue.start != NULL)
+        snapshot_release(program->queue.start);
     snapshot_release(program->snapshot);
 }

@@ -1,13 +1,14 @@
 /* UNION ALL. Arms that are streams take turns, and the union waits only when every arm that is not finished
  * has just said that it would. A stream moves the statement's snapshot on, so a turn lasts until the arm has
  * no scan open: for all of a plain arm, and for all the matches of one stream row. To the operators above, a
- * plain arm's turn is thus like one stream row, and it is redone as one. */
+ * plain arm's turn is thus like one stream row, and it is redone as one. However late that is, it reads the
+ * state at which the streams began, or it could repeat a row of theirs. */
 #include "exec/operator.h"
 #include "exec/queue/queue.h"
 
 enum arm_state {
     ARM_OPEN,
-    ARM_TO_REDO, /* a plain one, to be opened again */
+    ARM_TO_OPEN, /* a plain one among streams */
     ARM_FINISHED,
 };
 
@@ -27,21 +28,22 @@ static int union_all_create(struct op *op)
     return op_build_arms(op, &self->arms);
 }
 
+static bool is_plain_among_streams(const struct union_all *self, int arm)
+{
+    return self->op.plan->is_driven && !self->op.plan->arms[arm]->is_driven;
+}
+
 static int union_all_open(struct op *op)
 {
     struct union_all *self = (struct union_all *)op;
     self->turn = 0;
     self->is_in_turn = false;
     for (int i = 0; i < op->plan->arm_count; i++) {
-        self->states[i] = ARM_OPEN;
-        TRY(op_open(self->arms[i]));
+        self->states[i] = is_plain_among_streams(self, i) ? ARM_TO_OPEN : ARM_OPEN;
+        if (self->states[i] == ARM_OPEN)
+            TRY(op_open(self->arms[i]));
     }
     return STATUS_OK;
-}
-
-static bool is_plain_among_streams(const struct union_all *self, int arm)
-{
-    return self->op.plan->is_driven && !self->op.plan->arms[arm]->is_driven;
 }
 
 static void end_turn(struct union_all *self)
@@ -50,15 +52,28 @@ static void end_turn(struct union_all *self)
     self->turn = (self->turn + 1) % self->op.plan->arm_count;
 }
 
+static int next_of_plain_arm(struct union_all *self, int arm)
+{
+    struct run *run = self->op.run;
+    struct snapshot *present = run->snapshot;
+    run->snapshot = run->queue->start;
+    int status = self->states[arm] == ARM_TO_OPEN ? op_open(self->arms[arm]) : STATUS_OK;
+    if (status == STATUS_OK)
+        status = op_next_of_arm(&self->op, self->arms, arm);
+    run->snapshot = present;
+    run->queue->plain_arms_left -= status == STATUS_END;
+    return status;
+}
+
 static int next_of_arm(struct union_all *self, int arm)
 {
     if (self->states[arm] == ARM_FINISHED)
         return STATUS_END;
-    if (!self->is_in_turn && is_plain_among_streams(self, arm))
+    if (!is_plain_among_streams(self, arm))
+        return op_next_of_arm(&self->op, self->arms, arm);
+    if (!self->is_in_turn)
         stream_begin_row(self->op.run);
-    if (self->states[arm] == ARM_TO_REDO)
-        TRY(op_open(self->arms[arm]));
-    return op_next_of_arm(&self->op, self->arms, arm);
+    return next_of_plain_arm(self, arm);
 }
 
 static int ask_arm(struct union_all *self)
@@ -106,7 +121,8 @@ static int union_all_redo(struct op *op, enum redo when)
     struct union_all *self = (struct union_all *)op;
     int arm = self->last_asked;
     bool is_plain = is_plain_among_streams(self, arm);
-    self->states[arm] = is_plain ? ARM_TO_REDO : ARM_OPEN;
+    op->run->queue->plain_arms_left += is_plain && self->states[arm] == ARM_FINISHED;
+    self->states[arm] = is_plain ? ARM_TO_OPEN : ARM_OPEN;
     self->turn = arm;
     self->is_in_turn = true;
     if (when == REDO_LATER)

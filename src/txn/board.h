@@ -28,9 +28,10 @@ static inline void board_order_stores(void)
 
 /* One connection, at the index of its slot. */
 struct peer {
-    uint64_t top_step;  /* no row lock of this slot has a later step */
-    uint64_t live_from; /* its row locks of earlier steps have been released */
-    int64_t last_seen;  /* when it was last found alive */
+    uint64_t top_step;         /* no row lock of this slot has a later step */
+    uint64_t live_from;        /* its row locks of earlier steps have been released */
+    uint64_t cursor_live_from; /* likewise, for those of SCOPE_CURSOR */
+    int64_t last_seen;         /* when it was last found alive */
     bool has_images;
     bool has_loose_trees;
     bool has_waiters;

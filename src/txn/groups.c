@@ -137,7 +137,7 @@ int groups_lock(struct groups *groups, struct held_table *held, const struct rec
                 enum row_mode mode)
 {
     groups->txn->grouping = grouping_tag(groups);
-    int status = row_lock_try(groups->txn, held, record, mode, false);
+    int status = row_lock_try(groups->txn, held, record, mode, SCOPE_STEP);
     groups->txn->grouping = 0;
     TRY(status);
     return record->commit == 0

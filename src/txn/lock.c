@@ -6,6 +6,16 @@
 #include "txn/ring.h"
 #include "txn/unique.h"
 
+void lock_begin_serializable(struct txn *txn)
+{
+    txn->is_serializable = true;
+}
+
+bool lock_is_serializable(const struct txn *txn)
+{
+    return txn->is_serializable;
+}
+
 struct row_attempt {
     const struct row_request *request;
     struct buffer *copy;
@@ -28,7 +38,7 @@ static int attempt_row(struct txn *txn, void *context)
     if (row.step == txn->step)
         return STATUS_END;
     int status =
-        row_lock_try(txn, held_table_find(txn, table->id), &row.record, request->mode, request->in_bulk);
+        row_lock_try(txn, held_table_find(txn, table->id), &row.record, request->mode, request->scope);
     if (status != STATUS_OK)
         return status == STATUS_WAIT && request->skip_held ? STATUS_END : status;
     attempt->sync_commit = latest_sync_commit(table, &row.record);
@@ -61,7 +71,8 @@ static int attempt_row_by_key(struct txn *txn, void *context)
     if (record->commit == 0)
         TRY(latest_get(txn, request->layout->id, record->key, &own));
     attempt->is_new = own.step == txn->step;
-    return row_lock_try(txn, held_table_find(txn, request->layout->id), record, request->mode, false);
+    return row_lock_try(txn, held_table_find(txn, request->layout->id), record, request->mode,
+                        row_lock_scope_of_keys(txn));
 }
 
 int lock_row_by_key(struct txn *txn, const struct row_request *request, int key, struct buffer *copy,

@@ -24,18 +24,29 @@ enum row_mode {
     ROW_EXCLUSIVE, /* to delete it or change a unique key */
 };
 
+/* How long a row lock lasts. */
+enum lock_scope {
+    SCOPE_STEP,        /* until its step is undone, or the transaction ends */
+    SCOPE_BULK,        /* likewise, and very many may become one lock on the table's existing rows */
+    SCOPE_TRANSACTION, /* no undoing of steps gives it up */
+    SCOPE_CURSOR,      /* as SCOPE_STEP, but it outlasts txn_commit_under_cursors */
+};
+
 int lock_table(struct txn *txn, const struct layout *layout, enum table_mode mode);
 
 /* The same, but no undoing of steps gives it up: what was read under it has been seen. */
 int lock_table_until_end(struct txn *txn, const struct layout *layout, enum table_mode mode);
+
+/* From now until the transaction ends, finding a unique key taken or free is a read that stays true. */
+void lock_begin_serializable(struct txn *txn);
+bool lock_is_serializable(const struct txn *txn);
 
 struct row_request {
     const struct layout *layout;
     struct slice key;
     enum row_mode mode;
     bool skip_held; /* give STATUS_END instead of waiting */
-    bool in_bulk;   /* very many of this step's locks may become one on the table's existing rows */
-
+    enum lock_scope scope;
     /* If not NULL: the row is followed from `key`, which it had then, and this is brought up to date. */
     struct read_point *seen;
 };

@@ -22,8 +22,10 @@ _Static_assert(LIMIT_CONNECTIONS <= 1 << SLOT_BITS, "a cell must be able to name
 
 struct cell {
     uint64_t hash;  /* 0 if the cell was never used */
-    uint64_t owner; /* step, slot, mode; 0 if it was released alone */
+    uint64_t owner; /* CURSOR_BIT, step, slot, mode; 0 if it was released alone */
 };
+
+#define CURSOR_BIT (UINT64_C(1) << 63)
 
 struct cells {
     struct cell *items;
@@ -32,7 +34,7 @@ struct cells {
 
 static uint64_t cell_step(const struct cell *cell)
 {
-    return cell->owner >> (SLOT_BITS + MODE_BITS);
+    return (cell->owner & ~CURSOR_BIT) >> (SLOT_BITS + MODE_BITS);
 }
 
 static int cell_slot(const struct cell *cell)
@@ -47,7 +49,9 @@ static enum row_mode cell_mode(const struct cell *cell)
 
 static bool is_live(const struct board *board, const struct cell *cell)
 {
-    return cell->owner != 0 && cell_step(cell) >= board->peers[cell_slot(cell)].live_from;
+    const struct peer *peer = &board->peers[cell_slot(cell)];
+    return cell->owner != 0 &&
+           cell_step(cell) >= (cell->owner & CURSOR_BIT ? peer->cursor_live_from : peer->live_from);
 }
 
 /* Each mode conflicts with those that are as far from the other end of the order, or further. */
@@ -128,7 +132,7 @@ struct probe {
     struct cells cells;
     struct cell *vacancy;
     bool is_blocked;   /* txn->blockers says by whom */
-    bool is_covered;   /* this transaction holds it in this mode or a stronger one */
+    bool is_covered;   /* this transaction holds it as strongly, and for as long */
     uint64_t own_step; /* the earliest in which it locked it at all, or 0 */
     bool is_shared;    /* another transaction holds it in a mode that does not conflict */
 };
@@ -139,7 +143,15 @@ static void add_blocker(struct txn *txn, struct probe *probe, int slot)
     probe->is_blocked = true;
 }
 
-static int look_up(struct txn *txn, uint64_t hash, enum row_mode mode, struct probe *probe)
+static bool lasts_for(const struct txn *txn, const struct cell *cell, enum lock_scope scope)
+{
+    if (scope == SCOPE_CURSOR)
+        return (cell->owner & CURSOR_BIT) != 0;
+    return scope != SCOPE_TRANSACTION || cell_step(cell) <= txn->first_step;
+}
+
+static int look_up(struct txn *txn, uint64_t hash, enum row_mode mode, enum lock_scope scope,
+                   struct probe *probe)
 {
     *probe = (struct probe){ 0 };
     TRY(current_cells(txn, &probe->cells));
@@ -153,7 +165,7 @@ static int look_up(struct txn *txn, uint64_t hash, enum row_mode mode, struct pr
             if (cell->hash == 0)
                 return STATUS_OK;
         } else if (cell->hash == hash && cell_slot(cell) == txn->link.slot) {
-            probe->is_covered |= cell_mode(cell) >= mode;
+            probe->is_covered |= cell_mode(cell) >= mode && lasts_for(txn, cell, scope);
             if (probe->own_step == 0 || cell_step(cell) < probe->own_step)
                 probe->own_step = cell_step(cell);
         } else if (cell->hash == hash && modes_conflict(mode, cell_mode(cell))) {
@@ -164,14 +176,17 @@ static int look_up(struct txn *txn, uint64_t hash, enum row_mode mode, struct pr
     }
 }
 
-static void occupy(struct txn *txn, struct cell *cell, uint64_t hash, enum row_mode mode)
+static void occupy(struct txn *txn, struct cell *cell, uint64_t hash, enum row_mode mode,
+                   enum lock_scope scope)
 {
+    uint64_t step = scope == SCOPE_TRANSACTION ? txn->first_step : txn->step;
     txn->board->lock_cells_used += cell->hash == 0;
     txn->peer->top_step = txn->step;
     board_order_stores();
     cell->hash = hash;
     board_order_stores();
-    cell->owner = (txn->step << SLOT_BITS | (uint64_t)txn->link.slot) << MODE_BITS | mode;
+    cell->owner = (scope == SCOPE_CURSOR ? CURSOR_BIT : 0) |
+                  (step << SLOT_BITS | (uint64_t)txn->link.slot) << MODE_BITS | mode;
 }
 
 static uint64_t row_lock_hash(const struct txn *txn, uint64_t tree, struct slice key)
@@ -187,9 +202,9 @@ static bool covers_row(const struct claim *claim, const struct record *record)
 
 /* A lock on all rows was taken without looking at the cells, so it does not count against a row's holder. */
 static int probe_row(struct txn *txn, const struct table_state *table, const struct record *record,
-                     enum row_mode mode, struct probe *probe)
+                     enum row_mode mode, enum lock_scope scope, struct probe *probe)
 {
-    TRY(look_up(txn, row_lock_hash(txn, table->id, record->key), mode, probe));
+    TRY(look_up(txn, row_lock_hash(txn, table->id, record->key), mode, scope, probe));
     if (probe->own_step != 0)
         return STATUS_OK;
     for (const struct claim *claim = claim_first(txn->board, table, CLAIM_LOCK); claim != NULL;
@@ -213,7 +228,7 @@ int row_lock_test(struct txn *txn, const struct table_state *table, const struct
     if (table->claims[CLAIM_LOCK] == 0)
         return STATUS_OK;
     struct probe probe;
-    TRY(probe_row(txn, table, record, mode, &probe));
+    TRY(probe_row(txn, table, record, mode, SCOPE_STEP, &probe));
     return probe.is_blocked && !is_private(record, &probe) ? STATUS_WAIT : STATUS_OK;
 }
 
@@ -222,7 +237,7 @@ int row_lock_is_held(struct txn *txn, const struct table_state *table, const str
                      bool *is_held)
 {
     struct probe probe;
-    TRY(probe_row(txn, table, record, ROW_UPDATE, &probe));
+    TRY(probe_row(txn, table, record, ROW_UPDATE, SCOPE_STEP, &probe));
     *is_held = probe.is_blocked || probe.own_step != 0;
     return STATUS_OK;
 }
@@ -249,11 +264,11 @@ static void note_grouping(struct claim *claim, uint64_t grouping)
 }
 
 int row_lock_try(struct txn *txn, struct held_table *held, const struct record *record, enum row_mode mode,
-                 bool in_bulk)
+                 enum lock_scope scope)
 {
     txn->last_lock = 0;
     struct probe probe;
-    TRY(probe_row(txn, claim_table(txn->board, held->claim), record, mode, &probe));
+    TRY(probe_row(txn, claim_table(txn->board, held->claim), record, mode, scope, &probe));
     if (is_private(record, &probe))
         return STATUS_OK;
     if (probe.is_blocked)
@@ -261,28 +276,37 @@ int row_lock_try(struct txn *txn, struct held_table *held, const struct record *
     txn->last_lock_is_first = probe.own_step == 0;
     if (txn->last_lock_is_first)
         TRY(tally_add(txn, held, 1, 0));
-    if (probe.is_covered || (covers_row(held->claim, record) && !probe.is_shared))
+    if (probe.is_covered || (scope <= SCOPE_BULK && covers_row(held->claim, record) && !probe.is_shared))
         return STATUS_OK;
 
     txn->last_lock = row_lock_hash(txn, held->id, record->key);
-    occupy(txn, probe.vacancy, txn->last_lock, mode);
+    occupy(txn, probe.vacancy, txn->last_lock, mode, scope);
     held->row_locks++;
+    held->cursor_locks += scope == SCOPE_CURSOR;
+    if (scope == SCOPE_TRANSACTION)
+        table_lock_hold_until_end(txn, held);
     if (probe.own_step == 0 && mode >= ROW_UPDATE)
         note_grouping(held->claim, txn->grouping);
     if (held->locked_keys.length > NAMED_KEY_BYTES ||
         buffer_append_counted(&held->locked_keys, record->key) < 0)
         held->locked_too_many = true;
-    if (in_bulk)
+    if (scope == SCOPE_BULK)
         count_bulk_lock(txn, held);
     return STATUS_OK;
+}
+
+enum lock_scope row_lock_scope_of_keys(const struct txn *txn)
+{
+    return txn->is_serializable ? SCOPE_TRANSACTION : SCOPE_STEP;
 }
 
 /* Locks a unique key that is not in the table. */
 int row_lock_try_key(struct txn *txn, struct held_table *held, uint64_t tree, struct slice key)
 {
     uint64_t hash = row_lock_hash(txn, tree, key);
+    enum lock_scope scope = row_lock_scope_of_keys(txn);
     struct probe probe;
-    TRY(look_up(txn, hash, ROW_EXCLUSIVE, &probe));
+    TRY(look_up(txn, hash, ROW_EXCLUSIVE, scope, &probe));
     if (probe.is_covered)
         return STATUS_OK;
     for (const struct claim *claim =
@@ -295,10 +319,12 @@ int row_lock_try_key(struct txn *txn, struct held_table *held, uint64_t tree, st
         return STATUS_WAIT;
     if (held->all_keys_step != 0)
         return STATUS_OK;
-    occupy(txn, probe.vacancy, hash, ROW_EXCLUSIVE);
+    occupy(txn, probe.vacancy, hash, ROW_EXCLUSIVE, scope);
+    if (scope == SCOPE_TRANSACTION)
+        table_lock_hold_until_end(txn, held);
     if (++held->key_locks >= BULK_KEY_LOCKS) {
         held->claim->lock.locks_keys = true;
-        held->all_keys_step = txn->step;
+        held->all_keys_step = scope == SCOPE_TRANSACTION ? txn->first_step : txn->step;
     }
     return STATUS_OK;
 }
@@ -307,7 +333,7 @@ static int look_up_group(struct txn *txn, uint64_t grouping, struct slice group,
                          struct probe *probe)
 {
     *hash = row_lock_hash(txn, ~grouping, group);
-    TRY(look_up(txn, *hash, ROW_EXCLUSIVE, probe));
+    TRY(look_up(txn, *hash, ROW_EXCLUSIVE, SCOPE_STEP, probe));
     return probe->is_blocked ? STATUS_WAIT : STATUS_OK;
 }
 
@@ -324,7 +350,7 @@ int row_lock_take_group(struct txn *txn, uint64_t grouping, struct slice group)
     struct probe probe;
     TRY(look_up_group(txn, grouping, group, &hash, &probe));
     if (!probe.is_covered)
-        occupy(txn, probe.vacancy, hash, ROW_EXCLUSIVE);
+        occupy(txn, probe.vacancy, hash, ROW_EXCLUSIVE, SCOPE_STEP);
     return STATUS_OK;
 }
 
@@ -332,7 +358,7 @@ int row_lock_take_group(struct txn *txn, uint64_t grouping, struct slice group)
 int row_lock_step(struct txn *txn, const struct held_table *held, struct slice key, uint64_t *step)
 {
     struct probe probe;
-    TRY(look_up(txn, row_lock_hash(txn, held->id, key), ROW_KEY_SHARE, &probe));
+    TRY(look_up(txn, row_lock_hash(txn, held->id, key), ROW_KEY_SHARE, SCOPE_STEP, &probe));
     *step = probe.own_step != 0 ? probe.own_step : held->all_rows_step;
     return STATUS_OK;
 }
@@ -363,7 +389,13 @@ int row_lock_release_last(struct txn *txn)
     return STATUS_OK;
 }
 
-void row_lock_release_all(struct peer *peer)
+void row_lock_release_all_but_cursors(struct peer *peer)
 {
     peer->live_from = peer->top_step + 1;
+}
+
+void row_lock_release_all(struct peer *peer)
+{
+    row_lock_release_all_but_cursors(peer);
+    peer->cursor_live_from = peer->live_from;
 }

@@ -29,6 +29,7 @@ struct held_table {
     bool uses_identity;
 
     uint64_t row_locks;
+    uint64_t cursor_locks; /* those of them that have SCOPE_CURSOR */
     uint64_t key_locks;
     uint64_t bulk_step; /* the step that took `bulk_locks` of the row locks */
     uint64_t bulk_locks;
@@ -63,7 +64,8 @@ struct txn {
     bool gate_is_stuck; /* the last try at a visit failed, so clean-up does not wait for one */
 
     uint64_t step;
-    uint64_t first_step;     /* of this transaction */
+    uint64_t first_step; /* of this transaction */
+    bool is_serializable;
     struct snapshot *frozen; /* see snapshot_freeze_transaction */
     struct stage stage;
     uint64_t syskeys_used;    /* provisional ones; they do not repeat, since a held cursor may remember one */
@@ -164,13 +166,15 @@ struct held_table *held_table_find(const struct txn *txn, uint64_t id);
 int table_lock_try(struct txn *txn, uint64_t id, enum table_mode mode, struct held_table **held);
 int table_lock_test(struct txn *txn, uint64_t id, enum table_mode mode);
 void table_lock_stop_wanting(struct txn *txn);
+void table_lock_hold_until_end(struct txn *txn, struct held_table *held);
 void table_lock_release(struct txn *txn, uint64_t step, bool committed);
+int table_lock_pass_on(struct txn *txn);
 
 /* row_lock.c: inside a visit. */
 int row_lock_test(struct txn *txn, const struct table_state *table, const struct record *record,
                   enum row_mode mode);
 int row_lock_try(struct txn *txn, struct held_table *held, const struct record *record, enum row_mode mode,
-                 bool in_bulk);
+                 enum lock_scope scope);
 int row_lock_try_key(struct txn *txn, struct held_table *held, uint64_t tree, struct slice key);
 int row_lock_test_group(struct txn *txn, uint64_t grouping, struct slice group);
 int row_lock_take_group(struct txn *txn, uint64_t grouping, struct slice group);
@@ -180,6 +184,8 @@ int row_lock_is_held(struct txn *txn, const struct table_state *table, const str
 int row_lock_release_steps(struct txn *txn, uint64_t step);
 int row_lock_release_last(struct txn *txn);
 void row_lock_release_all(struct peer *peer);
+void row_lock_release_all_but_cursors(struct peer *peer);
+enum lock_scope row_lock_scope_of_keys(const struct txn *txn);
 
 /* apply.c: inside a visit. */
 struct commit {

@@ -159,6 +159,13 @@ int lock_table_until_end(struct txn *txn, const struct layout *layout, enum tabl
     return STATUS_OK;
 }
 
+/* The transaction has TABLE_HOLD or TABLE_WRITE already, so nobody is in the way. */
+void table_lock_hold_until_end(struct txn *txn, struct held_table *held)
+{
+    held->claim->lock.held |= BIT(TABLE_HOLD);
+    held->mode_step[TABLE_HOLD] = txn->first_step;
+}
+
 /* Tells the table's consumers of rows that are free again and unchanged.
  * Naming more than that is harmless. */
 static void announce_release(struct txn *txn, const struct held_table *held)
@@ -196,21 +203,62 @@ static void release_modes(struct held_table *held, uint64_t step)
     held->claim->lock.wanted = 0;
 }
 
+static void settle(struct txn *txn, struct held_table *held, uint64_t step, bool committed)
+{
+    if (held->row_locks > (committed ? held->changed_rows : 0) || held->all_rows_step != 0 ||
+        held->cursor_locks > 0)
+        announce_release(txn, held);
+    if (committed && held->seized_step != 0)
+        schema_end_streams(txn, claim_table(txn->board, held->claim));
+    if (committed)
+        tally_commit(txn, held);
+    else
+        tally_undo(txn, held, step);
+}
+
 /* Gives up what this step and later ones took, or everything if `step` is 0. */
 void table_lock_release(struct txn *txn, uint64_t step, bool committed)
 {
     for (struct held_table *held = txn->tables; held < txn->tables + txn->table_count; held++) {
-        if (held->row_locks > (committed ? held->changed_rows : 0) || held->all_rows_step != 0)
-            announce_release(txn, held);
-        if (committed && held->seized_step != 0)
-            schema_end_streams(txn, claim_table(txn->board, held->claim));
-        if (committed)
-            tally_commit(txn, held);
-        else
-            tally_undo(txn, held, step);
+        settle(txn, held, step, committed);
         if (step == 0)
             board_unclaim(txn->board, held->claim);
         else
             release_modes(held, step);
     }
+}
+
+static void keep_only_cursor_locks(struct txn *txn, struct held_table *held)
+{
+    *held = (struct held_table){ .id = held->id,
+                                 .claim = held->claim,
+                                 .row_locks = held->cursor_locks,
+                                 .cursor_locks = held->cursor_locks,
+                                 .locked_keys = held->locked_keys,
+                                 .locked_too_many = held->locked_too_many,
+                                 .tally.held = (int64_t)held->cursor_locks,
+                                 .marks = held->marks };
+    held->marks.length = 0;
+    held->claim->lock.rows_held = held->tally.held;
+    table_lock_hold_until_end(txn, held);
+    release_modes(held, txn->first_step + 1);
+}
+
+/* As table_lock_release for a commit, but the tables that cursors have locked rows in stay held. Moves those
+ * to the front, and gives their number. */
+int table_lock_pass_on(struct txn *txn)
+{
+    int kept = 0;
+    for (struct held_table *held = txn->tables; held < txn->tables + txn->table_count; held++) {
+        settle(txn, held, 0, true);
+        if (held->cursor_locks == 0) {
+            board_unclaim(txn->board, held->claim);
+            continue;
+        }
+        keep_only_cursor_locks(txn, held);
+        struct held_table other = txn->tables[kept];
+        txn->tables[kept++] = *held;
+        *held = other;
+    }
+    return kept;
 }

@@ -68,7 +68,7 @@ static int take(struct consumer *consumer, const struct record *record, enum fin
         TRY(buffer_set(&consumer->taken_group, buffer_slice(&consumer->groups.prefix)));
         TRY(buffer_set(&consumer->taken_key, record->key));
     } else {
-        TRY(row_lock_try(txn, held, record, consumer->options.mode, false));
+        TRY(row_lock_try(txn, held, record, consumer->options.mode, SCOPE_STEP));
     }
     TRY(tally_add(txn, held, 0, 1));
     consumer->sync_commit = latest_sync_commit(claim_table(txn->board, held->claim), record);

@@ -110,6 +110,7 @@ static void start_afresh(struct txn *txn)
     txn->table_count = 0;
     txn->earlier_syskeys = txn->syskeys_used;
     txn->has_images = false;
+    txn->is_serializable = false;
     txn->tree_changes.length = 0;
     txn->schema_step = 0;
     txn->earlier_schema_step = 0;
@@ -126,16 +127,32 @@ static void sweep_own_trees(struct txn *txn)
         diag_forget_error(txn->diag);
 }
 
-static void release_everything(struct txn *txn, bool committed)
+static void finish_releasing(struct txn *txn)
 {
-    row_lock_release_all(txn->peer);
-    atomic_store_explicit(&txn->peer->began, 0, memory_order_relaxed);
     txn->peer->has_images = false;
-    table_lock_release(txn, 0, committed);
     wait_note_unblocked(txn);
     wait_wake_blocked(txn, txn->link.slot, RELEASE_HELD);
     if (txn->peer->has_loose_trees)
         sweep_own_trees(txn);
+}
+
+static void release_everything(struct txn *txn, bool committed)
+{
+    row_lock_release_all(txn->peer);
+    atomic_store_explicit(&txn->peer->began, 0, memory_order_relaxed);
+    table_lock_release(txn, 0, committed);
+    finish_releasing(txn);
+}
+
+/* Gives the number of tables that stay held. */
+static int release_all_but_cursor_locks(struct txn *txn)
+{
+    row_lock_release_all_but_cursors(txn->peer);
+    int kept = table_lock_pass_on(txn);
+    if (kept == 0)
+        atomic_store_explicit(&txn->peer->began, 0, memory_order_relaxed);
+    finish_releasing(txn);
+    return kept;
 }
 
 static int commit_bookkeeping(struct txn *txn, void *context)
@@ -154,19 +171,22 @@ static int commit_bookkeeping(struct txn *txn, void *context)
     return txn->has_images ? image_discard(txn) : STATUS_OK;
 }
 
-static int commit_in_one_visit(struct txn *txn, struct commit *commit)
+static int commit_in_one_visit(struct txn *txn, struct commit *commit, bool under_cursors, int *kept)
 {
     TRY(txn_enter_uncancelled(txn));
     int status = stage_is_empty(&txn->stage) && !txn->has_images ? STATUS_OK : apply_commit(txn, commit);
     if (status == STATUS_OK) {
-        release_everything(txn, true);
+        if (under_cursors)
+            *kept = release_all_but_cursor_locks(txn);
+        else
+            release_everything(txn, true);
         crash_point("commit.released");
     }
     txn_leave(txn);
     return status;
 }
 
-int txn_commit(struct txn *txn)
+static int commit_transaction(struct txn *txn, bool under_cursors)
 {
     if (txn->table_count == 0) {
         int status = ending_forestall(txn);
@@ -174,12 +194,14 @@ int txn_commit(struct txn *txn)
         return status;
     }
     struct commit commit = { .writes = txn->stage.writes, .is_own = true, .also = commit_bookkeeping };
-    int status = commit_in_one_visit(txn, &commit);
+    int kept = 0;
+    int status = commit_in_one_visit(txn, &commit, under_cursors, &kept);
     if (status != STATUS_OK) {
         txn_rollback(txn);
         return status;
     }
     start_afresh(txn);
+    txn->table_count = kept;
     if (txn->settings->sync && commit.number != 0)
         TRY(flush_wait(&txn->link, commit.number));
     crash_point("commit.durable");
@@ -189,6 +211,16 @@ int txn_commit(struct txn *txn)
     txn->works_for_others = false;
     litter_collect(txn, false);
     return STATUS_OK;
+}
+
+int txn_commit(struct txn *txn)
+{
+    return commit_transaction(txn, false);
+}
+
+int txn_commit_under_cursors(struct txn *txn)
+{
+    return commit_transaction(txn, true);
 }
 
 /* Whoever ended the transaction has released it, unless that failed or died half way. */

@@ -109,7 +109,9 @@ static int attempt_keys(struct txn *txn, void *context)
             status = unique_find(txn, layout, key, buffer_slice(&txn->key), &txn->value, &other);
         TRY(end_is_ok(status));
         if (status == STATUS_OK) {
-            TRY(row_lock_test(txn, claim_table(txn->board, held->claim), &other, ROW_KEY_SHARE));
+            TRY(txn->is_serializable
+                    ? row_lock_try(txn, held, &other, ROW_KEY_SHARE, SCOPE_TRANSACTION)
+                    : row_lock_test(txn, claim_table(txn->board, held->claim), &other, ROW_KEY_SHARE));
             attempt->taken = key;
             return STATUS_OK;
         }

@@ -105,6 +105,22 @@ static void vacuum_shrinks_the_files_under_an_open_stream(void)
     mx_close(conn);
 }
 
+static void the_files_of_a_dropped_table_go_with_its_last_query(void)
+{
+    mx_conn *conn = connect_afresh(QUEUE);
+    mx_conn *other = connect_beside(conn);
+    size_t files = usage_of(conn, "tree.*").files;
+    mx_stmt *query = must_open(other, "SELECT COUNT(*) FROM q");
+    must_run(conn, "DROP TABLE q");
+    CU_ASSERT_EQUAL(usage_of(conn, "tree.*").files, files);
+    CU_ASSERT_EQUAL(mx_check(conn, NULL, NULL), MX_OK);
+    CU_ASSERT(mx_fetch(query) == MX_OK && mx_column_int64(query, 0) == 3000);
+    mx_free(query);
+    CU_ASSERT_EQUAL(usage_of(conn, "tree.*").files, files - 2);
+    mx_close(other);
+    mx_close(conn);
+}
+
 static void vacuum_keeps_changes_on_both_sides_of_its_place(void)
 {
     struct meddler meddler = { .first = 1,
@@ -198,6 +214,7 @@ static void a_subscription_keeps_its_place_through_both(void)
 }
 
 UNIT_SUITE(UNIT_CASE(vacuum_shrinks_the_files_under_an_open_stream),
+           UNIT_CASE(the_files_of_a_dropped_table_go_with_its_last_query),
            UNIT_CASE(vacuum_keeps_changes_on_both_sides_of_its_place),
            UNIT_CASE(vacuum_and_check_pass_over_a_table_that_is_dropped),
            UNIT_CASE(a_cancel_stops_each_and_leaves_nothing),

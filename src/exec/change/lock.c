@@ -25,7 +25,7 @@ static int lock_create(struct op *op)
         .layout = &source->table->layout,
         .mode = change != NULL ? change_row_mode(change) : read_mode,
         .skip_held = source->access == ACCESS_SKIP_CONFLICT,
-        .in_bulk = change != NULL,
+        .scope = change != NULL ? SCOPE_BULK : SCOPE_STEP,
         .seen = &self->seen,
     };
     return STATUS_OK;
@@ -37,6 +37,10 @@ static int lock_found_row(struct lock_op *self, struct record found, bool *holds
     struct txn *txn = op->run->txn;
     if (op->plan->change == NULL)
         TRY(lock_table(txn, self->request.layout, TABLE_HOLD));
+    if (op->run->plan->bound->change == NULL && !op->run->queue->is_nested) {
+        self->request.scope = SCOPE_CURSOR;
+        op->run->queue->holds_locks = true;
+    }
     struct record latest;
     self->request.key = found.key;
     self->seen = snapshot_read_point(op->run->snapshot);

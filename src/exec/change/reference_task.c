@@ -103,12 +103,13 @@ static int compile(struct run *run, struct reference_task *task)
 static int start_program(struct run *run, struct reference_task *task)
 {
     txn_begin_step(run->txn);
-    int status = task->program == NULL ? STATUS_AGAIN : program_lock(task->program, false);
+    int status =
+        task->program == NULL ? STATUS_AGAIN : program_lock(task->program, lock_is_serializable(run->txn));
     while (status == STATUS_AGAIN) {
         program_free(task->program);
         task->program = NULL;
         TRY(compile(run, task));
-        status = program_lock(task->program, false);
+        status = program_lock(task->program, lock_is_serializable(run->txn));
     }
     return status;
 }
@@ -185,6 +186,8 @@ static int run_for_key(struct run *run, struct reference_task *task, struct slic
 
 static int run_for_all(struct run *run, struct reference_task *task, struct spool *values)
 {
+    if (task->cause == CAUSE_NO_PARENT && lock_is_serializable(run->txn))
+        TRY(lock_table_until_end(run->txn, &task->reference.parent->layout, TABLE_SHARE));
     TRY(start_program(run, task));
     struct slice row;
     int status;

@@ -70,6 +70,18 @@ static int take_record(struct channel_op *self, struct record *record)
     return STATUS_OK;
 }
 
+/* AFTER LAST ROW counts from the state that a union's plain arms read. */
+static int next_in_log(struct channel_op *self, struct record *record)
+{
+    const struct snapshot *start = self->op.run->queue->start;
+    uint64_t after =
+        start != NULL && self->op.plan->path.source->after_last_row ? snapshot_last_commit(start) : 0;
+    do
+        TRY(subscriber_next(self->subscriber, record));
+    while (record->commit <= after);
+    return STATUS_OK;
+}
+
 static int next_record(struct channel_op *self, struct record *record)
 {
     if (self->op.plan->path.source->subscription != NULL)
@@ -85,7 +97,7 @@ static int next_record(struct channel_op *self, struct record *record)
         self->is_in_snapshot = false;
         snapshot_release(self->snapshot);
     }
-    return subscriber_next(self->subscriber, record);
+    return next_in_log(self, record);
 }
 
 /* A row that may have to be put back gets a step of its own. */

@@ -22,6 +22,7 @@ struct queue_run {
     /* Set by the operators, and reset by the cursor. */
     int64_t changed_rows;
     int64_t unacknowledged_rows;
+    bool holds_locks;                 /* of SCOPE_CURSOR */
     int64_t fetch_rows;               /* stream rows that this fetch has read */
     uint64_t row_number;              /* counts the calls of stream_begin_row */
     uint64_t row_began;               /* the step of the last of those */
@@ -32,6 +33,12 @@ struct queue_run {
     bool row_is_unused;               /* the dequeue's last row has given no result so far */
     const struct source *row_in_hand; /* whose slots hold the row last taken, or NULL */
     struct read_point row_seen;       /* when the row that the cursor is on had the key in its record */
+
+    /* For a union of streams and plain arms: the state that those arms read, and how many have yet to finish.
+     * NULL and 0 for any other statement. */
+    struct snapshot *start;
+    int plain_arms;
+    int plain_arms_left;
 
     struct catalog *catalog;       /* a reference to the last catalog that the plan was found to fit */
     struct references *references; /* foreign keys' work for the statement's end; NULL until there is any */
