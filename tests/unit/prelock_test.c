@@ -43,7 +43,7 @@ static const char *const inner_sides[] = {
     "JOIN (SELECT id, SUM(n) AS total FROM @ GROUP BY id) x ON x.id = d.id",
     "JOIN (SELECT id FROM @ UNION ALL SELECT n FROM @) x ON x.id = d.id",
     "JOIN lines x ON x.n = d.id LEFT JOIN @ y ON y.id = x.id",
-    "WHERE d.lane < (SELECT MAX(n) FROM @ x WHERE x.id = d.id)",
+    "CROSS JOIN (VALUES (0)) v (zero) WHERE d.lane + zero < (SELECT MAX(n) FROM @ x WHERE x.id = d.id)",
 };
 
 struct outcome {
