@@ -30,11 +30,13 @@ enum {
 static struct {
     struct shell *shell;
     bool line_ended;
-    char *line;           /* NULL for Ctrl-D */
-    bool asking;          /* the line is an answer, and no statement */
-    char *earlier_lines;  /* of the unfinished statement; may be NULL */
-    char *history_path;   /* NULL if history is not saved */
-    struct offers offers; /* during a Tab */
+    char *line;          /* NULL for Ctrl-D */
+    bool asking;         /* the line is an answer, and no statement */
+    char *earlier_lines; /* of the unfinished statement; may be NULL */
+    char *history_path;  /* NULL if history is not saved */
+    char *text;          /* that `words` point into */
+    struct words words;
+    struct offers offers; /* during a completion */
     size_t offered;
     size_t hidden; /* how much of each offer lies before the word that Readline replaces */
 } editor;
@@ -50,15 +52,37 @@ static char *next_offer(const char *typed, int state)
     return strdup(editor.offers.texts[editor.offered++] + editor.hidden);
 }
 
+/* Reads the statement round the cursor, unless the line is an answer. Its words last until the next call. */
+static bool read_words(void)
+{
+    const char *earlier = editor.earlier_lines != NULL ? editor.earlier_lines : "";
+    free(editor.words.all);
+    free(editor.text);
+    editor.words = (struct words){ 0 };
+    if (editor.asking || asprintf(&editor.text, "%s%.*s", earlier, rl_end, rl_line_buffer) < 0) {
+        editor.text = NULL;
+        return false;
+    }
+    return words_read(&editor.words, editor.text, strlen(earlier) + (size_t)rl_point);
+}
+
+/* These two serve every command of Readline's that completes, such as menu-complete. */
+static char *choose_word_breaks(void)
+{
+    static char file_breaks[] = " \t\n'\"";
+    static char word_breaks[] = " \t\n'()[],.;=<>+-*/|%!";
+    return read_words() && completion_wants_file(&editor.words) ? file_breaks : word_breaks;
+}
+
 static char **list_offers(const char *typed, int start, int end)
 {
-    const struct words *words = editor.offers.words;
-    if (words == NULL || completion_wants_file(words))
-        return NULL;
-    rl_attempted_completion_over = 1;
+    const struct words *words = &editor.words;
+    bool is_read = read_words();
+    rl_attempted_completion_over = !is_read || !completion_wants_file(words);
     size_t replaced = (size_t)(end - start);
-    if (replaced > words->typed.length)
+    if (!is_read || completion_wants_file(words) || words->in_prose || replaced > words->typed.length)
         return NULL;
+    editor.offers = (struct offers){ .words = words };
     completion_gather(&editor.offers, editor.shell->conn);
     editor.hidden = words->typed.length - replaced;
     editor.offered = 0;
@@ -81,37 +105,14 @@ static bool tab_is_text(void)
     return start == 0 || rl_line_buffer[start - 1] == '\n';
 }
 
-static int complete(const struct words *words, int count, int key)
-{
-    static char file_breaks[] = " \t\n'\"";
-    static char word_breaks[] = " \t\n'()[],.;=<>+-*/|%!";
-    bool file = completion_wants_file(words);
-    if (words->in_prose && !file)
-        return rl_insert(count, key);
-    rl_completer_word_break_characters = file ? file_breaks : word_breaks;
-    editor.offers = (struct offers){ .words = words };
-    int result = rl_complete(count, key);
-    editor.offers.words = NULL;
-    return result;
-}
-
 static int on_tab(int count, int key)
 {
-    if (tab_is_text())
+    if (tab_is_text() || (read_words() && editor.words.in_prose && !completion_wants_file(&editor.words)))
         return rl_insert(count, key);
-    const char *earlier = editor.earlier_lines != NULL ? editor.earlier_lines : "";
-    char *text;
-    if (asprintf(&text, "%s%.*s", earlier, rl_end, rl_line_buffer) < 0)
-        return 1;
     /* Readline lists the choices when its own function is called twice running. */
     if (rl_last_func == on_tab)
         rl_last_func = rl_complete;
-    struct words words;
-    int result =
-        words_read(&words, text, strlen(earlier) + (size_t)rl_point) ? complete(&words, count, key) : 1;
-    free(words.all);
-    free(text);
-    return result;
+    return rl_complete(count, key);
 }
 
 /* ---- Lines ---- */
@@ -247,15 +248,20 @@ void terminal_open(struct shell *shell, struct source *source)
     rl_outstream = isatty(STDOUT_FILENO) ? stdout : stderr;
     rl_persistent_signal_handlers = 1;
     rl_attempted_completion_function = list_offers;
+    rl_completion_word_break_hook = choose_word_breaks;
+
+    /* These are defaults, which the user's inputrc may change when rl_initialize reads it. */
+    stifle_history(TERMINAL_HISTORY_SIZE);
+    rl_add_defun("mxci-complete", on_tab, -1);
+    rl_bind_key_in_map('\t', on_tab, emacs_standard_keymap);
+    rl_bind_key_in_map('\t', on_tab, vi_insertion_keymap);
+    rl_initialize();
 
     /* Text is UTF-8 even where the user's locale is "C". */
-    rl_initialize();
     rl_variable_bind("input-meta", "on");
     rl_variable_bind("output-meta", "on");
     rl_variable_bind("convert-meta", "off");
-    rl_bind_key('\t', on_tab);
 
-    stifle_history(TERMINAL_HISTORY_SIZE);
     editor.history_path = terminal_history_path();
     if (editor.history_path != NULL)
         check_history(terminal_history_load(editor.history_path, add_history));

@@ -56,6 +56,27 @@ static bool leave(struct child *shell, const char *keys)
     return see(shell, keys, "End of MXCI Session\n") && child_finish(shell, 0);
 }
 
+static bool start_with_inputrc(struct child *shell, const char *text)
+{
+    FILE *file = fopen("inputrc", "w");
+    bool written = file != NULL && fputs(text, file) >= 0 && fclose(file) == 0;
+    setenv("INPUTRC", "inputrc", 1);
+    bool opened = written && open_shell(shell);
+    setenv("INPUTRC", "/dev/null", 1);
+    return opened;
+}
+
+static bool inputrc_is_obeyed(struct child *shell)
+{
+    return start(shell) && start_with_inputrc(shell, "$if mxci\nTAB: \"41 + 1\"\n$endif\n") &&
+           type(shell, "VALUES (\t);\r", " 42\n") && start_with_inputrc(shell, "TAB: menu-complete\n") &&
+           type(shell, "SELECT * FROM BACKLOG(fe\t\t);\r", "0 row(s) selected") &&
+           type(shell, "HISTORY 2;\r", "BACKLOG(fewer") &&
+           start_with_inputrc(shell, "set editing-mode vi\n") && see(shell, "select * from jo\t", "jobs ") &&
+           start_with_inputrc(shell, "set history-size 1\n") && type(shell, "VALUES (1);\r", "selected") &&
+           type(shell, "VALUES (2);\r", "selected") && type(shell, CTRL_P CTRL_P "\r", "  2\n");
+}
+
 static bool completion_by_context(struct child *shell)
 {
     static const char *const lines[][2] = {
@@ -278,6 +299,7 @@ int main(void)
     static const struct child_case cases[] = {
         { "Tab completes by context", completion_by_context },
         { "Tab sees earlier lines, lists choices, and is text in a string", completion_across_lines },
+        { "the user's inputrc binds Tab and sizes the history", inputrc_is_obeyed },
         { "Tab neither starts nor disturbs a transaction", completion_leaves_the_transaction },
         { "history outlasts the session, exactly and privately", history_is_kept },
         { "two shells at once both keep their history", history_of_two_shells },
