@@ -100,6 +100,14 @@ static bool ends_piece(char byte)
     return byte == ';' || byte == '\n' || byte == '\r';
 }
 
+/* Before an LF is added. A script that is saved with CRLF must store the same text as one with LF. */
+static void drop_quoted_return(struct reader *reader)
+{
+    bool has_return = reader->length > 0 && reader->text[reader->length - 1] == '\r';
+    if (reader->state == MX_SPLIT_QUOTE && reader->line_ends == LINE_ENDS_CRLF && has_return)
+        reader->split.end = --reader->length;
+}
+
 static int take_piece(struct reader *reader)
 {
     struct source *source = reader->source;
@@ -109,6 +117,8 @@ static int take_piece(struct reader *reader)
         length++;
     source->next += length;
     source->length -= length;
+    if (piece[0] == '\n')
+        drop_quoted_return(reader);
     return append(reader, piece, length);
 }
 
@@ -153,6 +163,9 @@ static bool is_whole(struct reader *reader)
     bool complete = reader->state == MX_SPLIT_COMPLETE;
     if (!complete && (reader->length == 0 || reader->text[reader->length - 1] != '\n'))
         return false;
+    if (reader->line_ends == LINE_ENDS_UNKNOWN && !complete && reader->state != MX_SPLIT_QUOTE)
+        reader->line_ends =
+            reader->length > 1 && reader->text[reader->length - 2] == '\r' ? LINE_ENDS_CRLF : LINE_ENDS_KEPT;
     bool on_first_line = reader->split.start >= reader->line_start;
     end_line(reader);
     if (reader->state == MX_SPLIT_EMPTY)

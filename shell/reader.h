@@ -12,6 +12,12 @@ enum read_status {
     READ_FAILED       /* reported; nothing more can be read */
 };
 
+enum line_ends {
+    LINE_ENDS_UNKNOWN,
+    LINE_ENDS_KEPT,
+    LINE_ENDS_CRLF /* in quotes too, that stands for LF */
+};
+
 /* Zero it, and set the first two members. */
 struct reader {
     struct shell *shell;
@@ -26,6 +32,7 @@ struct reader {
 
     unsigned long lines_before; /* whole lines of the source before `text` */
     bool after_semicolon;       /* the current line began with an earlier statement */
+    enum line_ends line_ends;   /* as the first one outside quotes shows */
     bool at_end;
 };
 

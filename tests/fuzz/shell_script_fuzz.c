@@ -132,7 +132,7 @@ static struct printed read_script(const char *text, size_t length, size_t piece,
                              .text = text,
                              .length = length,
                              .piece = piece };
-    struct reader reader = { .shell = &shell, .source = &script.source };
+    struct reader reader = { .shell = &shell, .source = &script.source, .line_ends = LINE_ENDS_KEPT };
     struct statement statement;
     enum read_status status;
     shell.source = &script.source;

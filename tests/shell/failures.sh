@@ -73,7 +73,7 @@ expect '--bail stops there too' <<'END'
 exit 1
 END
 
-cat >bodies <<'END'
+cat >bodies <<'SQL'
 CREATE TRIGGER g AFTER INSERT ON a BEGIN
     SELECT CASE WHEN n > 0 THEN 1 END; VALUES ('ran');
 END; VALUES (1);
@@ -88,7 +88,7 @@ DELIMITER ;
 SH test $$ != 0; VALUES (3);
 BEGIN
 VALUES ('ran'); VALUES ('ran');
-END
+SQL
 run --keep-going --format csv --no-header -i bodies
 filter -E '/^(VALUES| *\^|\*.*at or before)/d'
 expect 'a body is refused as a whole, and the script goes on after it' <<'END'

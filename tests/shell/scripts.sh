@@ -106,6 +106,15 @@ expect 'a comment that ends with CR alone does not hide the rest in silence' <<'
 exit 1
 END
 
+for first in '--\r\n' '--\n' ''; do
+    printf '%b' "$first" "SELECT 'a\r\nb\r\r\nc\rd' FROM t;\r\n" | "$MXCI" --format tsv --no-header
+done >seen
+expect 'in a script that is saved with CRLF, and only there, CRLF in quotes is LF' <<'END'
+a\nb\r\nc\rd
+a\r\nb\r\r\nc\rd
+a\r\nb\r\r\nc\rd
+END
+
 {
     printf 'SELECT s FROM t WHERE s <> /*'
     printf '%0300000d' 0
