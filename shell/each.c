@@ -1,5 +1,5 @@
 /* The worker's loop. A row is committed only after its command has exited with 0, and no other row is taken
- * in the meantime.
+ * in the meantime. A failure that is no fault of the row ends the worker, since every row would meet it.
  *
  * The row reaches the command in a file in memory, not in a pipe. So it is whole before the command starts,
  * and nothing depends on how much of it the command reads. */
@@ -15,6 +15,7 @@
 #include "shell/format/format.h"
 #include "shell/interrupt.h"
 #include "shell/log.h"
+#include "shell/pipe.h"
 #include "shell/prepared.h"
 #include "shell/process.h"
 #include "shell/recall.h"
@@ -23,10 +24,13 @@
 #include "shell/session.h"
 #include "shell/source.h"
 #include "shell/sql.h"
+#include "shell/supervisor.h"
 
 enum {
     FIRST_PAUSE = 50, /* in milliseconds */
-    LONGEST_PAUSE = 5000
+    LONGEST_PAUSE = 5000,
+    NOT_EXECUTABLE = 126, /* exit statuses of sh(1) */
+    NOT_FOUND = 127
 };
 
 struct worker {
@@ -36,8 +40,8 @@ struct worker {
     long pause; /* before the next row; 0 unless the last one failed */
 };
 
-/* Returns 0 or an errno value. */
-static int feed_command(const struct worker *worker, int file, int *status)
+/* These three return 0 or an errno value. */
+static int feed_command(const struct worker *worker, int file, struct supervisor *supervisor)
 {
     struct output row;
     output_open(&row, file);
@@ -45,22 +49,59 @@ static int feed_command(const struct worker *worker, int file, int *status)
         return ENOMEM;
     if (!output_flush(&row))
         return row.error;
-    return lseek(file, 0, SEEK_SET) < 0 ? errno : process_run(worker->command, file, STDOUT_FILENO, status);
+    return lseek(file, 0, SEEK_SET) < 0 ? errno : supervisor_start(supervisor, worker->command, file);
 }
 
-static int run_command(const struct worker *worker, int *status)
+static int start_command(const struct worker *worker, struct supervisor *supervisor)
 {
     int file = memfd_create("row", MFD_CLOEXEC);
     if (file < 0)
         return errno;
-    int error = feed_command(worker, file, status);
+    int error = feed_command(worker, file, supervisor);
     close(file);
     return error;
+}
+
+/* ECANCELED if another connection has rolled the row back meanwhile. */
+static int await_command(const struct worker *worker, const struct supervisor *supervisor, int *status)
+{
+    int error = ETIMEDOUT;
+    while (error == ETIMEDOUT && mx_transaction_state(worker->shell->conn) != MX_TRANSACTION_ABORTED)
+        error = supervisor_wait(supervisor, status);
+    return error == ETIMEDOUT ? ECANCELED : error;
 }
 
 static enum outcome end_transaction(struct shell *shell, const char *sql)
 {
     return sql_outcome(shell, mx_exec(shell->conn, sql));
+}
+
+static enum outcome fail_to_write(struct shell *shell, int error)
+{
+    shell->out.error = error;
+    report_output_failure(shell);
+    return OUTCOME_FAILED;
+}
+
+static enum outcome fail_to_run(struct shell *shell, int error)
+{
+    report_error(shell, ERROR_IO, "Cannot run the command of --each: %s.", strerror(error));
+    return OUTCOME_FAILED;
+}
+
+/* After a failure of the command: reports it if the cause lies with the worker. */
+static bool is_own_failure(struct shell *shell, int status)
+{
+    int obstacle = output_obstacle(&shell->out);
+    int err_obstacle = output_obstacle(&shell->err);
+    if (obstacle != 0)
+        fail_to_write(shell, obstacle);
+    else if (WIFEXITED(status) && (WEXITSTATUS(status) == NOT_EXECUTABLE || WEXITSTATUS(status) == NOT_FOUND))
+        report_error(shell, ERROR_PROGRAM_FAILED,
+                     "A program of --each is missing or cannot be run, so the worker ends.");
+    else
+        return err_obstacle == EPIPE || err_obstacle == ENOSPC;
+    return true;
 }
 
 static enum outcome give_back(struct worker *worker, int status)
@@ -71,6 +112,8 @@ static enum outcome give_back(struct worker *worker, int status)
         report_note(shell, "The command exited with %d, and its row went back.", WEXITSTATUS(status));
     else
         report_note(shell, "The command was ended by signal %d, and its row went back.", WTERMSIG(status));
+    if (is_own_failure(shell, status))
+        return OUTCOME_FAILED;
     worker->pause = worker->pause == 0 ? FIRST_PAUSE : 2 * worker->pause;
     if (worker->pause > LONGEST_PAUSE)
         worker->pause = LONGEST_PAUSE;
@@ -79,21 +122,28 @@ static enum outcome give_back(struct worker *worker, int status)
     return outcome;
 }
 
+/* What the command leaves running is spared only once its row is committed. */
 static enum outcome handle_row(struct worker *worker)
 {
     struct shell *shell = worker->shell;
+    struct supervisor supervisor = { 0 };
     int status = 0;
     report_conditions(shell);
-    int error = run_command(worker, &status);
-    if (error != 0) {
-        report_error(shell, ERROR_IO, "Cannot run the command of --each: %s. Its row goes back.",
-                     strerror(error));
-        return OUTCOME_FAILED;
+    int error = start_command(worker, &supervisor);
+    if (error != 0)
+        return fail_to_run(shell, error);
+    error = await_command(worker, &supervisor, &status);
+    if (error != 0 || status != 0) {
+        supervisor_end(&supervisor, false);
+        if (error == ECANCELED)
+            return end_transaction(shell, "COMMIT WORK"); /* which fails, and says who ended it */
+        return error != 0 ? fail_to_run(shell, error) : give_back(worker, status);
     }
-    if (!WIFEXITED(status) || WEXITSTATUS(status) != 0)
-        return give_back(worker, status);
     worker->pause = 0;
-    return end_transaction(shell, "COMMIT WORK");
+    error = shell->out.piped ? pipe_await_reader(shell->out.descriptor) : 0;
+    enum outcome outcome = error == 0 ? end_transaction(shell, "COMMIT WORK") : fail_to_write(shell, error);
+    supervisor_end(&supervisor, outcome == OUTCOME_DONE);
+    return outcome;
 }
 
 /* The commit is for rows that a join discarded after the last one returned. */
@@ -101,10 +151,27 @@ static enum outcome finish(struct worker *worker, int code)
 {
     if (code == MX_CANCELLED && interrupt_must_stop())
         return OUTCOME_DONE;
+    if (worker->shell->out.error != 0)
+        return fail_to_write(worker->shell, worker->shell->out.error);
     enum outcome outcome = sql_outcome(worker->shell, code);
     if (outcome == OUTCOME_FAILED || end_transaction(worker->shell, "COMMIT WORK") != OUTCOME_DONE)
         return OUTCOME_FAILED;
     return code == MX_NO_DATA && worker->pause > 0 ? OUTCOME_FAILED : outcome;
+}
+
+/* No row is taken once the reader of the command's output has left. */
+static int fetch_row(const struct worker *worker)
+{
+    struct output *out = &worker->shell->out;
+    if (out->piped && pipe_reader_has_left(out->descriptor)) {
+        out->error = EPIPE;
+        return MX_CANCELLED;
+    }
+    struct pipe_watch watch;
+    pipe_watch_start(&watch, out, worker->shell->conn);
+    int code = mx_fetch(worker->stmt);
+    pipe_watch_stop(&watch, code);
+    return code;
 }
 
 static enum outcome work(struct worker *worker)
@@ -112,7 +179,7 @@ static enum outcome work(struct worker *worker)
     enum outcome outcome = sql_outcome(worker->shell, mx_execute(worker->stmt));
     interrupt_catch_termination();
     while (outcome == OUTCOME_DONE && !interrupt_must_stop()) {
-        int code = mx_fetch(worker->stmt);
+        int code = fetch_row(worker);
         if (code != MX_OK)
             return finish(worker, code);
         outcome = handle_row(worker);
@@ -161,6 +228,25 @@ static enum outcome run_query(struct shell *shell, const char *text, const char 
     }
     shell->statement = NULL;
     return interrupt_pending() ? OUTCOME_INTERRUPTED : outcome;
+}
+
+/* False after a report. */
+static bool check_command(struct shell *shell, const char *command)
+{
+    struct process parse = {
+        .command = command, .input = STDIN_FILENO, .output = STDOUT_FILENO, .only_parses = true
+    };
+    int status = 0;
+    int error = process_run(&parse, &status);
+    if (error != 0)
+        fail_to_run(shell, error);
+    else if (status != 0)
+        report_error(shell, ERROR_PROGRAM_FAILED, "The command of --each is not valid for sh.");
+    else if (access(SUPERVISOR_CHILDREN, R_OK) != 0)
+        report_error(shell, ERROR_IO, "--each needs %s: %s.", SUPERVISOR_CHILDREN, strerror(errno));
+    else
+        return true;
+    return false;
 }
 
 /* Finds the last statement that is not empty. False if there is none. */
@@ -215,6 +301,8 @@ enum exit_status each_run(struct shell *shell, const char *text, const char *com
         report_error(shell, ERROR_SYNTAX, "--each needs a query, and the text of -q has none.");
         return EXIT_WRONG_CALL;
     }
+    if (!check_command(shell, command))
+        return EXIT_WRONG_CALL;
     char *set_up = strndup(text, start);
     char *query = strndup(text + start, end - start);
     enum outcome outcome = OUTCOME_FAILED;

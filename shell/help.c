@@ -33,9 +33,9 @@ static const struct topic topics[] = {
               "  SELECT * FROM (DELETE FROM jobs) AS j;\n"
               "Wait for one row, and pass over those that other consumers hold:\n"
               "  SELECT [FIRST 1] * FROM (DELETE FROM STREAM(jobs) FOR SKIP CONFLICT ACCESS) AS j;\n"
-              "The rows are committed when the query ends, and go back after Ctrl-C or ROLLBACK.\n"
-              "To commit each as soon as it is printed:\n"
-              "  CONTROL QUERY DEFAULT STREAM_COMMIT_ROWS '1';\n"
+              "At the prompt the rows are committed when the query ends, and go back after\n"
+              "Ctrl-C or ROLLBACK. In a script, or into a pipe or a file, those that have been\n"
+              "delivered are committed before each wait.\n"
               "See also: man mxqueue" },
     { .name = "TRANSACTIONS",
       .summary = "Make several statements one.",

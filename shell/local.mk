@@ -17,6 +17,7 @@ mxci_SOURCES = \
 	shell/options.c shell/options.h \
 	shell/output.c shell/output.h \
 	shell/params.c shell/params.h \
+	shell/pipe.c shell/pipe.h \
 	shell/prepared.c shell/prepared.h \
 	shell/process.c shell/process.h \
 	shell/progress.c shell/progress.h \
@@ -31,6 +32,7 @@ mxci_SOURCES = \
 	shell/source.c shell/source.h \
 	shell/sql.c shell/sql.h \
 	shell/statistics.c shell/statistics.h \
+	shell/supervisor.c shell/supervisor.h \
 	shell/system.c shell/system.h \
 	shell/text.c shell/text.h \
 	shell/top.c shell/top.h \

@@ -8,14 +8,20 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "shell/interrupt.h"
+#include "shell/pipe.h"
 #include "shell/text.h"
 
 void output_open(struct output *output, int descriptor)
 {
+    struct stat about;
     output->descriptor = descriptor;
+    output->piped = fstat(descriptor, &about) == 0 && (S_ISFIFO(about.st_mode) || S_ISSOCK(about.st_mode));
+    output->paced = false;
     output->terminal = isatty(descriptor) == 1;
     output->used = false;
     output->after_gap = false;
@@ -51,10 +57,26 @@ static int write_all(int descriptor, const char *data, size_t length)
     }
 }
 
+/* A reader such as head(1) takes all that is in the pipe, and drops the lines that it does not want. */
+static int write_paced(int descriptor, const char *data, size_t length)
+{
+    int error = pipe_await_reader(descriptor);
+    for (size_t done = 0; error == 0 && done < length;) {
+        const char *newline = memchr(data + done, '\n', length - done);
+        size_t end = newline != NULL ? (size_t)(newline + 1 - data) : length;
+        error = write_all(descriptor, data + done, end - done);
+        if (error == 0)
+            error = pipe_await_reader(descriptor);
+        done = end;
+    }
+    return error;
+}
+
 static void drain(struct output *output)
 {
     if (output->error == 0 && output->length > 0)
-        output->error = write_all(output->descriptor, output->buffer, output->length);
+        output->error =
+            (output->paced ? write_paced : write_all)(output->descriptor, output->buffer, output->length);
     output->length = 0;
 }
 
@@ -64,6 +86,32 @@ bool output_flush(struct output *output)
     if (output->log != NULL)
         drain(output->log);
     return output->error == 0;
+}
+
+static bool is_file(const struct output *output)
+{
+    struct stat about;
+    return fstat(output->descriptor, &about) == 0 && S_ISREG(about.st_mode);
+}
+
+/* EINVAL is for a file that has no disk. */
+bool output_sync(struct output *output)
+{
+    if (output_flush(output) && is_file(output) && fdatasync(output->descriptor) != 0 && errno != EINVAL)
+        output->error = errno;
+    return output->error == 0;
+}
+
+int output_obstacle(const struct output *output)
+{
+    if (output->piped)
+        return pipe_reader_has_left(output->descriptor) ? EPIPE : 0;
+    if (write(output->descriptor, "", 0) < 0)
+        return errno;
+    struct statvfs disk;
+    bool is_full = is_file(output) && fstatvfs(output->descriptor, &disk) == 0 && disk.f_blocks > 0 &&
+                   disk.f_bavail == 0;
+    return is_full ? ENOSPC : 0;
 }
 
 void output_resume(struct output *output)

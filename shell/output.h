@@ -18,6 +18,8 @@ enum {
 struct output {
     int descriptor;
     bool terminal;
+    bool piped;     /* it is a pipe or a socket */
+    bool paced;     /* set it, if `piped`, to write each line only when the one before has been read */
     bool used;      /* something has been written */
     bool after_gap; /* the last thing written was the blank line of output_gap */
     int error;      /* an errno value; EINTR if Ctrl-C cut a write short */
@@ -48,8 +50,14 @@ void output_visible(struct output *output, const char *text, size_t length);
 /* Writes a blank line, unless one has just been asked for. */
 void output_gap(struct output *output);
 
-/* True if the system has accepted everything that was ever written. */
+/* True if the system has accepted everything that was ever written; if `paced`, the reader has read it. */
 bool output_flush(struct output *output);
+
+/* Flushes, and if it is a file waits until that is on disk. */
+bool output_sync(struct output *output);
+
+/* Why nobody can write to its descriptor, as an errno value; 0 if no reason is known. */
+int output_obstacle(const struct output *output);
 
 /* Takes up writing again if only Ctrl-C stopped it. */
 void output_resume(struct output *output);

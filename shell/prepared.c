@@ -199,9 +199,13 @@ static mx_stmt *need_bound(struct scan *scan, bool is_cursor)
 /* Does what mx_free would for a cursor that was cut short: closing alone would acknowledge its rows. */
 static void abandon(struct shell *shell, mx_stmt *stmt)
 {
-    bool unacknowledged = (mx_statement_traits(stmt) & MX_TAKES_ROWS) != 0 &&
+    bool deletes = mx_statement_kind(stmt) == MX_STATEMENT_DELETE && mx_column_count(stmt) > 0;
+    bool unacknowledged = (deletes || (mx_statement_traits(stmt) & MX_TAKES_ROWS) != 0) &&
                           mx_transaction_state(shell->conn) == MX_TRANSACTION_AUTOMATIC;
-    if ((unacknowledged && mx_abort_transaction(shell->conn) < 0) || mx_close_cursor(stmt) < 0)
+    int code = unacknowledged ? mx_abort_transaction(shell->conn) : MX_OK;
+    if (code == MX_OK)
+        code = mx_close_cursor(stmt);
+    if (code < 0 && code != MX_ABORTED)
         report_conditions(shell);
 }
 

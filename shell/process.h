@@ -1,9 +1,22 @@
-/* Running a command of the system's shell. */
+/* Running a command line in sh(1). These return 0 or an errno value. */
 #ifndef SHELL_PROCESS_H
 #define SHELL_PROCESS_H
 
-/* Runs it with these descriptors as its standard input and output, and waits for it whatever signals come.
- * Returns 0 and its wait status, or an errno value. */
-int process_run(const char *command, int input, int output, int *status);
+#include <signal.h>
+#include <stdbool.h>
+
+struct process {
+    const char *command;
+    int input;
+    int output;
+    bool only_parses;     /* as sh -n does */
+    pid_t group;          /* to join; 0 for ours */
+    const sigset_t *mask; /* of blocked signals; NULL for ours */
+};
+
+int process_start(const struct process *process, pid_t *child);
+
+/* Also waits for it, and gives its wait status. */
+int process_run(const struct process *process, int *status);
 
 #endif

@@ -1,18 +1,26 @@
 /* The fetch loop. Two things must stay true:
  *
  * - Output is flushed before every wait, so a row is seen as soon as it is committed.
- * - Any fetch or close can acknowledge the dequeued rows before it. So a dequeued row is flushed before the
- *   next such call, and if that fails no such call follows. */
+ * - Any fetch or close can acknowledge the dequeued rows before it. So a dequeued row is written, and read by
+ *   the reader of a pipe, before the next such call, and if that fails no such call follows. A file is synced
+ *   before each acknowledgement. */
 #include "shell/rows.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 #include "shell/format/ahead.h"
 #include "shell/format/format.h"
 #include "shell/interrupt.h"
+#include "shell/pipe.h"
 #include "shell/report.h"
 #include "shell/screen.h"
+#include "shell/source.h"
 #include "shell/sql.h"
+
+enum {
+    MOST_UNACKNOWLEDGED = 10000 /* rows of a stream that never has to wait */
+};
 
 struct printer {
     struct shell *shell;
@@ -70,6 +78,12 @@ static bool takes_rows(const mx_stmt *stmt)
     return (mx_statement_traits(stmt) & MX_TAKES_ROWS) != 0;
 }
 
+/* Whether a row that did not arrive would be lost. */
+static bool must_deliver(const struct shell *shell, const mx_stmt *stmt)
+{
+    return takes_rows(stmt) || (mx_statement_kind(stmt) == MX_STATEMENT_DELETE && !shell->out.terminal);
+}
+
 static void print_held_rows(struct printer *printer)
 {
     ahead_release(&printer->ahead, &printer->shell->out, printer->format, &printer->result);
@@ -78,9 +92,9 @@ static void print_held_rows(struct printer *printer)
 /* A row with a warning is not held back, so that the two stay in order. */
 static bool hold_back(struct printer *printer)
 {
-    return printer->format->width != NULL && printer->result.rows == 0 && !takes_rows(printer->stmt) &&
-           mx_condition_count(printer->shell->conn) == 0 && load_values(&printer->result, printer->stmt) &&
-           ahead_hold(&printer->ahead, &printer->result);
+    return printer->format->width != NULL && printer->result.rows == 0 &&
+           !must_deliver(printer->shell, printer->stmt) && mx_condition_count(printer->shell->conn) == 0 &&
+           load_values(&printer->result, printer->stmt) && ahead_hold(&printer->ahead, &printer->result);
 }
 
 static enum outcome write_row(struct printer *printer)
@@ -95,7 +109,7 @@ static enum outcome write_row(struct printer *printer)
         return OUTCOME_FAILED;
     }
     printer->format->row(&shell->out, &printer->result);
-    if (takes_rows(printer->stmt))
+    if (must_deliver(printer->shell, printer->stmt))
         (void)output_flush(&shell->out);
     if (shell->out.error != 0)
         return output_lost();
@@ -103,12 +117,26 @@ static enum outcome write_row(struct printer *printer)
     return OUTCOME_DONE;
 }
 
-/* Freeing the statement does not undo an explicit transaction, whose COMMIT would lose the unwritten row. */
-static void give_back_unwritten(struct shell *shell)
+/* Freeing the statement does not undo an explicit transaction, whose COMMIT would lose the unwritten row. If
+ * a reader has left and only the row that it did not want goes back, there is nothing to tell. */
+static void give_back_unwritten(struct shell *shell, const mx_stmt *stmt)
 {
+    int64_t taken = mx_rows_taken(shell->conn);
+    bool is_open = mx_transaction_state(shell->conn) == MX_TRANSACTION_OPEN;
     if (mx_abort_transaction(shell->conn) < 0)
         report_conditions(shell);
-    report_note(shell, "A dequeued row could not be written, so its transaction was rolled back.");
+    if (shell->out.error != EPIPE || is_open || taken > 1 || mx_statement_kind(stmt) != MX_STATEMENT_SELECT)
+        report_note(shell, "A dequeued row could not be written, so its transaction was rolled back.");
+}
+
+static int await_row(struct printer *printer)
+{
+    struct shell *shell = printer->shell;
+    struct pipe_watch watch;
+    pipe_watch_start(&watch, &shell->out, shell->conn);
+    int code = screen_fetch(shell, printer->stmt, printer->result.rows);
+    pipe_watch_stop(&watch, code);
+    return code;
 }
 
 static bool at_limit(const struct printer *printer)
@@ -129,25 +157,41 @@ static enum outcome write_rows(struct printer *printer)
             print_held_rows(printer);
             if (!output_flush(&shell->out))
                 return output_lost();
-            code = screen_fetch(shell, stmt, printer->result.rows);
+            code = await_row(printer);
         }
         printer->code = code;
+        if (code == MX_CANCELLED && shell->out.error != 0)
+            return output_lost();
         if (code != MX_OK)
             break;
         enum outcome outcome = write_row(printer);
         if (outcome != OUTCOME_DONE) {
-            if (takes_rows(stmt))
-                give_back_unwritten(shell);
+            if (must_deliver(shell, stmt))
+                give_back_unwritten(shell, stmt);
             return outcome;
         }
     }
     return OUTCOME_DONE;
 }
 
+/* A header goes out before any row is taken, for the reader may want no more than that. */
+static enum outcome deliver_rows(struct printer *printer)
+{
+    struct output *out = &printer->shell->out;
+    out->paced = out->piped;
+    enum outcome outcome = output_flush(out) ? write_rows(printer) : output_lost();
+    out->paced = false;
+    if (outcome != OUTCOME_DONE || printer->result.rows == 0 || output_sync(out))
+        return outcome;
+    give_back_unwritten(printer->shell, printer->stmt);
+    return output_lost();
+}
+
 /* The result is ended before an error is told, to keep the message out of a frame or an array. */
 static enum outcome write_result(struct printer *printer)
 {
-    enum outcome outcome = write_rows(printer);
+    enum outcome outcome =
+        must_deliver(printer->shell, printer->stmt) ? deliver_rows(printer) : write_rows(printer);
     print_held_rows(printer);
     if (printer->format->end != NULL)
         printer->format->end(&printer->shell->out, &printer->result);
@@ -179,6 +223,24 @@ static enum outcome close_cursor(struct shell *shell, mx_stmt *stmt, enum outcom
         return outcome;
     enum outcome closing = sql_outcome(shell, mx_close_cursor(stmt));
     return closing == OUTCOME_DONE ? outcome : closing;
+}
+
+static bool sync_output(void *out)
+{
+    return output_sync(out);
+}
+
+/* The reader of a pipe may leave after any row. At the prompt, Ctrl-C undoes the whole statement. */
+void rows_choose_acknowledgement(struct shell *shell, mx_stmt *stmt)
+{
+    if (mx_column_count(stmt) == 0 || !must_deliver(shell, stmt))
+        return;
+    int64_t rows = (mx_statement_traits(stmt) & MX_STREAMS) != 0 ? MOST_UNACKNOWLEDGED : INT64_MAX;
+    if (shell->out.piped)
+        rows = 1;
+    else if (shell->out.terminal && shell->source->interactive)
+        rows = 0;
+    (void)mx_set_acknowledgement(stmt, rows, sync_output, &shell->out);
 }
 
 enum outcome rows_print(struct shell *shell, mx_stmt *stmt, int64_t *count)

@@ -4,6 +4,9 @@
 
 #include "shell/shell.h"
 
+/* Before the execution of a statement for rows_print: has its rows committed as they are delivered. */
+void rows_choose_acknowledgement(struct shell *shell, mx_stmt *stmt);
+
 /* Prints the rows of an open cursor, and says in *count how many. It closes the cursor only if every row was
  * written; otherwise the caller's mx_free gives back those that are not acknowledged. */
 enum outcome rows_print(struct shell *shell, mx_stmt *stmt, int64_t *count);

@@ -109,6 +109,7 @@ enum outcome sql_status(struct shell *shell, enum mx_statement_kind kind, enum o
 
 enum outcome sql_execute(struct shell *shell, mx_stmt *stmt)
 {
+    rows_choose_acknowledgement(shell, stmt);
     enum outcome outcome = sql_outcome(shell, mx_execute(stmt));
     int64_t rows = 0;
     if (outcome == OUTCOME_DONE && mx_column_count(stmt) > 0)

@@ -31,7 +31,8 @@ static int run_process(struct shell *shell, const char *line, int *status)
     int input = script_is_standard_input(shell) ? open("/dev/null", O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
     if (input < 0)
         return errno;
-    int error = process_run(line, input, command_output(shell)->descriptor, status);
+    struct process process = { .command = line, .input = input, .output = command_output(shell)->descriptor };
+    int error = process_run(&process, status);
     if (input != STDIN_FILENO)
         (void)close(input);
     return error;

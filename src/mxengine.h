@@ -152,6 +152,13 @@ int mx_fetch(mx_stmt *stmt);
  * remaining matches if the transaction has ended among them. */
 int mx_try_fetch(mx_stmt *stmt);
 
+/* For a program that passes rows on. Unless STREAM_COMMIT_ROWS is set, this statement's fetches act as if it
+ * were `rows`. Before one of them acknowledges any rows it calls `confirm`, which may be NULL and must not
+ * use the connection. If that gives false, the rows go back and the fetch fails with MX_CANCELLED. With
+ * a `confirm`, a change with RETURNING is acknowledged in this way too, as a whole, after its last row. */
+typedef bool mx_confirm_fn(void *context);
+int mx_set_acknowledgement(mx_stmt *stmt, int64_t rows, mx_confirm_fn *confirm, void *context);
+
 /* Under autocommit this acknowledges the rows that the cursor took, and so can fail as a COMMIT does. The
  * cursor is closed even then. Closing a closed cursor does nothing. */
 int mx_close_cursor(mx_stmt *stmt);

@@ -33,15 +33,25 @@ static void count_rows_taken(struct fetch *fetch)
     fetch->earlier_rows = queue->unacknowledged_rows;
 }
 
+static int confirm_and_commit(mx_stmt *stmt)
+{
+    bool has_rows = stmt->program->queue.unacknowledged_rows > 0;
+    stmt->program->queue.unacknowledged_rows = 0;
+    if (!has_rows || stmt->confirm == NULL || stmt->confirm(stmt->confirm_context))
+        return transaction_end_work(stmt->conn);
+    transaction_disown_rows(stmt->conn);
+    return diag_error(&stmt->conn->diag, ERR_CANCELLED,
+                      "The program did not confirm the rows, so they went back.");
+}
+
 static int acknowledge(struct fetch *fetch)
 {
     mx_conn *conn = fetch->stmt->conn;
     count_rows_taken(fetch);
     if (conn->transaction.is_open)
         return STATUS_OK;
-    fetch->stmt->program->queue.unacknowledged_rows = 0;
     fetch->stmt->program->queue.holds_locks = false;
-    int status = transaction_end_work(conn);
+    int status = confirm_and_commit(fetch->stmt);
     txn_begin_step(conn->txn);
     begin_step(fetch);
     return status;
@@ -180,7 +190,9 @@ static int fetch_from_query(struct fetch *fetch)
     mx_conn *conn = stmt->conn;
     struct queue_run *queue = &stmt->program->queue;
     fetch->deadline = clock_deadline(stmt->fetch_timeout);
-    queue->take_limit = conn->transaction.is_open ? 0 : conn->settings.stream_commit_rows;
+    int64_t commit_rows =
+        conn->settings.stream_commit_rows > 0 ? conn->settings.stream_commit_rows : stmt->commit_rows;
+    queue->take_limit = conn->transaction.is_open ? 0 : commit_rows;
     /* With a deadline, a fetch that only polls would stop at the first row that comes to nothing. */
     queue->deadline = fetch->may_wait && stmt->fetch_timeout > 0 ? fetch->deadline : FOREVER;
     queue->lock_deadline = fetch->deadline;
@@ -212,8 +224,13 @@ static int fetch_from_returning(struct fetch *fetch)
         if (status == STATUS_OK)
             status = deliver(fetch);
     }
+    bool is_uncommitted = fetch->stmt->program->queue.unacknowledged_rows > 0;
+    if (status == STATUS_END && fetch->fetched == 0 && is_uncommitted) {
+        int outcome = confirm_and_commit(fetch->stmt);
+        status = outcome == STATUS_OK ? status : outcome;
+    }
     if (status < 0)
-        cursor_shut(fetch->stmt);
+        (void)cursor_abandon(fetch->stmt);
     if (status != STATUS_END || fetch->fetched > 0)
         return end_is_ok(status);
     fetch->stmt->state = CURSOR_FINISHED;
@@ -259,4 +276,20 @@ int mx_fetch(mx_stmt *stmt)
 int mx_try_fetch(mx_stmt *stmt)
 {
     return fetch_call(stmt, false);
+}
+
+int mx_set_acknowledgement(mx_stmt *stmt, int64_t rows, mx_confirm_fn *confirm, void *context)
+{
+    if (stmt == NULL)
+        return MX_MISUSE;
+    int status = call_begin(stmt->conn);
+    if (status == STATUS_OK && rows < 0)
+        status =
+            diag_error(&stmt->conn->diag, ERR_MISUSE, "mx_set_acknowledgement was given a negative count.");
+    if (status == STATUS_OK) {
+        stmt->commit_rows = rows;
+        stmt->confirm = confirm;
+        stmt->confirm_context = context;
+    }
+    return call_end(stmt->conn, status);
 }

@@ -210,8 +210,13 @@ static int execute(mx_stmt *stmt)
 
     TRY(transaction_begin_step(conn, true));
     uint64_t step = txn_step(conn->txn);
-    TRY(statement_conclude(stmt, step, statement_run(stmt)));
-    if (mx_column_count(stmt) > 0)
+    int status = statement_run(stmt);
+    bool returns_rows = mx_column_count(stmt) > 0;
+    if (status == STATUS_OK && returns_rows && stmt->confirm != NULL && !conn->transaction.is_open)
+        stmt->program->queue.unacknowledged_rows = 1; /* the whole change, which the last fetch commits */
+    else
+        TRY(statement_conclude(stmt, step, status));
+    if (returns_rows)
         cursor_enlist(stmt);
     return STATUS_OK;
 }

@@ -61,6 +61,9 @@ struct mx_stmt {
     int64_t fetch_timeout;
     bool has_met_end; /* in filling a rowset; the next fetch reports it */
     struct lull lull;
+    int64_t commit_rows; /* these three are from mx_set_acknowledgement */
+    mx_confirm_fn *confirm;
+    void *confirm_context;
     struct arena row_arena; /* until the next fetch */
 };
 

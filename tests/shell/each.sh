@@ -106,6 +106,82 @@ exit 137
 {"s":"b","tries":2}
 END
 
+# The command starts a process in a session of its own, whose parent is gone, and which holds a lock.
+escape='(exec 9>lock; flock 9; setsid sleep 600 </dev/null >/dev/null 2>&1 &)'
+next_worker() {
+    "$MXCI" --each 'flock -n lock cat' -q "SELECT [FIRST 1] * FROM $TAKE" >seen 2>&1
+}
+worker_pid='$(cut -d " " -f 4 /proc/$PPID/stat)'
+for death in "kill -KILL $worker_pid" "kill -HUP $worker_pid" 'kill -KILL 0' 'kill -KILL $PPID' 'exit 1' \
+    "trap '' TERM; kill -TERM 0; exit 1"; do
+    fill "('a')"
+    setsid -w "$MXCI" --each "$escape; $death; sleep 600" -q "SELECT [FIRST 1] s FROM $TAKE" >/dev/null 2>&1
+    next_worker
+    expect "no descendant outlives the hold on its row: ${death:0:22}" <<<'{"s":"a","tries":1}'
+done 2>/dev/null
+
+fill "('a')"
+run --each 'sleep 600 >/dev/null 2>&1 & echo $! >spared' -q "SELECT [FIRST 1] s FROM $TAKE"
+grep -q '^State:.[^Z]' "/proc/$(<spared)/status" && kill "$(<spared)" && echo alive >>seen
+expect 'what a command that succeeded leaves running is left alone' <<'END'
+exit 0
+alive
+END
+
+fill "('a')"
+roll_back='id=$("$MXCI" --format csv --no-header -q "SELECT connection_id FROM information_schema.connections
+    WHERE rows_held = 1") && "$MXCI" --format csv -q "ROLLBACK FOR CONNECTION $id"'
+run --each "$escape; $roll_back; sleep 600" -q "SELECT s FROM $TAKE"
+hide_engine_messages
+flock -n lock echo dead >>seen
+expect 'a rollback by another connection ends the command and the worker' <<'END'
+*** ERROR[8606]
+exit 1
+dead
+END
+
+# own_failure COMMAND, with standard output already redirected.
+own_failure() {
+    fill "('a'), ('b'), ('c')"
+    "$MXCI" --each "$1" -q "$NO_WAIT SELECT s FROM $TAKE" 2>/dev/null
+    echo "exit $?" >>seen
+    also_rows 'SELECT COUNT(*), SUM(tries) FROM q'
+}
+: >seen
+own_failure cat >/dev/full
+own_failure cat >&-
+own_failure ./missing
+own_failure ./seen
+own_failure "cat '"
+mkfifo fifo
+exec 8<>fifo
+exec 7>fifo 8<&-
+own_failure cat >&7
+expect "a failure of the worker's own ends it, and costs one try at most" <<'END'
+exit 1
+3,1
+exit 1
+3,1
+exit 1
+3,1
+exit 1
+3,1
+exit 2
+3,0
+exit 1
+3,0
+END
+exec 7>&-
+
+fill "('a'), ('b'), ('c')"
+"$MXCI" --each cat -q "SELECT s FROM $TAKE" 2>/dev/null | head -n 1 >seen
+also_rows 'SELECT s FROM q'
+expect "a row is committed only when the command's output has been read" <<'END'
+{"s":"a"}
+b
+c
+END
+
 fill "('a')"
 # Signals 1 to 28: the C library does as it likes with its own, which come later.
 inherited='ls /proc/self/fd; sed -En "s/^(SigBlk|SigIgn).*(.{7})$/\1 \2/p" /proc/self/status'

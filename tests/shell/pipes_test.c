@@ -38,11 +38,35 @@ static bool answers_before_reading_on(struct child *shell)
 
 static bool reader_leaves(struct child *shell)
 {
-    return make_queue() &&
-           start_query(shell, CHILD_PIPES, "CONTROL QUERY DEFAULT STREAM_COMMIT_ROWS '1';" DEQUEUE) &&
-           child_expect(shell, "first\n") && child_hang_up(&shell->output) &&
-           run_sql("INSERT INTO q VALUES ('second')", "") && child_exits(shell, 1) &&
-           run_sql("SELECT s FROM q", "second\n");
+    return make_queue() && start_query(shell, CHILD_PIPES, DEQUEUE) && child_expect(shell, "first\n") &&
+           child_hang_up(&shell->output) && child_exits(shell, 1) && run_sql("SELECT s FROM q", "");
+}
+
+static bool leaves_row_unread(struct child *shell, enum child_link link)
+{
+    return run_sql("DELETE FROM q; INSERT INTO q VALUES ('first'), ('second'), ('third')", "") &&
+           start_query(shell, link, DEQUEUE) && child_expect(shell, "first\n") && child_has_output(shell) &&
+           run_sql("SELECT s FROM q", "second\nthird\n") && child_hang_up(&shell->output) &&
+           child_exits(shell, 1) && run_sql("SELECT s FROM q", "second\nthird\n");
+}
+
+static bool unread_row_goes_back(struct child *shell)
+{
+    return make_queue() && leaves_row_unread(shell, CHILD_PIPES) && leaves_row_unread(shell, CHILD_PACKETS);
+}
+
+/* The locking query waits until the row is no longer held. */
+static bool terminal_acknowledges(struct child *shell)
+{
+    return make_queue() && start_query(shell, CHILD_TERMINAL, DEQUEUE) && child_expect(shell, "first\n") &&
+           run_sql("SELECT s FROM q IN EXCLUSIVE MODE", "") && interrupt(shell) && child_finish(shell, 130);
+}
+
+static bool idle_worker_loses_reader(struct child *shell)
+{
+    return make_queue() && child_start(shell, CHILD_PIPES, ARGUMENTS("--each", "cat", "-q", DEQUEUE)) &&
+           child_expect(shell, "first") && run_sql("SELECT s FROM q IN EXCLUSIVE MODE", "") &&
+           child_hang_up(&shell->output) && child_exits(shell, 1);
 }
 
 /* The row is larger than the pipe, so once any of it can be read, mxci is inside a write that cannot end. */
@@ -50,8 +74,7 @@ static bool reader_stalls(struct child *shell)
 {
     static char update[100000];
     snprintf(update, sizeof update, "UPDATE q SET s = '%090000d'", 0);
-    return make_queue() && run_sql(update, "") &&
-           start_query(shell, CHILD_PIPES, "CONTROL QUERY DEFAULT STREAM_COMMIT_ROWS '1';" DEQUEUE) &&
+    return make_queue() && run_sql(update, "") && start_query(shell, CHILD_PIPES, DEQUEUE) &&
            child_has_output(shell) && interrupt(shell) && child_exits(shell, 130) &&
            run_sql("SELECT COUNT(*) FROM q", "1\n");
 }
@@ -88,7 +111,11 @@ int main(void)
     static const struct child_case cases[] = {
         { "a stream's rows reach a pipe at once, and SIGINT ends the script", rows_come_at_once },
         { "a statement is answered before more input comes", answers_before_reading_on },
-        { "a row for a closed pipe goes back, and the one before it does not", reader_leaves },
+        { "a stream that waits ends when its reader leaves", reader_leaves },
+        { "in a pipe or a socket, a row that was read is committed, and the next goes back",
+          unread_row_goes_back },
+        { "a script commits what a terminal has shown before it waits", terminal_acknowledges },
+        { "a worker that waits ends when its reader leaves", idle_worker_loses_reader },
         { "SIGINT ends a stalled write, and the row goes back", reader_stalls },
         { "an ordinary result is not written row by row", few_writes },
         { "memory does not grow with the script", constant_memory },

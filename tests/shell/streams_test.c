@@ -1,7 +1,10 @@
 /* Every format on a stream that has not ended and on a terminal, and a worker that is waiting. */
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 
 #include "child.h"
 
@@ -61,12 +64,31 @@ static bool idle_worker_stops(struct child *shell)
            kill(shell->pid, SIGTERM) == 0 && child_finish(shell, 0);
 }
 
+/* The command stops its supervisor. We adopt that, or the kernel would wake it when the worker dies. */
+static bool supervisor_holds_the_row(struct child *shell)
+{
+    const char *command = "kill -STOP $PPID; tr -d '\\0' </proc/$PPID/cmdline; echo \" $PPID.\"; sleep 600";
+    if (prctl(PR_SET_CHILD_SUBREAPER, 1) != 0 || !make_queue() ||
+        !child_start(shell, CHILD_PIPES,
+                     ARGUMENTS("--each", command, "-q", "SELECT s FROM (DELETE FROM q) AS d")) ||
+        !child_expect(shell, "mx-supervisor ") || !child_expect(shell, "."))
+        return false;
+    pid_t supervisor = (pid_t)strtol(strchr(shell->text, ' '), NULL, 10);
+    const char *take = "SELECT s FROM (DELETE FROM q FOR SKIP CONFLICT ACCESS) AS d";
+    bool is_held =
+        kill(shell->pid, SIGKILL) == 0 && waitpid(shell->pid, NULL, 0) == shell->pid && run_sql(take, "");
+    shell->pid = 0;
+    return kill(supervisor, SIGCONT) == 0 && waitpid(supervisor, NULL, 0) == supervisor && is_held &&
+           run_sql(take, "first\n");
+}
+
 int main(void)
 {
     static const struct child_case cases[] = {
         { "every format shows a stream's rows at once, and SIGINT closes the array", rows_come_at_once },
         { "in no format can a value or a heading drive the terminal", terminal_is_safe },
         { "a worker waits for rows, and SIGTERM ends its wait", idle_worker_stops },
+        { "the row of a killed worker is held until its supervisor has finished", supervisor_holds_the_row },
     };
     return run_child_cases(cases, sizeof cases / sizeof cases[0]);
 }

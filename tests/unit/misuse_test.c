@@ -109,6 +109,7 @@ static void a_null_statement(void)
     CU_ASSERT(mx_execute(NULL) == MX_MISUSE && mx_close_cursor(NULL) == MX_MISUSE);
     CU_ASSERT(mx_fetch(NULL) == MX_MISUSE && mx_try_fetch(NULL) == MX_MISUSE);
     CU_ASSERT_EQUAL(mx_set_cursor_name(NULL, "c"), MX_MISUSE);
+    CU_ASSERT_EQUAL(mx_set_acknowledgement(NULL, 1, NULL, NULL), MX_MISUSE);
     CU_ASSERT(mx_bind_null(NULL, 0) == MX_MISUSE && mx_bind_int64(NULL, 0, 1) == MX_MISUSE);
     CU_ASSERT_EQUAL(mx_bind_double(NULL, 0, 1), MX_MISUSE);
     CU_ASSERT(mx_bind_text(NULL, 0, "a", 1) == MX_MISUSE && mx_bind_blob(NULL, 0, "a", 1) == MX_MISUSE);
