@@ -60,6 +60,7 @@ static void text_may_come_a_byte_at_a_time(void)
 }
 
 /* Each is one statement, which ends with its last byte. */
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma) */
 static const char *const whole_statements[] = {
     /* With no body. */
     "BEGIN;",
@@ -127,6 +128,7 @@ static const char *const whole_statements[] = {
     "DELIMITER ;;\nDELETE FROM t;;\nDELIMITER ;\r\n",
     "DELIMITER ;\n",
 };
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 static void a_body_is_part_of_its_statement(void)
 {
