@@ -87,6 +87,11 @@ MX_LIBRARY([YAJL_LIBS], [-lyajl],
            [return yajl_config(yajl_alloc(0, 0, 0), yajl_allow_multiple_values, 1);],
            [YAJL 2], [libyajl-dev])
 
+MX_LIBRARY([UNISTRING_LIBS], [-lunistring],
+           [#include <uniwidth.h>],
+           [return uc_width(0, "");],
+           [libunistring], [libunistring-dev])
+
 MX_LIBRARY([CUNIT_LIBS], [-lcunit],
            [#include <CUnit/CUnit.h>],
            [return CU_initialize_registry();],
@@ -95,7 +100,7 @@ MX_LIBRARY([CUNIT_LIBS], [-lcunit],
 AS_IF([test -n "$mx_missing"], [AC_MSG_ERROR([mxengine needs what this machine lacks:$mx_missing
 On Debian: sudo apt-get install$mx_packages])])
 
-dnl What the engine itself links. Readline, libcsv and YAJL are the shell's alone.
+dnl What the engine itself links. Readline, libcsv, YAJL and libunistring are the shell's alone.
 AC_SUBST([ENGINE_LIBS], ["$DB_LIBS -ldl -lm -lpthread"])
 
 dnl Under -flto, GCC's partial link would yield bytecode, whose names objcopy cannot hide.

@@ -1,7 +1,7 @@
 # mxci links the static library, in which only the public calls can be reached. So it also runs from the build
 # tree as it is, with no libtool wrapper.
 bin_PROGRAMS += mxci
-mxci_LDADD = libmxengine.a $(ENGINE_LIBS) $(READLINE_LIBS) $(CSV_LIBS) $(YAJL_LIBS)
+mxci_LDADD = libmxengine.a $(ENGINE_LIBS) $(READLINE_LIBS) $(CSV_LIBS) $(YAJL_LIBS) $(UNISTRING_LIBS)
 mxci_SOURCES = \
 	shell/care.c shell/care.h \
 	shell/command.c shell/command.h \
@@ -55,17 +55,17 @@ mxci_SOURCES = \
 	shell/format/mxci.c \
 	shell/format/tsv.c \
 	shell/import/base.c shell/import/base.h \
-	shell/import/command.c \
 	shell/import/date.c \
-	shell/import/dialect.c shell/import/dialect.h \
+	shell/import/header.c shell/import/header.h \
 	shell/import/import.c shell/import/import.h \
 	shell/import/input.c shell/import/input.h \
 	shell/import/json.c \
 	shell/import/load.c shell/import/load.h \
 	shell/import/number.c \
-	shell/import/options.c shell/import/options.h \
+	shell/import/options.c \
 	shell/import/record.c shell/import/record.h \
 	shell/import/table.c shell/import/table.h \
+	shell/import/total.c shell/import/total.h \
 	shell/import/value.c shell/import/value.h \
 	shell/terminal/fix.c shell/terminal/fix.h \
 	shell/terminal/history.c shell/terminal/history.h \

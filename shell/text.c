@@ -1,8 +1,9 @@
-/* Measuring UTF-8 text. Widths rely on the UTF-8 locale that main selects. */
+/* Measuring UTF-8 text. Widths are libunistring's, whatever the locale. */
 #include "shell/text.h"
 
 #include <string.h>
-#include <wchar.h>
+#include <unistr.h>
+#include <uniwidth.h>
 
 bool text_has_control(const char *text, size_t length)
 {
@@ -25,9 +26,9 @@ static size_t character_width(const char *text, size_t size)
 {
     if (size == 1)
         return 1;
-    wchar_t character;
-    mbstate_t state = { 0 };
-    int width = mbrtowc(&character, text, size, &state) == size ? wcwidth(character) : -1;
+    ucs4_t character;
+    int width =
+        u8_mbtoucr(&character, (const uint8_t *)text, size) == (int)size ? uc_width(character, "") : -1;
     return width < 0 ? 1 : (size_t)width;
 }
 

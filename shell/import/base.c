@@ -3,26 +3,19 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <strings.h>
 
-#include "shell/report.h"
 #include "shell/text.h"
 
-bool fault_set(struct fault *fault, int number, const char *format, ...)
+bool fault_advise(struct fault *fault, int number, const char *advice, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(fault->message, sizeof fault->message, format, arguments);
     va_end(arguments);
     fault->number = number;
+    fault->advice = advice;
     fault->ambiguous = false;
     return false;
-}
-
-bool fault_no_memory(struct fault *fault)
-{
-    return fault_set(fault, ERROR_NO_MEMORY, "Out of memory.");
 }
 
 /* The user has written no parameter, so the engine's sentence about one is left out. */
@@ -37,37 +30,33 @@ bool fault_from_engine(struct fault *fault, const mx_conn *conn)
     return fault_set(fault, -condition->code, "%.*s", length, message);
 }
 
+bool span_equal(struct span one, struct span other)
+{
+    return one.length == other.length && (one.length == 0 || memcmp(one.text, other.text, one.length) == 0);
+}
+
+bool span_has_any(struct span span, const char *bytes)
+{
+    while (*bytes != '\0' && memchr(span.text, *bytes, span.length) == NULL)
+        bytes++;
+    return *bytes != '\0';
+}
+
 struct span span_trim(struct span span)
 {
-    while (span.length > 0 && !is_digit(span.text[0])) {
-        if (!span_take(&span, " ") && !span_take(&span, "\t") && !span_take(&span, "\u00A0"))
-            break;
-    }
-    while (span.length > 0) {
-        const char *last = span.text + span.length - 1;
-        if (*last == ' ' || *last == '\t')
-            span.length--;
-        else if (span.length > 1 && memcmp(last - 1, "\u00A0", 2) == 0)
-            span.length -= 2;
+    while (span.length > 0 && !is_digit(span.text[0]) &&
+           (span_take(&span, " ") || span_take(&span, "\t") || span_take(&span, "\u00A0")))
+        continue;
+    for (const char *end = span.text + span.length; span.length > 0;
+         span.length = (size_t)(end - span.text)) {
+        if (end[-1] == ' ' || end[-1] == '\t')
+            end--;
+        else if (span.length > 1 && memcmp(end - 2, "\u00A0", 2) == 0)
+            end -= 2;
         else
             break;
     }
     return span;
-}
-
-bool span_take(struct span *span, const char *prefix)
-{
-    size_t length = strlen(prefix);
-    if (span->length < length || strncasecmp(span->text, prefix, length) != 0)
-        return false;
-    span->text += length;
-    span->length -= length;
-    return true;
-}
-
-bool span_is(struct span span, const char *word)
-{
-    return span_take(&span, word) && span.length == 0;
 }
 
 struct excerpt span_excerpt(struct span span)

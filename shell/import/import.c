@@ -4,19 +4,18 @@
  * before each read, so it never waits for input while it holds rows that others cannot see. */
 #include "shell/import/import.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "shell/import/load.h"
 #include "shell/interrupt.h"
 #include "shell/progress.h"
-#include "shell/report.h"
 #include "shell/source.h"
 
 #define SAVEPOINT "SAVEPOINT \"mxci import\""
@@ -38,10 +37,8 @@ static bool execute(struct import *import, const char *sql)
 
 static bool begin(struct import *import)
 {
-    if (import->begun || import->nested)
-        return true;
-    import->begun = execute(import, "BEGIN WORK");
-    return import->begun;
+    import->begun = import->begun || (!import->nested && execute(import, "BEGIN WORK"));
+    return import->begun || import->nested;
 }
 
 /* With AUTOCOMMIT off, the savepoint itself opens the user's transaction. */
@@ -114,14 +111,32 @@ static bool load_all(struct import *import)
     struct load *load = &import->load;
     if (!open_input(import) ||
         !table_open(&load->table, import->shell->conn, load->request->table, &load->fault) ||
-        !join_transaction(import) || !load_start(load))
+        !join_transaction(import))
         return false;
-    while (load_next(load) && begin(import) && load_insert(load))
-        continue;
+    for (bool more = load_start(load); more;)
+        more = load_next(load) && begin(import) && load_insert(load);
     if (load->fault.number != 0)
         return false;
     load->records.line = 0;
     return commit(import);
+}
+
+/* The text, with its options spelled as this import's user writes them. It is written to `out`. */
+static const char *spell(const struct import *import, const char *text, char *out)
+{
+    char *end = out;
+    for (bool in_option = false; *text != '\0'; text++) {
+        if (import->load.request->is_command && strncmp(text, "--", 2) == 0) {
+            in_option = true;
+            text += 2;
+        }
+        in_option &= *text == '-' || islower((unsigned char)*text);
+        *end++ = (char)(in_option ? toupper((unsigned char)*text) : *text);
+        if (in_option && *text == '-')
+            end[-1] = '_';
+    }
+    *end = '\0';
+    return out;
 }
 
 static enum outcome report_failure(const struct import *import, const struct fault *fault)
@@ -138,10 +153,12 @@ static enum outcome report_failure(const struct import *import, const struct fau
     if (load->records.line > 0)
         (void)snprintf(line, sizeof line, ", line %lu", load->records.line);
     bool has_column = load->failed_column >= 0;
-    report_error(import->shell, fault->number, "%s%s%s%s: %s %s",
+    char advice[sizeof fault->message];
+    report_error(import->shell, fault->number, "%s%s%s%s: %s %s%s%s",
                  strcmp(load->request->path, "-") == 0 ? "Standard input" : load->request->path, line,
                  has_column ? ", column " : "",
                  has_column ? mx_column_name(load->table.query, load->failed_column) : "", fault->message,
+                 spell(import, fault->advice, advice), fault->advice[0] != '\0' ? " " : "",
                  fault->number == -MX_OUTCOME_UNKNOWN ? "Look at the table before trying again." : result);
     return OUTCOME_FAILED;
 }
@@ -160,11 +177,18 @@ static enum outcome fail(struct import *import)
 static enum outcome succeed(const struct import *import)
 {
     const struct load *load = &import->load;
+    char option[32];
     if (load->title_lines > 0)
-        report_note(import->shell, "%d line(s) above the header were left out.", load->title_lines);
+        report_note(import->shell, "%lu line(s) above the header were left out.", load->title_lines);
     if (load->blank_rows > 0)
         report_note(import->shell, "%" PRId64 " blank row(s) were left out; %s loads them.", load->blank_rows,
-                    import_spelling(load->request, "--keep-blank-rows"));
+                    spell(import, "--keep-blank-rows", option));
+    if (load->repeated_headers > 0)
+        report_note(import->shell, "%" PRId64 " repeat(s) of the header were left out; %s loads them.",
+                    load->repeated_headers, spell(import, "--keep-totals", option));
+    if (load->totals.line > 0)
+        report_note(import->shell, "The totals on line %lu were left out; %s loads them.", load->totals.line,
+                    spell(import, "--keep-totals", option));
     report_status(import->shell, "%" PRId64 " row(s) imported.", load->rows);
     return OUTCOME_DONE;
 }

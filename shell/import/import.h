@@ -1,4 +1,5 @@
-/* Loading a file into a table: --import and the IMPORT command. */
+/* Loading a file into a table: --import and the IMPORT command. It loads the right values, or else nothing,
+ * with a message that names the option that settles the doubt. */
 #ifndef SHELL_IMPORT_H
 #define SHELL_IMPORT_H
 
@@ -20,7 +21,7 @@ enum date_order {
     DATES_YMD
 };
 
-/* What the user has said. Whatever is zero is found out from the file. */
+/* What the user has said. Whatever is zero was not said. */
 struct import_request {
     const char *path;  /* "-" for standard input */
     const char *table; /* its SQL name, perhaps with a list of columns */
@@ -28,20 +29,19 @@ struct import_request {
     const char *null_text;
     enum import_format format;
     enum date_order date_order;
+    unsigned long header_line;
     char delimiter;
     char decimal_mark;
     bool no_header;
     bool keep_blank_rows;
+    bool keep_totals;
     bool skip_unknown;
     bool continuous;
     bool is_command; /* messages spell options as IMPORT does */
 };
 
-/* Applies an option, spelled as on the command line or as in IMPORT. Gives NULL, or else what it takes. */
+/* Applies an option of the command line. Gives NULL, or else what it takes. */
 const char *import_set_option(struct import_request *request, const char *name, const char *value);
-
-/* An option of the command line, as the user of this request would write it. */
-const char *import_spelling(const struct import_request *request, const char *name);
 
 enum outcome import_run(struct shell *shell, const struct import_request *request);
 enum exit_status import_task(struct shell *shell, const struct import_request *request); /* --import */

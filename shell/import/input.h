@@ -7,11 +7,10 @@
 
 #include "shell/import/base.h"
 
-enum input_encoding {
-    INPUT_ASCII_SO_FAR,
-    INPUT_UTF8,
-    INPUT_WINDOWS_1252, /* as its first line beyond ASCII was not UTF-8; converted a line at a time */
-    INPUT_CONVERTED     /* named by the user or by a byte-order mark; converted as it is read */
+enum {
+    INPUT_BLOCK_SIZE = 64 * 1024,
+    INPUT_RECORD_MIB = 256, /* the engine's longest row, in hexadecimal */
+    INPUT_RECORD_BYTES = INPUT_RECORD_MIB * 1024 * 1024
 };
 
 /* Zero it, and set the first group of members. */
@@ -24,24 +23,26 @@ struct input {
     bool (*before_read)(void *context); /* may be NULL */
     void *context;
 
-    enum input_encoding encoding;
-    iconv_t converter;
-    bool marked; /* it began with a byte-order mark */
+    bool started;
+    iconv_t converter; /* NULL for UTF-8 */
+    bool marked;       /* it began with a byte-order mark */
+    bool stuck;        /* `raw` starts with bytes that are no character */
     bool at_end;
-    char line_end;
-    struct bytes raw; /* not converted yet */
-    struct bytes text;
-    size_t next;       /* in `text` */
-    struct bytes line; /* from Windows-1252 */
+    struct bytes raw;   /* not converted yet */
+    struct bytes text;  /* with a NUL after it */
+    struct span unread; /* the end of `text` */
     unsigned long line_number;
 };
 
-/* Reads the start of the file. Until the first input_line, input_sample gives that. */
-bool input_start(struct input *input);
-struct span input_sample(const struct input *input);
+/* Adds a block to what is unread. */
+bool input_read(struct input *input);
+
+/* Another input, which gives the whole lines that this one holds, until this one reads again. */
+struct input input_preview(const struct input *input, struct fault *fault);
 
 /* The next line with its line end, valid until the next call. */
 bool input_line(struct input *input, struct span *line);
+bool input_skip_to(struct input *input, unsigned long line); /* so that this one comes next */
 
 void input_free(struct input *input);
 

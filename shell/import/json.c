@@ -1,10 +1,11 @@
 /* A line of JSON as a record. YAJL hands numbers over as text, so they keep all their digits. */
 #include "shell/import/record.h"
 
-#include <string.h>
 #include <yajl/yajl_parse.h>
 
-#include "shell/report.h"
+enum {
+    DEEPEST = 10000
+};
 
 /* Nothing decodes to more than it was, so the store has room for all of a line's text and does not move. */
 static struct span keep(struct records *records, const void *text, size_t length)
@@ -24,9 +25,9 @@ static int refuse_shape(struct records *records)
 
 static int add(struct records *records, enum field_kind kind, const void *text, size_t length)
 {
-    if (records->json_depth != 1)
-        return records->json_depth > 1 || refuse_shape(records);
-    return records_add(records, (struct field){ kind, keep(records, text, length), records->json_key });
+    if (records->json.depth != 1)
+        return records->json.depth > 1 || refuse_shape(records);
+    return records_add(records, (struct field){ kind, keep(records, text, length), records->json.key });
 }
 
 static int on_null(void *records)
@@ -36,8 +37,7 @@ static int on_null(void *records)
 
 static int on_boolean(void *records, int value)
 {
-    const char *text = value ? "true" : "false";
-    return add(records, FIELD_TEXT, text, strlen(text));
+    return add(records, FIELD_TEXT, value ? "true" : "false", value ? 4 : 5);
 }
 
 static int on_number(void *records, const char *text, size_t length)
@@ -53,38 +53,37 @@ static int on_string(void *records, const unsigned char *text, size_t length)
 static int on_key(void *context, const unsigned char *text, size_t length)
 {
     struct records *records = context;
-    if (records->json_depth == 1)
-        records->json_key = keep(records, text, length);
+    if (records->json.depth == 1)
+        records->json.key = keep(records, text, length);
     return true;
 }
 
 static int on_object(void *context)
 {
     struct records *records = context;
-    if (records->json_depth == IMPORT_DEEPEST_JSON)
-        return fault_set(records->input.fault, ERROR_LIMIT, "The JSON is nested more than %d deep.",
-                         IMPORT_DEEPEST_JSON);
-    if (records->json_depth++ == 1)
-        records->json_nested = yajl_get_bytes_consumed(records->json) - 1;
+    if (records->json.depth == DEEPEST)
+        return fault_set(records->input.fault, ERROR_LIMIT, "The JSON is nested more than %d deep.", DEEPEST);
+    if (records->json.depth++ == 1)
+        records->json.nested = yajl_get_bytes_consumed(records->json.parser) - 1;
     return !records->complete || refuse_shape(records);
 }
 
 static int on_array(void *context)
 {
     struct records *records = context;
-    return records->json_depth > 0 ? on_object(records) : refuse_shape(records);
+    return records->json.depth > 0 ? on_object(records) : refuse_shape(records);
 }
 
 /* A nested array or object is a value, as it is written. */
 static int on_end(void *context)
 {
     struct records *records = context;
-    records->complete = --records->json_depth == 0;
-    records->json_end = yajl_get_bytes_consumed(records->json);
-    if (records->json_depth != 1)
+    records->complete = --records->json.depth == 0;
+    records->json.end = yajl_get_bytes_consumed(records->json.parser);
+    if (records->json.depth != 1)
         return true;
-    return add(records, FIELD_TEXT, records->json_line.text + records->json_nested,
-               records->json_end - records->json_nested);
+    return add(records, FIELD_TEXT, records->json.line + records->json.nested,
+               records->json.end - records->json.nested);
 }
 
 static const yajl_callbacks callbacks = {
@@ -121,37 +120,32 @@ static bool has_half_character(struct span line)
 
 static bool refuse_syntax(struct records *records)
 {
-    size_t position = yajl_get_bytes_consumed(records->json);
-    unsigned char *error = yajl_get_error(records->json, 0, NULL, 0);
+    size_t position = yajl_get_bytes_consumed(records->json.parser);
+    unsigned char *error = yajl_get_error(records->json.parser, 0, NULL, 0);
     const char *reason = error != NULL ? (const char *)error : "";
     (void)fault_set(records->input.fault, ERROR_BAD_TEXT, "The JSON is not valid at byte %zu (%.*s).",
                     position, (int)strcspn(reason, "\n"), reason);
-    yajl_free_error(records->json, error);
+    yajl_free_error(records->json.parser, error);
     return false;
 }
 
 bool records_parse_json(struct records *records, struct span line)
 {
     struct fault *fault = records->input.fault;
-    records->complete = false;
-    if (span_trim(line).length == 0)
+    if (line.length == 0)
         return true;
-    if (records->json == NULL) {
-        records->json = yajl_alloc(&callbacks, NULL, records);
-        if (records->json == NULL)
+    if (records->json.parser == NULL) {
+        records->json.parser = yajl_alloc(&callbacks, NULL, records);
+        if (records->json.parser == NULL)
             return fault_no_memory(fault);
-        (void)yajl_config(records->json, yajl_allow_multiple_values, 1);
+        (void)yajl_config(records->json.parser, yajl_allow_multiple_values, 1);
     }
     if (has_half_character(line))
         return fault_set(fault, ERROR_BAD_TEXT, "A \\u escape is half of a surrogate pair.");
-    if (!bytes_reserve(&records->store, line.length, fault))
-        return false;
-    records->json_line = line;
-    yajl_status status = yajl_parse(records->json, (const unsigned char *)line.text, line.length);
+    records->json.line = line.text;
+    yajl_status status = yajl_parse(records->json.parser, (const unsigned char *)line.text, line.length);
     if (status != yajl_status_ok)
         return status == yajl_status_error && refuse_syntax(records);
     /* YAJL keeps an unfinished token for the next line, and says nothing of it. */
-    line = span_trim(line);
-    return (records->complete && records->json_line.text + records->json_end == line.text + line.length) ||
-           refuse_shape(records);
+    return (records->complete && records->json.end == line.length) || refuse_shape(records);
 }

@@ -1,234 +1,183 @@
-/* Finding the header, matching fields to columns, and inserting rows. */
+/* Matching fields to columns, telling rows from other lines, and inserting them. */
 #include "shell/import/load.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "shell/import/dialect.h"
+#include "shell/import/header.h"
 
 enum {
-    TITLE_LINES = 20 /* the most that may stand above the header, blank ones aside */
+    COLUMN_UNNAMED = -1, /* under a header's empty cell */
+    COLUMN_SKIPPED = -2
 };
 
-static bool is_blank(const struct field *field)
+static bool is_json(const struct load *load)
 {
-    return field->kind == FIELD_EMPTY || (field->kind == FIELD_TEXT && span_trim(field->value).length == 0);
+    return load->records.dialect.format == IMPORT_JSONL;
 }
 
-/* NULL if the record is blank. */
-static const struct field *first_filled(const struct records *records)
+/* The key of a field of JSON, or the text of a field of a header. */
+static struct span name_of(const struct load *load, size_t field)
 {
-    for (size_t i = 0; i < records->count; i++) {
-        if (!is_blank(&records->fields[i]))
-            return &records->fields[i];
-    }
-    return NULL;
+    return is_json(load) ? load->records.fields[field].key : load->records.fields[field].value;
 }
 
-static bool start_columns(struct load *load, size_t width)
+static void free_mapping(struct mapping *mapping)
 {
-    int *columns = reallocarray(load->columns, 2 * width + 1, sizeof *columns);
-    if (columns == NULL)
-        return fault_no_memory(&load->fault);
-    load->columns = columns;
-    load->given = columns + width;
-    load->width = width;
-    load->given_count = 0;
-    return true;
+    (void)mx_free(mapping->insert);
+    free(mapping->columns);
+    free(mapping->names.data);
 }
 
-static bool prepare(struct load *load)
+static bool start_mapping(struct load *load, size_t width)
 {
-    load->insert = table_insert(&load->table, load->given, load->given_count, &load->fault);
-    return load->insert != NULL;
+    load->mapping = &load->mappings[load->mappings_made++ % COUNT_OF(load->mappings)];
+    free_mapping(load->mapping);
+    *load->mapping = (struct mapping){ .columns = calloc(width + 1, sizeof(int)), .width = width };
+    return load->mapping->columns != NULL || fault_no_memory(&load->fault);
 }
 
-static bool refuse_unknown(struct load *load, struct span name)
+static bool map_by_name(struct load *load)
 {
-    char advice[64];
-    (void)snprintf(advice, sizeof advice, " To leave it out, say %s.",
-                   import_spelling(load->request, "--skip-unknown"));
-    return table_refuse_name(&load->table, name, advice, &load->fault);
-}
-
-/* By the fields of a header, or the keys of an object. */
-static bool match_names(struct load *load)
-{
-    const struct records *records = &load->records;
-    bool is_json = records->dialect.format == IMPORT_JSONL;
-    if (!start_columns(load, records->count))
+    if (!start_mapping(load, load->records.count))
         return false;
-    for (size_t i = 0; i < records->count; i++) {
-        struct span name = is_json ? records->fields[i].key : records->fields[i].value;
+    struct mapping *mapping = load->mapping;
+    size_t known = 0;
+    struct span unknown = { 0 };
+    for (size_t i = 0; i < mapping->width; i++) {
+        struct span name = name_of(load, i);
+        if (!bytes_append(&mapping->names, &name.length, sizeof name.length, &load->fault) ||
+            !bytes_append(&mapping->names, name.text, name.length, &load->fault))
+            return false;
         int column = table_find(&load->table, name);
-        if (column < 0 && load->request->skip_unknown)
-            column = COLUMN_SKIPPED;
-        else if (column < 0 && !is_json && is_blank(&records->fields[i]))
-            column = COLUMN_UNNAMED;
-        else if (column < 0)
-            return refuse_unknown(load, name);
-        load->columns[i] = column;
-        if (column < 0)
-            continue;
-        for (size_t earlier = 0; earlier < i; earlier++) {
-            if (load->columns[earlier] == column)
+        if (column < 0 && unknown.text == NULL && (is_json(load) || span_trim(name).length > 0))
+            unknown = name;
+        for (size_t earlier = 0; column >= 0 && earlier < i; earlier++) {
+            if (mapping->columns[earlier] == column)
                 return fault_set(&load->fault, ERROR_COLUMN_TWICE, "The column %s is named twice.",
                                  mx_column_name(load->table.query, column));
         }
-        load->given[load->given_count++] = column;
+        bool is_skipped = column < 0 && load->request->skip_unknown && i < load->records.filled;
+        mapping->columns[i] = is_skipped ? COLUMN_SKIPPED : column;
+        known += column >= 0;
     }
-    if (load->given_count == 0 && records->count > 0)
-        return table_refuse_name(&load->table, records->fields[0].key, " Nor does any other key.",
-                                 &load->fault);
-    return prepare(load);
+    const char *if_none = is_json(load) ? "Nor does any other key."
+                                        : "If the file has no header, say --no-header; for plain text, say "
+                                          "--input-format lines. See also --delimiter and --header-line.";
+    if (unknown.text != NULL && (known == 0 || !load->request->skip_unknown))
+        return table_refuse_name(&load->table, unknown,
+                                 known == 0 ? if_none : "To leave it out, say --skip-unknown.", &load->fault);
+    return table_prepare(&load->table, mapping->columns, mapping->width, &mapping->insert, &load->fault);
 }
 
-static bool match_in_order(struct load *load)
+static bool map_in_order(struct load *load)
 {
-    if (load->records.dialect.format == IMPORT_LINES && load->table.count != 1)
-        return fault_set(&load->fault, ERROR_FIELD_COUNT,
-                         "Lines go into one column. Name it, as in %s '%s (%s)'.",
-                         import_spelling(load->request, "--into"), span_excerpt(load->table.name).text,
-                         mx_column_name(load->table.query, load->table.count - 1));
-    if (!start_columns(load, (size_t)load->table.count))
+    if (load->request->format == IMPORT_LINES && load->table.count != 1)
+        return fault_advise(&load->fault, ERROR_FIELD_COUNT, "Name it, as in --into 'table (column)'.",
+                            "Lines go into one column.");
+    if (!start_mapping(load, (size_t)load->table.count))
         return false;
+    struct mapping *mapping = load->mapping;
     for (int i = 0; i < load->table.count; i++)
-        load->columns[i] = load->given[load->given_count++] = i;
-    return prepare(load);
+        mapping->columns[i] = i;
+    return table_prepare(&load->table, mapping->columns, mapping->width, &mapping->insert, &load->fault);
 }
 
-static bool names_a_column(const struct load *load)
+static bool has_names_of(const struct load *load, const struct mapping *mapping)
 {
-    for (size_t i = 0; i < load->records.count; i++) {
-        if (table_find(&load->table, load->records.fields[i].value) >= 0)
+    const char *kept = mapping->names.data;
+    bool same = mapping->insert != NULL && load->records.count == mapping->width;
+    for (size_t i = 0; same && i < mapping->width; i++) {
+        struct span name = name_of(load, i);
+        same = memcmp(kept, &name.length, sizeof name.length) == 0 &&
+               memcmp(kept + sizeof name.length, name.text, name.length) == 0;
+        kept += same ? sizeof name.length + name.length : 0;
+    }
+    return same;
+}
+
+static bool map_keys(struct load *load)
+{
+    for (load->mapping = load->mappings; load->mapping < load->mappings + COUNT_OF(load->mappings);
+         load->mapping++) {
+        if (has_names_of(load, load->mapping))
             return true;
     }
-    return false;
+    return map_by_name(load);
 }
 
-/* The header is the first line that names a column. A file with nothing in it needs none. */
-static bool find_header(struct load *load)
-{
-    struct records *records = &load->records;
-    struct excerpt first;
-    unsigned long first_line = 0;
-    while (load->title_lines <= TITLE_LINES && records_next(records)) {
-        const struct field *field = first_filled(records);
-        load->header_line = records->line;
-        if (field != NULL && names_a_column(load))
-            return match_names(load);
-        if (field != NULL && load->title_lines++ == 0) {
-            first = span_excerpt(field->value);
-            first_line = records->line;
-        }
-    }
-    if (load->fault.number != 0 || first_line == 0)
-        return load->fault.number == 0;
-    char advice[128];
-    (void)snprintf(advice, sizeof advice, " If the file has no header, say %s; for plain text, say %s lines.",
-                   import_spelling(load->request, "--no-header"),
-                   import_spelling(load->request, "--input-format"));
-    records->line = first_line;
-    return table_refuse_name(&load->table, (struct span){ first.text, strlen(first.text) }, advice,
-                             &load->fault);
-}
-
+/* A file with nothing in it needs no header: it ends here, with no fault. */
 bool load_start(struct load *load)
 {
     const struct import_request *request = load->request;
-    struct dialect *dialect = &load->records.dialect;
-    if (!input_start(&load->records.input))
-        return false;
-    *dialect = dialect_find(&load->records.input, &load->table);
-    load->notation = (struct notation){
-        .request = request,
-        .fault = &load->fault,
-        .decimal_mark = request->decimal_mark,
-        .prefers_point =
-            dialect->delimiter != ';' && (dialect->delimiter != '\t' || dialect->format == IMPORT_TSV),
-        .orders = calloc((size_t)load->table.count, sizeof(enum date_order)),
-    };
+    struct records *records = &load->records;
+    load->notation =
+        (struct notation){ request, &load->fault, request->decimal_mark,
+                           .orders = calloc((size_t)load->table.count, sizeof(enum date_order)) };
     if (load->notation.orders == NULL)
         return fault_no_memory(&load->fault);
-    if (dialect->format == IMPORT_JSONL)
-        return true;
-    return request->no_header || dialect->format == IMPORT_LINES ? match_in_order(load) : find_header(load);
-}
-
-/* ---- Rows ---- */
-
-static bool has_same_keys(const struct load *load)
-{
-    const char *kept = load->keys.data;
-    if (load->insert == NULL || load->records.count != load->width)
+    if (!header_find(records, &load->table, &load->title_lines))
         return false;
-    for (size_t i = 0; i < load->width; i++) {
-        struct span key = load->records.fields[i].key;
-        if (memcmp(kept, &key.length, sizeof key.length) != 0 ||
-            memcmp(kept + sizeof key.length, key.text, key.length) != 0)
-            return false;
-        kept += sizeof key.length + key.length;
-    }
-    return true;
-}
-
-static bool match_keys(struct load *load)
-{
-    if (has_same_keys(load))
+    bool has_header = !is_json(load) && !request->no_header && request->format != IMPORT_LINES;
+    if (request->header_line > 0 && !has_header)
+        return fault_advise(&load->fault, ERROR_SYNTAX, "Leave out --header-line.",
+                            "The file has no header.");
+    if (is_json(load))
         return true;
-    load->keys.length = 0;
-    for (size_t i = 0; i < load->records.count; i++) {
-        struct span key = load->records.fields[i].key;
-        if (!bytes_append(&load->keys, &key.length, sizeof key.length, &load->fault) ||
-            !bytes_append(&load->keys, key.text, key.length, &load->fault))
-            return false;
+    while (has_header && records->filled == 0) {
+        if (!records_next(records))
+            return load->fault.number == 0 && request->header_line > 0 &&
+                   fault_advise(&load->fault, ERROR_NO_COLUMN, "Check --header-line.",
+                                "The file ends before its header.");
     }
-    return match_names(load);
+    if (!(has_header ? map_by_name(load) : map_in_order(load)))
+        return false;
+    load->totals.width = load->mapping->width;
+    load->totals.sums = calloc(load->totals.width, sizeof *load->totals.sums);
+    return load->totals.sums != NULL || fault_no_memory(&load->fault);
 }
 
 static bool check_width(struct load *load)
 {
     const struct records *records = &load->records;
-    for (size_t i = records->count; i < load->width; i++) {
-        if (load->columns[i] == COLUMN_UNNAMED)
-            continue;
-        load->failed_column = load->columns[i];
-        return fault_set(&load->fault, ERROR_FIELD_COUNT, "The row ends after %zu of its %zu fields.",
-                         records->count, load->width);
-    }
-    for (size_t i = 0; i < records->count; i++) {
-        if ((i >= load->width || load->columns[i] == COLUMN_UNNAMED) && !is_blank(&records->fields[i]))
-            return fault_set(&load->fault, ERROR_FIELD_COUNT,
-                             "Field %zu, '%s', has no column. Quote values that hold the delimiter, or name "
-                             "another with %s.",
-                             i + 1, span_excerpt(records->fields[i].value).text,
-                             import_spelling(load->request, "--delimiter"));
+    const struct mapping *mapping = load->mapping;
+    for (size_t i = 0; i < mapping->width || i < records->filled; i++) {
+        int column = i < mapping->width ? mapping->columns[i] : COLUMN_UNNAMED;
+        if (column == COLUMN_UNNAMED && i < records->filled && !field_is_blank(&records->fields[i]))
+            return fault_advise(&load->fault, ERROR_FIELD_COUNT,
+                                "Quote values that hold the delimiter, or name another with --delimiter.",
+                                "Field %zu, '%s', has no column.", i + 1,
+                                span_excerpt(records->fields[i].value).text);
+        if (column != COLUMN_UNNAMED && i >= records->count) {
+            load->failed_column = column;
+            return fault_set(&load->fault, ERROR_FIELD_COUNT, "The row ends after %zu of its %zu fields.",
+                             records->count, mapping->width);
+        }
     }
     return true;
 }
 
-/* In a file of one column, "" and blanks are values. */
-static bool is_blank_row(const struct load *load)
-{
-    const struct records *records = &load->records;
-    if (load->width == 1 && records->count == 1 && records->fields[0].kind == FIELD_TEXT)
-        return records->dialect.guessed && records->fields[0].value.length == 0;
-    return first_filled(records) == NULL;
-}
-
+/* In a file of one column, "", blanks and the column's name are values. */
 bool load_next(struct load *load)
 {
+    const struct import_request *request = load->request;
     struct records *records = &load->records;
     while (records_next(records)) {
-        if (records->dialect.format == IMPORT_JSONL) {
-            if (records->complete)
-                return match_keys(load);
-        } else if (!is_blank_row(load) || (records->count == load->width && load->request->keep_blank_rows)) {
+        if (is_json(load) && records->complete)
+            return map_keys(load);
+        if (is_json(load))
+            continue;
+        const struct mapping *mapping = load->mapping;
+        bool is_value = mapping->width == 1 && records->count == 1 && records->fields[0].kind == FIELD_TEXT;
+        bool is_whole = records->count >= mapping->width;
+        bool may_be_left_out = mapping->width > 1 && !request->keep_totals;
+        if (records->filled == 0 && !is_value && !(is_whole && request->keep_blank_rows))
+            load->blank_rows += is_whole;
+        else if (may_be_left_out && !request->no_header && has_names_of(load, mapping))
+            load->repeated_headers++;
+        else if (may_be_left_out && !totals_add(&load->totals, records))
+            return false;
+        else if (load->totals.line == 0)
             return check_width(load);
-        } else {
-            load->blank_rows += records->count == load->width;
-        }
     }
     return false;
 }
@@ -238,60 +187,65 @@ static bool read_field(struct load *load, int column, const struct field *field,
     return value_read(&load->notation, column, mx_column_type(load->table.query, column), field, value);
 }
 
-/* Reads the whole file once more, only for what its values show of its notation. Their faults are left for
- * the load itself to meet. */
-static void survey(struct load *load)
+/* Reads on, only for what other values show of the notation, until the field can be read. A regular file is
+ * read to its end, and a pipe as far as it has been. Other faults are left for the load itself to meet. */
+static bool settle(struct load *load, int column, const struct field *field, struct span *value)
 {
     const struct input *input = &load->records.input;
     struct fault fault = { 0 };
-    struct records records = {
-        .input = { .request = load->request,
-                   .fault = &fault,
-                   .descriptor = input->descriptor,
-                   .size = input->size,
-                   .offset = load->origin },
-        .dialect = load->records.dialect,
-    };
-    for (bool more = input_start(&records.input); more && records_next(&records);) {
-        for (size_t i = 0; i < records.count && records.line > load->header_line; i++) {
-            int column = i < load->width ? load->columns[i] : -1;
-            if (records.dialect.format == IMPORT_JSONL)
-                column = table_find(&load->table, records.fields[i].key);
-            if (column >= 0)
-                (void)read_field(load, column, &records.fields[i], &(struct span){ 0 });
+    struct records ahead = { .input = input_preview(input, &fault), .dialect = load->records.dialect };
+    if (input->size > 0)
+        ahead.input =
+            (struct input){ load->request, &fault, input->descriptor, input->size, .offset = load->origin };
+    (void)input_skip_to(&ahead.input, input->line_number + 1);
+    bool settled = false;
+    for (const struct records *row = &load->records; row != NULL;
+         row = !settled && records_next(&ahead) ? &ahead : NULL) {
+        for (size_t i = 0; i < row->count && (is_json(load) || i < load->mapping->width); i++) {
+            int other =
+                is_json(load) ? table_find(&load->table, row->fields[i].key) : load->mapping->columns[i];
+            if (other >= 0)
+                (void)read_field(load, other, &row->fields[i], value);
         }
+        load->fault.number = 0;
+        settled = read_field(load, column, field, value);
     }
-    records_free(&records);
-    load->fault.number = 0;
-    load->surveyed = true;
+    records_free(&ahead);
+    if (fault.number == -MX_CANCELLED)
+        load->fault = fault;
+    return settled;
 }
 
 static bool bind_field(struct load *load, int param, int column, const struct field *field)
 {
-    struct span value;
-    if (!read_field(load, column, field, &value)) {
-        if (!load->fault.ambiguous || load->surveyed || load->records.input.size == 0)
-            return false;
-        survey(load);
-        if (!read_field(load, column, field, &value))
-            return false;
-    }
-    int code = value.text == NULL ? mx_bind_null(load->insert, param)
-                                  : mx_bind_text(load->insert, param, value.text, value.length);
+    mx_stmt *insert = load->mapping->insert;
+    const mx_type *type = mx_column_type(load->table.query, column);
+    struct span value = field->value;
+    struct plain_number plain;
+    bool is_plain =
+        type->kind >= MX_TYPE_SMALLINT && type->kind <= MX_TYPE_DOUBLE && load->request->null_text == NULL &&
+        value_is_plain(value, &plain) &&
+        (plain.places == 0 || (plain.places <= type->scale && load->notation.decimal_mark == '.'));
+    if (!is_plain && !read_field(load, column, field, &value) &&
+        !(load->fault.ambiguous && settle(load, column, field, &value)))
+        return false;
+    int code = is_plain && plain.places == 0 ? mx_bind_int64(insert, param, plain.digits)
+               : value.text == NULL          ? mx_bind_null(insert, param)
+                                             : mx_bind_text(insert, param, value.text, value.length);
     return code == MX_OK || fault_from_engine(&load->fault, load->table.conn);
 }
 
 bool load_insert(struct load *load)
 {
     int param = 0;
-    for (size_t i = 0; i < load->width; i++) {
-        int column = load->columns[i];
+    for (size_t i = 0; i < load->mapping->width; i++) {
+        int column = load->mapping->columns[i];
         if (column >= 0 && !bind_field(load, param++, column, &load->records.fields[i])) {
             load->failed_column = column;
             return false;
         }
     }
-    if (mx_execute(load->insert) < 0)
+    if (mx_execute(load->mapping->insert) < 0)
         return fault_from_engine(&load->fault, load->table.conn);
     load->rows++;
     return true;
@@ -299,10 +253,11 @@ bool load_insert(struct load *load)
 
 void load_free(struct load *load)
 {
+    for (size_t i = 0; i < COUNT_OF(load->mappings); i++)
+        free_mapping(&load->mappings[i]);
     records_free(&load->records);
     table_close(&load->table);
     free(load->notation.orders);
     free(load->notation.scratch.data);
-    free(load->columns);
-    free(load->keys.data);
+    free(load->totals.sums);
 }

@@ -3,11 +3,15 @@
 #define SHELL_IMPORT_LOAD_H
 
 #include "shell/import/table.h"
+#include "shell/import/total.h"
 #include "shell/import/value.h"
 
-enum {
-    COLUMN_UNNAMED = -1, /* under a header's empty cell */
-    COLUMN_SKIPPED = -2
+/* Where a record's fields go. A file has one of these, or in JSON one for each list of keys. */
+struct mapping {
+    struct bytes names; /* that it was made for, each after its length */
+    int *columns;       /* of the table, for each field; negative if there is none */
+    size_t width;
+    mx_stmt *insert;
 };
 
 /* Zero it, open the table, and set up the input of its records. */
@@ -17,30 +21,22 @@ struct load {
     struct table table;
     struct records records;
     struct notation notation;
-
-    int *columns; /* of the table, for each field; or one of the two above */
-    size_t width;
-    int *given; /* the same, without those two */
-    size_t given_count;
-    mx_stmt *insert;
-    struct bytes keys; /* of the JSON object that these were made for, each after its length */
-    unsigned long header_line;
-    bool surveyed;
+    struct totals totals;
+    struct mapping mappings[32];
+    size_t mappings_made; /* in all; the oldest makes way */
+    struct mapping *mapping;
     off_t origin; /* where the input starts in its file */
 
     int64_t rows;
-    int title_lines;
+    unsigned long title_lines;
     int64_t blank_rows; /* left out, though they had a field for each column */
-    int failed_column;  /* negative if there is none */
+    int64_t repeated_headers;
+    int failed_column; /* negative if there is none */
 };
 
-/* Reads up to the first row. */
-bool load_start(struct load *load);
-
-/* Reads up to the next row, and then inserts it. */
-bool load_next(struct load *load);
-bool load_insert(struct load *load);
-
+bool load_start(struct load *load);  /* reads the header */
+bool load_next(struct load *load);   /* reads the next row */
+bool load_insert(struct load *load); /* inserts it */
 void load_free(struct load *load);
 
 #endif

@@ -19,19 +19,15 @@ struct field {
     struct span key; /* in JSON */
 };
 
-/* Whether an apostrophe before a formula or a number is there only to keep it text in a spreadsheet. */
-enum guards {
-    GUARDS_NONE,
-    GUARDS_PERHAPS,
-    GUARDS_USED
-};
-
+/* With IMPORT_ANY_FORMAT it is read as CSV, but a field that another format would read otherwise is refused,
+ * unless the last three members, which tell of the header, rule that format out. */
 struct dialect {
     enum import_format format;
     char delimiter;
-    bool padded;  /* blanks round a delimiter are not data */
-    bool guessed; /* it is taken for TSV with escapes, but a spreadsheet may have saved it */
-    enum guards guards;
+    bool padded; /* blanks round a delimiter are not data */
+    bool marked; /* by a byte-order mark */
+    bool has_cr;
+    bool quoted;
 };
 
 /* Zero it, and set the first two members. */
@@ -42,22 +38,25 @@ struct records {
     struct field *fields; /* valid until the next record */
     size_t count;
     size_t capacity;
+    size_t filled;      /* the count, less the blank fields at the end */
     unsigned long line; /* where the record starts, or where reading failed */
+    bool complete;
 
     struct bytes store; /* the text of fields that had to be decoded */
     struct csv_parser csv;
-    bool has_csv;
-    bool complete;
-    struct yajl_handle_t *json;
-    struct span json_line;
-    size_t json_depth;
-    size_t json_nested; /* where the array or object that is a field's value starts */
-    size_t json_end;    /* of the last array or object that was closed */
-    struct span json_key;
+    struct {
+        struct yajl_handle_t *parser;
+        const char *line;
+        size_t depth;
+        size_t nested; /* where the array or object that is a field's value starts */
+        size_t end;    /* of the last array or object that was closed */
+        struct span key;
+    } json;
 };
 
 bool records_next(struct records *records);
 void records_free(struct records *records);
+bool field_is_blank(const struct field *field);
 
 /* Between the readers of the formats. */
 bool records_add(struct records *records, struct field field);

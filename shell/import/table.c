@@ -5,9 +5,7 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <wchar.h>
-#include <wctype.h>
+#include <unicase.h>
 
 #include "shell/name.h"
 #include "shell/text.h"
@@ -35,6 +33,25 @@ size_t table_target_length(const char *text)
     return *end == ')' ? (size_t)(end + 1 - text) : 0;
 }
 
+/* Names that differ only in case, in how accents are composed, or in having _ for a blank or a hyphen get
+ * the same key. One that is too long for a column gets none. */
+static struct name_key make_key(struct span name)
+{
+    struct name_key key;
+    size_t length = sizeof key.text - 1;
+    uint8_t *upper = name.length > length ? NULL
+                                          : u8_toupper((const uint8_t *)name.text, name.length, NULL,
+                                                       UNINORM_NFKC, (uint8_t *)key.text, &length);
+    if (upper != (uint8_t *)key.text) {
+        free(upper);
+        length = 0;
+    }
+    key.text[memchr(key.text, '\0', length) == NULL ? length : 0] = '\0';
+    for (char *at = key.text; (at = strpbrk(at, " -\n")) != NULL;)
+        *at = '_';
+    return key;
+}
+
 bool table_open(struct table *table, mx_conn *conn, const char *target, struct fault *fault)
 {
     const char *end = skip_names(target, ".");
@@ -50,53 +67,27 @@ bool table_open(struct table *table, mx_conn *conn, const char *target, struct f
     if (code < 0)
         return fault_from_engine(fault, conn);
     table->count = mx_column_count(table->query);
-    return true;
-}
-
-static void forget(struct table_insert *insert)
-{
-    (void)mx_free(insert->stmt);
-    free(insert->columns);
-    *insert = (struct table_insert){ 0 };
+    table->keys = calloc((size_t)table->count, sizeof *table->keys);
+    for (int i = 0; table->keys != NULL && i < table->count; i++)
+        table->keys[i] = make_key(span_of(mx_column_name(table->query, i)));
+    return table->keys != NULL || fault_no_memory(fault);
 }
 
 void table_close(struct table *table)
 {
-    for (size_t i = 0; i < TABLE_INSERTS; i++)
-        forget(&table->inserts[i]);
+    free(table->keys);
     (void)mx_free(table->query);
-}
-
-static wint_t take_folded(struct span *name)
-{
-    wchar_t character = (unsigned char)name->text[0];
-    size_t size = character < 0x80 ? 1 : mbrtowc(&character, name->text, name->length, &(mbstate_t){ 0 });
-    size = size <= name->length ? size : 1;
-    name->text += size;
-    name->length -= size;
-    return wcschr(L" -\n\u00A0", character) != NULL ? L'_' : towupper((wint_t)character);
-}
-
-static bool is_alike(struct span one, struct span other)
-{
-    while (one.length > 0 && other.length > 0) {
-        if (take_folded(&one) != take_folded(&other))
-            return false;
-    }
-    return one.length == other.length;
 }
 
 int table_find(const struct table *table, struct span name)
 {
+    struct name_key key = make_key(span_trim(name));
     int found = -1;
     int alike = 0;
-    struct span trimmed = span_trim(name);
     for (int i = 0; i < table->count; i++) {
-        const char *column = mx_column_name(table->query, i);
-        size_t length = strlen(column);
-        if (length == name.length && memcmp(column, name.text, length) == 0)
+        if (span_equal(name, span_of(mx_column_name(table->query, i))))
             return i;
-        if (is_alike(trimmed, (struct span){ column, length })) {
+        if (key.text[0] != '\0' && strcmp(key.text, table->keys[i].text) == 0) {
             found = i;
             alike++;
         }
@@ -116,57 +107,32 @@ bool table_refuse_name(const struct table *table, struct span name, const char *
         if (!fits)
             break;
     }
-    return fault_set(fault, ERROR_NO_COLUMN, "'%s' names no column of %s, which has %s.%s",
-                     span_excerpt(name).text, span_excerpt(table->name).text, list, advice);
+    return fault_advise(fault, ERROR_NO_COLUMN, advice, "'%s' names no column of %s, which has %s.",
+                        span_excerpt(name).text, span_excerpt(table->name).text, list);
 }
 
-/* False if memory ran out. */
-static bool write_insert(FILE *sql, const struct table *table, const int *columns, size_t count)
+bool table_prepare(const struct table *table, const int *columns, size_t count, mx_stmt **insert,
+                   struct fault *fault)
 {
-    (void)fprintf(sql, "INSERT INTO %.*s", (int)table->name.length, table->name.text);
-    for (size_t i = 0; i < count; i++) {
-        const char *stored = mx_column_name(table->query, columns[i]);
-        char *name = name_spell(&stored, 1, NAME_QUOTED);
-        if (name == NULL)
-            return false;
-        (void)fprintf(sql, "%s%s", i == 0 ? " (" : ", ", name);
+    char *text = NULL;
+    size_t length;
+    FILE *sql = open_memstream(&text, &length);
+    if (sql == NULL)
+        return fault_no_memory(fault);
+    bool written = fprintf(sql, "INSERT INTO %.*s", (int)table->name.length, table->name.text) > 0;
+    size_t given = 0;
+    for (size_t i = 0; written && i < count; i++) {
+        if (columns[i] < 0)
+            continue;
+        char *name = name_spell((const char *[]){ mx_column_name(table->query, columns[i]) }, 1, NAME_QUOTED);
+        written = name != NULL && fprintf(sql, "%s%s", given++ == 0 ? " (" : ", ", name) > 0;
         free(name);
     }
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < given; i++)
         (void)fputs(i == 0 ? ") VALUES (?" : ", ?", sql);
-    (void)fputs(count > 0 ? ")" : " DEFAULT VALUES", sql);
-    return ferror(sql) == 0;
-}
-
-static bool prepare_insert(struct table *table, struct table_insert *insert, struct fault *fault)
-{
-    char *sql = NULL;
-    size_t length;
-    FILE *stream = open_memstream(&sql, &length);
-    if (stream == NULL)
-        return fault_no_memory(fault);
-    bool written = write_insert(stream, table, insert->columns, insert->count);
-    written = fclose(stream) == 0 && written;
-    bool prepared = written && mx_prepare(table->conn, sql, 0, &insert->stmt) == MX_OK;
-    free(sql);
+    written = written && fputs(given > 0 ? ")" : " DEFAULT VALUES", sql) >= 0 && ferror(sql) == 0;
+    written = fclose(sql) == 0 && written;
+    bool prepared = written && mx_prepare(table->conn, text, 0, insert) == MX_OK;
+    free(text);
     return prepared || (written ? fault_from_engine(fault, table->conn) : fault_no_memory(fault));
-}
-
-mx_stmt *table_insert(struct table *table, const int *columns, size_t count, struct fault *fault)
-{
-    size_t size = count * sizeof *columns;
-    for (size_t i = 0; i < TABLE_INSERTS && table->inserts[i].stmt != NULL; i++) {
-        if (table->inserts[i].count == count && memcmp(table->inserts[i].columns, columns, size) == 0)
-            return table->inserts[i].stmt;
-    }
-    struct table_insert *insert = &table->inserts[table->prepared++ % TABLE_INSERTS];
-    forget(insert);
-    insert->columns = malloc(size + sizeof *columns);
-    if (insert->columns == NULL) {
-        (void)fault_no_memory(fault);
-        return NULL;
-    }
-    memcpy(insert->columns, columns, size);
-    insert->count = count;
-    return prepare_insert(table, insert, fault) ? insert->stmt : NULL;
 }

@@ -2,12 +2,17 @@
 #include "shell/import/value.h"
 
 #include <ctype.h>
-#include <string.h>
 
 bool value_refuse(struct notation *notation, int number, struct span value, const char *what)
 {
-    return fault_set(notation->fault, number, "'%s' is not %s. If it stands for NULL, name it with %s.",
-                     span_excerpt(value).text, what, import_spelling(notation->request, "--null"));
+    return fault_advise(notation->fault, number, "If it stands for NULL, name it with --null.",
+                        "'%s' is not %s.", span_excerpt(value).text, what);
+}
+
+bool value_refuse_precision(struct notation *notation, int number, struct span value, const mx_type *type)
+{
+    return fault_set(notation->fault, number, "'%s' is more precise than %s.", span_excerpt(value).text,
+                     type->sql);
 }
 
 static bool read_boolean(struct notation *notation, struct span *value)
@@ -15,7 +20,7 @@ static bool read_boolean(struct notation *notation, struct span *value)
     static const char *const words[] = { "false", "true", "0", "1", "no",  "yes",
                                          "f",     "t",    "n", "y", "off", "on" };
     for (size_t i = 0; i < COUNT_OF(words); i++) {
-        if (span_is(*value, words[i])) {
+        if (value->length == strlen(words[i]) && span_take(value, words[i])) {
             *value = (struct span){ i % 2 == 0 ? "0" : "1", 1 };
             return true;
         }
@@ -25,8 +30,6 @@ static bool read_boolean(struct notation *notation, struct span *value)
 
 static int hex_digit(char digit)
 {
-    if (!isxdigit((unsigned char)digit))
-        return -1;
     return is_digit(digit) ? digit - '0' : (digit | ' ') - 'a' + 10;
 }
 
@@ -34,46 +37,39 @@ static bool read_bytes(struct notation *notation, struct span *value)
 {
     struct span digits = *value;
     (void)(span_take(&digits, "0x") || span_take(&digits, "\\x"));
-    if (!bytes_reserve(&notation->scratch, digits.length / 2, notation->fault))
-        return false;
     for (size_t i = 0; i < digits.length; i += 2) {
-        int high = hex_digit(digits.text[i]);
-        int low = i + 1 < digits.length ? hex_digit(digits.text[i + 1]) : -1;
-        if (high < 0 || low < 0)
+        const char *pair = digits.text + i;
+        if (i + 1 == digits.length || !isxdigit((unsigned char)pair[0]) || !isxdigit((unsigned char)pair[1]))
             return value_refuse(notation, ERROR_BAD_TEXT, *value, "pairs of hexadecimal digits");
-        notation->scratch.data[i / 2] = (char)(high * 16 + low);
+        notation->scratch.data[i / 2] = (char)(hex_digit(pair[0]) * 16 + hex_digit(pair[1]));
     }
     *value = (struct span){ notation->scratch.data, digits.length / 2 };
     return true;
 }
 
-/* The engine would drop the digits of a second that the type has no room for. */
+/* The engine would round a second whose digits the type has no room for. */
 static bool check_interval(struct notation *notation, const mx_type *type, struct span value)
 {
     const char *point = memchr(value.text, '.', value.length);
     for (const char *at = point; point != NULL && at < value.text + value.length; at++) {
         if (at - point > type->scale && is_digit(*at) && *at != '0')
-            return fault_set(notation->fault, ERROR_BAD_TEXT, "'%s' is more precise than %s.",
-                             span_excerpt(value).text, type->sql);
+            return value_refuse_precision(notation, ERROR_BAD_TEXT, value, type);
     }
     return true;
-}
-
-static bool is_null(const struct import_request *request, const struct field *field)
-{
-    if (field->kind == FIELD_NULL || field->kind == FIELD_EMPTY)
-        return true;
-    return request->null_text != NULL && strlen(request->null_text) == field->value.length &&
-           memcmp(request->null_text, field->value.text, field->value.length) == 0;
 }
 
 bool value_read(struct notation *notation, int column, const mx_type *type, const struct field *field,
                 struct span *value)
 {
-    *value = is_null(notation->request, field) ? (struct span){ 0 } : field->value;
+    const char *null_text = notation->request->null_text;
+    bool is_null = field->kind == FIELD_NULL || field->kind == FIELD_EMPTY ||
+                   (null_text != NULL && span_equal(field->value, span_of(null_text)));
+    *value = is_null ? (struct span){ 0 } : field->value;
     if (value->text == NULL || type->kind == MX_TYPE_CHAR || type->kind == MX_TYPE_VARCHAR)
         return true;
     *value = span_trim(*value);
+    if (!bytes_reserve(&notation->scratch, value->length + VALUE_DATETIME_SIZE, notation->fault))
+        return false;
     if (type->kind == MX_TYPE_BLOB)
         return read_bytes(notation, value);
     if (value->length == 0) {

@@ -4,15 +4,18 @@
 
 #include "shell/import/record.h"
 
+enum {
+    VALUE_DATETIME_SIZE = 64
+};
+
 /* How the file writes its values. Each value that can be read in only one way adds to this, and later ones
  * must agree. */
 struct notation {
     const struct import_request *request;
     struct fault *fault;
     char decimal_mark;       /* 0 while it is not known */
-    bool prefers_point;      /* 1.234 is a fraction unless other values say otherwise */
     enum date_order *orders; /* for each column of the table */
-    struct bytes scratch;
+    struct bytes scratch;    /* has room for the value that is being read, and for a datetime */
 };
 
 /* *value is valid until the next call; its text is NULL for SQL NULL. */
@@ -24,7 +27,19 @@ bool value_read_number(struct notation *notation, const mx_type *type, bool is_j
 bool value_read_datetime(struct notation *notation, enum date_order *order, const mx_type *type,
                          struct span *value);
 
-/* Always false: the value is not `what`. */
-bool value_refuse(struct notation *notation, int number, struct span value, const char *what);
+/* As most numbers are: up to 18 digits, perhaps with a point that cannot be a thousands separator. */
+struct plain_number {
+    int64_t digits;
+    int places;
+};
+bool value_is_plain(struct span value, struct plain_number *number);
+
+/* The number that a field would be with a decimal point and with a decimal comma, or NAN. False if neither.
+ */
+bool value_approximate(struct span value, double readings[2]);
+
+/* Always false. */
+bool value_refuse(struct notation *notation, int number, struct span value, const char *what_it_is_not);
+bool value_refuse_precision(struct notation *notation, int number, struct span value, const mx_type *type);
 
 #endif

@@ -51,7 +51,8 @@ static void read_back(struct printed rows, const char *format)
 {
     struct printed file = print_rows("SELECT * FROM t", format);
     write_file(file.text, file.length);
-    FUZZ_REQUIRE(import("\"read back\" KEEP_BLANK_ROWS INPUT_FORMAT", format, strlen(format)));
+    FUZZ_REQUIRE(import("\"read back\" KEEP_BLANK_ROWS KEEP_TOTALS DECIMAL point ENCODING UTF8 INPUT_FORMAT",
+                        format, strlen(format)));
     struct printed again = print_rows("SELECT * FROM \"read back\"", "jsonl");
     FUZZ_REQUIRE(printed_alike(rows, again));
     free(again.text);

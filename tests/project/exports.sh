@@ -41,6 +41,8 @@ tap_same "descriptors are made only as base/descriptor.h says" "$(
         awk -F: '{ print $2, $3 }' | awk '$1 != "descriptor.o" { print $1, $NF }' | sort
 )" "$(printf '%s\n' 'directory.o opendir' 'doorbell.o epoll_create1' 'doorbell.o timerfd_create' 'hooks.o open' \
     'spool.o mkostemp')"
+tap_same "mxci needs no locale to know Unicode" \
+    "$(names --undefined-only "$MXCI" | grep -E '^(mb[a-z]+|wcs?width|tow[a-z]+|isw[a-z]+)(@|$)')" ""
 tap_same "mxsqlc stays in the C locale" "$(names --undefined-only "$TOP_BUILDDIR/mxsqlc" | grep ^setlocale)" ""
 if grep -qx 'build_libtool_libs=yes' "$TOP_BUILDDIR/libtool"; then
     tap_same "the shared library shows only the API" "$(names --dynamic --defined-only "$shared")" "$declared"

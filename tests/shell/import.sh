@@ -20,6 +20,26 @@ loads 'empty columns at the side' "$rows" ',id,full_name,\n,1,Zoë €,\n,2,"a,b
 loads 'a title and blank rows' "*** 1 line(s) above the header were left out.
 *** 1 blank row(s) were left out; --keep-blank-rows loads them.\n$rows" \
     'Staff,\n\nid,full_name\n1,Zoë €\n\n,\n2,"a,b"\n' t
+titled='*** 1 line(s) above the header were left out.'
+loads 'a label that names a column' "$titled\n$rows" "ID,7\n\n$clean" t
+loads '...with another delimiter' "$titled\n1,a" 'Full name,all\nid;full_name\n1;a\n' t
+loads '...or names one many times' "$titled\n$rows" "id,id,id\n$clean" t
+loads '...or as many as the header' "$titled\n1,none" 'id,7\nid\n1\n' t
+loads 'a title with a stray quote' "$titled\n$rows" "\"Staff\" list\n$clean" t
+refuses 'two lines that may be the header' 'line 1: * --header-line.' 'id,7\nnote,id\n8,1\n' t --skip-unknown
+loads '--header-line' '1,none' 'id,7\nnote,id\n8,1\n' t --skip-unknown --header-line 2
+loads '...far down' "$rows" "$(seq 20000)\n$clean" t --header-line 20001
+refuses '...past the end' '* The file ends before its header. *' "$clean" t --header-line 9
+loads 'a repeated header' "*** 1 repeat(s) of the header were left out; --keep-totals loads them.\n1,a\n2,b" \
+    'id,full_name\n1,a\nid,full_name\n2,b\n' t
+loads "a value that is its column's name" 'line' 'line\nline\n' log
+for delimiter in ',' ';' '\t' '|'; do
+    loads "$delimiter at the end of every line" '1,a' "id${delimiter}full_name$delimiter\n1${delimiter}a$delimiter\n" t
+    loads '...with no header' '1,a\n2,b' "1${delimiter}a$delimiter\n2${delimiter}b$delimiter\n" t --no-header
+    loads '...and one column' 'a\nb' "a$delimiter\nb$delimiter\n" log --no-header
+done
+loads 'at the end of only some, it is text' 'a;\nb' 'a;\nb\n' log --no-header
+refuses 'two delimiters that fit' '*--delimiter.' '1,5;a\n' t --no-header
 loads 'a missing column gets its default' '1,none' 'id\n1\n' t
 loads 'no header, and a list of columns' '1,a' 'a,1\n' 't (full_name, id)' --no-header
 loads 'NULL, the empty string and --null' '1,\n2,""\n3,' 'id,full_name\n1,\n2,""\n3,NA\n' t --null NA
@@ -27,10 +47,19 @@ loads 'SQL in a value stays text' "1,'); DROP TABLE t;--" "id,full_name\n1,'); D
 loads 'an empty file' '' '' t
 loads 'lines' '"a,""b"\n""\nc' 'a,"b\n\nc' log --input-format lines
 
-for encoding in UTF-16 UTF-16LE UTF-16BE UTF-32 WINDOWS-1252; do
+for encoding in UTF-16 UTF-32; do
     printf '%b' "$clean" | iconv -f UTF-8 -t $encoding >file
     tap_same $encoding "$(try_file t)" "$(printf '%b' "$rows")"
 done
+for encoding in UTF-16LE UTF-16BE CP1251 KOI8-R; do
+    printf 'Пётр\nИван\n' | iconv -f UTF-8 -t $encoding >file
+    refuses "$encoding without a mark is not guessed" 'line 1: * with --encoding.' "$(od -An -v -tx1 file | sed 's/ /\\x/g' | tr -d '\n')" \
+        log --no-header
+    tap_same "...but can be named" "$(try_file log --no-header --encoding $encoding)" $'Пётр\nИван'
+done
+refuses 'nor is Windows-1252' 'line 2: The line is not text in UTF-8. * --encoding.' 'id,full_name\n1,caf\xe9' t
+refuses 'a workbook' 'line 1: * Save the file as CSV *' 'PK\x03\x04\x14\x00\x06\x00\n' t
+loads 'a byte-order mark outranks --encoding' '1,é' '\xef\xbb\xbfid,full_name\n1,é\n' t --encoding windows-1252
 loads 'a named encoding' '1,Łódź' 'id,full_name\n1,\xa3\xf3d\x9f\n' t --encoding windows-1250
 refuses 'mixed encodings' 'line 3: * with --encoding.' 'id,full_name\n1,é\n2,\xe9\n' t
 refuses 'UTF-16 that ends inside a character' 'line 2: * with --encoding.' '\xff\xfei\x00d\x00\n\x001' t
@@ -42,7 +71,7 @@ refuses 'a column twice' 'line 1: The column ID is named twice.' 'id,ID\n1,2\n' 
 refuses 'no header' "line 1: '1' names no column * --no-header*" '1,a\n' t
 refuses 'a short row' 'line 3, column FULL_NAME: The row ends after 1 of its 2 fields.' 'id,full_name\n1,a\n2' t
 refuses 'a long row' "line 3: Field 3, 'c', has no column.* --delimiter." 'id,full_name\n1,a\n2,b,c\n' t
-refuses 'an end inside quotes' 'line 3: The quote that opens field 2 is not closed.' 'id,full_name\n1,a\n2,"b\n' t
+refuses 'an end inside quotes' 'line 3: Field 2 opens a quote that is not closed.' 'id,full_name\n1,a\n2,"b\n' t
 refuses 'a stray quote' 'line 2: Field 2 has a stray quote.*' 'id,full_name\n1,"a"b\n' t
 refuses 'lines are counted inside quotes' "line 4, column ID: 'x' *" 'id,full_name\n1,"a\nb"\nx,c\n' t
 refuses 'a constraint' 'line 3: * (ID) = (1), *' 'id\n1\n1\n' t
@@ -52,7 +81,18 @@ loads "a spreadsheet's tabs" '1,C:\\new\n2,"a""b"' 'id\tfull_name\r\n1\tC:\\new\
 refuses 'a backslash that may be an escape' "line 2: Field 2, 'C:?new', * --input-format tsv *" \
     'id\tfull_name\n1\tC:\\new\n' t
 loads '...settled' '1,C:\\new' 'id\tfull_name\n1\tC:\\new\n' t --input-format csv
-refuses 'quotes that may be text' "line 2: Field 2, '\"a\"', * --input-format csv *" 'id\tfull_name\n1\t"a"\n' t
+refuses 'quotes that may be text' "line 2: Field 2, 'a', is in quotes * --input-format csv *" 'id\tfull_name\n1\t"a"\n' t
+for text in 'id\tfull_name\r\n1\t"open\r\n2\tshut"\r\n' '"id"\t"full_name"\n1\t"open\n2\tshut"\n'; do
+    refuses 'quotes that would join lines' 'line 2: Field 2 opens a quote that would join * --input-format tsv *' "$text" t
+done
+loads '...as text' '1,"""open"\n2,"shut"""' 'id\tfull_name\n1\t"open\n2\tshut"\n' t --input-format tsv
+loads '...as quotes' '1,"open\n2\tshut"' 'id\tfull_name\n1\t"open\n2\tshut"\n' t --input-format csv
+refuses 'a quote that opens a sentence' 'line 2: * --input-format tsv *' 'id\tfull_name\r\n1\t"No" he said\r\n' t
+refuses 'quotes that a spreadsheet would not add' 'line 2: * --input-format tsv *' 'id\tfull_name\r\n1\t"No"\r\n' t
+loads '...and those that it would' '1,"a, b"' 'id\tfull_name\r\n1\t"a, b"\r\n' t
+for end in '\n' '\r\n'; do
+    loads "an empty field among tabs, before $end" '1,' "id\tfull_name${end}1\t$end" t
+done
 guarded='\xef\xbb\xbf"ID","FULL_NAME"\n1,"\x27=1"\n2,"\x27tis"\n'
 refuses 'an apostrophe that may be a guard' "line 2: Field 2, ''=1', * --input-format spreadsheet *" "$guarded" t
 loads '...dropped' "1,=1\n2,'tis" "$guarded" t --input-format spreadsheet
@@ -112,11 +152,28 @@ for format in csv tsv jsonl spreadsheet; do
 done
 
 set_up 'CREATE TABLE pair (a TEXT, b TEXT)'
-loads 'a last byte of Windows-1252 is not taken for the start of UTF-8' 'café,' 'a\ncaf\xe9' pair
 loads 'a last letter that could yet take an accent is not lost' 'viet a,' 'a\nviet a' pair --encoding windows-1258
 loads 'a byte may become many characters' "$(printf 'ஸ்ரீ%.0s' {1..200})," "a\n$(printf '\\x82%.0s' {1..200})" pair --encoding TSCII
 refuses 'an unfinished string after a JSON object' 'line 1: The line is not one whole JSON object.*' '{"a":1} "x}' pair
 loads 'a NUL in a JSON key does not make it two keys' '2,\n3,4' '{"a\\u0000b":1,"a":2}\n{"a":3,"b":4}' pair --skip-unknown
+
+
+set_up 'CREATE TABLE "ceny" ("Żółć" INT, "ILOŚĆ_SZTUK" INT); CREATE TABLE bill (k INT, item TEXT, cost NUMERIC(9, 2))'
+loads 'names beyond ASCII, in another case and composition' '1,2' 'żÓŁĆ,Ilos\xcc\x81ć sztuk\n1,2\n' '"ceny"'
+bill='k,item,cost\n,rent,1000.10\n,tea,0.20\n'
+billed=',rent,1000.10\n,tea,0.20'
+total='*** The totals on line 4 were left out; --keep-totals loads them.'
+for last in ',Total,1000.30' 'TOTAL:,,"1,000.3"' ',Grand total (EUR),1000.30\n' ',Итого,1000.30'; do
+    loads "totals: $last" "$total\n$billed" "$bill$last\n" bill
+done
+loads 'totals with decimal commas' "$total\n,a,4000.00\n,b,0.50" 'item;cost\na;4.000\nb;0,5\nSumme;4.000,50\n' bill
+loads 'totals in columns of text' "$total\nx,1\ny,-1" 'a,b\nx,1\ny,-1\nTotal,0\n' pair
+loads '--keep-totals' "$billed\n,Total,1000.30" "$bill,Total,1000.30\n" bill --keep-totals
+loads 'a label without the sums is a row' "$billed\n,Total,7.00" "$bill,Total,7\n" bill
+loads 'so are the sums without a label' "$billed\n,Summer,1000.30" "$bill,Summer,1000.30\n" bill
+loads '...and a third row that mentions one' '1,a,\n2,b,\n3,a total loss,' 'k,item\n1,a\n2,b\n3,a total loss\n' bill
+refuses 'a rounded total' 'line 4: * nearly or partly * --keep-totals *' "$bill,Total,1000.31\n" bill
+refuses 'a subtotal' 'line 4: * rows follow it. * --keep-totals *' "$bill,Total,1000.30\n,milk,1\n" bill
 
 printf 'a\nhome\n' >~/at-home
 run --format csv --no-header -q 'IMPORT ~/at-home /* as OBEY reads a name */ INTO pair; SELECT a FROM pair; IMPORT x'

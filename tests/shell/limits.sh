@@ -33,12 +33,6 @@ expect 'a message leaves out the middle of a long word' <<'END'
 exit 1
 END
 
-run --format csv -q "IMPORT file INTO t $(repeat 32 ' NO_HEADER')"
-expect 'the options of an IMPORT' <<'END'
-*** ERROR[3243] IMPORT takes at most 32 options.
-exit 1
-END
-
 loads 'a row of 65536 fields' '1,2' "a,b\n1,2$(repeat 65534 ,)" t
 refuses 'a row of one more' 'line 2: The row has more than 65536 fields.' "a,b\n1,2$(repeat 65535 ,)" t
 refuses 'the same in quotes' 'line 2: The row has more than 65536 fields.' "a,b\n$(repeat 65537 '"",')" t
