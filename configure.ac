@@ -19,6 +19,7 @@ AC_CHECK_DECL([__LP64__], [], [AC_MSG_ERROR([mxengine needs a 64-bit system; $CC
               [#include <limits.h>])
 AC_CHECK_DECL([__GLIBC__], [], [AC_MSG_ERROR([mxengine needs the GNU C library (glibc); $CC uses another])],
               [#include <limits.h>])
+AC_CHECK_FUNC([_Fork], [], [AC_MSG_ERROR([mxengine needs glibc 2.34 or later])])
 : "${ARFLAGS=cr}" "${AR_FLAGS=cr}"
 AC_SUBST([ARFLAGS])
 LT_INIT([pic-only])
