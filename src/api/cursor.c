@@ -1,6 +1,8 @@
 /* Opening and closing cursors. The connection lists those that are open. */
 #include "api/cursor.h"
 
+#include "txn/lock.h"
+
 #include "base/clock.h"
 
 void cursor_shut(mx_stmt *stmt)
@@ -42,6 +44,15 @@ void cursor_enlist(mx_stmt *stmt)
     poll_settle(stmt->conn);
 }
 
+/* The last number is shared by all that find no other. */
+static int free_cursor_number(const mx_conn *conn)
+{
+    uint64_t taken = 1;
+    for (const mx_stmt *cursor = conn->cursors; cursor != NULL; cursor = cursor->next_cursor)
+        taken |= UINT64_C(1) << cursor->program->queue.cursor_number;
+    return __builtin_ctzll(~taken | UINT64_C(1) << LOCK_CURSORS);
+}
+
 int cursor_open(mx_stmt *stmt)
 {
     mx_conn *conn = stmt->conn;
@@ -57,6 +68,7 @@ int cursor_open(mx_stmt *stmt)
     stmt->fetch_timeout = override != NOT_SET ? override : stmt->stream_timeout;
     if (!stmt->program->bound->has_stream)
         stmt->fetch_timeout = FOREVER;
+    program_become_cursor(stmt->program, free_cursor_number(conn));
     cursor_enlist(stmt);
     return STATUS_OK;
 }

@@ -39,12 +39,12 @@ static bool awaits_acknowledgement(const mx_conn *conn)
     return cursor != NULL;
 }
 
-static bool has_locking_cursor(const mx_conn *conn)
+static uint64_t locking_cursors(const mx_conn *conn)
 {
-    const mx_stmt *cursor = conn->cursors;
-    while (cursor != NULL && !cursor->program->queue.holds_locks)
-        cursor = cursor->next_cursor;
-    return cursor != NULL;
+    uint64_t cursors = 0;
+    for (const mx_stmt *cursor = conn->cursors; cursor != NULL; cursor = cursor->next_cursor)
+        cursors |= (uint64_t)cursor->program->queue.holds_locks << cursor->program->queue.cursor_number;
+    return cursors;
 }
 
 /* Nobody has asked for the locks to go, so a cursor must not go on as if it had them. */
@@ -199,7 +199,7 @@ int transaction_begin_step(mx_conn *conn, bool writes)
 
 static int commit(mx_conn *conn)
 {
-    int status = has_locking_cursor(conn) ? txn_commit_under_cursors(conn->txn) : txn_commit(conn->txn);
+    int status = txn_commit_under_cursors(conn->txn, locking_cursors(conn));
     if (status != STATUS_OK)
         (void)ending_take_ender(conn->txn);
     if (status != STATUS_OK && status != -ERR_OUTCOME_UNKNOWN) {
@@ -237,7 +237,7 @@ int transaction_end_work(mx_conn *conn)
 int transaction_fail_work(mx_conn *conn, uint64_t step, int status)
 {
     bool goes_on = conn->transaction.is_open || awaits_acknowledgement(conn);
-    if ((!goes_on && !has_locking_cursor(conn)) || status == -ERR_DEADLOCK ||
+    if ((!goes_on && locking_cursors(conn) == 0) || status == -ERR_DEADLOCK ||
         txn_undo(conn->txn, step) != STATUS_OK)
         abort_transaction(conn);
     else if (goes_on)

@@ -236,6 +236,16 @@ static int next_row(struct program *program)
     return program->sets.count == 0 ? run_next(program->run) : param_sets_next(&program->sets, program->run);
 }
 
+void program_become_cursor(struct program *program, int number)
+{
+    struct txn *txn = program->run->txn;
+    program->queue.cursor_number = number;
+    lock_set_cursor(txn, number);
+    for (int i = 0; i < program->bound->source_count; i++)
+        program->queue.holds_locks |= !program->bound->has_stream &&
+                                      lock_share_for_cursor(txn, &program->bound->sources[i]->table->layout);
+}
+
 /* While it waits, a stream keeps no snapshot of the tables that it joins. */
 int program_next(struct program *program)
 {

@@ -43,6 +43,9 @@ int program_lock(struct program *program, bool is_serializable);
 /* After program_lock, once or many times: starts the run. `params` must last until it is stopped. */
 int program_open(struct program *program, const struct value *params);
 
+/* After program_open, for a query that a cursor reads: what it locks is that cursor's (txn/lock.h). */
+void program_become_cursor(struct program *program, int number);
+
 /* One try for a row; as run_next. */
 int program_next(struct program *program);
 

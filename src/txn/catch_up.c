@@ -34,8 +34,11 @@ static int follow_ring(struct consumer *consumer, const struct table_state *tabl
  * table key that the consumer, having no snapshot, cannot follow it to. */
 static int return_to_untaken(struct consumer *consumer, const struct table_state *table)
 {
-    if (consumer->untaken_at != 0 && table->last_move_commit > consumer->untaken_at)
-        walk_rewind(&consumer->walk);
+    if (consumer->untaken_at != 0 && table->last_move_commit > consumer->untaken_at) {
+        if (consumer->went_back_for == 0)
+            consumer->went_back_for = consumer->untaken_at;
+        TRY(walk_go_back(&consumer->walk));
+    }
     if (consumer->untaken_key.length > 0)
         TRY(notice_row(consumer, buffer_slice(&consumer->untaken_key)));
     consumer->untaken_key.length = 0;

@@ -20,6 +20,8 @@ struct consumer {
     uint64_t earlier_take_step;
     struct buffer untaken_key; /* in a single pass: of the row that it last put back or found held */
     uint64_t untaken_at;       /* the table's last commit when it was found held, or 0 */
+    uint64_t went_back_for;    /* rows committed after this, when it first went back; or 0 */
+    uint64_t pass_began_at;    /* the table's last commit then; UINT64_MAX once it has made a second pass */
     bool has_passed_rows;
     bool has_failed; /* so it may have missed something */
 

@@ -11,6 +11,20 @@ void lock_begin_serializable(struct txn *txn)
     txn->is_serializable = true;
 }
 
+void lock_set_cursor(struct txn *txn, int cursor)
+{
+    txn->cursor = cursor;
+}
+
+bool lock_share_for_cursor(struct txn *txn, const struct layout *layout)
+{
+    struct held_table *held = held_table_find(txn, layout->id);
+    if (held == NULL || held->mode_step[TABLE_SHARE] == 0)
+        return false;
+    held->sharing_cursors |= UINT64_C(1) << txn->cursor;
+    return true;
+}
+
 bool lock_is_serializable(const struct txn *txn)
 {
     return txn->is_serializable;

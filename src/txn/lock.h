@@ -37,6 +37,15 @@ int lock_table(struct txn *txn, const struct layout *layout, enum table_mode mod
 /* The same, but no undoing of steps gives it up: what was read under it has been seen. */
 int lock_table_until_end(struct txn *txn, const struct layout *layout, enum table_mode mode);
 
+/* Cursors are numbered from 1 to this, and a set of them has a bit for each number. */
+#define LOCK_CURSORS 63
+
+/* Names the cursor that locks of SCOPE_CURSOR are for, from now on. */
+void lock_set_cursor(struct txn *txn, int cursor);
+
+/* If the transaction has TABLE_SHARE on a table, makes it that cursor's too, and says so. */
+bool lock_share_for_cursor(struct txn *txn, const struct layout *layout);
+
 /* From now until the transaction ends, finding a unique key taken or free is a read that stays true. */
 void lock_begin_serializable(struct txn *txn);
 bool lock_is_serializable(const struct txn *txn);

@@ -13,6 +13,7 @@ enum {
     LARGEST_POWER = 28,
     MODE_BITS = 2,
     SLOT_BITS = 10,
+    CURSOR_SHIFT = 58,
     BULK_ROW_LOCKS = 100000, /* a statement that takes more locks the table's existing rows instead */
     BULK_KEY_LOCKS = 250000, /* a transaction that adds more keys keeps others from adding any */
     NAMED_KEY_BYTES = 16 * 1024,
@@ -22,19 +23,27 @@ _Static_assert(LIMIT_CONNECTIONS <= 1 << SLOT_BITS, "a cell must be able to name
 
 struct cell {
     uint64_t hash;  /* 0 if the cell was never used */
-    uint64_t owner; /* CURSOR_BIT, step, slot, mode; 0 if it was released alone */
+    uint64_t owner; /* cursor or 0, step, slot, mode; 0 if it was released alone */
 };
-
-#define CURSOR_BIT (UINT64_C(1) << 63)
 
 struct cells {
     struct cell *items;
     uint64_t mask;
 };
 
+static int cell_cursor(const struct cell *cell)
+{
+    return (int)(cell->owner >> CURSOR_SHIFT);
+}
+
+static uint64_t without_cursor(const struct cell *cell)
+{
+    return cell->owner & ((UINT64_C(1) << CURSOR_SHIFT) - 1);
+}
+
 static uint64_t cell_step(const struct cell *cell)
 {
-    return (cell->owner & ~CURSOR_BIT) >> (SLOT_BITS + MODE_BITS);
+    return without_cursor(cell) >> (SLOT_BITS + MODE_BITS);
 }
 
 static int cell_slot(const struct cell *cell)
@@ -51,7 +60,7 @@ static bool is_live(const struct board *board, const struct cell *cell)
 {
     const struct peer *peer = &board->peers[cell_slot(cell)];
     return cell->owner != 0 &&
-           cell_step(cell) >= (cell->owner & CURSOR_BIT ? peer->cursor_live_from : peer->live_from);
+           cell_step(cell) >= (cell_cursor(cell) != 0 ? peer->cursor_live_from : peer->live_from);
 }
 
 /* Each mode conflicts with those that are as far from the other end of the order, or further. */
@@ -146,7 +155,7 @@ static void add_blocker(struct txn *txn, struct probe *probe, int slot)
 static bool lasts_for(const struct txn *txn, const struct cell *cell, enum lock_scope scope)
 {
     if (scope == SCOPE_CURSOR)
-        return (cell->owner & CURSOR_BIT) != 0;
+        return cell_cursor(cell) == txn->cursor;
     return scope != SCOPE_TRANSACTION || cell_step(cell) <= txn->first_step;
 }
 
@@ -185,7 +194,7 @@ static void occupy(struct txn *txn, struct cell *cell, uint64_t hash, enum row_m
     board_order_stores();
     cell->hash = hash;
     board_order_stores();
-    cell->owner = (scope == SCOPE_CURSOR ? CURSOR_BIT : 0) |
+    cell->owner = (scope == SCOPE_CURSOR ? (uint64_t)txn->cursor << CURSOR_SHIFT : 0) |
                   (step << SLOT_BITS | (uint64_t)txn->link.slot) << MODE_BITS | mode;
 }
 
@@ -282,7 +291,10 @@ int row_lock_try(struct txn *txn, struct held_table *held, const struct record *
     txn->last_lock = row_lock_hash(txn, held->id, record->key);
     occupy(txn, probe.vacancy, txn->last_lock, mode, scope);
     held->row_locks++;
-    held->cursor_locks += scope == SCOPE_CURSOR;
+    if (scope == SCOPE_CURSOR) {
+        held->cursor_locks++;
+        held->locking_cursors |= UINT64_C(1) << txn->cursor;
+    }
     if (scope == SCOPE_TRANSACTION)
         table_lock_hold_until_end(txn, held);
     if (probe.own_step == 0 && mode >= ROW_UPDATE)
@@ -386,6 +398,23 @@ int row_lock_release_last(struct txn *txn)
             cell->owner = 0;
     }
     txn->last_lock = 0;
+    return STATUS_OK;
+}
+
+/* The locks of all other cursors become ordinary ones. */
+int row_lock_keep_only_cursors(struct txn *txn, uint64_t cursors)
+{
+    uint64_t others = 0;
+    for (int i = 0; i < txn->table_count; i++)
+        others |= txn->tables[i].locking_cursors & ~cursors;
+    if (others == 0)
+        return STATUS_OK;
+    struct cells cells;
+    TRY(current_cells(txn, &cells));
+    for (struct cell *cell = cells.items; cell <= cells.items + cells.mask; cell++) {
+        if (cell_slot(cell) == txn->link.slot && (others >> cell_cursor(cell) & 1) != 0)
+            cell->owner = without_cursor(cell);
+    }
     return STATUS_OK;
 }
 

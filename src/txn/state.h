@@ -29,7 +29,9 @@ struct held_table {
     bool uses_identity;
 
     uint64_t row_locks;
-    uint64_t cursor_locks; /* those of them that have SCOPE_CURSOR */
+    uint64_t cursor_locks;    /* those of them that have SCOPE_CURSOR */
+    uint64_t locking_cursors; /* the sets of those that have such locks, and TABLE_SHARE */
+    uint64_t sharing_cursors;
     uint64_t key_locks;
     uint64_t bulk_step; /* the step that took `bulk_locks` of the row locks */
     uint64_t bulk_locks;
@@ -66,6 +68,7 @@ struct txn {
     uint64_t step;
     uint64_t first_step; /* of this transaction */
     bool is_serializable;
+    int cursor;
     struct snapshot *frozen; /* see snapshot_freeze_transaction */
     struct stage stage;
     uint64_t syskeys_used;    /* provisional ones; they do not repeat, since a held cursor may remember one */
@@ -168,7 +171,7 @@ int table_lock_test(struct txn *txn, uint64_t id, enum table_mode mode);
 void table_lock_stop_wanting(struct txn *txn);
 void table_lock_hold_until_end(struct txn *txn, struct held_table *held);
 void table_lock_release(struct txn *txn, uint64_t step, bool committed);
-int table_lock_pass_on(struct txn *txn);
+int table_lock_pass_on(struct txn *txn, uint64_t cursors);
 
 /* row_lock.c: inside a visit. */
 int row_lock_test(struct txn *txn, const struct table_state *table, const struct record *record,
@@ -183,6 +186,7 @@ int row_lock_is_held(struct txn *txn, const struct table_state *table, const str
                      bool *is_held);
 int row_lock_release_steps(struct txn *txn, uint64_t step);
 int row_lock_release_last(struct txn *txn);
+int row_lock_keep_only_cursors(struct txn *txn, uint64_t cursors);
 void row_lock_release_all(struct peer *peer);
 void row_lock_release_all_but_cursors(struct peer *peer);
 enum lock_scope row_lock_scope_of_keys(const struct txn *txn);

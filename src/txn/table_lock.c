@@ -234,6 +234,9 @@ static void keep_only_cursor_locks(struct txn *txn, struct held_table *held)
                                  .claim = held->claim,
                                  .row_locks = held->cursor_locks,
                                  .cursor_locks = held->cursor_locks,
+                                 .locking_cursors = held->locking_cursors,
+                                 .sharing_cursors = held->sharing_cursors,
+                                 .mode_step[TABLE_SHARE] = held->sharing_cursors != 0 ? txn->first_step : 0,
                                  .locked_keys = held->locked_keys,
                                  .locked_too_many = held->locked_too_many,
                                  .tally.held = (int64_t)held->cursor_locks,
@@ -246,12 +249,14 @@ static void keep_only_cursor_locks(struct txn *txn, struct held_table *held)
 
 /* As table_lock_release for a commit, but the tables that cursors have locked rows in stay held. Moves those
  * to the front, and gives their number. */
-int table_lock_pass_on(struct txn *txn)
+int table_lock_pass_on(struct txn *txn, uint64_t cursors)
 {
     int kept = 0;
     for (struct held_table *held = txn->tables; held < txn->tables + txn->table_count; held++) {
         settle(txn, held, 0, true);
-        if (held->cursor_locks == 0) {
+        held->locking_cursors &= cursors;
+        held->sharing_cursors &= cursors;
+        if ((held->locking_cursors | held->sharing_cursors) == 0) {
             board_unclaim(txn->board, held->claim);
             continue;
         }

@@ -75,11 +75,19 @@ static int take(struct consumer *consumer, const struct record *record, enum fin
     return keep_record(consumer, record);
 }
 
+static bool has_had_its_turn(const struct consumer *consumer, const struct record *record)
+{
+    if (record->commit != 0 && record->commit <= consumer->opened_at)
+        return true;
+    return consumer->options.marks_writes &&
+           (record->writer == consumer->writer ||
+            (record->commit <= consumer->went_back_for && walk_is_repeating(&consumer->walk)));
+}
+
 static int examine(struct consumer *consumer, struct table_state *table, struct record *record,
                    enum finding *finding)
 {
-    if ((record->commit != 0 && record->commit <= consumer->opened_at) ||
-        (record->writer != 0 && record->writer == consumer->writer))
+    if (has_had_its_turn(consumer, record))
         return STATUS_OK;
     int lock_status = row_lock_test(consumer->txn, table, record, consumer->options.mode);
     if (lock_status < 0 || (lock_status == STATUS_WAIT && consumer->options.skip_held))
@@ -132,6 +140,21 @@ static int search(struct consumer *consumer, struct table_state *table, enum fin
     return STATUS_OK;
 }
 
+/* Others may have moved rows behind a single pass. One that deletes can take no row twice, so it looks again.
+ */
+static void repeat_pass_if_rows_moved(struct consumer *consumer, const struct table_state *table,
+                                      enum finding *finding)
+{
+    if (consumer->pass_began_at == 0)
+        consumer->pass_began_at = table->last_commit;
+    uint64_t last_move = consumer->options.order.key == 0 ? table->last_move_commit : table->last_commit;
+    if (*finding != FOUND_NOTHING || last_move <= consumer->pass_began_at)
+        return;
+    consumer->pass_began_at = UINT64_MAX;
+    walk_rewind(&consumer->walk);
+    *finding = FOUND_PASSED;
+}
+
 static bool is_blocked(enum finding finding)
 {
     return finding == FOUND_ROW_HELD || finding == FOUND_TABLE_HELD;
@@ -165,6 +188,8 @@ static int look(struct consumer *consumer, uint64_t schema_version, bool may_sle
     TRY(walk_resume(&consumer->walk, table->last_commit));
     int status = search(consumer, table, finding);
     TRY(first_error(status, walk_pause(&consumer->walk)));
+    if (!consumer->options.is_stream && !consumer->options.marks_writes)
+        repeat_pass_if_rows_moved(consumer, table, finding);
     if (consumer->claim != NULL && *finding != FOUND_PASSED && *finding != FOUND_UNTESTED)
         TRY(finish_looking(consumer, *finding != FOUND_TAKEN));
     if (is_blocked(*finding) && !may_sleep)

@@ -145,10 +145,10 @@ static void release_everything(struct txn *txn, bool committed)
 }
 
 /* Gives the number of tables that stay held. */
-static int release_all_but_cursor_locks(struct txn *txn)
+static int release_all_but_cursor_locks(struct txn *txn, uint64_t cursors)
 {
     row_lock_release_all_but_cursors(txn->peer);
-    int kept = table_lock_pass_on(txn);
+    int kept = table_lock_pass_on(txn, cursors);
     if (kept == 0)
         atomic_store_explicit(&txn->peer->began, 0, memory_order_relaxed);
     finish_releasing(txn);
@@ -171,13 +171,15 @@ static int commit_bookkeeping(struct txn *txn, void *context)
     return txn->has_images ? image_discard(txn) : STATUS_OK;
 }
 
-static int commit_in_one_visit(struct txn *txn, struct commit *commit, bool under_cursors, int *kept)
+static int commit_in_one_visit(struct txn *txn, struct commit *commit, uint64_t cursors, int *kept)
 {
     TRY(txn_enter_uncancelled(txn));
-    int status = stage_is_empty(&txn->stage) && !txn->has_images ? STATUS_OK : apply_commit(txn, commit);
+    int status = cursors == 0 ? STATUS_OK : row_lock_keep_only_cursors(txn, cursors);
+    if (status == STATUS_OK && (!stage_is_empty(&txn->stage) || txn->has_images))
+        status = apply_commit(txn, commit);
     if (status == STATUS_OK) {
-        if (under_cursors)
-            *kept = release_all_but_cursor_locks(txn);
+        if (cursors != 0)
+            *kept = release_all_but_cursor_locks(txn, cursors);
         else
             release_everything(txn, true);
         crash_point("commit.released");
@@ -186,7 +188,7 @@ static int commit_in_one_visit(struct txn *txn, struct commit *commit, bool unde
     return status;
 }
 
-static int commit_transaction(struct txn *txn, bool under_cursors)
+int txn_commit_under_cursors(struct txn *txn, uint64_t cursors)
 {
     if (txn->table_count == 0) {
         int status = ending_forestall(txn);
@@ -195,7 +197,7 @@ static int commit_transaction(struct txn *txn, bool under_cursors)
     }
     struct commit commit = { .writes = txn->stage.writes, .is_own = true, .also = commit_bookkeeping };
     int kept = 0;
-    int status = commit_in_one_visit(txn, &commit, under_cursors, &kept);
+    int status = commit_in_one_visit(txn, &commit, cursors, &kept);
     if (status != STATUS_OK) {
         txn_rollback(txn);
         return status;
@@ -215,12 +217,7 @@ static int commit_transaction(struct txn *txn, bool under_cursors)
 
 int txn_commit(struct txn *txn)
 {
-    return commit_transaction(txn, false);
-}
-
-int txn_commit_under_cursors(struct txn *txn)
-{
-    return commit_transaction(txn, true);
+    return txn_commit_under_cursors(txn, 0);
 }
 
 /* Whoever ended the transaction has released it, unless that failed or died half way. */

@@ -48,8 +48,8 @@ uint64_t txn_step(const struct txn *txn);
 /* On failure the transaction has been rolled back, unless the error is ERR_OUTCOME_UNKNOWN. */
 int txn_commit(struct txn *txn);
 
-/* The same, but if it succeeds the locks of SCOPE_CURSOR pass to the next transaction. */
-int txn_commit_under_cursors(struct txn *txn);
+/* The same, but if it succeeds the locks of this set of cursors pass to the next transaction. */
+int txn_commit_under_cursors(struct txn *txn, uint64_t cursors);
 
 /* Always ends the transaction. If the store cannot be reached, others release its rows as soon as it can. */
 void txn_rollback(struct txn *txn);

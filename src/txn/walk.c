@@ -284,10 +284,28 @@ int walk_pause(struct walk *walk)
 void walk_rewind(struct walk *walk)
 {
     walk->has_place = false;
+    walk->furthest.length = 0;
     walk->cursor_is_at_place = false;
     walk->last_commit = 0;
     walk->company = WALK_UNSCOUTED;
     heap_cut(&walk->revisits, 0);
+}
+
+int walk_go_back(struct walk *walk)
+{
+    if (walk->has_place && (walk->furthest.length == 0 || compare(walk->order, buffer_slice(&walk->place),
+                                                                  buffer_slice(&walk->furthest)) > 0))
+        TRY(buffer_set(&walk->furthest, buffer_slice(&walk->place)));
+    size_t length = walk->furthest.length;
+    walk_rewind(walk);
+    walk->furthest.length = length;
+    return STATUS_OK;
+}
+
+bool walk_is_repeating(const struct walk *walk)
+{
+    struct slice key = walk->is_revisiting ? revisit_key(walk->revisits.items[0]) : walk->cursor.key;
+    return walk->furthest.length > 0 && compare(walk->order, key, buffer_slice(&walk->furthest)) <= 0;
 }
 
 void walk_init(struct walk *walk, struct txn *txn, const struct walk_order *order)
@@ -302,6 +320,7 @@ void walk_free(struct walk *walk)
     heap_free(&walk->revisits);
     free(walk->values);
     buffer_free(&walk->place);
+    buffer_free(&walk->furthest);
     buffer_free(&walk->key);
     latest_free(&walk->cursor);
 }

@@ -23,6 +23,7 @@ struct walk {
     bool has_place;
     bool place_is_passed; /* else the entry at `place` is still to come */
     struct buffer place;
+    struct buffer furthest; /* the place that walk_go_back left, or empty */
     struct latest_cursor cursor;
     uint64_t last_commit; /* of the table, when the cursor was last opened */
     bool cursor_is_at_place;
@@ -41,6 +42,11 @@ void walk_free(struct walk *walk);
 
 /* Starts again from the beginning. Needs no visit; all the calls below do. */
 void walk_rewind(struct walk *walk);
+
+/* The same, but it remembers how far it had come: walk_is_repeating then says whether the entry that
+ * walk_peek has found lies before there. */
+int walk_go_back(struct walk *walk);
+bool walk_is_repeating(const struct walk *walk);
 
 /* Says that the row with this table key has changed or been released. */
 int walk_notice(struct walk *walk, struct slice table_key);

@@ -17,7 +17,8 @@ struct dequeue_op {
     struct consumer *consumer; /* between executions, a parked one or NULL */
     struct arena ranges;
     struct buffer params; /* that it was opened with */
-    bool tests_rollback;  /* a row qualifies only if its SET ON ROLLBACK can be computed */
+    bool tests_values;    /* a row qualifies only if its SET ON ROLLBACK, or else its SET, can be computed */
+    bool set_reads_clock;
     bool test_reads_tables;
     uint64_t tested_epoch; /* of those tables, when the rows behind the consumer were tested */
     struct stall stall;
@@ -28,9 +29,13 @@ static int dequeue_create(struct op *op)
     struct dequeue_op *self = (struct dequeue_op *)op;
     const struct change *change = op->plan->change;
     self->test_reads_tables = change->where != NULL && expr_has_subquery(change->where);
-    self->tests_rollback = change->rollback_count > 0 && change->source->access == ACCESS_SKIP_CONFLICT;
-    for (int i = 0; self->tests_rollback && i < change->rollback_count; i++)
-        self->test_reads_tables |= expr_has_subquery(change->rollback[i].value);
+    int count = change->rollback_count > 0 ? change->rollback_count : change->assignment_count;
+    const struct assignment *tested = change->rollback_count > 0 ? change->rollback : change->assignments;
+    self->tests_values = count > 0 && change->source->access == ACCESS_SKIP_CONFLICT;
+    for (int i = 0; self->tests_values && i < count; i++)
+        self->test_reads_tables |= expr_has_subquery(tested[i].value);
+    for (int i = 0; i < change->assignment_count; i++)
+        self->set_reads_clock |= expr_contains(change->assignments[i].value, EXPR_CLOCK);
     self->modifier.op = op;
     return STATUS_OK;
 }
@@ -59,10 +64,12 @@ static int test_row(struct dequeue_op *self, const struct record *record, struct
     arena_reset(&op->scratch);
     if (op->plan->change->where != NULL)
         TRY(test_where(op, record, verdict));
-    if (!verdict->holds || !self->tests_rollback || record->commit == 0)
+    if (!verdict->holds || !self->tests_values)
         return STATUS_OK;
     TRY(modifier_load_row(&self->modifier, record));
-    return on_rollback_compute(op, latest_table(op));
+    if (op->plan->change->rollback_count == 0)
+        return modifier_prepare_change(&self->modifier, latest_table(op), record);
+    return record->commit == 0 ? STATUS_OK : on_rollback_compute(op, latest_table(op));
 }
 
 /* A subquery can meet limits that have nothing to do with the row. */
@@ -185,24 +192,24 @@ static int take_row(struct dequeue_op *self, struct record *record)
 }
 
 /* A stream's UPDATE would spin on a version of its own that qualifies at once. Any other may be taken when it
- * comes to qualify. */
+ * comes to qualify. So may one that came due later than the old, such as a periodic job that is catching up:
+ * it is tested at the moment when the old one came due. */
 static int mark_new_version(struct dequeue_op *self)
 {
     struct op *op = &self->op;
     const struct change *change = op->plan->change;
     if (change->kind != CHANGE_UPDATE || !change->source->is_stream || change->where == NULL)
         return STATUS_OK;
+    int64_t time = op->run->now;
+    if (op->plan->dequeue.due.test_count > 0 && !self->set_reads_clock && !self->test_reads_tables)
+        TRY(foresee_past_truth(op, change->where, &time));
     bool holds;
     modifier_swap_rows(&self->modifier);
-    int status = eval_condition(op->run, &op->scratch, change->where, &holds);
+    int status = foresee_holds_at(op, change->where, time, &holds);
     modifier_swap_rows(&self->modifier);
-    if (error_is_of_data(status))
-        diag_forget_error(op->run->diag);
-    else
-        TRY(status);
-    if (status != STATUS_OK || !holds)
+    if (status == STATUS_OK && !holds)
         consumer_unmark_write(self->consumer);
-    return STATUS_OK;
+    return status;
 }
 
 static int change_row(struct dequeue_op *self, const struct record *record)

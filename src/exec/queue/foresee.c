@@ -17,8 +17,9 @@ static int try_at(struct op *op, const struct expr *test, int64_t time, enum out
     int64_t now = run->now;
     bool holds = false;
     run->now = time;
-    arena_reset(&op->scratch);
-    int status = eval_condition(run, &op->scratch, test, &holds);
+    struct arena arena = { 0 };
+    int status = eval_condition(run, &arena, test, &holds);
+    arena_free(&arena);
     run->now = now;
     *outcome = holds ? OUTCOME_TRUE : OUTCOME_NOT_TRUE;
     if (!error_is_of_data(status))
@@ -60,4 +61,25 @@ int foresee_truth(struct op *op, const struct expr *test, int64_t *time)
     TRY(try_at(op, test, op->run->now, &present));
     *time = present == OUTCOME_NOT_TRUE ? FOREVER : op->run->now;
     return search(op, test, present, time);
+}
+
+int foresee_holds_at(struct op *op, const struct expr *test, int64_t time, bool *holds)
+{
+    enum outcome outcome;
+    int status = try_at(op, test, time, &outcome);
+    *holds = outcome == OUTCOME_TRUE;
+    return status;
+}
+
+int foresee_past_truth(struct op *op, const struct expr *test, int64_t *time)
+{
+    bool holds;
+    int64_t before = *time - FURTHEST;
+    TRY(foresee_holds_at(op, test, before, &holds));
+    for (bool has_changed = !holds; has_changed && *time - before > 1;) {
+        int64_t middle = before + (*time - before) / 2;
+        TRY(foresee_holds_at(op, test, middle, &holds));
+        *(holds ? time : &before) = middle;
+    }
+    return STATUS_OK;
 }

@@ -13,6 +13,7 @@ struct queue_run {
     struct catalog **latest_catalog; /* the connection's */
     int read_count;                  /* the tables of run->snapshot */
     const uint64_t *read_tables;
+    int cursor_number;        /* for its locks; 0 if the statement is no cursor */
     int64_t take_limit;       /* take no row while this many are unacknowledged; 0 for no limit */
     int64_t deadline;         /* of this fetch's search for a row, or FOREVER */
     int64_t lock_deadline;    /* of its waits for the other locks that a row needs */
@@ -102,6 +103,12 @@ void queue_name_row(struct run *run, const struct source *source);
 
 /* For a condition on the row in the slots that changes at most once: lowers *time to when it does. */
 int foresee_change(struct op *op, const struct expr *test, int64_t *time);
+
+/* Whether it is true at that time. It is not if the row's values make it fail. */
+int foresee_holds_at(struct op *op, const struct expr *test, int64_t time, bool *holds);
+
+/* For one that is true at *time: moves that back to when it came true, if it ever was not. */
+int foresee_past_truth(struct op *op, const struct expr *test, int64_t *time);
 
 /* For one that comes true with time: when, which is now if it is true or fails already; or FOREVER. */
 int foresee_truth(struct op *op, const struct expr *test, int64_t *time);
