@@ -13,7 +13,7 @@ check_PROGRAMS =
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = bootstrap .autom4te.cfg .clang-format .clang-tidy
+EXTRA_DIST = NEWS bootstrap .autom4te.cfg .clang-format .clang-tidy
 EXTRA_DIST += $(wildcard $(srcdir)/[a-z]*/README $(srcdir)/src/*/README $(srcdir)/src/*/*/README)
 
 include src/base/local.mk
@@ -59,7 +59,7 @@ $(libcore_la_OBJECTS): | $(BUILT_SOURCES)
 include_HEADERS = src/mxengine.h src/mxesql.h
 
 # libtool's current:revision:age. A release that adds calls raises current and age; none may remove one.
-library_version = 0:0:0
+library_version = 1:0:1
 
 if INSTALL_SHARED
 lib_LTLIBRARIES = libmxengine.la
