@@ -5,15 +5,17 @@
 #include "exec/ddl/draft.h"
 #include "exec/ddl/names.h"
 
-static int copy_constraints(const struct ddl *ddl, struct definition *draft, const struct definition *model)
+/* The primary key, and if asked the UNIQUE constraints and the checks. */
+static int copy_constraints(const struct ddl *ddl, struct definition *draft, const struct definition *model,
+                            bool copies_all)
 {
     for (int i = 0; i < model->key_count; i++) {
         struct key_definition key = model->keys[i];
         key.name = NULL;
-        if (key.role == KEY_PRIMARY || key.role == KEY_UNIQUE)
+        if (key.role == KEY_PRIMARY || (key.role == KEY_UNIQUE && copies_all))
             TRY(definition_add_key(ddl->arena, draft, &key));
     }
-    for (int i = 0; i < model->check_count; i++)
+    for (int i = 0; copies_all && i < model->check_count; i++)
         TRY(definition_add_check(ddl->arena, draft,
                                  &(struct check_definition){ .sql = model->checks[i].sql }));
     return STATUS_OK;
@@ -58,8 +60,7 @@ int draft_copy_model(const struct ddl *ddl, struct definition *draft, const stru
         TRY(forget_restart(ddl, &column));
         TRY(definition_add_column(ddl->arena, draft, &column));
     }
-    if (ast->like_constraints)
-        TRY(copy_constraints(ddl, draft, model));
+    TRY(copy_constraints(ddl, draft, model, ast->like_constraints));
     if (storage->by_primary_key || storage->store_by.count > 0)
         return STATUS_OK;
     return copy_clustering(ddl, model, &storage->store_by);

@@ -21,8 +21,8 @@ int draft_check_column_name(const struct ddl *ddl, const struct definition *draf
 int draft_make_identity(const struct ddl *ddl, const struct definition *draft, const struct ast_identity *ast,
                         struct column *column);
 
-/* The columns of CREATE TABLE ... LIKE, and its constraints if asked. *storage becomes the model's unless the
- * statement has its own. */
+/* The columns and primary key of CREATE TABLE ... LIKE, and other constraints if asked. *storage becomes the
+ * model's unless the statement has its own. */
 int draft_copy_model(const struct ddl *ddl, struct definition *draft, const struct ast_create_table *ast,
                      struct ast_storage *storage);
 
