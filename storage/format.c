@@ -15,16 +15,13 @@
 #define FORMAT_PREFIX "mxengine database format "
 
 enum {
-    FORMAT_VERSION = 1,
+    FORMAT_VERSION = 2,
     FORMAT_SIZE = 64
 };
 
-int format_begin(struct store *store, struct diag *diag, const char *marker)
+/* Writes the line, and closes the file. */
+static int write_format(struct store *store, struct diag *diag, int fd, const char *name)
 {
-    access_make_private(store);
-    int fd = access_create(store, marker, O_WRONLY | O_TRUNC);
-    if (fd < 0)
-        return directory_error(store, diag, errno, "create", marker);
     char text[FORMAT_SIZE];
     size_t done;
     int length = snprintf(text, sizeof text, FORMAT_PREFIX "%d\n", FORMAT_VERSION);
@@ -32,7 +29,26 @@ int format_begin(struct store *store, struct diag *diag, const char *marker)
     if (error == 0 && TEMP_FAILURE_RETRY(fsync(fd)) != 0)
         error = errno;
     close(fd);
-    return error == 0 ? directory_sync(store, diag) : directory_error(store, diag, error, "write", marker);
+    return error == 0 ? STATUS_OK : directory_error(store, diag, error, "write", name);
+}
+
+int format_begin(struct store *store, struct diag *diag, const char *marker)
+{
+    access_make_private(store);
+    int fd = access_create(store, marker, O_WRONLY | O_TRUNC);
+    if (fd < 0)
+        return directory_error(store, diag, errno, "create", marker);
+    TRY(write_format(store, diag, fd, marker));
+    return directory_sync(store, diag);
+}
+
+/* Before anything is stored that an older release would take for damage. One byte changes, in place. */
+int format_raise(struct store *store, struct diag *diag)
+{
+    int fd = descriptor_open(store->directory_fd, FORMAT_FILE, O_WRONLY);
+    if (fd < 0)
+        return directory_error(store, diag, errno, "write", FORMAT_FILE);
+    return write_format(store, diag, fd, FORMAT_FILE);
 }
 
 int format_finish(struct store *store, struct diag *diag, const char *marker)
@@ -76,6 +92,7 @@ static int check_format(struct store *store, struct diag *diag, int fd)
         return diag_error(diag, ERR_NEWER_FORMAT,
                           "%s was written in format %lu by a newer mxengine; this one reads up to format %d.",
                           store->path, version, FORMAT_VERSION);
+    store->has_older_format = version < FORMAT_VERSION;
     return STATUS_OK;
 }
 

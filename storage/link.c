@@ -129,7 +129,9 @@ static int enter_directory(struct link *link, const struct link_options *options
 {
     TRY(format_inspect(link->store, link->diag));
     TRY(shared_attach(link->store, link->diag, options));
-    int status = location_note(link->store, link->diag);
+    int status = link->store->has_older_format ? format_raise(link->store, link->diag) : STATUS_OK;
+    if (status == STATUS_OK)
+        status = location_note(link->store, link->diag);
     if (status == STATUS_OK)
         status = first_visit(link);
     if (status != STATUS_OK)

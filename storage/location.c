@@ -1,7 +1,7 @@
 /* Noticing that a database is no longer where it was opened: its directory was moved, removed or replaced, or
  * other files were copied over its own.
  *
- * Each of those shows in the format file, which is otherwise never written: by its path it is missing, or is
+ * Each of those shows in the format file, which is not written while in use: by its path it is missing, or is
  * another file, or has another time of modification. The file is kept open, so that no other gets its inode,
  * and the first process in sets its time, so that no older copy has the same. Its time of change would not
  * do, since chown and chmod set that.

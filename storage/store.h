@@ -163,6 +163,7 @@ struct store {
     ino_t inode;
     struct access access; /* of each file that is made */
     bool is_being_created;
+    bool has_older_format; /* when it was opened */
     int directory_fd;
     int format_fd;
     dev_t format_device;
@@ -242,6 +243,7 @@ int location_check_if_due(struct link *link);
 int format_require(struct diag *diag, const char *path);
 int format_inspect(struct store *store, struct diag *diag);
 int format_begin(struct store *store, struct diag *diag, const char *marker);
+int format_raise(struct store *store, struct diag *diag);
 int format_finish(struct store *store, struct diag *diag, const char *marker);
 
 /* access.c: the last two give a descriptor as open does. access_adopt closes one that it fails with. */

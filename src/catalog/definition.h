@@ -73,6 +73,7 @@ struct definition {
     enum object_kind kind;
     uint64_t id; /* 0 for the default catalog and schema, which are not stored */
     struct object_name name;
+    bool is_format_1; /* it was stored in that format, whose arithmetic gave a view's columns other types */
 
     /* OBJECT_TABLE and OBJECT_VIEW. A view's columns have a name and a type, and say whether they can be
      * NULL. */

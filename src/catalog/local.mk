@@ -20,4 +20,5 @@ core_sources += \
 	src/catalog/system_row.c src/catalog/system_row.h \
 	src/catalog/system_subscriptions.c \
 	src/catalog/system_view.c src/catalog/system_view.h \
-	src/catalog/table.c src/catalog/table.h
+	src/catalog/table.c src/catalog/table.h \
+	src/catalog/upgrade.c src/catalog/upgrade.h

@@ -6,6 +6,7 @@
 #include "base/limits.h"
 #include "base/utf8.h"
 #include "catalog/fields.h"
+#include "catalog/upgrade.h"
 #include "txn/schema.h"
 
 enum object_tag {
@@ -23,6 +24,7 @@ enum object_tag {
     TAG_DEPENDENCY = 12,
     TAG_UPDATABLE = 13,
     TAG_SUBSCRIBED_TABLE = 14,
+    TAG_AFTER_FORMAT_1 = 15,
 };
 
 enum column_tag {
@@ -182,6 +184,7 @@ int definition_encode(struct arena *arena, const struct definition *definition, 
         field_put_number(&writer, TAG_DEPENDENCY, definition->dependencies[i]);
     field_put_number(&writer, TAG_UPDATABLE, definition->updatable);
     field_put_number(&writer, TAG_SUBSCRIBED_TABLE, definition->subscribed_table);
+    field_put_number(&writer, TAG_AFTER_FORMAT_1, !definition->is_format_1);
     *bytes = slice_of(arena_copy(arena, writer.bytes.data, writer.bytes.length), writer.bytes.length);
     buffer_free(&writer.bytes);
     TRY_ALLOC(bytes->data);
@@ -401,9 +404,10 @@ int definition_decode(struct arena *arena, struct diag *diag, uint64_t id, struc
         read_view(&reader, definition);
     if (definition->kind == OBJECT_SUBSCRIPTION)
         read_subscription(&reader, definition);
+    definition->is_format_1 = !field_take_flag(&reader, TAG_AFTER_FORMAT_1);
     int status = field_end(&reader);
     if (status == -ERR_DAMAGED)
         return diag_error(diag, ERR_DAMAGED,
                           "The catalog is damaged: the definition of object %" PRIu64 " is not valid.", id);
-    return status;
+    return status == STATUS_OK && definition->is_format_1 ? definition_upgrade(arena, definition) : status;
 }

@@ -33,8 +33,8 @@ rm db/DB_CONFIG
 
 set_up 'CREATE TABLE t (n INT); INSERT INTO t VALUES (7)'
 cp db/format format
-echo 'mxengine database format 2' >db/format
-refused 'a newer format' 8564 'format 2 by a newer mxengine'
+echo 'mxengine database format 3' >db/format
+refused 'a newer format' 8564 'format 3 by a newer mxengine'
 : >db/format
 refused 'an empty format file' 8562 'names no format of ours'
 rm db/format

@@ -124,7 +124,7 @@ static void the_stored_bytes_are_fixed(void)
     struct sample sample;
     make_sample(&sample);
     struct definition schema = { .kind = OBJECT_SCHEMA, .id = 2, .name = { "C", "S", NULL } };
-    CU_ASSERT(slice_equal(encode(&sample.arena, &schema), BYTES("\1\1\2\2\1C\3\1S")));
+    CU_ASSERT(slice_equal(encode(&sample.arena, &schema), BYTES("\1\1\2\2\1C\3\1S\17\1\1")));
     /* clang-format off */
     static const char table[] =
         "\1\1\3" "\2\1C" "\3\11my schema" "\4\1T" "\5\1\5"
@@ -133,7 +133,7 @@ static void the_stored_bytes_are_fixed(void)
         "\6\45" "\1\4NOTE" "\2\6\12\0\0\0\0\24" "\7\5'old'" "\10\6A note" "\11\6\4\4old\0"
         "\7\13" "\1\1\1" "\2\1\7" "\6\3\2\1\1"
         "\7\32" "\1\1\2" "\2\2\254\2" "\3\6T_PKEY" "\4\1\1" "\5\1\1" "\6\3\2\1\1"
-        "\7\32" "\1\1\4" "\2\2\255\2" "\3\7by note" "\6\3\2\1\1" "\6\3\1\1\2";
+        "\7\32" "\1\1\4" "\2\2\255\2" "\3\7by note" "\6\3\2\1\1" "\6\3\1\1\2" "\17\1\1";
     /* clang-format on */
     CU_ASSERT(slice_equal(encode(&sample.arena, &sample.table), BYTES(table)));
     arena_free(&sample.arena);
@@ -158,10 +158,10 @@ static const char constrained_table[] =
         "\12\30" "\1\1\1" "\2\1\5" "\3\12\377\377\377\377\377\377\377\377\377\1" "\4\1\2" "\5\1\11"
     "\7\6" "\1\1\1" "\2\1\7"
     "\10\13" "\1\1K" "\2\1\1" "\3\3A>0"
-    "\11\24" "\1\1F" "\2\1\1" "\3\1\4" "\4\1\5" "\5\1\2" "\6\1\1" "\7\0";
+    "\11\24" "\1\1F" "\2\1\1" "\3\1\4" "\4\1\5" "\5\1\2" "\6\1\1" "\7\0" "\17\1\1";
 static const char checked_view[] =
     "\1\1\4" "\2\1C" "\3\1S" "\4\1V" "\6\13" "\1\1A" "\2\6\3\0\12\0\0\0"
-    "\12\7TABLE T" "\13\1\2" "\14\1\4" "\14\1\5" "\15\1\1";
+    "\12\7TABLE T" "\13\1\2" "\14\1\4" "\14\1\5" "\15\1\1" "\17\1\1";
 /* clang-format on */
 
 static void constraints_and_views_have_fixed_bytes(void)
