@@ -245,6 +245,7 @@ typedef struct mx_type {
     bool nullable;
     enum mx_field first_field; /* INTERVAL */
     enum mx_field last_field;
+    bool scale_varies; /* NUMERIC with no precision: each value has its own scale, and `scale` is the most */
 } mx_type;
 
 /* ---- Parameters ----
@@ -289,8 +290,8 @@ int64_t mx_column_int64(mx_stmt *stmt, int column);
 double mx_column_double(mx_stmt *stmt, int column);
 
 /* Any type as NUL-terminated text, or NULL for SQL NULL. `length` may be NULL.
- * Exact numbers are in plain notation at their scale (0.50), floats in the shortest form that reads back the
- * same, datetimes in ISO form, and CHAR has its padding. */
+ * Exact numbers are in plain notation at their scale (0.50), or without trailing zeros if that varies. Floats
+ * are in the shortest form that reads back the same, datetimes in ISO form, and CHAR has its padding. */
 const char *mx_column_text(mx_stmt *stmt, int column, size_t *length);
 
 /* The bytes of a BLOB, which mx_column_text gives in hexadecimal, or of a string; NULL for SQL NULL, but not

@@ -71,15 +71,19 @@ int make_float_type(struct parser *parser, struct token keyword, int bits, struc
 int make_decimal_type(struct parser *parser, struct token keyword, struct sizes sizes,
                       struct declared_type **declared)
 {
+    if (sizes.precision == NO_SIZE)
+        return declare(parser, keyword.span, TYPE_DECFLOAT, declared);
     TRY(make_type(parser, keyword, declared));
-    set_if_given(&(*declared)->type.precision, sizes.precision);
+    (*declared)->type.precision = sizes.precision;
     set_if_given(&(*declared)->type.scale, sizes.scale);
     return STATUS_OK;
 }
 
 int make_time_type(struct parser *parser, struct token keyword, int scale, struct declared_type **declared)
 {
-    return make_decimal_type(parser, keyword, (struct sizes){ NO_SIZE, scale }, declared);
+    TRY(make_type(parser, keyword, declared));
+    set_if_given(&(*declared)->type.scale, scale);
+    return STATUS_OK;
 }
 
 int make_text_type(struct parser *parser, struct token keyword, enum type_kind kind, int length,

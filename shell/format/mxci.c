@@ -20,7 +20,8 @@ enum {
     COLUMN_GAP = 2,
     REAL_DIGITS = 7, /* after the point */
     DOUBLE_DIGITS = 17,
-    FLOAT_FRAME = 8, /* what stands around them: -1.E+000 */
+    QUOTIENT_WIDTH = 28, /* a sign, an INT's digits, the point and a quotient's 16 places */
+    FLOAT_FRAME = 8,     /* what stands around them: -1.E+000 */
     NUMBER_SIZE = 64
 };
 
@@ -52,7 +53,7 @@ static int type_width(const mx_type *type)
     case MX_TYPE_LARGEINT:
         return 20;
     case MX_TYPE_NUMERIC:
-        return numeric_width(type) + point;
+        return type->scale_varies ? QUOTIENT_WIDTH : numeric_width(type) + point;
     case MX_TYPE_DECIMAL:
         return type->precision + sign + point;
     case MX_TYPE_REAL:

@@ -1,5 +1,6 @@
 /* A query's columns: what they are, and their values in the row that the cursor is on. */
 #include "api/statement.h"
+#include "value/exact.h"
 
 int mx_column_count(const mx_stmt *stmt)
 {
@@ -76,7 +77,7 @@ int column_number(mx_stmt *stmt, int column, enum type_kind kind, struct value *
         return STATUS_OK;
     }
     if ((kind != TYPE_DOUBLE && type->kind == TYPE_BOOLEAN) ||
-        (kind == TYPE_LARGEINT && (type->kind == TYPE_INTEGER || type->kind == TYPE_LARGEINT)))
+        (kind == TYPE_LARGEINT && type_is_fixed(type) && type->scale == 0 && exact_is_small(number->exact)))
         return STATUS_OK;
     if (!type_is_number(type))
         return refuse_type(stmt, column, "a number");

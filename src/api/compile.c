@@ -7,10 +7,11 @@ _Static_assert((int)MX_TYPE_INTERVAL == (int)TYPE_INTERVAL && (int)MX_SECOND == 
 static int describe_type(struct arena *arena, const struct type *type, bool nullable, mx_type *described)
 {
     *described = (mx_type){
-        .kind = (enum mx_type_kind)type->kind,
+        .kind = type->kind == TYPE_DECFLOAT ? MX_TYPE_NUMERIC : (enum mx_type_kind)type->kind,
         .sql = arena_strdup(arena, type_name(type).text),
         .precision = type->precision,
         .scale = type->scale,
+        .scale_varies = type->kind == TYPE_DECFLOAT,
         .length = type->length,
         .is_unsigned = type->is_unsigned,
         .nullable = nullable,

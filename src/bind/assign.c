@@ -24,6 +24,8 @@ static int check_value(struct binder *binder, const struct column *column, struc
                              "Column %s is %s, and cannot be given a value of type %s. CAST the value.",
                              column->name, type_name(&column->type).text, type_name(&value->type).text);
     }
+    if (type_is_datetime(&column->type) && column->type.kind != TYPE_DATE && expr_contains(value, EXPR_CLOCK))
+        return expr_convert(binder, value, &column->type, CONVERT_CLOCK);
     if (!value->adapts && value->kind != EXPR_CONSTANT)
         return STATUS_OK;
     int status = expr_fit(binder, value, &column->type);

@@ -5,6 +5,7 @@
 #include "bind/query.h"
 #include "bind/queuing.h"
 #include "bind/typing.h"
+#include "grammar/parse.h"
 
 static int binder_start(struct binder *binder, const struct bind_context *context, struct diag *trial)
 {
@@ -42,11 +43,7 @@ static int list_columns(struct binder *binder, const struct column_list *columns
 
 static int return_rows(struct binder *binder, struct relation *result)
 {
-    struct expr_list values;
-    TRY(relation_values(binder, result, &values));
-    for (int i = 0; i < values.count; i++)
-        TRY(expr_cut(binder, values.items[i]));
-    TRY(relation_replace_values(binder, result, values));
+    TRY(relation_settle(binder, result));
     return list_columns(binder, &result->columns);
 }
 
@@ -74,14 +71,21 @@ static int bind_root(struct binder *binder, const struct ast_statement *ast)
     return STATUS_OK;
 }
 
+/* If a parameter outgrows the type of its first use, the statement is bound again, from the types reached. */
 int bind_statement(const struct bind_context *context, const struct ast_statement *ast,
                    struct bound_statement **statement)
 {
     struct diag trial;
     struct binder binder;
-    TRY(binder_start(&binder, context, &trial));
-    TRY(list_parameters(&binder, ast));
-    TRY(bind_root(&binder, ast->kind == AST_STATEMENT_EXPLAIN ? ast->explain.statement : ast));
+    const struct parameter *earlier = NULL;
+    do {
+        TRY(binder_start(&binder, context, &trial));
+        TRY(list_parameters(&binder, ast));
+        for (int i = 0; earlier != NULL && i < ast->parameter_count; i++)
+            binder.statement->params[i].type = earlier[i].type;
+        TRY(bind_root(&binder, ast->kind == AST_STATEMENT_EXPLAIN ? ast->explain.statement : ast));
+        earlier = binder.statement->params;
+    } while (binder.widened_parameter);
     TRY(queuing_check_statement(&binder));
     parameters_settle(&binder);
     *statement = binder.statement;
@@ -105,6 +109,16 @@ int bind_view_definition(const struct bind_context *context, const struct ast_cr
     struct binder binder;
     TRY(binder_start(&binder, context, &trial));
     return define_view(&binder, ast, view);
+}
+
+int bind_stored_view(const struct bind_context *context, const struct definition *view,
+                     struct bound_view *bound)
+{
+    struct ast_create_view ast = { .sql = view->query_sql };
+    TRY(parse_query(context->arena, context->diag, slice_of(ast.sql, strlen(ast.sql)), &ast.query));
+    struct bind_context again = *context;
+    again.keeps_view = true;
+    return bind_view_definition(&again, &ast, bound);
 }
 
 int bind_check_condition(const struct bind_context *context, const struct definition *draft, const char *sql,

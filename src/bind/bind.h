@@ -47,6 +47,10 @@ struct bound_view {
 int bind_view_definition(const struct bind_context *context, const struct ast_create_view *ast,
                          struct bound_view *view);
 
+/* The same for a view that exists. */
+int bind_stored_view(const struct bind_context *context, const struct definition *view,
+                     struct bound_view *bound);
+
 /* For DDL: checks that `sql` is a condition that depends on nothing but one row of the draft, and sets
  * reads[i] for each column i that it names. *stored, if asked for, is the text without qualifiers, which
  * stays valid when the table is renamed. An error has no place. */

@@ -50,6 +50,7 @@ struct binder {
     struct pins *pins;                    /* NULL unless this is the query of CREATE VIEW */
     struct discard *discard;              /* NULL until an embedded statement is met */
     struct expr_list untyped_params;      /* uses that take whatever type the parameter ends with */
+    bool widened_parameter;               /* a use has changed the type that an earlier one gave */
     bool reads_user; /* which its nodes do not show, as the name is looked up while binding */
     int nesting;
     int query_nesting;

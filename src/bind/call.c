@@ -43,14 +43,19 @@ static int adapt_operands(struct binder *binder, const struct expr *expr, struct
 {
     bool changed = false;
     for (int i = 0; i < expr->arg_count; i++) {
-        const struct type *wanted = &call->arg_types[i];
-        const struct type *other = &expr->args[expr->arg_count - 1 - i]->type;
-        if (type_is_exact(wanted) && type_is_exact(other))
-            wanted = other;
         changed |= expr->args[i]->adapts;
-        TRY(expr_adapt(binder, expr->args[i], wanted, ADAPT_TO_COMPUTE));
+        TRY(expr_adapt(binder, expr->args[i], &call->arg_types[i]));
     }
     return changed ? type_call(binder, expr, call) : STATUS_OK;
+}
+
+/* A count or a position drops its fraction, so that LEFT(s, LENGTH(s) / 2) is the shorter half. */
+static int convert_argument(struct binder *binder, struct expr *argument, const struct type *type)
+{
+    if (!type_is_integer(type))
+        return expr_convert(binder, argument, type, CONVERT_ASSIGN);
+    TRY(expr_adapt(binder, argument, type));
+    return expr_convert(binder, argument, type, CONVERT_CAST);
 }
 
 /* Finishes an EXPR_CALL whose arguments are bound. */
@@ -65,7 +70,7 @@ static int call_resolve(struct binder *binder, const struct function *function, 
     if (!isalpha_l((unsigned char)function->name[0], c_locale()))
         TRY(adapt_operands(binder, expr, call));
     for (int i = 0; i < expr->arg_count; i++)
-        TRY(expr_convert(binder, expr->args[i], &call->arg_types[i], CONVERT_ASSIGN));
+        TRY(convert_argument(binder, expr->args[i], &call->arg_types[i]));
     expr->call = call;
     expr->type = call->result;
     return expr_fold_call(binder, expr);
@@ -133,7 +138,7 @@ static int bind_clock(struct binder *binder, const struct ast_expr *ast, const s
         TRY_ALLOC(*expr = expr_test(binder, EXPR_CALL, *expr));
         TRY(call_resolve(binder, function_find("LOCALTIMESTAMP"), *expr));
     }
-    return expr_convert(binder, *expr, &type, CONVERT_CAST);
+    return expr_convert(binder, *expr, &type, CONVERT_CLOCK);
 }
 
 static int no_such_function(struct binder *binder, const struct ast_expr *ast)

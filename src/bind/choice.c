@@ -116,7 +116,7 @@ static int bind_with_zero(struct binder *binder, const struct ast_expr *ast, str
 {
     struct type number = type_of(TYPE_LARGEINT);
     TRY(bind_expr(binder, ast->args[0], value));
-    TRY(expr_adapt(binder, *value, &number, ADAPT_TO_COMPUTE));
+    TRY(expr_adapt(binder, *value, &number));
     struct type type = (*value)->type;
     if (!type_is_number(&type)) {
         return diag_error_at(binder->diag, ERR_NEEDS_NUMBER, ast->args[0]->span,

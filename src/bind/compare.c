@@ -59,7 +59,7 @@ int make_comparable(struct binder *binder, struct expr *left, struct expr *right
     struct expr *follower = left_follows ? left : right;
     struct expr *leader = left_follows ? right : left;
     TRY(expr_settle(binder, leader));
-    TRY(expr_adapt(binder, follower, &leader->type, ADAPT_TO_COMPARE));
+    TRY(expr_adapt(binder, follower, &leader->type));
     if (type_compatible(&left->type, &right->type))
         return STATUS_OK;
     struct span span = left->span;

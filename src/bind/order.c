@@ -87,8 +87,6 @@ static int bind_key_expression(struct binder *binder, const struct ast_expr *key
     TRY(bind_expr(binder, key, &value));
     TRY(expr_settle(binder, value));
     expr_reuse(value, block->grouping.computed_keys);
-    if (selection->is_cut)
-        TRY(expr_cut(binder, value));
     expr_reuse(value, selection->computed);
     if (selection->is_distinct &&
         (block->grouping.aggregate_count != aggregate_count || expr_has_subquery(value) ||

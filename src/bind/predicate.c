@@ -1,4 +1,6 @@
 /* Binding comparisons, BETWEEN, IN with a list, and the IS predicates. */
+#include <float.h>
+
 #include "bind/expr.h"
 #include "bind/typing.h"
 
@@ -36,13 +38,20 @@ int bind_between(struct binder *binder, const struct ast_expr *ast, struct expr 
     return shared_close(binder, shared, expr);
 }
 
+/* Whether the items can be given one type. With a float among them, that would round a long exact number. */
 static bool is_list_of_values(const struct ast_expr *ast)
 {
+    bool has_float = false;
+    bool may_be_long = false;
     for (int i = 1; i < ast->arg_count; i++) {
-        if (ast->args[i]->kind != AST_LITERAL && ast->args[i]->kind != AST_PARAMETER)
+        const struct ast_expr *item = ast->args[i];
+        if (item->kind != AST_LITERAL && item->kind != AST_PARAMETER)
             return false;
+        const struct type *type = item->kind == AST_LITERAL ? &item->literal.type : NULL;
+        has_float |= type != NULL && type->kind == TYPE_DOUBLE;
+        may_be_long |= type == NULL || type->precision > DBL_DIG || type->length > DBL_DIG;
     }
-    return ast->arg_count > 2;
+    return ast->arg_count > 2 && !(has_float && may_be_long);
 }
 
 static int bind_in_values(struct binder *binder, const struct ast_expr *ast, struct expr *sought,

@@ -56,7 +56,6 @@ struct selection {
     struct column_list columns;
     struct computed_list computed;
     bool is_distinct;
-    bool is_cut; /* before DISTINCT, or values that differ only in the digits that are cut would stay apart */
 };
 
 /* *position is the select list's column, from 0, that `ast` stands for, or -1 if it is not a whole number. */

@@ -134,8 +134,6 @@ static int bind_selection(struct binder *binder, struct select *select)
         TRY(bind_item(binder, item));
         struct expr *value = item->value;
         expr_reuse(value, block->grouping.computed_keys);
-        if (select->selection.is_cut)
-            TRY(expr_cut(binder, value));
         struct named_column column = { .name = item->column.name, .heading = item->column.heading };
         if (value->kind == EXPR_SLOT && block_carries(block, value->slot)) {
             column.slot = value->slot;
@@ -170,8 +168,6 @@ static int bind_clauses(struct binder *binder, const struct ast_query *ast, stru
 
     block->sees_groups = true;
     select->selection.is_distinct = ast->select.distinct;
-    select->selection.is_cut =
-        ast->select.distinct && ast == binder->outermost && binder->statement->change == NULL;
     TRY(bind_selection(binder, select));
     TRY(bind_clause(binder, "HAVING", ast->select.having, &select->having));
     if (select->having != NULL) {

@@ -1,26 +1,14 @@
 /* Conversions, the types of parameters and literals, and the folding of constants. */
 #include "bind/typing.h"
 
+#include <sys/param.h>
+
 #include "value/literal.h"
 
 enum {
-    EXACT_DIGITS = 38,
-    LARGEINT_DIGITS = 19,
-    COMPARED_SCALE = 18, /* of a parameter that is compared with an exact number */
-    COMPUTED_SCALE = 9,  /* of one in arithmetic: the product of two still has room for a LARGEINT */
     SECOND_SCALE = 6,
     INTERVAL_DIGITS = 9,
 };
-
-static int larger(int a, int b)
-{
-    return a > b ? a : b;
-}
-
-static int smaller(int a, int b)
-{
-    return a < b ? a : b;
-}
 
 static void become_constant(struct expr *expr, struct type type, struct value value)
 {
@@ -73,14 +61,62 @@ static int convert_constant_if_possible(struct binder *binder, struct expr *expr
     return STATUS_OK;
 }
 
-/* For an expression of TYPE_UNKNOWN. A parameter that an earlier use has typed ends with that type. */
+/* A type that is compatible with `other`, and holds values that are longer or finer. */
+static struct type roomy_type(const struct type *other)
+{
+    if (type_is_exact(other))
+        return type_of(TYPE_DECFLOAT);
+    if (type_is_number(other))
+        return type_of(TYPE_DOUBLE);
+    if (type_is_text(other) || other->kind == TYPE_UNKNOWN)
+        return type_of(TYPE_VARCHAR);
+    struct type type = *other;
+    if (type.kind == TYPE_INTERVAL)
+        type.precision = MAX(type.precision, INTERVAL_DIGITS);
+    if (type.kind == TYPE_TIME || type.kind == TYPE_TIMESTAMP ||
+        (type.kind == TYPE_INTERVAL && type.last_field == FIELD_SECOND))
+        type.scale = SECOND_SCALE;
+    return type;
+}
+
+/* Whether a value that passed through one type on its way to the other could arrive changed. */
+static bool could_alter(const struct type *through, const struct type *to)
+{
+    if (!type_compatible(through, to) || type_equal(through, to))
+        return false;
+    if (type_is_text(through))
+        return through->kind == TYPE_CHAR || through->upshift;
+    if (type_is_exact(through) != type_is_exact(to))
+        return through->kind != TYPE_DECFLOAT;
+    return through->scale < to->scale || through->kind == TYPE_REAL || to->kind == TYPE_DECFLOAT;
+}
+
+/* A value is converted to its parameter's type as it is bound, so that type must leave to a CAST what the
+ * CAST does differently, and must suit every use. */
+static void type_parameter(struct binder *binder, struct type *type, const struct type *to,
+                           enum conversion how)
+{
+    struct type wanted =
+        how == CONVERT_CAST && (type_is_text(to) || type_is_integer(to)) ? roomy_type(to) : *to;
+    if (type->kind == TYPE_UNKNOWN) {
+        *type = wanted;
+    } else if (could_alter(type, &wanted)) {
+        struct type both = wanted;
+        if (!type_is_exact(&wanted) && !type_is_exact(type))
+            type_common(type, &wanted, &both);
+        both = roomy_type(type_is_exact(type) ? type : &both);
+        binder->widened_parameter |= !type_equal(type, &both);
+        *type = both;
+    }
+}
+
+/* For an expression of TYPE_UNKNOWN. A parameter ends with its own type, which may be another. */
 static int give_type(struct binder *binder, struct expr *expr, const struct type *to, enum conversion how)
 {
     expr->type = *to;
     if (expr->kind == EXPR_PARAM) {
         struct type *type = &binder->statement->params[expr->param].type;
-        if (type->kind == TYPE_UNKNOWN)
-            *type = how == CONVERT_CAST && type_is_text(to) ? type_of(TYPE_VARCHAR) : *to;
+        type_parameter(binder, type, to, how);
         expr->type = *type;
         return STATUS_OK;
     }
@@ -97,10 +133,8 @@ int expr_convert(struct binder *binder, struct expr *expr, const struct type *to
     expr->adapts = false;
     if (expr->type.kind == TYPE_UNKNOWN)
         TRY(give_type(binder, expr, to, how));
-    if (type_equal(&expr->type, to)) {
-        expr->type = *to;
+    if (type_equal(&expr->type, to))
         return STATUS_OK;
-    }
     if (!value_can_cast(&expr->type, to)) {
         return diag_error_at(binder->diag, ERR_BAD_CAST, expr->span, "%s cannot be converted to %s.%s",
                              type_name(&expr->type).text, type_name(to).text,
@@ -147,34 +181,6 @@ int expr_fold_call(struct binder *binder, struct expr *expr)
     return status == STATUS_NO_MEMORY ? status : STATUS_OK;
 }
 
-static struct type roomy_exact(const struct type *other, enum adaptation purpose)
-{
-    int whole = larger(other->precision - other->scale, LARGEINT_DIGITS + 1);
-    int scale = smaller(purpose == ADAPT_TO_COMPARE ? COMPARED_SCALE : COMPUTED_SCALE, EXACT_DIGITS - whole);
-    struct type type = type_of(TYPE_NUMERIC);
-    type.scale = larger(scale, other->scale);
-    type.precision = smaller(whole + type.scale, EXACT_DIGITS);
-    return type;
-}
-
-/* A type that is compatible with `other`, and holds values that are longer or finer. */
-static struct type roomy_type(const struct type *other, enum adaptation purpose)
-{
-    if (type_is_exact(other))
-        return roomy_exact(other, purpose);
-    if (type_is_number(other))
-        return type_of(TYPE_DOUBLE);
-    if (type_is_text(other) || other->kind == TYPE_UNKNOWN)
-        return type_of(TYPE_VARCHAR);
-    struct type type = *other;
-    if (type.kind == TYPE_INTERVAL)
-        type.precision = larger(type.precision, INTERVAL_DIGITS);
-    if (type.kind == TYPE_TIME || type.kind == TYPE_TIMESTAMP ||
-        (type.kind == TYPE_INTERVAL && type.last_field == FIELD_SECOND))
-        type.scale = SECOND_SCALE;
-    return type;
-}
-
 /* '2.50' where a number belongs means what 2.50 means. Other spellings are left to the usual conversion. */
 static int read_as_number(struct binder *binder, struct expr *expr, const struct type *fallback)
 {
@@ -188,11 +194,11 @@ static int read_as_number(struct binder *binder, struct expr *expr, const struct
     return STATUS_OK;
 }
 
-int expr_adapt(struct binder *binder, struct expr *expr, const struct type *other, enum adaptation purpose)
+int expr_adapt(struct binder *binder, struct expr *expr, const struct type *other)
 {
     if (!expr->adapts)
         return STATUS_OK;
-    struct type roomy = roomy_type(other, purpose);
+    struct type roomy = roomy_type(other);
     if (expr->kind == EXPR_CONSTANT && expr->constant.is_null && other->kind != TYPE_UNKNOWN)
         return expr_convert(binder, expr, other, CONVERT_ASSIGN);
     if (type_is_text(&expr->type) && type_is_text(&roomy))
@@ -210,12 +216,6 @@ int expr_settle(struct binder *binder, struct expr *expr)
     if (type.kind == TYPE_UNKNOWN)
         type = type_of(TYPE_VARCHAR);
     return expr_convert(binder, expr, &type, CONVERT_ASSIGN);
-}
-
-int expr_cut(struct binder *binder, struct expr *expr)
-{
-    struct type final;
-    return type_final(&expr->type, &final) ? expr_convert(binder, expr, &final, CONVERT_ASSIGN) : STATUS_OK;
 }
 
 /* The type common to the values that adapt, or to those that do not. *common is taken as one more. */
@@ -249,7 +249,7 @@ int alternatives_unify(struct binder *binder, const struct alternatives *alterna
         return STATUS_OK;
 
     for (int i = 0; i < values.count; i++)
-        TRY(expr_adapt(binder, values.items[i], common, ADAPT_TO_COMPUTE));
+        TRY(expr_adapt(binder, values.items[i], common));
     TRY(widen_to_cover(binder, alternatives, false, common));
     for (int i = 0; i < values.count; i++)
         TRY(expr_convert(binder, values.items[i], common, CONVERT_ASSIGN));

@@ -17,19 +17,11 @@ int expr_fit(struct binder *binder, struct expr *expr, const struct type *to);
 /* Replaces a call of constants by its value, if it has one. */
 int expr_fold_call(struct binder *binder, struct expr *expr);
 
-enum adaptation {
-    ADAPT_TO_COMPARE, /* as fine as can be */
-    ADAPT_TO_COMPUTE, /* with room left for the digits of a product */
-};
-
 /* Makes an expression that adapts compatible with `other`, without holding it to that length or scale. */
-int expr_adapt(struct binder *binder, struct expr *expr, const struct type *other, enum adaptation purpose);
+int expr_adapt(struct binder *binder, struct expr *expr, const struct type *other);
 
 /* For a place with no type to go by: what has no type yet is TEXT. */
 int expr_settle(struct binder *binder, struct expr *expr);
-
-/* The dialect's cut to 18 digits, for a value that the statement returns. */
-int expr_cut(struct binder *binder, struct expr *expr);
 
 /* Values that must share one type, and how to report that they cannot. */
 struct alternatives {

@@ -167,17 +167,15 @@ int bind_view(struct binder *binder, const struct ast_table *ast, const struct d
     return pin_object(binder, view, &relation->columns);
 }
 
-/* The types are those that SELECT * returns. */
 static int describe_columns(struct binder *binder, const struct column_list *columns, struct bound_view *view)
 {
     view->column_count = columns->count;
     TRY_ALLOC(view->columns = ARENA_ARRAY(binder->arena, struct column, columns->count));
     for (int i = 0; i < columns->count; i++) {
         const struct slot *slot = &binder->statement->slots[columns->items[i].slot];
-        struct type final;
         view->columns[i] = (struct column){
             .name = columns->items[i].name,
-            .type = type_final(&slot->type, &final) ? final : slot->type,
+            .type = slot->type,
             .not_null = !slot->nullable,
             .heading = columns->items[i].heading,
         };

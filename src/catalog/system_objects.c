@@ -86,6 +86,7 @@ static void put_type(struct system_row *row, const struct type *type)
         [TYPE_TIME] = "TIME",
         [TYPE_TIMESTAMP] = "TIMESTAMP",
         [TYPE_INTERVAL] = "INTERVAL",
+        [TYPE_DECFLOAT] = "NUMERIC",
     };
     bool is_exact = type_is_exact(type);
     int bits = type->kind == TYPE_REAL ? FLT_MANT_DIG : DBL_MANT_DIG;
@@ -93,7 +94,7 @@ static void put_type(struct system_row *row, const struct type *type)
     system_put_number_if(row, type_is_text(type) && type->length > 0, type->length);
     system_put_number_if(row, type_is_number(type), is_exact ? type_digits(type) : bits);
     system_put_number_if(row, type_is_number(type), is_exact ? 10 : 2);
-    system_put_number_if(row, is_exact, type->scale);
+    system_put_number_if(row, type_is_fixed(type), type->scale);
     system_put_number_if(row, type_is_datetime(type) || type->kind == TYPE_INTERVAL, type->scale);
 }
 
@@ -112,9 +113,12 @@ static void put_identity(struct system_row *row, const struct column *column)
 
 static int describe_columns(const struct system_rows *rows, const struct definition *object)
 {
+    const struct column *typed = object->columns;
+    if (object->kind == OBJECT_VIEW && object->is_format_1)
+        TRY(rows->bind_view(rows, object, &typed));
     for (int i = 0; i < object->column_count; i++) {
         const struct column *column = &object->columns[i];
-        struct type_name spelled = type_name(&column->type);
+        struct type_name spelled = type_name(&typed[i].type);
         int part = object->kind == OBJECT_TABLE ? key_find_part(&object->keys[0], i) : -1;
         struct system_row row = { 0 };
         system_put_name(&row, &object->name, object->name.object);
@@ -122,7 +126,7 @@ static int describe_columns(const struct system_rows *rows, const struct definit
         system_put_number(&row, i + 1);
         system_put_text(&row, column->default_sql);
         system_put_flag(&row, !column->not_null);
-        put_type(&row, &column->type);
+        put_type(&row, &typed[i].type);
         put_identity(&row, column);
         system_put_text(&row, spelled.text);
         system_put_text(&row, column->heading);

@@ -16,6 +16,10 @@ struct system_rows {
     struct diag *diag;
     struct arena *arena; /* for the producer's own use */
 
+    /* Gives the columns that a view's query has now, in `arena`. */
+    int (*bind_view)(const struct system_rows *rows, const struct definition *view,
+                     const struct column **columns);
+
     /* Takes a value for each column. Their bytes last only for the call. */
     int (*add)(void *receiver, const struct value *values);
     void *receiver;

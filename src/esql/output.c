@@ -56,7 +56,7 @@ static int write_exact(struct diag *diag, const struct host *host, char *element
     const struct type *to = &host->type;
     struct value stored = *value;
     if (type->kind != TYPE_BOOLEAN)
-        TRY(value_convert(diag, NULL, CONVERT_ASSIGN, type, to, &stored));
+        TRY(value_convert(diag, NULL, CONVERT_CAST, type, to, &stored));
     else
         stored.exact *= exact_powers_of_ten[to->scale];
     if (host->variable->form == MX_ESQL_DECIMAL)

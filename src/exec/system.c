@@ -1,4 +1,6 @@
 /* The operator for a system view. Its rows are all produced when the first is asked for. */
+#include "bind/bind.h"
+#include "catalog/definition.h"
 #include "catalog/system_view.h"
 #include "exec/operator.h"
 #include "exec/packer.h"
@@ -42,6 +44,23 @@ static int add_row(void *receiver, const struct value *values)
     return spool_append(&self->rows, row);
 }
 
+/* A view that does not bind is still listed, as it was stored. Reading it gives the error. */
+static int bind_view_again(const struct system_rows *rows, const struct definition *view,
+                           const struct column **columns)
+{
+    struct diag trial = { 0 };
+    struct bind_context context = { .arena = rows->arena,
+                                    .diag = &trial,
+                                    .catalog = rows->catalog,
+                                    .default_catalog = view->name.catalog,
+                                    .default_schema = view->name.schema };
+    struct bound_view bound;
+    int status = bind_stored_view(&context, view, &bound);
+    *columns =
+        status == STATUS_OK && bound.column_count == view->column_count ? bound.columns : view->columns;
+    return status == STATUS_NO_MEMORY ? status : STATUS_OK;
+}
+
 static int system_next(struct op *op)
 {
     struct system_op *self = (struct system_op *)op;
@@ -52,6 +71,7 @@ static int system_next(struct op *op)
                                     .txn = run->txn,
                                     .diag = run->diag,
                                     .arena = &op->scratch,
+                                    .bind_view = bind_view_again,
                                     .add = add_row,
                                     .receiver = self };
         TRY(op->plan->system.view->produce(&rows));

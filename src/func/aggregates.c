@@ -4,7 +4,7 @@
 #include "func/func.h"
 #include "func/temporal.h"
 #include "value/arithmetic.h"
-#include "value/exact.h"
+#include "value/decfloat.h"
 
 /* ---- COUNT ---- */
 
@@ -43,11 +43,12 @@ static int count_type(struct aggregate_call *call, struct diag *diag)
 /* ---- SUM and AVG: only the result can overflow, so the order of the rows does not decide it ---- */
 
 struct total {
+    int64_t count;
     union {
         struct exact_total exact;
+        struct decfloat_total decfloat;
         long double real;
     };
-    int64_t count;
 };
 
 static int total_step(const struct aggregate_call *call, struct diag *diag, struct arena *arena, void *state,
@@ -64,27 +65,61 @@ static int total_step(const struct aggregate_call *call, struct diag *diag, stru
     return STATUS_OK;
 }
 
-static bool divide_total(const struct type *type, const struct total *total, int64_t divisor,
-                         struct value *result)
+static int decfloat_total_step(const struct aggregate_call *call, struct diag *diag, struct arena *arena,
+                               void *state, const struct value *args)
 {
-    if (type->kind == TYPE_DOUBLE) {
-        *result = value_real((double)(total->real / (long double)divisor));
+    (void)diag;
+    (void)arena;
+    struct total *total = state;
+    decfloat_total_add(&total->decfloat, decfloat_of(&call->arg_types[0], &args[0]));
+    total->count++;
+    return STATUS_OK;
+}
+
+/* These give the result of at least one row, and are false if it does not fit. */
+typedef bool total_fn(const struct aggregate_call *call, const struct total *total, struct value *result);
+
+static bool sum_of(const struct aggregate_call *call, const struct total *total, struct value *result)
+{
+    if (call->result.kind == TYPE_DOUBLE) {
+        *result = value_real((double)total->real);
         return isfinite(result->real);
     }
-    int128 exact;
-    if (!exact_total_divide(&total->exact, divisor, &exact))
-        return false;
-    struct value_range range = value_range(type);
-    *result = value_exact(exact - exact % range.step);
-    return result->exact >= range.least && result->exact <= range.greatest;
+    if (call->result.kind == TYPE_DECFLOAT) {
+        struct decfloat sum = { 0 };
+        bool fits = decfloat_total_sum(&total->decfloat, &sum);
+        *result = decfloat_value(sum);
+        return fits;
+    }
+    struct value_range range = value_range(&call->result);
+    *result = value_exact(total->exact.low);
+    return total->exact.wraps == 0 && result->exact >= range.least && result->exact <= range.greatest;
+}
+
+static bool average_of(const struct aggregate_call *call, const struct total *total, struct value *result)
+{
+    const struct type *type = &call->arg_types[0];
+    if (call->result.kind == TYPE_DOUBLE) {
+        *result = value_real((double)(total->real / (long double)total->count));
+        return isfinite(result->real);
+    }
+    bool is_interval = type->kind == TYPE_INTERVAL;
+    struct decfloat mean = { 0 };
+    bool fits = type->kind == TYPE_DECFLOAT
+                    ? decfloat_total_mean(&total->decfloat, total->count, &mean)
+                    : decfloat_fixed_mean(&total->exact, is_interval ? 0 : type->scale, total->count, &mean);
+    *result = is_interval
+                  ? value_exact(exact_divide_rounded(mean.coefficient, exact_powers_of_ten[mean.scale]))
+                  : decfloat_value(mean);
+    return fits;
 }
 
 static int total_finish(const struct aggregate_call *call, struct diag *diag, const struct total *total,
-                        int64_t divisor, struct value *result)
+                        total_fn *compute, struct value *result)
 {
     if (total->count == 0)
         *result = value_null();
-    else if (!divide_total(&call->result, total, divisor, result))
+    else if (!compute(call, total, result))
         return diag_error(diag, ERR_OVERFLOW, "The %s of %lld values is out of range for %s.",
                           call->aggregate->name, (long long)total->count, type_name(&call->result).text);
     return STATUS_OK;
@@ -93,21 +128,20 @@ static int total_finish(const struct aggregate_call *call, struct diag *diag, co
 static int sum_finish(const struct aggregate_call *call, struct diag *diag, const void *state,
                       struct value *result)
 {
-    return total_finish(call, diag, state, 1, result);
+    return total_finish(call, diag, state, sum_of, result);
 }
 
 static int average_finish(const struct aggregate_call *call, struct diag *diag, const void *state,
                           struct value *result)
 {
-    const struct total *total = state;
-    return total_finish(call, diag, total, total->count, result);
+    return total_finish(call, diag, state, average_of, result);
 }
 
-static int total_type(struct aggregate_call *call, struct diag *diag)
+static int sum_type(struct aggregate_call *call, struct diag *diag)
 {
     struct type *type = &call->arg_types[0];
     if (type->kind == TYPE_UNKNOWN)
-        *type = arithmetic_open_type(0);
+        *type = type_of(TYPE_DECFLOAT);
     if (type_is_exact(type))
         call->result = arithmetic_total_type(type);
     else if (type_is_number(type))
@@ -118,20 +152,20 @@ static int total_type(struct aggregate_call *call, struct diag *diag)
         return diag_error(diag, ERR_AGGREGATE_TYPE, "%s needs a number or an interval, not %s.",
                           call->aggregate->name, type_name(type).text);
     call->state_size = sizeof(struct total);
-    call->step = total_step;
-    return STATUS_OK;
-}
-
-static int sum_type(struct aggregate_call *call, struct diag *diag)
-{
+    call->step = type->kind == TYPE_DECFLOAT ? decfloat_total_step : total_step;
     call->finish = sum_finish;
-    return total_type(call, diag);
+    return STATUS_OK;
 }
 
 static int average_type(struct aggregate_call *call, struct diag *diag)
 {
+    TRY(sum_type(call, diag));
+    if (type_is_exact(&call->result))
+        call->result = type_of(TYPE_DECFLOAT);
+    else if (call->result.kind == TYPE_INTERVAL)
+        call->result = temporal_fine_interval(&call->result);
     call->finish = average_finish;
-    return total_type(call, diag);
+    return STATUS_OK;
 }
 
 /* ---- MIN and MAX ---- */
@@ -222,10 +256,28 @@ static int maximum_type(struct aggregate_call *call, struct diag *diag)
 
 /* Kept about the mean so far, so that large values close together do not cancel each other's digits. */
 struct spread {
+    struct decfloat origin; /* the first exact value, which is taken from each before it becomes a float */
     long double weight;
     long double mean;
     long double squares; /* of the distances from the mean */
 };
+
+static long double from_origin(const struct type *type, struct spread *spread, const struct value *value)
+{
+    if (!type_is_exact(type))
+        return value->real;
+    struct decfloat number = decfloat_of(type, value);
+    if (spread->weight == 0)
+        spread->origin = number;
+    struct decfloat origin = spread->origin;
+    if (number.scale == origin.scale &&
+        exact_add(number.coefficient, -origin.coefficient, &origin.coefficient))
+        return decfloat_long_real(origin);
+    origin.coefficient = -spread->origin.coefficient;
+    struct decfloat distance;
+    return decfloat_add(number, origin, &distance) ? decfloat_long_real(distance)
+                                                   : decfloat_long_real(number) + decfloat_long_real(origin);
+}
 
 static int spread_step(const struct aggregate_call *call, struct diag *diag, struct arena *arena, void *state,
                        const struct value *args)
@@ -238,7 +290,7 @@ static int spread_step(const struct aggregate_call *call, struct diag *diag, str
                           call->aggregate->name, value_quote(&call->arg_types[1], &args[1]).text);
     if (weight == 0)
         return STATUS_OK;
-    long double distance = value_long_real(&call->arg_types[0], &args[0]) - spread->mean;
+    long double distance = from_origin(&call->arg_types[0], spread, &args[0]) - spread->mean;
     long double share = weight / (spread->weight + weight);
     spread->squares += spread->weight * share * distance * distance;
     spread->mean += share * distance;

@@ -1,10 +1,10 @@
 /* Counting in the calendar's units: adding them, the boundaries between two datetimes, truncating, and Julian
- * timestamps. Unlike an interval, a number of months that lands past a month's end stops at that end. */
+ * timestamps. */
 #include <sys/param.h>
 
 #include "func/family.h"
 #include "value/datetime.h"
-#include "value/exact.h"
+#include "value/decfloat.h"
 
 #define JULIAN_1970 INT64_C(210866760000000000)       /* microseconds since noon on 1 January 4713 BC */
 #define FIRST_SUNDAY (3 * MICROSECONDS_PER_DAY)       /* of 1970 */
@@ -31,38 +31,11 @@ static const struct unit {
 
 /* ---- Running ---- */
 
-/* Since January of the year 0. */
-static int64_t month_number(struct date date)
-{
-    return date.year * 12 + date.month - 1;
-}
-
-/* The start of a day of that month, or of its last day if it is shorter. Outside the calendar, a moment that
- * return_moment refuses. */
-static int128 day_of_month(int128 month, int64_t day)
-{
-    struct date date = { .year = (int64_t)MAX(MIN(month / 12, INT32_MAX), 0),
-                         .month = (int64_t)(month % 12) + 1,
-                         .day = 1 };
-    int64_t first;
-    if (!datetime_from_date(date, &first))
-        return DATETIME_LAST + 1;
-    return first + (MIN(day, datetime_month_length(date.year, date.month)) - 1) * MICROSECONDS_PER_DAY;
-}
-
-static int128 after_months(int64_t moment, int128 months, bool keeps_last_day)
-{
-    struct date date = datetime_date(moment);
-    if (keeps_last_day && date.day == datetime_month_length(date.year, date.month))
-        date.day = 31;
-    return day_of_month(month_number(date) + months, date.day) + datetime_time(moment);
-}
-
 /* Which of a unit's periods a moment is in. */
 static int128 period_of(const struct unit *unit, int64_t moment)
 {
     if (unit->months > 0)
-        return month_number(datetime_date(moment)) / unit->months;
+        return datetime_month_number(moment) / unit->months;
     return exact_floor(moment - unit->origin, unit->microseconds) / unit->microseconds;
 }
 
@@ -77,23 +50,36 @@ static int return_moment(const struct call *call, struct diag *diag, const struc
     return STATUS_OK;
 }
 
+/* The count is the second argument of whatever adds units. */
+static int check_count(const struct call *call, struct diag *diag, const struct value *args)
+{
+    if (decfloat_of(&call->arg_types[1], &args[1]).scale == 0)
+        return STATUS_OK;
+    return diag_error(diag, ERR_BAD_ARGUMENT,
+                      "%s adds whole units, not %s. ROUND the number, or multiply an interval by it.",
+                      call->function->name, value_quote(&call->arg_types[1], &args[1]).text);
+}
+
 static int add_months(const struct call *call, struct diag *diag, struct arena *arena,
                       const struct value *args, struct value *result)
 {
     (void)arena;
+    TRY(check_count(call, diag, args));
     bool keeps_last_day = call->arg_count == 3 && args[2].exact != 0;
     return return_moment(call, diag, args, 0,
-                         after_months((int64_t)args[0].exact, args[1].exact, keeps_last_day), result);
+                         datetime_add_months((int64_t)args[0].exact, args[1].exact, keeps_last_day), result);
 }
 
 static int add(const struct call *call, struct diag *diag, struct arena *arena, const struct value *args,
                struct value *result)
 {
     (void)arena;
+    TRY(check_count(call, diag, args));
     const struct unit *unit = &units[call->choice];
     int128 count = MAX(MIN(args[1].exact, BEYOND_ANY_COUNT), -BEYOND_ANY_COUNT);
-    int128 moment = unit->months > 0 ? after_months((int64_t)args[2].exact, count * unit->months, false)
-                                     : args[2].exact + count * unit->microseconds;
+    int128 moment = unit->months > 0
+                        ? datetime_add_months((int64_t)args[2].exact, count * unit->months, false)
+                        : args[2].exact + count * unit->microseconds;
     return return_moment(call, diag, args, 2, moment, result);
 }
 
@@ -113,7 +99,7 @@ static int truncate_to_unit(const struct call *call, struct diag *diag, struct a
     (void)arena;
     const struct unit *unit = &units[call->choice];
     int128 period = period_of(unit, (int64_t)args[1].exact);
-    int128 start = unit->months > 0 ? day_of_month(period * unit->months, 1)
+    int128 start = unit->months > 0 ? datetime_day_of_month(period * unit->months, 1)
                                     : period * unit->microseconds + unit->origin;
     return return_moment(call, diag, args, 1, start, result);
 }
@@ -151,11 +137,23 @@ static int choose_unit(struct call *call, const struct argument *args, struct di
                                 "CENTURY, DECADE, YEAR, QUARTER, MONTH, WEEK, DAY, HOUR, MINUTE or SECOND");
 }
 
+/* A fraction is kept, for check_count to see. */
+static int count_type(struct call *call, const struct argument *args, struct diag *diag)
+{
+    struct type *type = &call->arg_types[1];
+    bool is_whole = type_is_exact(type) && type->scale == 0;
+    TRY(argument_number(call, args, 1, diag));
+    if (!is_whole)
+        *type = type_of(TYPE_DECFLOAT);
+    return STATUS_OK;
+}
+
 static int add_months_type(struct call *call, const struct argument *args, struct diag *diag)
 {
     TRY(argument_dated(call, args, 0, diag));
-    for (int i = 1; i < call->arg_count; i++)
-        TRY(argument_whole(call, args, i, diag));
+    TRY(count_type(call, args, diag));
+    if (call->arg_count == 3)
+        TRY(argument_whole(call, args, 2, diag));
     call->result = call->arg_types[0];
     return STATUS_OK;
 }
@@ -163,7 +161,7 @@ static int add_months_type(struct call *call, const struct argument *args, struc
 static int add_type(struct call *call, const struct argument *args, struct diag *diag)
 {
     TRY(choose_unit(call, args, diag));
-    TRY(argument_whole(call, args, 1, diag));
+    TRY(count_type(call, args, diag));
     TRY(argument_dated(call, args, 2, diag));
     call->result = call->arg_types[2];
     if (units[call->choice].microseconds % MICROSECONDS_PER_DAY != 0)

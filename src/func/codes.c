@@ -181,6 +181,10 @@ static int to_hex_type(struct call *call, const struct argument *args, struct di
     const struct type *type = &call->arg_types[0];
     if (type->kind == TYPE_UNKNOWN)
         TRY(argument_text(call, args, 0, diag));
+    if (type->kind == TYPE_DECFLOAT)
+        return diag_error(diag, ERR_UNSUPPORTED,
+                          "CONVERTTOHEX of a NUMERIC with no precision is not supported, as SQL/MX has no "
+                          "layout for one. CAST it to NUMERIC(p, s).");
     struct value zero = value_exact(0);
     int128 size = type_representation(type) == AS_BYTES ? (int128)type->length * 4
                                                         : (int128)layout_of(type, &zero).size;

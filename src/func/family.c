@@ -4,7 +4,6 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "value/arithmetic.h"
 #include "value/datetime.h"
 #include "value/literal.h"
 #include "value/text.h"
@@ -50,12 +49,8 @@ int argument_number(struct call *call, const struct argument *args, int index, s
         return literal_number(diag, args[index].constant->bytes, type, &number);
     }
 
-    /* A parameter is to lose no digit that the number beside it has. */
     const struct type *other = &call->arg_types[call->arg_count == 2 ? 1 - index : index];
-    if (type_representation(other) == AS_REAL)
-        *type = type_of(TYPE_DOUBLE);
-    else
-        *type = arithmetic_open_type(type_is_exact(other) && !other->is_computed ? other->scale : 0);
+    *type = type_of(type_representation(other) == AS_REAL ? TYPE_DOUBLE : TYPE_DECFLOAT);
     return STATUS_OK;
 }
 

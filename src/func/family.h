@@ -27,7 +27,7 @@ extern const struct function_family family_users;
 int argument_text(struct call *call, const struct argument *args, int index, struct diag *diag);
 int argument_number(struct call *call, const struct argument *args, int index, struct diag *diag);
 
-/* A count or a position. Its value is then exact, with scale 0. */
+/* A count or a position. Its value is then exact, with scale 0; a fraction is dropped, as by CAST. */
 int argument_whole(struct call *call, const struct argument *args, int index, struct diag *diag);
 
 /* A DATE, a TIME or a TIMESTAMP; and one of those that have a day. */

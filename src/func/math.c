@@ -3,17 +3,18 @@
 
 #include "func/family.h"
 #include "value/arithmetic.h"
-#include "value/exact.h"
+#include "value/decfloat.h"
 
 static int absolute(const struct call *call, struct diag *diag, struct arena *arena, const struct value *args,
                     struct value *result)
 {
     (void)diag;
     (void)arena;
+    *result = args[0];
     if (type_representation(&call->result) == AS_REAL)
-        *result = value_real(fabs(args[0].real));
+        result->real = fabs(result->real);
     else
-        *result = value_exact((int128)exact_absolute(args[0].exact));
+        result->exact = (int128)exact_absolute(result->exact);
     return STATUS_OK;
 }
 
@@ -43,19 +44,31 @@ static int modulo(const struct call *call, struct diag *diag, struct arena *aren
     return STATUS_OK;
 }
 
+/* For exact operands whose scales differ, or are their own. */
+static int modulo_scaled(const struct call *call, struct diag *diag, struct arena *arena,
+                         const struct value *args, struct value *result)
+{
+    (void)arena;
+    if (args[1].exact == 0)
+        return call_division_by_zero(call, diag, args);
+    struct decfloat rest = decfloat_remainder(decfloat_of(&call->arg_types[0], &args[0]),
+                                              decfloat_of(&call->arg_types[1], &args[1]));
+    *result = decfloat_value(rest);
+    if (call->result.kind != TYPE_DECFLOAT) /* it is within the operand that has this scale */
+        *result = value_exact(rest.coefficient * exact_powers_of_ten[call->result.scale - rest.scale]);
+    return STATUS_OK;
+}
+
 static int modulo_type(struct call *call, const struct argument *args, struct diag *diag)
 {
     struct type *types = call->arg_types;
-    for (int i = 0; i < 2; i++) {
-        if (types[i].kind == TYPE_UNKNOWN)
-            types[i] = type_of(TYPE_LARGEINT);
+    for (int i = 0; i < 2; i++)
         TRY(argument_number(call, args, i, diag));
-    }
     type_common(&types[0], &types[1], &call->result);
-    for (int i = 0; i < 2; i++) {
-        if (!type_is_exact(&call->result) || types[i].scale != call->result.scale)
-            types[i] = call->result;
-    }
+    if (!type_is_exact(&call->result))
+        types[0] = types[1] = call->result;
+    else if (call->result.kind == TYPE_DECFLOAT || types[0].scale != types[1].scale)
+        call->run = modulo_scaled;
     return STATUS_OK;
 }
 

@@ -5,7 +5,8 @@
 #include "func/family.h"
 #include "func/temporal.h"
 #include "value/arithmetic.h"
-#include "value/exact.h"
+#include "value/decfloat.h"
+#include "value/numeral.h"
 
 /* ---- Running ---- */
 
@@ -23,12 +24,10 @@ static inline int add_exact(const struct call *call, struct diag *diag, const st
 {
     const struct type *types = call->arg_types;
     int scale = MAX(types[0].scale, types[1].scale);
-    int drop = scale - call->result.scale;
     int128 sum = 0;
-    bool fits = types[0].scale == types[1].scale && drop == 0
-                    ? exact_add(args[0].exact, second, &sum)
-                    : exact_add_shifted(args[0].exact, scale - types[0].scale, second, scale - types[1].scale,
-                                        drop, &sum);
+    bool fits = types[0].scale == types[1].scale ? exact_add(args[0].exact, second, &sum)
+                                                 : exact_add_shifted(args[0].exact, scale - types[0].scale,
+                                                                     second, scale - types[1].scale, &sum);
     return return_exact(call, diag, args, fits, sum, result);
 }
 
@@ -56,9 +55,8 @@ static int multiply(const struct call *call, struct diag *diag, struct arena *ar
     (void)arena;
     if (call->result.kind == TYPE_DOUBLE)
         return call_return_real(call, diag, args, args[0].real * args[1].real, result);
-    int drop = call->arg_types[0].scale + call->arg_types[1].scale - call->result.scale;
     int128 product = 0;
-    bool fits = exact_multiply(args[0].exact, args[1].exact, drop, &product);
+    bool fits = exact_multiply(args[0].exact, args[1].exact, &product);
     return return_exact(call, diag, args, fits, product, result);
 }
 
@@ -66,15 +64,30 @@ static int divide(const struct call *call, struct diag *diag, struct arena *aren
                   struct value *result)
 {
     (void)arena;
-    bool is_real = call->result.kind == TYPE_DOUBLE;
-    if (is_real ? args[1].real == 0 : args[1].exact == 0)
+    if (args[1].real == 0)
         return call_division_by_zero(call, diag, args);
-    if (is_real)
-        return call_return_real(call, diag, args, args[0].real / args[1].real, result);
-    int shift = call->result.scale + call->arg_types[1].scale - call->arg_types[0].scale;
-    int128 quotient = 0;
-    bool fits = exact_divide(args[0].exact, args[1].exact, shift, &quotient);
-    return return_exact(call, diag, args, fits, quotient, result);
+    return call_return_real(call, diag, args, args[0].real / args[1].real, result);
+}
+
+/* In place of those four, where the result is a NUMERIC with no precision. */
+static int compute_decfloat(const struct call *call, struct diag *diag, struct arena *arena,
+                            const struct value *args, struct value *result)
+{
+    (void)arena;
+    char symbol = call->function->name[0];
+    struct decfloat a = decfloat_of(&call->arg_types[0], &args[0]);
+    struct decfloat b = decfloat_of(&call->arg_types[1], &args[1]);
+    if (symbol == '/' && b.coefficient == 0)
+        return call_division_by_zero(call, diag, args);
+    if (symbol == '-')
+        b.coefficient = -b.coefficient;
+    bool fits = symbol == '/'   ? decfloat_divide(a, b, &a)
+                : symbol == '*' ? decfloat_multiply(a, b, &a)
+                                : decfloat_add(a, b, &a);
+    if (!fits)
+        return call_overflow(call, diag, args);
+    *result = decfloat_value(a);
+    return STATUS_OK;
 }
 
 static int power(const struct call *call, struct diag *diag, struct arena *arena, const struct value *args,
@@ -87,15 +100,18 @@ static int power(const struct call *call, struct diag *diag, struct arena *arena
         return call_division_by_zero(call, diag, args);
     if (base < 0 && exponent != truncl(exponent))
         return call_refuse(call, diag, args, ERR_BAD_ARGUMENT, "is not a real number");
-    long double real = powl(base, exponent);
     if (call->result.kind == TYPE_DOUBLE)
-        return call_return_real(call, diag, args, (double)real, result);
+        return call_return_real(call, diag, args, (double)powl(base, exponent), result);
 
-    /* The margin covers rounding in the last bits, without which 0.7 ** 2 would truncate to 0.489999. */
-    const long double margin = 1 + 0x1p-61L;
-    long double scaled = real * (long double)exact_powers_of_ten[call->result.scale] * margin;
-    bool fits = fabsl(scaled) < (long double)exact_powers_of_ten[call->result.precision];
-    return return_exact(call, diag, args, fits, fits ? (int128)scaled : 0, result);
+    struct decfloat number = decfloat_of(&call->arg_types[0], &args[0]);
+    struct decfloat times = decfloat_trim(decfloat_of(&call->arg_types[1], &args[1]));
+    double real = times.scale == 0 ? 0 : (double)powl(base, exponent);
+    bool fits = times.scale == 0 ? decfloat_power(number, times.coefficient, &number)
+                                 : isfinite(real) && numeral_real_to_decfloat(real, &number);
+    if (!fits)
+        return call_overflow(call, diag, args);
+    *result = decfloat_value(number);
+    return STATUS_OK;
 }
 
 static int unary_plus(const struct call *call, struct diag *diag, struct arena *arena,
@@ -113,8 +129,11 @@ static int negate(const struct call *call, struct diag *diag, struct arena *aren
 {
     (void)diag;
     (void)arena;
-    *result = type_representation(&call->result) == AS_REAL ? value_real(-args[0].real)
-                                                            : value_exact(-args[0].exact);
+    *result = args[0];
+    if (type_representation(&call->result) == AS_REAL)
+        result->real = -result->real;
+    else
+        result->exact = -result->exact;
     return STATUS_OK;
 }
 
@@ -140,6 +159,8 @@ static int binary_type(struct call *call, const struct argument *args, struct di
     struct type *types = call->arg_types;
     if (type_is_exact(&types[0]) && type_is_exact(&types[1])) {
         call->result = rule(&types[0], &types[1]);
+        if (call->result.kind == TYPE_DECFLOAT && call->run != power)
+            call->run = compute_decfloat;
         return STATUS_OK;
     }
     call->result = type_of(TYPE_DOUBLE);
@@ -185,23 +206,23 @@ static int times_type(struct call *call, const struct argument *args, struct dia
     return binary_type(call, args, diag, arithmetic_product_type);
 }
 
+static struct type decfloat_type(const struct type *a, const struct type *b)
+{
+    (void)a;
+    (void)b;
+    return type_of(TYPE_DECFLOAT);
+}
+
 static int divide_type(struct call *call, const struct argument *args, struct diag *diag)
 {
     if (temporal_has_operand(call))
         return temporal_quotient_type(call, args, diag);
-    return binary_type(call, args, diag, arithmetic_quotient_type);
-}
-
-static struct type exact_power_type(const struct type *base, const struct type *exponent)
-{
-    (void)base;
-    (void)exponent;
-    return (struct type){ .kind = TYPE_NUMERIC, .precision = 18, .scale = 6 };
+    return binary_type(call, args, diag, decfloat_type);
 }
 
 static int power_type(struct call *call, const struct argument *args, struct diag *diag)
 {
-    return binary_type(call, args, diag, exact_power_type);
+    return binary_type(call, args, diag, decfloat_type);
 }
 
 static const struct function functions[] = {

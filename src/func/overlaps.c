@@ -35,8 +35,7 @@ static int read_period(const struct type *types, const struct value *args, struc
     if (types[1].kind == TYPE_INTERVAL && !end.is_null) {
         end = start;
         if (!start.is_null && !temporal_move(&types[0], &types[1], args[1].exact, &end.exact))
-            return diag_error(diag, ERR_DATETIME_OVERFLOW,
-                              "%s + %s falls on a day that the calendar does not have.",
+            return diag_error(diag, ERR_DATETIME_OVERFLOW, "%s + %s falls outside the years 1 to 9999.",
                               value_quote(&types[0], &args[0]).text, value_quote(&types[1], &args[1]).text);
     }
     bool is_reversed = start.is_null || is_before(&end, &start) == YES;

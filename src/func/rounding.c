@@ -4,12 +4,11 @@
 
 #include "func/family.h"
 #include "value/arithmetic.h"
-#include "value/exact.h"
+#include "value/decfloat.h"
 #include "value/numeral.h"
 
 enum {
-    MAX_PLACES = 400,     /* no number has a digit this far from the point */
-    PARAMETER_SCALE = 18, /* the digits that a parameter keeps until it is rounded */
+    MAX_PLACES = 400 /* no number has a digit this far from the point */
 };
 
 /* ---- Running ---- */
@@ -30,7 +29,7 @@ static int to_whole(const struct call *call, struct diag *diag, struct arena *ar
         *result = value_real(direction * floor(direction * args[0].real));
         return STATUS_OK;
     }
-    int128 one = exact_powers_of_ten[call->arg_types[0].scale];
+    int128 one = exact_powers_of_ten[decfloat_of(&call->arg_types[0], &args[0]).scale];
     *result = value_exact(direction * (exact_floor(direction * args[0].exact, one) / one));
     return STATUS_OK;
 }
@@ -54,11 +53,15 @@ static int round_number(const struct call *call, struct diag *diag, struct arena
     int places = call->arg_count == 2 ? (int)MAX(MIN(args[1].exact, MAX_PLACES), -MAX_PLACES) : 0;
     if (call->result.kind == TYPE_DOUBLE)
         return call_return_real(call, diag, args, numeral_round_real(args[0].real, places), result);
-    int scale = call->arg_types[0].scale;
-    int128 rounded = round_exact(args[0].exact, scale - places);
-    if (!exact_shift(rounded, call->result.scale - scale, &rounded) || !exact_is_valid(rounded))
+    struct decfloat number = decfloat_of(&call->arg_types[0], &args[0]);
+    number.coefficient = round_exact(number.coefficient, number.scale - places);
+    bool is_fixed = type_is_fixed(&call->result);
+    if (!is_fixed)
+        number = decfloat_trim(number);
+    int shift = is_fixed ? call->result.scale - number.scale : 0;
+    if (!exact_shift(number.coefficient, shift, &number.coefficient) || !exact_is_valid(number.coefficient))
         return call_overflow(call, diag, args);
-    *result = value_exact(rounded);
+    *result = is_fixed ? value_exact(number.coefficient) : decfloat_value(number);
     return STATUS_OK;
 }
 
@@ -69,7 +72,7 @@ static int result_type(struct call *call, const struct argument *args, struct di
 {
     struct type *type = &call->arg_types[0];
     if (type->kind == TYPE_UNKNOWN)
-        *type = arithmetic_open_type(PARAMETER_SCALE);
+        *type = type_of(TYPE_DECFLOAT);
     TRY(argument_number(call, args, 0, diag));
     call->result = type_is_exact(type) ? arithmetic_rounded_type(type, (int)MAX(MIN(places, type->scale), 0))
                                        : type_of(TYPE_DOUBLE);

@@ -1,18 +1,17 @@
 /* Datetime and interval arithmetic. A result has every field of its operands, so a sum loses nothing: a DATE
- * plus hours is a TIMESTAMP. Products and quotients are truncated to the interval's last field. */
+ * plus hours is a TIMESTAMP. A product or a quotient gains the smaller fields that its fraction may need, and
+ * is rounded to a microsecond or a month. */
 #include "func/temporal.h"
 
 #include <sys/param.h>
 
 #include "func/family.h"
-#include "value/arithmetic.h"
 #include "value/datetime.h"
-#include "value/exact.h"
+#include "value/decfloat.h"
 #include "value/interval.h"
 
 enum {
-    ROOMY_PRECISION = 12, /* the seconds between any two timestamps */
-    FACTOR_SCALE = 18,    /* a float that scales an interval is read to this many places */
+    ROOMY_PRECISION = 12 /* the seconds between any two timestamps */
 };
 
 static bool is_interval(const struct type *type)
@@ -28,26 +27,12 @@ static int interval_index(const struct call *call)
 
 /* ---- Running ---- */
 
-static bool add_months(int128 months, int128 *moment)
-{
-    struct date date = datetime_date((int64_t)*moment);
-    months += date.year * 12 + date.month - 1;
-    if (months < 0 || months > INT32_MAX)
-        return false;
-    date.year = (int64_t)months / 12;
-    date.month = (int64_t)months % 12 + 1;
-    int64_t midnight;
-    if (!datetime_from_date(date, &midnight))
-        return false;
-    *moment = midnight + datetime_time((int64_t)*moment);
-    return true;
-}
-
 bool temporal_move(const struct type *datetime, const struct type *interval, int128 amount, int128 *moment)
 {
     if (interval_counts_months(interval))
-        return add_months(amount, moment);
-    *moment += amount;
+        *moment = datetime_add_months((int64_t)*moment, amount, false);
+    else
+        *moment += amount;
     if (datetime->kind == TYPE_TIME)
         *moment -= exact_floor(*moment, MICROSECONDS_PER_DAY);
     return *moment >= DATETIME_FIRST && *moment <= DATETIME_LAST;
@@ -66,8 +51,7 @@ static int move_datetime(const struct call *call, struct diag *diag, struct aren
     int128 moment = args[1 - interval].exact;
     if (!temporal_move(&call->result, &call->arg_types[interval],
                        signed_as_operator(call, args[interval].exact), &moment))
-        return call_refuse(call, diag, args, ERR_DATETIME_OVERFLOW,
-                           "falls on a day that the calendar does not have");
+        return call_refuse(call, diag, args, ERR_DATETIME_OVERFLOW, "falls outside the years 1 to 9999");
     *result = value_exact(moment);
     return STATUS_OK;
 }
@@ -76,7 +60,6 @@ static int return_interval(const struct call *call, struct diag *diag, const str
                            int128 amount, struct value *result)
 {
     struct value_range range = value_range(&call->result);
-    amount -= amount % range.step;
     if (amount < range.least || amount > range.greatest)
         return call_overflow(call, diag, args);
     *result = value_exact(amount);
@@ -96,28 +79,29 @@ static int scale_interval(const struct call *call, struct diag *diag, struct are
 {
     (void)arena;
     int interval = interval_index(call);
-    int128 factor = args[1 - interval].exact;
-    int scale = call->arg_types[1 - interval].scale;
+    struct decfloat factor = decfloat_of(&call->arg_types[1 - interval], &args[1 - interval]);
     bool divides = call->function->name[0] == '/';
-    if (divides && factor == 0)
+    if (divides && factor.coefficient == 0)
         return call_division_by_zero(call, diag, args);
-    int128 amount = args[interval].exact;
-    if (!(divides ? exact_divide(amount, factor, scale, &amount)
-                  : exact_multiply(amount, factor, scale, &amount)))
+    struct decfloat amount = { args[interval].exact, 0 };
+    if (!(divides ? decfloat_divide(amount, factor, &amount) : decfloat_multiply(amount, factor, &amount)))
         return call_overflow(call, diag, args);
-    return return_interval(call, diag, args, amount, result);
+    return return_interval(call, diag, args,
+                           exact_divide_rounded(amount.coefficient, exact_powers_of_ten[amount.scale]),
+                           result);
 }
 
 static int interval_ratio(const struct call *call, struct diag *diag, struct arena *arena,
                           const struct value *args, struct value *result)
 {
     (void)arena;
-    int128 ratio;
+    struct decfloat ratio;
     if (args[1].exact == 0)
         return call_division_by_zero(call, diag, args);
-    if (!exact_divide(args[0].exact, args[1].exact, call->result.scale, &ratio))
+    if (!decfloat_divide((struct decfloat){ args[0].exact, 0 }, (struct decfloat){ args[1].exact, 0 },
+                         &ratio))
         return call_overflow(call, diag, args);
-    *result = value_exact(ratio);
+    *result = decfloat_value(ratio);
     return STATUS_OK;
 }
 
@@ -143,6 +127,14 @@ struct type temporal_roomy_interval(const struct type *interval)
 {
     struct type type = *interval;
     type.precision = MAX(type.precision, ROOMY_PRECISION);
+    return type;
+}
+
+struct type temporal_fine_interval(const struct type *interval)
+{
+    struct type type = *interval;
+    type.last_field = interval_counts_months(interval) ? FIELD_MONTH : FIELD_SECOND;
+    type.scale = interval_counts_months(interval) ? 0 : TYPE_MAX_FRACTION;
     return type;
 }
 
@@ -245,8 +237,10 @@ int temporal_product_type(struct call *call, const struct argument *args, struct
         return call_refuse_types(call, diag);
     TRY(argument_number(call, args, 1 - interval, diag));
     if (!type_is_exact(factor))
-        *factor = arithmetic_open_type(FACTOR_SCALE);
+        *factor = type_of(TYPE_DECFLOAT);
     call->result = temporal_roomy_interval(&call->arg_types[interval]);
+    if (factor->scale > 0 || call->function->name[0] == '/')
+        call->result = temporal_fine_interval(&call->result);
     call->run = scale_interval;
     return STATUS_OK;
 }
@@ -259,7 +253,7 @@ int temporal_quotient_type(struct call *call, const struct argument *args, struc
         return temporal_product_type(call, args, diag);
     if (!type_compatible(&call->arg_types[0], &call->arg_types[1]))
         return call_refuse_types(call, diag);
-    call->result = arithmetic_open_type(0);
+    call->result = type_of(TYPE_DECFLOAT);
     call->run = interval_ratio;
     return STATUS_OK;
 }

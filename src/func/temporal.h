@@ -15,10 +15,13 @@ int temporal_quotient_type(struct call *call, const struct argument *args, struc
 /* Whether the first is a datetime to which the second, an interval, can be added. */
 bool temporal_can_move(const struct type *datetime, const struct type *interval);
 
-/* Adds an amount of an interval. A TIME goes round the clock. False if there is no such day. */
+/* Adds an amount of an interval. A TIME goes round the clock. False outside the years 1 to 9999. */
 bool temporal_move(const struct type *datetime, const struct type *interval, int128 amount, int128 *moment);
 
 /* The same fields, with room for what a computation may give. */
 struct type temporal_roomy_interval(const struct type *interval);
+
+/* Its fields and all the smaller ones of its class, for a result that may have a fraction of the last. */
+struct type temporal_fine_interval(const struct type *interval);
 
 #endif

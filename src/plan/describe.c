@@ -46,7 +46,7 @@ static enum binding binding_of(const struct expr *expr)
     case EXPR_QUANTIFIED:
         return BINDS_AS_COMPARISON;
     case EXPR_CONVERT:
-        return expr->conversion == CONVERT_CAST ? BINDS_AS_TERM : binding_of(expr->args[0]);
+        return expr->conversion != CONVERT_ASSIGN ? BINDS_AS_TERM : binding_of(expr->args[0]);
     default:
         return is_infix(expr) ? BINDS_AS_ARITHMETIC : BINDS_AS_TERM;
     }
@@ -95,7 +95,7 @@ static int describe_call(struct description *out, const struct expr *expr)
 
 static int describe_conversion(struct description *out, const struct expr *expr)
 {
-    if (expr->conversion != CONVERT_CAST)
+    if (expr->conversion == CONVERT_ASSIGN)
         return describe_expr(out, expr->args[0]);
     TRY(describe_text(out, "CAST("));
     TRY(describe_expr(out, expr->args[0]));

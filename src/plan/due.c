@@ -3,6 +3,7 @@
 #include "plan/due.h"
 
 #include "plan/intervals.h"
+#include "value/interval.h"
 
 /* Which ways a value can move while a variable rises. */
 enum trend {
@@ -72,12 +73,22 @@ static enum trend trend_of_slot(const struct study *study, int slot)
     return binding != NULL ? binding->trend : slot == study->variable ? RISES : STEADY;
 }
 
+/* Whether it adds an interval of months to a datetime, which rounds as ADD_MONTHS does. */
+static bool adds_months(const struct expr *call)
+{
+    for (int i = 0; type_is_datetime(&call->type) && i < call->arg_count; i++) {
+        if (call->args[i]->type.kind == TYPE_INTERVAL && interval_counts_months(&call->args[i]->type))
+            return true;
+    }
+    return false;
+}
+
 static const char *signs_of(const struct study *study, const struct expr *call)
 {
     for (size_t i = 0; i < COUNT_OF(MONOTONE); i++) {
         if (strcmp(MONOTONE[i].name, call->call->function->name) == 0 &&
             strlen(MONOTONE[i].signs) == (size_t)call->arg_count &&
-            (MONOTONE[i].is_exact || study->variable == THE_CLOCK))
+            ((MONOTONE[i].is_exact && !adds_months(call)) || study->variable == THE_CLOCK))
             return MONOTONE[i].signs;
     }
     return NULL;

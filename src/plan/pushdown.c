@@ -19,7 +19,7 @@ static bool is_widening(const struct type *from, const struct type *to)
 {
     if (type_is_text(from) && type_is_text(to))
         return !to->upshift && from->length > 0 && to->length >= from->length;
-    if (!type_is_exact(from) || !type_is_exact(to) || from->scale != to->scale)
+    if (!type_is_fixed(from) || !type_is_fixed(to) || from->scale != to->scale)
         return false;
     struct value_range narrow = value_range(from);
     struct value_range wide = value_range(to);

@@ -103,7 +103,7 @@ static bool value_fits(const struct type *type, const struct value *value)
         return true;
     if (type_representation(type) == AS_REAL)
         return isfinite(value->real);
-    if (type_representation(type) == AS_EXACT) {
+    if (type_representation(type) != AS_BYTES) {
         struct value_range range = value_range(type);
         return value->exact >= range.least && value->exact <= range.greatest &&
                value->exact % range.step == 0;

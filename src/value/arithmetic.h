@@ -6,16 +6,11 @@
 
 struct type arithmetic_sum_type(const struct type *a, const struct type *b); /* and of a difference */
 struct type arithmetic_product_type(const struct type *a, const struct type *b);
-struct type arithmetic_quotient_type(const struct type *a, const struct type *b);
 struct type arithmetic_negation_type(const struct type *a);
-struct type arithmetic_total_type(const struct type *a);              /* SUM and AVG */
+struct type arithmetic_total_type(const struct type *a);              /* SUM */
 struct type arithmetic_rounded_type(const struct type *a, int scale); /* at most its own */
 
 /* For type_common. */
 struct type arithmetic_common_type(const struct type *a, const struct type *b);
-
-/* The dialect's NUMERIC(18, 6), for an operand whose size nothing tells. It has room for larger values, and
- * takes `scale` if that is from 6 to 18. */
-struct type arithmetic_open_type(int scale);
 
 #endif

@@ -1,5 +1,5 @@
 /* The order of values. key.c and key_fit.c must agree with it. */
-#include "value/exact.h"
+#include "value/decfloat.h"
 #include "value/numeral.h"
 
 static int compare_alike(const struct type *a_type, const struct value *a, const struct type *b_type,
@@ -17,11 +17,21 @@ static int order_shifted(int128 coarse, int shift, int128 fine)
     return exact_shift(coarse, shift, &shifted) ? exact_order(shifted, fine) : exact_order(coarse, 0);
 }
 
+static int order_apart(int128 a, int128 b, int shift)
+{
+    return shift >= 0 ? order_shifted(a, shift, b) : -order_shifted(b, -shift, a);
+}
+
 static int compare_scaled(const struct type *a_type, const struct value *a, const struct type *b_type,
                           const struct value *b)
 {
-    int shift = b_type->scale - a_type->scale;
-    return shift >= 0 ? order_shifted(a->exact, shift, b->exact) : -order_shifted(b->exact, -shift, a->exact);
+    return order_apart(a->exact, b->exact, b_type->scale - a_type->scale);
+}
+
+static int compare_decfloats(const struct type *a_type, const struct value *a, const struct type *b_type,
+                             const struct value *b)
+{
+    return order_apart(a->exact, b->exact, decfloat_of(b_type, b).scale - decfloat_of(a_type, a).scale);
 }
 
 static int real_order(double a, double b)
@@ -41,13 +51,14 @@ static int compare_exact_with_real(const struct type *a_type, const struct value
                                    const struct type *b_type, const struct value *b)
 {
     (void)b_type;
-    int order = real_order(numeral_exact_to_real(a->exact, a_type->scale), b->real);
+    int scale = decfloat_of(a_type, a).scale;
+    int order = real_order(numeral_exact_to_real(a->exact, scale), b->real);
     /* A double tells apart all numbers of up to 15 digits. */
     if (order != 0 || exact_absolute(a->exact) < (uint128)exact_powers_of_ten[15])
         return order;
 
     int128 decimal = 0;
-    enum numeral_fit fit = numeral_real_to_exact(b->real, a_type->scale, &decimal);
+    enum numeral_fit fit = numeral_real_to_exact(b->real, scale, &decimal);
     if (fit == NUMERAL_TOO_LARGE || (fit == NUMERAL_TRUNCATED && a->exact == decimal))
         return real_order(0, b->real);
     return exact_order(a->exact, decimal);
@@ -100,5 +111,7 @@ value_compare_fn *value_comparator(const struct type *a_type, const struct type 
         return b_is_real ? compare_reals : compare_real_with_exact;
     if (b_is_real)
         return compare_exact_with_real;
+    if (a_type->kind == TYPE_DECFLOAT || b_type->kind == TYPE_DECFLOAT)
+        return compare_decfloats;
     return type_is_exact(a_type) && a_type->scale != b_type->scale ? compare_scaled : compare_alike;
 }

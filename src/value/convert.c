@@ -1,10 +1,11 @@
-/* Assignment and CAST. Nothing is lost silently but fraction digits, trailing blanks, and the fields that a
- * CAST asks to drop. A value that is refused is left as it was. */
+/* Assignment and CAST. Extra fraction digits are rounded and trailing blanks dropped; nothing else is lost
+ * unless a CAST asks for it. A value that is refused is left as it was. */
 #include <math.h>
+#include <sys/param.h>
 
 #include "base/utf8.h"
 #include "value/datetime.h"
-#include "value/exact.h"
+#include "value/decfloat.h"
 #include "value/interval.h"
 #include "value/numeral.h"
 #include "value/scan.h"
@@ -51,36 +52,57 @@ static int read_numeral(const struct converter *converter, const struct value *v
 
 /* ---- To numbers ---- */
 
-/* At the target's scale. */
-static int scaled_number(const struct converter *converter, const struct value *value, int128 *exact)
+/* What is not a string, as an exact number. */
+static bool exact_source(const struct type *from, const struct value *value, struct decfloat *number)
 {
-    const struct type *from = converter->from;
-    int scale = converter->to->scale;
+    if (type_representation(from) == AS_REAL)
+        return numeral_real_to_decfloat(value->real, number);
+    if (from->kind == TYPE_INTERVAL)
+        return decfloat_divide((struct decfloat){ value->exact, 0 },
+                               (struct decfloat){ interval_unit(from->first_field), 0 }, number);
+    *number = decfloat_of(from, value);
+    return true;
+}
+
+/* At the target's scale, if it has one. */
+static int scaled_number(const struct converter *converter, const struct value *value,
+                         struct decfloat *number)
+{
+    const struct type *to = converter->to;
+    bool truncates = converter->how == CONVERT_CAST && type_is_integer(to);
     bool fits;
-    if (type_is_exact(from)) {
-        fits = exact_shift(value->exact, scale - from->scale, exact);
-    } else if (from->kind == TYPE_INTERVAL) {
-        fits = exact_divide(value->exact, interval_unit(from->first_field), scale, exact);
-    } else if (type_is_text(from)) {
+    if (type_is_text(converter->from)) {
         struct numeral numeral;
         TRY(read_numeral(converter, value, &numeral));
-        fits = numeral_to_exact(&numeral, scale, exact) != NUMERAL_TOO_LARGE;
+        if (to->kind == TYPE_DECFLOAT)
+            fits = numeral_to_decfloat(&numeral, number);
+        else if (truncates)
+            fits = numeral_to_exact(&numeral, 0, &number->coefficient) != NUMERAL_TOO_LARGE;
+        else
+            fits = numeral_round(&numeral, to->scale, &number->coefficient);
+    } else if (!exact_source(converter->from, value, number)) {
+        fits = false;
+    } else if (to->kind == TYPE_DECFLOAT) {
+        *number = decfloat_trim(*number);
+        fits = true;
     } else {
-        fits = numeral_real_to_exact(value->real, scale, exact) != NUMERAL_TOO_LARGE;
+        int shift = to->scale - number->scale;
+        fits = truncates ? exact_shift(number->coefficient, shift, &number->coefficient)
+                         : exact_shift_rounded(number->coefficient, shift, &number->coefficient);
     }
     return fits ? STATUS_OK : out_of_range(converter, value);
 }
 
 static int to_exact(const struct converter *converter, struct value *value)
 {
-    int128 exact = 0;
-    TRY(scaled_number(converter, value, &exact));
-    if (exact < 0 && converter->to->is_unsigned)
+    struct decfloat number = { 0 };
+    TRY(scaled_number(converter, value, &number));
+    if (number.coefficient < 0 && converter->to->is_unsigned)
         return refuse(converter, value, ERR_NEGATIVE_UNSIGNED, "is negative, so it cannot become");
     struct value_range range = value_range(converter->to);
-    if (exact < range.least || exact > range.greatest)
+    if (number.coefficient < range.least || number.coefficient > range.greatest)
         return out_of_range(converter, value);
-    value->exact = exact;
+    *value = converter->to->kind == TYPE_DECFLOAT ? decfloat_value(number) : value_exact(number.coefficient);
     return STATUS_OK;
 }
 
@@ -92,7 +114,7 @@ static int to_real(const struct converter *converter, struct value *value)
         TRY(read_numeral(converter, value, &numeral));
         real = numeral_to_real(&numeral);
     } else if (type_is_exact(converter->from)) {
-        real = numeral_exact_to_real(value->exact, converter->from->scale);
+        real = numeral_exact_to_real(value->exact, decfloat_of(converter->from, value).scale);
     } else {
         real = value->real;
     }
@@ -136,7 +158,13 @@ static int to_datetime(const struct converter *converter, struct value *value)
     int64_t time = datetime_time(moment);
     if (to->kind == TYPE_DATE && time != 0 && converter->how == CONVERT_ASSIGN)
         return refuse(converter, value, ERR_BAD_DATETIME, "has a time of day, so it needs a CAST to become");
-    *value = value_exact((to->kind == TYPE_TIME ? time : moment) - time % value_range(to).step);
+
+    /* The last moment of the type is the nearest to what would be rounded past it. */
+    struct value_range range = value_range(to);
+    int64_t excess = time % range.step;
+    bool rounds_up = to->kind != TYPE_DATE && converter->how != CONVERT_CLOCK && 2 * excess >= range.step;
+    moment = (to->kind == TYPE_TIME ? time : moment) - excess + (rounds_up ? range.step : 0);
+    *value = value_exact(MIN(moment, range.greatest));
     return STATUS_OK;
 }
 
@@ -147,14 +175,24 @@ static int to_interval(const struct converter *converter, struct value *value)
     if (type_is_text(from))
         return interval_read(converter->diag, ERR_BAD_INTERVAL, to, value->bytes, &value->exact);
 
-    int128 amount = value->exact;
-    if (type_is_exact(from) && !exact_multiply(amount, interval_unit(to->first_field), from->scale, &amount))
+    struct decfloat units = { value->exact, 0 };
+    if (type_is_exact(from) &&
+        !decfloat_multiply(decfloat_of(from, value), (struct decfloat){ interval_unit(to->first_field), 0 },
+                           &units))
         return out_of_range(converter, value);
     struct value_range range = value_range(to);
-    int128 dropped = amount % range.step;
-    if (dropped != 0 && to->last_field != FIELD_SECOND && converter->how == CONVERT_ASSIGN)
-        return refuse(converter, value, ERR_BAD_INTERVAL, "has smaller fields, so it needs a CAST to become");
-    amount -= dropped;
+    int128 amount = 0;
+    exact_shift(units.coefficient, -units.scale, &amount);
+    if (to->last_field != FIELD_SECOND) {
+        if ((amount % range.step != 0 || units.scale > 0) && converter->how == CONVERT_ASSIGN)
+            return refuse(converter, value, ERR_BAD_INTERVAL,
+                          "has smaller fields, so it needs a CAST to become");
+        amount -= amount % range.step;
+    } else if (range.step == 1) {
+        exact_shift_rounded(units.coefficient, -units.scale, &amount);
+    } else {
+        amount = exact_divide_rounded(amount, range.step) * range.step;
+    }
     if (amount < range.least || amount > range.greatest)
         return out_of_range(converter, value);
     value->exact = amount;

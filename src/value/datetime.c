@@ -1,6 +1,8 @@
 /* The calendar, and reading and writing dates and times. */
 #include "value/datetime.h"
 
+#include <sys/param.h>
+
 #include "value/exact.h"
 #include "value/scan.h"
 
@@ -61,9 +63,34 @@ bool datetime_from_date(struct date date, int64_t *moment)
     return true;
 }
 
-int64_t datetime_month_length(int64_t year, int64_t month)
+static int64_t month_length(int64_t year, int64_t month)
 {
     return days_before_month(year, month + 1) - days_before_month(year, month);
+}
+
+int64_t datetime_month_number(int64_t moment)
+{
+    struct date date = datetime_date(moment);
+    return date.year * 12 + date.month - 1;
+}
+
+int64_t datetime_day_of_month(int128 month, int64_t day)
+{
+    struct date date = { .year = (int64_t)MAX(MIN(month / 12, INT32_MAX), 0),
+                         .month = (int64_t)(month % 12) + 1,
+                         .day = 1 };
+    int64_t first;
+    if (!datetime_from_date(date, &first))
+        return DATETIME_LAST + 1;
+    return first + (MIN(day, month_length(date.year, date.month)) - 1) * MICROSECONDS_PER_DAY;
+}
+
+int64_t datetime_add_months(int64_t moment, int128 months, bool keeps_last_day)
+{
+    struct date date = datetime_date(moment);
+    if (keeps_last_day && date.day == month_length(date.year, date.month))
+        date.day = 31;
+    return datetime_day_of_month(datetime_month_number(moment) + months, date.day) + datetime_time(moment);
 }
 
 int64_t datetime_day_of_week(int64_t moment)
@@ -168,6 +195,7 @@ const char *datetime_read(enum type_kind kind, struct slice text, int64_t *momen
         return "The day has no such time.";
     *moment += time.hour * MICROSECONDS_PER_HOUR + time.minute * MICROSECONDS_PER_MINUTE +
                time.second * MICROSECONDS_PER_SECOND + time.microsecond;
+    *moment = MIN(*moment, kind == TYPE_TIME ? MICROSECONDS_PER_DAY - 1 : DATETIME_LAST); /* if rounded up */
     *scale = time.scale;
     return NULL;
 }

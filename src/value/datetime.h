@@ -31,8 +31,15 @@ static inline int64_t datetime_time(int64_t moment)
 /* The start of a day. False if there is no such day. */
 bool datetime_from_date(struct date date, int64_t *moment);
 
-/* The days of a month of the years 1 to 9999. */
-int64_t datetime_month_length(int64_t year, int64_t month);
+/* The months since January of the year 0. */
+int64_t datetime_month_number(int64_t moment);
+
+/* The start of a day of such a month, or of its last day if it is shorter. Outside the calendar, this and the
+ * next give a moment past DATETIME_LAST. */
+int64_t datetime_day_of_month(int128 month, int64_t day);
+
+/* Stops at the end of a shorter month. With `keeps_last_day`, the last day of a month gives a last day. */
+int64_t datetime_add_months(int64_t moment, int128 months, bool keeps_last_day);
 
 /* Both count from 1, and a week starts on Sunday. */
 int64_t datetime_day_of_week(int64_t moment);

@@ -3,7 +3,7 @@
 
 #include "base/utf8.h"
 #include "value/datetime.h"
-#include "value/exact.h"
+#include "value/decfloat.h"
 #include "value/interval.h"
 #include "value/numeral.h"
 #include "value/text.h"
@@ -25,7 +25,7 @@ struct value_text value_text(const struct type *type, const struct value *value)
     if (type_representation(type) == AS_REAL)
         out.length = numeral_format_real(out.text, value->real, type->kind);
     else
-        out.length = exact_format(out.text, value->exact, type->scale);
+        out.length = exact_format(out.text, value->exact, decfloat_of(type, value).scale);
     return out;
 }
 

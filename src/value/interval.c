@@ -99,7 +99,7 @@ int interval_read(struct diag *diag, enum error_number number, const struct type
                           type->first_field == type->last_field ? ""
                                                                 : ", with no later field above its range");
     struct value_range range = value_range(type);
-    size -= size % range.step;
+    size = exact_divide_rounded(size, range.step) * range.step;
     if (size > range.greatest)
         return diag_error(diag, number, "%s is too large for %s. It needs %s(%d).",
                           value_quote_text(text).text, type_name(type).text,

@@ -2,6 +2,7 @@
 #include "value/key.h"
 
 #include "value/datetime.h"
+#include "value/decfloat.h"
 #include "value/text.h"
 
 enum {
@@ -20,6 +21,7 @@ enum {
     BLOB_END = 0x00,
 
     MAX_FIXED_SIZE = 1 + sizeof(int128),
+    MAX_DECFLOAT_SIZE = 2 * MAX_FIXED_SIZE,
 };
 
 /* Each put_ function writes a part and returns its size. */
@@ -34,6 +36,13 @@ static size_t put_exact(unsigned char *out, int128 exact)
     for (size_t at = size; at > 0; at--, bits >>= 8)
         out[at] = (unsigned char)bits;
     return 1 + size;
+}
+
+static size_t put_decfloat(unsigned char *out, struct decfloat number)
+{
+    int128 fraction;
+    size_t size = put_exact(out, decfloat_split(number, &fraction));
+    return size + put_exact(out + size, fraction);
 }
 
 static size_t real_size(const struct type *type)
@@ -105,6 +114,8 @@ static size_t put_part(unsigned char *out, const struct type *type, const struct
         return type->kind == TYPE_BLOB ? put_blob(out, value->bytes) : put_text(out, value->bytes);
     case AS_REAL:
         return put_real(out, type, value->real);
+    case AS_DECFLOAT:
+        return put_decfloat(out, decfloat_of(type, value));
     default:
         return put_exact(out, type->kind == TYPE_DATE ? (int64_t)value->exact / MICROSECONDS_PER_DAY
                                                       : value->exact);
@@ -114,7 +125,7 @@ static size_t put_part(unsigned char *out, const struct type *type, const struct
 static int append_part(struct buffer *key, const struct type *type, const struct value *value,
                        bool descending)
 {
-    size_t room = MAX_FIXED_SIZE;
+    size_t room = MAX_DECFLOAT_SIZE;
     if (!value->is_null && type_representation(type) == AS_BYTES)
         room += value->bytes.length * (type->kind == TYPE_BLOB ? 2 : 1);
     TRY(buffer_reserve(key, room));
@@ -156,6 +167,22 @@ static size_t blob_size(struct slice key, unsigned char flip)
     return 0;
 }
 
+static size_t exact_size(struct slice key, unsigned char flip)
+{
+    if (key.length == 0)
+        return 0;
+    size_t mark = (unsigned char)key.data[0] ^ flip;
+    size_t size = 1 + (mark >= MARK_POSITIVE ? mark - MARK_POSITIVE : MARK_NEGATIVE - mark);
+    return size <= MAX_FIXED_SIZE && size <= key.length ? size : 0;
+}
+
+static size_t decfloat_size(struct slice key, unsigned char flip)
+{
+    size_t whole = exact_size(key, flip);
+    size_t fraction = exact_size(slice_from(key, whole), flip);
+    return fraction == 0 ? 0 : whole + fraction;
+}
+
 size_t key_part_size(struct slice key, const struct type *type, bool descending)
 {
     if (key.length == 0)
@@ -168,15 +195,13 @@ size_t key_part_size(struct slice key, const struct type *type, bool descending)
         const char *end = memchr(key.data, TEXT_END ^ flip, key.length);
         return end == NULL ? 0 : (size_t)(end - key.data) + 1;
     }
-
-    size_t size;
     if (type_representation(type) == AS_EXACT)
-        size = 1 + (mark >= MARK_POSITIVE ? mark - MARK_POSITIVE : MARK_NEGATIVE - mark);
-    else if (mark != MARK_PRESENT)
+        return exact_size(key, flip);
+    if (type->kind == TYPE_DECFLOAT)
+        return decfloat_size(key, flip);
+    if (mark != MARK_PRESENT)
         return 0;
-    else if (type->kind == TYPE_BLOB)
+    if (type->kind == TYPE_BLOB)
         return blob_size(key, flip);
-    else
-        size = 1 + real_size(type);
-    return size <= MAX_FIXED_SIZE && size <= key.length ? size : 0;
+    return 1 + real_size(type) <= key.length ? 1 + real_size(type) : 0;
 }

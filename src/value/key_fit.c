@@ -2,7 +2,7 @@
 #include <float.h>
 #include <math.h>
 
-#include "value/exact.h"
+#include "value/decfloat.h"
 #include "value/key.h"
 #include "value/numeral.h"
 
@@ -19,16 +19,13 @@ static int128 floor_at_scale(const struct type *from, const struct value *value,
             return value->real < 0 ? -beyond : beyond;
         return result - (fit == NUMERAL_TRUNCATED && value->real < 0);
     }
-    if (from->scale > scale) {
-        *is_equal = true;
-        if (exact_drop_zeros(value->exact, from->scale - scale, &result))
-            return result;
-        int128 step = exact_powers_of_ten[from->scale - scale];
-        result = value->exact / step;
-        *is_equal = result * step == value->exact;
+    int shift = scale - decfloat_of(from, value).scale;
+    if (shift < 0) {
+        exact_shift(value->exact, shift, &result);
+        *is_equal = result * exact_powers_of_ten[-shift] == value->exact;
         return result - (!*is_equal && value->exact < 0);
     }
-    *is_equal = exact_shift(value->exact, scale - from->scale, &result);
+    *is_equal = exact_shift(value->exact, shift, &result);
     if (!*is_equal)
         return value->exact < 0 ? -beyond : beyond;
     return result;
@@ -52,10 +49,29 @@ static enum key_fit fit_exact(const struct type *from, const struct value *value
     return is_equal && floor <= range.greatest ? FIT_EXACT : FIT_BETWEEN;
 }
 
+/* A float has too few digits to be rounded anywhere but at the 38th place. */
+static enum key_fit fit_decfloat(const struct type *from, const struct value *value, struct value *fitted)
+{
+    struct decfloat number;
+    bool is_equal = true;
+    if (type_is_exact(from)) {
+        number = decfloat_of(from, value);
+    } else if (!numeral_real_to_decfloat(value->real, &number)) {
+        *fitted = value_exact(exact_powers_of_ten[TYPE_MAX_PRECISION] - 1);
+        return value->real < 0 ? FIT_BELOW_ALL : FIT_BETWEEN;
+    } else if (fabs(value->real) < 1) {
+        number.scale = TYPE_MAX_PRECISION;
+        number.coefficient = floor_at_scale(from, value, number.scale, &is_equal);
+    }
+    *fitted = decfloat_value(decfloat_trim(number));
+    return is_equal ? FIT_EXACT : FIT_BETWEEN;
+}
+
 static enum key_fit fit_real(const struct type *from, const struct value *value, const struct type *to,
                              struct value *fitted)
 {
-    double real = type_is_exact(from) ? numeral_exact_to_real(value->exact, from->scale) : value->real;
+    double real = type_is_exact(from) ? numeral_exact_to_real(value->exact, decfloat_of(from, value).scale)
+                                      : value->real;
     float single = (float)fmax(fmin(real, FLT_MAX), -FLT_MAX);
     struct value nearest = value_real(to->kind == TYPE_REAL ? numeral_widen(single) : real);
     int order = value_comparator(from, to)(from, value, to, &nearest);
@@ -76,6 +92,8 @@ enum key_fit key_fit(const struct type *from, const struct value *value, const s
         return fit_exact(from, value, to, fitted);
     case AS_REAL:
         return fit_real(from, value, to, fitted);
+    case AS_DECFLOAT:
+        return fit_decfloat(from, value, fitted);
     default:
         *fitted = *value; /* a key takes text of any length */
         return FIT_EXACT;

@@ -4,6 +4,7 @@ core_sources += \
 	src/value/compare.c \
 	src/value/convert.c \
 	src/value/datetime.c src/value/datetime.h \
+	src/value/decfloat.c src/value/decfloat.h \
 	src/value/exact.c src/value/exact.h \
 	src/value/format.c \
 	src/value/interval.c src/value/interval.h \
@@ -15,4 +16,5 @@ core_sources += \
 	src/value/scan.h \
 	src/value/text.c src/value/text.h \
 	src/value/type.c src/value/type.h \
-	src/value/value.c src/value/value.h
+	src/value/value.c src/value/value.h \
+	src/value/wide.h

@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/c_locale.h"
 #include "value/exact.h"
@@ -77,6 +78,29 @@ enum numeral_fit numeral_to_exact(const struct numeral *numeral, int scale, int1
             return NUMERAL_TRUNCATED;
     }
     return NUMERAL_WHOLE;
+}
+
+bool numeral_round(const struct numeral *numeral, int scale, int128 *exact)
+{
+    enum numeral_fit fit = numeral_to_exact(numeral, scale, exact);
+    if (fit != NUMERAL_TRUNCATED)
+        return fit == NUMERAL_WHOLE;
+    int64_t first_dropped = (int64_t)numeral->whole.length + numeral->exponent + scale;
+    if (first_dropped >= 0 && digit_at(numeral, first_dropped) >= 5)
+        *exact += numeral->is_negative ? -1 : 1;
+    return exact_is_valid(*exact);
+}
+
+bool numeral_to_decfloat(const struct numeral *numeral, struct decfloat *number)
+{
+    int64_t places = (int64_t)numeral->fraction.length - numeral->exponent;
+    for (number->scale = (int)MAX(MIN(places, TYPE_MAX_PRECISION), 0); number->scale >= 0; number->scale--) {
+        if (numeral_round(numeral, number->scale, &number->coefficient)) {
+            *number = decfloat_trim(*number);
+            return true;
+        }
+    }
+    return false;
 }
 
 double numeral_to_real(const struct numeral *numeral)
@@ -205,6 +229,17 @@ enum numeral_fit numeral_real_to_exact(double real, int scale, int128 *exact)
     char text[REAL_TEXT_SIZE];
     struct numeral numeral = shortest(text, real, TYPE_DOUBLE);
     return numeral_to_exact(&numeral, scale, exact);
+}
+
+bool numeral_real_to_decfloat(double real, struct decfloat *number)
+{
+    if (fabs(real) <= 0x1p63 && real == trunc(real)) {
+        *number = (struct decfloat){ (int128)real, 0 };
+        return true;
+    }
+    char text[REAL_TEXT_SIZE];
+    struct numeral numeral = shortest(text, real, TYPE_DOUBLE);
+    return numeral_to_decfloat(&numeral, number);
 }
 
 size_t numeral_format_real(char out[REAL_TEXT_SIZE], double real, enum type_kind kind)

@@ -2,7 +2,7 @@
 #ifndef VALUE_NUMERAL_H
 #define VALUE_NUMERAL_H
 
-#include "value/value.h"
+#include "value/decfloat.h"
 
 /* whole.fraction * 10^exponent. The digits belong to someone else. */
 struct numeral {
@@ -24,6 +24,10 @@ enum numeral_fit {
 
 enum numeral_fit numeral_to_exact(const struct numeral *numeral, int scale, int128 *exact);
 
+/* These round, a half away from zero, and are false if the result would have more than 38 digits. */
+bool numeral_round(const struct numeral *numeral, int scale, int128 *exact);
+bool numeral_to_decfloat(const struct numeral *numeral, struct decfloat *number);
+
 /* The nearest double, which is infinite if the number is too large. */
 double numeral_to_real(const struct numeral *numeral);
 
@@ -32,6 +36,7 @@ double numeral_exact_to_real(int128 exact, int scale);
 
 /* A float as the decimal that it stands for (see README). */
 enum numeral_fit numeral_real_to_exact(double real, int scale, int128 *exact);
+bool numeral_real_to_decfloat(double real, struct decfloat *number);
 
 /* The double that a finite REAL stands for (see README). Casting it to float gives the REAL back. */
 double numeral_widen(float single);

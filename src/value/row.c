@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "value/datetime.h"
+#include "value/decfloat.h"
 #include "value/numeral.h"
 
 static int128 stored_exact(const struct type *type, const struct value *value)
@@ -28,6 +29,8 @@ static inline size_t field_size(const struct type *type, const struct value *val
         return value->bytes.length + 1;
     case AS_REAL:
         return type->kind == TYPE_REAL ? sizeof(float) : sizeof(double);
+    case AS_DECFLOAT:
+        return exact_size(value->exact) + 1;
     default:
         return exact_size(stored_exact(type, value));
     }
@@ -66,6 +69,8 @@ static size_t put_field(char *out, const struct type *type, const struct value *
         uint64_t words[] = { htole64((uint64_t)bits), htole64((uint64_t)(bits >> 64)) };
         memcpy(out, &words[0], sizeof words[0]);
         memcpy(out + sizeof words[0], &words[1], sizeof words[1]);
+        if (type->kind == TYPE_DECFLOAT)
+            out[size - 1] = (char)value->scale;
         return size;
     }
     if (size > 1)
@@ -117,16 +122,33 @@ static bool decode_real(struct slice bytes, const struct type *type, struct valu
     return isfinite(value->real);
 }
 
+/* For 1 to 16 bytes. */
+static int128 decode_integer(struct slice bytes)
+{
+    uint128 bits = (unsigned char)bytes.data[bytes.length - 1] >= 0x80 ? ~(uint128)0 : 0;
+    for (size_t at = bytes.length; at-- > 0;)
+        bits = bits << 8 | (unsigned char)bytes.data[at];
+    return (int128)bits;
+}
+
+static bool decode_decfloat(struct slice bytes, struct value *value)
+{
+    value->scale = (uint8_t)bytes.data[--bytes.length];
+    if (bytes.length == 0 || bytes.length > sizeof(int128))
+        return false;
+    value->exact = decode_integer(bytes);
+    return exact_is_valid(value->exact) && value->scale <= TYPE_MAX_PRECISION;
+}
+
 bool row_decode_number(struct slice bytes, const struct type *type, struct value *value)
 {
     if (type_representation(type) == AS_REAL)
         return decode_real(bytes, type, value);
+    if (type->kind == TYPE_DECFLOAT)
+        return decode_decfloat(bytes, value);
     if (bytes.length > (type->kind == TYPE_DATE ? sizeof(int32_t) : sizeof(int128)))
         return false;
-    uint128 bits = (unsigned char)bytes.data[bytes.length - 1] >= 0x80 ? ~(uint128)0 : 0;
-    for (size_t at = bytes.length; at-- > 0;)
-        bits = bits << 8 | (unsigned char)bytes.data[at];
-    value->exact = type->kind == TYPE_DATE ? (int128)bits * MICROSECONDS_PER_DAY : (int128)bits;
+    value->exact = decode_integer(bytes) * (type->kind == TYPE_DATE ? MICROSECONDS_PER_DAY : 1);
     if (type->kind == TYPE_DATE)
         return value->exact >= DATETIME_FIRST && value->exact <= DATETIME_LAST;
     if (bytes.length <= sizeof(int64_t))

@@ -76,8 +76,8 @@ static inline bool scan_number(struct slice *in, size_t max_digits, int64_t *num
     return true;
 }
 
-/* Takes a point and the fraction of a second after it, if they are there, and gives it in microseconds.
- * *scale is the number of digits that counted. */
+/* Takes a point and the fraction of a second after it, if they are there, and rounds it to microseconds,
+ * which may make a whole second. *scale is the number of digits that were kept. */
 static inline int64_t scan_microseconds(struct slice *in, int *scale)
 {
     int64_t microseconds = 0;
@@ -85,7 +85,7 @@ static inline int64_t scan_microseconds(struct slice *in, int *scale)
     *scale = 0;
     for (int64_t place = 100000; place > 0 && (size_t)*scale < digits.length; place /= 10)
         microseconds += place * (digits.data[(*scale)++] - '0');
-    return microseconds;
+    return microseconds + (digits.length > (size_t)*scale && digits.data[*scale] >= '5');
 }
 
 #endif

@@ -31,6 +31,7 @@ static const struct {
     [TYPE_TIME] = { "TIME", 0, 0 },
     [TYPE_TIMESTAMP] = { "TIMESTAMP", 0, TYPE_MAX_FRACTION },
     [TYPE_INTERVAL] = { "INTERVAL", 2, TYPE_MAX_FRACTION },
+    [TYPE_DECFLOAT] = { "NUMERIC", TYPE_MAX_PRECISION, TYPE_MAX_PRECISION },
 };
 
 struct type type_of(enum type_kind kind)
@@ -50,14 +51,19 @@ bool type_is_integer(const struct type *type)
     return type->kind >= TYPE_SMALLINT && type->kind <= TYPE_LARGEINT;
 }
 
-bool type_is_exact(const struct type *type)
+bool type_is_fixed(const struct type *type)
 {
     return type->kind >= TYPE_SMALLINT && type->kind <= TYPE_DECIMAL;
 }
 
+bool type_is_exact(const struct type *type)
+{
+    return type_is_fixed(type) || type->kind == TYPE_DECFLOAT;
+}
+
 bool type_is_number(const struct type *type)
 {
-    return type->kind >= TYPE_SMALLINT && type->kind <= TYPE_DOUBLE;
+    return type_is_exact(type) || type_representation(type) == AS_REAL;
 }
 
 bool type_is_text(const struct type *type)
@@ -72,7 +78,8 @@ bool type_is_datetime(const struct type *type)
 
 int type_digits(const struct type *type)
 {
-    return type_is_integer(type) ? kinds[type->kind].precision : type->precision;
+    return type_is_integer(type) || type->kind == TYPE_DECFLOAT ? kinds[type->kind].precision
+                                                                : type->precision;
 }
 
 /* Only the members that the kind uses. */
@@ -81,7 +88,8 @@ static struct type essentials(const struct type *type)
     struct type result = { .kind = type->kind };
     if (type_is_exact(type)) {
         result.precision = type_digits(type);
-        result.scale = type_is_integer(type) ? 0 : type->scale;
+        result.scale =
+            type->kind == TYPE_NUMERIC || type->kind == TYPE_DECIMAL ? type->scale : kinds[type->kind].scale;
         result.is_unsigned = type->is_unsigned;
     } else if (type_is_text(type)) {
         result.length = type->length;

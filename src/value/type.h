@@ -27,6 +27,7 @@ enum type_kind {
     TYPE_TIME = 13,
     TYPE_TIMESTAMP = 14,
     TYPE_INTERVAL = 15,
+    TYPE_DECFLOAT = 16, /* NUMERIC with no precision. Its precision and scale are the most of each: 38. */
 };
 
 enum datetime_field {
@@ -54,24 +55,23 @@ struct type {
     bool upshift;
     enum datetime_field first_field; /* INTERVAL */
     enum datetime_field last_field;
-
-    /* For type_final. They are neither stored nor compared by type_equal, and are zero in a declared type. */
-    bool is_computed; /* an exact result, none of whose operands was declared with more than 18 digits */
-    int magnitude;    /* if so, its digits before the point by the dialect's rules */
 };
 
 /* Which member of struct value holds a type's values. */
 enum representation {
     AS_EXACT,
     AS_REAL,
-    AS_BYTES
+    AS_BYTES,
+    AS_DECFLOAT
 };
 
 static inline enum representation type_representation(const struct type *type)
 {
-    if (type->kind == TYPE_REAL || type->kind == TYPE_DOUBLE)
-        return AS_REAL;
-    return type->kind >= TYPE_CHAR && type->kind <= TYPE_BLOB ? AS_BYTES : AS_EXACT;
+    static const uint8_t representations[] = {
+        [TYPE_REAL] = AS_REAL,     [TYPE_DOUBLE] = AS_REAL, [TYPE_CHAR] = AS_BYTES,
+        [TYPE_VARCHAR] = AS_BYTES, [TYPE_BLOB] = AS_BYTES,  [TYPE_DECFLOAT] = AS_DECFLOAT,
+    };
+    return (enum representation)representations[type->kind];
 }
 
 /* A kind with its default precision, scale and length: NUMERIC(9, 0), CHAR(1), TEXT, TIME(0), TIMESTAMP(6),
@@ -82,13 +82,10 @@ struct type type_of(enum type_kind kind);
  * end in SECOND has scale 0. VARCHAR(0) passes, being TEXT. */
 int type_check(struct diag *diag, const struct type *type);
 
-/* The dialect's cut to 18 digits, for a value of the outermost select list. Always sets *final, and is true
- * if the value must be converted to it. */
-bool type_final(const struct type *computed, struct type *final);
-
 bool type_equal(const struct type *a, const struct type *b);
 bool type_is_integer(const struct type *type);  /* SMALLINT, INT and LARGEINT */
-bool type_is_exact(const struct type *type);    /* the integers, NUMERIC and DECIMAL */
+bool type_is_fixed(const struct type *type);    /* those, NUMERIC(p, s) and DECIMAL(p, s) */
+bool type_is_exact(const struct type *type);    /* those, and NUMERIC with no precision */
 bool type_is_number(const struct type *type);   /* those, REAL and DOUBLE */
 bool type_is_text(const struct type *type);     /* CHAR and VARCHAR */
 bool type_is_datetime(const struct type *type); /* DATE, TIME and TIMESTAMP */

@@ -2,7 +2,7 @@
 #include "value/value.h"
 
 #include "value/datetime.h"
-#include "value/exact.h"
+#include "value/decfloat.h"
 #include "value/interval.h"
 
 static struct value_range whole_numbers(int128 least, int128 greatest)
@@ -37,7 +37,8 @@ struct value_range value_range(const struct type *type)
     case TYPE_LARGEINT:
         return whole_numbers(INT64_MIN, INT64_MAX);
     case TYPE_NUMERIC:
-    case TYPE_DECIMAL: {
+    case TYPE_DECIMAL:
+    case TYPE_DECFLOAT: {
         int128 greatest = exact_powers_of_ten[type->precision] - 1;
         return whole_numbers(type->is_unsigned ? 0 : -greatest, greatest);
     }
@@ -58,7 +59,7 @@ long double value_long_real(const struct type *type, const struct value *value)
 {
     if (type_representation(type) == AS_REAL)
         return value->real;
-    return (long double)value->exact / (long double)exact_powers_of_ten[type->scale];
+    return decfloat_long_real(decfloat_of(type, value));
 }
 
 int value_keep(struct arena *arena, const struct type *type, struct value *value)

@@ -2,6 +2,7 @@
  *
  *   exact   exact numbers, times 10^scale; BOOLEAN as 0 or 1; DATE and TIMESTAMP as microseconds since
  *           1970-01-01; TIME as microseconds since midnight; INTERVAL as months or as microseconds
+ *   scale   of a NUMERIC with no precision, where each value has its own (decfloat.h)
  *   real    DOUBLE, and REAL as numeral_widen gives it; always finite
  *   bytes   UTF-8 text (CHAR with its padding) and BLOB; owned by someone else, and not NUL-terminated */
 #ifndef VALUE_VALUE_H
@@ -21,6 +22,7 @@ struct value {
         struct slice bytes;
     };
     bool is_null;
+    uint8_t scale;
 };
 
 static inline struct value value_null(void)
@@ -50,9 +52,11 @@ static inline void value_copy(struct value *to, const volatile struct value *fro
     to->bytes.data = from->bytes.data;
     to->bytes.length = from->bytes.length;
     to->is_null = from->is_null;
+    to->scale = from->scale;
 }
 
-/* The values of a type whose representation is AS_EXACT: the multiples of `step` between two bounds. */
+/* The values of a type whose representation is AS_EXACT: the multiples of `step` between two bounds. For
+ * AS_DECFLOAT, their coefficients. */
 struct value_range {
     int128 least;
     int128 greatest;
@@ -74,7 +78,8 @@ value_compare_fn *value_comparator(const struct type *a_type, const struct type 
 
 enum conversion {
     CONVERT_ASSIGN, /* into a column or a parameter: text that is too long is an error */
-    CONVERT_CAST,   /* by CAST: text that is too long is cut, with a warning */
+    CONVERT_CAST,   /* by CAST: such text is cut, with a warning, and an integer type truncates */
+    CONVERT_CLOCK,  /* as CAST, but seconds are truncated: the present is not rounded into the future */
 };
 
 /* Whether CAST goes from one type to the other. */

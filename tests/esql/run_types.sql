@@ -60,6 +60,11 @@ static void fractions(void)
          rows_of("SELECT n, d, f, x = 1e300 FROM fractions"));
     EXEC SQL SELECT d / 2, n - 0.003, f * 2, x / 2 INTO :n, :d, :f, :x FROM fractions;
     same("and come out", "0 -6250 +00127 0.2 5e+299", "%ld %d %s %g %g", SQLCODE, n, d, f, x);
+    EXEC SQL SELECT 2 / 3, -1 / 8, 7 / 2, 1 / 4 INTO :n, :d, :a, :f FROM fractions;
+    same("a scaled variable is rounded, and an integer truncated", "8411 667 -00013 3 0.25", "%ld %d %s %d %g",
+         SQLCODE, n, d, a, f);
+    EXEC SQL SELECT -25 / 4, 14 / 2 INTO :n, :a FROM fractions;
+    same("a quotient that fits gives no warning", "0 -6250 7", "%ld %d %d", SQLCODE, n, a);
     EXEC SQL SELECT x INTO :f FROM fractions;
     same("a double can be too much for a float", "-8411", "%ld", SQLCODE);
 

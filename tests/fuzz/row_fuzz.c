@@ -26,6 +26,7 @@ static const struct type types[] = {
     { .kind = TYPE_DATE },
     { .kind = TYPE_TIME, .scale = 3 },
     { .kind = TYPE_TIMESTAMP, .scale = 6 },
+    { .kind = TYPE_DECFLOAT, .precision = 38, .scale = 38 },
     { .kind = TYPE_INTERVAL, .precision = 4, .first_field = FIELD_YEAR, .last_field = FIELD_MONTH },
     { .kind = TYPE_INTERVAL,
       .precision = 6,

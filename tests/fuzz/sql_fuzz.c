@@ -127,7 +127,7 @@ static void read_row(mx_stmt *stmt)
         size_t length;
         const char *text = mx_column_text(stmt, column, &length);
         FUZZ_REQUIRE(text == NULL ? type->nullable : is_utf8(text, length));
-        if (text != NULL && type->kind == MX_TYPE_NUMERIC)
+        if (text != NULL && type->kind == MX_TYPE_NUMERIC && !type->scale_varies)
             FUZZ_REQUIRE((int)strcspn(text + strspn(text, "-0"), ".") <= type->precision - type->scale);
         if (text != NULL && type->kind == MX_TYPE_CHAR)
             FUZZ_REQUIRE(utf8_count(text, length) == (size_t)type->length);
@@ -206,7 +206,7 @@ static const char *const patterns[] = {
     "(SELECT @ UNION SELECT #)", "(@ NOT IN (SELECT # FROM kinds))", "EXISTS (SELECT 1 FROM kinds WHERE # = @)",
     "(SELECT * FROM @) x", "@ NATURAL FULL JOIN #", "@ LEFT JOIN # ON # = #", "STREAM(@)", "(DELETE FROM @) x",
     "CASE WHEN # = # THEN @ ELSE # END", "COALESCE(@, #)", "CAST(@ AS TEXT)", "CAST(@ AS CHAR(3))",
-    "CAST(@ AS NUMERIC(38, 38))", "CAST(@ AS REAL)", "CAST(@ AS TIMESTAMP)", "CAST(@ AS INTERVAL DAY(18))",
+    "CAST(@ AS NUMERIC(38, 38))", "CAST(@ AS NUMERIC)", "CAST(@ AS REAL)", "CAST(@ AS TIMESTAMP)", "CAST(@ AS INTERVAL DAY(18))",
     "NULL", "?", "0", "-1", "''", "'\xC3\x9F\xC8\xBA'", "2147483648", "-9223372036854775808", "1e308", "1e-320",
     "99999999999999999999999999999999999999", "0.00000000000000000000000000000000000001",
 };

@@ -56,9 +56,9 @@ static void literals_have_their_types_as_written(void)
                      "'300' is too large for INTERVAL SECOND(2, 6). It needs SECOND(3).");
 }
 
-static void numbers_lose_only_fraction_digits(void)
+static void numbers_are_rounded_or_refused(void)
 {
-    UNIT_ASSERT_TEXT(assign(sample_number("-7.689"), sample_numeric(3, 2)), "-7.68");
+    UNIT_ASSERT_TEXT(assign(sample_number("-7.689"), sample_numeric(3, 2)), "-7.69");
     UNIT_ASSERT_TEXT(assign(sample_number("100"), sample_numeric(4, 2)), "error 8411");
     UNIT_ASSERT_TEXT(diag.conditions[0].message, "100 is out of range for NUMERIC(4, 2).");
     UNIT_ASSERT_TEXT(assign(sample_number("-32768"), type_of(TYPE_SMALLINT)), "-32768");
@@ -109,7 +109,7 @@ static void text_is_measured_in_characters(void)
 
 static void datetimes_have_three_spellings(void)
 {
-    static const char *const spellings[] = { "2024-02-29 13:05:09.25", "2024-02-29T13:05:09.259Z",
+    static const char *const spellings[] = { "2024-02-29 13:05:09.25", "2024-02-29T13:05:09.245Z",
                                              "2024-2-29:13:05:09.25", "02/29/2024 01:05:09.25 pm",
                                              " 29.02.2024 13.05.09.25 " };
     for (size_t i = 0; i < COUNT_OF(spellings); i++)
@@ -128,7 +128,7 @@ static void datetimes_have_three_spellings(void)
     UNIT_ASSERT_TEXT(parse("2024-01-01", sample_sized(TYPE_TIMESTAMP, 0)), "2024-01-01 00:00:00");
 
     struct sample early = sample_of(type_of(TYPE_TIMESTAMP), "1969-12-31 23:59:59.987654");
-    UNIT_ASSERT_TEXT(assign(early, sample_sized(TYPE_TIMESTAMP, 1)), "1969-12-31 23:59:59.9");
+    UNIT_ASSERT_TEXT(assign(early, sample_sized(TYPE_TIMESTAMP, 1)), "1970-01-01 00:00:00.0");
     UNIT_ASSERT_TEXT(assign(early, type_of(TYPE_DATE)), "error 8415");
     UNIT_ASSERT_TEXT(convert(CONVERT_CAST, early, type_of(TYPE_DATE)), "1969-12-31");
     UNIT_ASSERT_TEXT(convert(CONVERT_CAST, early, type_of(TYPE_TIME)), "23:59:59");
@@ -188,7 +188,7 @@ static void every_value_reads_back_from_its_text(void)
     arena_free(&arena);
 }
 
-UNIT_SUITE(UNIT_CASE(literals_have_their_types_as_written), UNIT_CASE(numbers_lose_only_fraction_digits),
+UNIT_SUITE(UNIT_CASE(literals_have_their_types_as_written), UNIT_CASE(numbers_are_rounded_or_refused),
            UNIT_CASE(floats_take_their_shortest_form), UNIT_CASE(text_is_measured_in_characters),
            UNIT_CASE(datetimes_have_three_spellings), UNIT_CASE(the_calendar_agrees_with_the_c_library),
            UNIT_CASE(intervals_keep_to_their_fields), UNIT_CASE(every_value_reads_back_from_its_text))

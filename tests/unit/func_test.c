@@ -9,6 +9,7 @@
 #include "base/utf8.h"
 #include "tests/unit/samples.h"
 #include "tests/unit/unit.h"
+#include "value/exact.h"
 
 enum {
     MAX_ARGS = 4
@@ -100,13 +101,8 @@ static struct sample aggregate(const char *name, const struct sample *samples, i
     return result;
 }
 
-/* As a select list gives it. */
 static const char *shown(struct sample sample)
 {
-    struct type final;
-    if (type_final(&sample.type, &final) && failure == STATUS_OK)
-        failure = value_convert(&diag, &arena, CONVERT_ASSIGN, &sample.type, &final, &sample.value);
-    sample.type = final;
     const char *outcome = sample_outcome(failure, &sample);
     failure = STATUS_OK;
     arena_free(&arena);
@@ -115,12 +111,12 @@ static const char *shown(struct sample sample)
 
 #define EXPECT(sample, text) UNIT_ASSERT_TEXT(shown(sample), text)
 
-static void exact_results_have_the_dialects_scale(void)
+static void exact_results_keep_their_fractions(void)
 {
     EXPECT(CALL("/", number("7"), number("2")), "3.5");
-    EXPECT(CALL("/", number("-2"), number("3")), "-0.6");
-    EXPECT(CALL("/", of(TYPE_INTEGER, "2"), of(TYPE_INTEGER, "3")), "0.66666666");
-    EXPECT(CALL("/", of(TYPE_LARGEINT, "7"), of(TYPE_LARGEINT, "2")), "3");
+    EXPECT(CALL("/", number("-2"), number("3")), "-0.6666666666666667");
+    EXPECT(CALL("/", of(TYPE_INTEGER, "2"), of(TYPE_INTEGER, "3")), "0.6666666666666667");
+    EXPECT(CALL("/", of(TYPE_LARGEINT, "7"), of(TYPE_LARGEINT, "2")), "3.5");
     EXPECT(CALL("*", number("1.25"), number("-.5")), "-0.625");
     EXPECT(CALL("-", number("1"), number("2.75")), "-1.75");
     EXPECT(CALL("+", number("1"), string("2.5")), "3.5");
@@ -128,22 +124,22 @@ static void exact_results_have_the_dialects_scale(void)
     EXPECT(CALL("+", number("1"), of(TYPE_VARCHAR, "2")), "error 4034");
     EXPECT(CALL("/", number("1"), number("0.0")), "error 8419");
     UNIT_ASSERT_TEXT(diag.conditions[0].message, "1 / 0.0 is a division by zero.");
-    EXPECT(CALL("**", number("0.7"), number("2")), "0.490000");
-    EXPECT(CALL("**", number("-2"), number("39")), "-549755813888.000000");
+    EXPECT(CALL("**", number("0.7"), number("2")), "0.49");
+    EXPECT(CALL("**", number("-2"), number("39")), "-549755813888");
     EXPECT(CALL("**", number("-2"), number(".5")), "error 8428");
-    EXPECT(CALL("**", number("10"), number("12")), "error 8411");
+    EXPECT(CALL("**", number("10"), number("38")), "error 8411");
     EXPECT(CALL("MOD", number("-7"), number("3")), "-1");
     EXPECT(CALL("MOD", number("7.5"), number("2")), "1.5");
     EXPECT(CALL("MOD", of(TYPE_LARGEINT, "-9223372036854775808"), number("-1")), "0");
     EXPECT(CALL("ABS", of(TYPE_SMALLINT, "-32768")), "32768");
 }
 
-static void only_the_final_value_is_cut(void)
+static void results_outgrow_their_operands(void)
 {
     struct sample largest = of(TYPE_LARGEINT, "9223372036854775807");
     struct sample seven = of(TYPE_INTEGER, "7");
-    EXPECT(CALL("+", largest, number("1")), "error 8411");
-    EXPECT(CALL("-", of(TYPE_LARGEINT, "-9223372036854775808")), "error 8411");
+    EXPECT(CALL("+", largest, number("1")), "9223372036854775808");
+    EXPECT(CALL("-", of(TYPE_LARGEINT, "-9223372036854775808")), "9223372036854775808");
     EXPECT(CALL("/", CALL("*", largest, largest), largest), "9223372036854775807");
     EXPECT(CALL("*", CALL("/", of(TYPE_LARGEINT, "7"), number("2")), number("10")), "35");
     struct sample chain = seven;
@@ -152,7 +148,7 @@ static void only_the_final_value_is_cut(void)
     EXPECT(CALL("+", CALL("/", chain, of(TYPE_INTEGER, "2")), number(".5")), "48444505204");
 }
 
-static void wide_operands_escape_the_cut(void)
+static void results_have_up_to_38_digits(void)
 {
     struct sample nines = number("99999999999999999999999999999999999999");
     struct sample fraction = sample_of(sample_numeric(38, 20), "123456789012345678.00000000000000000001");
@@ -160,17 +156,17 @@ static void wide_operands_escape_the_cut(void)
     EXPECT(CALL("+", nines, nines), "error 8411");
     EXPECT(CALL("-", number("10000000000000000000000000000000000000"), number(".5")),
            "9999999999999999999999999999999999999.5");
-    EXPECT(CALL("+", sample_of(sample_numeric(38, 0), "-1"), number(".000000000001")), "-0.9999999999");
-    EXPECT(CALL("/", nines, number("-3")), "error 8411");
+    EXPECT(CALL("+", sample_of(sample_numeric(38, 0), "-1"), number(".000000000001")), "-0.999999999999");
+    EXPECT(CALL("/", nines, number("-3")), "-33333333333333333333333333333333333333");
     EXPECT(CALL("/", number("-9999999999999999999999999999999999998"), number("3")),
-           "-3333333333333333333333333333333333332.6");
+           "-3333333333333333333333333333333333332.7");
     EXPECT(CALL("/", sample_of(sample_numeric(20, 0), "7"), number("2")), "3.5");
     EXPECT(CALL("+", fraction, fraction), "246913578024691356.00000000000000000002");
     EXPECT(CALL("*", fraction, sample_of(sample_numeric(38, 30), "-.5")),
-           "-61728394506172839.000000000000000000");
-    EXPECT(CALL("/", number("1"), sample_of(sample_numeric(38, 37), "3")), "0.3");
+           "-61728394506172839.000000000000000000005");
+    EXPECT(CALL("/", number("1"), sample_of(sample_numeric(38, 37), "3")), "0.3333333333333333");
     EXPECT(CALL("/", sample_of(sample_numeric(38, 18), "2"), sample_of(sample_numeric(38, 30), "3")),
-           "0.666666666666666666");
+           "0.666666666666666667");
 }
 
 static void floats_stay_finite(void)
@@ -187,7 +183,7 @@ static void datetimes_move_by_intervals(void)
     struct sample day = of(TYPE_DATE, "2024-01-30");
     struct sample moment = of(TYPE_TIMESTAMP, "2024-01-30 00:01:02.5");
     EXPECT(CALL("+", day, interval("30", FIELD_DAY)), "2024-02-29");
-    EXPECT(CALL("+", interval("1", FIELD_MONTH), day), "error 8416");
+    EXPECT(CALL("+", interval("1", FIELD_MONTH), day), "2024-02-29");
     EXPECT(CALL("-", moment, interval("2", FIELD_MONTH)), "2023-11-30 00:01:02.500000");
     EXPECT(CALL("-", day, interval("1", FIELD_HOUR)), "2024-01-29 23:00:00");
     EXPECT(CALL("+", day, interval("8000", FIELD_YEAR)), "error 8416");
@@ -195,9 +191,9 @@ static void datetimes_move_by_intervals(void)
     EXPECT(CALL("-", day, string("2023-01-30")), "365");
     EXPECT(CALL("-", moment, day), "62.500000");
     EXPECT(CALL("+", interval("1", FIELD_HOUR), CALL("-", interval("5", FIELD_MINUTE))), "0:55");
-    EXPECT(CALL("*", number("2.5e0"), interval("3", FIELD_DAY)), "7");
-    EXPECT(CALL("/", interval("10", FIELD_DAY), number("2.5")), "4");
-    EXPECT(CALL("/", interval("1", FIELD_DAY), interval("16", FIELD_HOUR)), "1.500000");
+    EXPECT(CALL("*", number("2.5e0"), interval("3", FIELD_DAY)), "7 12:00:00.000000");
+    EXPECT(CALL("/", interval("10", FIELD_DAY), number("2.5")), "4 00:00:00.000000");
+    EXPECT(CALL("/", interval("1", FIELD_DAY), interval("16", FIELD_HOUR)), "1.5");
     EXPECT(CALL("+", day, number("1")), "error 4034");
     EXPECT(CALL("+", day, day), "error 4034");
     EXPECT(CALL("-", interval("1", FIELD_DAY), day), "error 4034");
@@ -289,19 +285,19 @@ static void like_agrees_with_fnmatch(void)
     }
 }
 
-static void aggregates_keep_their_arguments_scale(void)
+static void aggregates_keep_their_fractions(void)
 {
     struct sample largest = of(TYPE_LARGEINT, "9223372036854775807");
     struct sample lowest = number("-99999999999999999999999999999999999999");
-    EXPECT(AGGREGATE("AVG", number("1"), number("2")), "1");
-    EXPECT(AGGREGATE("AVG", number("-1.00"), number("-0.01")), "-0.50");
+    EXPECT(AGGREGATE("AVG", number("1"), number("2")), "1.5");
+    EXPECT(AGGREGATE("AVG", number("-1.00"), number("-0.01")), "-0.505");
     EXPECT(AGGREGATE("SUM", number("9.5"), number("9.5")), "19.0");
-    EXPECT(AGGREGATE("SUM", largest, largest), "error 8411");
+    EXPECT(AGGREGATE("SUM", largest, largest), "18446744073709551614");
     EXPECT(AGGREGATE("AVG", largest, largest), "9223372036854775807");
     EXPECT(AGGREGATE("AVG", lowest, lowest, lowest), "-99999999999999999999999999999999999999");
     EXPECT(AGGREGATE("SUM", lowest, lowest, lowest), "error 8411");
     EXPECT(AGGREGATE("AVG", number("1e0"), number("2e0")), "1.5");
-    EXPECT(AGGREGATE("AVG", interval("1", FIELD_DAY), interval("4", FIELD_DAY)), "2");
+    EXPECT(AGGREGATE("AVG", interval("1", FIELD_DAY), interval("4", FIELD_DAY)), "2 12:00:00.000000");
     EXPECT(AGGREGATE("SUM", of(TYPE_INTEGER, NULL)), "NULL");
     EXPECT(AGGREGATE("SUM", string("a")), "error 4038");
     EXPECT(AGGREGATE("COUNT", number("5"), number("5")), "2");
@@ -345,6 +341,9 @@ static bool fits_its_type(const struct sample *sample)
         int128 exact = sample->value.exact;
         return exact >= range.least && exact <= range.greatest && exact % range.step == 0;
     }
+    if (type->kind == TYPE_DECFLOAT)
+        return exact_is_valid(sample->value.exact) && sample->value.scale <= TYPE_MAX_PRECISION &&
+               (sample->value.scale == 0 || sample->value.exact % 10 != 0);
     if (!type_is_text(type))
         return type->kind == TYPE_BLOB || isfinite(sample->value.real);
     struct slice text = sample->value.bytes;
@@ -383,10 +382,10 @@ static void every_result_fits_its_type(void)
     }
 }
 
-UNIT_SUITE(UNIT_CASE(exact_results_have_the_dialects_scale), UNIT_CASE(only_the_final_value_is_cut),
-           UNIT_CASE(wide_operands_escape_the_cut), UNIT_CASE(floats_stay_finite),
+UNIT_SUITE(UNIT_CASE(exact_results_keep_their_fractions), UNIT_CASE(results_outgrow_their_operands),
+           UNIT_CASE(results_have_up_to_38_digits), UNIT_CASE(floats_stay_finite),
            UNIT_CASE(datetimes_move_by_intervals), UNIT_CASE(datetimes_have_fields),
            UNIT_CASE(periods_overlap), UNIT_CASE(strings_count_characters),
            UNIT_CASE(like_has_characters_and_escapes), UNIT_CASE(like_agrees_with_fnmatch),
-           UNIT_CASE(aggregates_keep_their_arguments_scale), UNIT_CASE(every_function_types_its_parameters),
+           UNIT_CASE(aggregates_keep_their_fractions), UNIT_CASE(every_function_types_its_parameters),
            UNIT_CASE(every_result_fits_its_type))

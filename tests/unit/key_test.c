@@ -88,7 +88,7 @@ static void check_fit(const struct type *from, const struct value *value, const 
         CU_ASSERT_FATAL(fitted.exact >= range.least && fitted.exact <= range.greatest &&
                         fitted.exact % range.step == 0);
     }
-    if (type_representation(to) != AS_BYTES && step_up(to, &fitted))
+    if (type_representation(to) != AS_BYTES && to->kind != TYPE_DECFLOAT && step_up(to, &fitted))
         CU_ASSERT_FATAL(order(from, value, to, &fitted) < 0);
 }
 

@@ -42,21 +42,6 @@ static void widening_keeps_every_real(void)
     }
 }
 
-static void dropping_zeros_agrees_with_division(void)
-{
-    uint64_t seed = 3;
-    for (int i = 0; i < TRIALS; i++) {
-        int count = (int)(sample_next(&seed) % 19);
-        int128 step = exact_powers_of_ten[count];
-        int128 number = ((int64_t)sample_next(&seed) >> (sample_next(&seed) % 64)) * step;
-        number = number * (i % 3 + 1) + (i % 2 == 0 ? 0 : (int128)1 << (sample_next(&seed) % 100));
-        int128 quotient = 0;
-        bool is_dropped = exact_drop_zeros(number, count, &quotient);
-        CU_ASSERT_EQUAL_FATAL(is_dropped, number % step == 0 && exact_is_small(number / step));
-        CU_ASSERT_FATAL(!is_dropped || quotient == number / step);
-    }
-}
-
 static void write_file(const char *path, const char *text)
 {
     FILE *file = fopen(path, "we");
@@ -103,5 +88,5 @@ static void a_decimal_comma_in_the_host_changes_nothing(void)
 }
 
 UNIT_SUITE(UNIT_CASE(a_real_stands_for_any_six_digits_it_was_made_from), UNIT_CASE(widening_keeps_every_real),
-           UNIT_CASE(dropping_zeros_agrees_with_division),
+
            UNIT_CASE(a_decimal_comma_in_the_host_changes_nothing))

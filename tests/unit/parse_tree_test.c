@@ -106,7 +106,8 @@ static void types_are_as_declared(void)
 {
     static const char *const examples[][2] = {
         { "bigint", "largeint" },
-        { "numeric", "numeric(9, 0) signed" },
+        { "numeric(9)", "numeric(9, 0) signed" },
+        { "decimal", "numeric" },
         { "pic s9(4) v99 comp", "numeric(6, 2)" },
         { "picture 99 display", "decimal(2) unsigned" },
         { "pic x(3)x upshift", "char(4) character set ucs2 upshift collate default" },

@@ -12,6 +12,7 @@ static const struct random_type types[] = {
     { "LARGEINT", RANDOM_NUMBER, "-5000000000|-2|0|1|2|3|5|8|5000000000" },
     { "NUMERIC(6,2)", RANDOM_NUMBER, "-1.5|-1|0|0.25|1|1.5|2|2.75|3" },
     { "NUMERIC(24,1)", RANDOM_NUMBER, "-2|-0.5|0|1|1.5|2|3|4" },
+    { "NUMERIC", RANDOM_NUMBER, "-1.25|-1|0|0.1|0.125|1|1.5|2.75|10|15" },
     { "DOUBLE PRECISION", RANDOM_NUMBER, "-1.5e0|0e0|0.25e0|1e0|1.5e0|2e0|3e0" },
     { "CHAR(3)", RANDOM_TEXT, "''|'a'|'ab'|'abc'|'b'|'ba'|'B'|'a%'|'é'" },
     { "VARCHAR(4)", RANDOM_TEXT, "''|' '|'a'|'a '|'a b'|'ab'|'abcd'|'b'|'a_'|'éa'" },

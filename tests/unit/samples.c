@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #include "tests/unit/unit.h"
-#include "value/exact.h"
+#include "value/decfloat.h"
 #include "value/literal.h"
 #include "value/numeral.h"
 
@@ -97,6 +97,7 @@ bool sample_type_at(int index, struct type *type)
         sample_numeric(38, 0),
         sample_numeric(38, 20),
         sample_numeric(38, 38),
+        type_of(TYPE_DECFLOAT),
         type_of(TYPE_REAL),
         type_of(TYPE_DOUBLE),
         sample_sized(TYPE_VARCHAR, 5),
@@ -168,6 +169,10 @@ struct value sample_draw(uint64_t *seed, const struct type *type, char room[SAMP
     };
     if (type_representation(type) == AS_EXACT)
         return value_exact(draw_exact(seed, type));
+    if (type_representation(type) == AS_DECFLOAT) {
+        int scale = (int)(sample_next(seed) % (sample_next(seed) % 2 == 0 ? 3 : TYPE_MAX_PRECISION + 1));
+        return decfloat_value(decfloat_trim((struct decfloat){ draw_exact(seed, type), scale }));
+    }
     if (type_representation(type) == AS_REAL)
         return value_real(draw_real(seed, type));
     size_t length = 0;

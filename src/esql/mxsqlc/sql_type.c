@@ -125,6 +125,11 @@ static int read_type(struct c_parser *parser, struct c_specifiers *specifiers)
     if (!word_is_in_any_case(keyword.text, "VARCHAR") || span.length > keyword.span.length)
         TRY(parse_type(unit, span, &type));
     type.is_unsigned |= is_unsigned;
+    if (type.kind == TYPE_DECFLOAT) /* a variable needs a fixed size, and has the original's: (9, 0) */
+        type =
+            (struct type){ .kind = word_is_in_any_case(keyword.text, "NUMERIC") ? TYPE_NUMERIC : TYPE_DECIMAL,
+                           .precision = type_of(TYPE_NUMERIC).precision,
+                           .is_unsigned = type.is_unsigned };
     specifiers->has_type = true;
     if (type.kind == TYPE_NUMERIC || type.kind == TYPE_DECIMAL) {
         specifiers->type.precision = type.precision;

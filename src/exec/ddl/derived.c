@@ -69,8 +69,6 @@ int draft_copy_model(const struct ddl *ddl, struct definition *draft, const stru
 /* The type of an expression as a column can be declared. That of '' has no length, and becomes TEXT. */
 static struct type declarable(struct type type)
 {
-    type.is_computed = false;
-    type.magnitude = 0;
     if (type_is_text(&type) && (type.length == 0 || type.length > TYPE_MAX_LENGTH))
         return type_of(TYPE_VARCHAR);
     return type;

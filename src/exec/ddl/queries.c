@@ -81,8 +81,9 @@ static int take_constant(const struct ddl *ddl, const struct program *program, v
     struct constant *constant = result;
     int slot = program->bound->columns[0].slot;
     constant->value = program->run->slots[slot];
-    TRY(value_convert(ddl->diag, ddl->arena, CONVERT_ASSIGN, run_slot_type(program->run, slot),
-                      constant->type, &constant->value));
+    bool is_clock = program->bound->reads_clock && type_is_datetime(constant->type);
+    TRY(value_convert(ddl->diag, ddl->arena, is_clock ? CONVERT_CLOCK : CONVERT_ASSIGN,
+                      run_slot_type(program->run, slot), constant->type, &constant->value));
     return value_keep(ddl->arena, constant->type, &constant->value);
 }
 
@@ -92,11 +93,7 @@ int ddl_evaluate_default(const struct ddl *ddl, const struct column *column, con
     struct constant *constant = ARENA_NEW(ddl->arena, struct constant);
     TRY_ALLOC(constant);
     constant->type = &column->type;
-    /* Without the cast a computed number would be cut to 18 digits; with it, text would be cut silently. */
-    if (type_is_exact(&column->type))
-        print_format(&sql, "SELECT CAST(%s AS %s)", column->default_sql, type_name(&column->type).text);
-    else
-        print_format(&sql, "SELECT %s", column->default_sql);
+    print_format(&sql, "SELECT %s", column->default_sql);
     TRY(first_row(ddl, &sql, take_constant, constant));
     *value = constant->value.is_null ? NULL : &constant->value;
     return STATUS_OK;

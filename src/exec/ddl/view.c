@@ -6,7 +6,6 @@
 #include "catalog/rows.h"
 #include "exec/ddl/ddl.h"
 #include "exec/ddl/draft.h"
-#include "grammar/parse.h"
 #include "txn/schema.h"
 
 static const enum check_option check_options[] = {
@@ -14,16 +13,6 @@ static const enum check_option check_options[] = {
     [AST_CHECK_OPTION_CASCADED] = CHECK_OPTION_CASCADED,
     [AST_CHECK_OPTION_LOCAL] = CHECK_OPTION_LOCAL,
 };
-
-static int bind_stored(const struct bind_context *context, const struct definition *view,
-                       struct bound_view *bound)
-{
-    struct ast_create_view ast = { .sql = view->query_sql };
-    TRY(parse_query(context->arena, context->diag, slice_of(ast.sql, strlen(ast.sql)), &ast.query));
-    struct bind_context again = *context;
-    again.keeps_view = true;
-    return bind_view_definition(&again, &ast, bound);
-}
 
 static bool names_column(const struct bound_view *bound, uint64_t id, const char *column)
 {
@@ -44,7 +33,7 @@ int view_reads_column(const struct ddl *ddl, const struct definition *view, cons
         return STATUS_OK;
     struct bind_context context = ddl_binding(ddl, ddl->catalog);
     struct bound_view bound;
-    TRY(bind_stored(&context, view, &bound));
+    TRY(bind_stored_view(&context, view, &bound));
     *reads = names_column(&bound, table->id, table->columns[column].name);
     return STATUS_OK;
 }
@@ -78,8 +67,8 @@ static int check_dependent(const struct ddl *ddl, const struct catalog *latest, 
     struct bound_view old;
     struct bound_view new;
     after.diag = &trial;
-    TRY(bind_stored(&before, view, &old));
-    int status = bind_stored(&after, view, &new);
+    TRY(bind_stored_view(&before, view, &old));
+    int status = bind_stored_view(&after, view, &new);
     if (status == STATUS_NO_MEMORY || (status == STATUS_OK && means_the_same(&old, &new)))
         return status;
     status =
