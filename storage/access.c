@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/descriptor.h"
-#include "storage/store.h"
+#include "storage/database.h"
 
 enum {
     READ_AND_WRITE = 0666,
@@ -14,15 +14,15 @@ enum {
 };
 
 /* The directory of another owner stays as that owner has it; the files are private all the same. */
-void access_make_private(struct store *store)
+void access_make_private(struct database *database)
 {
-    store->access = (struct access){ .mode = FILE_MODE, .owner = geteuid() };
-    (void)fchmod(store->directory_fd, DIRECTORY_MODE);
+    database->access = (struct access){ .mode = FILE_MODE, .owner = geteuid() };
+    (void)fchmod(database->directory_fd, DIRECTORY_MODE);
 }
 
-void access_take_from(struct store *store, const struct stat *format)
+void access_take_from(struct database *database, const struct stat *format)
 {
-    store->access =
+    database->access =
         (struct access){ (format->st_mode & READ_AND_WRITE) | FILE_MODE, format->st_uid, format->st_gid };
 }
 
@@ -44,9 +44,9 @@ static int conform(const struct access *access, int fd)
     return errno;
 }
 
-int access_adopt(const struct store *store, int fd)
+int access_adopt(const struct database *database, int fd)
 {
-    int error = fd < 0 ? 0 : conform(&store->access, fd);
+    int error = fd < 0 ? 0 : conform(&database->access, fd);
     if (error == 0)
         return fd;
     close(fd);
@@ -54,7 +54,7 @@ int access_adopt(const struct store *store, int fd)
     return -1;
 }
 
-int access_create(const struct store *store, const char *name, int flags)
+int access_create(const struct database *database, const char *name, int flags)
 {
-    return access_adopt(store, descriptor_open(store->directory_fd, name, flags | O_CREAT));
+    return access_adopt(database, descriptor_open(database->directory_fd, name, flags | O_CREAT));
 }

@@ -13,17 +13,17 @@
 
 #include "base/descriptor.h"
 #include "storage/care.h"
+#include "storage/database.h"
 #include "storage/flush.h"
-#include "storage/store.h"
 
 enum {
     PIECE_BYTES = 64 * PAGE_BYTES
 };
 
 struct backup {
-    struct link *link;
+    struct store *store;
     struct observer *observer;
-    struct store *copy;
+    struct database *copy;
     struct buffer files; /* the numbers of the trees' files: at the checkpoint, and then at the log's end */
     char *piece;
     uint64_t done; /* bytes, of the present activity */
@@ -39,10 +39,10 @@ struct transfer {
     int to;
 };
 
-bool backup_needs_log(struct link *link)
+bool backup_needs_log(struct store *store)
 {
-    for (int slot = 0; slot < link_slot_limit(link); slot++) {
-        if (link->store->shared->slots[slot].needs_log && link_probe_slot(link, slot) == SLOT_ALIVE)
+    for (int slot = 0; slot < store_slot_limit(store); slot++) {
+        if (store->database->shared->slots[slot].needs_log && store_probe_slot(store, slot) == SLOT_ALIVE)
             return true;
     }
     return false;
@@ -51,16 +51,17 @@ bool backup_needs_log(struct link *link)
 /* A piece of a tree is read twice, so that the visit does not wait for the disk. */
 static int read_piece(struct backup *backup, const struct transfer *transfer, off_t offset, size_t *size)
 {
-    struct link *link = backup->link;
+    struct store *store = backup->store;
     size_t wanted = transfer->limit - offset < PIECE_BYTES ? (size_t)(transfer->limit - offset) : PIECE_BYTES;
-    TRY(link_check_cancel(link));
+    TRY(store_check_cancel(store));
     int error = file_read(transfer->from, backup->piece, wanted, offset, size);
     if (error == 0 && transfer->is_changing) {
-        TRY(link_enter_for_task(link));
+        TRY(store_latch_for_task(store));
         error = file_read(transfer->from, backup->piece, wanted, offset, size);
-        link_leave(link);
+        store_unlatch(store);
     }
-    return error == 0 ? STATUS_OK : directory_error(link->store, link->diag, error, "read", transfer->name);
+    return error == 0 ? STATUS_OK
+                      : directory_error(store->database, store->diag, error, "read", transfer->name);
 }
 
 static int write_piece(struct backup *backup, const struct transfer *transfer, off_t offset, size_t size)
@@ -68,7 +69,7 @@ static int write_piece(struct backup *backup, const struct transfer *transfer, o
     size_t done;
     int error = file_write(transfer->to, backup->piece, size, offset, &done);
     if (error != 0)
-        return directory_error(backup->copy, backup->link->diag, error, "write", transfer->name);
+        return directory_error(backup->copy, backup->store->diag, error, "write", transfer->name);
     backup->done += size;
     observer_advance(backup->observer, (double)backup->done / (double)(backup->total + 1));
     return STATUS_OK;
@@ -78,10 +79,10 @@ static int write_piece(struct backup *backup, const struct transfer *transfer, o
  * that are added after the file's size is known are in the log. */
 static int transfer_pieces(struct backup *backup, struct transfer *transfer)
 {
-    struct link *link = backup->link;
+    struct store *store = backup->store;
     struct stat file;
     if (fstat(transfer->from, &file) != 0)
-        return directory_error(link->store, link->diag, errno, "examine", transfer->name);
+        return directory_error(store->database, store->diag, errno, "examine", transfer->name);
     if (transfer->is_changing)
         transfer->limit = (file.st_size + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
     size_t size = 1;
@@ -90,25 +91,26 @@ static int transfer_pieces(struct backup *backup, struct transfer *transfer)
         TRY(write_piece(backup, transfer, offset, size));
     }
     if (fstat(transfer->from, &file) != 0)
-        return directory_error(link->store, link->diag, errno, "examine", transfer->name);
+        return directory_error(store->database, store->diag, errno, "examine", transfer->name);
     bool is_gone = transfer->is_changing && file.st_nlink == 0;
     if (is_gone ? unlinkat(backup->copy->directory_fd, transfer->name, 0)
                 : TEMP_FAILURE_RETRY(fsync(transfer->to)))
-        return directory_error(backup->copy, link->diag, errno, "write", transfer->name);
+        return directory_error(backup->copy, store->diag, errno, "write", transfer->name);
     return STATUS_OK;
 }
 
 static int copy_file(struct backup *backup, struct transfer *transfer)
 {
-    struct link *link = backup->link;
-    transfer->from = descriptor_open(link->store->directory_fd, transfer->name, O_RDONLY);
+    struct store *store = backup->store;
+    transfer->from = descriptor_open(store->database->directory_fd, transfer->name, O_RDONLY);
     if (transfer->from < 0)
         return errno == ENOENT && transfer->is_changing
                    ? STATUS_OK
-                   : directory_error(link->store, link->diag, errno, "open", transfer->name);
+                   : directory_error(store->database, store->diag, errno, "open", transfer->name);
     transfer->to = access_create(backup->copy, transfer->name, O_WRONLY | O_EXCL);
-    int status = transfer->to < 0 ? directory_error(backup->copy, link->diag, errno, "create", transfer->name)
-                                  : transfer_pieces(backup, transfer);
+    int status = transfer->to < 0
+                     ? directory_error(backup->copy, store->diag, errno, "create", transfer->name)
+                     : transfer_pieces(backup, transfer);
     if (transfer->to >= 0)
         close(transfer->to);
     close(transfer->from);
@@ -117,19 +119,20 @@ static int copy_file(struct backup *backup, struct transfer *transfer)
 
 static int hold_log(struct backup *backup)
 {
-    struct link *link = backup->link;
-    TRY(checkpoint_take(link));
-    link->store->shared->is_armed = true; /* the log now has trees open, which the last one out must close */
-    link->store->shared->slots[link->slot].needs_log = true;
-    return directory_list_numbers(link->store, link->diag, TREE_PREFIX, &backup->files);
+    struct store *store = backup->store;
+    TRY(checkpoint_take(store));
+    store->database->shared->is_armed =
+        true; /* the log now has trees open, which the last one out must close */
+    store->database->shared->slots[store->slot].needs_log = true;
+    return directory_list_numbers(store->database, store->diag, TREE_PREFIX, &backup->files);
 }
 
 static int copy_trees(struct backup *backup)
 {
-    struct link *link = backup->link;
-    TRY(link_enter_for_task(link));
+    struct store *store = backup->store;
+    TRY(store_latch_for_task(store));
     int status = hold_log(backup);
-    link_leave(link);
+    store_unlatch(store);
     TRY(status);
 
     const uint64_t *files = (const uint64_t *)backup->files.data;
@@ -138,7 +141,7 @@ static int copy_trees(struct backup *backup)
     for (size_t i = 0; i < count; i++) {
         struct stat file;
         tree_file_name(transfer.name, files[i]);
-        if (fstatat(link->store->directory_fd, transfer.name, &file, 0) == 0)
+        if (fstatat(store->database->directory_fd, transfer.name, &file, 0) == 0)
             backup->total += (uint64_t)file.st_size;
     }
     observer_begin(backup->observer, "Copying the tables");
@@ -150,9 +153,9 @@ static int copy_trees(struct backup *backup)
 }
 
 /* The log is synced first, so that the copy has nothing that the store could still lose. */
-static int find_log_range(struct link *link, DB_LSN *first, DB_LSN *end)
+static int find_log_range(struct store *store, DB_LSN *first, DB_LSN *end)
 {
-    DB_ENV *env = link->store->env;
+    DB_ENV *env = store->database->env;
     DB_LOGC *cursor;
     DBT record = { 0 };
     int error = env->log_flush(env, NULL);
@@ -163,22 +166,22 @@ static int find_log_range(struct link *link, DB_LSN *first, DB_LSN *end)
         (void)cursor->close(cursor, 0);
     }
     if (error == 0)
-        error = log_file_end(link, end);
-    return error == 0 ? STATUS_OK : environment_error(link, error, "read", "log.*");
+        error = log_file_end(store, end);
+    return error == 0 ? STATUS_OK : environment_error(store, error, "read", "log.*");
 }
 
 static int copy_log(struct backup *backup)
 {
-    struct link *link = backup->link;
+    struct store *store = backup->store;
     DB_LSN first = { 0 };
     DB_LSN end = { 0 };
-    TRY(flush_wait(link, link->store->shared->written));
-    TRY(link_enter_for_task(link));
-    int status = find_log_range(link, &first, &end);
+    TRY(flush_wait(store, store->database->shared->written));
+    TRY(store_latch_for_task(store));
+    int status = find_log_range(store, &first, &end);
     backup->files.length = 0;
     if (status == STATUS_OK)
-        status = directory_list_numbers(link->store, link->diag, TREE_PREFIX, &backup->files);
-    link_leave(link);
+        status = directory_list_numbers(store->database, store->diag, TREE_PREFIX, &backup->files);
+    store_unlatch(store);
     TRY(status);
 
     backup->done = 0;
@@ -205,7 +208,7 @@ static bool has_file(const struct buffer *files, uint64_t file)
  */
 static int remove_revived_files(struct backup *backup)
 {
-    struct diag *diag = backup->link->diag;
+    struct diag *diag = backup->store->diag;
     struct buffer found = { 0 };
     int status = directory_list_numbers(backup->copy, diag, TREE_PREFIX, &found);
     for (size_t i = 0; status == STATUS_OK && i < found.length / sizeof(uint64_t); i++) {
@@ -221,28 +224,28 @@ static int remove_revived_files(struct backup *backup)
 
 static int fill_copy(struct backup *backup)
 {
-    struct link *link = backup->link;
+    struct store *store = backup->store;
     TRY_ALLOC(backup->piece = malloc(PIECE_BYTES));
     int status = copy_trees(backup);
     if (status == STATUS_OK)
         status = copy_log(backup);
-    link->store->shared->slots[link->slot].needs_log = false;
+    store->database->shared->slots[store->slot].needs_log = false;
     TRY(status);
     observer_begin(backup->observer, "Replaying the log in the copy");
-    TRY(link_check_cancel(link));
-    TRY(environment_recover_copy(backup->copy, link->diag));
+    TRY(store_check_cancel(store));
+    TRY(environment_recover_copy(backup->copy, store->diag));
     TRY(remove_revived_files(backup));
-    return link_check_cancel(link);
+    return store_check_cancel(store);
 }
 
-int store_back_up(struct link *link, const char *directory, struct observer *observer)
+int store_back_up(struct store *store, const char *directory, struct observer *observer)
 {
     struct destination destination;
-    struct backup backup = { .link = link, .observer = observer, .copy = &destination.store };
-    int status = destination_open(&destination, link, directory);
+    struct backup backup = { .store = store, .observer = observer, .copy = &destination.database };
+    int status = destination_open(&destination, store, directory);
     if (status == STATUS_OK)
         status = fill_copy(&backup);
     free(backup.piece);
     buffer_free(&backup.files);
-    return destination_close(&destination, link->diag, status);
+    return destination_close(&destination, store->diag, status);
 }

@@ -2,7 +2,7 @@
  * than stepping a cursor, but it only goes forward, and is wasted on a short range. */
 #include <stdlib.h>
 
-#include "storage/store.h"
+#include "storage/database.h"
 #include "storage/tree.h"
 
 enum {
@@ -94,7 +94,7 @@ static int read_in_bulk(struct tree_cursor *cursor, const struct tree_request *r
     if (error == DB_BUFFER_SMALL)
         return read_by_steps(cursor, request, batch);
     if (error != 0)
-        return error == DB_NOTFOUND ? STATUS_END : tree_error(cursor->link, error, "read", cursor->tree);
+        return error == DB_NOTFOUND ? STATUS_END : tree_error(cursor->store, error, "read", cursor->tree);
 
     TRY(list_entries(&pages, batch));
     int count = batch->count;
@@ -103,12 +103,12 @@ static int read_in_bulk(struct tree_cursor *cursor, const struct tree_request *r
     return batch->count < count ? STATUS_END : STATUS_OK;
 }
 
-int tree_read(struct link *link, const struct tree_request *request, struct tree_batch *batch)
+int tree_read(struct store *store, const struct tree_request *request, struct tree_batch *batch)
 {
     batch->count = 0;
     arena_reset(&batch->copies);
     struct tree_cursor cursor;
-    TRY(tree_cursor_open(link, request->tree, &cursor));
+    TRY(tree_cursor_open(store, request->tree, &cursor));
     bool in_bulk = !request->backward && request->bytes >= BULK_UNIT;
     int status = in_bulk ? read_in_bulk(&cursor, request, batch) : read_by_steps(&cursor, request, batch);
     batch->is_last = status == STATUS_END;

@@ -2,7 +2,7 @@
 #ifndef STORAGE_COUNTER_H
 #define STORAGE_COUNTER_H
 
-#include "storage/link.h"
+#include "storage/store.h"
 
 /* The order is stored. */
 enum counter {
@@ -14,9 +14,9 @@ enum counter {
 };
 
 /* Takes `count` numbers in a row. Inside a visit, and not inside an update. */
-int counter_take(struct link *link, enum counter counter, uint64_t count, uint64_t *first);
+int counter_take(struct store *store, enum counter counter, uint64_t count, uint64_t *first);
 
 /* No number above this has been taken. Inside a visit. */
-uint64_t counter_last(const struct link *link, enum counter counter);
+uint64_t counter_last(const struct store *store, enum counter counter);
 
 #endif

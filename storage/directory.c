@@ -11,20 +11,20 @@
 #include "base/c_locale.h"
 #include "base/clock.h"
 #include "base/descriptor.h"
-#include "storage/store.h"
+#include "storage/database.h"
 
-int directory_error(const struct store *store, struct diag *diag, int error, const char *action,
+int directory_error(const struct database *database, struct diag *diag, int error, const char *action,
                     const char *file)
 {
     char path[512];
-    (void)snprintf(path, sizeof path, "%s/%s", store->path, file);
+    (void)snprintf(path, sizeof path, "%s/%s", database->path, file);
     return diag_system_error(diag, error, action, path);
 }
 
-int directory_missing_file(const struct store *store, struct diag *diag, const char *file)
+int directory_missing_file(const struct database *database, struct diag *diag, const char *file)
 {
-    return diag_error(diag, ERR_DAMAGED, "The database is damaged: the file %s/%s is missing.", store->path,
-                      file);
+    return diag_error(diag, ERR_DAMAGED, "The database is damaged: the file %s/%s is missing.",
+                      database->path, file);
 }
 
 int directory_unusable(struct diag *diag, const char *path, int error)
@@ -71,17 +71,17 @@ static int make_directories(const char *path)
 }
 
 /* Berkeley DB takes no descriptor for a directory, only a path. */
-static void find_home(struct store *store)
+static void find_home(struct database *database)
 {
     struct stat found;
-    (void)snprintf(store->descriptor_path, sizeof store->descriptor_path, "/proc/thread-self/fd/%d",
-                   store->directory_fd);
-    bool leads_there = stat(store->descriptor_path, &found) == 0 && found.st_dev == store->device &&
-                       found.st_ino == store->inode;
-    store->home = leads_there ? store->descriptor_path : store->path;
+    (void)snprintf(database->descriptor_path, sizeof database->descriptor_path, "/proc/thread-self/fd/%d",
+                   database->directory_fd);
+    bool leads_there = stat(database->descriptor_path, &found) == 0 && found.st_dev == database->device &&
+                       found.st_ino == database->inode;
+    database->home = leads_there ? database->descriptor_path : database->path;
 }
 
-int directory_open(struct store *store, struct diag *diag, const char *path)
+int directory_open(struct database *database, struct diag *diag, const char *path)
 {
     if (path[0] == '\0')
         return diag_error(diag, ERR_CANNOT_OPEN, "The name of the database directory is empty.");
@@ -90,74 +90,74 @@ int directory_open(struct store *store, struct diag *diag, const char *path)
         return directory_unusable(diag, path, error);
 
     struct stat status;
-    store->directory_fd = descriptor_open(AT_FDCWD, path, O_RDONLY | O_DIRECTORY);
-    if (store->directory_fd < 0 || fstat(store->directory_fd, &status) != 0)
+    database->directory_fd = descriptor_open(AT_FDCWD, path, O_RDONLY | O_DIRECTORY);
+    if (database->directory_fd < 0 || fstat(database->directory_fd, &status) != 0)
         return directory_unusable(diag, path, errno);
-    store->device = status.st_dev;
-    store->inode = status.st_ino;
-    store->path = realpath(path, NULL);
-    if (store->path == NULL)
+    database->device = status.st_dev;
+    database->inode = status.st_ino;
+    database->path = realpath(path, NULL);
+    if (database->path == NULL)
         return directory_unusable(diag, path, errno);
-    find_home(store);
+    find_home(database);
     return STATUS_OK;
 }
 
 /* Polls, because the holder may have been stopped and flock has no time limit. */
-int directory_lock(struct store *store, struct diag *diag, int64_t patience)
+int directory_lock(struct database *database, struct diag *diag, int64_t patience)
 {
     int64_t deadline = clock_deadline(patience);
-    while (flock(store->directory_fd, LOCK_EX | LOCK_NB) != 0) {
+    while (flock(database->directory_fd, LOCK_EX | LOCK_NB) != 0) {
         if (errno != EWOULDBLOCK && errno != EINTR)
-            return diag_system_error(diag, errno, "lock", store->path);
+            return diag_system_error(diag, errno, "lock", database->path);
         if (clock_steady() > deadline)
             return diag_error(diag, ERR_LOCK_TIMEOUT,
                               "Timed out waiting for another process to finish opening or closing %s.",
-                              store->path);
+                              database->path);
         usleep(500);
     }
     return STATUS_OK;
 }
 
-void directory_unlock(struct store *store)
+void directory_unlock(struct database *database)
 {
-    flock(store->directory_fd, LOCK_UN);
+    flock(database->directory_fd, LOCK_UN);
 }
 
-int directory_sync(struct store *store, struct diag *diag)
+int directory_sync(struct database *database, struct diag *diag)
 {
-    return TEMP_FAILURE_RETRY(fsync(store->directory_fd)) == 0
+    return TEMP_FAILURE_RETRY(fsync(database->directory_fd)) == 0
                ? STATUS_OK
-               : diag_system_error(diag, errno, "sync", store->path);
+               : diag_system_error(diag, errno, "sync", database->path);
 }
 
-typedef int visit_file_fn(struct store *store, struct diag *diag, const char *name, void *context);
+typedef int visit_file_fn(struct database *database, struct diag *diag, const char *name, void *context);
 
-static int each_file(struct store *store, struct diag *diag, visit_file_fn *visit, void *context)
+static int each_file(struct database *database, struct diag *diag, visit_file_fn *visit, void *context)
 {
     bool were_reserved = descriptor_reserve_standard();
-    DIR *listing = opendir(store->home);
+    DIR *listing = opendir(database->home);
     descriptor_release_standard(were_reserved);
     if (listing == NULL)
-        return diag_system_error(diag, errno, "list", store->path);
+        return diag_system_error(diag, errno, "list", database->path);
     int status = STATUS_OK;
     for (struct dirent *entry; status == STATUS_OK && (entry = readdir(listing)) != NULL;) {
         if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-            status = visit(store, diag, entry->d_name, context);
+            status = visit(database, diag, entry->d_name, context);
     }
     closedir(listing);
     return status;
 }
 
-static int remove_file(struct store *store, struct diag *diag, const char *name, void *prefix)
+static int remove_file(struct database *database, struct diag *diag, const char *name, void *prefix)
 {
-    if (strncmp(name, prefix, strlen(prefix)) != 0 || unlinkat(store->directory_fd, name, 0) == 0)
+    if (strncmp(name, prefix, strlen(prefix)) != 0 || unlinkat(database->directory_fd, name, 0) == 0)
         return STATUS_OK;
-    return directory_error(store, diag, errno, "remove", name);
+    return directory_error(database, diag, errno, "remove", name);
 }
 
-int directory_remove_files(struct store *store, struct diag *diag, const char *prefix)
+int directory_remove_files(struct database *database, struct diag *diag, const char *prefix)
 {
-    return each_file(store, diag, remove_file, (char *)prefix);
+    return each_file(database, diag, remove_file, (char *)prefix);
 }
 
 struct listing {
@@ -165,9 +165,9 @@ struct listing {
     struct buffer *numbers;
 };
 
-static int list_number(struct store *store, struct diag *diag, const char *name, void *context)
+static int list_number(struct database *database, struct diag *diag, const char *name, void *context)
 {
-    (void)store;
+    (void)database;
     (void)diag;
     const struct listing *listing = context;
     size_t length = strlen(listing->prefix);
@@ -180,14 +180,15 @@ static int list_number(struct store *store, struct diag *diag, const char *name,
 }
 
 /* Appends, as an array of uint64_t, the N of each file that is named prefixN. */
-int directory_list_numbers(struct store *store, struct diag *diag, const char *prefix, struct buffer *numbers)
+int directory_list_numbers(struct database *database, struct diag *diag, const char *prefix,
+                           struct buffer *numbers)
 {
-    return each_file(store, diag, list_number, &(struct listing){ prefix, numbers });
+    return each_file(database, diag, list_number, &(struct listing){ prefix, numbers });
 }
 
-static int stop_at_file(struct store *store, struct diag *diag, const char *name, void *found)
+static int stop_at_file(struct database *database, struct diag *diag, const char *name, void *found)
 {
-    (void)store;
+    (void)database;
     (void)diag;
     if (strcmp(name, "lost+found") == 0)
         return STATUS_OK;
@@ -195,13 +196,13 @@ static int stop_at_file(struct store *store, struct diag *diag, const char *name
     return STATUS_END;
 }
 
-int directory_find_any(struct store *store, struct diag *diag, char name[NAME_MAX + 1])
+int directory_find_any(struct database *database, struct diag *diag, char name[NAME_MAX + 1])
 {
     name[0] = '\0';
-    return end_is_ok(each_file(store, diag, stop_at_file, name));
+    return end_is_ok(each_file(database, diag, stop_at_file, name));
 }
 
-bool directory_has(const struct store *store, const char *name)
+bool directory_has(const struct database *database, const char *name)
 {
-    return faccessat(store->directory_fd, name, F_OK, 0) == 0;
+    return faccessat(database->directory_fd, name, F_OK, 0) == 0;
 }

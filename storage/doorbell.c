@@ -15,7 +15,7 @@
 
 #include "base/clock.h"
 #include "base/descriptor.h"
-#include "storage/store.h"
+#include "storage/database.h"
 
 struct fifo_name {
     char text[FILE_NAME_SIZE];
@@ -28,9 +28,9 @@ static struct fifo_name fifo_name(uint64_t session)
     return name;
 }
 
-static int open_fifo(const struct store *store, uint64_t session)
+static int open_fifo(const struct database *database, uint64_t session)
 {
-    return descriptor_open(store->directory_fd, fifo_name(session).text, O_RDWR | O_NONBLOCK | O_NOFOLLOW);
+    return descriptor_open(database->directory_fd, fifo_name(session).text, O_RDWR | O_NONBLOCK | O_NOFOLLOW);
 }
 
 static bool watch(int set, int descriptor)
@@ -39,15 +39,16 @@ static bool watch(int set, int descriptor)
 }
 
 /* Sets errno if it fails. */
-static bool build(struct link *link)
+static bool build(struct store *store)
 {
-    struct doorbell *bell = &link->doorbell;
-    doorbell_remove(link->store, link->session);
-    struct fifo_name name = fifo_name(link->session);
-    if (mkfifoat(link->store->directory_fd, name.text, FILE_MODE) != 0)
+    struct doorbell *bell = &store->doorbell;
+    doorbell_remove(store->database, store->session);
+    struct fifo_name name = fifo_name(store->session);
+    if (mkfifoat(store->database->directory_fd, name.text, FILE_MODE) != 0)
         return false;
-    (void)fchmodat(link->store->directory_fd, name.text, FILE_MODE, 0); /* the umask may keep even us out */
-    bell->fifo = access_adopt(link->store, open_fifo(link->store, link->session));
+    (void)fchmodat(store->database->directory_fd, name.text, FILE_MODE,
+                   0); /* the umask may keep even us out */
+    bell->fifo = access_adopt(store->database, open_fifo(store->database, store->session));
     bool were_reserved = descriptor_reserve_standard();
     if (bell->fifo >= 0)
         bell->timer = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
@@ -57,17 +58,18 @@ static bool build(struct link *link)
     return bell->set >= 0 && watch(bell->set, bell->fifo) && watch(bell->set, bell->timer);
 }
 
-int link_poll_open(struct link *link, int *descriptor)
+int store_poll_open(struct store *store, int *descriptor)
 {
-    if (!link_polls(link)) {
-        link->store->shared->slots[link->slot].has_doorbell = true;
-        if (!build(link)) {
+    if (!store_polls(store)) {
+        store->database->shared->slots[store->slot].has_doorbell = true;
+        if (!build(store)) {
             int error = errno;
-            doorbell_close(link);
-            return directory_error(link->store, link->diag, error, "make", fifo_name(link->session).text);
+            doorbell_close(store);
+            return directory_error(store->database, store->diag, error, "make",
+                                   fifo_name(store->session).text);
         }
     }
-    *descriptor = link->doorbell.set;
+    *descriptor = store->doorbell.set;
     return STATUS_OK;
 }
 
@@ -85,22 +87,23 @@ static void listen_to_fifo(struct doorbell *bell, bool listens)
     bell->is_mute = !listens;
 }
 
-void link_poll_ring(struct link *link)
+void store_poll_ring(struct store *store)
 {
-    if (link->store->is_inherited)
+    if (store->database->is_inherited)
         return;
-    if (atomic_exchange(&link->store->shared->slots[link->slot].is_polled, false) || link->doorbell.is_mute)
-        press(link->doorbell.fifo);
-    if (link->doorbell.is_mute)
-        listen_to_fifo(&link->doorbell, true);
+    if (atomic_exchange(&store->database->shared->slots[store->slot].is_polled, false) ||
+        store->doorbell.is_mute)
+        press(store->doorbell.fifo);
+    if (store->doorbell.is_mute)
+        listen_to_fifo(&store->doorbell, true);
 }
 
-void link_poll_stir(struct link *link)
+void store_poll_wake_self(struct store *store)
 {
-    if (link->doorbell.is_mute || link->store->is_inherited)
+    if (store->doorbell.is_mute || store->database->is_inherited)
         return;
-    link->store->shared->slots[link->slot].wake_count++;
-    link_poll_ring(link);
+    store->database->shared->slots[store->slot].wake_count++;
+    store_poll_ring(store);
 }
 
 static void silence(const struct doorbell *bell, int64_t until)
@@ -115,48 +118,48 @@ static void silence(const struct doorbell *bell, int64_t until)
 }
 
 /* The set stops listening to the FIFO, since a waker may still be on its way to it. */
-void link_poll_mute(struct link *link)
+void store_poll_mute(struct store *store)
 {
-    if (link->doorbell.is_mute || link->store->is_inherited)
+    if (store->doorbell.is_mute || store->database->is_inherited)
         return;
-    link->store->shared->slots[link->slot].is_polled = false;
-    listen_to_fifo(&link->doorbell, false);
-    silence(&link->doorbell, FOREVER);
+    store->database->shared->slots[store->slot].is_polled = false;
+    listen_to_fifo(&store->doorbell, false);
+    silence(&store->doorbell, FOREVER);
 }
 
-void link_poll_rest(struct link *link, uint32_t wake_count, int64_t until)
+void store_poll_rest(struct store *store, uint32_t wake_count, int64_t until)
 {
-    if (link->store->is_inherited)
+    if (store->database->is_inherited)
         return;
-    silence(&link->doorbell, until);
-    link->store->shared->slots[link->slot].is_polled = true;
-    if (link_wake_count(link) != wake_count)
-        link_poll_ring(link);
+    silence(&store->doorbell, until);
+    store->database->shared->slots[store->slot].is_polled = true;
+    if (store_wake_count(store) != wake_count)
+        store_poll_ring(store);
 }
 
 /* If the FIFO cannot be opened, the link's timer makes up for it. */
-void doorbell_ring(const struct store *store, struct shared_slot *slot)
+void doorbell_ring(const struct database *database, struct shared_slot *slot)
 {
     if (!slot->is_polled || !atomic_exchange(&slot->is_polled, false))
         return;
-    int fifo = open_fifo(store, slot->session);
+    int fifo = open_fifo(database, slot->session);
     if (fifo < 0)
         return;
     press(fifo);
     close(fifo);
 }
 
-void doorbell_remove(const struct store *store, uint64_t session)
+void doorbell_remove(const struct database *database, uint64_t session)
 {
-    (void)unlinkat(store->directory_fd, fifo_name(session).text, 0);
+    (void)unlinkat(database->directory_fd, fifo_name(session).text, 0);
 }
 
-void doorbell_close(struct link *link)
+void doorbell_close(struct store *store)
 {
-    const int descriptors[] = { link->doorbell.set, link->doorbell.timer, link->doorbell.fifo };
+    const int descriptors[] = { store->doorbell.set, store->doorbell.timer, store->doorbell.fifo };
     for (size_t i = 0; i < COUNT_OF(descriptors); i++) {
         if (descriptors[i] >= 0)
             close(descriptors[i]);
     }
-    link->doorbell = NO_DOORBELL;
+    store->doorbell = NO_DOORBELL;
 }

@@ -7,9 +7,9 @@
 #include <stdio.h>
 
 #include "base/descriptor.h"
+#include "storage/database.h"
 #include "storage/rand_state.h"
 #include "storage/reserve.h"
-#include "storage/store.h"
 
 enum {
     LOG_BUFFER_BYTES = 256 * 1024,
@@ -23,17 +23,17 @@ enum {
 static void note_complaint(const DB_ENV *env, const char *prefix, const char *message)
 {
     (void)prefix;
-    struct store *store = env->app_private;
-    if (store == NULL || store->complaint[0] != '\0' || strstr(message, "BDB2016") != NULL)
+    struct database *database = env->app_private;
+    if (database == NULL || database->complaint[0] != '\0' || strstr(message, "BDB2016") != NULL)
         return;
-    const char *home = strstr(message, store->home);
+    const char *home = strstr(message, database->home);
     if (home == NULL)
-        (void)snprintf(store->complaint, sizeof store->complaint, "%s", message);
+        (void)snprintf(database->complaint, sizeof database->complaint, "%s", message);
     else
-        (void)snprintf(store->complaint, sizeof store->complaint, "%.*s%s%s", (int)(home - message), message,
-                       store->path, home + strlen(store->home));
-    if (store->watch.is_opening)
-        watch_note_suspect(&store->watch);
+        (void)snprintf(database->complaint, sizeof database->complaint, "%.*s%s%s", (int)(home - message),
+                       message, database->path, home + strlen(database->home));
+    if (database->watch.is_opening)
+        watch_note_suspect(&database->watch);
 }
 
 static void ignore_message(const DB_ENV *env, const char *message)
@@ -45,21 +45,21 @@ static void ignore_message(const DB_ENV *env, const char *message)
 /* A panic turns whatever caused it into DB_RUNRECOVERY, and the call that met it may even succeed. */
 static void note_panic(DB_ENV *env, u_int32_t event, void *cause)
 {
-    struct store *store = env->app_private;
-    if (event != DB_EVENT_PANIC || store == NULL)
+    struct database *database = env->app_private;
+    if (event != DB_EVENT_PANIC || database == NULL)
         return;
     int error = *(const int *)cause;
     if (error > 0 && error != EINVAL && error != ENOENT)
-        watch_note_failure(&store->watch, error, NULL, "");
-    store->watch.failure.is_final = store->watch.failure.error != 0;
-    if (store->shared != NULL)
-        store->shared->needs_recovery = true;
+        watch_note_failure(&database->watch, error, NULL, "");
+    database->watch.failure.is_final = database->watch.failure.error != 0;
+    if (database->shared != NULL)
+        database->shared->needs_recovery = true;
 }
 
-static int describe(const struct store *store, struct diag *diag, int error, const char *action,
+static int describe(const struct database *database, struct diag *diag, int error, const char *action,
                     const char *file)
 {
-    const struct failure *failure = &store->watch.failure;
+    const struct failure *failure = &database->watch.failure;
     if (failure->error != 0) {
         error = failure->error;
         action = failure->action != NULL ? failure->action : action;
@@ -68,52 +68,53 @@ static int describe(const struct store *store, struct diag *diag, int error, con
     if (error == EBADMSG)
         return diag_error(diag, ERR_DAMAGED,
                           "The database is damaged: page %" PRIu32 " of %s/%s is blank or overwritten.",
-                          failure->page, store->path, file);
+                          failure->page, database->path, file);
     if (error == DB_PAGE_NOTFOUND)
-        return diag_error(diag, ERR_DAMAGED, "The database is damaged: %s/%s is cut short.", store->path,
+        return diag_error(diag, ERR_DAMAGED, "The database is damaged: %s/%s is cut short.", database->path,
                           file);
     if (error > 0 && error != EINVAL)
-        return directory_error(store, diag, error, action, file);
+        return directory_error(database, diag, error, action, file);
     return diag_error(diag, ERR_DAMAGED, "Cannot %s %s/%s: the database is damaged (%s).", action,
-                      store->path, file, store->complaint[0] != '\0' ? store->complaint : db_strerror(error));
+                      database->path, file,
+                      database->complaint[0] != '\0' ? database->complaint : db_strerror(error));
 }
 
-int environment_error(struct link *link, int error, const char *action, const char *file)
+int environment_error(struct store *store, int error, const char *action, const char *file)
 {
-    struct store *store = link->store;
+    struct database *database = store->database;
     if (error == DB_RUNRECOVERY)
-        store->shared->needs_recovery = true;
-    int status = describe(store, link->diag, error, action, file);
-    store->complaint[0] = '\0';
-    if (!store->watch.failure.is_final)
-        store->watch.failure.error = 0;
+        database->shared->needs_recovery = true;
+    int status = describe(database, store->diag, error, action, file);
+    database->complaint[0] = '\0';
+    if (!database->watch.failure.is_final)
+        database->watch.failure.error = 0;
     return status;
 }
 
-static void forget(struct store *store)
+static void forget(struct database *database)
 {
-    watch_end_environment(&store->watch);
-    store->env = NULL;
-    store->update = NULL;
-    store->handle_count = 0;
+    watch_end_environment(&database->watch);
+    database->env = NULL;
+    database->update = NULL;
+    database->handle_count = 0;
 }
 
 /* An orderly close would walk lists that a dead process may have left half linked, and could spill the stale
  * log buffer over the recovered log. Under a panic, close only closes files. */
-void environment_abandon(struct store *store)
+void environment_abandon(struct database *database)
 {
-    if (store->env == NULL)
+    if (database->env == NULL)
         return;
-    store->env->app_private = NULL;
-    store->env->set_flags(store->env, DB_PANIC_ENVIRONMENT, 1);
-    store->env->close(store->env, 0);
-    regions_unmap(store);
-    forget(store);
+    database->env->app_private = NULL;
+    database->env->set_flags(database->env, DB_PANIC_ENVIRONMENT, 1);
+    database->env->close(database->env, 0);
+    regions_unmap(database);
+    forget(database);
 }
 
-static int configure(DB_ENV *env, struct store *store, uint64_t cache)
+static int configure(DB_ENV *env, struct database *database, uint64_t cache)
 {
-    env->app_private = store;
+    env->app_private = database;
     env->set_errcall(env, note_complaint);
     env->set_msgcall(env, ignore_message);
     env->set_event_notify(env, note_panic);
@@ -132,15 +133,15 @@ static int configure(DB_ENV *env, struct store *store, uint64_t cache)
 }
 
 /* Gives Berkeley DB's result code. It passes over some failures, as if a file had ended or were not there. */
-static int open_watched(DB_ENV *env, struct store *store, u_int32_t flags)
+static int open_watched(DB_ENV *env, struct database *database, u_int32_t flags)
 {
-    struct watch *watch = &store->watch;
+    struct watch *watch = &database->watch;
     watch->failure = (struct failure){ 0 };
     watch->has_suspect = false;
     watch->is_opening = true;
     bool were_reserved = descriptor_reserve_standard();
     rand_state_set_aside();
-    int error = env->open(env, store->home, DB_INIT_MPOOL | DB_INIT_LOG | DB_INIT_TXN | flags, FILE_MODE);
+    int error = env->open(env, database->home, DB_INIT_MPOOL | DB_INIT_LOG | DB_INIT_TXN | flags, FILE_MODE);
     rand_state_restore();
     descriptor_release_standard(were_reserved);
     watch->is_opening = false;
@@ -149,81 +150,81 @@ static int open_watched(DB_ENV *env, struct store *store, u_int32_t flags)
     return error != 0 ? error : watch->failure.error;
 }
 
-int environment_refuse_config(const struct store *store, struct diag *diag)
+int environment_refuse_config(const struct database *database, struct diag *diag)
 {
-    if (!directory_has(store, "DB_CONFIG"))
+    if (!directory_has(database, "DB_CONFIG"))
         return STATUS_OK;
     return diag_error(diag, ERR_CANNOT_OPEN,
                       "%s holds a file named DB_CONFIG, which would override the engine's Berkeley DB "
                       "settings. Remove it.",
-                      store->path);
+                      database->path);
 }
 
-static int open_with(struct link *link, u_int32_t flags, const char *files)
+static int open_with(struct store *store, u_int32_t flags, const char *files)
 {
-    struct store *store = link->store;
+    struct database *database = store->database;
     DB_ENV *env = NULL;
     struct regions others;
-    TRY(environment_refuse_config(store, link->diag));
-    regions_list(store, &others);
+    TRY(environment_refuse_config(database, store->diag));
+    regions_list(database, &others);
     int error = db_env_create(&env, 0);
     if (error == 0)
-        error = configure(env, store, store->shared->cache_bytes);
+        error = configure(env, database, database->shared->cache_bytes);
     if (error == 0)
-        error = open_watched(env, store, flags);
+        error = open_watched(env, database, flags);
     if (error == 0) {
-        regions_note_new(store, &others);
-        store->env = env;
-        store->generation = store->shared->generation;
+        regions_note_new(database, &others);
+        database->env = env;
+        database->generation = database->shared->generation;
         return STATUS_OK;
     }
-    int status = environment_error(link, error, "open",
-                                   store->watch.suspect[0] != '\0' ? store->watch.suspect : files);
+    int status = environment_error(store, error, "open",
+                                   database->watch.suspect[0] != '\0' ? database->watch.suspect : files);
     if (env != NULL)
         env->close(env, 0);
-    regions_note_new(store, &others);
-    regions_unmap(store);
-    forget(store);
+    regions_note_new(database, &others);
+    regions_unmap(database);
+    forget(database);
     return status;
 }
 
-int environment_open_afresh(struct link *link, u_int32_t flags)
+int environment_open_afresh(struct store *store, u_int32_t flags)
 {
-    TRY(directory_remove_files(link->store, link->diag, REGION_PREFIX));
-    link->store->shared->generation++;
-    return open_with(link, DB_CREATE | flags, "log.*");
+    TRY(directory_remove_files(store->database, store->diag, REGION_PREFIX));
+    store->database->shared->generation++;
+    return open_with(store, DB_CREATE | flags, "log.*");
 }
 
-int environment_join(struct link *link)
+int environment_join(struct store *store)
 {
-    environment_abandon(link->store);
-    return open_with(link, 0, REGION_PREFIX "*");
+    environment_abandon(store->database);
+    return open_with(store, 0, REGION_PREFIX "*");
 }
 
-int environment_close_in_order(struct link *link)
+int environment_close_in_order(struct store *store)
 {
-    struct store *store = link->store;
-    int status = handle_close_all(link);
-    int error = store->env->close(store->env, 0);
+    struct database *database = store->database;
+    int status = handle_close_all(store);
+    int error = database->env->close(database->env, 0);
     if (error != 0)
-        regions_unmap(store);
-    forget(store);
-    return first_error(status, error == 0 ? STATUS_OK : environment_error(link, error, "close", "log.*"));
+        regions_unmap(database);
+    forget(database);
+    return first_error(status, error == 0 ? STATUS_OK : environment_error(store, error, "close", "log.*"));
 }
 
-int environment_close(struct link *link)
+int environment_close(struct store *store)
 {
-    struct store *store = link->store;
-    if (store->env != NULL && !store->shared->needs_recovery &&
-        store->generation == store->shared->generation)
-        return environment_close_in_order(link);
-    environment_abandon(store);
+    struct database *database = store->database;
+    if (database->env != NULL && !database->shared->needs_recovery &&
+        database->generation == database->shared->generation)
+        return environment_close_in_order(store);
+    environment_abandon(database);
     return STATUS_OK;
 }
 
 /* Gives Berkeley DB's result code. Recovery ends with a checkpoint,
  * which syncs every tree that it changed. */
-static int replay_privately(struct store *copy)
+static int replay_privately(struct database *copy)
 {
     DB_ENV *env;
     int error = db_env_create(&env, 0);
@@ -242,9 +243,9 @@ static int replay_privately(struct store *copy)
     return error != 0 ? error : close_error;
 }
 
-int environment_recover_copy(struct store *copy, struct diag *diag)
+int environment_recover_copy(struct database *copy, struct diag *diag)
 {
-    copy->watch.store = copy;
+    copy->watch.database = copy;
     watch_exchange(&copy->watch);
     reserve_allow(true);
     int error = replay_privately(copy);

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "storage/store.h"
+#include "storage/database.h"
 
 int file_read(int fd, char *bytes, size_t wanted, off_t offset, size_t *size)
 {

@@ -6,7 +6,7 @@
 #include <sys/sysmacros.h>
 
 #include "base/descriptor.h"
-#include "storage/store.h"
+#include "storage/database.h"
 
 enum {
     FUSE_MAGIC = 0x65735546
@@ -89,13 +89,13 @@ static const char *network_name_in_mount_table(dev_t device)
 }
 
 /* NULL for a local file system. */
-static const char *network_name(const struct store *store)
+static const char *network_name(const struct database *database)
 {
     struct statfs system;
-    if (fstatfs(store->directory_fd, &system) != 0)
+    if (fstatfs(database->directory_fd, &system) != 0)
         return NULL;
     if (system.f_type == FUSE_MAGIC || system.f_type == V9FS_MAGIC)
-        return network_name_in_mount_table(store->device);
+        return network_name_in_mount_table(database->device);
     for (size_t i = 0; i < COUNT_OF(network_magics); i++) {
         if ((uint32_t)system.f_type == network_magics[i].magic)
             return network_magics[i].name;
@@ -103,13 +103,13 @@ static const char *network_name(const struct store *store)
     return NULL;
 }
 
-int file_system_require_local(const struct store *store, struct diag *diag)
+int file_system_require_local(const struct database *database, struct diag *diag)
 {
-    const char *name = network_name(store);
+    const char *name = network_name(database);
     if (name == NULL)
         return STATUS_OK;
     return diag_error(diag, ERR_CANNOT_OPEN,
                       "%s is on a network file system (%s), where processes cannot safely share a database. "
                       "Use a local disk.",
-                      store->path, name);
+                      database->path, name);
 }

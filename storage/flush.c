@@ -16,46 +16,46 @@
 
 #include "base/c_locale.h"
 #include "storage/crash_point.h"
+#include "storage/database.h"
 #include "storage/futex.h"
-#include "storage/store.h"
 
 #define LEADER_PATIENCE (100 * MILLISECOND)
 
-void flush_note_commit(struct link *link, uint64_t commit)
+void flush_note_commit(struct store *store, uint64_t commit)
 {
-    atomic_store_explicit(&link->store->shared->written, commit, memory_order_release);
+    atomic_store_explicit(&store->database->shared->written, commit, memory_order_release);
 }
 
-uint64_t flush_durable_mark(const struct link *link)
+uint64_t flush_durable_mark(const struct store *store)
 {
-    return link->store->shared->durable;
+    return store->database->shared->durable;
 }
 
 /* Gives 0 or an errno value. */
-static int sync_newest_log(struct link *link)
+static int sync_newest_log(struct store *store)
 {
-    struct store *store = link->store;
-    int error = log_file_open_newest(link);
+    struct database *database = store->database;
+    int error = log_file_open_newest(store);
     if (error != 0)
         return error;
-    uint32_t number = link->log_number;
-    if (TEMP_FAILURE_RETRY(fdatasync(link->log_fd)) != 0)
+    uint32_t number = store->log_number;
+    if (TEMP_FAILURE_RETRY(fdatasync(store->log_fd)) != 0)
         return errno;
-    if (store->shared->named_log_number != number) {
-        if (TEMP_FAILURE_RETRY(fsync(store->directory_fd)) != 0)
+    if (database->shared->named_log_number != number) {
+        if (TEMP_FAILURE_RETRY(fsync(database->directory_fd)) != 0)
             return errno;
-        store->shared->named_log_number = number;
+        database->shared->named_log_number = number;
     }
     return 0;
 }
 
-static void sync_for_all(struct link *link)
+static void sync_for_all(struct store *store)
 {
-    struct shared *shared = link->store->shared;
+    struct shared *shared = store->database->shared;
     uint64_t written = shared->written;
     uint64_t position = shared->written_position;
     crash_point("flush.before-sync");
-    int error = sync_newest_log(link);
+    int error = sync_newest_log(store);
     crash_point("flush.after-sync");
     if (error != 0) {
         shared->remains.sync_error = error;
@@ -79,9 +79,9 @@ static void gather_commits(struct shared *shared, int64_t since)
     }
 }
 
-static void lead_or_follow(struct link *link, uint64_t commit)
+static void lead_or_follow(struct store *store, uint64_t commit)
 {
-    struct shared *shared = link->store->shared;
+    struct shared *shared = store->database->shared;
     uint32_t round = shared->flush_round;
     int64_t since = shared->leader_since;
     int64_t now = clock_steady();
@@ -93,7 +93,7 @@ static void lead_or_follow(struct link *link, uint64_t commit)
     } else if (atomic_compare_exchange_strong(&shared->leader_since, &since, now)) {
         gather_commits(shared, now);
         int64_t began = clock_steady();
-        sync_for_all(link);
+        sync_for_all(store);
         shared->sync_time = clock_steady() - began;
         atomic_compare_exchange_strong(&shared->leader_since, &now, 0);
         shared->flush_round++;
@@ -104,51 +104,51 @@ static void lead_or_follow(struct link *link, uint64_t commit)
     }
 }
 
-static int outcome_unknown(struct link *link, int error)
+static int outcome_unknown(struct store *store, int error)
 {
-    return diag_error(link->diag, ERR_OUTCOME_UNKNOWN,
+    return diag_error(store->diag, ERR_OUTCOME_UNKNOWN,
                       "The log in %s could not be synced (%s), so the latest commits may or may not stand.",
-                      link->store->path, c_strerror(error));
+                      store->database->path, c_strerror(error));
 }
 
-int flush_wait(struct link *link, uint64_t commit)
+int flush_wait(struct store *store, uint64_t commit)
 {
-    struct shared *shared = link->store->shared;
+    struct shared *shared = store->database->shared;
     while (shared->durable < commit) {
         int error = shared->remains.sync_error;
         if (error != 0)
-            return outcome_unknown(link, error);
-        lead_or_follow(link, commit);
+            return outcome_unknown(store, error);
+        lead_or_follow(store, commit);
     }
     return commit > shared->doubt_after && commit <= shared->doubt_through
-               ? outcome_unknown(link, shared->doubt_error)
+               ? outcome_unknown(store, shared->doubt_error)
                : STATUS_OK;
 }
 
-int flush_inside_visit(struct link *link)
+int flush_inside_visit(struct store *store)
 {
-    struct shared *shared = link->store->shared;
-    sync_for_all(link);
+    struct shared *shared = store->database->shared;
+    sync_for_all(store);
     int error = shared->remains.sync_error;
-    return error == 0 ? STATUS_OK : directory_error(link->store, link->diag, error, "sync", "log.*");
+    return error == 0 ? STATUS_OK : directory_error(store->database, store->diag, error, "sync", "log.*");
 }
 
 /* Recovery has synced everything, including any commit whose process died before noting it. */
-void flush_note_recovery(struct link *link)
+void flush_note_recovery(struct store *store)
 {
-    struct shared *shared = link->store->shared;
+    struct shared *shared = store->database->shared;
     if (!shared->counters_are_known) {
         shared->remains.sync_error = 0;
         return;
     }
-    uint64_t last = counter_last(link, COUNTER_COMMIT);
+    uint64_t last = counter_last(store, COUNTER_COMMIT);
     if (shared->remains.sync_error != 0) {
         shared->doubt_after = shared->durable;
         shared->doubt_through = last;
         shared->doubt_error = shared->remains.sync_error;
         shared->remains.sync_error = 0;
     }
-    log_file_note_update(link, true);
+    log_file_note_update(store, true);
     shared->written = last;
     raise_mark(&shared->durable, last);
 }

@@ -9,12 +9,12 @@
 
 #include "storage/care.h"
 #include "storage/crash_point.h"
+#include "storage/database.h"
 #include "storage/rand_state.h"
-#include "storage/store.h"
 #include "storage/tree.h"
 
 /* Any call on a tree can come here, so this must not disturb the value that tree_get last gave. */
-int tree_find_file(struct link *link, uint64_t tree, uint64_t *file)
+int tree_find_file(struct store *store, uint64_t tree, uint64_t *file)
 {
     *file = tree;
     if (tree == TREE_SYSTEM)
@@ -22,104 +22,109 @@ int tree_find_file(struct link *link, uint64_t tree, uint64_t *file)
     DB *db;
     struct system_key key;
     char number[sizeof *file];
-    TRY(handle_find(link, TREE_SYSTEM, &db));
+    TRY(handle_find(store, TREE_SYSTEM, &db));
     DBT key_dbt = dbt_of(system_key(&key, RECORD_TREE_FILE, tree));
     DBT value = { .data = number, .ulen = sizeof number, .flags = DB_DBT_USERMEM };
-    int error = db->get(db, link->store->update, &key_dbt, &value, 0);
+    int error = db->get(db, store->database->update, &key_dbt, &value, 0);
     if (error == DB_NOTFOUND)
         return STATUS_OK;
     if (error != 0 || value.size != sizeof number)
-        return tree_error(link, error != 0 ? error : EINVAL, "read", TREE_SYSTEM);
+        return tree_error(store, error != 0 ? error : EINVAL, "read", TREE_SYSTEM);
     *file = get_u64(number);
     return STATUS_OK;
 }
 
-int tree_find_file_name(struct link *link, uint64_t tree, char name[FILE_NAME_SIZE])
+int tree_find_file_name(struct store *store, uint64_t tree, char name[FILE_NAME_SIZE])
 {
     uint64_t file;
-    TRY(tree_find_file(link, tree, &file));
+    TRY(tree_find_file(store, tree, &file));
     tree_file_name(name, file);
     return STATUS_OK;
 }
 
-static int set_file(struct link *link, uint64_t tree, uint64_t file)
+static int set_file(struct store *store, uint64_t tree, uint64_t file)
 {
     struct system_key key;
     char number[sizeof file];
     put_u64(number, file);
-    return tree_put(link, TREE_SYSTEM, system_key(&key, RECORD_TREE_FILE, tree),
+    return tree_put(store, TREE_SYSTEM, system_key(&key, RECORD_TREE_FILE, tree),
                     slice_of(number, sizeof number));
 }
 
 /* Every process closes its handles before it next uses one. */
-int tree_exchange_files(struct link *link, uint64_t tree, uint64_t other)
+int tree_exchange_files(struct store *store, uint64_t tree, uint64_t other)
 {
     uint64_t file;
     uint64_t other_file;
-    TRY(tree_find_file(link, tree, &file));
-    TRY(tree_find_file(link, other, &other_file));
-    link->store->shared->removals++;
-    TRY(handle_tidy(link));
-    TRY(tree_update_begin(link));
-    int status = set_file(link, tree, other_file);
-    return tree_update_end(link, status == STATUS_OK ? set_file(link, other, file) : status);
+    TRY(tree_find_file(store, tree, &file));
+    TRY(tree_find_file(store, other, &other_file));
+    store->database->shared->removals++;
+    TRY(handle_tidy(store));
+    TRY(tree_update_begin(store));
+    int status = set_file(store, tree, other_file);
+    return tree_update_end(store, status == STATUS_OK ? set_file(store, other, file) : status);
 }
 
-int tree_make_live(struct link *link, uint64_t tree)
+int tree_make_live(struct write_batch *batch, uint64_t tree)
 {
     struct system_key key;
-    TRY(tree_delete(link, TREE_SYSTEM, system_key(&key, RECORD_LOOSE_TREE, tree)));
-    return tree_put(link, TREE_SYSTEM, system_key(&key, RECORD_LIVE_TREE, tree), slice_of(NULL, 0));
+    TRY(batch_delete(batch, TREE_SYSTEM, system_key(&key, RECORD_LOOSE_TREE, tree)));
+    return batch_put(batch, TREE_SYSTEM, system_key(&key, RECORD_LIVE_TREE, tree), slice_of(NULL, 0));
 }
 
-int tree_make_loose(struct link *link, uint64_t tree, uint64_t owner)
+int tree_make_loose(struct write_batch *batch, uint64_t tree, uint64_t owner)
 {
     struct system_key key;
     char value[sizeof owner];
     put_u64(value, owner);
-    TRY(tree_delete(link, TREE_SYSTEM, system_key(&key, RECORD_LIVE_TREE, tree)));
-    return tree_put(link, TREE_SYSTEM, system_key(&key, RECORD_LOOSE_TREE, tree),
-                    slice_of(value, sizeof value));
+    TRY(batch_delete(batch, TREE_SYSTEM, system_key(&key, RECORD_LIVE_TREE, tree)));
+    return batch_put(batch, TREE_SYSTEM, system_key(&key, RECORD_LOOSE_TREE, tree),
+                     slice_of(value, sizeof value));
 }
 
-int tree_create(struct link *link, uint64_t *tree)
+int tree_create(struct store *store, uint64_t *tree)
 {
-    TRY(counter_take(link, COUNTER_OBJECT, 1, tree));
-    TRY(tree_update_begin(link));
-    TRY(tree_update_end(link, tree_make_loose(link, *tree, link->session)));
-    TRY(handle_create(link, *tree));
+    TRY(counter_take(store, COUNTER_OBJECT, 1, tree));
+    struct write_batch batch = { .store = store };
+    uint64_t position;
+    int status = tree_make_loose(&batch, *tree, store->session);
+    if (status == STATUS_OK)
+        status = store_write(&batch, &position);
+    batch_free(&batch);
+    TRY(status);
+    TRY(handle_create(store, *tree));
     crash_point("tree.created");
-    return directory_sync(link->store, link->diag);
+    return directory_sync(store->database, store->diag);
 }
 
 /* The commit that made the tree loose must be on disk before the file goes. */
-static int remove_tree(struct link *link, uint64_t tree)
+static int remove_tree(struct store *store, uint64_t tree)
 {
-    DB_ENV *env = link->store->env;
+    DB_ENV *env = store->database->env;
     char name[FILE_NAME_SIZE];
-    TRY(tree_find_file_name(link, tree, name));
-    rebuild_note_removal(link, tree);
-    link->store->shared->removals++;
-    TRY(handle_tidy(link));
-    TRY(flush_inside_visit(link));
-    TRY(tree_update_begin(link));
+    TRY(tree_find_file_name(store, tree, name));
+    rebuild_note_removal(store, tree);
+    store->database->shared->removals++;
+    TRY(handle_tidy(store));
+    TRY(flush_inside_visit(store));
+    TRY(tree_update_begin(store));
     rand_state_set_aside();
-    int error = env->dbremove(env, link->store->update, name, NULL, 0);
+    int error = env->dbremove(env, store->database->update, name, NULL, 0);
     rand_state_restore();
     if (error == EINVAL ||
         error == ENOENT) /* it may be damaged, or a stand-in from a removal that was killed */
-        error = unlinkat(link->store->directory_fd, name, 0) == 0 ? 0 : errno;
-    int status = error == 0 || error == ENOENT ? STATUS_OK : environment_error(link, error, "remove", name);
-    link->store->complaint[0] = '\0';
-    TRY(tree_update_end(link, status));
+        error = unlinkat(store->database->directory_fd, name, 0) == 0 ? 0 : errno;
+    int status = error == 0 || error == ENOENT ? STATUS_OK : environment_error(store, error, "remove", name);
+    store->database->complaint[0] = '\0';
+    TRY(tree_update_end(store, status));
     crash_point("tree.removed");
 
     struct system_key key;
-    TRY(tree_update_begin(link));
-    status = tree_delete(link, TREE_SYSTEM, system_key(&key, RECORD_LOOSE_TREE, tree));
+    TRY(tree_update_begin(store));
+    status = tree_delete(store, TREE_SYSTEM, system_key(&key, RECORD_LOOSE_TREE, tree));
     if (status == STATUS_OK)
-        status = tree_delete(link, TREE_SYSTEM, system_key(&key, RECORD_TREE_FILE, tree));
-    return tree_update_end(link, status);
+        status = tree_delete(store, TREE_SYSTEM, system_key(&key, RECORD_TREE_FILE, tree));
+    return tree_update_end(store, status);
 }
 
 /* Moves *tree on to the next loose one of the owner's. */
@@ -137,16 +142,16 @@ static int find_loose(struct tree_cursor *cursor, uint64_t owner, uint64_t *tree
     return STATUS_END;
 }
 
-int tree_sweep(struct link *link, uint64_t owner)
+int tree_sweep(struct store *store, uint64_t owner)
 {
     for (uint64_t tree = 0;;) {
         struct tree_cursor cursor;
-        TRY(tree_cursor_open(link, TREE_SYSTEM, &cursor));
+        TRY(tree_cursor_open(store, TREE_SYSTEM, &cursor));
         int status = find_loose(&cursor, owner, &tree);
         status = first_error(status, tree_cursor_close(&cursor));
         if (status != STATUS_OK)
             return end_is_ok(status);
-        TRY(remove_tree(link, tree));
+        TRY(remove_tree(store, tree));
     }
 }
 
@@ -162,17 +167,17 @@ static int list_onward(struct tree_cursor *cursor, enum system_record record, st
     return STATUS_END;
 }
 
-static int list_trees(struct link *link, enum system_record record, struct buffer *trees)
+static int list_trees(struct store *store, enum system_record record, struct buffer *trees)
 {
     struct tree_cursor cursor;
-    TRY(tree_cursor_open(link, TREE_SYSTEM, &cursor));
+    TRY(tree_cursor_open(store, TREE_SYSTEM, &cursor));
     int status = end_is_ok(list_onward(&cursor, record, trees));
     return first_error(status, tree_cursor_close(&cursor));
 }
 
-int tree_list_live(struct link *link, struct buffer *trees)
+int tree_list_live(struct store *store, struct buffer *trees)
 {
-    return list_trees(link, RECORD_LIVE_TREE, trees);
+    return list_trees(store, RECORD_LIVE_TREE, trees);
 }
 
 static int compare_numbers(const void *a, const void *b)
@@ -181,19 +186,19 @@ static int compare_numbers(const void *a, const void *b)
 }
 
 /* `used` and `found` are scratch. */
-static int list_strays(struct link *link, struct buffer *used, struct buffer *found, struct buffer *strays)
+static int list_strays(struct store *store, struct buffer *used, struct buffer *found, struct buffer *strays)
 {
     for (uint64_t tree = TREE_CATALOG; tree <= TREE_CHANGES; tree++)
         TRY(buffer_append(used, &tree, sizeof tree));
-    TRY(list_trees(link, RECORD_LIVE_TREE, used));
-    TRY(list_trees(link, RECORD_LOOSE_TREE, used));
+    TRY(list_trees(store, RECORD_LIVE_TREE, used));
+    TRY(list_trees(store, RECORD_LOOSE_TREE, used));
     uint64_t *files = (uint64_t *)used->data;
     size_t count = used->length / sizeof *files;
     for (size_t i = 0; i < count; i++)
-        TRY(tree_find_file(link, files[i], &files[i]));
+        TRY(tree_find_file(store, files[i], &files[i]));
     qsort(files, count, sizeof *files, compare_numbers);
 
-    TRY(directory_list_numbers(link->store, link->diag, TREE_PREFIX, found));
+    TRY(directory_list_numbers(store->database, store->diag, TREE_PREFIX, found));
     for (size_t at = 0; at < found->length; at += sizeof *files) {
         if (bsearch(found->data + at, files, count, sizeof *files, compare_numbers) == NULL)
             TRY(buffer_append(strays, found->data + at, sizeof *files));
@@ -201,11 +206,11 @@ static int list_strays(struct link *link, struct buffer *used, struct buffer *fo
     return STATUS_OK;
 }
 
-int tree_list_stray_files(struct link *link, struct buffer *files)
+int tree_list_stray_files(struct store *store, struct buffer *files)
 {
     struct buffer used = { 0 };
     struct buffer found = { 0 };
-    int status = list_strays(link, &used, &found, files);
+    int status = list_strays(store, &used, &found, files);
     buffer_free(&used);
     buffer_free(&found);
     return status;

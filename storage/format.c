@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "base/descriptor.h"
-#include "storage/store.h"
+#include "storage/database.h"
 
 #define FORMAT_PREFIX "mxengine database format "
 
@@ -20,7 +20,7 @@ enum {
 };
 
 /* Writes the line, and closes the file. */
-static int write_format(struct store *store, struct diag *diag, int fd, const char *name)
+static int write_format(struct database *database, struct diag *diag, int fd, const char *name)
 {
     char text[FORMAT_SIZE];
     size_t done;
@@ -29,41 +29,41 @@ static int write_format(struct store *store, struct diag *diag, int fd, const ch
     if (error == 0 && TEMP_FAILURE_RETRY(fsync(fd)) != 0)
         error = errno;
     close(fd);
-    return error == 0 ? STATUS_OK : directory_error(store, diag, error, "write", name);
+    return error == 0 ? STATUS_OK : directory_error(database, diag, error, "write", name);
 }
 
-int format_begin(struct store *store, struct diag *diag, const char *marker)
+int format_begin(struct database *database, struct diag *diag, const char *marker)
 {
-    access_make_private(store);
-    int fd = access_create(store, marker, O_WRONLY | O_TRUNC);
+    access_make_private(database);
+    int fd = access_create(database, marker, O_WRONLY | O_TRUNC);
     if (fd < 0)
-        return directory_error(store, diag, errno, "create", marker);
-    TRY(write_format(store, diag, fd, marker));
-    return directory_sync(store, diag);
+        return directory_error(database, diag, errno, "create", marker);
+    TRY(write_format(database, diag, fd, marker));
+    return directory_sync(database, diag);
 }
 
 /* Before anything is stored that an older release would take for damage. One byte changes, in place. */
-int format_raise(struct store *store, struct diag *diag)
+int format_raise(struct database *database, struct diag *diag)
 {
-    int fd = descriptor_open(store->directory_fd, FORMAT_FILE, O_WRONLY);
+    int fd = descriptor_open(database->directory_fd, FORMAT_FILE, O_WRONLY);
     if (fd < 0)
-        return directory_error(store, diag, errno, "write", FORMAT_FILE);
-    return write_format(store, diag, fd, FORMAT_FILE);
+        return directory_error(database, diag, errno, "write", FORMAT_FILE);
+    return write_format(database, diag, fd, FORMAT_FILE);
 }
 
-int format_finish(struct store *store, struct diag *diag, const char *marker)
+int format_finish(struct database *database, struct diag *diag, const char *marker)
 {
-    if (renameat(store->directory_fd, marker, store->directory_fd, FORMAT_FILE) != 0)
-        return directory_error(store, diag, errno, "create", FORMAT_FILE);
-    return directory_sync(store, diag);
+    if (renameat(database->directory_fd, marker, database->directory_fd, FORMAT_FILE) != 0)
+        return directory_error(database, diag, errno, "create", FORMAT_FILE);
+    return directory_sync(database, diag);
 }
 
-static int not_a_database(struct store *store, struct diag *diag, const char *name)
+static int not_a_database(struct database *database, struct diag *diag, const char *name)
 {
     return diag_error(diag, ERR_CANNOT_OPEN,
                       "%s is not an mxengine database: it holds something else (%s). Name a new or empty "
                       "directory to create one.",
-                      store->path, name);
+                      database->path, name);
 }
 
 static bool has_trees(int directory_fd)
@@ -71,28 +71,29 @@ static bool has_trees(int directory_fd)
     return faccessat(directory_fd, TREE_PREFIX "2", F_OK, 0) == 0;
 }
 
-static int check_format(struct store *store, struct diag *diag, int fd)
+static int check_format(struct database *database, struct diag *diag, int fd)
 {
     char text[FORMAT_SIZE] = "";
     struct stat file;
     if (fstat(fd, &file) != 0 || (read(fd, text, sizeof text - 1) < 0 && errno != EISDIR))
-        return directory_error(store, diag, errno, "read", FORMAT_FILE);
-    access_take_from(store, &file);
+        return directory_error(database, diag, errno, "read", FORMAT_FILE);
+    access_take_from(database, &file);
     char *end = text;
     unsigned long version = 0;
     if (strncmp(text, FORMAT_PREFIX, strlen(FORMAT_PREFIX)) == 0)
         version = strtoul(text + strlen(FORMAT_PREFIX), &end, 10);
     if (version == 0 || *end != '\n')
-        return has_trees(store->directory_fd)
+        return has_trees(database->directory_fd)
                    ? diag_error(diag, ERR_DAMAGED,
                                 "The database is damaged: %s/" FORMAT_FILE " names no format of ours.",
-                                store->path)
-                   : not_a_database(store, diag, "a file named " FORMAT_FILE " that names no format of ours");
+                                database->path)
+                   : not_a_database(database, diag,
+                                    "a file named " FORMAT_FILE " that names no format of ours");
     if (version > FORMAT_VERSION)
         return diag_error(diag, ERR_NEWER_FORMAT,
                           "%s was written in format %lu by a newer mxengine; this one reads up to format %d.",
-                          store->path, version, FORMAT_VERSION);
-    store->has_older_format = version < FORMAT_VERSION;
+                          database->path, version, FORMAT_VERSION);
+    database->has_older_format = version < FORMAT_VERSION;
     return STATUS_OK;
 }
 
@@ -122,31 +123,31 @@ int format_require(struct diag *diag, const char *path)
                                             : status;
 }
 
-static int begin_creation(struct store *store, struct diag *diag)
+static int begin_creation(struct database *database, struct diag *diag)
 {
     static const char *const leftovers[] = { SHARED_FILE, REGION_PREFIX, LOG_PREFIX, TREE_PREFIX };
-    TRY(explain_absence(diag, store->directory_fd, store->path));
-    if (directory_has(store, NEW_FORMAT_FILE)) {
+    TRY(explain_absence(diag, database->directory_fd, database->path));
+    if (directory_has(database, NEW_FORMAT_FILE)) {
         for (size_t i = 0; i < COUNT_OF(leftovers); i++)
-            TRY(directory_remove_files(store, diag, leftovers[i]));
+            TRY(directory_remove_files(database, diag, leftovers[i]));
     } else {
         char name[NAME_MAX + 1];
-        TRY(directory_find_any(store, diag, name));
+        TRY(directory_find_any(database, diag, name));
         if (name[0] != '\0')
-            return not_a_database(store, diag, name);
+            return not_a_database(database, diag, name);
     }
-    store->is_being_created = true;
-    return format_begin(store, diag, NEW_FORMAT_FILE);
+    database->is_being_created = true;
+    return format_begin(database, diag, NEW_FORMAT_FILE);
 }
 
 /* With the directory locked: accepts a database of ours, or begins to create one. */
-int format_inspect(struct store *store, struct diag *diag)
+int format_inspect(struct database *database, struct diag *diag)
 {
-    int fd = descriptor_open(store->directory_fd, FORMAT_FILE, O_RDONLY | O_NONBLOCK);
+    int fd = descriptor_open(database->directory_fd, FORMAT_FILE, O_RDONLY | O_NONBLOCK);
     if (fd < 0)
-        return errno == ENOENT ? begin_creation(store, diag)
-                               : directory_error(store, diag, errno, "open", FORMAT_FILE);
-    int status = check_format(store, diag, fd);
+        return errno == ENOENT ? begin_creation(database, diag)
+                               : directory_error(database, diag, errno, "open", FORMAT_FILE);
+    int status = check_format(database, diag, fd);
     close(fd);
-    return status == STATUS_OK ? environment_refuse_config(store, diag) : status;
+    return status == STATUS_OK ? environment_refuse_config(database, diag) : status;
 }

@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 #include "base/process.h"
+#include "storage/database.h"
 #include "storage/futex.h"
 #include "storage/reserve.h"
-#include "storage/store.h"
 
 #define NAP (5 * MILLISECOND)
 
@@ -46,25 +46,25 @@ static bool spin(struct shared *shared, uint32_t word)
     return false;
 }
 
-static int holder_is_stuck(struct link *link, uint32_t ticket)
+static int holder_is_stuck(struct store *store, uint32_t ticket)
 {
-    const struct shared *shared = link->store->shared;
+    const struct shared *shared = store->database->shared;
     for (int i = 0; i < shared->slot_limit; i++) {
         if (shared->slots[i].ticket == ticket)
-            return diag_error(link->diag, ERR_LOCK_TIMEOUT,
+            return diag_error(store->diag, ERR_LOCK_TIMEOUT,
                               "Process %s has the database locked and is making no progress. If it is "
                               "stopped, continue or kill it.",
                               process_name(shared->slots[i].process).text);
     }
-    return diag_error(link->diag, ERR_LOCK_TIMEOUT,
+    return diag_error(store->diag, ERR_LOCK_TIMEOUT,
                       "A process that is opening or closing the database is making no progress.");
 }
 
-static int sleep_for_gate(struct link *link, uint32_t word)
+static int sleep_for_gate(struct store *store, uint32_t word)
 {
-    struct shared *shared = link->store->shared;
+    struct shared *shared = store->database->shared;
     uint32_t progress = shared->progress;
-    int64_t deadline = clock_deadline(link->patience);
+    int64_t deadline = clock_deadline(store->patience);
     int64_t next_look = clock_deadline(NAP);
     for (;;) {
         uint32_t seen = atomic_load(&shared->gate);
@@ -80,93 +80,93 @@ static int sleep_for_gate(struct link *link, uint32_t word)
         }
 
         next_look = clock_deadline(NAP);
-        if (!shared_ticket_is_alive(link->store, seen >> 1) && try_take(shared, seen, word)) {
+        if (!shared_ticket_is_alive(store->database, seen >> 1) && try_take(shared, seen, word)) {
             shared->needs_recovery = true;
             return STATUS_OK;
         }
-        if (link->cancellable)
-            TRY(wake_take_cancel(link));
+        if (store->cancellable)
+            TRY(wake_take_cancel(store));
         if (shared->progress != progress) {
             progress = shared->progress;
-            deadline = clock_deadline(link->patience);
+            deadline = clock_deadline(store->patience);
         } else if (clock_steady() > deadline) {
-            return holder_is_stuck(link, seen >> 1);
+            return holder_is_stuck(store, seen >> 1);
         }
     }
 }
 
-int gate_acquire(struct link *link)
+int gate_acquire(struct store *store)
 {
-    uint32_t word = link->store->ticket << 1;
-    if (!spin(link->store->shared, word))
-        TRY(sleep_for_gate(link, word | HAS_SLEEPERS));
+    uint32_t word = store->database->ticket << 1;
+    if (!spin(store->database->shared, word))
+        TRY(sleep_for_gate(store, word | HAS_SLEEPERS));
     /* A thread that was cancelled in one of Berkeley DB's system calls would leave a live process
      * holding it. */
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &link->thread_cancel_state);
-    link->depth = 1;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &store->thread_cancel_state);
+    store->depth = 1;
     reserve_allow(true);
-    link->store->complaint[0] = '\0';
-    link->store->watch.failure.error = 0;
-    link->store->watch.failure.is_final = false;
-    watch_exchange(&link->store->watch);
-    link_note_progress(link);
+    store->database->complaint[0] = '\0';
+    store->database->watch.failure.error = 0;
+    store->database->watch.failure.is_final = false;
+    watch_exchange(&store->database->watch);
+    store_note_progress(store);
     return STATUS_OK;
 }
 
-void gate_release(struct link *link)
+void gate_release(struct store *store)
 {
-    struct shared *shared = link->store->shared;
-    link->depth = 0;
+    struct shared *shared = store->database->shared;
+    store->depth = 0;
     reserve_allow(false);
     watch_exchange(NULL);
     if (atomic_exchange_explicit(&shared->gate, 0, memory_order_release) & HAS_SLEEPERS)
         futex_wake(&shared->gate, 1);
-    if (link->has_wakes)
-        wake_deliver(link);
-    pthread_setcancelstate(link->thread_cancel_state, NULL);
+    if (store->has_wakes)
+        wake_deliver(store);
+    pthread_setcancelstate(store->thread_cancel_state, NULL);
 }
 
-void link_note_progress(struct link *link)
+void store_note_progress(struct store *store)
 {
-    _Atomic uint32_t *progress = &link->store->shared->progress;
+    _Atomic uint32_t *progress = &store->database->shared->progress;
     atomic_store_explicit(progress, atomic_load_explicit(progress, memory_order_relaxed) + 1,
                           memory_order_relaxed);
 }
 
-int link_enter(struct link *link)
+int store_latch(struct store *store)
 {
-    if (link->depth > 0) {
-        link->depth++;
+    if (store->depth > 0) {
+        store->depth++;
         return STATUS_OK;
     }
-    if (link->store->is_inherited)
-        return diag_error(link->diag, ERR_MISUSE,
+    if (store->database->is_inherited)
+        return diag_error(store->diag, ERR_MISUSE,
                           "The connection was opened before a fork and belongs to the parent. Open another.");
-    TRY(location_check_if_due(link));
-    TRY(gate_acquire(link));
-    int status = recovery_make_current(link);
+    TRY(location_check_if_due(store));
+    TRY(gate_acquire(store));
+    int status = recovery_make_current(store);
     if (status != STATUS_OK)
-        gate_release(link);
+        gate_release(store);
     return status;
 }
 
-void link_leave(struct link *link)
+void store_unlatch(struct store *store)
 {
-    if (--link->depth == 0)
-        gate_release(link);
+    if (--store->depth == 0)
+        gate_release(store);
 }
 
-int link_enter_for_task(struct link *link)
+int store_latch_for_task(struct store *store)
 {
-    TRY(link_check_cancel(link));
-    link->cancellable = true;
-    return link_enter(link);
+    TRY(store_check_cancel(store));
+    store->cancellable = true;
+    return store_latch(store);
 }
 
-void link_leave_and_yield(struct link *link)
+void store_unlatch_and_yield(struct store *store)
 {
-    bool has_sleepers = (link->store->shared->gate & HAS_SLEEPERS) != 0;
-    link_leave(link);
+    bool has_sleepers = (store->database->shared->gate & HAS_SLEEPERS) != 0;
+    store_unlatch(store);
     if (has_sleepers)
         usleep(YIELD_MICROSECONDS);
 }

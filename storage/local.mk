@@ -19,7 +19,7 @@ core_sources += \
 	storage/gate.c \
 	storage/handle.c \
 	storage/hooks.c storage/hooks.h \
-	storage/link.c storage/link.h \
+	storage/store.c storage/store.h \
 	storage/loans.c storage/loans.h \
 	storage/location.c \
 	storage/log_check.c \
@@ -36,9 +36,10 @@ core_sources += \
 	storage/slack.c \
 	storage/slot.c \
 	storage/space.c \
-	storage/store.h \
+	storage/database.h \
 	storage/structure.c \
 	storage/tree.c storage/tree.h \
 	storage/verify.c \
 	storage/wake.c \
-	storage/watch.c storage/watch.h
+	storage/watch.c storage/watch.h \
+	storage/write_batch.c storage/write_batch.h

@@ -21,7 +21,7 @@ enum {
 };
 
 struct log_reader {
-    struct link *link;
+    struct store *store;
     char *bytes; /* of one file */
     uint32_t last_record;
     uint32_t end; /* of the last record */
@@ -43,24 +43,24 @@ static int broken(const struct log_reader *reader, uint32_t number)
 {
     char name[FILE_NAME_SIZE];
     log_file_name(name, number);
-    return diag_error(reader->link->diag, ERR_DAMAGED,
+    return diag_error(reader->store->diag, ERR_DAMAGED,
                       "The database is damaged: %s/%s is cut short or overwritten at byte %" PRIu32
                       ", and commits after that would be lost.",
-                      reader->link->store->path, name, reader->end);
+                      reader->store->database->path, name, reader->end);
 }
 
 static int read_file(struct log_reader *reader, uint32_t number, size_t *size)
 {
-    struct link *link = reader->link;
+    struct store *store = reader->store;
     char name[FILE_NAME_SIZE];
     log_file_name(name, number);
-    int fd = log_file_open(link->store, number, O_RDONLY);
+    int fd = log_file_open(store->database, number, O_RDONLY);
     if (fd < 0 && errno == ENOENT)
-        return directory_missing_file(link->store, link->diag, name);
+        return directory_missing_file(store->database, store->diag, name);
     int error = fd < 0 ? errno : file_read(fd, reader->bytes, LOG_FILE_BYTES, 0, size);
     if (fd >= 0)
         close(fd);
-    return error == 0 ? STATUS_OK : directory_error(link->store, link->diag, error, "read", name);
+    return error == 0 ? STATUS_OK : directory_error(store->database, store->diag, error, "read", name);
 }
 
 static void pass_records(struct log_reader *reader, size_t size)
@@ -72,13 +72,13 @@ static void pass_records(struct log_reader *reader, size_t size)
         reader->last_record = reader->end;
         reader->end += page_u32(record, RECORD_LENGTH);
     }
-    link_note_progress(reader->link);
+    store_note_progress(reader->store);
 }
 
 /* After a power cut, the remains may not tell of the last checkpoint, which has removed older files. */
 static int find_later_checkpoint(struct log_reader *reader, struct buffer *files, uint32_t *first)
 {
-    TRY(directory_list_numbers(reader->link->store, reader->link->diag, LOG_PREFIX, files));
+    TRY(directory_list_numbers(reader->store->database, reader->store->diag, LOG_PREFIX, files));
     for (size_t i = 0; i < files->length / sizeof(uint64_t); i++) {
         uint32_t number = (uint32_t)((const uint64_t *)files->data)[i];
         size_t size = 0;
@@ -108,13 +108,13 @@ static int check_files(struct log_reader *reader, uint32_t first, uint64_t throu
     }
 }
 
-int log_check(struct link *link)
+int log_check(struct store *store)
 {
-    const struct remains *remains = &link->store->shared->remains;
+    const struct remains *remains = &store->database->shared->remains;
     uint32_t first = remains->checkpoint_log;
     if (first == 0)
         return STATUS_OK;
-    struct log_reader reader = { .link = link };
+    struct log_reader reader = { .store = store };
     struct buffer files = { 0 };
     TRY_ALLOC(reader.bytes = malloc(LOG_FILE_BYTES));
     int status = find_later_checkpoint(&reader, &files, &first);

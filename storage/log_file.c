@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "base/descriptor.h"
+#include "storage/database.h"
 #include "storage/reserve.h"
-#include "storage/store.h"
 
 /* Bounds both the log on disk and the pause after a kill, which is the time to replay this much. */
 #define CHECKPOINT_INTERVAL (UINT64_C(2) * LOG_FILE_BYTES)
@@ -24,31 +24,31 @@ void log_file_name(char name[FILE_NAME_SIZE], uint32_t number)
     (void)snprintf(name, FILE_NAME_SIZE, LOG_PREFIX "%010u", number);
 }
 
-int log_file_open(const struct store *store, uint32_t number, int flags)
+int log_file_open(const struct database *database, uint32_t number, int flags)
 {
     char name[FILE_NAME_SIZE];
     log_file_name(name, number);
-    return descriptor_open(store->directory_fd, name, flags);
+    return descriptor_open(database->directory_fd, name, flags);
 }
 
-int log_file_open_newest(struct link *link)
+int log_file_open_newest(struct store *store)
 {
-    struct store *store = link->store;
-    uint32_t number = store->shared->log_number;
-    if (link->log_fd >= 0 && link->log_number == number)
+    struct database *database = store->database;
+    uint32_t number = database->shared->log_number;
+    if (store->log_fd >= 0 && store->log_number == number)
         return 0;
-    if (link->log_fd >= 0)
-        close(link->log_fd);
-    link->log_number = number;
-    link->log_fd = log_file_open(store, number, O_WRONLY);
-    if (link->log_fd >= 0)
+    if (store->log_fd >= 0)
+        close(store->log_fd);
+    store->log_number = number;
+    store->log_fd = log_file_open(database, number, O_WRONLY);
+    if (store->log_fd >= 0)
         return 0;
-    return errno == ENOENT && store->shared->log_number != number ? log_file_open_newest(link) : errno;
+    return errno == ENOENT && database->shared->log_number != number ? log_file_open_newest(store) : errno;
 }
 
-int log_file_end(struct link *link, DB_LSN *end)
+int log_file_end(struct store *store, DB_LSN *end)
 {
-    DB_ENV *env = link->store->env;
+    DB_ENV *env = store->database->env;
     DB_LOG_STAT *log;
     int error = env->log_stat(env, &log, 0);
     if (error != 0)
@@ -60,24 +60,24 @@ int log_file_end(struct link *link, DB_LSN *end)
 
 /* A log file begins as a hole, and a sync that has to allocate blocks takes twice as long. One large write
  * would make the kernel cache the zeros in large pages, each of which a sync then writes whole. */
-static void zero_rest_of_stretch(struct link *link, uint32_t end)
+static void zero_rest_of_stretch(struct store *store, uint32_t end)
 {
     static const char zeros[PAGE_BYTES];
-    if (log_file_open_newest(link) != 0)
+    if (log_file_open_newest(store) != 0)
         return;
     off_t offset = ((off_t)end / PAGE_BYTES + 1) * PAGE_BYTES;
-    while (offset % STRETCH_BYTES != 0 && pwrite(link->log_fd, zeros, sizeof zeros, offset) == sizeof zeros)
+    while (offset % STRETCH_BYTES != 0 && pwrite(store->log_fd, zeros, sizeof zeros, offset) == sizeof zeros)
         offset += PAGE_BYTES;
 }
 
-static void begin_stretch(struct link *link, DB_LSN end)
+static void begin_stretch(struct store *store, DB_LSN end)
 {
-    struct shared *shared = link->store->shared;
+    struct shared *shared = store->database->shared;
     uint32_t round = shared->flush_round;
     if (round - shared->stretch_round >= FREQUENT_SYNCS)
-        zero_rest_of_stretch(link, end.offset);
+        zero_rest_of_stretch(store, end.offset);
     else
-        link->writeback_through = log_position_of(end);
+        store->writeback_through = log_position_of(end);
     shared->stretch_round = round;
 }
 
@@ -90,11 +90,11 @@ static bool checkpoint_is_due(const struct shared *shared, uint64_t position)
 }
 
 /* `is_written` if none of the log is only in its buffer. */
-void log_file_note_update(struct link *link, bool is_written)
+void log_file_note_update(struct store *store, bool is_written)
 {
-    struct shared *shared = link->store->shared;
+    struct shared *shared = store->database->shared;
     DB_LSN end;
-    if (log_file_end(link, &end) != 0) {
+    if (log_file_end(store, &end) != 0) {
         /* With the newest file unknown, only a recovery can make this update durable. */
         shared->remains.sync_error = ENOMEM;
         shared->needs_recovery = true;
@@ -106,20 +106,20 @@ void log_file_note_update(struct link *link, bool is_written)
         atomic_store_explicit(&shared->written_position, position, memory_order_release);
     }
     if (is_written && position / STRETCH_BYTES != shared->log_position / STRETCH_BYTES)
-        begin_stretch(link, end);
+        begin_stretch(store, end);
     shared->log_position = position;
     if (shared->checkpoint_position == 0)
         shared->checkpoint_position = position;
     if (checkpoint_is_due(shared, position)) {
         shared->checkpoint_position = position;
-        link->checkpoint_due = true;
+        store->checkpoint_due = true;
     }
 }
 
 /* The log is on disk up to `end`, and ends in a checkpoint. */
-void log_file_note_checkpoint(struct store *store, DB_LSN end)
+void log_file_note_checkpoint(struct database *database, DB_LSN end)
 {
-    struct shared *shared = store->shared;
+    struct shared *shared = database->shared;
     shared->log_number = end.file;
     raise_mark(&shared->remains.synced_position, log_position_of(end));
     shared->remains.checkpoint_log = end.file;
@@ -127,13 +127,13 @@ void log_file_note_checkpoint(struct store *store, DB_LSN end)
 
 /* Starts the writing and does not wait for it. The last page is left,
  * since commits are still adding to it. */
-void log_file_start_writeback(struct link *link)
+void log_file_start_writeback(struct store *store)
 {
-    uint64_t position = link->writeback_through;
-    link->writeback_through = 0;
+    uint64_t position = store->writeback_through;
+    store->writeback_through = 0;
     off_t size = (off_t)(position % LOG_FILE_BYTES / PAGE_BYTES * PAGE_BYTES);
-    if (size > 0 && log_file_open_newest(link) == 0 && link->log_number == position / LOG_FILE_BYTES)
-        (void)sync_file_range(link->log_fd, 0, size, SYNC_FILE_RANGE_WRITE);
+    if (size > 0 && log_file_open_newest(store) == 0 && store->log_number == position / LOG_FILE_BYTES)
+        (void)sync_file_range(store->log_fd, 0, size, SYNC_FILE_RANGE_WRITE);
 }
 
 /* What the kernel failed to write it now takes for clean, and only writing it again makes it try again. Gives
@@ -151,33 +151,33 @@ static int rewrite(int fd)
     return error;
 }
 
-static int secure_file(struct link *link, uint32_t number)
+static int secure_file(struct store *store, uint32_t number)
 {
-    struct remains *remains = &link->store->shared->remains;
+    struct remains *remains = &store->database->shared->remains;
     char name[FILE_NAME_SIZE];
     log_file_name(name, number);
-    int fd = log_file_open(link->store, number, O_RDWR);
+    int fd = log_file_open(store->database, number, O_RDWR);
     if (fd < 0)
-        return directory_error(link->store, link->diag, errno, "open", name);
+        return directory_error(store->database, store->diag, errno, "open", name);
     int error = remains->sync_error != 0 ? rewrite(fd) : 0;
     if (error == 0 && TEMP_FAILURE_RETRY(fdatasync(fd)) != 0)
         remains->sync_error = error = errno;
     close(fd);
-    return error == 0 ? STATUS_OK : directory_error(link->store, link->diag, error, "write", name);
+    return error == 0 ? STATUS_OK : directory_error(store->database, store->diag, error, "write", name);
 }
 
 /* Berkeley DB takes the log that it finds to be on disk, and writes the pages that it replays without a sync.
  */
-int log_file_secure_all(struct link *link)
+int log_file_secure_all(struct store *store)
 {
     struct buffer files = { 0 };
-    uint64_t first = link->store->shared->remains.synced_position / LOG_FILE_BYTES;
-    int status = directory_list_numbers(link->store, link->diag, LOG_PREFIX, &files);
+    uint64_t first = store->database->shared->remains.synced_position / LOG_FILE_BYTES;
+    int status = directory_list_numbers(store->database, store->diag, LOG_PREFIX, &files);
     for (size_t i = 0; status == STATUS_OK && i < files.length / sizeof first; i++) {
         uint64_t number = ((const uint64_t *)files.data)[i];
         if (number >= first)
-            status = secure_file(link, (uint32_t)number);
+            status = secure_file(store, (uint32_t)number);
     }
     buffer_free(&files);
-    return status == STATUS_OK ? directory_sync(link->store, link->diag) : status;
+    return status == STATUS_OK ? directory_sync(store->database, store->diag) : status;
 }

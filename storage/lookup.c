@@ -80,29 +80,29 @@ static int search_page(const char *page, struct descent *descent, struct slice k
 }
 
 /* STATUS_AGAIN if the entry is left to tree_get. */
-static int descend(struct link *link, uint64_t tree, struct slice key, struct buffer *value)
+static int descend(struct store *store, uint64_t tree, struct slice key, struct buffer *value)
 {
     DB *db;
-    TRY(handle_find(link, tree, &db));
+    TRY(handle_find(store, tree, &db));
     DB_MPOOLFILE *file = db->get_mpf(db);
     for (struct descent descent = { .number = USUAL_ROOT }; !descent.is_done;) {
         void *page;
         int error = file->get(file, &descent.number, NULL, 0, &page);
         if (error != 0)
-            return tree_error(link, error, "read", tree);
+            return tree_error(store, error, "read", tree);
         int status = search_page(page, &descent, key, value);
         error = file->put(file, page, DB_PRIORITY_UNCHANGED, 0);
-        TRY(error == 0 ? status : tree_error(link, error, "read", tree));
+        TRY(error == 0 ? status : tree_error(store, error, "read", tree));
     }
     return STATUS_OK;
 }
 
-int tree_copy(struct link *link, uint64_t tree, struct slice key, struct buffer *value)
+int tree_copy(struct store *store, uint64_t tree, struct slice key, struct buffer *value)
 {
-    int status = descend(link, tree, key, value);
+    int status = descend(store, tree, key, value);
     if (status != STATUS_AGAIN)
         return status;
     struct slice found;
-    TRY(tree_get(link, tree, key, &found));
+    TRY(tree_get(store, tree, key, &found));
     return buffer_set(value, found);
 }

@@ -12,7 +12,7 @@
 #define STORAGE_PAGE_H
 
 #include "storage/care.h"
-#include "storage/store.h"
+#include "storage/database.h"
 
 enum {
     PAGE_LSN_SIZE = 8,
@@ -81,6 +81,6 @@ static inline uint32_t checksum_of(const char *bytes, size_t size)
 }
 
 /* structure.c: for a tree whose checksums are right. Stops at the first fault, with ERR_DAMAGED. */
-int structure_verify(struct link *link, uint64_t tree, struct observer *observer);
+int structure_verify(struct store *store, uint64_t tree, struct observer *observer);
 
 #endif

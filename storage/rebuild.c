@@ -15,8 +15,8 @@
 #include "base/clock.h"
 #include "base/descriptor.h"
 #include "storage/care.h"
+#include "storage/database.h"
 #include "storage/flush.h"
-#include "storage/store.h"
 #include "storage/tree.h"
 
 #define TURN_POLL (20 * MILLISECOND)
@@ -27,7 +27,7 @@ enum {
 };
 
 struct rebuilder {
-    struct link *link;
+    struct store *store;
     uint64_t tree;
     struct buffer next; /* the least key that has not been copied */
     struct tree_batch batch;
@@ -40,99 +40,99 @@ static struct slice key_start(struct slice key)
     return slice_of(key.data, key.length < REBUILD_MARK_SIZE ? key.length : REBUILD_MARK_SIZE);
 }
 
-uint64_t rebuild_copy_of(const struct link *link, uint64_t tree, struct slice key)
+uint64_t rebuild_copy_of(const struct store *store, uint64_t tree, struct slice key)
 {
-    const struct rebuild *rebuild = &link->store->shared->rebuild;
+    const struct rebuild *rebuild = &store->database->shared->rebuild;
     if (atomic_load_explicit(&rebuild->tree, memory_order_relaxed) != tree)
         return 0;
     struct slice mark = slice_of(rebuild->mark, rebuild->mark_length);
     return slice_compare(key_start(key), mark) <= 0 ? rebuild->copy : 0;
 }
 
-void rebuild_forget_if_dead(struct link *link)
+void rebuild_forget_if_dead(struct store *store)
 {
-    struct rebuild *rebuild = &link->store->shared->rebuild;
-    if (rebuild->session != 0 && (link_probe_slot(link, rebuild->slot) != SLOT_ALIVE ||
-                                  link_slot_session(link, rebuild->slot) != rebuild->session)) {
+    struct rebuild *rebuild = &store->database->shared->rebuild;
+    if (rebuild->session != 0 && (store_probe_slot(store, rebuild->slot) != SLOT_ALIVE ||
+                                  store_slot_session(store, rebuild->slot) != rebuild->session)) {
         rebuild->tree = 0;
         rebuild->session = 0;
     }
 }
 
-void rebuild_note_removal(struct link *link, uint64_t tree)
+void rebuild_note_removal(struct store *store, uint64_t tree)
 {
-    struct rebuild *rebuild = &link->store->shared->rebuild;
+    struct rebuild *rebuild = &store->database->shared->rebuild;
     if (rebuild->tree == tree || rebuild->copy == tree)
         rebuild->tree = 0;
 }
 
 /* STATUS_WAIT while another rebuilds, and STATUS_END if the file is as small as any. */
-static int begin(struct link *link, uint64_t tree)
+static int begin(struct store *store, uint64_t tree)
 {
-    struct rebuild *rebuild = &link->store->shared->rebuild;
+    struct rebuild *rebuild = &store->database->shared->rebuild;
     DB *db;
-    TRY(handle_find(link, tree, &db));
+    TRY(handle_find(store, tree, &db));
     if (handle_last_page(db) <= 1)
         return STATUS_END;
-    rebuild_forget_if_dead(link);
+    rebuild_forget_if_dead(store);
     if (rebuild->session != 0)
         return STATUS_WAIT;
-    TRY(tree_create(link, &rebuild->copy));
+    TRY(tree_create(store, &rebuild->copy));
     rebuild->mark_length = 0;
-    rebuild->slot = link->slot;
-    rebuild->session = link->session;
+    rebuild->slot = store->slot;
+    rebuild->session = store->session;
     rebuild->tree = tree;
     return STATUS_OK;
 }
 
-static int await_turn(struct link *link, uint64_t tree)
+static int await_turn(struct store *store, uint64_t tree)
 {
     for (;;) {
-        TRY(link_enter_for_task(link));
-        int status = begin(link, tree);
-        link_leave(link);
+        TRY(store_latch_for_task(store));
+        int status = begin(store, tree);
+        store_unlatch(store);
         if (status != STATUS_WAIT)
             return status;
-        TRY(link_sleep(link, link_wake_count(link), clock_deadline(TURN_POLL)));
+        TRY(store_sleep(store, store_wake_count(store), clock_deadline(TURN_POLL)));
     }
 }
 
-static int put_batch(struct link *link, uint64_t copy, const struct tree_batch *batch)
+static int put_batch(struct store *store, uint64_t copy, const struct tree_batch *batch)
 {
     for (int i = 0; i < batch->count; i++)
-        TRY(tree_put(link, copy, batch->entries[i].key, batch->entries[i].value));
+        TRY(tree_put(store, copy, batch->entries[i].key, batch->entries[i].value));
     return STATUS_OK;
 }
 
 static int exchange_files(struct rebuilder *rebuilder)
 {
-    struct link *link = rebuilder->link;
-    struct rebuild *rebuild = &link->store->shared->rebuild;
+    struct store *store = rebuilder->store;
+    struct rebuild *rebuild = &store->database->shared->rebuild;
     char name[FILE_NAME_SIZE];
     rebuild->tree = 0;
-    TRY(tree_find_file_name(link, rebuilder->tree, name));
-    int fd = descriptor_open(link->store->directory_fd, name, O_WRONLY);
+    TRY(tree_find_file_name(store, rebuilder->tree, name));
+    int fd = descriptor_open(store->database->directory_fd, name, O_WRONLY);
     if (fd < 0)
-        return directory_error(link->store, link->diag, errno, "open", name);
+        return directory_error(store->database, store->diag, errno, "open", name);
     rebuilder->old_fd = fd;
-    TRY(tree_exchange_files(link, rebuilder->tree, rebuild->copy));
-    return tree_sweep(link, link->session);
+    TRY(tree_exchange_files(store, rebuilder->tree, rebuild->copy));
+    return tree_sweep(store, store->session);
 }
 
 /* STATUS_END once the tree is in its new file. */
 static int copy_batch(struct rebuilder *rebuilder)
 {
-    struct link *link = rebuilder->link;
-    struct rebuild *rebuild = &link->store->shared->rebuild;
+    struct store *store = rebuilder->store;
+    struct rebuild *rebuild = &store->database->shared->rebuild;
     struct tree_batch *batch = &rebuilder->batch;
     struct tree_request request = { .tree = rebuilder->tree,
                                     .low = buffer_slice(&rebuilder->next),
                                     .bytes = BATCH_BYTES };
-    TRY(tree_read(link, &request, batch));
+    TRY(tree_read(store, &request, batch));
     if (rebuild->tree != rebuilder->tree)
-        return diag_error(link->diag, ERR_CANCELLED, "Another connection has ended this one's work.");
-    TRY(tree_update_begin(link));
-    TRY(tree_update_end(link, put_batch(link, rebuild->copy, batch)));
+        return diag_error(store->diag, ERR_CANCELLED, "Another connection has ended this one's work.");
+    TRY(tree_update_begin(store));
+    TRY(tree_update_end(store, put_batch(store, rebuild->copy, batch)));
     if (batch->is_last) {
         TRY(exchange_files(rebuilder));
         return STATUS_END;
@@ -142,17 +142,17 @@ static int copy_batch(struct rebuilder *rebuilder)
     memcpy(rebuild->mark, last.data, rebuild->mark_length);
     TRY(buffer_set(&rebuilder->next, last));
     TRY(buffer_append_byte(&rebuilder->next, 0));
-    return tree_position(link, rebuilder->tree, last, &rebuilder->fraction);
+    return tree_position(store, rebuilder->tree, last, &rebuilder->fraction);
 }
 
 static int copy_all(struct rebuilder *rebuilder, struct observer *observer)
 {
-    struct link *link = rebuilder->link;
+    struct store *store = rebuilder->store;
     for (;;) {
-        TRY(link_enter_for_task(link));
+        TRY(store_latch_for_task(store));
         int status = copy_batch(rebuilder);
-        link_leave_and_yield(link);
-        flush_checkpoint_if_due(link);
+        store_unlatch_and_yield(store);
+        flush_checkpoint_if_due(store);
         TRY(status);
         observer_advance(observer, rebuilder->fraction);
     }
@@ -160,31 +160,31 @@ static int copy_all(struct rebuilder *rebuilder, struct observer *observer)
 
 /* An idle process keeps the removed file open, and so its space, unless it is emptied. Its name must be gone
  * from the disk first, or a recovery could meet half a file. */
-static int release_space(struct link *link, int fd)
+static int release_space(struct store *store, int fd)
 {
     struct stat file;
-    TRY(directory_sync(link->store, link->diag));
+    TRY(directory_sync(store->database, store->diag));
     if (fstat(fd, &file) != 0)
-        return directory_error(link->store, link->diag, errno, "examine", "tree.*");
+        return directory_error(store->database, store->diag, errno, "examine", "tree.*");
     for (off_t size = file.st_size; size > 0 && file.st_nlink == 0;) {
         size = size > RELEASE_BYTES ? size - RELEASE_BYTES : 0;
         if (ftruncate(fd, size) != 0)
-            return directory_error(link->store, link->diag, errno, "empty", "tree.*");
+            return directory_error(store->database, store->diag, errno, "empty", "tree.*");
     }
     return STATUS_OK;
 }
 
-int tree_rebuild(struct link *link, uint64_t tree, struct observer *observer)
+int tree_rebuild(struct store *store, uint64_t tree, struct observer *observer)
 {
-    int status = await_turn(link, tree);
+    int status = await_turn(store, tree);
     if (status != STATUS_OK)
         return end_is_ok(status);
-    struct rebuilder rebuilder = { .link = link, .tree = tree, .old_fd = -1 };
+    struct rebuilder rebuilder = { .store = store, .tree = tree, .old_fd = -1 };
     status = end_is_ok(copy_all(&rebuilder, observer));
-    link->store->shared->rebuild.tree = 0;
-    link->store->shared->rebuild.session = 0;
+    store->database->shared->rebuild.tree = 0;
+    store->database->shared->rebuild.session = 0;
     if (status == STATUS_OK)
-        status = release_space(link, rebuilder.old_fd);
+        status = release_space(store, rebuilder.old_fd);
     if (rebuilder.old_fd >= 0)
         close(rebuilder.old_fd);
     tree_batch_free(&rebuilder.batch);

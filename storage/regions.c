@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 
 #include "base/descriptor.h"
-#include "storage/store.h"
+#include "storage/database.h"
 
 /* "START-END MODE OFFSET DEVICE INODE PATH" */
 static bool parse_region(const char *line, struct mapping *mapping)
@@ -57,23 +57,23 @@ static void find(const char *directory, const struct regions *known, struct regi
     (void)fclose(maps);
 }
 
-void regions_list(const struct store *store, struct regions *before)
+void regions_list(const struct database *database, struct regions *before)
 {
-    find(store->path, &(struct regions){ 0 }, before);
+    find(database->path, &(struct regions){ 0 }, before);
 }
 
-void regions_note_new(struct store *store, const struct regions *before)
+void regions_note_new(struct database *database, const struct regions *before)
 {
-    store->regions.count = 0;
+    database->regions.count = 0;
     if (before->is_complete)
-        find(store->path, before, &store->regions);
+        find(database->path, before, &database->regions);
 }
 
 /* Berkeley DB may have unmapped some, and their addresses may be in other use. */
-void regions_unmap(struct store *store)
+void regions_unmap(struct database *database)
 {
     struct regions left;
-    find(NULL, &store->regions, &left);
+    find(NULL, &database->regions, &left);
     for (const struct mapping *each = left.mappings; each < left.mappings + left.count; each++)
         munmap(each->start, (size_t)((char *)each->end - (char *)each->start));
 }

@@ -4,9 +4,9 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "storage/database.h"
 #include "storage/rand_state.h"
 #include "storage/reserve.h"
-#include "storage/store.h"
 
 enum {
     SCRATCH_PAGE_BYTES = 16384

@@ -15,7 +15,7 @@
 
 #include "base/c_locale.h"
 #include "base/descriptor.h"
-#include "storage/store.h"
+#include "storage/database.h"
 
 enum {
     TICKET_MASK = 0x7FFFFFFF
@@ -26,9 +26,9 @@ static size_t aligned(size_t size)
     return (size + SHARED_ALIGNMENT - 1) / SHARED_ALIGNMENT * SHARED_ALIGNMENT;
 }
 
-void *shared_area(const struct store *store)
+void *shared_area(const struct database *database)
 {
-    return (char *)store->shared + aligned(sizeof(struct shared));
+    return (char *)database->shared + aligned(sizeof(struct shared));
 }
 
 /* A length of 0 reaches to any byte. If the kernel cannot tell, the safe answer is that someone is there. */
@@ -38,205 +38,207 @@ static bool is_locked(int fd, off_t start, off_t length)
     return fcntl(fd, F_OFD_GETLK, &lock) != 0 || lock.l_type != F_UNLCK;
 }
 
-bool shared_ticket_is_alive(const struct store *store, uint32_t ticket)
+bool shared_ticket_is_alive(const struct database *database, uint32_t ticket)
 {
-    return ticket == store->ticket || is_locked(store->liveness_fd, ticket, 1);
+    return ticket == database->ticket || is_locked(database->liveness_fd, ticket, 1);
 }
 
-bool shared_has_others(const struct store *store)
+bool shared_has_others(const struct database *database)
 {
-    return is_locked(store->liveness_fd, 0, 0);
+    return is_locked(database->liveness_fd, 0, 0);
 }
 
-static int reserve(struct store *store, struct diag *diag, size_t offset, size_t size)
+static int reserve(struct database *database, struct diag *diag, size_t offset, size_t size)
 {
-    int error = file_allocate(store->shared_fd, offset, size);
-    return error == 0 ? STATUS_OK : directory_error(store, diag, error, "extend", SHARED_FILE);
+    int error = file_allocate(database->shared_fd, offset, size);
+    return error == 0 ? STATUS_OK : directory_error(database, diag, error, "extend", SHARED_FILE);
 }
 
-static int map(struct store *store, struct diag *diag, size_t offset, size_t size, void **memory)
+static int map(struct database *database, struct diag *diag, size_t offset, size_t size, void **memory)
 {
-    void *mapped = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, store->shared_fd, (off_t)offset);
+    void *mapped = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, database->shared_fd, (off_t)offset);
     if (mapped == MAP_FAILED)
-        return directory_error(store, diag, errno, "map", SHARED_FILE);
+        return directory_error(database, diag, errno, "map", SHARED_FILE);
     /* Without this, a first touch makes the kernel read ahead, zeroing megabytes that nobody will use. */
     (void)madvise(mapped, size, MADV_RANDOM);
     *memory = mapped;
     return STATUS_OK;
 }
 
-static uint64_t version_of(const struct link_options *options)
+static uint64_t version_of(const struct store_options *options)
 {
     return (uint64_t)SHARED_VERSION << 56 | (uint64_t)options->area_version << 40 |
            (sizeof(struct shared) + options->area_size);
 }
 
 /* The remains are kept in place, so that they outlast a failure here, or a death. */
-static int build(struct store *store, struct diag *diag, const struct link_options *options, bool was_left)
+static int build(struct database *database, struct diag *diag, const struct store_options *options,
+                 bool was_left)
 {
     off_t kept = offsetof(struct shared, has_remains);
-    if ((was_left && ftruncate(store->shared_fd, kept) != 0) ||
-        ftruncate(store->shared_fd, (off_t)store->mapped_size) != 0)
-        return directory_error(store, diag, errno, "write", SHARED_FILE);
+    if ((was_left && ftruncate(database->shared_fd, kept) != 0) ||
+        ftruncate(database->shared_fd, (off_t)database->mapped_size) != 0)
+        return directory_error(database, diag, errno, "write", SHARED_FILE);
     if (was_left)
-        TRY(directory_remove_files(store, diag, DOORBELL_PREFIX));
-    TRY(reserve(store, diag, 0, aligned(sizeof(struct shared)) + options->area_reserved));
-    TRY(map(store, diag, 0, store->mapped_size, (void **)&store->shared));
-    if (store->shared->version != version_of(options))
-        memset(store->shared, 0, (size_t)kept);
-    store->shared->version = version_of(options);
-    store->shared->cache_bytes = space_for_cache(store, options->cache_bytes);
-    store->shared->has_remains = was_left;
-    store->shared->needs_recovery = was_left;
-    store->shared->area_state = AREA_NEW;
+        TRY(directory_remove_files(database, diag, DOORBELL_PREFIX));
+    TRY(reserve(database, diag, 0, aligned(sizeof(struct shared)) + options->area_reserved));
+    TRY(map(database, diag, 0, database->mapped_size, (void **)&database->shared));
+    if (database->shared->version != version_of(options))
+        memset(database->shared, 0, (size_t)kept);
+    database->shared->version = version_of(options);
+    database->shared->cache_bytes = space_for_cache(database, options->cache_bytes);
+    database->shared->has_remains = was_left;
+    database->shared->needs_recovery = was_left;
+    database->shared->area_state = AREA_NEW;
     return STATUS_OK;
 }
 
-static int join(struct store *store, struct diag *diag, const struct link_options *options)
+static int join(struct database *database, struct diag *diag, const struct store_options *options)
 {
     uint64_t version = 0;
-    if (pread(store->shared_fd, &version, sizeof version, 0) < 0)
-        return directory_error(store, diag, errno, "read", SHARED_FILE);
+    if (pread(database->shared_fd, &version, sizeof version, 0) < 0)
+        return directory_error(database, diag, errno, "read", SHARED_FILE);
     if (version != version_of(options))
         return diag_error(diag, ERR_CANNOT_OPEN,
                           "%s is in use by another version of mxengine. Close those programs first.",
-                          store->path);
-    return map(store, diag, 0, store->mapped_size, (void **)&store->shared);
+                          database->path);
+    return map(database, diag, 0, database->mapped_size, (void **)&database->shared);
 }
 
-static int take_ticket(struct store *store, struct diag *diag)
+static int take_ticket(struct database *database, struct diag *diag)
 {
     for (;;) {
-        uint32_t ticket = ++store->shared->last_ticket & TICKET_MASK;
+        uint32_t ticket = ++database->shared->last_ticket & TICKET_MASK;
         struct flock lock = { .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = ticket, .l_len = 1 };
         if (ticket == 0)
             continue;
-        if (fcntl(store->liveness_fd, F_OFD_SETLK, &lock) == 0) {
-            store->ticket = ticket;
+        if (fcntl(database->liveness_fd, F_OFD_SETLK, &lock) == 0) {
+            database->ticket = ticket;
             return STATUS_OK;
         }
         if (errno != EAGAIN)
-            return directory_error(store, diag, errno, "lock", SHARED_FILE);
+            return directory_error(database, diag, errno, "lock", SHARED_FILE);
     }
 }
 
-static int cannot_open(struct store *store, struct diag *diag, int error)
+static int cannot_open(struct database *database, struct diag *diag, int error)
 {
     if (error != EACCES && error != EPERM && error != EROFS)
-        return directory_error(store, diag, error, "open", SHARED_FILE);
+        return directory_error(database, diag, error, "open", SHARED_FILE);
     return diag_error(diag, ERR_CANNOT_OPEN,
                       "Cannot open %s/" SHARED_FILE
                       ": %s. Even to read a database, one must be able to write "
                       "in its directory and to its files.",
-                      store->path, c_strerror(error));
+                      database->path, c_strerror(error));
 }
 
 /* A mapping keeps its description open, in a child of fork too,
  * so the lock needs a description of its own. */
-static int attach(struct store *store, struct diag *diag, const struct link_options *options, bool exists)
+static int attach(struct database *database, struct diag *diag, const struct store_options *options,
+                  bool exists)
 {
     if (!exists)
-        store->shared_fd = access_create(store, SHARED_FILE, O_RDWR);
-    if (store->shared_fd >= 0)
-        store->liveness_fd = descriptor_open(store->directory_fd, SHARED_FILE, O_RDWR);
-    if (store->liveness_fd < 0)
-        return cannot_open(store, diag, errno);
+        database->shared_fd = access_create(database, SHARED_FILE, O_RDWR);
+    if (database->shared_fd >= 0)
+        database->liveness_fd = descriptor_open(database->directory_fd, SHARED_FILE, O_RDWR);
+    if (database->liveness_fd < 0)
+        return cannot_open(database, diag, errno);
 
-    store->mapped_size = aligned(sizeof(struct shared)) + aligned(options->area_size);
-    TRY(shared_has_others(store) ? join(store, diag, options) : build(store, diag, options, exists));
-    return take_ticket(store, diag);
+    database->mapped_size = aligned(sizeof(struct shared)) + aligned(options->area_size);
+    TRY(shared_has_others(database) ? join(database, diag, options) : build(database, diag, options, exists));
+    return take_ticket(database, diag);
 }
 
 /* Whoever is in also has a read lock on the directory, in case someone removes the shared file. */
-static void mark_presence(const struct store *store, short type)
+static void mark_presence(const struct database *database, short type)
 {
-    (void)fcntl(store->directory_fd, F_OFD_SETLK, &(struct flock){ .l_type = type, .l_whence = SEEK_SET });
+    (void)fcntl(database->directory_fd, F_OFD_SETLK, &(struct flock){ .l_type = type, .l_whence = SEEK_SET });
 }
 
-static bool others_are_present(const struct store *store)
+static bool others_are_present(const struct database *database)
 {
     struct flock lock = { .l_type = F_WRLCK, .l_whence = SEEK_SET };
-    return fcntl(store->directory_fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+    return fcntl(database->directory_fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
 
 /* With the directory locked. */
-int shared_attach(struct store *store, struct diag *diag, const struct link_options *options)
+int shared_attach(struct database *database, struct diag *diag, const struct store_options *options)
 {
-    store->shared_fd = descriptor_open(store->directory_fd, SHARED_FILE, O_RDWR);
-    bool exists = store->shared_fd >= 0 || errno != ENOENT;
-    if (!exists && others_are_present(store))
+    database->shared_fd = descriptor_open(database->directory_fd, SHARED_FILE, O_RDWR);
+    bool exists = database->shared_fd >= 0 || errno != ENOENT;
+    if (!exists && others_are_present(database))
         return diag_error(diag, ERR_CANNOT_OPEN,
                           "%s/" SHARED_FILE
                           " was removed while the database was in use. Close the programs that have it open.",
-                          store->path);
-    int status = attach(store, diag, options, exists);
+                          database->path);
+    int status = attach(database, diag, options, exists);
     if (status == STATUS_OK)
-        mark_presence(store, F_RDLCK);
+        mark_presence(database, F_RDLCK);
     if (status != STATUS_OK && !exists)
-        (void)unlinkat(store->directory_fd, SHARED_FILE, 0);
+        (void)unlinkat(database->directory_fd, SHARED_FILE, 0);
     return status;
 }
 
-void shared_detach(struct store *store)
+void shared_detach(struct database *database)
 {
-    if (store->annex != NULL)
-        munmap(store->annex, store->annex_size);
-    if (store->shared != NULL)
-        munmap(store->shared, store->mapped_size);
-    if (store->liveness_fd >= 0)
-        close(store->liveness_fd);
-    if (store->shared_fd >= 0 && !store->is_inherited)
-        mark_presence(store, F_UNLCK);
-    if (store->shared_fd >= 0)
-        close(store->shared_fd);
-    store->annex = NULL;
-    store->shared = NULL;
-    store->liveness_fd = -1;
-    store->shared_fd = -1;
+    if (database->annex != NULL)
+        munmap(database->annex, database->annex_size);
+    if (database->shared != NULL)
+        munmap(database->shared, database->mapped_size);
+    if (database->liveness_fd >= 0)
+        close(database->liveness_fd);
+    if (database->shared_fd >= 0 && !database->is_inherited)
+        mark_presence(database, F_UNLCK);
+    if (database->shared_fd >= 0)
+        close(database->shared_fd);
+    database->annex = NULL;
+    database->shared = NULL;
+    database->liveness_fd = -1;
+    database->shared_fd = -1;
 }
 
-int link_reserve_area(struct link *link, const void *start, size_t size)
+int store_reserve_area(struct store *store, const void *start, size_t size)
 {
-    return reserve(link->store, link->diag, (size_t)((const char *)start - (char *)link->store->shared),
-                   size);
+    return reserve(store->database, store->diag,
+                   (size_t)((const char *)start - (char *)store->database->shared), size);
 }
 
-int link_map_annex(struct link *link, size_t offset, size_t size, bool reserve_space, void **annex)
+int store_map_segment(struct store *store, size_t offset, size_t size, bool reserve_space, void **annex)
 {
-    struct store *store = link->store;
+    struct database *database = store->database;
     if (reserve_space)
-        TRY(reserve(store, link->diag, store->mapped_size + offset, size));
-    if (store->annex == NULL || store->annex_offset != offset || store->annex_size != size) {
+        TRY(reserve(database, store->diag, database->mapped_size + offset, size));
+    if (database->annex == NULL || database->annex_offset != offset || database->annex_size != size) {
         void *mapped = NULL;
-        TRY(map(store, link->diag, store->mapped_size + offset, size, &mapped));
-        if (store->annex != NULL)
-            munmap(store->annex, store->annex_size);
-        store->annex = mapped;
-        store->annex_offset = offset;
-        store->annex_size = size;
+        TRY(map(database, store->diag, database->mapped_size + offset, size, &mapped));
+        if (database->annex != NULL)
+            munmap(database->annex, database->annex_size);
+        database->annex = mapped;
+        database->annex_offset = offset;
+        database->annex_size = size;
     }
-    *annex = store->annex;
+    *annex = database->annex;
     return STATUS_OK;
 }
 
-void link_discard_annex(struct link *link, size_t offset, size_t size)
+void store_discard_segment(struct store *store, size_t offset, size_t size)
 {
-    (void)fallocate(link->store->shared_fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
-                    (off_t)(link->store->mapped_size + offset), (off_t)size);
+    (void)fallocate(store->database->shared_fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+                    (off_t)(store->database->mapped_size + offset), (off_t)size);
 }
 
-enum area_state link_area_state(const struct link *link)
+enum area_state store_area_state(const struct store *store)
 {
-    return link->store->shared->area_state;
+    return store->database->shared->area_state;
 }
 
-void link_area_is_sound(struct link *link)
+void store_area_is_sound(struct store *store)
 {
-    link->store->shared->area_state = AREA_SOUND;
+    store->database->shared->area_state = AREA_SOUND;
 }
 
-void link_area_is_suspect(struct link *link)
+void store_area_is_suspect(struct store *store)
 {
-    if (link->store->shared->area_state == AREA_SOUND)
-        link->store->shared->area_state = AREA_SUSPECT;
+    if (store->database->shared->area_state == AREA_SOUND)
+        store->database->shared->area_state = AREA_SUSPECT;
 }

@@ -5,21 +5,22 @@
  * again last in, first out, so a few spare ones with the file's last page freed first keep that page from
  * being used. They are made when a file that has shrunk grows again, which is when it has no other free
  * pages. */
-#include "storage/store.h"
+#include "storage/database.h"
 
 enum {
     SPARE_PAGES = 16,
     SPARE_KEY_SIZE = 24
 };
 
-void slack_note_write(struct link *link, uint64_t tree, DB *db)
+void slack_note_write(struct store *store, uint64_t tree, DB *db)
 {
-    struct store *store = link->store;
+    struct database *database = store->database;
     int known = 0;
-    while (known < store->written_count && store->written[known].tree != tree)
+    while (known < database->written_count && database->written[known].tree != tree)
         known++;
-    if (known == store->written_count && known < WATCHED_TREES)
-        store->written[store->written_count++] = (struct written_tree){ tree, db, handle_last_page(db) };
+    if (known == database->written_count && known < WATCHED_TREES)
+        database->written[database->written_count++] =
+            (struct written_tree){ tree, db, handle_last_page(db) };
 }
 
 /* An entry this large has a page to itself. It is gone again before the update ends. Gives Berkeley DB's
@@ -49,20 +50,20 @@ static int add_spare_pages(DB *db, DB_TXN *update)
     return error == 0 && added > 0 ? change_spare(db, update, added - 1, false) : error;
 }
 
-int slack_end_update(struct link *link)
+int slack_end_update(struct store *store)
 {
-    struct store *store = link->store;
-    for (const struct written_tree *written = store->written; written < store->written + store->written_count;
-         written++) {
-        uint64_t *shrunk = &store->shared->shrunk_trees[written->tree % SHRUNK_TREES];
+    struct database *database = store->database;
+    for (const struct written_tree *written = database->written;
+         written < database->written + database->written_count; written++) {
+        uint64_t *shrunk = &database->shared->shrunk_trees[written->tree % SHRUNK_TREES];
         uint32_t page = handle_last_page(written->db);
         if (page < written->last_page) {
             *shrunk = written->tree;
         } else if (page > written->last_page && *shrunk == written->tree) {
             *shrunk = 0;
-            int error = add_spare_pages(written->db, store->update);
+            int error = add_spare_pages(written->db, database->update);
             if (error != 0)
-                return tree_error(link, error, "write", written->tree);
+                return tree_error(store, error, "write", written->tree);
         }
     }
     return STATUS_OK;

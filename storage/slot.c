@@ -1,16 +1,16 @@
 /* Slots: each link's place in shared memory. A slot is taken by storing its ticket, last. */
 #include "base/process.h"
-#include "storage/store.h"
+#include "storage/database.h"
 
-int link_take_slot(struct link *link)
+int store_take_slot(struct store *store)
 {
-    struct shared *shared = link->store->shared;
+    struct shared *shared = store->database->shared;
     int index = 0;
     while (index < LIMIT_CONNECTIONS && shared->slots[index].ticket != 0)
         index++;
     if (index == LIMIT_CONNECTIONS)
-        return diag_error(link->diag, ERR_LIMIT, "%s has %d connections open, which is the limit.",
-                          link->store->path, LIMIT_CONNECTIONS);
+        return diag_error(store->diag, ERR_LIMIT, "%s has %d connections open, which is the limit.",
+                          store->database->path, LIMIT_CONNECTIONS);
     if (index >= shared->slot_limit)
         shared->slot_limit = index + 1;
 
@@ -22,42 +22,42 @@ int link_take_slot(struct link *link)
     slot->needs_log = false;
     slot->process = process_self();
     slot->session = ++shared->last_session;
-    slot->ticket = link->store->ticket;
-    link->slot = index;
-    link->session = slot->session;
+    slot->ticket = store->database->ticket;
+    store->slot = index;
+    store->session = slot->session;
     return STATUS_OK;
 }
 
-void link_free_slot(struct link *link, int slot)
+void store_free_slot(struct store *store, int slot)
 {
-    struct shared_slot *shared = &link->store->shared->slots[slot];
+    struct shared_slot *shared = &store->database->shared->slots[slot];
     if (shared->has_doorbell)
-        doorbell_remove(link->store, shared->session);
+        doorbell_remove(store->database, shared->session);
     shared->ticket = 0;
-    if (slot == link->slot)
-        link->slot = -1;
+    if (slot == store->slot)
+        store->slot = -1;
 }
 
-int link_slot_limit(const struct link *link)
+int store_slot_limit(const struct store *store)
 {
-    return link->store->shared->slot_limit;
+    return store->database->shared->slot_limit;
 }
 
-enum slot_state link_probe_slot(struct link *link, int slot)
+enum slot_state store_probe_slot(struct store *store, int slot)
 {
-    const struct shared_slot *shared = &link->store->shared->slots[slot];
+    const struct shared_slot *shared = &store->database->shared->slots[slot];
     if (shared->ticket == 0)
         return SLOT_FREE;
-    return !shared->is_abandoned && shared_ticket_is_alive(link->store, shared->ticket) ? SLOT_ALIVE
-                                                                                        : SLOT_DEAD;
+    return !shared->is_abandoned && shared_ticket_is_alive(store->database, shared->ticket) ? SLOT_ALIVE
+                                                                                            : SLOT_DEAD;
 }
 
-uint64_t link_slot_session(const struct link *link, int slot)
+uint64_t store_slot_session(const struct store *store, int slot)
 {
-    return link->store->shared->slots[slot].session;
+    return store->database->shared->slots[slot].session;
 }
 
-uint64_t link_slot_process(const struct link *link, int slot)
+uint64_t store_slot_process(const struct store *store, int slot)
 {
-    return link->store->shared->slots[slot].process;
+    return store->database->shared->slots[slot].process;
 }

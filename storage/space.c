@@ -6,8 +6,8 @@
 #include <errno.h>
 #include <sys/statvfs.h>
 
+#include "storage/database.h"
 #include "storage/reserve.h"
-#include "storage/store.h"
 #include "storage/tree.h"
 
 enum {
@@ -20,10 +20,10 @@ enum {
 };
 
 /* The cache is a file too, and must not be what fills a small disk. */
-uint64_t space_for_cache(const struct store *store, uint64_t wanted)
+uint64_t space_for_cache(const struct database *database, uint64_t wanted)
 {
     struct statvfs disk;
-    if (fstatvfs(store->directory_fd, &disk) != 0)
+    if (fstatvfs(database->directory_fd, &disk) != 0)
         return wanted;
     uint64_t share = (uint64_t)disk.f_bavail * disk.f_frsize / CACHE_SHARE;
     if (share < SMALLEST_CACHE)
@@ -43,47 +43,47 @@ static int64_t dirty_bytes(DB_ENV *env)
 }
 
 /* Negative within the margin. A file system that does not tell is taken to have room. */
-static int64_t spare_bytes(const struct store *store)
+static int64_t spare_bytes(const struct database *database)
 {
     struct statvfs disk;
-    if (fstatvfs(store->directory_fd, &disk) != 0 || disk.f_blocks == 0)
+    if (fstatvfs(database->directory_fd, &disk) != 0 || disk.f_blocks == 0)
         return INT64_MAX;
     uint64_t share = (uint64_t)disk.f_blocks * disk.f_frsize / MARGIN_SHARE;
     int64_t spare =
         (int64_t)(disk.f_bavail * disk.f_frsize) - (share < MARGIN_BYTES ? (int64_t)share : MARGIN_BYTES);
-    bool is_plenty = spare / 2 > (int64_t)store->shared->cache_bytes + LARGEST_ALLOWANCE;
-    return is_plenty ? spare : spare - dirty_bytes(store->env);
+    bool is_plenty = spare / 2 > (int64_t)database->shared->cache_bytes + LARGEST_ALLOWANCE;
+    return is_plenty ? spare : spare - dirty_bytes(database->env);
 }
 
-void space_begin_update(struct store *store)
+void space_begin_update(struct database *database)
 {
-    store->written_before_update = store->watch.bytes_written;
-    store->may_use_margin = false;
+    database->written_before_update = database->watch.bytes_written;
+    database->may_use_margin = false;
 }
 
-void tree_update_use_margin(struct link *link)
+void tree_update_use_margin(struct store *store)
 {
-    link->store->may_use_margin = true;
+    store->database->may_use_margin = true;
 }
 
-int space_charge(struct link *link, uint64_t tree, int64_t new_pages)
+int space_charge(struct store *store, uint64_t tree, int64_t new_pages)
 {
-    struct store *store = link->store;
-    struct shared *shared = store->shared;
-    uint64_t written = store->watch.bytes_written;
-    shared->allowance -= (int64_t)(written - store->written_and_charged) + new_pages * PAGE_BYTES;
-    store->written_and_charged = written;
-    if (shared->allowance >= 0 || tree == TREE_SYSTEM || store->may_use_margin ||
-        (new_pages <= 0 && written - store->written_before_update < LARGE_UPDATE_BYTES))
+    struct database *database = store->database;
+    struct shared *shared = database->shared;
+    uint64_t written = database->watch.bytes_written;
+    shared->allowance -= (int64_t)(written - database->written_and_charged) + new_pages * PAGE_BYTES;
+    database->written_and_charged = written;
+    if (shared->allowance >= 0 || tree == TREE_SYSTEM || database->may_use_margin ||
+        (new_pages <= 0 && written - database->written_before_update < LARGE_UPDATE_BYTES))
         return STATUS_OK;
-    int64_t spare = spare_bytes(store);
+    int64_t spare = spare_bytes(database);
     shared->is_short_of_space = spare < LARGEST_ALLOWANCE;
     shared->allowance = spare < 0 ? -1 : spare / 2 < LARGEST_ALLOWANCE ? spare / 2 : LARGEST_ALLOWANCE;
     if (spare >= 0)
         return STATUS_OK;
     return diag_error(
-        link->diag, ERR_DISK_FULL,
+        store->diag, ERR_DISK_FULL,
         "Cannot write to %s: the disk is full, but for a little space that is kept so that rows can "
         "be deleted, a few at a time.",
-        store->path);
+        database->path);
 }

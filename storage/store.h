@@ -1,369 +1,212 @@
-/* Storage's own structures: what the processes of a database share, and what each keeps of it. */
+/* A link is one connection's way into a database directory. It makes visits: between store_latch and
+ * store_unlatch it holds the gate, and only then may it touch trees, counters or shared memory. See README.
+ */
 #ifndef STORAGE_STORE_H
 #define STORAGE_STORE_H
 
-#include <db.h>
-#include <limits.h>
-#include <stdalign.h>
-#include <sys/stat.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
 
-#include "base/buffer.h"
-#include "storage/counter.h"
-#include "storage/link.h"
-#include "storage/watch.h"
+#include "base/diag.h"
+#include "base/limits.h"
 
-#define FORMAT_FILE "format"
-#define NEW_FORMAT_FILE "format.mxengine-new"
-#define UNFINISHED_FILE "backup.unfinished"
-#define SHARED_FILE "shared"
-#define TREE_PREFIX "tree."
-#define LOST_SUFFIX ".lost" /* of a tree's file that the user has given up */
-#define LOG_PREFIX "log."
-#define REGION_PREFIX "__db."
-#define DOORBELL_PREFIX "wake."
+struct database;
 
-enum {
-    SHARED_VERSION = 4, /* of struct shared */
-    SHARED_ALIGNMENT = 64 * 1024,
-    CACHE_LINE = 64,
-    LOG_FILE_BYTES = 4 * 1024 * 1024,
-    PAGE_BYTES = 4096, /* a larger write can be torn by SIGKILL alone */
-    REBUILD_MARK_SIZE = 256,
-    WATCHED_TREES = 8, /* of one update; see slack.c */
-    SHRUNK_TREES = 64,
-    REGION_MAPPINGS = 64,
-    FILE_MODE = 0600,
-    DIRECTORY_MODE = 0700,
+/* A set of slots. A slot is a link's place in shared memory; it is used again once its link is gone. */
+struct slot_set {
+    uint64_t words[LIMIT_CONNECTIONS / 64];
 };
 
-struct shared_slot {
-    alignas(CACHE_LINE) _Atomic uint32_t wake_count;
-    atomic_bool is_sleeping;
-    atomic_bool is_polled; /* the next waker is to ring its doorbell */
-    atomic_bool has_doorbell;
-    atomic_bool is_abandoned; /* its link closed without a visit */
-    atomic_bool needs_log;    /* for a backup */
-    _Atomic uint32_t ticket;  /* its process's, or 0 if it is free */
-    _Atomic uint64_t process; /* see base/process.h */
-    _Atomic uint64_t session;
-    _Atomic int64_t asleep_since;
+static inline void slot_set_add(struct slot_set *set, int slot)
+{
+    set->words[slot / 64] |= UINT64_C(1) << (slot % 64);
+}
+
+static inline void slot_set_remove(struct slot_set *set, int slot)
+{
+    set->words[slot / 64] &= ~(UINT64_C(1) << (slot % 64));
+}
+
+static inline bool slot_set_has(const struct slot_set *set, int slot)
+{
+    return (set->words[slot / 64] >> (slot % 64) & 1) != 0;
+}
+
+/* The least member that is `from` or more, or -1. */
+static inline int slot_set_next(const struct slot_set *set, int from)
+{
+    for (int word = from / 64; word < LIMIT_CONNECTIONS / 64; word++) {
+        uint64_t bits = set->words[word] & (word == from / 64 ? UINT64_MAX << (from % 64) : UINT64_MAX);
+        if (bits != 0)
+            return word * 64 + __builtin_ctzll(bits);
+    }
+    return -1;
+}
+
+/* Descriptors; see doorbell.c. */
+struct doorbell {
+    int set;
+    int timer;
+    int fifo;
+    bool is_mute;
 };
 
-/* The one tree that is being rebuilt; see rebuild.c. Its rebuilder can give up without a visit. */
-struct rebuild {
-    _Atomic uint64_t session; /* the rebuilder's, or 0 */
-    int slot;
-    _Atomic uint64_t tree; /* or 0 */
-    uint64_t copy;
-    size_t mark_length;
-    char mark[REBUILD_MARK_SIZE]; /* how the last key that was copied begins */
-};
+#define NO_DOORBELL ((struct doorbell){ -1, -1, -1, true })
 
-/* What the first process in learns from those who did not close in order. A power cut may leave it out of
- * date, so each fact must be one that stays true. */
-struct remains {
-    _Atomic uint64_t synced_position; /* the log is on disk as far as this */
-    _Atomic uint32_t checkpoint_log;  /* this log file or a later one has the last checkpoint; or 0 */
-    atomic_int sync_error;            /* of the log, which has to be written again */
-    bool needs_whole_log;             /* a recovery has passed over a missing file */
-};
-
-/* Tells a file from its copies; see location.c. */
-struct stamp {
-    uint64_t inode;
-    int64_t seconds;
-    int64_t nanoseconds;
-};
-
-/* The start of the shared file. What is not atomic belongs to the holder of the gate. */
-struct shared {
-    uint64_t version; /* first, in every release */
-    struct remains remains;
-    bool has_remains; /* there has been a recovery, or one is due */
-    uint64_t cache_bytes;
-    struct stamp format;
-    uint32_t last_ticket; /* guarded by the directory's lock */
-
-    alignas(CACHE_LINE) _Atomic uint32_t gate; /* see gate.c */
-    _Atomic uint32_t progress;
-    atomic_bool needs_recovery;
-    enum area_state area_state;
-    uint32_t generation;     /* counts recoveries */
-    uint32_t removals;       /* counts the times that trees have lost their files */
-    bool is_armed;           /* a crash from now on is sure to be noticed; nothing is written before */
-    bool counters_are_known; /* they have been read from the store */
-    uint64_t next[COUNTER_COUNT];
-    uint64_t ceiling[COUNTER_COUNT];
-    uint64_t log_position;        /* after the last update */
-    uint64_t checkpoint_position; /* in the log, when the last one was begun */
-    uint32_t stretch_round;       /* flush_round when the log began its present stretch; see log_file.c */
-    int64_t allowance;            /* see space.c */
-    bool is_short_of_space;
-    uint64_t last_session;
-    atomic_int slot_limit;
-    struct rebuild rebuild;
-    uint64_t shrunk_trees[SHRUNK_TREES]; /* each at its id, modulo the count */
-
-    alignas(CACHE_LINE) _Atomic uint64_t written; /* see flush.c */
-    _Atomic uint64_t written_position;            /* the log files are written as far as this */
-    _Atomic uint32_t log_number;
-    _Atomic uint32_t named_log_number; /* the directory has been synced since this log file was made */
-    _Atomic uint64_t durable;
-    _Atomic int64_t leader_since;
-    _Atomic int64_t sync_time; /* of the last round */
-    _Atomic uint32_t flush_round;
-    atomic_bool flush_has_waiters;
-    atomic_bool flush_was_shared; /* the last round had waiters */
-    _Atomic uint64_t doubt_after; /* commits after this, up to doubt_through, met a failed sync */
-    _Atomic uint64_t doubt_through;
-    atomic_int doubt_error;
-
-    struct shared_slot slots[LIMIT_CONNECTIONS];
-};
-
-struct tree_handle {
-    uint64_t tree;
-    uint64_t file;
-    DB *db;
-    uint64_t last_use;
-};
-
-struct written_tree {
-    uint64_t tree;
-    DB *db;
-    uint32_t last_page; /* before the update */
-};
-
-struct access {
-    mode_t mode;
-    uid_t owner;
-    gid_t group; /* counts only if `mode` gives it something */
-};
-
-struct regions {
-    struct mapping {
-        void *start;
-        void *end;
-        uint64_t inode;
-    } mappings[REGION_MAPPINGS];
-    int count;
-    bool is_complete;
-};
-
-/* One for each directory that a process has open, shared by its links. */
 struct store {
-    struct store *next; /* these three are guarded by the registry's mutex */
-    int link_count;
-    bool is_inherited;
+    struct database *database;
+    struct diag *diag;
+    void *area;       /* store_options.area_size bytes of shared memory, zeroed by the first process in */
+    int slot;         /* -1 until store_take_slot */
+    uint64_t session; /* names this link among all since the first process came in; never 0 */
+    int64_t patience; /* how long to wait for a gate whose holder makes no progress */
+    bool cancellable; /* whether a wait for the gate gives way to store_cancel */
 
-    char *path;       /* where the directory was when it was opened */
-    const char *home; /* a path that leads to it wherever it is; `path` if /proc is not mounted */
-    char descriptor_path[48];
-    dev_t device;
-    ino_t inode;
-    struct access access; /* of each file that is made */
-    bool is_being_created;
-    bool has_older_format; /* when it was opened */
-    int directory_fd;
-    int format_fd;
-    dev_t format_device;
-    char format_path[PATH_MAX + sizeof FORMAT_FILE];
-    int shared_fd;
-    int liveness_fd; /* holds the lock on byte `ticket` of the shared file */
-    uint32_t ticket;
-    struct shared *shared;
-    size_t mapped_size;
-
-    /* Guarded by the gate. */
-    void *annex;
-    size_t annex_offset;
-    size_t annex_size;
-    DB_ENV *env;
-    struct regions regions;
-    struct watch watch;
-    DB_TXN *update;
-    uint64_t written_before_update; /* these two are readings of watch.bytes_written */
-    uint64_t written_and_charged;
-    bool may_use_margin;
-    struct written_tree written[WATCHED_TREES];
-    int written_count;
-    uint32_t generation;
-    uint32_t removals;
-    struct tree_handle *handles; /* in order of id */
-    int handle_count;
-    int handle_capacity;
-    uint64_t handle_uses;
-    char complaint[256]; /* the first thing that Berkeley DB said in this visit, or since its last failure */
+    /* The rest is storage's own. */
+    int depth;
+    int64_t located_at; /* when the database was last seen in its place */
+    int thread_cancel_state;
+    bool has_wakes;
+    struct slot_set wakes; /* to be woken once the gate is free */
+    atomic_uint cancels;
+    unsigned cancels_handled;
+    unsigned cancels_before_call;
+    _Atomic uint64_t asleep_on; /* 1 + the wake count that it sleeps on, or 0 */
+    struct doorbell doorbell;
+    int log_fd;
+    uint32_t log_number;
+    uint64_t writeback_through; /* a position in the log, or 0 */
+    bool checkpoint_due;
 };
 
-static inline DBT dbt_of(struct slice bytes)
-{
-    return (DBT){ .data = (void *)bytes.data, .size = (u_int32_t)bytes.length };
-}
-
-static inline struct slice slice_of_dbt(const DBT *dbt)
-{
-    return slice_of(dbt->data, dbt->size);
-}
-
-static inline uint64_t log_position_of(DB_LSN place)
-{
-    return (uint64_t)place.file * LOG_FILE_BYTES + place.offset;
-}
-
-/* file.c: each gives 0 or an errno value. The first reads `wanted` bytes, or up to the end of the file. */
-int file_read(int fd, char *bytes, size_t wanted, off_t offset, size_t *size);
-int file_write(int fd, const char *bytes, size_t size, off_t offset, size_t *done);
-int file_allocate(int fd, size_t offset, size_t size);
-
-/* directory.c: the directory, and the names in it. */
-int directory_open(struct store *store, struct diag *diag, const char *path);
-int directory_lock(struct store *store, struct diag *diag, int64_t patience);
-void directory_unlock(struct store *store);
-bool directory_has(const struct store *store, const char *name);
-int directory_find_any(struct store *store, struct diag *diag, char name[NAME_MAX + 1]); /* or "" */
-int directory_list_numbers(struct store *store, struct diag *diag, const char *prefix,
-                           struct buffer *numbers);
-int directory_sync(struct store *store, struct diag *diag);
-int directory_remove_files(struct store *store, struct diag *diag, const char *prefix);
-int directory_error(const struct store *store, struct diag *diag, int error, const char *action,
-                    const char *file);
-int directory_missing_file(const struct store *store, struct diag *diag, const char *file);
-int directory_unusable(struct diag *diag, const char *path, int error);
-
-/* file_system.c */
-int file_system_require_local(const struct store *store, struct diag *diag);
-
-/* location.c: whether the database is still where it was opened. The first follows shared_attach. */
-int location_note(struct store *store, struct diag *diag);
-bool location_is_lost(const struct store *store);
-int location_check_if_due(struct link *link);
-
-/* format.c: the file that makes a directory a database. */
-int format_require(struct diag *diag, const char *path);
-int format_inspect(struct store *store, struct diag *diag);
-int format_begin(struct store *store, struct diag *diag, const char *marker);
-int format_raise(struct store *store, struct diag *diag);
-int format_finish(struct store *store, struct diag *diag, const char *marker);
-
-/* access.c: the last two give a descriptor as open does. access_adopt closes one that it fails with. */
-void access_make_private(struct store *store);
-void access_take_from(struct store *store, const struct stat *format);
-int access_create(const struct store *store, const char *name, int flags);
-int access_adopt(const struct store *store, int fd);
-
-/* space.c: the last two need the gate. */
-uint64_t space_for_cache(const struct store *store, uint64_t wanted);
-void space_begin_update(struct store *store);
-int space_charge(struct link *link, uint64_t tree, int64_t new_pages); /* after each write */
-
-/* destination.c: a backup's directory. Close it even if opening fails; a failed `status` discards it. */
-struct destination {
-    struct store store; /* only its directory is open */
-    bool was_made;
-    bool is_claimed;
+struct store_options {
+    bool must_exist;       /* no database is created */
+    size_t area_size;      /* shared memory for the layer above */
+    size_t area_reserved;  /* how much of that is given disk space at once; see store_reserve_area */
+    uint32_t area_version; /* processes that differ in this cannot be in the database together */
+    size_t cache_bytes;    /* counts only for the first process in */
+    int64_t patience;      /* as in struct link, and for others who are opening or closing */
 };
-int destination_open(struct destination *destination, struct link *link, const char *path);
-int destination_close(struct destination *destination, struct diag *diag, int status);
 
-/* shared.c: the shared file, and who is alive. */
-int shared_attach(struct store *store, struct diag *diag, const struct link_options *options);
-void shared_detach(struct store *store);
-void *shared_area(const struct store *store);
-bool shared_has_others(const struct store *store);
-bool shared_ticket_is_alive(const struct store *store, uint32_t ticket);
+/* Creates the database if the directory is missing or empty. store_close is safe after a failure. */
+int store_open(struct store *store, struct diag *diag, const char *directory,
+               const struct store_options *options);
 
-/* gate.c: the lock alone, with no recovery. */
-int gate_acquire(struct link *link);
-void gate_release(struct link *link);
+/* A link that still has a slot leaves it to be cleared by others, as if its process had died. */
+int store_close(struct store *store);
 
-/* environment.c: Berkeley DB's environment. All but the first need the gate. */
-int environment_refuse_config(const struct store *store, struct diag *diag);
-int environment_open_afresh(struct link *link, u_int32_t flags);
-int environment_join(struct link *link);
-int environment_close_in_order(struct link *link);
-int environment_close(struct link *link); /* abandons one that is stale */
-void environment_abandon(struct store *store);
-int environment_error(struct link *link, int error, const char *action, const char *file);
+/* The first is for people. The second is for opening files: it follows the directory if that is moved. */
+const char *store_directory(const struct store *store);
+const char *store_home(const struct store *store);
 
-/* Replays the whole log of a store that nobody else can open, and leaves it closed in order. */
-int environment_recover_copy(struct store *copy, struct diag *diag);
+/* Fails if the database has been moved, removed or replaced. So does store_latch, but it may miss what
+ * happened in the last few microseconds. */
+int store_check_location(struct store *store);
 
-/* regions.c: the first two go before and after the opening of an environment. All need the gate. */
-void regions_list(const struct store *store, struct regions *before);
-void regions_note_new(struct store *store, const struct regions *before);
-void regions_unmap(struct store *store);
+/* Whether this is a child of fork looking at its parent's link. Then store_latch fails. */
+bool store_is_inherited(const struct store *store);
 
-/* recovery.c and checkpoint.c. All need the gate. */
-int recovery_make_current(struct link *link);     /* at the start of each visit */
-int recovery_prepare_to_close(struct link *link); /* by the last one out */
-int checkpoint_take(struct link *link);
+/* ---- Visits ---- */
 
-/* forest.c: which file a tree is in. All need the gate. */
-int tree_find_file(struct link *link, uint64_t tree, uint64_t *file);
-int tree_find_file_name(struct link *link, uint64_t tree, char name[FILE_NAME_SIZE]);
-int tree_exchange_files(struct link *link, uint64_t tree, uint64_t other);
+/* Visits nest. If the last holder died inside the gate, this recovers the store first. */
+int store_latch(struct store *store);
+void store_unlatch(struct store *store);
 
-/* rebuild.c and backup.c. All need the gate. */
-uint64_t rebuild_copy_of(const struct link *link, uint64_t tree, struct slice key); /* to change too, or 0 */
-void rebuild_note_removal(struct link *link, uint64_t tree);
-void rebuild_forget_if_dead(struct link *link);
-bool backup_needs_log(struct link *link);
+/* For a task of very many visits: the first notices store_cancel, and the second lets those who sleep on the
+ * gate have it before the task comes back. */
+int store_latch_for_task(struct store *store);
+void store_unlatch_and_yield(struct store *store);
 
-/* handle.c: open trees. All need the gate. */
-void tree_file_name(char name[FILE_NAME_SIZE], uint64_t file);
-bool tree_file_is_cut(const struct store *store, const char *name);
-int handle_missing_file(struct link *link, uint64_t tree, const char *name);
-int tree_error(struct link *link, int error, const char *action, uint64_t tree);
-int handle_find(struct link *link, uint64_t tree, DB **db);
-int handle_create(struct link *link, uint64_t tree);
-uint32_t handle_last_page(DB *db);
-int handle_close_all(struct link *link);
-int handle_tidy(struct link *link);
+/* For the rare visit that is long: tells those who wait that it is getting on. */
+void store_note_progress(struct store *store);
 
-/* tree.c: moves any Berkeley DB cursor, and gives its result code. */
-int cursor_move(DBC *cursor, u_int32_t how, struct slice key, DBT *found_key, DBT *found_value);
-int cursor_move_before(DBC *cursor, struct slice key, DBT *found_key, DBT *found_value);
+enum area_state {
+    AREA_SOUND,
+    AREA_NEW,     /* nobody has used it: clear away what the last users of the directory left */
+    AREA_SUSPECT, /* its writer may have died at any instruction: repair it */
+};
+enum area_state store_area_state(const struct store *store);
+void store_area_is_sound(struct store *store);
+void store_area_is_suspect(struct store *store);
 
-/* slack.c: inside an update. */
-void slack_note_write(struct link *link, uint64_t tree, DB *db); /* before it */
-int slack_end_update(struct link *link);
+/* Gives part of the area disk space, so that touching it cannot raise SIGBUS. */
+int store_reserve_area(struct store *store, const void *start, size_t size);
 
-/* counter.c */
-int counter_load(struct link *link);
-int counter_save_exactly(struct link *link);
+/* Maps `size` bytes of shared memory, which start `offset` bytes past the area; both are multiples of 64 KiB.
+ * The mapping is the process's, and lasts until another is asked for. It can be given disk space first. */
+int store_map_segment(struct store *store, size_t offset, size_t size, bool reserve_space, void **annex);
 
-/* log_file.c */
-void log_file_name(char name[FILE_NAME_SIZE], uint32_t number);
-int log_file_open(const struct store *store, uint32_t number, int flags); /* as open does */
-int log_file_open_newest(struct link *link);      /* as link->log_fd; gives 0 or an errno value */
-int log_file_end(struct link *link, DB_LSN *end); /* gives Berkeley DB's result code */
-void log_file_note_update(struct link *link, bool is_written);
-void log_file_note_checkpoint(struct store *store, DB_LSN end);
-void log_file_start_writeback(struct link *link); /* outside a visit */
-int log_file_secure_all(struct link *link);       /* before a recovery */
+/* Gives back the disk space of an annex that nobody will read again. */
+void store_discard_segment(struct store *store, size_t offset, size_t size);
 
-/* log_check.c: before the recovery of a store that nobody had open. */
-int log_check(struct link *link);
+/* ---- Slots; all but store_slot_limit need a visit ---- */
 
-/* flush.c */
-int flush_inside_visit(struct link *link);
-void flush_note_recovery(struct link *link);
+enum slot_state {
+    SLOT_FREE,
+    SLOT_ALIVE,
+    SLOT_DEAD
+};
 
-static inline void raise_mark(_Atomic uint64_t *mark, uint64_t to)
+int store_take_slot(struct store *store);
+void store_free_slot(struct store *store, int slot);
+
+/* No slot from this one on has ever been taken. */
+int store_slot_limit(const struct store *store);
+
+/* Asks the kernel, if the slot is another process's. */
+enum slot_state store_probe_slot(struct store *store, int slot);
+uint64_t store_slot_session(const struct store *store, int slot);
+uint64_t store_slot_process(const struct store *store, int slot); /* see base/process.h */
+
+/* ---- Sleeping and waking ---- */
+
+/* Read this before looking for what you would wait for, and pass it to store_sleep. */
+uint32_t store_wake_count(const struct store *store);
+
+/* Outside a visit: sleeps until woken since `wake_count` was read, or until the steady clock reaches `until`.
+ * May return early. ERR_CANCELLED if store_cancel was called and has not been acted on. */
+int store_sleep(struct store *store, uint32_t wake_count, int64_t until);
+
+/* Inside a visit; the system call is made when it ends. */
+void store_wake(struct store *store, int slot);
+
+/* Ends a link's sleep at once if it has been a long one, ahead of the store_wake that this visit is going to
+ * make. */
+void store_wake_early(struct store *store, int slot);
+
+/* From any thread: whether the link sleeps and no wake-up is on its way. */
+bool store_is_asleep(const struct store *store);
+
+/* For waiting in a poll loop instead. The descriptor lasts until store_close, and is mute to begin with. */
+int store_poll_open(struct store *store, int *descriptor);
+
+static inline bool store_polls(const struct store *store)
 {
-    uint64_t seen = *mark;
-    while (seen < to && !atomic_compare_exchange_weak(mark, &seen, to))
-        continue;
+    return store->doorbell.set >= 0;
 }
 
-/* doorbell.c */
-void doorbell_ring(const struct store *store, struct shared_slot *slot);
-void doorbell_remove(const struct store *store, uint64_t session);
-void doorbell_close(struct link *link);
+/* The descriptor is not readable until store_sleep with these arguments would have returned. */
+void store_poll_rest(struct store *store, uint32_t wake_count, int64_t until);
 
-/* wake.c */
-void wake_deliver(struct link *link);
-int wake_take_cancel(struct link *link);
+/* It is not readable, whatever wakes the link, until it is rung. */
+void store_poll_mute(struct store *store);
+void store_poll_ring(struct store *store);
+
+/* If the link polls: wakes it, from its own thread and with no visit. */
+void store_poll_wake_self(struct store *store);
+
+/* Safe in a signal handler. */
+void store_cancel(struct store *store);
+void store_withdraw_cancel(struct store *store);
+
+/* Marks the start of an API call. */
+static inline void store_begin_call(struct store *store)
+{
+    store->cancels_before_call = atomic_load_explicit(&store->cancels, memory_order_relaxed);
+}
+
+/* ERR_CANCELLED if store_cancel was called since store_begin_call. */
+int store_check_cancel(struct store *store);
 
 #endif

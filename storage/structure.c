@@ -14,7 +14,7 @@ enum {
 };
 
 struct walker {
-    struct link *link;
+    struct store *store;
     uint64_t tree;
     struct buffer resume; /* a key; empty at first */
     double fraction;
@@ -39,8 +39,9 @@ struct bounds {
 static int fault(struct walker *walker, uint32_t number, const char *complaint)
 {
     char name[FILE_NAME_SIZE];
-    TRY(tree_find_file_name(walker->link, walker->tree, name));
-    return diag_error(walker->link->diag, ERR_DAMAGED, "Page %" PRIu32 " of %s %s.", number, name, complaint);
+    TRY(tree_find_file_name(walker->store, walker->tree, name));
+    return diag_error(walker->store->diag, ERR_DAMAGED, "Page %" PRIu32 " of %s %s.", number, name,
+                      complaint);
 }
 
 /* Copies a page out of the cache. */
@@ -56,10 +57,10 @@ static int load(struct walker *walker, uint32_t number, char page[PAGE_BYTES])
         memset(page, 0, PAGE_BYTES);
     }
     walker->page_count++;
-    link_note_progress(walker->link);
+    store_note_progress(walker->store);
     if (error == DB_PAGE_NOTFOUND)
         return fault(walker, number, "is needed, but the file ends before it");
-    return error == 0 ? STATUS_OK : tree_error(walker->link, error, "read", walker->tree);
+    return error == 0 ? STATUS_OK : tree_error(walker->store, error, "read", walker->tree);
 }
 
 /* Appends the bytes to `kept`, unless that is NULL. The links backward rule out a cycle. */
@@ -193,7 +194,7 @@ static int walk_tree(struct walker *walker, const char *meta)
 {
     int status = verify_page(walker, page_u32(meta, META_ROOT), 0, (struct bounds){ 0 });
     if (status == STATUS_AGAIN)
-        TRY(tree_position(walker->link, walker->tree, buffer_slice(&walker->resume), &walker->fraction));
+        TRY(tree_position(walker->store, walker->tree, buffer_slice(&walker->resume), &walker->fraction));
     return status;
 }
 
@@ -226,7 +227,7 @@ static int walk_some(struct walker *walker, walk_fn *walk)
 {
     DB *db;
     char meta[PAGE_BYTES];
-    TRY(handle_find(walker->link, walker->tree, &db));
+    TRY(handle_find(walker->store, walker->tree, &db));
     walker->file = db->get_mpf(db);
     walker->page_count = 0;
     walker->last_leaf = 0;
@@ -240,16 +241,16 @@ static int walk_all(struct walker *walker, walk_fn *walk, struct observer *obser
     int status = STATUS_AGAIN;
     while (status == STATUS_AGAIN) {
         observer_advance(observer, (1 + walker->fraction) / 2);
-        TRY(link_enter_for_task(walker->link));
+        TRY(store_latch_for_task(walker->store));
         status = walk_some(walker, walk);
-        link_leave_and_yield(walker->link);
+        store_unlatch_and_yield(walker->store);
     }
     return status;
 }
 
-int structure_verify(struct link *link, uint64_t tree, struct observer *observer)
+int structure_verify(struct store *store, uint64_t tree, struct observer *observer)
 {
-    struct walker walker = { .link = link, .tree = tree };
+    struct walker walker = { .store = store, .tree = tree };
     int status = walk_all(&walker, walk_tree, observer);
     if (status == STATUS_OK)
         status = walk_all(&walker, walk_free_list, observer);

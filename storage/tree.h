@@ -5,7 +5,8 @@
 
 #include "base/arena.h"
 #include "base/buffer.h"
-#include "storage/link.h"
+#include "storage/store.h"
+#include "storage/write_batch.h"
 
 /* These trees exist in every database. The numbers are stored. */
 enum {
@@ -41,10 +42,10 @@ static inline struct slice system_key(struct system_key *key, enum system_record
 /* ---- Reading ---- */
 
 /* STATUS_END if the key is not there. The value is valid until the next call on this tree, in this visit. */
-int tree_get(struct link *link, uint64_t tree, struct slice key, struct slice *value);
+int tree_get(struct store *store, uint64_t tree, struct slice key, struct slice *value);
 
 /* The same, as a copy. It is the quicker in a large tree. */
-int tree_copy(struct link *link, uint64_t tree, struct slice key, struct buffer *value);
+int tree_copy(struct store *store, uint64_t tree, struct slice key, struct buffer *value);
 
 struct tree_entry {
     struct slice key;
@@ -52,13 +53,13 @@ struct tree_entry {
 };
 
 struct tree_cursor {
-    struct link *link;
+    struct store *store;
     uint64_t tree;
     void *handle;
     struct tree_entry entry; /* valid until the cursor moves or closes */
 };
 
-int tree_cursor_open(struct link *link, uint64_t tree, struct tree_cursor *cursor);
+int tree_cursor_open(struct store *store, uint64_t tree, struct tree_cursor *cursor);
 int tree_cursor_close(struct tree_cursor *cursor);
 
 /* These give STATUS_END if there is no such entry. */
@@ -87,41 +88,25 @@ struct tree_request {
     size_t bytes; /* about how much to copy; there is always an entry unless is_last */
 };
 
-int tree_read(struct link *link, const struct tree_request *request, struct tree_batch *batch);
+int tree_read(struct store *store, const struct tree_request *request, struct tree_batch *batch);
 void tree_batch_free(struct tree_batch *batch); /* needs no visit */
 
 /* About which fraction of the entries lie before `key`. */
-int tree_position(struct link *link, uint64_t tree, struct slice key, double *fraction);
+int tree_position(struct store *store, uint64_t tree, struct slice key, double *fraction);
 
 /* Adds the size of its file, if it has one, to *bytes. */
-int tree_add_file_bytes(struct link *link, uint64_t tree, int64_t *bytes);
-
-/* ---- Updating ---- */
-
-/* An update is atomic. Once it has ended it survives the death of any process; see flush.h for more.
- * tree_update_end commits if `status` is STATUS_OK and otherwise undoes, and returns the outcome. */
-int tree_update_begin(struct link *link);
-int tree_update_end(struct link *link, int status);
-
-/* The update in hand is not to be refused for want of room while the disk has any; see space.c. */
-void tree_update_use_margin(struct link *link);
-
-int tree_put(struct link *link, uint64_t tree, struct slice key, struct slice value);
-int tree_delete(struct link *link, uint64_t tree, struct slice key); /* a missing key is no error */
-
-/* Deletes up to `most` entries from the start of a range. STATUS_END if that left the range empty. */
-int tree_delete_range(struct link *link, uint64_t tree, struct slice low, struct slice high, int most);
+int tree_add_file_bytes(struct store *store, uint64_t tree, int64_t *bytes);
 
 /* ---- Making and removing trees ----
  *
  * A tree is loose or live. A loose tree has an owner, at first the session that made it, and goes when that
  * owner's are swept. */
 
-int tree_create(struct link *link, uint64_t *tree);                    /* loose; not inside an update */
-int tree_make_live(struct link *link, uint64_t tree);                  /* inside an update */
-int tree_make_loose(struct link *link, uint64_t tree, uint64_t owner); /* inside an update */
+int tree_create(struct store *store, uint64_t *tree); /* loose */
+int tree_make_live(struct write_batch *batch, uint64_t tree);
+int tree_make_loose(struct write_batch *batch, uint64_t tree, uint64_t owner);
 
 /* Removes an owner's loose trees, or everyone's if `owner` is 0. Not inside an update. */
-int tree_sweep(struct link *link, uint64_t owner);
+int tree_sweep(struct store *store, uint64_t owner);
 
 #endif

@@ -17,7 +17,7 @@ enum {
 };
 
 struct verifier {
-    struct link *link;
+    struct store *store;
     struct observer *observer;
     const char *owner;
     char name[FILE_NAME_SIZE];
@@ -44,13 +44,13 @@ static bool page_is_whole(char *page, size_t size, uint32_t number)
 static int report(struct verifier *verifier, int status)
 {
     if (status == -ERR_DAMAGED || status == -ERR_IO)
-        diag_append(verifier->link->diag, "The file holds %s.", verifier->owner);
+        diag_append(verifier->store->diag, "The file holds %s.", verifier->owner);
     return observer_absorb(verifier->observer, status);
 }
 
 static int report_bad_pages(struct verifier *verifier)
 {
-    struct diag *diag = verifier->link->diag;
+    struct diag *diag = verifier->store->diag;
     uint32_t first = verifier->first_bad;
     uint32_t count = verifier->bad_count;
     verifier->bad_count = 0;
@@ -67,16 +67,16 @@ static int report_bad_pages(struct verifier *verifier)
 /* A file can have shrunk or been removed since the first look. */
 static int look_again(struct verifier *verifier, char *page, uint32_t number, bool *is_whole)
 {
-    struct link *link = verifier->link;
+    struct store *store = verifier->store;
     struct stat file;
     size_t size;
-    TRY(link_enter_for_task(link));
+    TRY(store_latch_for_task(store));
     int error = file_read(verifier->fd, page, PAGE_BYTES, (off_t)number * PAGE_BYTES, &size);
     if (error == 0 && fstat(verifier->fd, &file) != 0)
         error = errno;
-    link_leave(link);
+    store_unlatch(store);
     if (error != 0)
-        return directory_error(link->store, link->diag, error, "read", verifier->name);
+        return directory_error(store->database, store->diag, error, "read", verifier->name);
     *is_whole = file.st_nlink == 0 || (size == 0 && number != 0) || page_is_whole(page, size, number);
     return STATUS_OK;
 }
@@ -95,18 +95,18 @@ static int verify_page(struct verifier *verifier, char *page, size_t size, uint3
 
 static int verify_checksums(struct verifier *verifier)
 {
-    struct link *link = verifier->link;
+    struct store *store = verifier->store;
     struct stat file;
     if (fstat(verifier->fd, &file) != 0)
-        return directory_error(link->store, link->diag, errno, "examine", verifier->name);
+        return directory_error(store->database, store->diag, errno, "examine", verifier->name);
     if (file.st_size == 0 && file.st_nlink > 0)
-        return diag_error(link->diag, ERR_DAMAGED, "%s is empty.", verifier->name);
+        return diag_error(store->diag, ERR_DAMAGED, "%s is empty.", verifier->name);
     for (off_t offset = 0; offset < file.st_size; offset += PIECE_BYTES) {
         size_t size;
-        TRY(link_check_cancel(link));
+        TRY(store_check_cancel(store));
         int error = file_read(verifier->fd, verifier->piece, PIECE_BYTES, offset, &size);
         if (error != 0)
-            return directory_error(link->store, link->diag, error, "read", verifier->name);
+            return directory_error(store->database, store->diag, error, "read", verifier->name);
         for (size_t at = 0; at < size; at += PAGE_BYTES)
             TRY(verify_page(verifier, verifier->piece + at, size - at,
                             (uint32_t)((offset + (off_t)at) / PAGE_BYTES)));
@@ -117,32 +117,32 @@ static int verify_checksums(struct verifier *verifier)
 
 static int open_file(struct verifier *verifier, uint64_t tree)
 {
-    struct link *link = verifier->link;
-    TRY(tree_find_file_name(link, tree, verifier->name));
-    verifier->fd = descriptor_open(link->store->directory_fd, verifier->name, O_RDONLY);
+    struct store *store = verifier->store;
+    TRY(tree_find_file_name(store, tree, verifier->name));
+    verifier->fd = descriptor_open(store->database->directory_fd, verifier->name, O_RDONLY);
     if (verifier->fd >= 0)
         return STATUS_OK;
-    return errno == ENOENT ? handle_missing_file(link, tree, verifier->name)
-                           : directory_error(link->store, link->diag, errno, "open", verifier->name);
+    return errno == ENOENT ? handle_missing_file(store, tree, verifier->name)
+                           : directory_error(store->database, store->diag, errno, "open", verifier->name);
 }
 
 static int verify(struct verifier *verifier, uint64_t tree)
 {
     int64_t earlier_faults = verifier->observer->fault_count;
     TRY_ALLOC(verifier->piece = malloc(PIECE_BYTES));
-    TRY(link_enter_for_task(verifier->link));
+    TRY(store_latch_for_task(verifier->store));
     int status = open_file(verifier, tree);
-    link_leave(verifier->link);
+    store_unlatch(verifier->store);
     TRY(status);
     TRY(verify_checksums(verifier));
     if (verifier->observer->fault_count > earlier_faults)
         return STATUS_OK;
-    return structure_verify(verifier->link, tree, verifier->observer);
+    return structure_verify(verifier->store, tree, verifier->observer);
 }
 
-int tree_verify(struct link *link, uint64_t tree, const char *owner, struct observer *observer)
+int tree_verify(struct store *store, uint64_t tree, const char *owner, struct observer *observer)
 {
-    struct verifier verifier = { .link = link, .observer = observer, .owner = owner, .fd = -1 };
+    struct verifier verifier = { .store = store, .observer = observer, .owner = owner, .fd = -1 };
     observer_begin(observer, "Checking the pages of %s", owner);
     int status = report(&verifier, verify(&verifier, tree));
     if (verifier.fd >= 0)

@@ -22,7 +22,7 @@ struct watch *watch_exchange(struct watch *watch)
 {
     struct watch *previous = current;
     current = watch;
-    reserve_lend_to(watch == NULL || watch->store == NULL ? NULL : &watch->loans);
+    reserve_lend_to(watch == NULL || watch->database == NULL ? NULL : &watch->loans);
     return previous;
 }
 
@@ -83,8 +83,8 @@ static int open_file(const char *path, int flags, ...)
         return earlier_hooks.open(path, flags, mode);
     int fd = descriptor_open(AT_FDCWD, path, flags);
     const char *name = last_name(path);
-    if (fd >= 0 && (flags & O_CREAT) != 0 && current->store != NULL)
-        fd = access_adopt(current->store, fd);
+    if (fd >= 0 && (flags & O_CREAT) != 0 && current->database != NULL)
+        fd = access_adopt(current->database, fd);
     int error = errno;
     if (current->is_opening && !current->has_suspect) {
         (void)snprintf(current->suspect, FILE_NAME_SIZE, "%s", name);
@@ -127,7 +127,7 @@ static ssize_t read_at(int fd, void *bytes, size_t size, off_t offset)
         return fail_transfer(fd, errno, "read");
     current->last_read_fd = fd + 1;
     bool is_page =
-        current->store != NULL && size == PAGE_BYTES && count == PAGE_BYTES && offset % PAGE_BYTES == 0;
+        current->database != NULL && size == PAGE_BYTES && count == PAGE_BYTES && offset % PAGE_BYTES == 0;
     return is_page ? check_page(fd, bytes, (uint32_t)(offset / PAGE_BYTES)) : count;
 }
 
@@ -186,13 +186,13 @@ static int seek(int fd, off_t offset, int whence)
 /* The kernel now takes for clean what it failed to write. Of a tree it is made to forget that, so that
  * recovery sees what the disk has and does the rest again. The log is written once more; see
  * log_file_secure_all. */
-void watch_note_lost_writes(struct store *store, int fd, const char *file, int error)
+void watch_note_lost_writes(struct database *database, int fd, const char *file, int error)
 {
     if (has_prefix(file, TREE_PREFIX))
         (void)posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
     else
-        store->shared->remains.sync_error = error;
-    store->shared->needs_recovery = true;
+        database->shared->remains.sync_error = error;
+    database->shared->needs_recovery = true;
 }
 
 static int sync_file(int fd)
@@ -208,8 +208,8 @@ static int sync_file(int fd)
     const char *name = name_of(fd, path);
     watch_note_failure(current, error, "sync", name);
     current->failure.is_final = true;
-    if (current->store != NULL && current->store->shared != NULL)
-        watch_note_lost_writes(current->store, fd, name, error);
+    if (current->database != NULL && current->database->shared != NULL)
+        watch_note_lost_writes(current->database, fd, name, error);
     return error;
 }
 

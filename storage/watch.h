@@ -11,7 +11,7 @@
 
 #include "storage/loans.h"
 
-struct store;
+struct database;
 
 enum {
     FILE_NAME_SIZE = 32,
@@ -29,7 +29,7 @@ struct failure {
 
 /* A zeroed watch is ready. */
 struct watch {
-    struct store *store; /* NULL for a temporary file */
+    struct database *database; /* NULL for a temporary file */
     struct failure failure;
     bool has_suspect;
     bool is_opening; /* any failure is final, and a page may be one that was never written */
@@ -55,7 +55,7 @@ void watch_note_failure(struct watch *watch, int error, const char *action, cons
 void watch_note_suspect(struct watch *watch);
 
 /* For a file whose sync has failed. */
-void watch_note_lost_writes(struct store *store, int fd, const char *file, int error);
+void watch_note_lost_writes(struct database *database, int fd, const char *file, int error);
 
 /* Once the environment is closed or abandoned: frees what Berkeley DB has not. */
 void watch_end_environment(struct watch *watch);

@@ -1,8 +1,10 @@
 /* Backing up, checking and vacuuming: the long tasks, which run between transactions and report progress. */
-#include "txn/care.h"
 #include "api/statement.h"
 #include "catalog/definition.h"
 #include "exec/care/check.h"
+#include "txn/admin/maintenance.h"
+#include "txn/table/layout.h"
+#include "txn/txn.h"
 
 int mx_set_progress(mx_conn *conn, mx_progress_fn *callback, void *context)
 {
@@ -43,7 +45,7 @@ static int back_up(mx_conn *conn, const char *directory)
     if (directory == NULL)
         return diag_error(&conn->diag, ERR_MISUSE, "mx_backup was given a NULL pointer.");
     struct observer observer = observer_of(conn);
-    return end_task(&observer, care_back_up(conn->txn, directory, &observer));
+    return end_task(&observer, maintenance_back_up(txn_backend(conn->txn), directory, &observer));
 }
 
 int mx_backup(mx_conn *conn, const char *dir)
@@ -93,7 +95,7 @@ static int vacuum_table(mx_conn *conn, const struct layout *layout, struct obser
 {
     for (int key = 0; key < layout->key_count; key++) {
         observer_begin(observer, "Packing %s", key == 0 ? layout->name : layout->keys[key].name);
-        TRY(care_vacuum_tree(conn->txn, layout->keys[key].tree, observer));
+        TRY(maintenance_vacuum_tree(txn_backend(conn->txn), layout->keys[key].tree, observer));
     }
     return STATUS_OK;
 }
@@ -106,7 +108,7 @@ static int vacuum_all(mx_conn *conn, struct observer *observer)
         if (object->kind == OBJECT_TABLE)
             TRY(vacuum_table(conn, &catalog_table_by_id(conn->catalog, object->id)->layout, observer));
     }
-    return care_vacuum_own_trees(conn->txn, observer);
+    return maintenance_vacuum_own_trees(txn_backend(conn->txn), observer);
 }
 
 int vacuum_execute(mx_conn *conn, const struct table *table)

@@ -6,6 +6,7 @@
 #include "api/inspect.h"
 #include "api/statement.h"
 #include "ast/name.h"
+#include "txn/txn.h"
 
 const char *mx_version(void)
 {

@@ -1,12 +1,13 @@
 /* The statements that control a connection: transactions, settings, table locks. */
-
 #include "api/statement.h"
 #include "base/c_locale.h"
 #include "base/clock.h"
 #include "catalog/name.h"
-#include "txn/lock.h"
-#include "txn/scan.h"
+#include "txn/lock/lock.h"
+#include "txn/mvcc/scan.h"
 #include "txn/schema.h"
+#include "txn/shm/remote_abort.h"
+#include "txn/txn.h"
 #include "txn/write.h"
 
 /* One execution of one of them. */
@@ -91,7 +92,7 @@ static int roll_back_for_connection(const struct control *control)
     const struct value *id = value_given(control, control->ast->connection);
     if (id->is_null)
         return diag_error(control->diag, ERR_NO_CONNECTION, "The id of a connection cannot be NULL.");
-    return ending_impose(control->conn->txn, (int64_t)id->exact);
+    return remote_abort(txn_backend(control->conn->txn), (int64_t)id->exact);
 }
 
 static int set_transaction(const struct control *control)
@@ -227,7 +228,7 @@ static int lock_named_table(const struct control *control)
     do {
         const struct table *table;
         TRY(find_table(control, &control->ast->lock.table, &table));
-        TRY(lock_table(conn->txn, &table->layout, mode));
+        TRY(lock_table(txn_locker(conn->txn), &table->layout, mode));
     } while (catalog_version(conn->catalog) != txn_schema_version(conn->txn));
     return STATUS_OK;
 }
@@ -270,7 +271,7 @@ static int update_statistics(const struct control *control)
             return diag_about(control->diag, status, &table->name, name->text, NULL);
         }
     }
-    return scan_forget_estimate(control->conn->txn, &table->layout);
+    return scan_forget_estimate(txn_mvcc(control->conn->txn), &table->layout);
 }
 
 static int vacuum(const struct control *control)

@@ -1,9 +1,9 @@
 /* Opening and closing cursors. The connection lists those that are open. */
 #include "api/cursor.h"
 
-#include "txn/lock.h"
-
 #include "base/clock.h"
+#include "txn/lock/lock.h"
+#include "txn/txn.h"
 
 void cursor_shut(mx_stmt *stmt)
 {

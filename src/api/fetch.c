@@ -5,6 +5,9 @@
 #include "api/cursor.h"
 #include "api/rowset.h"
 #include "base/clock.h"
+#include "txn/lock/lock.h"
+#include "txn/table/layout.h"
+#include "txn/txn.h"
 
 /* What one fetch has done since it began, or last committed. */
 struct fetch {
@@ -204,7 +207,7 @@ static int fetch_from_query(struct fetch *fetch)
     int status = wait_for_row(fetch);
     if (status == STATUS_OK)
         status = fill_rowset(fetch);
-    txn_bound_lock_waits(conn->txn, FOREVER);
+    lock_bound_waits(txn_locker(conn->txn), FOREVER);
     if (status == STATUS_OK) {
         count_rows_taken(fetch);
         return STATUS_OK;

@@ -2,6 +2,7 @@
  * those began since the connection was last woken. */
 #include "api/statement.h"
 #include "base/clock.h"
+#include "txn/txn.h"
 
 void poll_settle(mx_conn *conn)
 {

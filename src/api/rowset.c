@@ -3,6 +3,7 @@
 #include "api/rowset.h"
 
 #include "api/cursor.h"
+#include "txn/txn.h"
 
 int rowset_note_row(mx_stmt *stmt, int row, int status)
 {

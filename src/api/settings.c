@@ -13,7 +13,9 @@
 #include "grammar/parse.h"
 #include "mxengine.h"
 #include "plan/optimization.h"
-#include "txn/subscription.h"
+#include "txn/changelog/subscription.h"
+#include "txn/shm/settings.h"
+#include "txn/table/layout.h"
 
 #define HUNDREDTH (10 * MILLISECOND)
 #define MEGABYTE (UINT64_C(1) << 20)

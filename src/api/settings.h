@@ -2,8 +2,10 @@
 #ifndef API_SETTINGS_H
 #define API_SETTINGS_H
 
+#include "base/budget.h"
+#include "base/diag.h"
 #include "base/limits.h"
-#include "txn/txn.h"
+#include "txn/shm/settings.h"
 
 enum isolation {
     ISOLATION_UNSAID,

@@ -7,6 +7,8 @@
 #include "base/compile_limit.h"
 #include "exec/ddl/ddl.h"
 #include "grammar/parse.h"
+#include "txn/shm/status.h"
+#include "txn/txn.h"
 
 void statement_destroy(mx_stmt *stmt)
 {
@@ -79,13 +81,13 @@ static int place_error(mx_conn *conn, size_t start, int status)
 static struct slice shown_text(struct slice text, size_t start, const struct ast_statement *ast)
 {
     return slice_of(text.data + start + ast->span.offset,
-                    ast->span.length < NOTICE_TEXT_BYTES ? (size_t)ast->span.length : NOTICE_TEXT_BYTES);
+                    ast->span.length < STATUS_TEXT_BYTES ? (size_t)ast->span.length : STATUS_TEXT_BYTES);
 }
 
 void statement_show(const mx_stmt *stmt)
 {
     if (stmt->number != 0)
-        activity_show_statement(stmt->conn->txn, stmt->number, stmt->text);
+        status_show_statement(txn_backend(stmt->conn->txn), stmt->number, stmt->text);
 }
 
 static int prepare_text(mx_stmt *stmt, struct slice text, int type_count)
@@ -274,7 +276,7 @@ static int execute_text(mx_conn *conn, const char *sql)
     struct slice text = slice_of(sql, strlen(sql));
     const struct ast_statement *known = phrases_find(&conn->phrases, sql);
     if (known != NULL) {
-        activity_show_statement(conn->txn, 0, shown_text(text, 0, known));
+        status_show_statement(txn_backend(conn->txn), 0, shown_text(text, 0, known));
         return execute_tree(conn, known);
     }
     for (size_t offset = 0, start = 0; offset < text.length;) {
@@ -283,7 +285,7 @@ static int execute_text(mx_conn *conn, const char *sql)
         if (status == STATUS_OK && ast != NULL) {
             if (start == 0 && offset == text.length)
                 phrases_consider(&conn->phrases, sql, ast);
-            activity_show_statement(conn->txn, 0, shown_text(text, start, ast));
+            status_show_statement(txn_backend(conn->txn), 0, shown_text(text, start, ast));
             status = execute_tree(conn, ast);
         }
         arena_reset(&conn->exec_arena);

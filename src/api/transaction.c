@@ -7,8 +7,10 @@
 #include "api/cursor.h"
 #include "catalog/definition.h"
 #include "catalog/name.h"
-#include "txn/schema.h"
-#include "txn/snapshot.h"
+#include "txn/mvcc/snapshot.h"
+#include "txn/shm/remote_abort.h"
+#include "txn/table/layout.h"
+#include "txn/txn.h"
 
 struct savepoint {
     struct savepoint *older;
@@ -61,7 +63,8 @@ enum mx_transaction_state mx_transaction_state(const mx_conn *conn)
 {
     if (conn == NULL)
         return MX_TRANSACTION_NONE;
-    if (conn->transaction.is_aborted || (conn->txn != NULL && ending_is_pending(conn->txn)))
+    if (conn->transaction.is_aborted ||
+        (conn->txn != NULL && remote_abort_is_pending(txn_backend(conn->txn))))
         return MX_TRANSACTION_ABORTED;
     if (conn->transaction.is_open)
         return MX_TRANSACTION_OPEN;
@@ -89,7 +92,7 @@ static int freeze(mx_conn *conn, struct arena *arena)
         if (catalog_at(conn->catalog, i)->kind == OBJECT_TABLE)
             tables[count++] = catalog_at(conn->catalog, i)->id;
     }
-    return snapshot_freeze_transaction(conn->txn, tables, count, catalog_version(conn->catalog));
+    return snapshot_freeze_transaction(txn_mvcc(conn->txn), tables, count, catalog_version(conn->catalog));
 }
 
 int transaction_isolate(mx_conn *conn, bool *locks_tables)
@@ -131,13 +134,13 @@ static void void_rows_from(mx_conn *conn, uint64_t step)
 }
 
 /* Gives whoever had ended it from outside. */
-static struct ender abort_transaction(mx_conn *conn)
+static struct aborter abort_transaction(mx_conn *conn)
 {
     struct transaction *transaction = &conn->transaction;
     txn_rollback(conn->txn);
-    struct ender ender = ending_take_ender(conn->txn);
-    if (ender.session != 0)
-        transaction->ender = ender;
+    struct aborter aborter = remote_abort_take_aborter(txn_backend(conn->txn));
+    if (aborter.session != 0)
+        transaction->aborter = aborter;
     if (!transaction->is_open)
         close_locking_cursors(conn);
     void_rows_from(conn, 0);
@@ -146,7 +149,7 @@ static struct ender abort_transaction(mx_conn *conn)
     transaction->is_aborted = transaction->is_open || awaits_acknowledgement(conn);
     if (!transaction->is_aborted)
         forget(transaction);
-    return ender;
+    return aborter;
 }
 
 int mx_abort_transaction(mx_conn *conn)
@@ -159,12 +162,12 @@ int mx_abort_transaction(mx_conn *conn)
 
 int transaction_check(mx_conn *conn)
 {
-    if (ending_is_pending(conn->txn))
-        return ending_report(&conn->diag, abort_transaction(conn));
+    if (remote_abort_is_pending(txn_backend(conn->txn)))
+        return remote_abort_report(&conn->diag, abort_transaction(conn));
     if (!conn->transaction.is_aborted)
         return STATUS_OK;
-    if (conn->transaction.ender.session != 0)
-        return ending_report(&conn->diag, conn->transaction.ender);
+    if (conn->transaction.aborter.session != 0)
+        return remote_abort_report(&conn->diag, conn->transaction.aborter);
     return diag_error(
         &conn->diag, ERR_ABORTED,
         "The transaction was aborted by an earlier failure, and its work has been undone. End it "
@@ -192,7 +195,7 @@ int transaction_begin_step(mx_conn *conn, bool writes)
     transaction->modes_are_unused = false;
     transaction->is_open |= !transaction->autocommit;
     if (transaction->is_open)
-        activity_note_begin(conn->txn);
+        backend_note_begin(txn_backend(conn->txn));
     txn_begin_step(conn->txn);
     return status == STATUS_OK ? status : transaction_fail_work(conn, txn_step(conn->txn), status);
 }
@@ -201,7 +204,7 @@ static int commit(mx_conn *conn)
 {
     int status = txn_commit_under_cursors(conn->txn, locking_cursors(conn));
     if (status != STATUS_OK)
-        (void)ending_take_ender(conn->txn);
+        (void)remote_abort_take_aborter(txn_backend(conn->txn));
     if (status != STATUS_OK && status != -ERR_OUTCOME_UNKNOWN) {
         conn->rows_returned += conn->transaction.rows_taken;
         close_locking_cursors(conn);
@@ -217,10 +220,10 @@ static int commit(mx_conn *conn)
 /* Forgets an aborted transaction that was to be committed. */
 static int refuse_commit(mx_conn *conn, const char *message)
 {
-    struct ender ender = conn->transaction.ender;
+    struct aborter aborter = conn->transaction.aborter;
     forget(&conn->transaction);
-    return ender.session != 0 ? ending_report(&conn->diag, ender)
-                              : diag_error(&conn->diag, ERR_ABORTED, "%s", message);
+    return aborter.session != 0 ? remote_abort_report(&conn->diag, aborter)
+                                : diag_error(&conn->diag, ERR_ABORTED, "%s", message);
 }
 
 int transaction_end_work(mx_conn *conn)
@@ -262,7 +265,7 @@ int transaction_begin(mx_conn *conn)
     conn->transaction.is_open = true;
     conn->transaction.was_begun = true;
     conn->transaction.modes_are_unused = false;
-    activity_note_begin(conn->txn);
+    backend_note_begin(txn_backend(conn->txn));
     return STATUS_OK;
 }
 

@@ -7,7 +7,7 @@
 
 #include "api/settings.h"
 #include "mxengine.h"
-#include "txn/activity.h"
+#include "txn/shm/remote_abort.h"
 
 struct transaction_modes {
     enum isolation isolation;
@@ -23,7 +23,7 @@ struct transaction {
     bool was_begun; /* by BEGIN WORK, rather than by a statement with autocommit off */
     bool is_aborted;
     bool is_frozen;
-    struct ender ender;             /* who aborted it, if another connection did */
+    struct aborter aborter;         /* who aborted it, if another connection did */
     struct transaction_modes modes; /* of this transaction, or else of the next */
     bool modes_are_unused;          /* SET TRANSACTION has given them, and nothing has begun since */
     int64_t rows_taken;

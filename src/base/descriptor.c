@@ -3,8 +3,10 @@
 #include "base/descriptor.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <poll.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum {
@@ -100,4 +102,23 @@ FILE *descriptor_open_stream(const char *path)
     FILE *stream = fopen(path, "re");
     descriptor_release_standard(were_reserved);
     return stream;
+}
+
+/* Not every file system has O_TMPFILE. */
+int descriptor_open_temporary(const char *directory)
+{
+    int file = descriptor_open(AT_FDCWD, directory, O_TMPFILE | O_RDWR | O_EXCL);
+    if (file >= 0 || (errno != EOPNOTSUPP && errno != EISDIR))
+        return file;
+    char path[PATH_MAX];
+    if (snprintf(path, sizeof path, "%s/spool.XXXXXX", directory) >= (int)sizeof path) {
+        errno = ENAMETOOLONG;
+        return -1;
+    }
+    bool were_reserved = descriptor_reserve_standard();
+    file = mkostemp(path, O_CLOEXEC);
+    descriptor_release_standard(were_reserved);
+    if (file >= 0)
+        (void)unlink(path);
+    return file;
 }

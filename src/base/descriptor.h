@@ -10,6 +10,9 @@
 /* As openat with O_CLOEXEC, whatever signals arrive. A file that it creates has mode 600. */
 int descriptor_open(int directory, const char *path, int flags);
 
+/* A file with no name in that directory, for reading and writing. */
+int descriptor_open_temporary(const char *directory);
+
 /* As fopen, for reading. */
 FILE *descriptor_open_stream(const char *path);
 

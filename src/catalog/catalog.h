@@ -4,8 +4,8 @@
 #define CATALOG_CATALOG_H
 
 #include "base/object_name.h"
-#include "txn/layout.h"
-#include "txn/subscription.h"
+#include "txn/changelog/subscription.h"
+#include "txn/table/layout.h"
 
 struct txn;
 struct catalog;

@@ -4,9 +4,10 @@
 #include <inttypes.h>
 
 #include "catalog/stored.h"
-#include "txn/scan.h"
-#include "txn/schema.h"
-#include "txn/snapshot.h"
+#include "txn/mvcc/scan.h"
+#include "txn/mvcc/snapshot.h"
+#include "txn/table/layout.h"
+#include "txn/txn.h"
 #include "txn/write.h"
 
 enum {
@@ -34,10 +35,10 @@ static const struct layout catalog_layout = { .id = CATALOG_TABLE,
 static int open_scan(struct txn *txn, struct diag *diag, struct catalog_rows *rows)
 {
     *rows = (struct catalog_rows){ .diag = diag };
-    TRY(snapshot_create(txn, &catalog_layout.id, 1, &rows->snapshot));
+    TRY(snapshot_create(txn_mvcc(txn), &catalog_layout.id, 1, &rows->snapshot));
     TRY(snapshot_take(rows->snapshot));
     rows->version = snapshot_schema_version(rows->snapshot);
-    return scan_create(txn, &catalog_layout, 0, &rows->scan);
+    return scan_create(txn_mvcc(txn), &catalog_layout, 0, &rows->scan);
 }
 
 int catalog_rows_open(struct txn *txn, struct diag *diag, struct catalog_rows *rows)

@@ -4,6 +4,7 @@
 
 #include "catalog/definition.h"
 
+struct txn;
 struct snapshot;
 struct scan;
 

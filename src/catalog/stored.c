@@ -7,7 +7,7 @@
 #include "base/utf8.h"
 #include "catalog/fields.h"
 #include "catalog/upgrade.h"
-#include "txn/schema.h"
+#include "txn/table/layout.h"
 
 enum object_tag {
     TAG_KIND = 1,

@@ -1,8 +1,10 @@
 /* TABLE_ACTIVITY, CONNECTIONS, LOCKS and SUBSCRIBERS: what is going on at this moment. */
 #include "base/clock.h"
 #include "catalog/system_row.h"
-#include "txn/activity.h"
-#include "txn/lock.h"
+#include "txn/changelog/subscription.h"
+#include "txn/lock/lock.h"
+#include "txn/monitor/activity.h"
+#include "txn/txn.h"
 
 /* clang-format off */
 #define SECONDS_COLUMN(name) { name, { .kind = TYPE_NUMERIC, .precision = 12, .scale = 3 } }
@@ -26,14 +28,14 @@ static void put_table_name(const struct system_rows *rows, struct system_row *ro
     system_put_name(row, &name, name.object);
 }
 
-typedef int fill_fn(struct txn *txn, struct buffer *list);
+typedef int fill_fn(struct backend *backend, struct buffer *list);
 typedef int describe_fn(const struct system_rows *rows, const struct buffer *list);
 
 static int produce_from_list(const struct system_rows *rows, fill_fn *fill, describe_fn *describe)
 {
-    TRY(activity_refresh(rows->txn));
+    TRY(activity_refresh(txn_backend(rows->txn)));
     struct buffer list = { 0 };
-    int status = fill(rows->txn, &list);
+    int status = fill(txn_backend(rows->txn), &list);
     if (status == STATUS_OK)
         status = end_is_ok(describe(rows, &list));
     buffer_free(&list);
@@ -52,8 +54,8 @@ static int describe_table(const struct system_rows *rows, const struct definitio
     if (object->kind != OBJECT_TABLE)
         return STATUS_OK;
     struct table_activity table;
-    int status =
-        activity_of_table(rows->txn, &catalog_table_by_id(rows->catalog, object->id)->layout, &table);
+    int status = activity_of_table(txn_backend(rows->txn),
+                                   &catalog_table_by_id(rows->catalog, object->id)->layout, &table);
     if (status != STATUS_OK)
         return end_is_ok(status);
     struct system_row row = { 0 };
@@ -74,7 +76,7 @@ static int describe_table(const struct system_rows *rows, const struct definitio
 
 static int produce_tables(const struct system_rows *rows)
 {
-    TRY(activity_refresh(rows->txn));
+    TRY(activity_refresh(txn_backend(rows->txn)));
     return system_describe_all(rows, describe_table);
 }
 
@@ -104,7 +106,7 @@ static int describe_connections(const struct system_rows *rows, const struct buf
     };
     for (int position = 0;;) {
         struct connection_activity connection;
-        TRY(activity_next_connection(rows->txn, &position, &connection));
+        TRY(activity_next_connection(txn_backend(rows->txn), &position, &connection));
         struct system_row row = { 0 };
         system_put_number(&row, (int64_t)connection.session);
         system_put_flag(&row, connection.is_own);

@@ -1,5 +1,8 @@
 /* SUBSCRIPTIONS: how far behind each one is, and who reads it. */
 #include "catalog/system_row.h"
+#include "txn/changelog/subscription.h"
+#include "txn/mvcc/backlog.h"
+#include "txn/txn.h"
 
 static const struct system_column columns[] = {
     NAME_COLUMNS("SUBSCRIPTION"),  NAME_COLUMNS("TABLE"),         LARGE_COLUMN("ROWS_BEHIND"),
@@ -20,7 +23,7 @@ static int describe_subscription(const struct system_rows *rows, const struct de
         return STATUS_OK;
     struct subscription subscription = catalog_subscription(rows->catalog, object);
     struct backlog backlog = { 0 };
-    int status = subscription_backlog(rows->txn, &subscription, &backlog);
+    int status = subscription_backlog(txn_mvcc(rows->txn), &subscription, &backlog);
     TRY(end_is_ok(status));
     bool is_committed = status == STATUS_OK;
     bool has_backlog = is_committed && !backlog.has_overflowed;

@@ -7,6 +7,7 @@
 
 #include "api/inspect.h"
 #include "esql/query.h"
+#include "txn/txn.h"
 
 static _Thread_local struct session own_session;
 

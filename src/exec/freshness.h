@@ -5,7 +5,7 @@
 #define EXEC_FRESHNESS_H
 
 #include "exec/run.h"
-#include "txn/snapshot.h"
+#include "txn/mvcc/snapshot.h"
 #include "txn/txn.h"
 
 /* Zeroed, it is stale. Its owner zeroes it when the execution ends, and while the rows are incomplete. */

@@ -11,10 +11,10 @@
 #include "exec/change/references.h"
 #include "exec/operator.h"
 #include "grammar/parse.h"
-#include "txn/lock.h"
+#include "txn/lock/lock.h"
+#include "txn/mvcc/snapshot.h"
 #include "txn/schema.h"
-#include "txn/snapshot.h"
-#include "txn/subscription.h"
+#include "txn/subscribe.h"
 #include "txn/txn.h"
 
 void program_free(struct program *program)
@@ -85,7 +85,7 @@ static int create_snapshot(struct txn *txn, struct program *program)
             tables[program->queue.read_count++] = bound->sources[i]->table->layout.id;
         reads_backlog |= is_backlog(bound->sources[i]);
     }
-    TRY(snapshot_create(txn, tables, program->queue.read_count, &program->snapshot));
+    TRY(snapshot_create(txn_mvcc(txn), tables, program->queue.read_count, &program->snapshot));
     if (reads_backlog)
         snapshot_keep_backlogs(program->snapshot);
     return STATUS_OK;
@@ -109,7 +109,7 @@ static int create_start_snapshot(struct program *program)
         tables[i] = bound->sources[i]->table->layout.id;
         reads_backlog |= is_backlog(bound->sources[i]);
     }
-    TRY(snapshot_create(program->run->txn, tables, bound->source_count, &program->queue.start));
+    TRY(snapshot_create(txn_mvcc(program->run->txn), tables, bound->source_count, &program->queue.start));
     if (reads_backlog)
         snapshot_keep_backlogs(program->queue.start);
     snapshot_follow_present(program->queue.start);
@@ -187,13 +187,14 @@ static int lock_source(struct program *program, const struct source *source, boo
     if (source->access != ACCESS_DEFAULT)
         is_serializable = source->access == ACCESS_SERIALIZABLE;
     if (is_serializable && !bound->has_stream)
-        lock_begin_serializable(program->run->txn);
+        lock_begin_serializable(txn_locker(program->run->txn));
     if (is_serializable && is_read && !bound->has_stream) {
-        TRY(lock_table_until_end(program->run->txn, layout, is_written ? TABLE_EXCLUSIVE : TABLE_SHARE));
+        TRY(lock_table_until_end(txn_locker(program->run->txn), layout,
+                                 is_written ? TABLE_EXCLUSIVE : TABLE_SHARE));
         if (is_backlog(source))
             TRY(subscription_lock(program->run->txn, source->subscription));
     }
-    return is_target ? lock_table(program->run->txn, layout, TABLE_WRITE) : STATUS_OK;
+    return is_target ? lock_table(txn_locker(program->run->txn), layout, TABLE_WRITE) : STATUS_OK;
 }
 
 int program_lock(struct program *program, bool is_serializable)
@@ -240,10 +241,11 @@ void program_become_cursor(struct program *program, int number)
 {
     struct txn *txn = program->run->txn;
     program->queue.cursor_number = number;
-    lock_set_cursor(txn, number);
+    lock_set_cursor(txn_locker(txn), number);
     for (int i = 0; i < program->bound->source_count; i++)
-        program->queue.holds_locks |= !program->bound->has_stream &&
-                                      lock_share_for_cursor(txn, &program->bound->sources[i]->table->layout);
+        program->queue.holds_locks |=
+            !program->bound->has_stream &&
+            lock_share_for_cursor(txn_locker(txn), &program->bound->sources[i]->table->layout);
 }
 
 /* While it waits, a stream keeps no snapshot of the tables that it joins. */

@@ -7,6 +7,7 @@
 #include "exec/in_list.h"
 #include "exec/operator.h"
 #include "exec/subquery.h"
+#include "txn/table/layout.h"
 #include "txn/txn.h"
 
 enum {

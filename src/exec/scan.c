@@ -1,10 +1,11 @@
 /* The scan operator: the rows of a table in the ranges of one key, that meet a condition. */
-#include "txn/scan.h"
-
+#include "txn/mvcc/scan.h"
 #include "exec/operator.h"
 #include "exec/ranges.h"
 #include "exec/sieve.h"
 #include "exec/subquery.h"
+#include "txn/table/layout.h"
+#include "txn/txn.h"
 
 enum {
     ROWS_AT_A_TIME = 64
@@ -33,7 +34,7 @@ static int scan_op_create(struct op *op)
     sieve_init(&self->sieve, op->run, op->plan);
     self->capacity = path->is_row_lookup ? 1 : ROWS_AT_A_TIME;
     TRY_ALLOC(self->records = ARENA_ARRAY(&op->run->lifetime, struct record, self->capacity));
-    return scan_create(op->run->txn, &path->source->table->layout, path->key, &self->scan);
+    return scan_create(txn_mvcc(op->run->txn), &path->source->table->layout, path->key, &self->scan);
 }
 
 static int build_ranges(struct scan_op *self)

@@ -27,27 +27,9 @@ static int fail(const struct spool *spool, int error, const char *action)
     return diag_system_error(spool->diag, error, action, spool->budget->directory);
 }
 
-/* For a file system without O_TMPFILE. */
-static int create_and_unlink(const char *directory)
-{
-    char path[PATH_MAX];
-    if (snprintf(path, sizeof path, "%s/spool.XXXXXX", directory) >= (int)sizeof path) {
-        errno = ENAMETOOLONG;
-        return -1;
-    }
-    bool were_reserved = descriptor_reserve_standard();
-    int file = mkostemp(path, O_CLOEXEC);
-    descriptor_release_standard(were_reserved);
-    if (file >= 0)
-        (void)unlink(path);
-    return file;
-}
-
 static int create_file(struct spool *spool)
 {
-    spool->file = descriptor_open(AT_FDCWD, spool->budget->home, O_TMPFILE | O_RDWR | O_EXCL);
-    if (spool->file < 0 && (errno == EOPNOTSUPP || errno == EISDIR))
-        spool->file = create_and_unlink(spool->budget->home);
+    spool->file = descriptor_open_temporary(spool->budget->home);
     spool->has_file = spool->file >= 0;
     return spool->has_file ? STATUS_OK : fail(spool, errno, "create a temporary file in");
 }

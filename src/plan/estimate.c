@@ -3,7 +3,9 @@
 
 #include <math.h>
 
-#include "txn/scan.h"
+#include "txn/mvcc/scan.h"
+#include "txn/table/layout.h"
+#include "txn/txn.h"
 #include "value/key.h"
 
 /* A prepared statement outlives the empty table that it was planned for. */
@@ -20,7 +22,7 @@ static int estimate_table(struct planner *planner, const struct source *source)
     const struct layout *layout = &source->table->layout;
     struct table_estimate *table = &planner->tables[source->index];
     TRY_ALLOC(table->fractions = ARENA_ARRAY(planner->arena, double, layout->key_count));
-    TRY(scan_estimate_rows(planner->context->txn, layout, &table->rows));
+    TRY(scan_estimate_rows(txn_mvcc(planner->context->txn), layout, &table->rows));
     table->rows = fmax(table->rows, FEWEST_TABLE_ROWS);
     for (int i = 0; i < source_slot_count(source); i++)
         planner->source_of[source->first_slot + i] = source;
@@ -140,7 +142,7 @@ static int measure_intervals(struct txn *txn, const struct layout *layout, int k
         struct key_range range = { buffer_slice(&ends[0]), buffer_slice(&ends[1]) };
         double fraction = 0;
         if (range.high.length == 0 || slice_compare(range.low, range.high) < 0)
-            TRY(scan_estimate_fraction(txn, layout, key, range, &fraction));
+            TRY(scan_estimate_fraction(txn_mvcc(txn), layout, key, range, &fraction));
         *total += fraction;
     }
     return STATUS_OK;

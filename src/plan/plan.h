@@ -4,7 +4,8 @@
 
 #include "bind/tree.h"
 #include "plan/optimization.h"
-#include "txn/consumer.h"
+#include "txn/queue/consumer.h"
+#include "txn/table/layout.h"
 
 struct txn;
 

@@ -1,46 +1,58 @@
 core_sources += \
-	src/txn/activity.c src/txn/activity.h \
-	src/txn/alarms.c src/txn/alarms.h \
-	src/txn/apply.c \
-	src/txn/audit.c src/txn/audit.h \
-	src/txn/baton.c src/txn/baton.h \
-	src/txn/board.c src/txn/board.h \
-	src/txn/care.c src/txn/care.h \
-	src/txn/catch_up.c \
-	src/txn/change_log.c src/txn/change_log.h \
-	src/txn/consumer.c src/txn/consumer.h src/txn/consumer_state.h \
-	src/txn/ending.c \
-	src/txn/estimate.c \
-	src/txn/groups.c src/txn/groups.h \
-	src/txn/image.c src/txn/image.h \
-	src/txn/latest.c src/txn/latest.h \
-	src/txn/layout.c src/txn/layout.h \
-	src/txn/litter.c \
-	src/txn/lock.c src/txn/lock.h \
-	src/txn/moves.c src/txn/moves.h \
-	src/txn/notice.c src/txn/notice.h \
+	src/txn/lock_row.c src/txn/lock_row.h \
 	src/txn/numbering.c \
-	src/txn/peers.c \
-	src/txn/pinned.c src/txn/pinned.h \
-	src/txn/ring.c src/txn/ring.h \
-	src/txn/row_lock.c \
-	src/txn/scan.c src/txn/scan.h \
+	src/txn/parts.h \
 	src/txn/schema.c src/txn/schema.h \
-	src/txn/scout.c src/txn/scout.h \
-	src/txn/snapshot.c src/txn/snapshot.h \
-	src/txn/stage.c src/txn/stage.h \
-	src/txn/state.h \
-	src/txn/subscriber.c src/txn/subscriber.h \
-	src/txn/subscription.c src/txn/subscription.h \
-	src/txn/subscription_state.h \
-	src/txn/subscription_store.c \
-	src/txn/table_lock.c \
-	src/txn/take.c \
-	src/txn/tally.c \
+	src/txn/sleep.c \
+	src/txn/subscribe.c src/txn/subscribe.h \
 	src/txn/txn.c src/txn/txn.h \
 	src/txn/unique.c src/txn/unique.h \
-	src/txn/visit.c \
-	src/txn/wait.c \
-	src/txn/walk.c src/txn/walk.h \
 	src/txn/write.c src/txn/write.h \
-	src/txn/write_set.c src/txn/write_set.h
+	src/txn/admin/integrity.c src/txn/admin/integrity.h \
+	src/txn/admin/maintenance.c src/txn/admin/maintenance.h \
+	src/txn/changelog/change_log.c src/txn/changelog/change_log.h \
+	src/txn/changelog/subscription.h \
+	src/txn/changelog/subscription_change.c src/txn/changelog/subscription_change.h \
+	src/txn/changelog/subscription_store.c src/txn/changelog/subscription_store.h \
+	src/txn/commit/build_batch.c \
+	src/txn/commit/commit.c src/txn/commit/commit.h \
+	src/txn/commit/repair.c src/txn/commit/repair.h \
+	src/txn/commit/rollback_image.c src/txn/commit/rollback_image.h \
+	src/txn/lock/lock.h \
+	src/txn/lock/lock_wait.c \
+	src/txn/lock/locker.h \
+	src/txn/lock/row_counts.c \
+	src/txn/lock/row_lock.c \
+	src/txn/lock/table_lock.c \
+	src/txn/monitor/activity.c src/txn/monitor/activity.h \
+	src/txn/mvcc/backlog.c src/txn/mvcc/backlog.h \
+	src/txn/mvcc/cleanup.c src/txn/mvcc/cleanup.h \
+	src/txn/mvcc/estimate.c \
+	src/txn/mvcc/key_moves.c src/txn/mvcc/key_moves.h \
+	src/txn/mvcc/mvcc.h \
+	src/txn/mvcc/scan.c src/txn/mvcc/scan.h \
+	src/txn/mvcc/snapshot.c src/txn/mvcc/snapshot.h \
+	src/txn/mvcc/versions.c src/txn/mvcc/versions.h \
+	src/txn/queue/catch_up.c \
+	src/txn/queue/consumer.c src/txn/queue/consumer.h \
+	src/txn/queue/consumer_state.h \
+	src/txn/queue/due_timers.c src/txn/queue/due_timers.h \
+	src/txn/queue/groups.c src/txn/queue/groups.h \
+	src/txn/queue/queue_scan.c src/txn/queue/queue_scan.h \
+	src/txn/queue/skip_scan.c src/txn/queue/skip_scan.h \
+	src/txn/queue/streams.h \
+	src/txn/queue/subscriber.c src/txn/queue/subscriber.h \
+	src/txn/queue/take.c \
+	src/txn/queue/wakeup_handoff.c src/txn/queue/wakeup_handoff.h \
+	src/txn/shm/backend.c src/txn/shm/backend.h \
+	src/txn/shm/change_ring.c src/txn/shm/change_ring.h \
+	src/txn/shm/reaper.c src/txn/shm/reaper.h \
+	src/txn/shm/remote_abort.c src/txn/shm/remote_abort.h \
+	src/txn/shm/settings.h \
+	src/txn/shm/shared_state.c src/txn/shm/shared_state.h \
+	src/txn/shm/status.c src/txn/shm/status.h \
+	src/txn/shm/wakeup.c src/txn/shm/wakeup.h \
+	src/txn/table/layout.c src/txn/table/layout.h \
+	src/txn/writeset/latest.c src/txn/writeset/latest.h \
+	src/txn/writeset/stage.c src/txn/writeset/stage.h \
+	src/txn/writeset/write_set.c src/txn/writeset/write_set.h

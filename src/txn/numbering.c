@@ -1,9 +1,15 @@
 /* The numbers that rows are given: SYSKEYs, which a restore reserves, and identity values. A table's count of
- * those lives on the board, and each commit that used it stores it:
+ * those lives in the shared state, and each commit that used it stores it:
  *
  *     'I' table (8) -> count (8) */
+#include "base/diag.h"
 #include "storage/counter.h"
-#include "txn/state.h"
+#include "storage/tree.h"
+#include "txn/lock/locker.h"
+#include "txn/parts.h"
+#include "txn/shm/backend.h"
+#include "txn/shm/shared_state.h"
+#include "txn/table/layout.h"
 #include "txn/write.h"
 
 #define GREATEST_RESTORED_SYSKEY (PROVISIONAL_SYSKEY / 2)
@@ -11,23 +17,23 @@
 int write_reserve_syskeys(struct txn *txn, int64_t through)
 {
     if (through < 0 || through > GREATEST_RESTORED_SYSKEY)
-        return diag_error(txn->diag, ERR_BAD_SETTING, "A restored SYSKEY cannot be above %lld.",
+        return diag_error(txn->backend.diag, ERR_BAD_SETTING, "A restored SYSKEY cannot be above %lld.",
                           (long long)GREATEST_RESTORED_SYSKEY);
-    TRY(txn_enter(txn));
-    uint64_t last = counter_last(&txn->link, COUNTER_SYSKEY);
+    TRY(backend_latch(&txn->backend));
+    uint64_t last = counter_last(&txn->backend.store, COUNTER_SYSKEY);
     uint64_t first;
     int status = (uint64_t)through <= last
                      ? STATUS_OK
-                     : counter_take(&txn->link, COUNTER_SYSKEY, (uint64_t)through - last, &first);
-    txn_leave(txn);
+                     : counter_take(&txn->backend.store, COUNTER_SYSKEY, (uint64_t)through - last, &first);
+    backend_unlatch(&txn->backend);
     return status;
 }
 
 int write_last_syskey(struct txn *txn, int64_t *last)
 {
-    TRY(txn_enter(txn));
-    *last = (int64_t)counter_last(&txn->link, COUNTER_SYSKEY);
-    txn_leave(txn);
+    TRY(backend_latch(&txn->backend));
+    *last = (int64_t)counter_last(&txn->backend.store, COUNTER_SYSKEY);
+    backend_unlatch(&txn->backend);
     return STATUS_OK;
 }
 
@@ -35,12 +41,13 @@ static int load_identity_count(struct txn *txn, struct table_state *table)
 {
     struct system_key key;
     struct slice stored;
-    int status = tree_get(&txn->link, TREE_SYSTEM, system_key(&key, RECORD_IDENTITY, table->id), &stored);
+    int status =
+        tree_get(&txn->backend.store, TREE_SYSTEM, system_key(&key, RECORD_IDENTITY, table->id), &stored);
     TRY(end_is_ok(status));
     if (status == STATUS_OK && stored.length != sizeof table->identities_used)
-        return txn_damaged(txn);
+        return backend_damaged(&txn->backend);
     table->identities_used = status == STATUS_OK ? get_u64(stored.data) : 0;
-    board_order_stores();
+    order_stores();
     table->identity_is_known = true;
     return STATUS_OK;
 }
@@ -48,15 +55,15 @@ static int load_identity_count(struct txn *txn, struct table_state *table)
 static int count_identities(struct txn *txn, uint64_t id, uint64_t taken, uint64_t *count)
 {
     struct table_state *table;
-    TRY(txn_enter(txn));
-    int status = board_table(&txn->link, id, &table);
+    TRY(backend_latch(&txn->backend));
+    int status = shared_table(&txn->backend.store, id, &table);
     if (status == STATUS_OK && !table->identity_is_known)
         status = load_identity_count(txn, table);
     if (status == STATUS_OK) {
         *count = table->identities_used;
         table->identities_used += taken;
     }
-    txn_leave(txn);
+    backend_unlatch(&txn->backend);
     return status;
 }
 
@@ -64,7 +71,7 @@ static int count_identities(struct txn *txn, uint64_t id, uint64_t taken, uint64
 int write_identities_used(struct txn *txn, const struct layout *layout, uint64_t *count)
 {
     TRY(count_identities(txn, layout->id, 0, count));
-    struct held_table *held = held_table_find(txn, layout->id);
+    struct held_table *held = held_table_find(&txn->locker, layout->id);
     if (held != NULL)
         held->uses_identity = true;
     return STATUS_OK;
@@ -73,6 +80,6 @@ int write_identities_used(struct txn *txn, const struct layout *layout, uint64_t
 int write_next_identity(struct txn *txn, const struct layout *layout, uint64_t *ordinal)
 {
     TRY(count_identities(txn, layout->id, 1, ordinal));
-    held_table_find(txn, layout->id)->uses_identity = true;
+    held_table_find(&txn->locker, layout->id)->uses_identity = true;
     return STATUS_OK;
 }

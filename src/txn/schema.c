@@ -1,31 +1,36 @@
-/* DDL's share of a transaction: the catalog's version, trees that come and go,
- * and tables taken from others. */
+/* DDL's share of a transaction: the catalog's version, trees that come and go, and filling a new index. */
 #include "txn/schema.h"
 
+#include "base/buffer.h"
+#include "base/diag.h"
 #include "storage/counter.h"
-#include "txn/scan.h"
-#include "txn/snapshot.h"
-#include "txn/unique.h"
-
-/* Set in a version that is the transaction's own work, so that it equals no commit number. */
-#define OWN_VERSION (UINT64_C(1) << 63)
+#include "storage/tree.h"
+#include "storage/write_batch.h"
+#include "txn/lock/lock.h"
+#include "txn/lock/locker.h"
+#include "txn/mvcc/cleanup.h"
+#include "txn/mvcc/mvcc.h"
+#include "txn/mvcc/scan.h"
+#include "txn/mvcc/snapshot.h"
+#include "txn/parts.h"
+#include "txn/shm/backend.h"
+#include "txn/shm/shared_state.h"
+#include "txn/table/layout.h"
+#include "txn/writeset/stage.h"
+#include "txn/writeset/write_set.h"
 
 _Static_assert((int)CATALOG_TABLE == (int)TREE_CATALOG, "the catalog's tree must be one that always exists");
 
-uint64_t txn_schema_version(const struct txn *txn)
-{
-    if (txn->frozen != NULL)
-        return snapshot_schema_version(txn->frozen);
-    uint64_t visible = txn->schema_step < txn->step ? txn->schema_step : txn->earlier_schema_step;
-    return visible != 0 ? OWN_VERSION | visible : txn->board->schema_commit;
-}
+/* A tree that DDL has created or dropped. */
+struct tree_change {
+    uint64_t tree;
+    uint64_t step;
+    uint64_t dropped_from; /* its table, or 0 if it was created */
+};
 
-void schema_note_write(struct txn *txn)
+uint64_t txn_schema_version(struct txn *txn)
 {
-    if (txn->schema_step == txn->step)
-        return;
-    txn->earlier_schema_step = txn->schema_step;
-    txn->schema_step = txn->step;
+    return mvcc_schema_version(&txn->mvcc);
 }
 
 static struct tree_change *tree_changes(const struct txn *txn, size_t *count)
@@ -43,30 +48,30 @@ void schema_undo(struct txn *txn, uint64_t step)
         count--;
     txn->tree_changes.length = count * sizeof *changes;
 
-    const struct held_table *catalog = held_table_find(txn, CATALOG_TABLE);
+    const struct held_table *catalog = held_table_find(&txn->locker, CATALOG_TABLE);
     if (catalog == NULL || catalog->mode_step[TABLE_EXCLUSIVE] == 0) {
-        txn->schema_step = 0;
-        txn->earlier_schema_step = 0;
-    } else if (txn->schema_step >= step) {
-        txn->schema_step = ++txn->step;
+        txn->mvcc.schema_step = 0;
+        txn->mvcc.earlier_schema_step = 0;
+    } else if (txn->mvcc.schema_step >= step) {
+        txn->mvcc.schema_step = ++txn->backend.step;
     }
 }
 
-/* The tree belongs to its table from now on, and litter.c removes it. */
+/* The tree belongs to its table from now on, and cleanup.c removes it. */
 static int commit_drop(struct txn *txn, const struct tree_change *change)
 {
     struct table_state *table;
-    TRY(board_table(&txn->link, change->dropped_from, &table));
-    for (struct claim *claim = claim_first(txn->board, table, CLAIM_PIN); claim != NULL;
-         claim = claim_next(txn->board, claim))
-        claim->pin.keeps_trees = true;
+    TRY(shared_table(&txn->backend.store, change->dropped_from, &table));
+    for (struct table_use *use = use_first(txn->backend.shared, table, USE_PIN); use != NULL;
+         use = use_next(txn->backend.shared, use))
+        use->pin.keeps_trees = true;
     table->has_dropped_trees = true;
-    litter_note(txn->board, table);
-    txn->made_litter = true;
-    txn->works_for_others = true;
+    cleanup_request(txn->backend.shared, table);
+    txn->backend.owes_cleanup = true;
+    txn->backend.works_for_others = true;
     struct system_key key;
-    TRY(tree_make_loose(&txn->link, change->tree, table->id | OWNED_BY_TABLE));
-    return tree_delete(&txn->link, TREE_SYSTEM, system_key(&key, RECORD_IDENTITY, change->tree));
+    TRY(tree_make_loose(&txn->backend.batch, change->tree, table->id | OWNED_BY_TABLE));
+    return batch_delete(&txn->backend.batch, TREE_SYSTEM, system_key(&key, RECORD_IDENTITY, change->tree));
 }
 
 int schema_commit_trees(struct txn *txn)
@@ -74,7 +79,7 @@ int schema_commit_trees(struct txn *txn)
     size_t count;
     const struct tree_change *changes = tree_changes(txn, &count);
     for (size_t i = 0; i < count; i++)
-        TRY(changes[i].dropped_from == 0 ? tree_make_live(&txn->link, changes[i].tree)
+        TRY(changes[i].dropped_from == 0 ? tree_make_live(&txn->backend.batch, changes[i].tree)
                                          : commit_drop(txn, &changes[i]));
     return STATUS_OK;
 }
@@ -82,29 +87,29 @@ int schema_commit_trees(struct txn *txn)
 int schema_begin_change(struct txn *txn)
 {
     static const struct layout catalog = { .id = CATALOG_TABLE, .name = "the catalog" };
-    return lock_table(txn, &catalog, TABLE_EXCLUSIVE);
+    return lock_table(&txn->locker, &catalog, TABLE_EXCLUSIVE);
 }
 
 int schema_new_id(struct txn *txn, uint64_t *id)
 {
-    TRY(txn_enter(txn));
-    int status = counter_take(&txn->link, COUNTER_OBJECT, 1, id);
-    txn_leave(txn);
+    TRY(backend_latch(&txn->backend));
+    int status = counter_take(&txn->backend.store, COUNTER_OBJECT, 1, id);
+    backend_unlatch(&txn->backend);
     return status;
 }
 
 static int note_tree(struct txn *txn, uint64_t tree, uint64_t dropped_from)
 {
-    struct tree_change change = { .tree = tree, .step = txn->step, .dropped_from = dropped_from };
+    struct tree_change change = { .tree = tree, .step = txn->backend.step, .dropped_from = dropped_from };
     return buffer_append(&txn->tree_changes, &change, sizeof change);
 }
 
 int schema_create_tree(struct txn *txn, uint64_t *id)
 {
-    TRY(txn_enter(txn));
-    txn->peer->has_loose_trees = true;
-    int status = tree_create(&txn->link, id);
-    txn_leave(txn);
+    TRY(backend_latch(&txn->backend));
+    txn->backend.state->has_loose_trees = true;
+    int status = tree_create(&txn->backend.store, id);
+    backend_unlatch(&txn->backend);
     return status == STATUS_OK ? note_tree(txn, *id, 0) : status;
 }
 
@@ -115,39 +120,21 @@ int schema_drop_tree(struct txn *txn, uint64_t table, uint64_t tree)
 
 static int lock_to_redefine(struct txn *txn, const struct layout *layout, enum table_mode mode)
 {
-    TRY(lock_table(txn, layout, mode));
-    struct held_table *held = held_table_find(txn, layout->id);
+    TRY(lock_table(&txn->locker, layout, mode));
+    struct held_table *held = held_table_find(&txn->locker, layout->id);
     if (held->redefined_step == 0)
-        held->redefined_step = txn->step;
-    if (held->seized_step == 0 && mode == TABLE_EXCLUSIVE)
-        held->seized_step = txn->step;
+        held->redefined_step = txn->backend.step;
+    if (held->ends_streams_step == 0 && mode == TABLE_EXCLUSIVE)
+        held->ends_streams_step = txn->backend.step;
     return STATUS_OK;
 }
 
-int schema_freeze_table(struct txn *txn, const struct layout *layout)
+int schema_share_table(struct txn *txn, const struct layout *layout)
 {
     return lock_to_redefine(txn, layout, TABLE_SHARE);
 }
 
-void schema_end_streams(struct txn *txn, struct table_state *table)
-{
-    struct board *board = txn->board;
-    table->endings++;
-    for (enum claim_kind kind = CLAIM_CONSUMER; kind <= CLAIM_SUBSCRIBER; kind++) {
-        for (struct claim *claim = claim_first(board, table, kind); claim != NULL;
-             claim = claim_next(board, claim))
-            link_wake(&txn->link, claim->slot);
-    }
-}
-
-int schema_stream_ended(struct txn *txn, const struct layout *layout)
-{
-    int status = diag_error(txn->diag, ERR_TABLE_LOST, "%s was dropped or altered, which ends its streams.",
-                            layout->name);
-    return diag_about(txn->diag, status, &layout->stored_name, NULL, NULL);
-}
-
-int schema_seize_table(struct txn *txn, const struct layout *layout)
+int schema_lock_table(struct txn *txn, const struct layout *layout)
 {
     return lock_to_redefine(txn, layout, TABLE_EXCLUSIVE);
 }
@@ -159,15 +146,17 @@ static int refuse_duplicate(struct txn *txn, const struct layout *layout, int ke
     const struct write_tree *tree = write_set_tree(writes, layout->keys[key].tree);
     if (tree == NULL || !unique_applies(layout, key, values))
         return STATUS_OK;
-    txn->key.length = 0;
-    TRY(layout_append_key(&txn->key, layout, key, values));
+    txn->backend.key.length = 0;
+    TRY(layout_append_key(&txn->backend.key, layout, key, values));
     struct write_entry entry;
-    int status = write_set_find(writes, tree, FIND_AT_OR_AFTER, buffer_slice(&txn->key), ALL_STEPS, &entry);
-    if (status != STATUS_OK || !slice_starts_with(entry.key, buffer_slice(&txn->key)))
+    int status =
+        write_set_find(writes, tree, FIND_AT_OR_AFTER, buffer_slice(&txn->backend.key), ALL_STEPS, &entry);
+    if (status != STATUS_OK || !slice_starts_with(entry.key, buffer_slice(&txn->backend.key)))
         return end_is_ok(status);
-    status = diag_error(txn->diag, ERR_INDEX_NOT_UNIQUE, "%s cannot be unique: %s has several rows with %s.",
-                        layout->keys[key].name, layout->name, layout_describe_key(layout, key, values).text);
-    return diag_about(txn->diag, status, &layout->stored_name, NULL, layout->keys[key].stored_name);
+    status = diag_error(txn->backend.diag, ERR_INDEX_NOT_UNIQUE,
+                        "%s cannot be unique: %s has several rows with %s.", layout->keys[key].name,
+                        layout->name, layout_describe_key(layout, key, values).text);
+    return diag_about(txn->backend.diag, status, &layout->stored_name, NULL, layout->keys[key].stored_name);
 }
 
 static int index_rows(struct txn *txn, const struct layout *layout, int key, struct snapshot *snapshot,
@@ -180,7 +169,7 @@ static int index_rows(struct txn *txn, const struct layout *layout, int key, str
         TRY(scan_next(scan, &record));
         TRY(stage_read_old(stage, layout, &record));
         TRY(refuse_duplicate(txn, layout, key, stage->old_values));
-        TRY(stage_index_entry(stage, txn->step, layout, key, stage->old_values, record.key));
+        TRY(stage_index_entry(stage, txn->backend.step, layout, key, stage->old_values, record.key));
     }
 }
 
@@ -188,8 +177,8 @@ int schema_fill_index(struct txn *txn, const struct layout *layout, int key)
 {
     struct snapshot *snapshot;
     struct scan *scan = NULL;
-    TRY(snapshot_create(txn, &layout->id, 1, &snapshot));
-    int status = scan_create(txn, layout, 0, &scan);
+    TRY(snapshot_create(&txn->mvcc, &layout->id, 1, &snapshot));
+    int status = scan_create(&txn->mvcc, layout, 0, &scan);
     if (status == STATUS_OK)
         status = end_is_ok(index_rows(txn, layout, key, snapshot, scan));
     scan_free(scan);
@@ -199,5 +188,5 @@ int schema_fill_index(struct txn *txn, const struct layout *layout, int key)
 
 int schema_rewrite_row(struct txn *txn, const struct layout *layout, struct slice key, struct slice row)
 {
-    return stage_rewrite(&txn->stage, txn->step, layout, key, row);
+    return stage_rewrite(&txn->stage, txn->backend.step, layout, key, row);
 }

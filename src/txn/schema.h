@@ -5,16 +5,15 @@
 #ifndef TXN_SCHEMA_H
 #define TXN_SCHEMA_H
 
-#include "txn/layout.h"
+#include <stdint.h>
 
+#include "base/bytes.h"
+
+struct layout;
 struct txn;
 
-enum {
-    CATALOG_TABLE = 1
-};
-
-/* A number that differs whenever the catalog, as this transaction sees it, does. Costs no visit. */
-uint64_t txn_schema_version(const struct txn *txn);
+/* A number that differs whenever the catalog, as this transaction sees it, does. Needs no latch. */
+uint64_t txn_schema_version(struct txn *txn);
 
 /* Waits until no other transaction is changing the catalog. Read the catalog afterwards. */
 int schema_begin_change(struct txn *txn);
@@ -30,15 +29,16 @@ int schema_create_tree(struct txn *txn, uint64_t *id);
 int schema_drop_tree(struct txn *txn, uint64_t table, uint64_t tree);
 
 /* Before CREATE INDEX and the like: waits for the table's writers, and keeps new ones out. */
-int schema_freeze_table(struct txn *txn, const struct layout *layout);
+int schema_share_table(struct txn *txn, const struct layout *layout);
 
 /* Before DROP TABLE and ALTER TABLE: the same, and the commit will end the table's streams. */
-int schema_seize_table(struct txn *txn, const struct layout *layout);
+int schema_lock_table(struct txn *txn, const struct layout *layout);
 
 /* Fills the new, empty index keys[key] from a frozen table. ERR_INDEX_NOT_UNIQUE if it has duplicates. */
 int schema_fill_index(struct txn *txn, const struct layout *layout, int key);
 
-/* Replaces a row of a seized table with one whose keys are all the same, and publishes nothing. */
+/* Replaces a row of a table that schema_lock_table has locked with one whose keys are all the same, and
+ * publishes nothing. */
 int schema_rewrite_row(struct txn *txn, const struct layout *layout, struct slice key, struct slice row);
 
 #endif

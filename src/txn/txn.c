@@ -3,46 +3,51 @@
 
 #include <stdlib.h>
 
+#include "base/buffer.h"
+#include "base/clock.h"
+#include "base/diag.h"
 #include "storage/crash_point.h"
 #include "storage/flush.h"
-#include "txn/image.h"
-#include "txn/snapshot.h"
-#include "txn/state.h"
+#include "storage/store.h"
+#include "storage/tree.h"
+#include "storage/write_batch.h"
+#include "txn/commit/commit.h"
+#include "txn/commit/repair.h"
+#include "txn/commit/rollback_image.h"
+#include "txn/lock/locker.h"
+#include "txn/mvcc/cleanup.h"
+#include "txn/mvcc/mvcc.h"
+#include "txn/mvcc/snapshot.h"
+#include "txn/parts.h"
+#include "txn/queue/streams.h"
+#include "txn/shm/backend.h"
+#include "txn/shm/reaper.h"
+#include "txn/shm/remote_abort.h"
+#include "txn/shm/settings.h"
+#include "txn/shm/shared_state.h"
+#include "txn/shm/wakeup.h"
+#include "txn/writeset/stage.h"
+#include "txn/writeset/write_set.h"
 
-static int join_board(struct txn *txn)
+static void assemble(struct txn *txn, const struct txn_settings *settings, struct diag *diag,
+                     struct budget *budget)
 {
-    TRY(peers_sweep(txn));
-    TRY(link_take_slot(&txn->link));
-    int status = notice_put_up(txn);
-    if (status != STATUS_OK) {
-        link_free_slot(&txn->link, txn->link.slot);
-        return status;
-    }
-    txn->peer = &txn->board->peers[txn->link.slot];
-    txn->peer->began = 0;
-    txn->step = txn->peer->top_step + 1;
-    txn->first_step = txn->step;
-    return STATUS_OK;
-}
-
-static int connect(struct txn *txn, const char *directory)
-{
-    struct link_options options = {
-        .must_exist = txn->settings->must_exist,
-        .area_size = sizeof(struct board),
-        .area_reserved = offsetof(struct board, tables),
-        .area_version = BOARD_VERSION,
-        .cache_bytes = txn->settings->cache_bytes,
-        .patience = txn_patience(txn),
+    struct backend *backend = &txn->backend;
+    *backend = (struct backend){ .diag = diag,
+                                 .budget = budget,
+                                 .settings = settings,
+                                 .recovery_context = &txn->images,
+                                 .recovery = &repair_calls };
+    txn->stage.backend = backend;
+    txn->locker = (struct locker){ .backend = backend, .give_up_at = FOREVER };
+    txn->mvcc = (struct mvcc){ .backend = backend, .stage = &txn->stage };
+    txn->committer = (struct committer){ .backend = backend, .stage = &txn->stage, .locker = &txn->locker };
+    txn->images = (struct rollback_images){
+        .backend = backend, .stage = &txn->stage, .locker = &txn->locker, .committer = &txn->committer
     };
-    TRY(link_open(&txn->link, txn->diag, directory, &options));
-    txn->budget->home = link_home(&txn->link);
-    txn->budget->directory = link_directory(&txn->link);
-    txn->board = board_of(&txn->link);
-    TRY(txn_enter(txn));
-    int status = join_board(txn);
-    txn_leave(txn);
-    return status;
+    txn->streams = (struct streams){
+        .backend = backend, .stage = &txn->stage, .locker = &txn->locker, .mvcc = &txn->mvcc
+    };
 }
 
 int txn_open(const char *directory, const struct txn_settings *settings, struct diag *diag,
@@ -51,13 +56,8 @@ int txn_open(const char *directory, const struct txn_settings *settings, struct 
     struct txn *opened = calloc(1, sizeof *opened);
     *txn = NULL;
     TRY_ALLOC(opened);
-    opened->settings = settings;
-    opened->diag = diag;
-    opened->budget = budget;
-    opened->wake_at = FOREVER;
-    opened->give_up_at = FOREVER;
-    opened->stage = (struct stage){ .diag = diag, .budget = budget };
-    int status = connect(opened, directory);
+    assemble(opened, settings, diag, budget);
+    int status = backend_open(&opened->backend, directory);
     if (status != STATUS_OK) {
         (void)txn_close(opened);
         return status;
@@ -66,117 +66,112 @@ int txn_open(const char *directory, const struct txn_settings *settings, struct 
     return STATUS_OK;
 }
 
-static void leave_board(struct txn *txn)
-{
-    txn_rollback(txn);
-    if (txn->peer->left_claims || !txn_enter_to_release(txn))
-        return;
-    link_free_slot(&txn->link, txn->link.slot);
-    txn_leave(txn);
-}
-
 int txn_close(struct txn *txn)
 {
-    if (txn->peer != NULL && !txn_is_inherited(txn))
-        leave_board(txn);
-    snapshot_free(txn->frozen);
-    txn->link.cancellable = false;
-    int status = link_close(&txn->link);
+    if (txn->backend.state != NULL && !txn_is_inherited(txn))
+        txn_rollback(txn);
+    snapshot_free(txn->mvcc.frozen);
+    int status = backend_close(&txn->backend);
     write_forget_deferred(txn);
     stage_free(&txn->stage);
-    for (int i = 0; i < txn->table_capacity; i++) {
-        buffer_free(&txn->tables[i].locked_keys);
-        buffer_free(&txn->tables[i].marks);
-    }
-    free(txn->tables);
-    buffer_free(&txn->last_image);
+    locker_free(&txn->locker);
+    committer_free(&txn->committer);
+    images_free(&txn->images);
     buffer_free(&txn->tree_changes);
-    buffer_free(&txn->key);
-    buffer_free(&txn->value);
     buffer_free(&txn->sought_key);
-    buffer_free(&txn->applied_key);
-    buffer_free(&txn->applied_value);
     free(txn);
     return status;
 }
 
-/* Forgets the transaction privately, once the board has. */
+/* Forgets the transaction privately, once the shared state has. */
 static void start_afresh(struct txn *txn)
 {
-    snapshot_free(txn->frozen);
-    txn->frozen = NULL;
+    snapshot_free(txn->mvcc.frozen);
+    txn->mvcc.frozen = NULL;
     stage_start_afresh(&txn->stage);
     write_forget_deferred(txn);
-    txn->table_count = 0;
-    txn->earlier_syskeys = txn->syskeys_used;
-    txn->has_images = false;
-    txn->is_serializable = false;
+    txn->locker.table_count = 0;
+    txn->stage.earlier_syskeys = txn->stage.syskeys_used;
+    images_forget(&txn->images);
+    txn->locker.is_serializable = false;
     txn->tree_changes.length = 0;
-    txn->schema_step = 0;
-    txn->earlier_schema_step = 0;
-    txn->first_step = ++txn->step;
+    txn->mvcc.schema_step = 0;
+    txn->mvcc.earlier_schema_step = 0;
+    txn->backend.first_step = ++txn->backend.step;
 }
 
 /* Removing a tree can wait for the next sweep, so a failure here is nobody's. */
 static void sweep_own_trees(struct txn *txn)
 {
-    bool had_failed = diag_failed(txn->diag);
-    if (tree_sweep(&txn->link, txn->link.session) == STATUS_OK)
-        txn->peer->has_loose_trees = false;
+    bool had_failed = diag_failed(txn->backend.diag);
+    if (tree_sweep(&txn->backend.store, txn->backend.store.session) == STATUS_OK)
+        txn->backend.state->has_loose_trees = false;
     else if (!had_failed)
-        diag_forget_error(txn->diag);
+        diag_forget_error(txn->backend.diag);
 }
 
 static void finish_releasing(struct txn *txn)
 {
-    txn->peer->has_images = false;
-    wait_note_unblocked(txn);
-    wait_wake_blocked(txn, txn->link.slot, RELEASE_HELD);
-    if (txn->peer->has_loose_trees)
+    txn->backend.state->has_images = false;
+    wait_note_unblocked(&txn->locker);
+    wake_lock_waiters(&txn->backend, txn->backend.store.slot, RELEASE_HELD);
+    if (txn->backend.state->has_loose_trees)
         sweep_own_trees(txn);
 }
 
 static void release_everything(struct txn *txn, bool committed)
 {
-    row_lock_release_all(txn->peer);
-    atomic_store_explicit(&txn->peer->began, 0, memory_order_relaxed);
-    table_lock_release(txn, 0, committed);
+    backend_release_row_locks(txn->backend.state);
+    atomic_store_explicit(&txn->backend.state->began, 0, memory_order_relaxed);
+    table_lock_release(&txn->locker, 0, committed);
     finish_releasing(txn);
 }
 
 /* Gives the number of tables that stay held. */
 static int release_all_but_cursor_locks(struct txn *txn, uint64_t cursors)
 {
-    row_lock_release_all_but_cursors(txn->peer);
-    int kept = table_lock_pass_on(txn, cursors);
+    txn->backend.state->live_from = txn->backend.state->top_step + 1;
+    int kept = table_lock_pass_on(&txn->locker, cursors);
     if (kept == 0)
-        atomic_store_explicit(&txn->peer->began, 0, memory_order_relaxed);
+        atomic_store_explicit(&txn->backend.state->began, 0, memory_order_relaxed);
     finish_releasing(txn);
     return kept;
 }
 
-static int commit_bookkeeping(struct txn *txn, void *context)
+/* What a commit writes besides rows. */
+static int add_bookkeeping(struct txn *txn)
 {
-    (void)context;
-    for (const struct held_table *held = txn->tables; held < txn->tables + txn->table_count; held++) {
+    for (const struct held_table *held = txn->locker.tables;
+         held < txn->locker.tables + txn->locker.table_count; held++) {
         if (!held->uses_identity)
             continue;
         struct system_key key;
         char used[sizeof(uint64_t)];
-        put_u64(used, claim_table(txn->board, held->claim)->identities_used);
-        TRY(tree_put(&txn->link, TREE_SYSTEM, system_key(&key, RECORD_IDENTITY, held->id),
-                     slice_of(used, sizeof used)));
+        put_u64(used, use_table(txn->backend.shared, held->use)->identities_used);
+        TRY(batch_put(&txn->backend.batch, TREE_SYSTEM, system_key(&key, RECORD_IDENTITY, held->id),
+                      slice_of(used, sizeof used)));
     }
     TRY(schema_commit_trees(txn));
-    return txn->has_images ? image_discard(txn) : STATUS_OK;
+    return image_discard(&txn->images);
 }
 
-static int commit_in_one_visit(struct txn *txn, struct commit *commit, uint64_t cursors, int *kept)
+static int write_commit(struct txn *txn, struct commit *commit)
 {
-    TRY(txn_enter_uncancelled(txn));
-    int status = cursors == 0 ? STATUS_OK : row_lock_keep_only_cursors(txn, cursors);
-    if (status == STATUS_OK && (!stage_is_empty(&txn->stage) || txn->has_images))
-        status = apply_commit(txn, commit);
+    int status = add_bookkeeping(txn);
+    if (status == STATUS_OK)
+        status = commit_write(&txn->committer, commit);
+    batch_clear(&txn->backend.batch);
+    if (status == STATUS_OK && commit->writes != NULL && commit->writes->syskey_shift != 0)
+        consumers_note_commit(&txn->streams, commit->syskey_shift);
+    return status;
+}
+
+static int commit_under_latch(struct txn *txn, struct commit *commit, uint64_t cursors, int *kept)
+{
+    TRY(backend_latch_uncancelled(&txn->backend));
+    int status = cursors == 0 ? STATUS_OK : row_lock_keep_only_cursors(&txn->locker, cursors);
+    if (status == STATUS_OK && (!stage_is_empty(&txn->stage) || txn->images.has_images))
+        status = write_commit(txn, commit);
     if (status == STATUS_OK) {
         if (cursors != 0)
             *kept = release_all_but_cursor_locks(txn, cursors);
@@ -184,34 +179,34 @@ static int commit_in_one_visit(struct txn *txn, struct commit *commit, uint64_t 
             release_everything(txn, true);
         crash_point("commit.released");
     }
-    txn_leave(txn);
+    backend_unlatch(&txn->backend);
     return status;
 }
 
 int txn_commit_under_cursors(struct txn *txn, uint64_t cursors)
 {
-    if (txn->table_count == 0) {
-        int status = ending_forestall(txn);
+    if (txn->locker.table_count == 0) {
+        int status = remote_abort_forestall(&txn->backend);
         txn_rollback(txn);
         return status;
     }
-    struct commit commit = { .writes = txn->stage.writes, .is_own = true, .also = commit_bookkeeping };
+    struct commit commit = { .writes = txn->stage.writes, .is_own = true };
     int kept = 0;
-    int status = commit_in_one_visit(txn, &commit, cursors, &kept);
+    int status = commit_under_latch(txn, &commit, cursors, &kept);
     if (status != STATUS_OK) {
         txn_rollback(txn);
         return status;
     }
     start_afresh(txn);
-    txn->table_count = kept;
-    if (txn->settings->sync && commit.number != 0)
-        TRY(flush_wait(&txn->link, commit.number));
+    txn->locker.table_count = kept;
+    if (txn->backend.settings->sync && commit.number != 0)
+        TRY(flush_wait(&txn->backend.store, commit.number));
     crash_point("commit.durable");
-    flush_checkpoint_if_due(&txn->link);
-    if (txn->works_for_others && wait_sweep_if_due(txn) != STATUS_OK)
-        diag_forget_error(txn->diag);
-    txn->works_for_others = false;
-    litter_collect(txn, false);
+    flush_checkpoint_if_due(&txn->backend.store);
+    if (txn->backend.works_for_others && reap_if_due(&txn->backend) != STATUS_OK)
+        diag_forget_error(txn->backend.diag);
+    txn->backend.works_for_others = false;
+    cleanup_run(&txn->backend, false);
     return STATUS_OK;
 }
 
@@ -223,55 +218,55 @@ int txn_commit(struct txn *txn)
 /* Whoever ended the transaction has released it, unless that failed or died half way. */
 static int release_uncommitted(struct txn *txn)
 {
-    if (ending_is_pending(txn)) {
-        wait_note_unblocked(txn);
-        return peers_clear_transaction(txn, txn->link.slot);
+    if (remote_abort_is_pending(&txn->backend)) {
+        wait_note_unblocked(&txn->locker);
+        return reap_transaction(&txn->backend, txn->backend.store.slot);
     }
     crash_point("rollback.begin");
-    if (txn->has_images)
-        TRY(image_apply(txn, txn->link.session, 0));
+    if (txn->images.has_images)
+        TRY(image_apply(&txn->images, txn->backend.store.session, 0));
     crash_point("rollback.applied");
     release_everything(txn, false);
     return STATUS_OK;
 }
 
-static bool roll_back_in_one_visit(struct txn *txn)
+static bool roll_back_under_latch(struct txn *txn)
 {
-    if (!txn_enter_to_release(txn))
+    if (!backend_latch_to_release(&txn->backend))
         return false;
-    bool had_failed = diag_failed(txn->diag);
+    bool had_failed = diag_failed(txn->backend.diag);
     bool is_done = release_uncommitted(txn) == STATUS_OK;
     if (!is_done && !had_failed)
-        diag_forget_error(txn->diag);
-    txn_leave(txn);
+        diag_forget_error(txn->backend.diag);
+    backend_unlatch(&txn->backend);
     return is_done;
 }
 
 void txn_rollback(struct txn *txn)
 {
-    if (txn->table_count > 0 && !txn_is_inherited(txn)) {
-        if (roll_back_in_one_visit(txn))
-            flush_checkpoint_if_due(&txn->link);
+    if (txn->locker.table_count > 0 && !txn_is_inherited(txn)) {
+        if (roll_back_under_latch(txn))
+            flush_checkpoint_if_due(&txn->backend.store);
         else
-            txn->peer->left_transaction = true;
-        txn->undo_count++;
-        consumers_note_undo(txn, 0);
+            txn->backend.state->left_transaction = true;
+        txn->backend.undo_count++;
+        consumers_note_undo(&txn->streams, 0);
     }
     if (!txn_is_inherited(txn))
-        ending_accept(txn);
+        remote_abort_accept(&txn->backend);
     stage_void(&txn->stage);
     start_afresh(txn);
 }
 
 static int release_steps(struct txn *txn, uint64_t step, enum release release)
 {
-    TRY(ending_check(txn));
-    if (txn->has_images)
-        TRY(image_apply(txn, txn->link.session, step));
-    TRY(row_lock_release_steps(txn, step));
-    table_lock_release(txn, step, false);
-    wait_note_unblocked(txn);
-    wait_wake_blocked(txn, txn->link.slot, release);
+    TRY(remote_abort_check(&txn->backend));
+    if (txn->images.has_images)
+        TRY(image_apply(&txn->images, txn->backend.store.session, step));
+    TRY(row_lock_release_steps(&txn->locker, step));
+    table_lock_release(&txn->locker, step, false);
+    wait_note_unblocked(&txn->locker);
+    wake_lock_waiters(&txn->backend, txn->backend.store.slot, release);
     return STATUS_OK;
 }
 
@@ -280,21 +275,22 @@ static int undo_steps(struct txn *txn, uint64_t step, enum release release)
     write_forget_deferred(txn);
     if (txn->stage.writes != NULL)
         TRY(write_set_undo(txn->stage.writes, step));
-    if (txn->gate_is_stuck ? !txn_enter_to_release(txn) : txn_enter_uncancelled(txn) != STATUS_OK) {
-        TRY(ending_check(txn));
-        return diag_error(txn->diag, ERR_ABORTED,
+    if (txn->backend.latch_is_stuck ? !backend_latch_to_release(&txn->backend)
+                                    : backend_latch_uncancelled(&txn->backend) != STATUS_OK) {
+        TRY(remote_abort_check(&txn->backend));
+        return diag_error(txn->backend.diag, ERR_ABORTED,
                           "The database is locked, so the transaction was rolled back.");
     }
     int status = release_steps(txn, step, release);
-    txn_leave(txn);
+    backend_unlatch(&txn->backend);
     return status;
 }
 
 static int undo_from(struct txn *txn, uint64_t step, enum release release)
 {
-    if (step < txn->first_step)
-        return diag_error(txn->diag, ERR_ABORTED, "The transaction has been rolled back.");
-    if (txn->table_count == 0)
+    if (step < txn->backend.first_step)
+        return diag_error(txn->backend.diag, ERR_ABORTED, "The transaction has been rolled back.");
+    if (txn->locker.table_count == 0)
         return STATUS_OK;
     int status = undo_steps(txn, step, release);
     if (status != STATUS_OK) {
@@ -302,9 +298,9 @@ static int undo_from(struct txn *txn, uint64_t step, enum release release)
         return status;
     }
     schema_undo(txn, step);
-    consumers_note_undo(txn, step);
-    txn->undo_count++;
-    txn->step++;
+    consumers_note_undo(&txn->streams, step);
+    txn->backend.undo_count++;
+    txn->backend.step++;
     return STATUS_OK;
 }
 
@@ -315,37 +311,62 @@ int txn_undo(struct txn *txn, uint64_t step)
 
 int txn_put_back(struct txn *txn, uint64_t step)
 {
-    TRY(image_withdraw(txn, step));
+    TRY(image_withdraw(&txn->images, step));
     return undo_from(txn, step, RELEASE_TRIED);
 }
 
 const char *txn_directory(const struct txn *txn)
 {
-    return link_directory(&txn->link);
+    return store_directory(&txn->backend.store);
 }
 
 bool txn_is_inherited(const struct txn *txn)
 {
-    return link_is_inherited(&txn->link);
+    return store_is_inherited(&txn->backend.store);
 }
 
 void txn_begin_step(struct txn *txn)
 {
-    txn->step++;
+    txn->backend.step++;
     txn->stage.writer = 0;
 }
 
 uint64_t txn_step(const struct txn *txn)
 {
-    return txn->step;
+    return txn->backend.step;
 }
 
 uint64_t txn_lock_epoch(const struct txn *txn)
 {
-    return txn->first_step + txn->undo_count;
+    return txn->backend.first_step + txn->backend.undo_count;
 }
 
 int64_t txn_last_syskey(const struct txn *txn)
 {
-    return txn->last_syskey;
+    return txn->stage.last_syskey;
+}
+
+struct backend *txn_backend(struct txn *txn)
+{
+    return &txn->backend;
+}
+
+struct locker *txn_locker(struct txn *txn)
+{
+    return &txn->locker;
+}
+
+struct mvcc *txn_mvcc(struct txn *txn)
+{
+    return &txn->mvcc;
+}
+
+struct rollback_images *txn_images(struct txn *txn)
+{
+    return &txn->images;
+}
+
+struct streams *txn_streams(struct txn *txn)
+{
+    return &txn->streams;
 }

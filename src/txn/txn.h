@@ -4,27 +4,20 @@
 #ifndef TXN_TXN_H
 #define TXN_TXN_H
 
+#include <stdbool.h>
+#include <stdint.h>
+
 #include "base/budget.h"
-#include "txn/layout.h"
 
+struct backend;
+struct budget;
+struct diag;
+struct locker;
+struct mvcc;
+struct rollback_images;
+struct streams;
+struct txn_settings;
 struct txn;
-
-struct table_timeout {
-    uint64_t table;
-    int64_t timeout;
-};
-
-/* The connection owns these and may change them between steps. Times are microseconds, or FOREVER. */
-struct txn_settings {
-    bool sync; /* a commit returns only once it is on disk */
-    int64_t lock_timeout;
-    int table_timeout_count;
-    struct table_timeout *table_timeouts;
-    uint64_t backlog_limit;      /* bytes that a cursor on a channel may fall behind */
-    uint64_t subscription_limit; /* likewise for a new subscription, or NO_BACKLOG_LIMIT */
-    size_t cache_bytes;
-    bool must_exist; /* txn_open creates no database */
-};
 
 /* *txn is NULL on failure. All that is passed must outlive it. */
 int txn_open(const char *directory, const struct txn_settings *settings, struct diag *diag,
@@ -32,6 +25,13 @@ int txn_open(const char *directory, const struct txn_settings *settings, struct 
 
 /* Rolls back. Snapshots, scans, consumers and subscribers must have been freed. */
 int txn_close(struct txn *txn);
+
+/* Its parts, for the calls that the subfolders offer. */
+struct backend *txn_backend(struct txn *txn);
+struct locker *txn_locker(struct txn *txn);
+struct mvcc *txn_mvcc(struct txn *txn);
+struct rollback_images *txn_images(struct txn *txn);
+struct streams *txn_streams(struct txn *txn);
 
 const char *txn_directory(const struct txn *txn);
 
@@ -87,22 +87,6 @@ int64_t txn_take_wake_time(struct txn *txn);
 void txn_poll_rest(struct txn *txn, uint32_t wake_count, int64_t until);
 void txn_poll_ring(struct txn *txn);
 void txn_poll_mute(struct txn *txn); /* until txn_poll_ring, whatever wakes the connection */
-
-/* Until it is called with FOREVER: a wait for a lock that reaches this time gives STATUS_LATE. With AT_ONCE
- * the caller will do other things first, so it is in no deadlock; it is woken when the lock may be free. */
-void txn_bound_lock_waits(struct txn *txn, int64_t until);
-
-/* After such a refusal AT_ONCE, asking again is of no use until the holder has let something go. A stall
- * lasts until then, or the end of the caller's transaction, or the next look for dead peers. Zeroed, it is
- * over. */
-struct stall {
-    unsigned releases;
-    uint64_t first_step;
-    int64_t until;
-};
-
-struct stall txn_last_stall(const struct txn *txn);
-bool txn_stall_lasts(struct txn *txn, const struct stall *stall);
 
 /* From any thread. */
 bool txn_is_asleep(const struct txn *txn);

@@ -1,22 +1,21 @@
-/* All of a row's keys are looked up and locked in one visit. */
+/* Checking and locking a new row's unique keys, all under one hold of the latch. */
 #include "txn/unique.h"
 
-#include "txn/latest.h"
+#include "base/buffer.h"
+#include "storage/tree.h"
+#include "txn/lock/lock.h"
+#include "txn/lock/locker.h"
+#include "txn/parts.h"
+#include "txn/shm/backend.h"
+#include "txn/shm/shared_state.h"
+#include "txn/table/layout.h"
+#include "txn/writeset/latest.h"
+#include "txn/writeset/stage.h"
+#include "txn/writeset/write_set.h"
 
 enum {
     FEWEST_FOR_CEILING = 16 /* new keys in a transaction, from which on it pays to know where a tree ends */
 };
-
-bool unique_applies(const struct layout *layout, int key, const struct value *values)
-{
-    if (key == 0 && layout->has_syskey)
-        return !values[layout->column_count].is_null &&
-               values[layout->column_count].exact < PROVISIONAL_SYSKEY;
-    bool applies = layout->keys[key].unique;
-    for (int i = 0; applies && i < layout->keys[key].part_count; i++)
-        applies = !values[layout->keys[key].parts[i].column].is_null;
-    return applies;
-}
 
 static int find_in_index(struct latest_cursor *cursor, const struct layout *layout, int key,
                          struct slice prefix, struct record *record)
@@ -35,12 +34,12 @@ int unique_find(struct txn *txn, const struct layout *layout, int key, struct sl
 {
     if (key == 0) {
         struct latest_row row;
-        TRY(latest_get(txn, layout->id, prefix, &row));
+        TRY(latest_get(&txn->stage, layout->id, prefix, &row));
         *record = row.record;
         return record_keep(copy, record);
     }
     struct latest_cursor cursor = { 0 };
-    TRY(latest_open(txn, layout->keys[key].tree, &cursor));
+    TRY(latest_open(&txn->stage, layout->keys[key].tree, &cursor));
     int status = find_in_index(&cursor, layout, key, prefix, record);
     if (status == STATUS_OK)
         status = record_keep(copy, record);
@@ -52,7 +51,7 @@ int unique_find(struct txn *txn, const struct layout *layout, int key, struct sl
 static int measure_ceiling(struct txn *txn, struct write_tree *tree)
 {
     struct tree_cursor cursor;
-    TRY(tree_cursor_open(&txn->link, tree->tree, &cursor));
+    TRY(tree_cursor_open(&txn->backend.store, tree->tree, &cursor));
     int status = tree_cursor_seek_before(&cursor, slice_of(NULL, 0));
     key_ceiling_set(&tree->stored, status == STATUS_OK ? cursor.entry.key : slice_of(NULL, 0));
     return first_error(end_is_ok(status), tree_cursor_close(&cursor));
@@ -62,12 +61,12 @@ static int measure_ceiling(struct txn *txn, struct write_tree *tree)
  * entry then begins with it. Only a commit to the table can add to the committed tree. */
 static int may_be_taken(struct txn *txn, const struct held_table *held, uint64_t tree_id)
 {
-    struct slice key = buffer_slice(&txn->key);
+    struct slice key = buffer_slice(&txn->backend.key);
     struct write_tree *tree = write_set_tree(txn->stage.writes, tree_id);
     if (held->key_locks < FEWEST_FOR_CEILING || tree == NULL ||
         !write_set_ends_before(txn->stage.writes, tree, key))
         return STATUS_OK;
-    uint64_t last_commit = claim_table(txn->board, held->claim)->last_commit;
+    uint64_t last_commit = use_table(txn->backend.shared, held->use)->last_commit;
     if (!tree->knows_stored || tree->stored_commit != last_commit) {
         tree->knows_stored = false;
         TRY(measure_ceiling(txn, tree));
@@ -81,42 +80,47 @@ static int may_be_taken(struct txn *txn, const struct held_table *held, uint64_t
 static bool has_all_keys_alone(struct txn *txn, const struct held_table *held)
 {
     return held->all_keys_step != 0 &&
-           claim_first(txn->board, claim_table(txn->board, held->claim), CLAIM_LOCK) == held->claim &&
-           claim_next(txn->board, held->claim) == NULL;
+           use_first(txn->backend.shared, use_table(txn->backend.shared, held->use), USE_LOCK) == held->use &&
+           use_next(txn->backend.shared, held->use) == NULL;
 }
 
 struct key_attempt {
+    struct txn *txn;
     const struct layout *layout;
     const struct value *values;
     int first;
     int taken;
 };
 
-static int attempt_keys(struct txn *txn, void *context)
+static int attempt_keys(void *context)
 {
     struct key_attempt *attempt = context;
+    struct txn *txn = attempt->txn;
     const struct layout *layout = attempt->layout;
-    struct held_table *held = held_table_find(txn, layout->id);
+    struct held_table *held = held_table_find(&txn->locker, layout->id);
     for (int i = 0; i < layout->key_count; i++) {
         int key = (attempt->first + i) % layout->key_count;
         if (!unique_applies(layout, key, attempt->values))
             continue;
-        txn->key.length = 0;
-        TRY(layout_append_key(&txn->key, layout, key, attempt->values));
+        txn->backend.key.length = 0;
+        TRY(layout_append_key(&txn->backend.key, layout, key, attempt->values));
         struct record other;
         int status = may_be_taken(txn, held, layout->keys[key].tree);
         if (status == STATUS_OK)
-            status = unique_find(txn, layout, key, buffer_slice(&txn->key), &txn->value, &other);
+            status =
+                unique_find(txn, layout, key, buffer_slice(&txn->backend.key), &txn->backend.value, &other);
         TRY(end_is_ok(status));
         if (status == STATUS_OK) {
-            TRY(txn->is_serializable
-                    ? row_lock_try(txn, held, &other, ROW_KEY_SHARE, SCOPE_TRANSACTION)
-                    : row_lock_test(txn, claim_table(txn->board, held->claim), &other, ROW_KEY_SHARE));
+            TRY(txn->locker.is_serializable
+                    ? row_lock_try(&txn->locker, held, &other, ROW_KEY_SHARE, SCOPE_TRANSACTION)
+                    : row_lock_test(&txn->locker, use_table(txn->backend.shared, held->use), &other,
+                                    ROW_KEY_SHARE));
             attempt->taken = key;
             return STATUS_OK;
         }
         if (!has_all_keys_alone(txn, held))
-            TRY(row_lock_try_key(txn, held, layout->keys[key].tree, buffer_slice(&txn->key)));
+            TRY(row_lock_try_key(&txn->locker, held, layout->keys[key].tree,
+                                 buffer_slice(&txn->backend.key)));
     }
     return STATUS_OK;
 }
@@ -124,11 +128,11 @@ static int attempt_keys(struct txn *txn, void *context)
 int unique_claim_keys(struct txn *txn, const struct layout *layout, const struct value *values, int first,
                       int *taken)
 {
-    struct key_attempt attempt = { layout, values, first, -1 };
+    struct key_attempt attempt = { txn, layout, values, first, -1 };
     bool has_unique_key = false;
     for (int key = 0; key < layout->key_count; key++)
         has_unique_key |= unique_applies(layout, key, values);
-    int status = has_unique_key ? wait_for_lock(txn, layout, attempt_keys, &attempt) : STATUS_OK;
+    int status = has_unique_key ? wait_for_lock(&txn->locker, layout, attempt_keys, &attempt) : STATUS_OK;
     *taken = attempt.taken;
     return status;
 }

@@ -4,19 +4,22 @@
 #ifndef TXN_UNIQUE_H
 #define TXN_UNIQUE_H
 
-#include "txn/state.h"
+#include "base/bytes.h"
+
+struct buffer;
+struct layout;
+struct record;
+struct txn;
+struct value;
 
 /* Locks each of a new row's unique keys, beginning with keys[first]. *taken is the first that another row
  * has, or -1. A key with a NULL in it equals no other. */
 int unique_claim_keys(struct txn *txn, const struct layout *layout, const struct value *values, int first,
                       int *taken);
 
-/* Inside a visit: the row whose columns of keys[key] encode as `prefix`, or STATUS_END. Its bytes go in
+/* Under the latch: the row whose columns of keys[key] encode as `prefix`, or STATUS_END. Its bytes go in
  * `copy`. */
 int unique_find(struct txn *txn, const struct layout *layout, int key, struct slice prefix,
                 struct buffer *copy, struct record *record);
-
-/* Whether the row must be checked against keys[key]. A SYSKEY need not be, unless the row brings its own. */
-bool unique_applies(const struct layout *layout, int key, const struct value *values);
 
 #endif

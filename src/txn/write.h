@@ -6,8 +6,11 @@
 #ifndef TXN_WRITE_H
 #define TXN_WRITE_H
 
-#include "txn/layout.h"
+#include <stdint.h>
 
+struct layout;
+struct record;
+struct value;
 struct txn;
 
 /* `values` has a value for each column and room for one more, where SYSKEY is put. Waits for other

@@ -25,6 +25,15 @@ BEGIN {
     may["shell"]   = ""
     may["mxengine.h"] = ""
     may["mxesql.h"] = ""
+
+    # A subfolder may include itself and those before it. The dot is for the files of the folder itself.
+    order["txn"] = "table shm writeset lock changelog mvcc commit queue monitor admin ."
+}
+function rank_of(path,    parts, count, place) {
+    sub(/^src\//, "", path)
+    count = split(path, parts, "/")
+    place = index(" " order[parts[1]] " ", " " (count > 2 ? parts[2] : ".") " ")
+    return parts[1] in order && order[parts[1]] != "" ? place : 1
 }
 function folder_of(path) {
     sub(/^src\//, "", path)
@@ -45,7 +54,9 @@ function folder_of(path) {
         allowed = from == "shell"
     else if (header ~ /\.\.\//)
         allowed = 0
-    else if (to == from || to == "mxengine.h" || (!quoted && !(to in may)))
+    else if (to == from)
+        allowed = rank_of(header) > 0 && rank_of(header) <= rank_of($1)
+    else if (to == "mxengine.h" || (!quoted && !(to in may)))
         allowed = 1
     else
         allowed = index(" " may[from] " ", " " to " ") > 0
@@ -69,6 +80,9 @@ src/value/a.c:1:#include <exec/run.h>
 src/value/a.c:1:#include "value/../exec/run.h"
 src/exec/ddl/a.c:1:#include "storage/gate.h"
 src/txn/a.c:1:#include <db.h>
+src/txn/lock/a.c:1:#include "txn/queue/consumer.h"
+src/txn/lock/a.c:1:#include "txn/parts.h"
+src/txn/unheard_of/a.c:1:#include "txn/shm/backend.h"
 src/api/a.c:1:#include <readline/history.h>
 src/unheard_of/a.c:1:#include "base/arena.h"
 storage/a.c:1:#include "value/row.h"

@@ -5,8 +5,11 @@
 
 #include "api/connection.h"
 #include "storage/page.h"
+#include "storage/tree.h"
 #include "tests/unit/connect.h"
-#include "txn/state.h"
+#include "txn/shm/backend.h"
+#include "txn/table/layout.h"
+#include "txn/txn.h"
 
 #define SHOP                                                                                                 \
     "CREATE TABLE p (id INT PRIMARY KEY); INSERT INTO p VALUES (1), (2);"                                    \
@@ -53,13 +56,14 @@ static const struct layout *layout_of(const char *table)
 }
 
 /* No value is a delete. */
-static void store(uint64_t tree, struct slice key, struct slice value)
+static void write_entry(uint64_t tree, struct slice key, struct slice value)
 {
-    struct link *link = &conn->txn->link;
-    CU_ASSERT_FATAL(txn_enter(conn->txn) == STATUS_OK && tree_update_begin(link) == STATUS_OK);
-    int status = value.data == NULL ? tree_delete(link, tree, key) : tree_put(link, tree, key, value);
-    CU_ASSERT_EQUAL(tree_update_end(link, status), STATUS_OK);
-    txn_leave(conn->txn);
+    struct backend *backend = txn_backend(conn->txn);
+    CU_ASSERT_EQUAL_FATAL(backend_latch(backend), STATUS_OK);
+    int status = value.data == NULL ? batch_delete(&backend->batch, tree, key)
+                                    : batch_put(&backend->batch, tree, key, value);
+    CU_ASSERT_EQUAL(backend_write(backend, status), STATUS_OK);
+    backend_unlatch(backend);
 }
 
 enum {
@@ -86,10 +90,10 @@ static void forge(int what, int place, int id, const char *code, int n, int pare
     CU_ASSERT(buffer_append(&row, "\1\0", 2) == STATUS_OK &&
               row_encode(&row, layout->types, values, 4) == STATUS_OK);
     if (what & PUT_ROW)
-        store(layout->id, slice_from(buffer_slice(&key), (size_t)entry[1]), buffer_slice(&row));
+        write_entry(layout->id, slice_from(buffer_slice(&key), (size_t)entry[1]), buffer_slice(&row));
     if (what & (PUT_ENTRY | DELETE_ENTRY))
-        store(layout->keys[1].tree, buffer_slice(&key),
-              slice_of(what & PUT_ENTRY ? entry : NULL, sizeof entry));
+        write_entry(layout->keys[1].tree, buffer_slice(&key),
+                    slice_of(what & PUT_ENTRY ? entry : NULL, sizeof entry));
     buffer_free(&key);
     buffer_free(&row);
 }
@@ -129,7 +133,7 @@ static void an_index_is_held_against_its_table_both_ways(void)
     forge(DELETE_ENTRY, 1, 1, "a", 1, 1);
     forge(PUT_ENTRY, 9, 9, "b", 1, 1);
     forge(PUT_ENTRY, 2, 2, "c", 1, 1);
-    store(layout_of("T")->keys[1].tree, slice_of("\0", 1), slice_of("\1\77", 2));
+    write_entry(layout_of("T")->keys[1].tree, slice_of("\0", 1), slice_of("\1\77", 2));
     ASSERT_FAULTS("X'00' cannot be read", "has no row", "does not match its row, with (ID) = (2)",
                   "ONE of MX.PUBLIC.T has no entry for the row with (ID) = (1)");
     mx_close(conn);
@@ -142,9 +146,9 @@ static void rows_must_decode_and_fit_their_types_and_keys(void)
     forge(PUT_ROW | PUT_ENTRY, 5, 5, "\377", 1, 1);
     forge(PUT_ROW | PUT_ENTRY, 6, 6, "b", 40000, 1);
     forge(PUT_ROW | PUT_ENTRY, 7, 70, "c", 1, 1);
-    store(layout_of("T")->id, slice_of("\0", 1), slice_of("\1\0\3", 3));
-    store(layout_of("T")->id, slice_of("\0\1", 2), slice_of("\377\377\177\0\0", 5));
-    store(layout_of("T")->id, slice_of("\0\2", 2), slice_of("\377", 1));
+    write_entry(layout_of("T")->id, slice_of("\0", 1), slice_of("\1\0\3", 3));
+    write_entry(layout_of("T")->id, slice_of("\0\1", 2), slice_of("\377\377\177\0\0", 5));
+    write_entry(layout_of("T")->id, slice_of("\0\2", 2), slice_of("\377", 1));
     ASSERT_FAULTS("X'0001' was written by no commit", "X'0002' was written by no commit",
                   "X'00' cannot be read", "(ID) = (4), column CODE has a value that is no VARCHAR(3)",
                   "(ID) = (5), column CODE", "(ID) = (6), column N has a value that is no SMALLINT",
@@ -157,8 +161,8 @@ static void trees_files_and_owners_must_agree(void)
     conn = connect_afresh(SHOP);
     struct system_key key;
     char path[4096];
-    store(TREE_SYSTEM, system_key(&key, RECORD_LIVE_TREE, layout_of("P")->id), slice_of(NULL, 0));
-    store(TREE_SYSTEM, system_key(&key, RECORD_LIVE_TREE, 999), slice_of("", 0));
+    write_entry(TREE_SYSTEM, system_key(&key, RECORD_LIVE_TREE, layout_of("P")->id), slice_of(NULL, 0));
+    write_entry(TREE_SYSTEM, system_key(&key, RECORD_LIVE_TREE, 999), slice_of("", 0));
     snprintf(path, sizeof path, "%s/tree.%d", mx_directory(conn), (int)layout_of("T")->keys[1].tree);
     CU_ASSERT_EQUAL(rename(path, "elsewhere"), 0);
     ASSERT_FAULTS("tree.16 is no part of the database", "holds table MX.PUBLIC.P, is not recorded",

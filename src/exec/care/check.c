@@ -5,10 +5,11 @@
 #include <inttypes.h>
 
 #include "catalog/definition.h"
-#include "txn/care.h"
-#include "txn/schema.h"
-#include "txn/snapshot.h"
-#include "txn/subscription.h"
+#include "txn/admin/maintenance.h"
+#include "txn/changelog/subscription.h"
+#include "txn/mvcc/backlog.h"
+#include "txn/mvcc/snapshot.h"
+#include "txn/table/layout.h"
 #include "txn/txn.h"
 
 /* The place of an id in an array of them, or NULL. */
@@ -41,7 +42,7 @@ static int freeze(struct checker *checker)
     uint64_t version;
     struct catalog **catalog = checker->context->catalog;
     TRY(txn_check_cancel(checker->txn));
-    TRY(care_list_trees(checker->txn, &checker->live_trees, &version));
+    TRY(maintenance_list_trees(txn_backend(checker->txn), &checker->live_trees, &version));
     TRY(catalog_refresh(checker->txn, checker->diag, catalog));
     if (catalog_version(*catalog) != version)
         return STATUS_AGAIN;
@@ -55,9 +56,9 @@ static int freeze(struct checker *checker)
         tables[count] = definition->id;
         count += definition->kind == OBJECT_TABLE;
     }
-    TRY(snapshot_freeze_transaction(checker->txn, tables, count, version));
+    TRY(snapshot_freeze_transaction(txn_mvcc(checker->txn), tables, count, version));
     checker->catalog = catalog_retain(*catalog);
-    TRY(snapshot_create(checker->txn, tables, count, &checker->snapshot));
+    TRY(snapshot_create(txn_mvcc(checker->txn), tables, count, &checker->snapshot));
     return snapshot_take(checker->snapshot);
 }
 
@@ -71,10 +72,11 @@ static int check_file(struct checker *checker, const struct layout *layout, int 
     TRY_ALLOC(owner);
     int64_t earlier_faults = checker->observer->fault_count;
     uint64_t *live = find_tree(&checker->live_trees, tree);
-    int status = live != NULL ? care_verify_tree(checker->txn, tree, owner, checker->observer)
-                              : diag_error(checker->diag, ERR_DAMAGED,
-                                           "Tree %" PRIu64 ", which holds %s, is not recorded as in use.",
-                                           tree, owner);
+    int status =
+        live != NULL
+            ? maintenance_verify_tree(txn_backend(checker->txn), tree, owner, checker->observer)
+            : diag_error(checker->diag, ERR_DAMAGED,
+                         "Tree %" PRIu64 ", which holds %s, is not recorded as in use.", tree, owner);
     if (live != NULL)
         *live = 0;
     if (status != STATUS_OK || checker->observer->fault_count > earlier_faults)
@@ -107,7 +109,8 @@ static int check_nameless_trees(struct checker *checker)
         if (trees[i] == 0)
             continue;
         int status = checker->catalog == NULL
-                         ? care_verify_tree(checker->txn, trees[i], "a table or an index", checker->observer)
+                         ? maintenance_verify_tree(txn_backend(checker->txn), trees[i], "a table or an index",
+                                                   checker->observer)
                          : diag_error(checker->diag, ERR_DAMAGED,
                                       "Tree %" PRIu64 " is recorded as in use, but no table or index has it.",
                                       trees[i]);
@@ -125,10 +128,10 @@ static int check_subscriptions(struct checker *checker)
             continue;
         struct subscription subscription = catalog_subscription(checker->catalog, definition);
         struct backlog backlog;
-        TRY(end_is_ok(subscription_backlog(checker->txn, &subscription, &backlog)));
+        TRY(end_is_ok(subscription_backlog(txn_mvcc(checker->txn), &subscription, &backlog)));
         if (backlog.has_overflowed)
-            TRY(observer_absorb(checker->observer,
-                                subscription_overflowed(checker->txn, &subscription, backlog.limit)));
+            TRY(observer_absorb(checker->observer, subscription_overflowed(txn_backend(checker->txn),
+                                                                           &subscription, backlog.limit)));
     }
     return STATUS_OK;
 }
@@ -138,14 +141,15 @@ static int check_without_catalog(struct checker *checker)
     uint64_t version;
     TRY(checker_go_on(checker, diag_error(checker->diag, ERR_DAMAGED,
                                           "The catalog cannot be read, so only pages can be checked.")));
-    TRY(care_list_trees(checker->txn, &checker->live_trees, &version));
+    TRY(maintenance_list_trees(txn_backend(checker->txn), &checker->live_trees, &version));
     return check_nameless_trees(checker);
 }
 
 static int check_all(struct checker *checker)
 {
     bool catalog_is_whole = false;
-    int status = care_verify_own_trees(checker->txn, checker->observer, &catalog_is_whole);
+    int status =
+        maintenance_verify_own_trees(txn_backend(checker->txn), checker->observer, &catalog_is_whole);
     if (status == STATUS_END)
         return diag_error(checker->diag, ERR_DAMAGED,
                           "The engine's own records cannot be read, so no other file can be checked.");

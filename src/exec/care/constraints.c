@@ -2,8 +2,10 @@
 #include "catalog/name.h"
 #include "catalog/print.h"
 #include "exec/care/check.h"
-#include "txn/audit.h"
-#include "txn/scan.h"
+#include "txn/admin/integrity.h"
+#include "txn/mvcc/scan.h"
+#include "txn/table/layout.h"
+#include "txn/txn.h"
 #include "value/key.h"
 
 /* The way from a foreign key to its parents. */
@@ -92,7 +94,7 @@ static int open_parents(struct checker *checker, const struct foreign_key *key, 
     parents->key = definition_key_by_tree(parent->definition, key->parent_tree);
     if (!checker_can_read(checker, key->parent) || !checker_can_read(checker, key->parent_tree))
         return STATUS_OK;
-    return scan_create(checker->txn, parents->layout, parents->key, &parents->scan);
+    return scan_create(txn_mvcc(checker->txn), parents->layout, parents->key, &parents->scan);
 }
 
 /* The query gives the parts of the table key. */
@@ -160,20 +162,20 @@ static int check_table(struct contents *contents)
     struct checker *checker = contents->checker;
     const struct definition *table = contents->table->definition;
     const struct layout *layout = &contents->table->layout;
-    struct audit_request audit = { .txn = checker->txn,
-                                   .snapshot = checker->snapshot,
-                                   .layout = layout,
-                                   .observer = checker->observer,
-                                   .examine = check_row,
-                                   .context = contents };
+    struct integrity_request audit = { .backend = txn_backend(checker->txn),
+                                       .snapshot = checker->snapshot,
+                                       .layout = layout,
+                                       .observer = checker->observer,
+                                       .examine = check_row,
+                                       .context = contents };
     for (int i = 0; i < table->foreign_key_count; i++)
         TRY(open_parents(checker, &table->foreign_keys[i], &contents->parents[i]));
     observer_begin(checker->observer, "Checking the rows of %s", layout->name);
-    TRY(audit_rows(&audit));
+    TRY(integrity_check_rows(&audit));
     for (int key = 1; key < layout->key_count; key++) {
         observer_begin(checker->observer, "Checking index %s", layout->keys[key].name);
         if (checker_can_read(checker, layout->keys[key].tree))
-            TRY(checker_go_on(checker, audit_index(&audit, key)));
+            TRY(checker_go_on(checker, integrity_check_index(&audit, key)));
     }
     for (int i = 0; i < table->check_count; i++)
         TRY(checker_go_on(checker, check_condition(contents, &table->checks[i])));

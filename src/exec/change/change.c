@@ -2,6 +2,7 @@
 #include "exec/change/modify.h"
 #include "exec/change/upsert.h"
 #include "exec/queue/queue.h"
+#include "txn/lock_row.h"
 #include "txn/txn.h"
 
 struct change_op {

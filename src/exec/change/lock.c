@@ -6,11 +6,13 @@
 #include <stdlib.h>
 
 #include "base/heap.h"
-#include "txn/lock.h"
-
 #include "exec/change/modify.h"
 #include "exec/queue/queue.h"
-#include "txn/snapshot.h"
+#include "txn/lock/lock.h"
+#include "txn/lock_row.h"
+#include "txn/mvcc/snapshot.h"
+#include "txn/table/layout.h"
+#include "txn/txn.h"
 
 /* The bytes are its key in the scan, which ends in its table key, and then the row. */
 struct moved_row {
@@ -105,9 +107,9 @@ static int lock_found_row(struct lock_op *self, struct record found, bool *holds
     struct op *op = &self->op;
     struct txn *txn = op->run->txn;
     if (op->plan->change == NULL)
-        TRY(lock_table(txn, self->request.layout, TABLE_HOLD));
+        TRY(lock_table(txn_locker(txn), self->request.layout, TABLE_HOLD));
     if (op->run->queue->cursor_number != 0) {
-        lock_set_cursor(txn, op->run->queue->cursor_number);
+        lock_set_cursor(txn_locker(txn), op->run->queue->cursor_number);
         self->request.scope = SCOPE_CURSOR;
         op->run->queue->holds_locks = true;
     }

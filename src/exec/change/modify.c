@@ -6,6 +6,9 @@
 #include "exec/change/on_rollback.h"
 #include "exec/change/references.h"
 #include "exec/queue/queue.h"
+#include "txn/lock/lock.h"
+#include "txn/subscribe.h"
+#include "txn/table/layout.h"
 #include "txn/write.h"
 
 void modifier_destroy(struct modifier *modifier)

@@ -4,7 +4,10 @@
 #define EXEC_CHANGE_MODIFY_H
 
 #include "exec/operator.h"
-#include "txn/lock.h"
+#include "txn/lock/lock.h"
+
+struct layout;
+struct record;
 
 struct modifier {
     struct op *op; /* its plan has the change, and its scratch arena holds the new values */

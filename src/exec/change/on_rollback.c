@@ -4,7 +4,9 @@
 #include "base/clock.h"
 #include "catalog/name.h"
 #include "exec/change/assign.h"
-#include "txn/image.h"
+#include "txn/commit/rollback_image.h"
+#include "txn/table/layout.h"
+#include "txn/txn.h"
 
 /* A value counts from the moment of failure if it moves in step with the clock. */
 static int follows_clock(struct op *op, const struct table *table, const struct assignment *assignment,
@@ -29,7 +31,7 @@ int on_rollback_compute(struct op *op, const struct table *table)
     const struct value *values = assign_from_old_row(op);
     TRY(assign_row(op, table, change->rollback_count, change->rollback));
     TRY(assign_check_row(op, table, false));
-    return image_check_size(op->run->txn, &table->layout, values);
+    return image_check_size(txn_images(op->run->txn), &table->layout, values);
 }
 
 static int save_image(struct op *op, const struct table *table, struct slice key)
@@ -51,15 +53,15 @@ static int save_image(struct op *op, const struct table *table, struct slice key
         if (follows)
             clock_columns[image.clock_column_count++] = column;
     }
-    return image_save(op->run->txn, &table->layout, &image);
+    return image_save(txn_images(op->run->txn), &table->layout, &image);
 }
 
 /* The image is computed from the committed row, which the transaction may have changed since. */
 int on_rollback_prepare(struct modifier *modifier, const struct table *table, const struct record *record)
 {
     struct record committed;
-    int status = image_read_base(modifier->op->run->txn, &table->layout, record->key, &modifier->committed,
-                                 &committed);
+    int status = image_read_base(txn_images(modifier->op->run->txn), &table->layout, record->key,
+                                 &modifier->committed, &committed);
     if (status != STATUS_OK)
         return end_is_ok(status);
     TRY(modifier_load_row(modifier, &committed));

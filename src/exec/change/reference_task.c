@@ -3,7 +3,9 @@
 #include "exec/change/reference_task.h"
 
 #include "catalog/name.h"
-#include "txn/lock.h"
+#include "txn/lock/lock.h"
+#include "txn/lock_row.h"
+#include "txn/table/layout.h"
 #include "txn/txn.h"
 #include "txn/write.h"
 #include "value/key.h"
@@ -20,7 +22,7 @@ int reference_lock_parent(struct run *run, const struct reference *reference, co
             return STATUS_END;
         TRY(layout_append_part(&run->key, layout, part, &fitted));
     }
-    TRY(lock_table(run->txn, layout, TABLE_HOLD));
+    TRY(lock_table(txn_locker(run->txn), layout, TABLE_HOLD));
     struct row_request request = { .layout = layout, .key = buffer_slice(&run->key), .mode = ROW_KEY_SHARE };
     struct buffer copy = { 0 };
     struct record parent;
@@ -103,13 +105,14 @@ static int compile(struct run *run, struct reference_task *task)
 static int start_program(struct run *run, struct reference_task *task)
 {
     txn_begin_step(run->txn);
-    int status =
-        task->program == NULL ? STATUS_AGAIN : program_lock(task->program, lock_is_serializable(run->txn));
+    int status = task->program == NULL
+                     ? STATUS_AGAIN
+                     : program_lock(task->program, lock_is_serializable(txn_locker(run->txn)));
     while (status == STATUS_AGAIN) {
         program_free(task->program);
         task->program = NULL;
         TRY(compile(run, task));
-        status = program_lock(task->program, lock_is_serializable(run->txn));
+        status = program_lock(task->program, lock_is_serializable(txn_locker(run->txn)));
     }
     return status;
 }
@@ -186,8 +189,8 @@ static int run_for_key(struct run *run, struct reference_task *task, struct slic
 
 static int run_for_all(struct run *run, struct reference_task *task, struct spool *values)
 {
-    if (task->cause == CAUSE_NO_PARENT && lock_is_serializable(run->txn))
-        TRY(lock_table_until_end(run->txn, &task->reference.parent->layout, TABLE_SHARE));
+    if (task->cause == CAUSE_NO_PARENT && lock_is_serializable(txn_locker(run->txn)))
+        TRY(lock_table_until_end(txn_locker(run->txn), &task->reference.parent->layout, TABLE_SHARE));
     TRY(start_program(run, task));
     struct slice row;
     int status;

@@ -6,6 +6,7 @@
 
 #include "exec/change/reference_task.h"
 #include "txn/schema.h"
+#include "txn/table/layout.h"
 
 /* Tasks are kept, with their compiled statements, from one execution to the next. */
 struct references {

@@ -2,6 +2,8 @@
 #include "exec/change/upsert.h"
 
 #include "exec/change/references.h"
+#include "txn/lock_row.h"
+#include "txn/table/layout.h"
 #include "txn/write.h"
 
 /* STATUS_END if the row has gone. */

@@ -25,7 +25,7 @@ int alter_find_column(const struct ddl *ddl, const struct definition *table, con
 int alter_seize(const struct ddl *ddl, struct definition *draft)
 {
     draft->shape++;
-    return schema_seize_table(ddl->txn, &catalog_table_by_id(ddl->catalog, draft->id)->layout);
+    return schema_lock_table(ddl->txn, &catalog_table_by_id(ddl->catalog, draft->id)->layout);
 }
 
 /* A view keeps names as text. `column` is -1 for the name of the table. */

@@ -8,6 +8,7 @@
 #include "exec/ddl/queries.h"
 #include "exec/ddl/view.h"
 #include "txn/schema.h"
+#include "txn/table/layout.h"
 
 static int refuse_unsupported(const struct ddl *ddl, const struct ast_elements *elements)
 {

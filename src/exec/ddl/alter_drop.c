@@ -7,9 +7,11 @@
 #include "exec/ddl/names.h"
 #include "exec/ddl/removal.h"
 #include "exec/ddl/view.h"
-#include "txn/scan.h"
+#include "txn/mvcc/scan.h"
+#include "txn/mvcc/snapshot.h"
 #include "txn/schema.h"
-#include "txn/snapshot.h"
+#include "txn/table/layout.h"
+#include "txn/txn.h"
 
 static int start_cutting(const struct ddl *ddl, const struct ast_definition *ast,
                          const struct definition *table, struct removal *removal, struct definition **draft)
@@ -98,9 +100,9 @@ static int rewrite_each(const struct ddl *ddl, struct rewrite *rewrite)
     const struct layout *new = &rewrite->new.layout;
     struct value *values = ARENA_ARRAY(ddl->arena, struct value, rewrite->old->column_count + 1);
     TRY_ALLOC(values);
-    TRY(snapshot_create(ddl->txn, &new->id, 1, &rewrite->snapshot));
+    TRY(snapshot_create(txn_mvcc(ddl->txn), &new->id, 1, &rewrite->snapshot));
     TRY(snapshot_take(rewrite->snapshot));
-    TRY(scan_create(ddl->txn, rewrite->old, 0, &rewrite->scan));
+    TRY(scan_create(txn_mvcc(ddl->txn), rewrite->old, 0, &rewrite->scan));
     TRY(scan_seek(rewrite->scan, rewrite->snapshot, (struct key_range){ 0 }, false));
     for (struct record record;;) {
         TRY(scan_next(rewrite->scan, &record));

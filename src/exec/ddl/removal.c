@@ -3,7 +3,9 @@
 
 #include "catalog/name.h"
 #include "catalog/rows.h"
+#include "txn/changelog/subscription.h"
 #include "txn/schema.h"
+#include "txn/subscribe.h"
 
 int removal_start(const struct ddl *ddl, bool cascade, struct removal *removal)
 {
@@ -135,9 +137,9 @@ static int cut_table(const struct ddl *ddl, const struct definition *old, const 
 {
     const struct layout *layout = &catalog_table_by_id(ddl->catalog, old->id)->layout;
     if (draft != NULL && draft->shape == old->shape)
-        TRY(schema_freeze_table(ddl->txn, layout));
+        TRY(schema_share_table(ddl->txn, layout));
     else
-        TRY(schema_seize_table(ddl->txn, layout));
+        TRY(schema_lock_table(ddl->txn, layout));
     for (int i = 0; i < old->key_count; i++) {
         if (draft == NULL || definition_key_by_tree(draft, old->keys[i].tree) < 0)
             TRY(schema_drop_tree(ddl->txn, old->id, old->keys[i].tree));

@@ -1,9 +1,11 @@
 /* CREATE SUBSCRIPTION. Dropping one is a removal. */
+#include "txn/changelog/subscription.h"
 #include "catalog/name.h"
 #include "catalog/rows.h"
 #include "exec/ddl/ddl.h"
 #include "exec/ddl/names.h"
 #include "txn/schema.h"
+#include "txn/subscribe.h"
 
 int ddl_create_subscription(const struct ddl *ddl, const struct ast_definition *ast,
                             const struct object_name *name)

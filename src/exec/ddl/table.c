@@ -42,7 +42,7 @@ int ddl_freeze_parents(const struct ddl *ddl, const struct definition *child, in
     for (int i = first; i < child->foreign_key_count; i++) {
         uint64_t parent = child->foreign_keys[i].parent;
         if (parent != child->id)
-            TRY(schema_freeze_table(ddl->txn, &catalog_table_by_id(ddl->catalog, parent)->layout));
+            TRY(schema_share_table(ddl->txn, &catalog_table_by_id(ddl->catalog, parent)->layout));
     }
     return STATUS_OK;
 }

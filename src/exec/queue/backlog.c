@@ -1,6 +1,8 @@
 /* The operator for BACKLOG(s): what a subscription has yet to read, which it leaves as it is. */
 #include "exec/operator.h"
-#include "txn/subscriber.h"
+#include "txn/queue/subscriber.h"
+#include "txn/table/layout.h"
+#include "txn/txn.h"
 
 struct backlog_op {
     struct op op;
@@ -18,8 +20,8 @@ static int backlog_open(struct op *op)
 {
     struct backlog_op *self = (struct backlog_op *)op;
     backlog_close(op);
-    return subscriber_open_backlog(op->run->txn, op->plan->path.source->subscription, op->run->snapshot,
-                                   &self->subscriber);
+    return subscriber_open_backlog(txn_streams(op->run->txn), op->plan->path.source->subscription,
+                                   op->run->snapshot, &self->subscriber);
 }
 
 static int backlog_next(struct op *op)

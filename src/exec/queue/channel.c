@@ -3,9 +3,11 @@
 #include "exec/operator.h"
 #include "exec/queue/queue.h"
 #include "exec/ranges.h"
-#include "txn/scan.h"
-#include "txn/snapshot.h"
-#include "txn/subscriber.h"
+#include "txn/lock/lock.h"
+#include "txn/mvcc/scan.h"
+#include "txn/mvcc/snapshot.h"
+#include "txn/queue/subscriber.h"
+#include "txn/table/layout.h"
 #include "txn/txn.h"
 
 struct channel_op {
@@ -26,8 +28,8 @@ static int channel_create(struct op *op)
 {
     struct channel_op *self = (struct channel_op *)op;
     const struct layout *layout = &op->plan->path.source->table->layout;
-    TRY(snapshot_create(op->run->txn, &layout->id, 1, &self->snapshot));
-    return scan_create(op->run->txn, layout, op->plan->path.key, &self->scan);
+    TRY(snapshot_create(txn_mvcc(op->run->txn), &layout->id, 1, &self->snapshot));
+    return scan_create(txn_mvcc(op->run->txn), layout, op->plan->path.key, &self->scan);
 }
 
 static int channel_open(struct op *op)
@@ -40,9 +42,10 @@ static int channel_open(struct op *op)
     self->stall.until = 0;
     self->is_in_snapshot = !path->source->after_last_row && path->source->subscription == NULL;
     if (path->source->subscription != NULL)
-        return subscriber_open_subscription(op->run->txn, path->source->subscription, &self->subscriber);
+        return subscriber_open_subscription(txn_streams(op->run->txn), path->source->subscription,
+                                            &self->subscriber);
     TRY(ranges_build(op->run, &op->run->execution, path, &self->ranges));
-    return subscriber_open(op->run->txn, &path->source->table->layout,
+    return subscriber_open(txn_streams(op->run->txn), &path->source->table->layout,
                            self->is_in_snapshot ? self->snapshot : NULL, &self->subscriber);
 }
 

@@ -5,9 +5,10 @@
 #include "exec/change/references.h"
 #include "exec/queue/queue.h"
 #include "exec/ranges.h"
-#include "txn/activity.h"
-#include "txn/consumer.h"
-#include "txn/snapshot.h"
+#include "txn/lock/lock.h"
+#include "txn/mvcc/snapshot.h"
+#include "txn/queue/consumer.h"
+#include "txn/table/layout.h"
 #include "txn/txn.h"
 #include "txn/write.h"
 
@@ -103,11 +104,11 @@ static int comes_due(void *context, const struct record *record, int64_t *time)
     return foresee_truth(op, op->plan->dequeue.due.condition, time);
 }
 
-static int order_of(struct dequeue_op *self, const struct access_path *path, struct walk_order *order)
+static int order_of(struct dequeue_op *self, const struct access_path *path, struct scan_order *order)
 {
     struct range_list ranges;
     TRY(ranges_build(self->op.run, &self->ranges, path, &ranges));
-    *order = (struct walk_order){
+    *order = (struct scan_order){
         &path->source->table->layout, path->key,    path->backward && path->ordered_parts > 0,
         path->ordered_parts,          ranges.count, ranges.items
     };
@@ -141,7 +142,7 @@ static int open_consumer(struct dequeue_op *self)
         options.comes_due = comes_due;
         TRY(order_of(self, &op->plan->dequeue.due.path, &options.due_order));
     }
-    return consumer_open(run->txn, &options, &self->consumer);
+    return consumer_open(txn_streams(run->txn), &options, &self->consumer);
 }
 
 static void close_consumer(struct dequeue_op *self)
@@ -235,7 +236,7 @@ static int put_back(struct dequeue_op *self)
     struct op *op = &self->op;
     struct queue_run *queue = op->run->queue;
     references_forget(queue->references);
-    activity_note_put_back(op->run->txn, op->plan->path.source->table->layout.id);
+    row_counts_note_put_back(txn_locker(op->run->txn), op->plan->path.source->table->layout.id);
     TRY(consumer_untake(self->consumer));
     TRY(stream_put_back(op->run, &self->stall));
     queue->row_in_hand = NULL;
@@ -255,7 +256,7 @@ static int dequeue_next(struct op *op)
         return STATUS_WAIT;
     queue->row_in_hand = NULL;
     if (queue->row_is_unused)
-        TRY(activity_note_discard(run->txn, op->plan->path.source->table->layout.id));
+        TRY(row_counts_note_discard(txn_locker(run->txn), op->plan->path.source->table->layout.id));
     queue->row_is_unused = false;
     if (queue_is_at_take_limit(queue))
         return STATUS_WAIT;

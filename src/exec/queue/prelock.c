@@ -6,6 +6,8 @@
 #include "base/clock.h"
 #include "exec/operator.h"
 #include "exec/queue/queue.h"
+#include "txn/lock/lock.h"
+#include "txn/txn.h"
 
 enum {
     MOST_TURNS = 4096
@@ -93,7 +95,7 @@ static int prelock_next(struct op *op)
             return status;
         self->is_returning = false;
         TRY(lock_in_time(self));
-        txn_bound_lock_waits(op->run->txn, FOREVER);
+        lock_bound_waits(txn_locker(op->run->txn), FOREVER);
         self->is_returning = true;
     }
 }

@@ -3,9 +3,10 @@
 #define EXEC_QUEUE_QUEUE_H
 
 #include "exec/run.h"
-#include "txn/snapshot.h"
-#include "txn/txn.h"
+#include "txn/mvcc/snapshot.h"
 
+struct snapshot;
+struct stall;
 struct references;
 
 struct queue_run {

@@ -2,8 +2,10 @@
 #include "base/clock.h"
 #include "exec/operator.h"
 #include "exec/queue/queue.h"
+#include "txn/lock/lock.h"
+#include "txn/mvcc/snapshot.h"
 #include "txn/schema.h"
-#include "txn/snapshot.h"
+#include "txn/table/layout.h"
 #include "txn/txn.h"
 
 static bool has_tree(const struct layout *layout, uint64_t tree)
@@ -67,13 +69,13 @@ void stream_begin_row(struct run *run)
     queue->row_began = txn_step(run->txn);
     queue->row_step = 0;
     queue->row_was_undone = false;
-    txn_bound_lock_waits(run->txn, queue_may_sleep(queue) ? queue->lock_deadline : AT_ONCE);
+    lock_bound_waits(txn_locker(run->txn), queue_may_sleep(queue) ? queue->lock_deadline : AT_ONCE);
 }
 
 int stream_put_back(struct run *run, struct stall *stall)
 {
     struct queue_run *queue = run->queue;
-    *stall = txn_last_stall(run->txn);
+    *stall = lock_last_stall(txn_locker(run->txn));
     if (queue->row_step != 0)
         queue->unacknowledged_rows--;
     return txn_put_back(run->txn, queue->row_began);
@@ -81,7 +83,7 @@ int stream_put_back(struct run *run, struct stall *stall)
 
 int stream_check_stall(struct run *run, struct stall *stall)
 {
-    if (!queue_may_sleep(run->queue) && txn_stall_lasts(run->txn, stall))
+    if (!queue_may_sleep(run->queue) && lock_stall_lasts(txn_locker(run->txn), stall))
         return first_error(STATUS_WAIT, stream_check_catalog(run));
     stall->until = 0;
     return STATUS_OK;

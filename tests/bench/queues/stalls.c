@@ -12,7 +12,7 @@
 
 #include "base/clock.h"
 #include "storage/crash_point.h"
-#include "storage/store.h"
+#include "storage/database.h"
 #include "tests/bench/queues/parts.h"
 #include "tests/bench/queues/scratch.h"
 #include "tests/crash/crew.h"

@@ -1,0 +1,119 @@
+/* Running storage's long tasks for a backend, and naming the engine's own trees in their reports. */
+#include "txn/admin/maintenance.h"
+
+#include <inttypes.h>
+
+#include "base/buffer.h"
+#include "base/diag.h"
+#include "base/observer.h"
+#include "storage/care.h"
+#include "storage/tree.h"
+#include "txn/mvcc/cleanup.h"
+#include "txn/shm/backend.h"
+#include "txn/shm/reaper.h"
+#include "txn/shm/shared_state.h"
+
+/* The system tree says where the others are, so it comes first, and cannot itself move. */
+static const struct own_tree {
+    uint64_t tree;
+    const char *name;
+} own_trees[] = {
+    { TREE_SYSTEM, "the engine's own records" },
+    { TREE_CATALOG, "the catalog" },
+    { TREE_VERSIONS, "the rows kept for snapshots" },
+    { TREE_CHANGES, "the rows kept for subscribers" },
+};
+
+int maintenance_back_up(struct backend *backend, const char *directory, struct observer *observer)
+{
+    backend->store.patience = backend_patience(backend);
+    return store_back_up(&backend->store, directory, observer);
+}
+
+/* A copy that was not finished. If it cannot go now, it goes when the next transaction ends. */
+static void sweep_copy(struct backend *backend)
+{
+    bool had_failed = diag_failed(backend->diag);
+    if (!backend_latch_to_release(backend))
+        return;
+    backend->state->has_loose_trees = tree_sweep(&backend->store, backend->store.session) != STATUS_OK;
+    backend_unlatch(backend);
+    if (!had_failed)
+        diag_forget_error(backend->diag);
+}
+
+int maintenance_vacuum_tree(struct backend *backend, uint64_t tree, struct observer *observer)
+{
+    TRY(backend_latch(backend));
+    backend->state->has_loose_trees = true;
+    backend_unlatch(backend);
+    int status = tree_rebuild(&backend->store, tree, observer);
+    if (status == -ERR_TABLE_LOST) {
+        diag_forget_error(backend->diag);
+        status = STATUS_OK;
+    }
+    sweep_copy(backend);
+    return status;
+}
+
+int maintenance_vacuum_own_trees(struct backend *backend, struct observer *observer)
+{
+    TRY(backend_latch(backend));
+    int status = reap_all(backend);
+    backend_unlatch(backend);
+    TRY(status);
+    cleanup_run(backend, true);
+    for (size_t i = 1; i < COUNT_OF(own_trees); i++) {
+        observer_begin(observer, "Packing %s", own_trees[i].name);
+        TRY(maintenance_vacuum_tree(backend, own_trees[i].tree, observer));
+    }
+    return STATUS_OK;
+}
+
+int maintenance_verify_tree(struct backend *backend, uint64_t tree, const char *owner,
+                            struct observer *observer)
+{
+    backend->store.patience = backend_patience(backend);
+    return tree_verify(&backend->store, tree, owner, observer);
+}
+
+static int report_stray_files(struct backend *backend, struct observer *observer, struct buffer *files)
+{
+    TRY(backend_latch(backend));
+    int status = tree_list_stray_files(&backend->store, files);
+    backend_unlatch(backend);
+    TRY(observer_absorb(observer, status));
+    const uint64_t *numbers = (const uint64_t *)files->data;
+    for (size_t i = 0; i < files->length / sizeof *numbers; i++)
+        TRY(observer_absorb(observer,
+                            diag_error(backend->diag, ERR_DAMAGED,
+                                       "The file tree.%" PRIu64 " is no part of the database.", numbers[i])));
+    return STATUS_OK;
+}
+
+int maintenance_verify_own_trees(struct backend *backend, struct observer *observer, bool *catalog_is_whole)
+{
+    for (const struct own_tree *own = own_trees; own < own_trees + COUNT_OF(own_trees); own++) {
+        int64_t earlier_faults = observer->fault_count;
+        TRY(maintenance_verify_tree(backend, own->tree, own->name, observer));
+        bool is_whole = observer->fault_count == earlier_faults;
+        if (own->tree == TREE_SYSTEM && !is_whole)
+            return STATUS_END;
+        if (own->tree == TREE_CATALOG)
+            *catalog_is_whole = is_whole;
+    }
+    struct buffer files = { 0 };
+    int status = report_stray_files(backend, observer, &files);
+    buffer_free(&files);
+    return status;
+}
+
+int maintenance_list_trees(struct backend *backend, struct buffer *trees, uint64_t *schema_version)
+{
+    trees->length = 0;
+    TRY(backend_latch(backend));
+    int status = tree_list_live(&backend->store, trees);
+    *schema_version = backend->shared->schema_commit;
+    backend_unlatch(backend);
+    return status;
+}

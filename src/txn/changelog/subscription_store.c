@@ -1,0 +1,220 @@
+/* Subscriptions in the store, and their copies in the shared state. Numbers in the value are varints:
+ *
+ *     'S' id (8) -> table, limit, 1 if it has overflowed, commit, order, rows passed, bytes passed, 1
+ *
+ * The last number says that the limit is its owner's choice. Format 1 lacks it, and there a limit of 1 GiB is
+ * the default that nobody chose, and counts as none. */
+#include "txn/changelog/subscription_store.h"
+
+#include "storage/crash_point.h"
+#include "storage/tree.h"
+#include "storage/write_batch.h"
+#include "txn/changelog/change_log.h"
+#include "txn/changelog/subscription.h"
+#include "txn/changelog/subscription_change.h"
+#include "txn/shm/backend.h"
+#include "txn/shm/shared_state.h"
+#include "txn/shm/wakeup.h"
+#include "txn/writeset/write_set.h"
+
+enum stored_field {
+    STORED_TABLE,
+    STORED_LIMIT,
+    STORED_OVERFLOWED,
+    STORED_COMMIT,
+    STORED_ORDER,
+    STORED_ROWS,
+    STORED_BYTES,
+    STORED_LIMIT_IS_CHOSEN,
+    STORED_FIELD_COUNT
+};
+
+#define UNCHOSEN_LIMIT (UINT64_C(1) << 30)
+
+struct table_use *subscription_use(struct shared_state *shared, const struct table_state *table, uint64_t id)
+{
+    struct table_use *use = use_first(shared, table, USE_SUBSCRIPTION);
+    while (use != NULL && use->subscriber.subscription != id)
+        use = use_next(shared, use);
+    return use;
+}
+
+static int store(struct backend *backend, const struct table_use *use)
+{
+    const struct log_mark *mark = &use->subscriber.mark;
+    const uint64_t fields[STORED_FIELD_COUNT] = {
+        [STORED_TABLE] = use_table(backend->shared, use)->id,
+        [STORED_LIMIT] = use->subscriber.limit,
+        [STORED_OVERFLOWED] = use->subscriber.has_overflowed,
+        [STORED_COMMIT] = mark->position.commit,
+        [STORED_ORDER] = mark->position.order,
+        [STORED_ROWS] = mark->passed.rows,
+        [STORED_BYTES] = mark->passed.bytes,
+        [STORED_LIMIT_IS_CHOSEN] = true,
+    };
+    char value[STORED_FIELD_COUNT * VARINT_MAX_SIZE];
+    size_t length = 0;
+    for (int i = 0; i < STORED_FIELD_COUNT; i++)
+        length += put_varint(value + length, fields[i]);
+    struct system_key key;
+    return batch_put(&backend->batch, TREE_SYSTEM,
+                     system_key(&key, RECORD_SUBSCRIPTION, use->subscriber.subscription),
+                     slice_of(value, length));
+}
+
+static int add_use(struct backend *backend, uint64_t id, const struct subscription_change *subscription,
+                   struct table_use **use)
+{
+    struct table_state *table;
+    TRY(shared_table(&backend->store, subscription->table, &table));
+    TRY(use_add(&backend->store, table, USE_SUBSCRIPTION, use));
+    (*use)->slot = NO_SLOT;
+    (*use)->subscriber.subscription = id;
+    (*use)->subscriber.limit = subscription->is_restored ? NO_BACKLOG_LIMIT : subscription->limit;
+    (*use)->subscriber.mark = subscription->mark;
+    return STATUS_OK;
+}
+
+static int load(struct backend *backend, struct tree_entry entry)
+{
+    uint64_t fields[STORED_FIELD_COUNT] = { 0 };
+    for (int i = 0; i < STORED_FIELD_COUNT && (i < STORED_LIMIT_IS_CHOSEN || entry.value.length > 0); i++) {
+        if (entry.key.length != sizeof(struct system_key) || !take_varint(&entry.value, &fields[i]))
+            return backend_damaged(backend);
+    }
+    if (!fields[STORED_LIMIT_IS_CHOSEN] && !fields[STORED_OVERFLOWED] &&
+        fields[STORED_LIMIT] == UNCHOSEN_LIMIT)
+        fields[STORED_LIMIT] = NO_BACKLOG_LIMIT;
+    struct subscription_change stored = { fields[STORED_TABLE],
+                                          fields[STORED_LIMIT],
+                                          { { fields[STORED_COMMIT], fields[STORED_ORDER] },
+                                            { fields[STORED_ROWS], fields[STORED_BYTES] } },
+                                          false };
+    struct table_use *use;
+    TRY(add_use(backend, get_u64(entry.key.data + 1), &stored, &use));
+    use->subscriber.has_overflowed = fields[STORED_OVERFLOWED] != 0;
+    return use->subscriber.has_overflowed
+               ? STATUS_OK
+               : log_measure(backend, use_table(backend->shared, use), stored.mark);
+}
+
+static int load_each(struct backend *backend, struct tree_cursor *cursor)
+{
+    struct system_key key;
+    TRY(tree_cursor_seek(cursor, system_key(&key, RECORD_SUBSCRIPTION, 0)));
+    while (cursor->entry.key.length > 0 && cursor->entry.key.data[0] == RECORD_SUBSCRIPTION) {
+        TRY(load(backend, cursor->entry));
+        TRY(tree_cursor_step(cursor, false));
+    }
+    return STATUS_OK;
+}
+
+int subscription_load_all(struct backend *backend)
+{
+    struct shared_state *shared = backend->shared;
+    for (struct table_use *use = &shared->uses[1]; use <= &shared->uses[shared->use_limit]; use++) {
+        if (use->in_use && use->kind == USE_SUBSCRIPTION) {
+            cleanup_request(shared, use_table(shared, use));
+            use_remove(shared, use);
+        }
+    }
+    struct tree_cursor cursor;
+    TRY(tree_cursor_open(&backend->store, TREE_SYSTEM, &cursor));
+    int status = end_is_ok(load_each(backend, &cursor));
+    return first_error(status, tree_cursor_close(&cursor));
+}
+
+/* One entry of a write set, with what it refers to. */
+struct pending {
+    struct write_entry entry;
+    uint64_t id;
+    struct subscription_change change;
+    struct table_state *table;
+    struct table_use *use; /* or NULL */
+};
+
+/* Start from a zeroed one. */
+static int next_pending(struct backend *backend, struct write_set *writes, struct pending *pending)
+{
+    TRY(write_set_find(writes, write_set_tree(writes, TREE_SYSTEM),
+                       pending->id == 0 ? FIND_AT_OR_AFTER : FIND_AFTER, pending->entry.key, ALL_STEPS,
+                       &pending->entry));
+    pending->id = get_u64(pending->entry.key.data + 1);
+    memcpy(&pending->change, pending->entry.value.data, sizeof pending->change);
+    TRY(shared_table(&backend->store, pending->change.table, &pending->table));
+    pending->use = subscription_use(backend->shared, pending->table, pending->id);
+    return STATUS_OK;
+}
+
+static void owe_cleanup(struct backend *backend, struct table_state *table)
+{
+    cleanup_request(backend->shared, table);
+    backend->owes_cleanup = true;
+}
+
+static int change_shared_copy(struct backend *backend, struct pending *pending, uint64_t commit)
+{
+    struct log_mark *mark = &pending->change.mark;
+    if (pending->entry.flags == 0) {
+        mark->position.commit = commit;
+        mark->passed = pending->table->logged;
+        return add_use(backend, pending->id, &pending->change, &pending->use);
+    }
+    if (pending->use == NULL)
+        return STATUS_OK;
+    if (pending->entry.flags & WRITE_DELETES) {
+        owe_cleanup(backend, pending->table);
+        wake_subscription_readers(backend, pending->table, pending->id);
+        use_remove(backend->shared, pending->use);
+        return STATUS_OK;
+    }
+    if (pending->use->subscriber.mark.passed.bytes / LOG_TRIM_BYTES != mark->passed.bytes / LOG_TRIM_BYTES)
+        owe_cleanup(backend, pending->table);
+    pending->use->subscriber.mark = *mark;
+    return STATUS_OK;
+}
+
+int subscription_begin_commit(struct backend *backend, struct write_set *writes, uint64_t commit)
+{
+    struct pending pending = { 0 };
+    int status;
+    while ((status = next_pending(backend, writes, &pending)) == STATUS_OK)
+        TRY(change_shared_copy(backend, &pending, commit));
+    return end_is_ok(status);
+}
+
+/* Restored rows spell out the columns that were added after them, and so can pass a limit that they were
+ * within. It then counts from the end of them. */
+static void limit_restored(const struct pending *pending)
+{
+    uint64_t behind = pending->table->logged.bytes - pending->use->subscriber.mark.passed.bytes;
+    uint64_t limit = pending->change.limit;
+    pending->use->subscriber.limit = behind > limit ? behind + limit : limit;
+}
+
+int subscription_finish_commit(struct backend *backend, struct write_set *writes)
+{
+    struct pending pending = { 0 };
+    int status;
+    while ((status = next_pending(backend, writes, &pending)) == STATUS_OK) {
+        if (pending.change.is_restored && pending.use != NULL)
+            limit_restored(&pending);
+        TRY(pending.use != NULL ? store(backend, pending.use)
+                                : batch_delete(&backend->batch, TREE_SYSTEM, pending.entry.key));
+        crash_point("subscription.stored");
+    }
+    return end_is_ok(status);
+}
+
+int subscription_check_limits(struct backend *backend, struct table_state *table)
+{
+    for (struct table_use *use = use_first(backend->shared, table, USE_SUBSCRIPTION); use != NULL;
+         use = use_next(backend->shared, use)) {
+        if (use->subscriber.has_overflowed || !log_is_past_limit(table, use))
+            continue;
+        use->subscriber.has_overflowed = true;
+        cleanup_request(backend->shared, table);
+        TRY(store(backend, use));
+    }
+    return STATUS_OK;
+}

@@ -1,0 +1,25 @@
+/* Committed subscriptions: their stored records, and the copies in the shared state. These need the latch. */
+#ifndef TXN_CHANGELOG_SUBSCRIPTION_STORE_H
+#define TXN_CHANGELOG_SUBSCRIPTION_STORE_H
+
+#include <stdint.h>
+
+struct backend;
+struct shared_state;
+struct table_state;
+struct table_use;
+struct write_set;
+
+/* NULL if it is not committed. */
+struct table_use *subscription_use(struct shared_state *shared, const struct table_state *table, uint64_t id);
+
+/* Makes the shared copies anew. */
+int subscription_load_all(struct backend *backend);
+
+/* While a commit's batch is built: before and after its rows; and for each table that it has logged rows of.
+ * These change the shared state at once, so if the commit then fails that must be repaired. */
+int subscription_begin_commit(struct backend *backend, struct write_set *writes, uint64_t commit);
+int subscription_finish_commit(struct backend *backend, struct write_set *writes);
+int subscription_check_limits(struct backend *backend, struct table_state *table);
+
+#endif

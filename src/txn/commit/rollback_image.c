@@ -1,0 +1,272 @@
+/* Saving rollback images, and applying them. Images live in the system tree. Numbers in the value are
+ * varints:
+ *
+ *     'R', session (8), table (8), table key -> step, clock, layout,
+ *                                               count and numbers of the clock columns, row
+ *
+ * An image carries its table's layout so that anyone can apply it, with no catalog. The layout cannot change
+ * meanwhile: DDL waits for the row's lock, and the lock outlasts the image. */
+#include "txn/commit/rollback_image.h"
+
+#include <limits.h>
+
+#include "base/arena.h"
+#include "base/buffer.h"
+#include "base/clock.h"
+#include "base/diag.h"
+#include "storage/crash_point.h"
+#include "storage/tree.h"
+#include "storage/write_batch.h"
+#include "txn/commit/commit.h"
+#include "txn/lock/locker.h"
+#include "txn/mvcc/key_moves.h"
+#include "txn/shm/backend.h"
+#include "txn/shm/shared_state.h"
+#include "txn/table/layout.h"
+#include "txn/writeset/latest.h"
+#include "txn/writeset/stage.h"
+#include "value/value.h"
+
+enum {
+    KEY_PREFIX = sizeof(struct system_key) + sizeof(uint64_t),
+    BATCH_BYTES = 64 * 1024
+};
+
+static int image_key(struct rollback_images *images, uint64_t table, struct slice key)
+{
+    struct system_key prefix;
+    TRY(buffer_set(&images->backend->key,
+                   system_key(&prefix, RECORD_ROLLBACK_IMAGE, images->backend->store.session)));
+    TRY(buffer_append_u64(&images->backend->key, table));
+    return buffer_append_slice(&images->backend->key, key);
+}
+
+static int read_base(struct rollback_images *images, const struct layout *layout, struct slice key,
+                     struct buffer *copy, struct record *record)
+{
+    struct slice saved;
+    TRY(buffer_set(&images->base_key, key));
+    TRY(moves_trace_back(images->stage, layout->id, &images->base_key));
+    key = buffer_slice(&images->base_key);
+    TRY(image_key(images, layout->id, key));
+    int status = images->has_images ? tree_get(&images->backend->store, TREE_SYSTEM,
+                                               buffer_slice(&images->backend->key), &saved)
+                                    : STATUS_END;
+    if (status != STATUS_END)
+        return status == STATUS_OK ? STATUS_END : status;
+    TRY(latest_get_committed(images->stage, layout->id, key, record));
+    if (held_table_find(images->locker, layout->id)->redefined_step != 0)
+        return diag_error(images->backend->diag, ERR_UNSUPPORTED,
+                          "SET ON ROLLBACK is not supported in a transaction that has altered or indexed %s. "
+                          "Commit that first.",
+                          layout->name);
+    return record_keep(copy, record);
+}
+
+int image_read_base(struct rollback_images *images, const struct layout *layout, struct slice key,
+                    struct buffer *copy, struct record *record)
+{
+    TRY(backend_latch(images->backend));
+    int status = read_base(images, layout, key, copy, record);
+    backend_unlatch(images->backend);
+    return status;
+}
+
+/* The image is due when this step is undone; or, if an earlier step has written the row,
+ * when its lock goes. */
+static int save(struct rollback_images *images, const struct layout *layout, const struct image *image)
+{
+    struct buffer *value = &images->backend->value;
+    uint64_t step = images->backend->step;
+    struct latest_row row;
+    int status = latest_get(images->stage, layout->id, image->key, &row);
+    TRY(end_is_ok(status));
+    if (status == STATUS_END || row.step != 0)
+        TRY(row_lock_step(images->locker, held_table_find(images->locker, layout->id), image->key, &step));
+    value->length = 0;
+    TRY(buffer_append_varint(value, step));
+    TRY(buffer_append_varint(value, (uint64_t)image->now));
+    TRY(layout_encode(value, layout));
+    TRY(buffer_append_varint(value, (uint64_t)image->clock_column_count));
+    for (int i = 0; i < image->clock_column_count; i++)
+        TRY(buffer_append_varint(value, (uint64_t)image->clock_columns[i]));
+    TRY(row_encode(value, layout->types, image->values, layout->column_count));
+    TRY(image_key(images, layout->id, image->key));
+
+    TRY(buffer_set(&images->last_image, buffer_slice(&images->backend->key)));
+    images->last_image_step = images->backend->step;
+    images->has_images = true;
+    images->backend->state->has_images = true;
+    return backend_write(images->backend,
+                         batch_put(&images->backend->batch, TREE_SYSTEM, buffer_slice(&images->backend->key),
+                                   buffer_slice(value)));
+}
+
+int image_check_size(struct rollback_images *images, const struct layout *layout, const struct value *values)
+{
+    return stage_check_size(images->stage, layout, values);
+}
+
+int image_save(struct rollback_images *images, const struct layout *layout, const struct image *image)
+{
+    TRY(backend_latch(images->backend));
+    int status = save(images, layout, image);
+    crash_point("image.saved");
+    backend_unlatch(images->backend);
+    return status;
+}
+
+int image_withdraw(struct rollback_images *images, uint64_t step)
+{
+    if (images->last_image_step < step)
+        return STATUS_OK;
+    TRY(backend_latch(images->backend));
+    int status = backend_write(images->backend, batch_delete(&images->backend->batch, TREE_SYSTEM,
+                                                             buffer_slice(&images->last_image)));
+    backend_unlatch(images->backend);
+    return status;
+}
+
+int image_discard(struct rollback_images *images)
+{
+    if (!images->has_images)
+        return STATUS_OK;
+    struct system_key low;
+    struct system_key high;
+    return end_is_ok(backend_delete_range(
+        images->backend, TREE_SYSTEM, system_key(&low, RECORD_ROLLBACK_IMAGE, images->backend->store.session),
+        system_key(&high, RECORD_ROLLBACK_IMAGE, images->backend->store.session + 1), INT_MAX));
+}
+
+struct image_work {
+    struct rollback_images *images;
+    uint64_t step;
+    struct tree_batch batch;
+    struct stage staged;
+    struct arena arena;
+    struct buffer old;
+    struct buffer low;
+};
+
+static bool is_due(const struct image_work *work, struct slice *value)
+{
+    uint64_t step;
+    return !take_varint(value, &step) || step >= work->step;
+}
+
+/* A value that would leave its type's range stays as it is. */
+static void move_on(struct image_work *work, const struct type *type, struct value *value, int64_t held_for)
+{
+    struct type exact = type_of(type->kind);
+    struct value moved = value_exact(value->exact + held_for);
+    struct diag ignored;
+    diag_clear(&ignored);
+    if (!value->is_null && held_for > 0 &&
+        value_convert(&ignored, &work->arena, CONVERT_ASSIGN, &exact, type, &moved) == STATUS_OK)
+        *value = moved;
+}
+
+static int read_values(struct image_work *work, const struct layout *layout, struct record record,
+                       int64_t held_for, struct value *values)
+{
+    uint64_t count;
+    uint64_t column;
+    if (!take_varint(&record.row, &count))
+        return backend_damaged(work->images->backend);
+    struct slice columns = record.row;
+    for (uint64_t i = 0; i < count; i++) {
+        if (!take_varint(&record.row, &column) || column >= (uint64_t)layout->column_count)
+            return backend_damaged(work->images->backend);
+    }
+    TRY(layout_read_all(layout, work->images->backend->diag, &record, values));
+    for (uint64_t i = 0; i < count && take_varint(&columns, &column); i++)
+        move_on(work, &layout->types[column], &values[column], held_for);
+    return STATUS_OK;
+}
+
+static int stage_image(struct image_work *work, struct slice key, struct slice value)
+{
+    struct rollback_images *images = work->images;
+    uint64_t clock;
+    struct layout layout;
+    if (key.length <= KEY_PREFIX || !take_varint(&value, &clock))
+        return backend_damaged(images->backend);
+    arena_reset(&work->arena);
+    TRY(layout_decode(&value, &work->arena, images->backend->diag, &layout));
+    struct value *values = ARENA_ARRAY(&work->arena, struct value, layout.column_count + 1);
+    TRY_ALLOC(values);
+    struct record image = { .key = slice_from(key, KEY_PREFIX), .row = value };
+    TRY(read_values(work, &layout, image, clock_utc() - (int64_t)clock, values));
+
+    struct record old;
+    TRY(latest_get_committed(images->stage, layout.id, image.key, &old));
+    TRY(record_keep(&work->old, &old));
+    return stage_update(&work->staged, 1, &layout, &old, values);
+}
+
+/* Each image is deleted by the commit that applies it. */
+static int stage_batch(struct image_work *work, bool *any_is_due)
+{
+    for (int i = 0; i < work->batch.count; i++) {
+        struct tree_entry entry = work->batch.entries[i];
+        if (is_due(work, &entry.value)) {
+            *any_is_due = true;
+            TRY(end_is_ok(stage_image(work, entry.key, entry.value)));
+            TRY(batch_delete(&work->images->backend->batch, TREE_SYSTEM, entry.key));
+        }
+    }
+    return STATUS_OK;
+}
+
+static int apply_batch(struct image_work *work)
+{
+    bool any_is_due = false;
+    stage_start_afresh(&work->staged);
+    int status = stage_batch(work, &any_is_due);
+    if (status == STATUS_OK && any_is_due)
+        status = commit_write(work->images->committer, &(struct commit){ .writes = work->staged.writes });
+    batch_clear(&work->images->backend->batch);
+    return status;
+}
+
+static int apply_range(struct image_work *work, struct slice low, struct slice high)
+{
+    TRY(buffer_set(&work->low, low));
+    while (!work->batch.is_last) {
+        struct tree_request request = { TREE_SYSTEM, buffer_slice(&work->low), high, false, BATCH_BYTES };
+        TRY(tree_read(&work->images->backend->store, &request, &work->batch));
+        if (work->batch.count == 0)
+            break;
+        TRY(apply_batch(work));
+        TRY(buffer_set(&work->low, work->batch.entries[work->batch.count - 1].key));
+        TRY(buffer_append_byte(&work->low, 0));
+    }
+    return STATUS_OK;
+}
+
+int image_apply(struct rollback_images *images, uint64_t session, uint64_t step)
+{
+    struct system_key low;
+    struct system_key high;
+    struct image_work work = { .images = images, .step = step, .staged = { .backend = images->backend } };
+    int status =
+        apply_range(&work, system_key(&low, RECORD_ROLLBACK_IMAGE, session),
+                    system_key(&high, RECORD_ROLLBACK_IMAGE, session == 0 ? UINT64_MAX : session + 1));
+    tree_batch_free(&work.batch);
+    stage_free(&work.staged);
+    arena_free(&work.arena);
+    buffer_free(&work.old);
+    buffer_free(&work.low);
+    return status;
+}
+
+void images_forget(struct rollback_images *images)
+{
+    images->has_images = false;
+}
+
+void images_free(struct rollback_images *images)
+{
+    buffer_free(&images->last_image);
+    buffer_free(&images->base_key);
+}

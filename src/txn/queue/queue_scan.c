@@ -1,0 +1,336 @@
+/* Moving a queue scan on, and revisiting rows behind it. Going backward, the entries that agree in the
+ * ordered parts form a group. Groups come in descending order and each is read forward, so that ties keep
+ * their ascending order. */
+#include "txn/queue/queue_scan.h"
+
+#include <stdlib.h>
+
+#include "base/buffer.h"
+#include "base/heap.h"
+#include "txn/queue/consumer.h"
+#include "txn/shm/backend.h"
+#include "txn/table/layout.h"
+#include "txn/writeset/latest.h"
+#include "txn/writeset/stage.h"
+#include "txn/writeset/write_set.h"
+
+enum {
+    MOST_REVISITS = 8192 /* beyond this it is cheaper to go back and scan again */
+};
+
+struct revisit {
+    size_t key_length;
+    size_t table_key_length; /* the table key is the end of the key */
+    char key[];
+};
+
+static struct slice group_of(const struct scan_order *order, struct slice key)
+{
+    return slice_of(key.data, layout_prefix_size(order->layout, order->key, order->ordered_parts, key));
+}
+
+static int compare(const struct scan_order *order, struct slice a, struct slice b)
+{
+    int by_group = order->backward ? slice_compare(group_of(order, b), group_of(order, a)) : 0;
+    return by_group != 0 ? by_group : slice_compare(a, b);
+}
+
+/* The first range that ends above the key, or range_count. */
+static int range_reaching(const struct scan_order *order, struct slice key)
+{
+    int low = 0;
+    int high = order->range_count;
+    while (low < high) {
+        int middle = (low + high) / 2;
+        struct slice end = order->ranges[middle].high;
+        if (end.length > 0 && slice_compare(end, key) <= 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool is_in(const struct scan_order *order, int range, struct slice key)
+{
+    return range < order->range_count && slice_compare(key, order->ranges[range].low) >= 0;
+}
+
+static int set_place(struct queue_scan *scan, struct slice key, bool is_passed)
+{
+    scan->has_place = false;
+    TRY(buffer_set(&scan->place, key));
+    scan->has_place = true;
+    scan->place_is_passed = is_passed;
+    return STATUS_OK;
+}
+
+/* ---- Entries to look at again ---- */
+
+static struct slice revisit_key(const struct revisit *revisit)
+{
+    return slice_of(revisit->key, revisit->key_length);
+}
+
+static bool comes_first(const void *order, const void *a, const void *b)
+{
+    return compare(order, revisit_key(a), revisit_key(b)) < 0;
+}
+
+static bool is_behind(const struct queue_scan *scan, struct slice key)
+{
+    return scan->skip_state == SKIP_FINISHED ||
+           compare(scan->order, key, buffer_slice(&scan->place)) < scan->place_is_passed;
+}
+
+static int push_revisit(struct queue_scan *scan, struct slice key, size_t table_key_length)
+{
+    struct revisit *revisit = malloc(sizeof *revisit + key.length);
+    TRY_ALLOC(revisit);
+    *revisit = (struct revisit){ key.length, table_key_length };
+    memcpy(revisit->key, key.data, key.length);
+    return heap_push(&scan->revisits, revisit);
+}
+
+/* With too many to keep, the scan goes back to the first of them. One whose skip scan has finished has passed
+ * over rows that only the skip scan knows of. */
+static int drop_revisits(struct queue_scan *scan)
+{
+    if (scan->skip_state == SKIP_FINISHED) {
+        queue_scan_rewind(scan);
+        return STATUS_OK;
+    }
+    struct slice first = revisit_key(scan->revisits.items[0]);
+    int status = is_behind(scan, first) ? set_place(scan, first, false) : STATUS_OK;
+    heap_cut(&scan->revisits, 0);
+    scan->cursor_is_at_place = false;
+    if (scan->skip_state == SKIP_RUNNING)
+        scan->skip_state = SKIP_ABANDONED;
+    return status;
+}
+
+/* Puts the key that a row has in the scan's index in scan->key. */
+static int make_index_key(struct queue_scan *scan, const struct record *record)
+{
+    const struct layout *layout = scan->order->layout;
+    if (scan->values == NULL)
+        TRY_ALLOC(scan->values = calloc((size_t)layout->column_count + 1, sizeof *scan->values));
+    TRY(layout_read_all(layout, scan->stage->backend->diag, record, scan->values));
+    scan->key.length = 0;
+    TRY(layout_append_key(&scan->key, layout, scan->order->key, scan->values));
+    return buffer_append_slice(&scan->key, record->key);
+}
+
+int queue_scan_notice(struct queue_scan *scan, struct slice table_key)
+{
+    const struct scan_order *order = scan->order;
+    if (!scan->has_place)
+        return STATUS_OK;
+    struct slice key = table_key;
+    if (order->key != 0) {
+        struct latest_row row;
+        int status = latest_get(scan->stage, order->layout->id, table_key, &row);
+        if (status != STATUS_OK)
+            return end_is_ok(status);
+        TRY(make_index_key(scan, &row.record));
+        key = buffer_slice(&scan->key);
+    }
+    if ((scan->skip_state != SKIP_RUNNING && !is_behind(scan, key)) ||
+        !is_in(order, range_reaching(order, key), key))
+        return STATUS_OK;
+    TRY(push_revisit(scan, key, table_key.length));
+    return scan->revisits.count <= MOST_REVISITS ? STATUS_OK : drop_revisits(scan);
+}
+
+/* A row that has moved in the index since was noticed again in its new place. */
+static int peek_revisit(struct queue_scan *scan, struct record *record, bool *has_row)
+{
+    const struct revisit *revisit = scan->revisits.items[0];
+    struct slice key = revisit_key(revisit);
+    struct latest_row row;
+    int status = latest_get(scan->stage, scan->order->layout->id,
+                            slice_from(key, key.length - revisit->table_key_length), &row);
+    *has_row = status == STATUS_OK;
+    if (!*has_row)
+        return end_is_ok(status);
+    *record = row.record;
+    if (scan->order->key != 0) {
+        TRY(make_index_key(scan, record));
+        *has_row = slice_equal(buffer_slice(&scan->key), key);
+    }
+    return STATUS_OK;
+}
+
+/* ---- Scanning on ---- */
+
+/* Moves the cursor to the next entry in ascending order that lies in a range. */
+static int step_forward(struct queue_scan *scan)
+{
+    const struct scan_order *order = scan->order;
+    struct latest_cursor *cursor = &scan->cursor;
+    if (!scan->cursor_is_at_place)
+        TRY(latest_seek(cursor, scan->has_place ? buffer_slice(&scan->place) : order->ranges[0].low));
+    scan->cursor_is_at_place = false;
+    if (scan->has_place && scan->place_is_passed && slice_equal(cursor->key, buffer_slice(&scan->place)))
+        TRY(latest_next(cursor));
+    for (;;) {
+        int range = range_reaching(order, cursor->key);
+        if (range == order->range_count)
+            return STATUS_END;
+        if (is_in(order, range, cursor->key))
+            return STATUS_OK;
+        TRY(latest_seek(cursor, order->ranges[range].low));
+    }
+}
+
+static int enter_previous_group(struct queue_scan *scan)
+{
+    const struct scan_order *order = scan->order;
+    struct latest_cursor *cursor = &scan->cursor;
+    TRY(latest_seek_before(cursor, scan->has_place ? group_of(order, buffer_slice(&scan->place))
+                                                   : order->ranges[order->range_count - 1].high));
+    for (int range; !is_in(order, range = range_reaching(order, cursor->key), cursor->key);) {
+        if (range == 0)
+            return STATUS_END;
+        TRY(latest_seek_before(cursor, order->ranges[range - 1].high));
+    }
+    struct slice group = group_of(order, cursor->key);
+    return group.length == 0 ? backend_damaged(scan->stage->backend) : set_place(scan, group, false);
+}
+
+static int step_backward(struct queue_scan *scan)
+{
+    if (scan->has_place) {
+        int status = step_forward(scan);
+        TRY(end_is_ok(status));
+        if (status == STATUS_OK &&
+            slice_starts_with(scan->cursor.key, group_of(scan->order, buffer_slice(&scan->place))))
+            return STATUS_OK;
+    }
+    TRY(enter_previous_group(scan));
+    return step_forward(scan);
+}
+
+/* A statement that takes one row may be run many times in a transaction, and would scan over all the earlier
+ * deletes each time. In SYSKEY order nothing can appear among those,
+ * so the write set notes where they end. */
+static int start_after_own_deletes(struct queue_scan *scan)
+{
+    const struct scan_order *order = scan->order;
+    const struct write_tree *writes = scan->cursor.writes;
+    scan->has_met_only_deletes = writes != NULL && order->key == 0 && order->layout->has_syskey &&
+                                 order->layout->keys[0].part_count == 1 && !order->backward &&
+                                 order->range_count == 1 && order->ranges[0].low.length == 0;
+    if (!scan->has_met_only_deletes || writes->deleted_through == 0)
+        return STATUS_OK;
+    char key[SYSKEY_SIZE];
+    put_u64(key, writes->deleted_through);
+    return set_place(scan, slice_of(key, sizeof key), true);
+}
+
+static void note_own_delete(struct queue_scan *scan)
+{
+    const struct latest_cursor *cursor = &scan->cursor;
+    scan->has_met_only_deletes =
+        cursor->is_deleted && get_u64(cursor->key.data) < (uint64_t)PROVISIONAL_SYSKEY;
+    if (scan->has_met_only_deletes)
+        cursor->writes->deleted_through = get_u64(cursor->key.data);
+}
+
+int queue_scan_peek(struct queue_scan *scan, struct record *record, bool *has_row)
+{
+    const struct scan_order *order = scan->order;
+    scan->is_revisiting = scan->revisits.count > 0 && is_behind(scan, revisit_key(scan->revisits.items[0]));
+    if (scan->is_revisiting)
+        return peek_revisit(scan, record, has_row);
+    if (order->range_count == 0 || scan->skip_state == SKIP_FINISHED)
+        return STATUS_END;
+    if (!scan->has_place)
+        TRY(start_after_own_deletes(scan));
+    TRY(order->backward ? step_backward(scan) : step_forward(scan));
+    if (scan->has_met_only_deletes)
+        note_own_delete(scan);
+    *has_row = !scan->cursor.is_deleted;
+    return *has_row ? latest_row_at(&scan->cursor, order->layout, order->key, record) : STATUS_OK;
+}
+
+int queue_scan_pass(struct queue_scan *scan)
+{
+    if (scan->is_revisiting) {
+        heap_pop(&scan->revisits);
+        return STATUS_OK;
+    }
+    scan->cursor_is_at_place = true;
+    return set_place(scan, scan->cursor.key, true);
+}
+
+int queue_scan_skip_all(struct queue_scan *scan)
+{
+    int status = scan->order->backward || scan->cursor.writes != NULL
+                     ? STATUS_END
+                     : latest_seek_before(&scan->cursor, slice_of(NULL, 0));
+    return status == STATUS_OK ? set_place(scan, scan->cursor.key, true) : end_is_ok(status);
+}
+
+/* Reading ahead pays only where rows are taken faster than commits come, as for a rowset. */
+int queue_scan_resume(struct queue_scan *scan, uint64_t last_commit)
+{
+    scan->cursor_is_at_place = false;
+    scan->has_met_only_deletes = false;
+    uint64_t tree = scan->order->layout->keys[scan->order->key].tree;
+    bool is_unchanged = last_commit != 0 && last_commit == scan->last_commit;
+    scan->last_commit = last_commit;
+    if (!is_unchanged || scan->order->backward)
+        return latest_open(scan->stage, tree, &scan->cursor);
+    latest_open_ahead(scan->stage, tree, &scan->cursor);
+    return STATUS_OK;
+}
+
+int queue_scan_pause(struct queue_scan *scan)
+{
+    return latest_close(&scan->cursor);
+}
+
+void queue_scan_rewind(struct queue_scan *scan)
+{
+    scan->has_place = false;
+    scan->furthest.length = 0;
+    scan->cursor_is_at_place = false;
+    scan->last_commit = 0;
+    scan->skip_state = SKIP_NOT_BEGUN;
+    heap_cut(&scan->revisits, 0);
+}
+
+int queue_scan_go_back(struct queue_scan *scan)
+{
+    if (scan->has_place && (scan->furthest.length == 0 || compare(scan->order, buffer_slice(&scan->place),
+                                                                  buffer_slice(&scan->furthest)) > 0))
+        TRY(buffer_set(&scan->furthest, buffer_slice(&scan->place)));
+    size_t length = scan->furthest.length;
+    queue_scan_rewind(scan);
+    scan->furthest.length = length;
+    return STATUS_OK;
+}
+
+bool queue_scan_is_repeating(const struct queue_scan *scan)
+{
+    struct slice key = scan->is_revisiting ? revisit_key(scan->revisits.items[0]) : scan->cursor.key;
+    return scan->furthest.length > 0 && compare(scan->order, key, buffer_slice(&scan->furthest)) <= 0;
+}
+
+void queue_scan_init(struct queue_scan *scan, struct stage *stage, const struct scan_order *order)
+{
+    *scan = (struct queue_scan){ .stage = stage,
+                                 .order = order,
+                                 .revisits = { .comes_first = comes_first, .context = order } };
+}
+
+void queue_scan_free(struct queue_scan *scan)
+{
+    heap_free(&scan->revisits);
+    free(scan->values);
+    buffer_free(&scan->place);
+    buffer_free(&scan->furthest);
+    buffer_free(&scan->key);
+    latest_free(&scan->cursor);
+}

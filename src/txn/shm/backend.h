@@ -1,0 +1,95 @@
+/* A backend is one connection as the transaction layer sees it: its handle on the store, its slot in the
+ * shared state, and the number of the step that it is at. Every other part of a transaction is built on
+ * one.
+ *
+ * Trees and the shared state may be touched only between backend_latch and backend_unlatch. The latch
+ * nests. */
+#ifndef TXN_SHM_BACKEND_H
+#define TXN_SHM_BACKEND_H
+
+#include "base/buffer.h"
+#include "storage/store.h"
+#include "storage/write_batch.h"
+#include "txn/shm/remote_abort.h"
+#include "txn/shm/status.h"
+
+struct backend_state;
+struct budget;
+struct diag;
+struct shared_state;
+struct txn_settings;
+
+/* What only the commit layer can do for a backend that has died. Both are called under the latch. */
+struct recovery_calls {
+    int (*repair)(void *context); /* makes shared state that is new, or half written, fit for use */
+    int (*apply_images)(void *context, uint64_t session);
+};
+
+struct backend {
+    struct diag *diag;
+    struct budget *budget;
+    const struct txn_settings *settings;
+    void *recovery_context;
+    const struct recovery_calls *recovery;
+
+    struct store store;
+    struct shared_state *shared;
+    struct backend_state *state;
+    bool latch_is_stuck; /* the last try for the latch failed, so clean-up does not wait for it */
+
+    uint64_t step;
+    uint64_t first_step; /* of this transaction */
+    uint64_t undo_count; /* rollbacks and undone steps so far */
+
+    int64_t wake_at;       /* the next sleep ends by then */
+    bool works_for_others; /* its commit saved versions or logged rows, for connections that may be dead */
+    bool owes_cleanup;     /* it has left garbage, and is to clear all of it */
+
+    struct backend_status *backend_status;
+    uint64_t shown_statements[STATUS_TEXTS]; /* the number of the statement in each text of its status */
+    struct aborter aborter;
+
+    struct write_batch batch; /* empty outside the latch */
+    struct buffer key;        /* scratch, within one call */
+    struct buffer value;
+};
+
+/* Set the members down to `recovery` first, and zero the rest. backend_close is safe after a failure. */
+int backend_open(struct backend *backend, const char *directory);
+/* Its transaction has been rolled back. */
+int backend_close(struct backend *backend);
+
+/* ---- The latch ---- */
+
+/* These fail if another connection has rolled this one's transaction back. The first can be cancelled. */
+int backend_latch(struct backend *backend);
+int backend_latch_uncancelled(struct backend *backend);
+
+/* For letting go of things, which cannot fail: without the latch, the caller leaves them for others to clear.
+ * It also lets in a transaction that another has ended, whose lock uses are no longer its own. */
+bool backend_latch_to_release(struct backend *backend);
+
+void backend_unlatch(struct backend *backend);
+
+/* How long to wait for a latch whose holder makes no progress. */
+int64_t backend_patience(const struct backend *backend);
+
+/* ---- Writing, under the latch ---- */
+
+/* Writes the backend's batch if `status`, the outcome of filling it, is STATUS_OK. Clears it either way. */
+int backend_write(struct backend *backend, int status);
+
+/* Adds to the batch the deletion of up to `most` entries from the start of a range. STATUS_END if that is all
+ * of them. */
+int backend_delete_range(struct backend *backend, uint64_t tree, struct slice low, struct slice high,
+                         int most);
+
+/* ---- Outside the latch ---- */
+
+/* Outside the latch: before anything that a SYNC commit wrote is shown. */
+int backend_await_durable(struct backend *backend, uint64_t commit);
+
+/* ERR_DAMAGED, for a stored entry that cannot be decoded. */
+int backend_damaged(struct backend *backend);
+
+#endif

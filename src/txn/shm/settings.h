@@ -1,0 +1,26 @@
+/* The settings of a connection that its transactions obey. */
+#ifndef TXN_SHM_SETTINGS_H
+#define TXN_SHM_SETTINGS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct table_timeout {
+    uint64_t table;
+    int64_t timeout;
+};
+
+/* The connection owns these and may change them between steps. Times are microseconds, or FOREVER. */
+struct txn_settings {
+    bool sync; /* a commit returns only once it is on disk */
+    int64_t lock_timeout;
+    int table_timeout_count;
+    struct table_timeout *table_timeouts;
+    uint64_t backlog_limit;      /* bytes that a cursor on a channel may fall behind */
+    uint64_t subscription_limit; /* likewise for a new subscription, or NO_BACKLOG_LIMIT */
+    size_t cache_bytes;
+    bool must_exist; /* txn_open creates no database */
+};
+
+#endif

@@ -1,0 +1,72 @@
+/* Sleeping and waking. No sleep is longer than a tick, after which the sleeper looks for dead backends and
+ * then for what it wants. So nothing depends on a wake-up that a dying process failed to make. */
+#include "txn/shm/wakeup.h"
+
+#include "base/clock.h"
+#include "base/diag.h"
+#include "storage/store.h"
+#include "txn/shm/backend.h"
+#include "txn/shm/reaper.h"
+#include "txn/shm/remote_abort.h"
+#include "txn/shm/shared_state.h"
+#include "txn/table/layout.h"
+
+int64_t backend_take_wake_time(struct backend *backend)
+{
+    int64_t time = clock_earlier(backend->wake_at, clock_deadline(TICK));
+    backend->wake_at = FOREVER;
+    return time;
+}
+
+int backend_sleep(struct backend *backend, uint32_t wake_count, int64_t until)
+{
+    TRY(remote_abort_check(backend));
+    TRY(store_sleep(&backend->store, wake_count, clock_earlier(until, backend_take_wake_time(backend))));
+    return store_wake_count(&backend->store) == wake_count ? reap_if_due(backend) : STATUS_OK;
+}
+
+void wake_lock_waiters(struct backend *backend, int holder, enum release release)
+{
+    struct backend_state *backends = backend->shared->backends;
+    if (!backends[holder].has_waiters)
+        return;
+    for (int slot = 0; slot < store_slot_limit(&backend->store); slot++) {
+        struct backend_state *state = &backends[slot];
+        if (!(state->is_blocked && slot_set_has(&state->blockers, holder)) &&
+            !slot_set_has(&state->awaited, holder))
+            continue;
+        slot_set_remove(&state->blockers, holder);
+        if (release == RELEASE_HELD) {
+            slot_set_remove(&state->awaited, holder);
+            state->releases++;
+        }
+        store_wake(&backend->store, slot);
+    }
+    backends[holder].has_waiters = release != RELEASE_HELD;
+}
+
+void wake_subscription_readers(struct backend *backend, const struct table_state *table, uint64_t id)
+{
+    for (struct table_use *use = use_first(backend->shared, table, USE_SUBSCRIBER); use != NULL;
+         use = use_next(backend->shared, use)) {
+        if (use->subscriber.subscription == id)
+            store_wake(&backend->store, use->slot);
+    }
+}
+
+void table_end_streams(struct backend *backend, struct table_state *table)
+{
+    struct shared_state *shared = backend->shared;
+    table->stream_epoch++;
+    for (enum use_kind kind = USE_CONSUMER; kind <= USE_SUBSCRIBER; kind++) {
+        for (struct table_use *use = use_first(shared, table, kind); use != NULL; use = use_next(shared, use))
+            store_wake(&backend->store, use->slot);
+    }
+}
+
+int table_stream_ended(struct backend *backend, const struct layout *layout)
+{
+    int status = diag_error(backend->diag, ERR_TABLE_LOST,
+                            "%s was dropped or altered, which ends its streams.", layout->name);
+    return diag_about(backend->diag, status, &layout->stored_name, NULL, NULL);
+}

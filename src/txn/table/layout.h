@@ -1,0 +1,144 @@
+/* How a table lies in storage: all that a transaction needs to know of it. The catalog makes layouts.
+ *
+ *   table tree   key: the clustering columns, then SYSKEY if the table has one
+ *                value: commit number (varint), writer (varint), the row with all its columns
+ *   index tree   key: the indexed columns, then the row's whole table key
+ *                value: commit number (varint), where the table key starts (varint) */
+#ifndef TXN_TABLE_LAYOUT_H
+#define TXN_TABLE_LAYOUT_H
+
+#include "base/buffer.h"
+#include "base/object_name.h"
+#include "value/row.h"
+
+struct arena;
+struct diag;
+struct value;
+
+/* A SYSKEY is 8 bytes, big-endian. Until its commit it is PROVISIONAL_SYSKEY or more. */
+#define PROVISIONAL_SYSKEY (INT64_C(1) << 62)
+enum {
+    SYSKEY_SIZE = 8,
+    CATALOG_TABLE = 1 /* the id of the table that holds the catalog */
+};
+
+/* If a key ends in a provisional SYSKEY, makes that the final one, which is less by `shift`. */
+static inline bool syskey_settle(struct buffer *key, uint64_t shift)
+{
+    char *syskey = key->data + key->length - SYSKEY_SIZE;
+    bool is_provisional = get_u64(syskey) >= (uint64_t)PROVISIONAL_SYSKEY;
+    if (is_provisional)
+        put_u64(syskey, get_u64(syskey) - shift);
+    return is_provisional;
+}
+
+struct key_part {
+    int column; /* layout.column_count stands for SYSKEY */
+    bool descending;
+};
+
+struct layout_key {
+    uint64_t tree;
+    const char *name;        /* of the index or constraint, for messages */
+    const char *stored_name; /* the same without quotes, for the diagnostics; or NULL */
+    bool unique;             /* false for a table key that ends in SYSKEY, which needs no check */
+    int part_count;          /* an index lists its own columns only; the table key lists SYSKEY too */
+    const struct key_part *parts;
+};
+
+struct layout {
+    uint64_t id;                    /* the table's, and its tree's; never reused */
+    const char *name;               /* for messages */
+    struct object_name stored_name; /* for the diagnostics */
+    int column_count;               /* SYSKEY is not counted */
+    const struct type *types;
+    const char *const *column_names;
+    const struct value *absent; /* each column's value in rows that are older than it; NULL if all NULL */
+    bool has_syskey;
+    int key_count;
+    const struct layout_key *keys; /* keys[0] is the table key, the rest are indexes */
+};
+
+/* A row of a table. The bytes belong to whoever returned it. */
+struct record {
+    struct slice key; /* the table key */
+    struct slice row;
+    uint64_t commit; /* the commit that wrote this version, or 0 if it is the transaction's own work */
+    uint64_t writer; /* the cursor that wrote it, if that cursor must not take it again; else 0 */
+};
+
+/* Takes the commit number off a stored value. False if the bytes are damaged, here and below. */
+static inline bool stored_split(struct slice *value, uint64_t *commit)
+{
+    return take_varint(value, commit);
+}
+
+/* From a table tree's key and its value less the commit number. */
+static inline bool record_of(struct slice key, struct slice value, uint64_t commit, struct record *record)
+{
+    *record = (struct record){ .key = key, .row = value, .commit = commit };
+    return take_varint(&record->row, &record->writer);
+}
+
+/* Likewise from an index tree's. */
+static inline bool table_key_of(struct slice key, struct slice value, struct slice *table_key)
+{
+    uint64_t start;
+    if (!take_varint(&value, &start) || start >= key.length)
+        return false;
+    *table_key = slice_from(key, start);
+    return true;
+}
+
+/* Makes a record's bytes lie in `copy`. */
+int record_keep(struct buffer *copy, struct record *record);
+
+/* Key ranges are half open: low <= key < high. An empty `high` is no bound. */
+struct key_range {
+    struct slice low;
+    struct slice high;
+};
+
+/* The type of a column, or of SYSKEY. */
+const struct type *layout_type(const struct layout *layout, int column);
+
+/* Appends one part of a key. For SYSKEY, which may be any LARGEINT here, order is kept but negative values
+ * encode alike, below every row's. */
+int layout_append_part(struct buffer *key, const struct layout *layout, const struct key_part *part,
+                       const struct value *value);
+
+/* Turns a key prefix into the least bytes above every key that starts with it: empty if there are none. */
+void key_past_prefix(struct buffer *key);
+
+/* Decodes `count` columns (SYSKEY may be one): columns[i] goes to values[targets[i]]. Bytes point into the
+ * record or the layout. */
+int layout_read(const struct layout *layout, struct diag *diag, const struct record *record, int count,
+                const int *columns, const int *targets, struct value *values);
+
+/* Decodes every column, then SYSKEY if the table has one: `values` has room for column_count + 1. */
+int layout_read_all(const struct layout *layout, struct diag *diag, const struct record *record,
+                    struct value *values);
+
+/* Appends the parts of keys[key], taken from a row as layout_read_all gives it. */
+int layout_append_key(struct buffer *out, const struct layout *layout, int key, const struct value *values);
+
+/* Whether the row must be checked against keys[key]. A SYSKEY need not be, unless the row brings its own. */
+bool unique_applies(const struct layout *layout, int key, const struct value *values);
+
+/* The size of the first `part_count` parts of an entry's key in keys[key]; an index goes on with the parts of
+ * the table key. 0 if the bytes are damaged. */
+size_t layout_prefix_size(const struct layout *layout, int key, int part_count, struct slice bytes);
+
+/* "(ID, NAME) = (7, 'ann')", for messages. Returned by value. */
+struct key_description {
+    char text[400];
+};
+struct key_description layout_describe_key(const struct layout *layout, int key, const struct value *values);
+struct key_description layout_describe_columns(const struct layout *layout, int count, const int *columns,
+                                               const struct value *values);
+
+/* Stored form, of everything but the names. A decoded layout lives in `arena` and points into the bytes. */
+int layout_encode(struct buffer *out, const struct layout *layout);
+int layout_decode(struct slice *in, struct arena *arena, struct diag *diag, struct layout *layout);
+
+#endif
