@@ -3,54 +3,43 @@
 bin_PROGRAMS += mxci
 mxci_LDADD = libmxengine.a $(ENGINE_LIBS) $(READLINE_LIBS) $(CSV_LIBS) $(YAJL_LIBS) $(UNISTRING_LIBS)
 mxci_SOURCES = \
-	shell/care.c shell/care.h \
-	shell/command.c shell/command.h \
-	shell/describe.c shell/describe.h \
-	shell/each.c shell/each.h \
-	shell/environment.c shell/environment.h \
-	shell/help.c shell/help.h \
-	shell/interrupt.c shell/interrupt.h \
-	shell/log.c shell/log.h \
 	shell/main.c \
-	shell/name.c shell/name.h \
-	shell/obey.c shell/obey.h \
+	shell/maintenance.c shell/maintenance.h \
 	shell/options.c shell/options.h \
-	shell/output.c shell/output.h \
-	shell/params.c shell/params.h \
-	shell/pipe.c shell/pipe.h \
-	shell/prepared.c shell/prepared.h \
-	shell/process.c shell/process.h \
-	shell/progress.c shell/progress.h \
-	shell/reader.c shell/reader.h \
-	shell/recall.c shell/recall.h \
-	shell/report.c shell/report.h \
-	shell/rows.c shell/rows.h \
-	shell/scan.c shell/scan.h \
-	shell/screen.c shell/screen.h \
-	shell/session.c shell/session.h \
-	shell/shell.h \
-	shell/source.c shell/source.h \
-	shell/sql.c shell/sql.h \
-	shell/statistics.c shell/statistics.h \
-	shell/supervisor.c shell/supervisor.h \
-	shell/system.c shell/system.h \
-	shell/text.c shell/text.h \
-	shell/top.c shell/top.h \
-	shell/top_sample.c shell/top_sample.h \
+	shell/base/interrupt.c shell/base/interrupt.h \
+	shell/base/macros.h \
+	shell/base/name.c shell/base/name.h \
+	shell/base/params.c shell/base/params.h \
+	shell/base/process.c shell/base/process.h \
+	shell/base/text.c shell/base/text.h \
+	shell/command/describe.c shell/command/describe.h \
+	shell/command/help.c shell/command/help.h \
+	shell/command/log.c shell/command/log.h \
+	shell/command/prepared.c shell/command/prepared.h \
+	shell/command/settings.c shell/command/settings.h \
+	shell/command/system.c shell/command/system.h \
+	shell/command/top.c shell/command/top.h \
+	shell/command/top_sample.c shell/command/top_sample.h \
+	shell/completion/candidates.c shell/completion/candidates.h \
 	shell/completion/completion.c shell/completion/completion.h \
-	shell/completion/offer.c shell/completion/offer.h \
 	shell/completion/words.c shell/completion/words.h \
+	shell/core/command.c shell/core/command.h \
+	shell/core/report.c shell/core/report.h \
+	shell/core/scan.c shell/core/scan.h \
+	shell/core/screen.c shell/core/screen.h \
+	shell/core/shell.h \
+	shell/core/source.c shell/core/source.h \
 	shell/dump/cursor.c shell/dump/cursor.h \
 	shell/dump/dump.c shell/dump/dump.h \
 	shell/dump/insert.c shell/dump/insert.h \
 	shell/dump/literal.c shell/dump/literal.h \
 	shell/dump/restore.c shell/dump/restore.h \
-	shell/format/ahead.c shell/format/ahead.h \
 	shell/format/box.c \
 	shell/format/csv.c \
 	shell/format/format.c shell/format/format.h \
 	shell/format/json.c \
 	shell/format/line.c \
+	shell/format/lookahead.c shell/format/lookahead.h \
 	shell/format/markdown.c \
 	shell/format/mxci.c \
 	shell/format/tsv.c \
@@ -67,7 +56,20 @@ mxci_SOURCES = \
 	shell/import/table.c shell/import/table.h \
 	shell/import/total.c shell/import/total.h \
 	shell/import/value.c shell/import/value.h \
-	shell/terminal/fix.c shell/terminal/fix.h \
-	shell/terminal/history.c shell/terminal/history.h \
-	shell/terminal/leave.c \
-	shell/terminal/terminal.c shell/terminal/terminal.h
+	shell/output/output.c shell/output/output.h \
+	shell/output/pipe.c shell/output/pipe.h \
+	shell/output/progress.c shell/output/progress.h \
+	shell/session/dispatch.c shell/session/dispatch.h \
+	shell/session/obey.c shell/session/obey.h \
+	shell/session/reader.c shell/session/reader.h \
+	shell/session/recall.c shell/session/recall.h \
+	shell/session/session.c shell/session/session.h \
+	shell/sql/rows.c shell/sql/rows.h \
+	shell/sql/sql.c shell/sql/sql.h \
+	shell/sql/statistics.c shell/sql/statistics.h \
+	shell/terminal/exit_prompt.c \
+	shell/terminal/fc.c shell/terminal/fc.h \
+	shell/terminal/history_file.c shell/terminal/history_file.h \
+	shell/terminal/terminal.c shell/terminal/terminal.h \
+	shell/worker/supervisor.c shell/worker/supervisor.h \
+	shell/worker/worker.c shell/worker/worker.h

@@ -4,16 +4,17 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "shell/care.h"
+#include "shell/base/interrupt.h"
+#include "shell/core/report.h"
+#include "shell/core/source.h"
 #include "shell/dump/dump.h"
-#include "shell/each.h"
 #include "shell/format/format.h"
-#include "shell/interrupt.h"
+#include "shell/maintenance.h"
 #include "shell/options.h"
-#include "shell/report.h"
-#include "shell/session.h"
-#include "shell/source.h"
+#include "shell/session/dispatch.h"
+#include "shell/session/session.h"
 #include "shell/terminal/terminal.h"
+#include "shell/worker/worker.h"
 
 /* If a standard descriptor were closed, a database file would take its number and be written to. The stand-in
  * is opened the wrong way round, so that using it fails as it would have. */
@@ -27,37 +28,39 @@ static bool occupy_standard_descriptors(void)
     return true;
 }
 
-static bool open_source(struct shell *shell, const struct call *call, struct source *source)
+static bool open_source(struct shell *shell, const struct invocation *invocation, struct source *source)
 {
     int error = 0;
-    if (call->task == TASK_TEXT)
-        source_open_text(source, call->operand);
-    else if (call->task == TASK_FILE)
-        error = source_open_file(source, call->operand);
+    if (invocation->task == TASK_TEXT)
+        source_open_text(source, invocation->operand);
+    else if (invocation->task == TASK_FILE)
+        error = source_open_file(source, invocation->operand);
     else if (isatty(STDIN_FILENO))
         terminal_open(shell, source);
     else
         error = source_open_standard_input(source);
     if (error != 0)
         report_error(shell, ERROR_CANNOT_READ, "Cannot read %s: %s.",
-                     call->task == TASK_FILE ? call->operand : "standard input", strerror(error));
+                     invocation->task == TASK_FILE ? invocation->operand : "standard input", strerror(error));
     return error == 0;
 }
 
 /* `source` is NULL unless the task reads statements. */
-static enum exit_status run_task(struct shell *shell, const struct call *call, struct source *source)
+static enum exit_status run_task(struct shell *shell, const struct invocation *invocation,
+                                 struct source *source)
 {
-    switch (call->task) {
+    switch (invocation->task) {
     case TASK_DUMP:
         return dump_run(shell);
     case TASK_BACKUP:
-        return care_backup(shell, call->operand);
+        return maintenance_backup(shell, invocation->operand);
     case TASK_CHECK:
-        return care_check(shell);
+        return maintenance_check(shell);
     case TASK_IMPORT:
-        return import_task(shell, &call->import);
+        return import_task(shell, &invocation->import);
     default:
-        return call->each != NULL ? each_run(shell, call->operand, call->each) : session_run(shell, source);
+        return invocation->each != NULL ? worker_run(shell, invocation->operand, invocation->each)
+                                        : session_run(shell, source);
     }
 }
 
@@ -67,18 +70,20 @@ static bool only_reads(enum task task)
     return task == TASK_DUMP || task == TASK_BACKUP || task == TASK_CHECK;
 }
 
-static enum exit_status run_on_database(struct shell *shell, const struct call *call, struct source *source)
+static enum exit_status run_on_database(struct shell *shell, const struct invocation *invocation,
+                                        struct source *source)
 {
     enum exit_status status = EXIT_WRONG_CALL;
-    int opening = (only_reads(call->task) ? mx_open_existing : mx_open)(call->directory, NULL, &shell->conn);
-    if (opening == MX_DAMAGED && call->task == TASK_CHECK)
+    int opening = (only_reads(invocation->task) ? mx_open_existing : mx_open)(invocation->directory, NULL,
+                                                                              &shell->conn);
+    if (opening == MX_DAMAGED && invocation->task == TASK_CHECK)
         status = EXIT_FAILED;
     if (opening == MX_OK) {
         report_conditions(shell);
-        care_show_progress(shell);
+        maintenance_show_progress(shell);
         interrupt_watch(shell->conn);
         interrupt_install();
-        status = run_task(shell, call, source);
+        status = run_task(shell, invocation, source);
         interrupt_watch(NULL);
     } else if (shell->conn != NULL) {
         report_conditions(shell);
@@ -96,11 +101,11 @@ static enum exit_status run_on_database(struct shell *shell, const struct call *
 
 static enum exit_status run(struct shell *shell, int argc, char **argv)
 {
-    struct call call;
-    if (!options_parse(shell, argc, argv, &call))
+    struct invocation invocation;
+    if (!options_parse(shell, argc, argv, &invocation))
         return EXIT_WRONG_CALL;
-    if (call.task == TASK_HELP || call.task == TASK_VERSION) {
-        if (call.task == TASK_HELP)
+    if (invocation.task == TASK_HELP || invocation.task == TASK_VERSION) {
+        if (invocation.task == TASK_HELP)
             options_print_help(&shell->out);
         else
             output_printf(&shell->out, "mxci (mxengine) %s\n", mx_version());
@@ -109,12 +114,12 @@ static enum exit_status run(struct shell *shell, int argc, char **argv)
         report_output_failure(shell);
         return EXIT_FAILED;
     }
-    if (only_reads(call.task) || call.task == TASK_IMPORT)
-        return run_on_database(shell, &call, NULL);
+    if (only_reads(invocation.task) || invocation.task == TASK_IMPORT)
+        return run_on_database(shell, &invocation, NULL);
     struct source source;
-    if (!open_source(shell, &call, &source))
+    if (!open_source(shell, &invocation, &source))
         return EXIT_WRONG_CALL;
-    enum exit_status status = run_on_database(shell, &call, &source);
+    enum exit_status status = run_on_database(shell, &invocation, &source);
     source_close(&source);
     return status;
 }
@@ -128,7 +133,7 @@ int main(int argc, char **argv)
     locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
     uselocale(utf8 != (locale_t)0 ? utf8 : newlocale(LC_ALL_MASK, "C", (locale_t)0));
 
-    struct shell shell = { .settings.format = &format_mxci };
+    struct shell shell = { .commands = dispatch_commands, .settings.format = &format_mxci };
     output_open(&shell.out, STDOUT_FILENO);
     output_open(&shell.err, STDERR_FILENO);
     enum exit_status status = run(&shell, argc, argv);

@@ -6,12 +6,12 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "shell/core/scan.h"
 #include "shell/format/format.h"
-#include "shell/scan.h"
 
 struct parser {
     struct shell *shell;
-    struct call *call;
+    struct invocation *invocation;
     char **words;              /* those not read yet, up to a NULL */
     const char *option;        /* the name of the one being applied */
     const char *import_option; /* the last that only --import takes */
@@ -39,10 +39,10 @@ static bool refuse(struct parser *parser, const char *format, ...)
 
 static bool choose_task(struct parser *parser, enum task task, const char *operand)
 {
-    if (parser->call->task != TASK_STANDARD_INPUT)
+    if (parser->invocation->task != TASK_STANDARD_INPUT)
         return refuse(parser, "give only one -i, -q, --dump, --import, --backup or --check");
-    parser->call->task = task;
-    parser->call->operand = operand;
+    parser->invocation->task = task;
+    parser->invocation->operand = operand;
     return true;
 }
 
@@ -73,13 +73,13 @@ static bool apply_check(struct parser *parser, const char *value)
 
 static bool apply_import(struct parser *parser, const char *value)
 {
-    parser->call->import.path = value;
+    parser->invocation->import.path = value;
     return choose_task(parser, TASK_IMPORT, value);
 }
 
 static bool apply_to_import(struct parser *parser, const char *value)
 {
-    const char *wanted = import_set_option(&parser->call->import, parser->option, value);
+    const char *wanted = import_set_option(&parser->invocation->import, parser->option, value);
     parser->import_option = parser->option;
     return wanted == NULL || refuse(parser, "%s takes %s, not '%s'", parser->option, wanted, value);
 }
@@ -136,23 +136,23 @@ static bool apply_keep_going(struct parser *parser, const char *value)
 
 static bool apply_each(struct parser *parser, const char *value)
 {
-    if (parser->call->each != NULL || value[strspn(value, " \t\n")] == '\0')
+    if (parser->invocation->each != NULL || value[strspn(value, " \t\n")] == '\0')
         return refuse(parser, "--each takes one command, which is not empty");
-    parser->call->each = value;
+    parser->invocation->each = value;
     return true;
 }
 
 static bool apply_help(struct parser *parser, const char *value)
 {
     (void)value;
-    parser->call->task = TASK_HELP;
+    parser->invocation->task = TASK_HELP;
     return true;
 }
 
 static bool apply_version(struct parser *parser, const char *value)
 {
     (void)value;
-    parser->call->task = TASK_VERSION;
+    parser->invocation->task = TASK_VERSION;
     return true;
 }
 
@@ -222,20 +222,20 @@ static bool parse_option(struct parser *parser, const char *word)
 
 static bool parse_words(struct parser *parser)
 {
-    struct call *call = parser->call;
+    struct invocation *invocation = parser->invocation;
     bool options_ended = false;
-    while (*parser->words != NULL && call->task != TASK_HELP && call->task != TASK_VERSION) {
+    while (*parser->words != NULL && invocation->task != TASK_HELP && invocation->task != TASK_VERSION) {
         const char *word = *parser->words++;
         if (!options_ended && strcmp(word, "--") == 0) {
             options_ended = true;
         } else if (!options_ended && word[0] == '-') {
             if (!parse_option(parser, word))
                 return false;
-        } else if (call->directory == NULL) {
-            call->directory = word;
+        } else if (invocation->directory == NULL) {
+            invocation->directory = word;
         } else {
             return refuse(parser, "'%s' and '%s' cannot both be the database; statements go after -q",
-                          call->directory, word);
+                          invocation->directory, word);
         }
     }
     return true;
@@ -243,18 +243,18 @@ static bool parse_words(struct parser *parser)
 
 static bool check_each(struct parser *parser)
 {
-    enum task task = parser->call->task;
-    return parser->call->each == NULL || task == TASK_TEXT || task == TASK_HELP || task == TASK_VERSION ||
-           refuse(parser, "--each needs a query after -q");
+    enum task task = parser->invocation->task;
+    return parser->invocation->each == NULL || task == TASK_TEXT || task == TASK_HELP ||
+           task == TASK_VERSION || refuse(parser, "--each needs a query after -q");
 }
 
 static bool check_keep_going(struct parser *parser)
 {
-    const struct call *call = parser->call;
-    bool runs_script =
-        call->task == TASK_STANDARD_INPUT || call->task == TASK_FILE || call->task == TASK_TEXT;
-    if (parser->shell->settings.on_failure != ON_FAILURE_KEEP_GOING || call->task == TASK_HELP ||
-        call->task == TASK_VERSION || (runs_script && call->each == NULL))
+    const struct invocation *invocation = parser->invocation;
+    bool runs_script = invocation->task == TASK_STANDARD_INPUT || invocation->task == TASK_FILE ||
+                       invocation->task == TASK_TEXT;
+    if (parser->shell->settings.on_failure != ON_FAILURE_KEEP_GOING || invocation->task == TASK_HELP ||
+        invocation->task == TASK_VERSION || (runs_script && invocation->each == NULL))
         return true;
     return refuse(parser,
                   "--keep-going is only for scripts, not for --each, --import, --dump, --backup or --check");
@@ -281,34 +281,35 @@ static bool is_plainly_sql(const char *word)
 
 static bool check_directory(struct parser *parser)
 {
-    const struct call *call = parser->call;
+    const struct invocation *invocation = parser->invocation;
     struct stat about;
-    if (call->directory == NULL || call->task == TASK_HELP || call->task == TASK_VERSION ||
-        (stat(call->directory, &about) == 0 && S_ISDIR(about.st_mode)) || !is_plainly_sql(call->directory))
+    if (invocation->directory == NULL || invocation->task == TASK_HELP || invocation->task == TASK_VERSION ||
+        (stat(invocation->directory, &about) == 0 && S_ISDIR(about.st_mode)) ||
+        !is_plainly_sql(invocation->directory))
         return true;
     return refuse(parser, "'%s' looks like SQL, and names no directory; statements go after -q",
-                  call->directory);
+                  invocation->directory);
 }
 
 /* A file that was written with --format and --no-header is read with the same words. */
 static bool check_import(struct parser *parser)
 {
-    struct call *call = parser->call;
+    struct invocation *invocation = parser->invocation;
     const struct settings *settings = &parser->shell->settings;
-    if (call->task == TASK_HELP || call->task == TASK_VERSION)
+    if (invocation->task == TASK_HELP || invocation->task == TASK_VERSION)
         return true;
-    if (call->task != TASK_IMPORT)
+    if (invocation->task != TASK_IMPORT)
         return parser->import_option == NULL || refuse(parser, "%s needs --import", parser->import_option);
-    call->import.no_header = settings->no_header;
-    if (call->import.format == IMPORT_ANY_FORMAT)
-        (void)import_set_option(&call->import, "--input-format", settings->format->name);
-    return call->import.table != NULL || refuse(parser, "--import needs --into TABLE");
+    invocation->import.no_header = settings->no_header;
+    if (invocation->import.format == IMPORT_ANY_FORMAT)
+        (void)import_set_option(&invocation->import, "--input-format", settings->format->name);
+    return invocation->import.table != NULL || refuse(parser, "--import needs --into TABLE");
 }
 
-bool options_parse(struct shell *shell, int argc, char **argv, struct call *call)
+bool options_parse(struct shell *shell, int argc, char **argv, struct invocation *invocation)
 {
-    struct parser parser = { .shell = shell, .call = call, .words = argv + (argc > 0) };
-    *call = (struct call){ .task = TASK_STANDARD_INPUT };
+    struct parser parser = { .shell = shell, .invocation = invocation, .words = argv + (argc > 0) };
+    *invocation = (struct invocation){ .task = TASK_STANDARD_INPUT };
     if (parse_words(&parser) && check_directory(&parser) && check_each(&parser) &&
         check_keep_going(&parser) && check_import(&parser))
         return true;

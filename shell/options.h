@@ -2,8 +2,8 @@
 #ifndef SHELL_OPTIONS_H
 #define SHELL_OPTIONS_H
 
+#include "shell/core/shell.h"
 #include "shell/import/import.h"
-#include "shell/shell.h"
 
 enum task {
     TASK_STANDARD_INPUT,
@@ -18,7 +18,7 @@ enum task {
 };
 
 /* What to do in this run. Options that last for a session go to the shell's settings instead. */
-struct call {
+struct invocation {
     enum task task;
     const char *operand;   /* the task's file, text or directory */
     const char *each;      /* the command of --each, or NULL */
@@ -27,7 +27,7 @@ struct call {
 };
 
 /* False if the call is wrong, which it has reported. */
-bool options_parse(struct shell *shell, int argc, char **argv, struct call *call);
+bool options_parse(struct shell *shell, int argc, char **argv, struct invocation *invocation);
 
 void options_print_help(struct output *out);
 

@@ -6,9 +6,9 @@
 #include <string.h>
 #include <strings.h>
 
-#include "shell/command.h"
+#include "shell/command/help.h"
+#include "shell/core/command.h"
 #include "shell/format/format.h"
-#include "shell/help.h"
 
 static const char statement_starts[] =
     "ALTER BEGIN COMMIT CONTROL CQD CREATE DELETE DROP EXPLAIN INSERT LOCK RELEASE "
@@ -57,11 +57,10 @@ bool completion_wants_file(const struct words *words)
 }
 
 /* The next word of each command whose words so far are those from `first` to the cursor. */
-static void offer_commands(struct offers *offers, size_t first)
+static void add_commands(struct candidates *candidates, size_t first)
 {
-    const struct words *words = offers->words;
-    const struct command *command;
-    for (size_t i = 0; (command = command_at(i)) != NULL; i++) {
+    const struct words *words = candidates->words;
+    for (const struct command *command = candidates->shell->commands; command->words != NULL; command++) {
         const char *rest = command->syntax != NULL ? command->words : "";
         for (size_t at = first; at < words->before && rest[0] != '\0'; at++) {
             size_t length = strcspn(rest, " ");
@@ -70,15 +69,15 @@ static void offer_commands(struct offers *offers, size_t first)
             rest = same && rest[length] == ' ' ? rest + length + 1 : "";
         }
         if (isalpha((unsigned char)rest[0]))
-            offer_keyword(offers, rest, strcspn(rest, " "));
+            candidates_add_keyword(candidates, rest, strcspn(rest, " "));
     }
 }
 
-static void offer_list(struct offers *offers, const char *(*item)(int index))
+static void add_list(struct candidates *candidates, const char *(*item)(int index))
 {
     const char *text;
     for (int i = 0; (text = item(i)) != NULL; i++)
-        offer_keyword(offers, text, strlen(text));
+        candidates_add_keyword(candidates, text, strlen(text));
 }
 
 static const char *any_keyword(int index)
@@ -140,87 +139,87 @@ static bool follows_operand(const struct words *words)
     return !word_among(last, "BY SET RETURNING") && !word_is_reserved(last);
 }
 
-static void offer_sources(struct offers *offers, const mx_conn *conn)
+static void add_sources(struct candidates *candidates)
 {
-    const struct word *last = words_back(offers->words, 1);
-    offer_tables(offers, conn);
-    if (offers->count > 0 || word_among(last, "."))
+    const struct word *last = words_back(candidates->words, 1);
+    candidates_add_tables(candidates);
+    if (candidates->count > 0 || word_among(last, "."))
         return;
-    offer_schemas(offers, conn);
+    candidates_add_schemas(candidates);
     if (word_among(last, "FROM JOIN UPDATE ,"))
-        offer_keywords(offers, word_among(last, "UPDATE") ? "STREAM" : "BACKLOG STREAM");
+        candidates_add_keywords(candidates, word_among(last, "UPDATE") ? "STREAM" : "BACKLOG STREAM");
 }
 
 /* The words that only a few can follow. */
-static void offer_fixed(struct offers *offers)
+static void add_fixed(struct candidates *candidates)
 {
-    const struct words *words = offers->words;
+    const struct words *words = candidates->words;
     const struct word *last = words_back(words, 1);
-    offer_commands(offers, 0);
+    add_commands(candidates, 0);
     if (words->before == 1 && word_among(last, "SET"))
-        offer_keywords(offers, "CATALOG SCHEMA TABLE TRANSACTION");
+        candidates_add_keywords(candidates, "CATALOG SCHEMA TABLE TRANSACTION");
     if (words->before == 1 && word_among(last, "START"))
-        offer_keywords(offers, "TRANSACTION");
+        candidates_add_keywords(candidates, "TRANSACTION");
     if (word_among(last, "CQD") || (word_among(last, "DEFAULT") && word_among(words_back(words, 2), "QUERY")))
-        offer_list(offers, mx_setting_name);
+        add_list(candidates, mx_setting_name);
     for (size_t i = 0; i < COUNT_OF(followers); i++) {
         if (word_among(last, followers[i].after))
-            offer_keywords(offers, followers[i].next);
+            candidates_add_keywords(candidates, followers[i].next);
     }
 }
 
-static void offer_in_statement(struct offers *offers, const mx_conn *conn)
+static void add_in_statement(struct candidates *candidates)
 {
-    const struct words *words = offers->words;
-    offer_fixed(offers);
-    if (offers->count > 0)
+    const struct words *words = candidates->words;
+    add_fixed(candidates);
+    if (candidates->count > 0)
         return;
     bool operand = !follows_operand(words);
     if (operand)
-        offer_columns(offers, conn);
+        candidates_add_columns(candidates);
     else
-        offer_keywords(offers, after_operand);
-    if (offers->count > 0 || words->typed.length == 0 || word_among(words_back(words, 1), "."))
+        candidates_add_keywords(candidates, after_operand);
+    if (candidates->count > 0 || words->typed.length == 0 || word_among(words_back(words, 1), "."))
         return;
-    offer_list(offers, any_keyword);
+    add_list(candidates, any_keyword);
     if (operand)
-        offer_list(offers, mx_function_name);
+        add_list(candidates, mx_function_name);
 }
 
 /* False if the statement is no SET of the shell's own. */
-static bool offer_setting(struct offers *offers)
+static bool add_setting(struct candidates *candidates)
 {
-    const struct words *words = offers->words;
+    const struct words *words = candidates->words;
     if (words->before < 2 || !word_among(&words->all[0], "SET"))
         return false;
     if (words->before == 2 && word_among(&words->all[1], "FORMAT"))
-        offer_list(offers, format_name);
+        add_list(candidates, format_name);
     if (words->before == 2 && word_among(&words->all[1], "STATISTICS WARNINGS"))
-        offer_keywords(offers, "ON OFF");
+        candidates_add_keywords(candidates, "ON OFF");
     return word_among(&words->all[1], "FORMAT LIST_COUNT PARAM STATISTICS WARNINGS");
 }
 
-void completion_gather(struct offers *offers, const mx_conn *conn)
+void completion_gather(struct candidates *candidates)
 {
-    const struct words *words = offers->words;
+    const struct words *words = candidates->words;
     if (words->before == 0) {
-        offer_commands(offers, 0);
-        offer_keywords(offers, statement_starts);
+        add_commands(candidates, 0);
+        candidates_add_keywords(candidates, statement_starts);
     } else if (words->before == 3 && word_among(&words->all[0], "PREPARE")) {
-        offer_keywords(offers, statement_starts);
+        candidates_add_keywords(candidates, statement_starts);
     } else if (word_among(&words->all[0], "HELP")) {
-        offer_commands(offers, 1);
+        add_commands(candidates, 1);
         if (words->before == 1)
-            offer_list(offers, help_topic_name);
+            add_list(candidates, help_topic_name);
     } else if (word_among(words_back(words, 1), "SCHEMA")) {
-        offer_schemas(offers, conn);
+        candidates_add_schemas(candidates);
     } else if (wants_subscription(words)) {
-        offer_subscriptions(offers, conn);
+        candidates_add_subscriptions(candidates);
     } else if (wants_table(words)) {
-        offer_sources(offers, conn);
+        add_sources(candidates);
     } else if (word_among(&words->all[0], without_sql)) {
-        offer_fixed(offers);
-    } else if (!offer_setting(offers)) {
-        offer_in_statement(offers, conn);
+        add_fixed(candidates);
+    } else if (!add_setting(candidates)) {
+        add_in_statement(candidates);
     }
 }

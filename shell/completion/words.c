@@ -6,7 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "shell/scan.h"
+#include "shell/core/scan.h"
 
 /* Text that is not closed runs to the end and takes in the NUL, so that a cursor there is inside it. */
 static size_t quoted_length(const char *text)

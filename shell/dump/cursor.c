@@ -1,8 +1,8 @@
 /* Running the queries from which a dump is written. */
 #include "shell/dump/cursor.h"
 
-#include "shell/interrupt.h"
-#include "shell/report.h"
+#include "shell/base/interrupt.h"
+#include "shell/core/report.h"
 
 bool dump_succeeded(struct shell *shell, int code)
 {

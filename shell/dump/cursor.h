@@ -3,7 +3,7 @@
 #ifndef SHELL_DUMP_CURSOR_H
 #define SHELL_DUMP_CURSOR_H
 
-#include "shell/shell.h"
+#include "shell/core/shell.h"
 
 /* A query, and whether it is on a row. The caller frees the statement, whatever the result. */
 struct dump_cursor {

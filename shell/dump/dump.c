@@ -12,12 +12,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "shell/base/interrupt.h"
+#include "shell/base/name.h"
+#include "shell/core/report.h"
 #include "shell/dump/cursor.h"
 #include "shell/dump/insert.h"
 #include "shell/dump/literal.h"
-#include "shell/interrupt.h"
-#include "shell/name.h"
-#include "shell/report.h"
 
 enum {
     OVERFLOWED = 8553,

@@ -2,7 +2,7 @@
 #ifndef SHELL_DUMP_INSERT_H
 #define SHELL_DUMP_INSERT_H
 
-#include "shell/shell.h"
+#include "shell/core/shell.h"
 
 /* Writes statements that put the rows of `source`, in their order and with any SYSKEY, into `target`. The two
  * are SQL, for FROM and INSERT INTO. False on failure, as in cursor.h. */

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "shell/text.h"
+#include "shell/base/text.h"
 
 static void put_bytes(struct dump_text *text, const char *bytes, size_t length)
 {

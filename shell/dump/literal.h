@@ -2,7 +2,7 @@
 #ifndef SHELL_DUMP_LITERAL_H
 #define SHELL_DUMP_LITERAL_H
 
-#include "shell/shell.h"
+#include "shell/core/shell.h"
 
 enum {
     LITERAL_GROWTH = 5 /* the most bytes of a literal for one of its value */

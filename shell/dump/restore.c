@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "shell/report.h"
+#include "shell/core/report.h"
 
 bool restore_is_running(const struct shell *shell)
 {

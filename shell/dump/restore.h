@@ -3,7 +3,7 @@
 #ifndef SHELL_DUMP_RESTORE_H
 #define SHELL_DUMP_RESTORE_H
 
-#include "shell/shell.h"
+#include "shell/core/shell.h"
 
 bool restore_is_running(const struct shell *shell);
 

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#include "shell/text.h"
+#include "shell/base/text.h"
 
 enum {
     WIDEST_COLUMN = 80,

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-#include "shell/text.h"
+#include "shell/base/text.h"
 
 /* Prints a field that is not NULL. `column` is NULL for a heading. */
 typedef void field_printer(struct output *out, const struct column *column, const char *text, size_t length);

@@ -4,8 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "shell/shell.h"
-#include "shell/text.h"
+#include "shell/base/text.h"
 
 static const struct format *const formats[] = {
     &format_mxci,        &format_box, &format_markdown, &format_line,  &format_csv,

@@ -1,9 +1,9 @@
 /* Output formats. Each prints a result a row at a time, for a stream has no end. */
-#ifndef SHELL_FORMAT_H
-#define SHELL_FORMAT_H
+#ifndef SHELL_FORMAT_FORMAT_H
+#define SHELL_FORMAT_FORMAT_H
 
 #include "mxengine.h"
-#include "shell/output.h"
+#include "shell/output/output.h"
 
 struct column {
     const char *name;

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "shell/name.h"
-#include "shell/text.h"
+#include "shell/base/name.h"
+#include "shell/base/text.h"
 
 static char *plain_key(const char *name)
 {

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "shell/text.h"
+#include "shell/base/text.h"
 
 #define SEPARATOR " = "
 

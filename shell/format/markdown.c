@@ -4,7 +4,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "shell/text.h"
+#include "shell/base/text.h"
 
 #define LINE_BREAK "<br>"
 

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "shell/text.h"
+#include "shell/base/text.h"
 
 enum {
     WIDEST_COLUMN = 80,

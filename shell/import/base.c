@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "shell/text.h"
+#include "shell/base/text.h"
 
 bool fault_advise(struct fault *fault, int number, const char *advice, const char *format, ...)
 {

@@ -4,8 +4,8 @@
 
 #include <string.h>
 
+#include "shell/core/report.h"
 #include "shell/import/import.h"
-#include "shell/report.h"
 
 enum {
     ERROR_NO_COLUMN = 4001,

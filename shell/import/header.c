@@ -5,7 +5,7 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 
-#include "shell/text.h"
+#include "shell/base/text.h"
 
 enum {
     MOST_TITLES = 20

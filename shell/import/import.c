@@ -13,10 +13,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "shell/base/interrupt.h"
+#include "shell/core/source.h"
 #include "shell/import/load.h"
-#include "shell/interrupt.h"
-#include "shell/progress.h"
-#include "shell/source.h"
+#include "shell/output/progress.h"
 
 #define SAVEPOINT "SAVEPOINT \"mxci import\""
 

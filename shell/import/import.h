@@ -3,7 +3,7 @@
 #ifndef SHELL_IMPORT_H
 #define SHELL_IMPORT_H
 
-#include "shell/shell.h"
+#include "shell/core/shell.h"
 
 enum import_format {
     IMPORT_ANY_FORMAT,

@@ -6,8 +6,8 @@
 #include <unistd.h>
 #include <unistr.h>
 
-#include "shell/interrupt.h"
-#include "shell/text.h"
+#include "shell/base/interrupt.h"
+#include "shell/base/text.h"
 
 enum {
     GROWTH = 12,   /* the most bytes of UTF-8 that a byte can become, as one of TSCII does */

@@ -1,9 +1,9 @@
 /* The options of an import, and the IMPORT command, which spells --date-order as DATE_ORDER. */
 #include <stdlib.h>
 
-#include "shell/command.h"
+#include "shell/core/command.h"
+#include "shell/core/scan.h"
 #include "shell/import/table.h"
-#include "shell/scan.h"
 
 /* Counted from 1; 0 if the value is none of them. */
 static int choice(const char *value, const char *const *names)

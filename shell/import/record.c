@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <yajl/yajl_parse.h>
 
-#include "shell/text.h"
+#include "shell/base/text.h"
 
 enum {
     MOST_FIELDS = 65536

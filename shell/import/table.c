@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <unicase.h>
 
-#include "shell/name.h"
-#include "shell/text.h"
+#include "shell/base/name.h"
+#include "shell/base/text.h"
 
 /* Past names, bare or in quotes, and any of the `others` between them. */
 static const char *skip_names(const char *text, const char *others)

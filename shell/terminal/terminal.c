@@ -15,12 +15,12 @@
 #include <readline/history.h>
 #include <readline/readline.h>
 
-#include "shell/command.h"
+#include "shell/base/interrupt.h"
 #include "shell/completion/completion.h"
-#include "shell/interrupt.h"
-#include "shell/report.h"
-#include "shell/source.h"
-#include "shell/terminal/history.h"
+#include "shell/core/command.h"
+#include "shell/core/report.h"
+#include "shell/core/source.h"
+#include "shell/terminal/history_file.h"
 
 enum {
     KEYS_AHEAD = 2 /* more input than this, waiting behind a Tab, was pasted */
@@ -36,20 +36,20 @@ static struct {
     char *history_path;  /* NULL if history is not saved */
     char *text;          /* that `words` point into */
     struct words words;
-    struct offers offers; /* during a completion */
+    struct candidates candidates; /* during a completion */
     size_t offered;
-    size_t hidden; /* how much of each offer lies before the word that Readline replaces */
+    size_t hidden; /* how much of each candidate lies before the word that Readline replaces */
 } editor;
 
 /* ---- Tab ---- */
 
-static char *next_offer(const char *typed, int state)
+static char *next_candidate(const char *typed, int state)
 {
     (void)typed;
     (void)state;
-    if (editor.offered == editor.offers.count)
+    if (editor.offered == editor.candidates.count)
         return NULL;
-    return strdup(editor.offers.texts[editor.offered++] + editor.hidden);
+    return strdup(editor.candidates.texts[editor.offered++] + editor.hidden);
 }
 
 /* Reads the statement round the cursor, unless the line is an answer. Its words last until the next call. */
@@ -74,7 +74,7 @@ static char *choose_word_breaks(void)
     return read_words() && completion_wants_file(&editor.words) ? file_breaks : word_breaks;
 }
 
-static char **list_offers(const char *typed, int start, int end)
+static char **list_candidates(const char *typed, int start, int end)
 {
     const struct words *words = &editor.words;
     bool is_read = read_words();
@@ -82,14 +82,14 @@ static char **list_offers(const char *typed, int start, int end)
     size_t replaced = (size_t)(end - start);
     if (!is_read || completion_wants_file(words) || words->in_prose || replaced > words->typed.length)
         return NULL;
-    editor.offers = (struct offers){ .words = words };
-    completion_gather(&editor.offers, editor.shell->conn);
+    editor.candidates = (struct candidates){ .shell = editor.shell, .words = words };
+    completion_gather(&editor.candidates);
     editor.hidden = words->typed.length - replaced;
     editor.offered = 0;
-    char **matches = rl_completion_matches(typed, next_offer);
-    for (size_t i = 0; i < editor.offers.count; i++)
-        free(editor.offers.texts[i]);
-    free(editor.offers.texts);
+    char **matches = rl_completion_matches(typed, next_candidate);
+    for (size_t i = 0; i < editor.candidates.count; i++)
+        free(editor.candidates.texts[i]);
+    free(editor.candidates.texts);
     return matches;
 }
 
@@ -229,7 +229,7 @@ static void check_history(int error)
 /* A command such as ! would mean something else later. What it runs is remembered instead. */
 static void remember(const char *statement)
 {
-    const struct command *command = command_find(statement);
+    const struct command *command = command_find(editor.shell, statement);
     if (command != NULL && command->replays)
         return;
     const HIST_ENTRY *last = history_get(history_base + history_length - 1);
@@ -237,7 +237,7 @@ static void remember(const char *statement)
         return;
     add_history(statement);
     if (editor.history_path != NULL)
-        check_history(terminal_history_append(editor.history_path, statement));
+        check_history(history_file_append(editor.history_path, statement));
 }
 
 void terminal_open(struct shell *shell, struct source *source)
@@ -247,11 +247,11 @@ void terminal_open(struct shell *shell, struct source *source)
     rl_readline_name = "mxci";
     rl_outstream = isatty(STDOUT_FILENO) ? stdout : stderr;
     rl_persistent_signal_handlers = 1;
-    rl_attempted_completion_function = list_offers;
+    rl_attempted_completion_function = list_candidates;
     rl_completion_word_break_hook = choose_word_breaks;
 
     /* These are defaults, which the user's inputrc may change when rl_initialize reads it. */
-    stifle_history(TERMINAL_HISTORY_SIZE);
+    stifle_history(HISTORY_FILE_SIZE);
     rl_add_defun("mxci-complete", on_tab, -1);
     rl_bind_key_in_map('\t', on_tab, emacs_standard_keymap);
     rl_bind_key_in_map('\t', on_tab, vi_insertion_keymap);
@@ -262,8 +262,8 @@ void terminal_open(struct shell *shell, struct source *source)
     rl_variable_bind("output-meta", "on");
     rl_variable_bind("convert-meta", "off");
 
-    editor.history_path = terminal_history_path();
+    editor.history_path = history_file_path();
     if (editor.history_path != NULL)
-        check_history(terminal_history_load(editor.history_path, add_history));
+        check_history(history_file_load(editor.history_path, add_history));
     using_history();
 }

@@ -1,8 +1,8 @@
 /* The person at the terminal. */
-#ifndef SHELL_TERMINAL_H
-#define SHELL_TERMINAL_H
+#ifndef SHELL_TERMINAL_TERMINAL_H
+#define SHELL_TERMINAL_TERMINAL_H
 
-#include "shell/shell.h"
+#include "shell/core/shell.h"
 
 /* Makes the terminal a source. The calls below are only for a shell that has one. */
 void terminal_open(struct shell *shell, struct source *source);

@@ -6,7 +6,7 @@
 #include <fcntl.h>
 
 #include "shell/import/import.h"
-#include "shell/sql.h"
+#include "shell/sql/sql.h"
 #include "tests/fuzz/shell_support.h"
 
 static const char tables[] =

@@ -3,15 +3,15 @@
  * A script gives the same statements, echo and errors however it arrives in pieces, and between its
  * statements lie only blanks and comments. SQL is compiled and never run. Of the commands, only those run
  * that touch nothing outside the shell; the arguments of the others are scanned in every way. */
-#include "shell/command.h"
+#include "shell/base/text.h"
+#include "shell/command/prepared.h"
 #include "shell/completion/completion.h"
-#include "shell/prepared.h"
-#include "shell/reader.h"
-#include "shell/recall.h"
-#include "shell/scan.h"
-#include "shell/source.h"
-#include "shell/sql.h"
-#include "shell/text.h"
+#include "shell/core/scan.h"
+#include "shell/core/source.h"
+#include "shell/session/dispatch.h"
+#include "shell/session/reader.h"
+#include "shell/session/recall.h"
+#include "shell/sql/sql.h"
 #include "tests/fuzz/shell_support.h"
 
 static const char *const harmless_commands[] = {
@@ -110,10 +110,10 @@ static bool is_harmless(const struct command *command)
 static void try_statement(struct script *script, const struct statement *statement)
 {
     (void)script;
-    const struct command *command = command_find(statement->text);
+    const struct command *command = command_find(&shell, statement->text);
     shell.statement = statement;
     if (statement->length != strlen(statement->text) || (command != NULL && is_harmless(command))) {
-        (void)command_run(&shell);
+        (void)dispatch_statement(&shell);
     } else if (command != NULL) {
         struct scan scan = { &shell, statement->text };
         FUZZ_REQUIRE(scan_words(&scan, command->words));

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "shell/format/format.h"
-#include "shell/shell.h"
+#include "shell/session/dispatch.h"
 #include "tests/fuzz/fuzz.h"
 
 struct printed {
@@ -23,6 +23,7 @@ static inline void open_shell(struct shell *shell, const char *set_up)
     FUZZ_REQUIRE(file >= 0 && setlocale(LC_CTYPE, "C.UTF-8") != NULL);
     output_open(&shell->out, file);
     output_open(&shell->err, file);
+    shell->commands = dispatch_commands;
     shell->settings.format = &format_mxci;
     FUZZ_REQUIRE(mx_open("db", "durability=write", &shell->conn) == MX_OK);
     FUZZ_REQUIRE(mx_exec(shell->conn, set_up) == MX_OK);

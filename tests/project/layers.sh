@@ -27,6 +27,7 @@ BEGIN {
     may["mxesql.h"] = ""
 
     # A subfolder may include itself and those before it. The dot is for the files of the folder itself.
+    order["shell"] = "base output format core sql dump import command completion terminal session worker ."
     order["txn"] = "table shm writeset lock changelog mvcc commit queue monitor admin ."
 }
 function rank_of(path,    parts, count, place) {

@@ -1,0 +1,135 @@
+/* HELP: the commands as their table describes them, and a few topics. */
+#include "shell/command/help.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "shell/base/text.h"
+#include "shell/core/command.h"
+#include "shell/core/report.h"
+#include "shell/format/format.h"
+
+struct topic {
+    const char *name;
+    const char *summary;
+    const char *text;                   /* an indented line is an example */
+    void (*ending)(struct output *out); /* of its last sentence; may be NULL */
+};
+
+static const struct topic topics[] = {
+    { .name = "STREAMS",
+      .summary = "Follow a table as rows arrive.",
+      .text = "A query over a stream prints the rows that are there, then each new one as it\n"
+              "is committed, until Ctrl-C. Every subscriber sees every row.\n"
+              "  SELECT * FROM STREAM(jobs);\n"
+              "Only the rows from now on:\n"
+              "  SELECT * FROM STREAM(jobs) AFTER LAST ROW;\n"
+              "Stop waiting after five seconds without a row:\n"
+              "  CONTROL QUERY DEFAULT STREAM_TIMEOUT '500';\n"
+              "See also: man mxqueue" },
+    { .name = "QUEUES",
+      .summary = "Take rows so that no other consumer gets them.",
+      .text = "Any table is a queue. INSERT adds to it, and a query over a DELETE takes from it.\n"
+              "  SELECT * FROM (DELETE FROM jobs) AS j;\n"
+              "Wait for one row, and pass over those that other consumers hold:\n"
+              "  SELECT [FIRST 1] * FROM (DELETE FROM STREAM(jobs) FOR SKIP CONFLICT ACCESS) AS j;\n"
+              "At the prompt the rows are committed when the query ends, and go back after\n"
+              "Ctrl-C or ROLLBACK. In a script, or into a pipe or a file, those that have been\n"
+              "delivered are committed before each wait.\n"
+              "See also: man mxqueue" },
+    { .name = "TRANSACTIONS",
+      .summary = "Make several statements one.",
+      .text = "Each statement commits by itself, except after\n"
+              "  BEGIN WORK;\n"
+              "The prompt is then *>> until one of\n"
+              "  COMMIT WORK;\n"
+              "  ROLLBACK WORK;\n"
+              "A statement that fails is undone, and the transaction goes on. If all of it was\n"
+              "aborted, as by a deadlock, the prompt is !>> and only ROLLBACK is taken.\n"
+              "See also: man mxsql" },
+    { .name = "FORMATS",
+      .summary = "Choose how rows are printed.",
+      .text = "The option --format chooses the format at the start, and SET FORMAT changes it.\n"
+              "  SET FORMAT box;\n"
+              "The formats: ",
+      .ending = format_list },
+    { .name = "KEYS",
+      .summary = "Edit, complete and recall.",
+      .text = "Tab       completes a keyword, command, table or column; twice lists the choices\n"
+              "Up, Down  go through earlier statements, also those of earlier sessions\n"
+              "Ctrl-R    searches them\n"
+              "Ctrl-C    drops what is typed, or stops the statement that is running\n"
+              "Ctrl-D    leaves, on an empty line" },
+};
+
+const char *help_topic_name(int index)
+{
+    return (size_t)index < COUNT_OF(topics) ? topics[index].name : NULL;
+}
+
+static void print_overview(struct shell *shell)
+{
+    struct output *out = command_output(shell);
+    output_text(out, "\nType SQL or a command, and end it with a semicolon.\n\nCommands:\n");
+    for (const struct command *command = shell->commands; command->words != NULL; command++) {
+        if (command->syntax != NULL)
+            output_printf(out, "  %-19s %s\n", command->words, command->summary);
+    }
+    output_text(out, "\nTopics:\n");
+    for (size_t i = 0; i < COUNT_OF(topics); i++)
+        output_printf(out, "  %-19s %s\n", topics[i].name, topics[i].summary);
+    output_text(out, "\nHELP with a command or a topic says more. For SQL, see man mxsql.\n\n");
+}
+
+/* Whether a name begins with the subject, in any case and with any blanks between its words. */
+static bool begins_with(const char *name, const char *subject, size_t length)
+{
+    for (size_t i = 0; i < length; name++) {
+        size_t blanks = strspn(subject + i, TEXT_BLANKS);
+        if (*name != (blanks > 0 ? ' ' : toupper((unsigned char)subject[i])))
+            return false;
+        i += blanks > 0 ? blanks : 1;
+    }
+    return true;
+}
+
+/* False if there is nothing on the subject. */
+static bool print_subject(struct shell *shell, const char *subject, size_t length)
+{
+    struct output *out = command_output(shell);
+    bool found = false;
+    for (const struct command *command = shell->commands; command->words != NULL; command++) {
+        if (command->syntax == NULL || !begins_with(command->words, subject, length))
+            continue;
+        output_printf(out, "\n%s\n  %s\n", command->syntax, command->summary);
+        found = true;
+    }
+    for (size_t i = 0; i < COUNT_OF(topics); i++) {
+        if (!begins_with(topics[i].name, subject, length))
+            continue;
+        output_printf(out, "\n%s", topics[i].text);
+        if (topics[i].ending != NULL)
+            topics[i].ending(out);
+        output_text(out, "\n");
+        found = true;
+    }
+    if (found)
+        output_text(out, "\n");
+    return found;
+}
+
+enum outcome help_run(struct shell *shell, const char *arguments)
+{
+    const char *comment = strstr(arguments, "--");
+    size_t length = comment != NULL ? (size_t)(comment - arguments) : strlen(arguments);
+    length = text_trim(arguments, length, TEXT_BLANKS ";");
+    if (length == 0) {
+        print_overview(shell);
+    } else if (!print_subject(shell, arguments, length)) {
+        report_error(shell, ERROR_SYNTAX,
+                     "There is no help on %.*s. HELP lists the commands and topics; for SQL, see man mxsql.",
+                     (int)length, arguments);
+        return OUTCOME_FAILED;
+    }
+    return OUTCOME_DONE;
+}

@@ -1,0 +1,288 @@
+/* TOP's loop and layout. On a terminal each sample is drawn over the last; elsewhere it follows it. */
+#include "shell/command/top.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "shell/base/interrupt.h"
+#include "shell/base/text.h"
+#include "shell/command/top_sample.h"
+#include "shell/core/command.h"
+#include "shell/core/scan.h"
+#include "shell/core/screen.h"
+#include "shell/sql/sql.h"
+
+#define SHORTEST_INTERVAL 0.01
+#define LONGEST_INTERVAL 86400.0
+
+enum {
+    PLAIN_SAMPLES = 2,   /* the fewest that give rates */
+    NARROWEST_NAME = 16, /* before columns are left out */
+    CELL_SIZE = 32,
+    LINES_AROUND = 3 /* title, headings, and the last line */
+};
+
+static const struct {
+    const char *heading;
+    bool is_rate;
+} figures[FIGURE_COUNT] = {
+    [FIGURE_ROWS] = { "ROWS" },
+    [FIGURE_HELD] = { "HELD" },
+    [FIGURE_PUBLISHED] = { "IN/S", true },
+    [FIGURE_CONSUMED] = { "OUT/S", true },
+    [FIGURE_ROLLED_BACK] = { "BACK/S", true },
+    [FIGURE_WAITING] = { "WAITING" },
+    [FIGURE_CONSUMERS] = { "CONSUMERS" },
+    [FIGURE_SUBSCRIBERS] = { "SUBSCRIBERS" },
+    [FIGURE_BYTES] = { "DISK" },
+};
+
+struct top {
+    struct shell *shell;
+    double interval;
+    int64_t samples; /* 0 for no end */
+    bool is_on_screen;
+    mx_stmt *query;
+    struct sample sample;
+    int code; /* of the last sample */
+    struct output frame;
+};
+
+/* What fits. */
+struct page {
+    struct output *out;
+    const char *line_end;
+    size_t columns;
+    size_t overflowed_count;
+    size_t table_count;
+    size_t name_width;
+    int figure_count;
+    int widths[FIGURE_COUNT];
+};
+
+static int format_bytes(char cell[CELL_SIZE], int64_t bytes)
+{
+    const char *unit = "KMGTP";
+    double size = (double)bytes / 1024;
+    for (; size >= 1000 && unit[1] != '\0'; unit++)
+        size /= 1024;
+    return snprintf(cell, CELL_SIZE, "%.*f%c", size < 10, size, *unit);
+}
+
+/* A count that fell belongs to another table of the same name, and has no rate. */
+static int format_cell(char cell[CELL_SIZE], const struct sampled_table *table, int figure)
+{
+    double rate = table->rates[figure];
+    if (figure == FIGURE_BYTES)
+        return format_bytes(cell, table->figures[figure]);
+    if (!figures[figure].is_rate)
+        return snprintf(cell, CELL_SIZE, "%" PRId64, table->figures[figure]);
+    if (!table->has_rates || rate < 0)
+        return snprintf(cell, CELL_SIZE, "-");
+    return snprintf(cell, CELL_SIZE, "%.*f", rate > 0 && rate < 10, rate);
+}
+
+static size_t least(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+/* Figures have room to grow, so that the columns seldom move. */
+static int measure_figure(const struct sample *sample, size_t table_count, int figure)
+{
+    int width = (int)strlen(figures[figure].heading) + (figure <= FIGURE_CONSUMED ? 2 : 0);
+    for (size_t i = 0; i < table_count; i++) {
+        char cell[CELL_SIZE];
+        int length = format_cell(cell, &sample->tables[i], figure);
+        width = length > width ? length : width;
+    }
+    return width + 1;
+}
+
+static void fit_columns(struct page *page, const struct sample *sample)
+{
+    size_t widest = strlen("TABLE");
+    for (size_t i = 0; i < page->table_count; i++) {
+        size_t width = text_width(sample->tables[i].name, strlen(sample->tables[i].name));
+        widest = width > widest ? width : widest;
+    }
+    size_t room = page->columns;
+    size_t kept = least(least(widest, NARROWEST_NAME), room / 2);
+    for (; page->figure_count < FIGURE_COUNT; page->figure_count++) {
+        int width = measure_figure(sample, page->table_count, page->figure_count);
+        if (kept + (size_t)width > room)
+            break;
+        page->widths[page->figure_count] = width;
+        room -= (size_t)width;
+    }
+    page->name_width = least(widest, room);
+}
+
+static void print_name(const struct page *page, const char *name)
+{
+    size_t length = strlen(name);
+    bool is_cut = page->name_width > 0 && text_width(name, length) > page->name_width;
+    length = text_fit(name, length, page->name_width - is_cut);
+    output_visible(page->out, name, length);
+    output_repeat(page->out, '+', is_cut);
+    output_repeat(page->out, ' ', page->name_width - is_cut - text_width(name, length));
+}
+
+/* With no table, the headings. */
+static void print_row(const struct page *page, const struct sampled_table *table)
+{
+    print_name(page, table == NULL ? "TABLE" : table->name);
+    for (int figure = 0; figure < page->figure_count; figure++) {
+        char cell[CELL_SIZE];
+        if (table != NULL)
+            (void)format_cell(cell, table, figure);
+        output_printf(page->out, "%*s", page->widths[figure], table == NULL ? figures[figure].heading : cell);
+    }
+    output_text(page->out, page->line_end);
+}
+
+/* The name comes last, so that a narrow screen cuts only that. */
+static void print_overflowed(const struct page *page, const char *name)
+{
+    static const char label[] = "OVERFLOWED, rows lost: subscription ";
+    size_t label_width = least(strlen(label), page->columns);
+    output_write(page->out, label, label_width);
+    output_visible(page->out, name, text_fit(name, strlen(name), page->columns - label_width));
+    output_text(page->out, page->line_end);
+}
+
+static void print_sample(struct page *page, const struct sample *sample)
+{
+    char title[64];
+    struct tm local = { 0 };
+    (void)localtime_r(&sample->time, &local);
+    (void)snprintf(title, sizeof title, "%02d:%02d:%02d  %zu table(s)", local.tm_hour, local.tm_min,
+                   local.tm_sec, sample->count);
+    output_write(page->out, title, least(strlen(title), page->columns));
+    output_text(page->out, page->line_end);
+    for (size_t i = 0; i < page->overflowed_count; i++)
+        print_overflowed(page, sample->overflowed[i]);
+    fit_columns(page, sample);
+    print_row(page, NULL);
+    for (size_t i = 0; i < page->table_count; i++)
+        print_row(page, &sample->tables[i]);
+}
+
+/* The last column stays empty, because erasing the rest of a full line would take its last character. */
+static bool draw_frame(struct top *top)
+{
+    size_t lines;
+    size_t columns;
+    screen_size(&lines, &columns);
+    size_t room = lines - least(lines, LINES_AROUND);
+    size_t overflowed_count = least(top->sample.overflowed_count, room);
+    struct page page = { .out = &top->frame,
+                         .line_end = SCREEN_END_LINE,
+                         .columns = columns - 1,
+                         .overflowed_count = overflowed_count,
+                         .table_count = least(top->sample.count, room - overflowed_count) };
+    output_text(page.out, SCREEN_HOME);
+    print_sample(&page, &top->sample);
+    char last[64] = "q to stop.";
+    if (page.table_count < top->sample.count)
+        (void)snprintf(last, sizeof last, "%zu more do not fit. q to stop.",
+                       top->sample.count - page.table_count);
+    output_write(page.out, last, least(strlen(last), page.columns));
+    output_text(page.out, SCREEN_END_PAGE);
+    return output_flush(page.out);
+}
+
+static bool show(struct top *top)
+{
+    if (top->is_on_screen)
+        return draw_frame(top);
+    struct page page = { .out = command_output(top->shell),
+                         .line_end = "\n",
+                         .columns = SIZE_MAX,
+                         .overflowed_count = top->sample.overflowed_count,
+                         .table_count = top->sample.count };
+    output_gap(page.out);
+    print_sample(&page, &top->sample);
+    return output_flush(page.out);
+}
+
+/* A terminal that has hung up counts as a q. */
+static bool quit_was_typed(void)
+{
+    char key;
+    ssize_t count = read(STDIN_FILENO, &key, 1);
+    return count == 1 ? key == 'q' || key == 'Q' : count == 0 || errno != EINTR;
+}
+
+/* False if there is to be no other sample. Any key and any signal, such as a resize, redraws the screen. */
+static bool await_next_sample(struct top *top)
+{
+    for (double left; (left = top->sample.monotonic_time + top->interval - sample_clock()) > 0;) {
+        int ready = interrupt_await_within(top->is_on_screen ? STDIN_FILENO : -1, left);
+        if (interrupt_pending() || (ready > 0 && quit_was_typed()))
+            return false;
+        if (ready != 0 && top->is_on_screen && !draw_frame(top))
+            return false;
+    }
+    return !interrupt_pending();
+}
+
+static void watch(struct top *top)
+{
+    for (int64_t taken = 1;; taken++) {
+        top->code = sample_take(top->shell->conn, &top->query, &top->sample);
+        if (top->code != MX_OK || !show(top) || taken == top->samples || !await_next_sample(top))
+            return;
+    }
+}
+
+static bool need_interval(struct scan *scan, double *interval)
+{
+    char *end;
+    *interval = strtod(scan->next, &end);
+    if (!(*interval >= SHORTEST_INTERVAL && *interval <= LONGEST_INTERVAL) || scan_is_word_byte(*end))
+        return scan_expected(scan, "a number of seconds from 0.01 to 86400");
+    scan->next = scan_skip(end);
+    return true;
+}
+
+static bool read_arguments(struct top *top, const char *arguments)
+{
+    struct scan scan = { top->shell, arguments };
+    return (!scan_words(&scan, "EVERY") || need_interval(&scan, &top->interval)) &&
+           (!scan_words(&scan, "COUNT") || scan_need_count(&scan, &top->samples)) && scan_need_end(&scan);
+}
+
+static enum outcome run(struct top *top)
+{
+    struct shell *shell = top->shell;
+    top->is_on_screen = top->samples == 0 && screen_take_over(shell);
+    if (top->samples == 0 && !top->is_on_screen)
+        top->samples = PLAIN_SAMPLES;
+    watch(top);
+    if (top->is_on_screen)
+        screen_give_back();
+    if (top->code == MX_NO_MEMORY)
+        return command_out_of_memory(shell);
+    if (top->code != MX_OK)
+        return sql_outcome(shell, top->code);
+    return interrupt_pending() ? OUTCOME_INTERRUPTED : OUTCOME_DONE;
+}
+
+enum outcome top_command(struct shell *shell, const char *arguments)
+{
+    struct top top = { .shell = shell, .interval = 1 };
+    if (!read_arguments(&top, arguments))
+        return OUTCOME_FAILED;
+    /* Frames bypass the log, and keep their escape sequences. */
+    output_open(&top.frame, shell->out.descriptor);
+    top.frame.terminal = false;
+    enum outcome outcome = run(&top);
+    (void)mx_free(top.query);
+    sample_free(&top.sample);
+    return outcome;
+}

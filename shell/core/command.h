@@ -1,0 +1,31 @@
+/* The shell's own commands. Whatever is not one of them is SQL. */
+#ifndef SHELL_CORE_COMMAND_H
+#define SHELL_CORE_COMMAND_H
+
+#include "shell/core/scan.h"
+
+struct command {
+    const char *words; /* in upper case, apart by one blank */
+
+    /* For HELP. Both are NULL for a row that is not offered: a synonym, a refusal. */
+    const char *syntax;  /* words included */
+    const char *summary; /* one sentence */
+
+    bool ends_with_line;
+    bool replays; /* it runs an earlier statement, which is remembered in its place */
+
+    /* Gets the text from the next token on. NULL for a command that is refused as unsupported. */
+    enum outcome (*run)(struct shell *shell, const char *arguments);
+};
+
+/* Both give NULL if the text is SQL. The second moves the scan past the command's words. */
+const struct command *command_find(struct shell *shell, const char *text);
+const struct command *command_take(struct scan *scan);
+
+/* Where a command prints what is not rows: standard output in a transcript, and otherwise standard error. */
+struct output *command_output(struct shell *shell);
+
+/* Reports it, and gives OUTCOME_FAILED. */
+enum outcome command_out_of_memory(struct shell *shell);
+
+#endif

@@ -1,9 +1,0 @@
-/* OBEY: running a script, or one section of it, in the middle of another source. */
-#ifndef SHELL_OBEY_H
-#define SHELL_OBEY_H
-
-#include "shell/shell.h"
-
-enum outcome obey_command(struct shell *shell, const char *arguments);
-
-#endif

@@ -1,0 +1,44 @@
+/* Cuts the text of a source into statements, and echoes it. It holds one statement at a time, however long
+ * the script or its lines are. */
+#ifndef SHELL_SESSION_READER_H
+#define SHELL_SESSION_READER_H
+
+#include "shell/core/shell.h"
+
+enum read_status {
+    READ_STATEMENT,
+    READ_END,
+    READ_INTERRUPTED, /* the unfinished text is dropped */
+    READ_FAILED       /* reported; nothing more can be read */
+};
+
+enum line_ends {
+    LINE_ENDS_UNKNOWN,
+    LINE_ENDS_KEPT,
+    LINE_ENDS_CRLF /* in quotes too, that stands for LF */
+};
+
+/* Zero it, and set the first two members. */
+struct reader {
+    struct shell *shell;
+    struct source *source;
+
+    char *text; /* since the last statement, or the last line without one */
+    size_t length;
+    size_t capacity;
+    mx_split split;
+    enum mx_split_state state;
+    size_t line_start; /* in `text` */
+
+    unsigned long lines_before; /* whole lines of the source before `text` */
+    bool after_semicolon;       /* the current line began with an earlier statement */
+    enum line_ends line_ends;   /* as the first one outside quotes shows */
+    bool at_end;
+};
+
+/* The statement is valid until the next call. */
+enum read_status reader_next(struct reader *reader, struct statement *statement);
+
+void reader_free(struct reader *reader);
+
+#endif

@@ -1,0 +1,28 @@
+/* Running a worker's command so that neither it nor any of its descendants outlives the worker's hold on the
+ * row, however the worker dies. */
+#ifndef SHELL_WORKER_SUPERVISOR_H
+#define SHELL_WORKER_SUPERVISOR_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+#define SUPERVISOR_CHILDREN "/proc/thread-self/children"
+
+struct supervisor {
+    pid_t pid;
+    int socket;
+    int other_children; /* that the worker had before, and that are not to be killed */
+};
+
+/* Starts `sh -c command` with this standard input. The caller must have no other thread. Returns 0, after
+ * which supervisor_end must follow, or an errno value. */
+int supervisor_start(struct supervisor *supervisor, const char *command, int input);
+
+/* Waits a fraction of a second for the command to end. Returns 0 and its wait status, ETIMEDOUT, or the errno
+ * value with which it could not be started. */
+int supervisor_wait(const struct supervisor *supervisor, int *status);
+
+/* Returns when all that the command started is dead, or with `spare` set, has been left to itself. */
+void supervisor_end(const struct supervisor *supervisor, bool spare);
+
+#endif
