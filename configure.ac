@@ -78,11 +78,6 @@ MX_LIBRARY([READLINE_LIBS], [-lreadline "-lreadline -ltinfo"],
            [rl_callback_sigcleanup();],
            [GNU Readline 8 or later], [libreadline-dev])
 
-MX_LIBRARY([CSV_LIBS], [-lcsv],
-           [#include <csv.h>],
-           [struct csv_parser parser; return csv_init(&parser, CSV_EMPTY_IS_NULL);],
-           [libcsv 3], [libcsv-dev])
-
 MX_LIBRARY([YAJL_LIBS], [-lyajl],
            [#include <yajl/yajl_parse.h>],
            [return yajl_config(yajl_alloc(0, 0, 0), yajl_allow_multiple_values, 1);],
@@ -101,7 +96,7 @@ MX_LIBRARY([CUNIT_LIBS], [-lcunit],
 AS_IF([test -n "$mx_missing"], [AC_MSG_ERROR([mxengine needs what this machine lacks:$mx_missing
 On Debian: sudo apt-get install$mx_packages])])
 
-dnl What the engine itself links. Readline, libcsv, YAJL and libunistring are the shell's alone.
+dnl What the engine itself links. Readline, YAJL and libunistring are the shell's alone.
 AC_SUBST([ENGINE_LIBS], ["$DB_LIBS -ldl -lm -lpthread"])
 
 dnl Under -flto, GCC's partial link would yield bytecode, whose names objcopy cannot hide.

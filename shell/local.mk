@@ -1,7 +1,7 @@
 # mxci links the static library, in which only the public calls can be reached. So it also runs from the build
 # tree as it is, with no libtool wrapper.
 bin_PROGRAMS += mxci
-mxci_LDADD = libmxengine.a $(ENGINE_LIBS) $(READLINE_LIBS) $(CSV_LIBS) $(YAJL_LIBS) $(UNISTRING_LIBS)
+mxci_LDADD = libmxengine.a $(ENGINE_LIBS) $(READLINE_LIBS) $(YAJL_LIBS) $(UNISTRING_LIBS)
 mxci_SOURCES = \
 	shell/main.c \
 	shell/maintenance.c shell/maintenance.h \
@@ -45,7 +45,7 @@ mxci_SOURCES = \
 	shell/format/tsv.c \
 	shell/import/base.c shell/import/base.h \
 	shell/import/date.c \
-	shell/import/header.c shell/import/header.h \
+	shell/import/header.c \
 	shell/import/import.c shell/import/import.h \
 	shell/import/input.c shell/import/input.h \
 	shell/import/json.c \
@@ -54,7 +54,7 @@ mxci_SOURCES = \
 	shell/import/options.c \
 	shell/import/record.c shell/import/record.h \
 	shell/import/table.c shell/import/table.h \
-	shell/import/total.c shell/import/total.h \
+	shell/import/total.c \
 	shell/import/value.c shell/import/value.h \
 	shell/output/output.c shell/output/output.h \
 	shell/output/pipe.c shell/output/pipe.h \

@@ -1,4 +1,4 @@
-/* What the parts of an import share: the description of a failure, pieces of text, and growing buffers. */
+/* What the parts of an import share: the description of a failure, and pieces of text. */
 #ifndef SHELL_IMPORT_BASE_H
 #define SHELL_IMPORT_BASE_H
 
@@ -18,9 +18,9 @@ enum {
 /* Whatever returns false has filled this in, unless it has only come to the end of the input. */
 struct fault {
     int number;         /* 0 if nothing has failed */
-    bool ambiguous;     /* another value of the file might settle it */
+    char *message;      /* NULL if memory ran out */
     const char *advice; /* sentences that spell options as the command line does, or "" */
-    char message[1024];
+    bool ambiguous;     /* another value of the file might settle it */
 };
 
 /* These return false. */
@@ -30,49 +30,42 @@ bool fault_advise(struct fault *fault, int number, const char *advice, const cha
 #define fault_no_memory(fault) fault_set(fault, ERROR_NO_MEMORY, "Out of memory.")
 bool fault_from_engine(struct fault *fault, const mx_conn *conn);
 
+/* Part of a text that a NUL ends, there or later. */
 struct span {
     const char *text;
     size_t length;
 };
 
-static inline struct span span_of(const char *text)
-{
-    return (struct span){ text, strlen(text) };
-}
-
-/* Drops the prefix, if the span starts with it in either case of ASCII. */
-static inline bool span_take(struct span *span, const char *prefix)
-{
-    size_t length = strlen(prefix);
-    if (span->length < length || (span->text[0] | ' ') != (prefix[0] | ' ') ||
-        strncasecmp(span->text, prefix, length) != 0)
-        return false;
-    *span = (struct span){ span->text + length, span->length - length };
-    return true;
-}
-
-bool span_equal(struct span one, struct span other);
-bool span_has_any(struct span span, const char *bytes);
-struct span span_trim(struct span span); /* of blanks, no-break spaces included */
-
-/* The start of a text, for a message. */
-struct excerpt {
-    char text[72];
-};
-struct excerpt span_excerpt(struct span span);
-
-struct bytes {
-    char *data;
-    size_t length;
-    size_t capacity;
-};
-
-bool bytes_reserve(struct bytes *bytes, size_t more, struct fault *fault); /* past its length */
-bool bytes_append(struct bytes *bytes, const void *data, size_t length, struct fault *fault);
-
 static inline bool is_digit(char byte)
 {
     return byte >= '0' && byte <= '9';
 }
+
+/* Moves past the word, if it comes next in either case of ASCII. */
+static inline bool skip(const char **text, const char *word)
+{
+    bool found = (**text | ' ') == (*word | ' ') && strncasecmp(*text, word, strlen(word)) == 0;
+    *text += found ? strlen(word) : 0;
+    return found;
+}
+
+/* Of blanks, no-break spaces included. */
+static inline struct span span_trim(struct span span)
+{
+    const char *start = span.text;
+    const char *end = start + span.length;
+    while (start < end && (*start == ' ' || *start == '\t' || (*start == '\xC2' && start[1] == '\xA0')))
+        start += *start == '\xC2' ? 2 : 1;
+    while (start < end && (end[-1] == ' ' || end[-1] == '\t' || (end[-1] == '\xA0' && end[-2] == '\xC2')))
+        end -= end[-1] == '\xA0' ? 2 : 1;
+    return (struct span){ start, (size_t)(end - start) };
+}
+
+struct buffer {
+    char *data;
+    size_t capacity;
+};
+
+bool buffer_reserve(struct buffer *buffer, size_t size, struct fault *fault);
 
 #endif

@@ -5,143 +5,108 @@
 #include <stdlib.h>
 #include <time.h>
 
+#define DIGITS "0123456789"
+
 enum {
     CENTURY_PIVOT = 69 /* as in strptime: 68 is 2068, and 69 is 1969 */
 };
 
+/* Of a date, as it is written. */
 struct part {
     int number;
     size_t digits; /* 0 for the name of a month */
 };
 
-struct moment {
-    const char *rest;     /* of the text */
-    struct part parts[3]; /* of the date, as written */
-    bool dotted;
-    struct tm time;
-    struct span fraction;
-};
-
-/* What strptime reads with this format. */
-static bool take(struct moment *moment, const char *format)
+/* Moves past what strptime reads with this format. */
+static bool take(const char **text, const char *format, struct tm *time)
 {
-    const char *end = strptime(moment->rest, format, &moment->time);
-    moment->rest = end != NULL ? end : moment->rest;
+    const char *end = strptime(*text, format, time);
+    *text = end != NULL ? end : *text;
     return end != NULL;
 }
 
-static bool take_word(struct moment *moment, const char *word)
+static bool take_date(const char **text, struct part parts[3])
 {
-    bool found = strncasecmp(moment->rest, word, strlen(word)) == 0;
-    moment->rest += found ? strlen(word) : 0;
-    return found;
-}
-
-static bool take_date(struct moment *moment)
-{
-    if (!is_digit(*moment->rest) && take(moment, "%a"))
-        moment->rest += strspn(moment->rest, "., ");
-    for (struct part *part = moment->parts; part < moment->parts + 3; part++) {
-        moment->dotted |= *moment->rest == '.';
-        moment->rest += part > moment->parts ? strspn(moment->rest, "-/., ") : 0;
-        part->digits = strspn(moment->rest, "0123456789");
-        if (part->digits == 0 ? !take(moment, "%b") : part->digits > 8)
+    struct tm names = { 0 };
+    if (**text > '9' && take(text, "%a", &names))
+        *text += strspn(*text, "., ");
+    bool is_packed = strspn(*text, DIGITS) == strlen("yyyymmdd");
+    for (int i = 0; i < 3; i++) {
+        *text += i > 0 ? strspn(*text, "-/., ") : 0;
+        size_t digits = !is_packed ? strspn(*text, DIGITS) : i == 0 ? 4 : 2;
+        if (digits == 0 ? !take(text, "%b", &names) : digits > 4)
             return false;
-        part->number = part->digits == 0 ? moment->time.tm_mon + 1 : (int)strtol(moment->rest, NULL, 10);
-        moment->rest += part->digits;
-        if (part->digits == 0 && part->number == 9)
-            (void)take_word(moment, "t"); /* Sept */
-        else if (*moment->rest > '9')
-            (void)(take_word(moment, "st") || take_word(moment, "nd") || take_word(moment, "rd") ||
-                   take_word(moment, "th"));
-        if (part == moment->parts && part->digits == 8) {
-            part[2] = (struct part){ part->number % 100, 2 };
-            part[1] = (struct part){ part->number / 100 % 100, 2 };
-            part[0] = (struct part){ part->number / 10000, 4 };
-            break;
-        }
+        parts[i] = (struct part){ digits == 0 ? names.tm_mon + 1 : 0, digits };
+        for (; digits > 0; digits--)
+            parts[i].number = parts[i].number * 10 + *(*text)++ - '0';
+        (void)(skip(text, "st") || skip(text, "nd") || skip(text, "rd") || skip(text, "th") ||
+               skip(text, "t")); /* of Sept, or before a time */
     }
-    moment->rest += strspn(moment->rest, "Tt, ");
+    *text += strspn(*text, ", ");
     return true;
 }
 
-static bool take_time(struct moment *moment)
+static bool take_time(const char **text, const char *end, struct tm *time, struct span *fraction)
 {
-    if (!take(moment, "%H:%M") || !is_digit(moment->rest[-2]))
+    if (!take(text, "%H:%M", time) || !is_digit((*text)[-2]))
         return false;
-    if (take(moment, ":%S") && (*moment->rest == '.' || *moment->rest == ',')) {
-        moment->fraction = (struct span){ moment->rest + 1, strspn(moment->rest + 1, "0123456789") };
-        moment->rest += 1 + moment->fraction.length;
+    if (take(text, ":%S", time) && (skip(text, ".") || skip(text, ","))) {
+        *fraction = (struct span){ *text, strspn(*text, DIGITS) };
+        *text += fraction->length;
     }
-    while (moment->fraction.length > 0 && moment->fraction.text[moment->fraction.length - 1] == '0')
-        moment->fraction.length--;
-    (void)(take_word(moment, " ") || take_word(moment, "\u202F"));
-    int hour = moment->time.tm_hour;
-    bool afternoon = hour <= 12 && take_word(moment, "pm");
-    if (afternoon || (hour <= 12 && take_word(moment, "am")))
-        moment->time.tm_hour = hour % 12 + 12 * afternoon;
-    (void)take_word(moment, " ");
-    (void)(take_word(moment, "UTC") || take_word(moment, "GMT") || take_word(moment, "Z"));
-    return *moment->rest == '\0' || (take(moment, "%z") && labs(moment->time.tm_gmtoff) < 24L * 60 * 60);
+    while (fraction->length > 0 && fraction->text[fraction->length - 1] == '0')
+        fraction->length--;
+    (void)(skip(text, " ") || skip(text, "\u202F"));
+    bool afternoon = time->tm_hour <= 12 && skip(text, "pm");
+    if (afternoon || (time->tm_hour <= 12 && skip(text, "am")))
+        time->tm_hour = time->tm_hour % 12 + 12 * afternoon;
+    (void)skip(text, " ");
+    (void)(skip(text, "UTC") || skip(text, "GMT") || skip(text, "Z"));
+    return *text >= end || (take(text, "%z", time) && labs(time->tm_gmtoff) < 24L * 60 * 60);
 }
 
-static bool refuse_order(struct notation *notation, struct span value, const char *complaint, bool ambiguous)
+static enum date_order refuse_order(struct notation *notation, const char *complaint, bool ambiguous)
 {
     (void)fault_advise(notation->fault, ERROR_BAD_DATETIME, "Say --date-order dmy or --date-order mdy.",
-                       "'%s' %s.", span_excerpt(value).text, complaint);
+                       "'%s' %s.", notation->field->value.text, complaint);
     notation->fault->ambiguous = ambiguous;
-    return false;
+    return DATES_ANY_ORDER;
 }
 
-/* For a date of three numbers that ends with its year. `known` is the order of the column's other dates. No
- * country writes dots with the month first. */
-static bool learn_order(struct notation *notation, const struct moment *moment, struct span value,
-                        enum date_order *known)
+/* DATES_ANY_ORDER if it is refused. `known` is the order that the column's other dates have shown. */
+static enum date_order find_order(struct notation *notation, const struct part *parts, enum date_order *known)
 {
-    int first = moment->parts[0].number;
-    int second = moment->parts[1].number;
-    if (first == second || (first > 12 && second > 12))
-        return true;
-    enum date_order shown = moment->dotted && *known == DATES_ANY_ORDER ? DATES_DMY : *known;
-    if (first > 12 || second > 12)
-        shown = first > 12 ? DATES_DMY : DATES_MDY;
+    enum date_order asked = notation->request->date_order;
+    if (parts[0].digits == 4)
+        return DATES_YMD;
+    if (asked == DATES_ANY_ORDER && parts[2].digits != 4)
+        return refuse_order(notation, "has no year of four digits", false);
+    if (parts[0].digits == 0)
+        return DATES_MDY;
+    if (parts[1].digits == 0)
+        return asked == DATES_YMD && parts[2].digits <= 2 ? DATES_YMD : DATES_DMY;
+    if (asked != DATES_ANY_ORDER)
+        return asked;
+    if (parts[0].number == parts[1].number || (parts[0].number > 12 && parts[1].number > 12))
+        return DATES_DMY; /* the other order would give the same */
+    enum date_order shown = parts[0].number > 12 ? DATES_DMY : parts[1].number > 12 ? DATES_MDY : *known;
     if (shown == DATES_ANY_ORDER)
-        return refuse_order(notation, value, "may have its day or its month first", true);
+        return refuse_order(notation, "may have its day or its month first", true);
     if (*known != DATES_ANY_ORDER && *known != shown)
-        return refuse_order(notation, value,
-                            "has its day and month in another order than the column's other dates", false);
-    *known = shown;
-    return true;
+        return refuse_order(notation, "has its day and month in another order than the column's other dates",
+                            false);
+    return *known = shown;
 }
 
-static bool arrange(struct notation *notation, struct moment *moment, struct span value,
-                    enum date_order *known)
+static bool set_date(struct tm *time, const struct part *parts, enum date_order order)
 {
-    const struct part *parts = moment->parts;
-    enum date_order order = notation->request->date_order;
-    if (parts[0].digits == 4) {
-        order = DATES_YMD;
-    } else if (order == DATES_ANY_ORDER && parts[2].digits == 2) {
-        return refuse_order(notation, value, "has no year of four digits", false);
-    } else if (parts[0].digits == 0) {
-        order = DATES_MDY;
-    } else if (parts[1].digits == 0) {
-        order = order == DATES_YMD && parts[2].digits <= 2 ? DATES_YMD : DATES_DMY;
-    } else if (order == DATES_ANY_ORDER && parts[2].digits == 4) {
-        if (!learn_order(notation, moment, value, known))
-            return false;
-        order = *known;
-    }
     struct part year = parts[order == DATES_YMD ? 0 : 2];
     struct part month = parts[order == DATES_MDY ? 0 : 1];
     struct part day = parts[order == DATES_YMD ? 2 : order == DATES_MDY];
-    if ((year.digits != 2 && year.digits != 4) || month.digits > 2 || day.digits == 0 || day.digits > 2)
-        return value_refuse(notation, ERROR_BAD_DATETIME, value, "a date");
-    moment->time.tm_year =
-        year.digits == 4 ? year.number - 1900 : year.number + 100 * (year.number < CENTURY_PIVOT);
-    moment->time.tm_mon = month.number - 1;
-    moment->time.tm_mday = day.number;
-    return true;
+    time->tm_year = year.digits == 4 ? year.number - 1900 : year.number + 100 * (year.number < CENTURY_PIVOT);
+    time->tm_mon = month.number - 1;
+    time->tm_mday = day.number;
+    return (year.digits == 2 || year.digits == 4) && month.digits <= 2 && day.digits > 0 && day.digits <= 2;
 }
 
 /* False if the calendar has no such day or second, which timegm would carry into the next. */
@@ -165,35 +130,37 @@ static bool is_iso(const mx_type *type, struct span value)
     return whole && type->kind != MX_TYPE_TIME;
 }
 
-bool value_read_datetime(struct notation *notation, enum date_order *order, const mx_type *type,
-                         struct span *value)
+bool value_read_datetime(struct notation *notation, struct column *column, struct span *value)
 {
+    const mx_type *type = column->type;
     if (is_iso(type, *value))
         return true;
-    char *text = memcpy(notation->scratch.data, value->text, value->length);
-    text[value->length] = '\0';
-    const char *end = text + value->length;
-    struct moment moment = { .rest = text, .time.tm_mday = 1 };
-    const struct tm *time = &moment.time;
+    const char *at = value->text;
+    const char *end = at + value->length;
+    struct part parts[3] = { { 1970, 4 }, { 1, 2 }, { 1, 2 } }; /* any day serves for a TIME */
+    struct tm time = { 0 };
+    struct span fraction = { "", 0 };
     bool is_time = type->kind == MX_TYPE_TIME;
     const char *wanted = is_time ? "a time such as 13:45 or 13:45+02:00" : "a date such as 2026-01-31";
-    if ((!is_time && !take_date(&moment)) || (moment.rest < end && !take_time(&moment)) || moment.rest < end)
-        return value_refuse(notation, ERROR_BAD_DATETIME, *value, wanted);
-    if (!is_time && !arrange(notation, &moment, *value, order))
+    if ((!is_time && !take_date(&at, parts)) || (at < end && !take_time(&at, end, &time, &fraction)) ||
+        at < end)
+        return value_refuse(notation, ERROR_BAD_DATETIME, wanted);
+    enum date_order order = find_order(notation, parts, &column->date_order);
+    if (order == DATES_ANY_ORDER)
         return false;
-    if (!move_to_utc(&moment.time))
-        return value_refuse(notation, ERROR_BAD_DATETIME, *value,
-                            is_time ? wanted : "a date that the calendar has");
-    if (moment.fraction.length > (size_t)type->scale ||
-        (type->kind == MX_TYPE_DATE && time->tm_hour + time->tm_min + time->tm_sec > 0))
-        return value_refuse_precision(notation, ERROR_BAD_DATETIME, *value, type);
-    char iso[VALUE_DATETIME_SIZE];
-    int length =
-        is_time ? 0 : sprintf(iso, "%04d-%02d-%02d", time->tm_year + 1900, time->tm_mon + 1, time->tm_mday);
+    if (!set_date(&time, parts, order) || !move_to_utc(&time))
+        return value_refuse(notation, ERROR_BAD_DATETIME, is_time ? wanted : "a date that the calendar has");
+    if (fraction.length > (size_t)type->scale ||
+        (type->kind == MX_TYPE_DATE && time.tm_hour + time.tm_min + time.tm_sec > 0))
+        return value_refuse_precision(notation, ERROR_BAD_DATETIME, type);
+    char *iso = notation->scratch.data;
+    size_t length = 0;
+    if (!is_time)
+        length += (size_t)sprintf(iso, "%04d-%02d-%02d", time.tm_year + 1900, time.tm_mon + 1, time.tm_mday);
     if (type->kind != MX_TYPE_DATE)
-        length += (int)strftime(iso + length, sizeof " 00:00:00", is_time ? "%T" : " %T", time);
-    if (moment.fraction.length > 0)
-        length += sprintf(iso + length, ".%.*s", (int)moment.fraction.length, moment.fraction.text);
-    *value = (struct span){ memcpy(text, iso, (size_t)length), (size_t)length };
+        length += strftime(iso + length, sizeof " 00:00:00", is_time ? "%T" : " %T", &time);
+    if (fraction.length > 0)
+        length += (size_t)sprintf(iso + length, ".%.*s", (int)fraction.length, fraction.text);
+    *value = (struct span){ iso, length };
     return true;
 }

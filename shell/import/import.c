@@ -20,6 +20,10 @@
 
 #define SAVEPOINT "SAVEPOINT \"mxci import\""
 
+enum {
+    LONGEST_ADVICE = 256
+};
+
 struct import {
     struct shell *shell;
     struct load load;
@@ -64,15 +68,6 @@ static bool commit(struct import *import)
     import->begun = false;
     import->committed = import->load.rows;
     return true;
-}
-
-/* If this fails, the engine has undone the whole transaction already. */
-static void undo(struct import *import)
-{
-    if (import->nested)
-        (void)mx_exec(import->shell->conn, "ROLLBACK TO " SAVEPOINT "; RELEASE " SAVEPOINT);
-    else if (import->begun)
-        (void)mx_exec(import->shell->conn, "ROLLBACK WORK");
 }
 
 static bool before_read(void *context)
@@ -121,27 +116,33 @@ static bool load_all(struct import *import)
     return commit(import);
 }
 
-/* The text, with its options spelled as this import's user writes them. It is written to `out`. */
-static const char *spell(const struct import *import, const char *text, char *out)
+/* Advice, with its options spelled as this import's user writes them. */
+static const char *spell(const struct import *import, const char *text, char out[LONGEST_ADVICE])
 {
     char *end = out;
-    for (bool in_option = false; *text != '\0'; text++) {
-        if (import->load.request->is_command && strncmp(text, "--", 2) == 0) {
-            in_option = true;
-            text += 2;
-        }
+    for (bool in_option = false; *text != '\0' && end < out + LONGEST_ADVICE - 1; text++) {
+        in_option |= import->load.request->is_command && skip(&text, "--");
         in_option &= *text == '-' || islower((unsigned char)*text);
-        *end++ = (char)(in_option ? toupper((unsigned char)*text) : *text);
-        if (in_option && *text == '-')
-            end[-1] = '_';
+        *end++ = (char)(!in_option ? *text : *text == '-' ? '_' : toupper((unsigned char)*text));
     }
     *end = '\0';
     return out;
 }
 
-static enum outcome report_failure(const struct import *import, const struct fault *fault)
+/* A continuous import keeps every row before the one that stopped it, however the input came in blocks. */
+static enum outcome fail(struct import *import)
 {
     const struct load *load = &import->load;
+    const struct fault *fault = &load->fault;
+    mx_conn *conn = import->shell->conn;
+    if (import->nested)
+        (void)mx_exec(conn, "ROLLBACK TO " SAVEPOINT "; RELEASE " SAVEPOINT);
+    else if (import->begun && load->request->continuous &&
+             mx_transaction_state(conn) == MX_TRANSACTION_OPEN && mx_exec(conn, "COMMIT WORK") == MX_OK)
+        import->committed = load->rows;
+    else if (import->begun)
+        (void)mx_exec(conn, "ROLLBACK WORK");
+
     char result[64] = "Nothing was loaded.";
     if (import->committed > 0)
         (void)snprintf(result, sizeof result, "The first %" PRId64 " row(s) were loaded.", import->committed);
@@ -152,50 +153,39 @@ static enum outcome report_failure(const struct import *import, const struct fau
     char line[32] = "";
     if (load->records.line > 0)
         (void)snprintf(line, sizeof line, ", line %lu", load->records.line);
-    bool has_column = load->failed_column >= 0;
-    char advice[sizeof fault->message];
+    char advice[LONGEST_ADVICE];
     report_error(import->shell, fault->number, "%s%s%s%s: %s %s%s%s",
                  strcmp(load->request->path, "-") == 0 ? "Standard input" : load->request->path, line,
-                 has_column ? ", column " : "",
-                 has_column ? mx_column_name(load->table.query, load->failed_column) : "", fault->message,
+                 load->failed_column != NULL ? ", column " : "",
+                 load->failed_column != NULL ? load->failed_column->name : "",
+                 fault->message != NULL ? fault->message : "Out of memory.",
                  spell(import, fault->advice, advice), fault->advice[0] != '\0' ? " " : "",
                  fault->number == -MX_OUTCOME_UNKNOWN ? "Look at the table before trying again." : result);
     return OUTCOME_FAILED;
 }
 
-/* A continuous import keeps every row before the one that stopped it, however the input came in blocks. */
-static enum outcome fail(struct import *import)
+static void note(const struct import *import, unsigned long number, const char *before, const char *after)
 {
-    struct fault fault = import->load.fault;
-    bool keeps =
-        import->load.request->continuous && mx_transaction_state(import->shell->conn) == MX_TRANSACTION_OPEN;
-    if (!keeps || !commit(import))
-        undo(import);
-    return report_failure(import, &fault);
+    if (number > 0)
+        report_note(import->shell, "%s%lu %s", before, number,
+                    spell(import, after, (char[LONGEST_ADVICE]){ 0 }));
 }
 
 static enum outcome succeed(const struct import *import)
 {
     const struct load *load = &import->load;
-    char option[32];
-    if (load->title_lines > 0)
-        report_note(import->shell, "%lu line(s) above the header were left out.", load->title_lines);
-    if (load->blank_rows > 0)
-        report_note(import->shell, "%" PRId64 " blank row(s) were left out; %s loads them.", load->blank_rows,
-                    spell(import, "--keep-blank-rows", option));
-    if (load->repeated_headers > 0)
-        report_note(import->shell, "%" PRId64 " repeat(s) of the header were left out; %s loads them.",
-                    load->repeated_headers, spell(import, "--keep-totals", option));
-    if (load->totals.line > 0)
-        report_note(import->shell, "The totals on line %lu were left out; %s loads them.", load->totals.line,
-                    spell(import, "--keep-totals", option));
+    note(import, load->title_lines, "", "line(s) above the header were left out.");
+    note(import, load->blank_rows, "", "blank row(s) were left out; --keep-blank-rows loads them.");
+    note(import, load->repeated_headers, "",
+         "repeat(s) of the header were left out; --keep-totals loads them.");
+    note(import, load->totals_line, "The totals on line ", "were left out; --keep-totals loads them.");
     report_status(import->shell, "%" PRId64 " row(s) imported.", load->rows);
     return OUTCOME_DONE;
 }
 
 enum outcome import_run(struct shell *shell, const struct import_request *request)
 {
-    struct import import = { .shell = shell, .load = { .request = request, .failed_column = -1 } };
+    struct import import = { .shell = shell, .load = { .request = request } };
     struct input *input = &import.load.records.input;
     *input = (struct input){
         .request = request, .fault = &import.load.fault, .before_read = before_read, .context = &import

@@ -16,23 +16,21 @@ enum {
 
 static bool read_block(struct input *input)
 {
-    if ((input->before_read != NULL && !input->before_read(input->context)) ||
-        !bytes_reserve(&input->raw, INPUT_BLOCK_SIZE, input->fault))
-        return false;
-    char *to = input->raw.data + input->raw.length;
+    char *to = input->raw + input->raw_length;
+    size_t room = sizeof input->raw - input->raw_length;
     ssize_t count = -1;
     while (count < 0) {
         errno = EINTR;
         if (interrupt_pending())
             return fault_set(input->fault, -MX_CANCELLED, "Interrupted.");
         if (input->size > 0)
-            count = pread(input->descriptor, to, INPUT_BLOCK_SIZE, input->offset);
+            count = pread(input->descriptor, to, room, input->offset);
         else if (interrupt_await_input(input->descriptor, NULL))
-            count = read(input->descriptor, to, INPUT_BLOCK_SIZE);
+            count = read(input->descriptor, to, room);
         if (count < 0 && errno != EINTR && errno != EAGAIN)
             return fault_set(input->fault, ERROR_CANNOT_READ, "Cannot read it: %s.", strerror(errno));
     }
-    input->raw.length += (size_t)count;
+    input->raw_length += (size_t)count;
     input->offset += count;
     input->at_end = count == 0;
     return true;
@@ -40,22 +38,18 @@ static bool read_block(struct input *input)
 
 static bool open_converter(struct input *input)
 {
-    static const struct {
-        struct span bytes;
-        const char *encoding;
-    } marks[] = { { { "\xFF\xFE\0\0", 4 }, "UTF-32" },
-                  { { "\0\0\xFE\xFF", 4 }, "UTF-32" },
-                  { { "\xFF\xFE", 2 }, "UTF-16" },
-                  { { "\xFE\xFF", 2 }, "UTF-16" },
-                  { { TEXT_BYTE_ORDER_MARK, 3 }, NULL } };
-    const char *name = input->request->encoding;
-    for (size_t i = 0; i < COUNT_OF(marks) && !input->marked; i++) {
-        input->marked = input->raw.length >= marks[i].bytes.length &&
-                        memcmp(input->raw.data, marks[i].bytes.text, marks[i].bytes.length) == 0;
-        name = input->marked ? marks[i].encoding : name;
+    while (input->raw_length < 4 && !input->at_end && memchr(input->raw, '\n', input->raw_length) == NULL) {
+        if (!read_block(input)) /* the rest of a byte-order mark */
+            return false;
     }
-    input->started = true;
-    iconv_t converter = name != NULL ? iconv_open("UTF-8", name) : NULL;
+    const char *name = input->request->encoding;
+    if (memcmp(input->raw, "\xFF\xFE\0\0", 4) == 0 || memcmp(input->raw, "\0\0\xFE\xFF", 4) == 0)
+        name = input->raw_length >= 4 ? "UTF-32" : "UTF-16";
+    else if (memcmp(input->raw, "\xFF\xFE", 2) == 0 || memcmp(input->raw, "\xFE\xFF", 2) == 0)
+        name = "UTF-16";
+    else if (name == NULL || memcmp(input->raw, TEXT_BYTE_ORDER_MARK, 3) == 0)
+        return true;
+    iconv_t converter = iconv_open("UTF-8", name);
     if ((intptr_t)converter == -1)
         return fault_set(input->fault, ERROR_UNSUPPORTED,
                          "The encoding %s is not supported; iconv -l lists those that are.", name);
@@ -66,27 +60,25 @@ static bool open_converter(struct input *input)
 /* A converter may hold a letter back, to see if an accent follows; at the end it must give that up. */
 static bool convert(struct input *input)
 {
-    struct bytes *text = &input->text;
-    if (input->unread.length > 0 && input->unread.text != text->data)
-        memmove(text->data, input->unread.text, input->unread.length);
-    text->length = input->unread.length;
-    if (!bytes_reserve(text, GROWTH * input->raw.length + HELD_BACK, input->fault))
+    size_t room = GROWTH * input->raw_length + HELD_BACK;
+    if (input->text.data != NULL && input->unread.text != input->text.data)
+        memmove(input->text.data, input->unread.text, input->unread.length);
+    if (!buffer_reserve(&input->text, input->unread.length + room, input->fault))
         return false;
-    char *in = input->raw.data;
-    char *out = text->data + text->length;
-    size_t room = text->capacity - text->length;
+    char *in = input->raw;
+    char *out = input->text.data + input->unread.length;
     if (input->converter == NULL) {
-        out = mempcpy(out, in, input->raw.length);
-        input->raw.length = 0;
-    } else if (iconv(input->converter, &in, &input->raw.length, &out, &room) == (size_t)-1) {
+        out = mempcpy(out, in, input->raw_length);
+        input->raw_length = 0;
+    } else if (iconv(input->converter, &in, &input->raw_length, &out, &room) == (size_t)-1) {
         input->stuck = errno == EILSEQ || input->at_end;
         input->at_end = false;
-        memmove(input->raw.data, in, input->raw.length);
+        memmove(input->raw, in, input->raw_length);
     } else if (input->at_end) {
         (void)iconv(input->converter, NULL, NULL, &out, &room);
     }
     *out = '\0';
-    input->unread = (struct span){ text->data, (size_t)(out - text->data) };
+    input->unread = (struct span){ input->text.data, (size_t)(out - input->text.data) };
     return true;
 }
 
@@ -105,23 +97,17 @@ bool input_read(struct input *input)
         input->line_number += 1 + text_count_lines(input->unread.text, input->unread.length);
         return refuse_encoding(input);
     }
-    if (!read_block(input))
-        return false;
-    if (!input->started && input->raw.length < 4 && !input->at_end &&
-        memchr(input->raw.data, '\n', input->raw.length) == NULL)
-        return true; /* it may be the start of a mark */
-    return (input->started || open_converter(input)) && convert(input);
+    return (input->before_read == NULL || input->before_read(input->context)) && read_block(input) &&
+           (input->text.data != NULL || open_converter(input)) && convert(input);
 }
 
-struct input input_preview(const struct input *input, struct fault *fault)
+struct input input_preview(const struct input *input)
 {
-    struct input preview = { input->request, fault, .at_end = true, .unread = input->unread,
-                             .line_number = input->line_number };
-    struct span *lines = &preview.unread;
-    while (!input->at_end && lines->length > 0 && lines->text[lines->length - 1] != '\n' &&
-           lines->text[lines->length - 1] != '\r')
-        lines->length--;
-    return preview;
+    struct span lines = input->unread;
+    while (!input->at_end && lines.length > 0 && strspn(lines.text + lines.length - 1, "\r\n") == 0)
+        lines.length--;
+    return (struct input){ input->request, input->fault, .at_end = true, .unread = lines,
+                           .line_number = input->line_number };
 }
 
 /* With its line end; 0 if that has not been read. In a log a CR alone ends no line. */
@@ -130,22 +116,20 @@ static size_t line_length(const struct input *input, size_t searched)
     const char *text = input->unread.text;
     for (size_t i = searched; i < input->unread.length; i++) {
         i += strcspn(text + i, input->request->format == IMPORT_LINES ? "\n" : "\n\r");
-        if (i < input->unread.length &&
-            (text[i] == '\n' || (text[i] == '\r' && i + 1 < input->unread.length && text[i + 1] != '\n')))
+        if (text[i] == '\n' || (text[i] == '\r' && i + 1 < input->unread.length && text[i + 1] != '\n'))
             return i + 1;
     }
     return input->at_end ? input->unread.length : 0;
 }
 
 /* ASCII is passed eight bytes at a time. */
-static bool is_utf8(struct span line)
+static bool is_utf8(const char *text, size_t length)
 {
-    uint64_t word = 0;
-    for (; line.length >= sizeof word; line.text += sizeof word, line.length -= sizeof word) {
-        if ((*(uint64_t *)memcpy(&word, line.text, sizeof word) & 0x8080808080808080) != 0)
+    for (uint64_t word; length >= sizeof word; text += sizeof word, length -= sizeof word) {
+        if ((*(uint64_t *)memcpy(&word, text, sizeof word) & 0x8080808080808080) != 0)
             break;
     }
-    return u8_check((const uint8_t *)line.text, line.length) == NULL;
+    return u8_check((const uint8_t *)text, length) == NULL;
 }
 
 bool input_line(struct input *input, struct span *line)
@@ -160,30 +144,38 @@ bool input_line(struct input *input, struct span *line)
     input->line_number++;
     if ((length > 0 ? length : input->unread.length) > INPUT_RECORD_BYTES)
         return fault_set(input->fault, ERROR_LIMIT, "The line is longer than %d MiB.", INPUT_RECORD_MIB);
-    if (length == 0)
-        return false;
-    *line = (struct span){ input->unread.text, length };
-    input->unread = (struct span){ line->text + length, input->unread.length - length };
+    const char *start = input->unread.text;
+    const char *end = start + length;
+    input->unread = (struct span){ end, input->unread.length - length };
     /* UTF-16 without a mark may pass for UTF-8, but for a zero in or just after its first line. */
-    if (!is_utf8(*line) || (input->line_number == 1 && input->request->encoding == NULL &&
-                            memchr(line->text, '\0', length + (input->unread.length > 0)) != NULL))
+    if (!is_utf8(start, length) || (input->line_number == 1 && input->request->encoding == NULL &&
+                                    memchr(start, '\0', length + (input->unread.length > 0)) != NULL))
         return refuse_encoding(input);
-    while (input->line_number == 1 && span_take(line, TEXT_BYTE_ORDER_MARK))
-        continue;
-    return line->length > 0;
+    if (input->line_number == 1 && length > 0)
+        start = text_skip_marks(start);
+    end -= start < end && end[-1] == '\n';
+    end -= start < end && end[-1] == '\r';
+    *line = (struct span){ start, (size_t)(end - start) };
+    return start < input->unread.text;
 }
 
+/* It reads the line too, and puts it back. */
 bool input_skip_to(struct input *input, unsigned long line)
 {
-    while (input->line_number + 1 < line && input_line(input, &(struct span){ 0 }))
-        continue;
-    return input->fault->number == 0;
+    struct span last = { "", 0 };
+    do {
+        if (!input_line(input, &last))
+            return false;
+    } while (input->line_number < line);
+    input->line_number--;
+    input->unread.length += (size_t)(input->unread.text - last.text);
+    input->unread.text = last.text;
+    return true;
 }
 
 void input_free(struct input *input)
 {
     if (input->converter != NULL)
         iconv_close(input->converter);
-    free(input->raw.data);
     free(input->text.data);
 }

@@ -23,27 +23,22 @@ struct input {
     bool (*before_read)(void *context); /* may be NULL */
     void *context;
 
-    bool started;
     iconv_t converter; /* NULL for UTF-8 */
-    bool marked;       /* it began with a byte-order mark */
     bool stuck;        /* `raw` starts with bytes that are no character */
     bool at_end;
-    struct bytes raw;   /* not converted yet */
-    struct bytes text;  /* with a NUL after it */
+    char raw[INPUT_BLOCK_SIZE]; /* not converted yet */
+    size_t raw_length;
+    struct buffer text;
     struct span unread; /* the end of `text` */
     unsigned long line_number;
 };
 
-/* Adds a block to what is unread. */
-bool input_read(struct input *input);
+bool input_read(struct input *input);                        /* adds a block to what is unread */
+bool input_line(struct input *input, struct span *line);     /* its line end lies between it and `unread` */
+bool input_skip_to(struct input *input, unsigned long line); /* false if there is no such line */
+void input_free(struct input *input);
 
 /* Another input, which gives the whole lines that this one holds, until this one reads again. */
-struct input input_preview(const struct input *input, struct fault *fault);
-
-/* The next line with its line end, valid until the next call. */
-bool input_line(struct input *input, struct span *line);
-bool input_skip_to(struct input *input, unsigned long line); /* so that this one comes next */
-
-void input_free(struct input *input);
+struct input input_preview(const struct input *input);
 
 #endif

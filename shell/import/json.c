@@ -8,12 +8,12 @@ enum {
 };
 
 /* Nothing decodes to more than it was, so the store has room for all of a line's text and does not move. */
-static struct span keep(struct records *records, const void *text, size_t length)
+static const char *keep(struct records *records, const void *text, size_t length)
 {
-    char *copy = records->store.data + records->store.length;
-    memcpy(copy, text, length);
-    records->store.length += length;
-    return (struct span){ copy, length };
+    char *copy = memcpy(records->store.data + records->stored, text, length);
+    copy[length] = '\0';
+    records->stored += length + 1;
+    return copy;
 }
 
 static int refuse_shape(struct records *records)
@@ -27,7 +27,8 @@ static int add(struct records *records, enum field_kind kind, const void *text, 
 {
     if (records->json.depth != 1)
         return records->json.depth > 1 || refuse_shape(records);
-    return records_add(records, (struct field){ kind, keep(records, text, length), records->json.key });
+    return records_add(records,
+                       (struct field){ kind, { keep(records, text, length), length }, records->json.key });
 }
 
 static int on_null(void *records)
@@ -55,7 +56,8 @@ static int on_key(void *context, const unsigned char *text, size_t length)
     struct records *records = context;
     if (records->json.depth == 1)
         records->json.key = keep(records, text, length);
-    return true;
+    return records->json.depth > 1 || strlen(records->json.key) == length ||
+           fault_set(records->input.fault, ERROR_BAD_TEXT, "A key has \\u0000 in it.");
 }
 
 static int on_object(void *context)
@@ -65,7 +67,7 @@ static int on_object(void *context)
         return fault_set(records->input.fault, ERROR_LIMIT, "The JSON is nested more than %d deep.", DEEPEST);
     if (records->json.depth++ == 1)
         records->json.nested = yajl_get_bytes_consumed(records->json.parser) - 1;
-    return !records->complete || refuse_shape(records);
+    return records->json.end == 0 || refuse_shape(records);
 }
 
 static int on_array(void *context)
@@ -78,12 +80,11 @@ static int on_array(void *context)
 static int on_end(void *context)
 {
     struct records *records = context;
-    records->complete = --records->json.depth == 0;
-    records->json.end = yajl_get_bytes_consumed(records->json.parser);
-    if (records->json.depth != 1)
-        return true;
-    return add(records, FIELD_TEXT, records->json.line + records->json.nested,
-               records->json.end - records->json.nested);
+    size_t end = yajl_get_bytes_consumed(records->json.parser);
+    if (--records->json.depth == 0)
+        records->json.end = end;
+    return records->json.depth != 1 ||
+           add(records, FIELD_TEXT, records->json.line + records->json.nested, end - records->json.nested);
 }
 
 static const yajl_callbacks callbacks = {
@@ -98,10 +99,9 @@ static const yajl_callbacks callbacks = {
     .yajl_end_array = on_end,
 };
 
-static bool is_surrogate(const char *escape, const char *end, const char *second_digits)
+static bool is_surrogate(const char *escape, const char *second_digits)
 {
-    return end - escape >= 6 && escape[0] == '\\' && escape[1] == 'u' && (escape[2] | ' ') == 'd' &&
-           strchr(second_digits, escape[3] | ' ') != NULL;
+    return skip(&escape, "\\ud") && strspn(escape, second_digits) > 0 && strnlen(escape, 3) == 3;
 }
 
 /* YAJL would put another character in its place. */
@@ -110,10 +110,8 @@ static bool has_half_character(struct span line)
     const char *end = line.text + line.length;
     for (const char *at = line.text; at < end && (at = memchr(at, '\\', (size_t)(end - at))) != NULL;
          at += 2) {
-        if (is_surrogate(at, end, "89ab") && !is_surrogate(at + 6, end, "cdef"))
+        if (is_surrogate(at, "89abAB") && !is_surrogate(at + 6, "cdefCDEF"))
             return true;
-        if (is_surrogate(at, end, "89ab"))
-            at += 6;
     }
     return false;
 }
@@ -132,8 +130,7 @@ static bool refuse_syntax(struct records *records)
 bool records_parse_json(struct records *records, struct span line)
 {
     struct fault *fault = records->input.fault;
-    if (line.length == 0)
-        return true;
+    records->json.end = 0;
     if (records->json.parser == NULL) {
         records->json.parser = yajl_alloc(&callbacks, NULL, records);
         if (records->json.parser == NULL)
@@ -146,6 +143,7 @@ bool records_parse_json(struct records *records, struct span line)
     yajl_status status = yajl_parse(records->json.parser, (const unsigned char *)line.text, line.length);
     if (status != yajl_status_ok)
         return status == yajl_status_error && refuse_syntax(records);
+    records->filled = records->count;
     /* YAJL keeps an unfinished token for the next line, and says nothing of it. */
-    return (records->complete && records->json.end == line.length) || refuse_shape(records);
+    return records->json.end == line.length || refuse_shape(records);
 }

@@ -1,108 +1,66 @@
 /* Matching fields to columns, telling rows from other lines, and inserting them. */
 #include "shell/import/load.h"
 
+#include <argz.h>
 #include <stdlib.h>
-
-#include "shell/import/header.h"
-
-enum {
-    COLUMN_UNNAMED = -1, /* under a header's empty cell */
-    COLUMN_SKIPPED = -2
-};
-
-static bool is_json(const struct load *load)
-{
-    return load->records.dialect.format == IMPORT_JSONL;
-}
-
-/* The key of a field of JSON, or the text of a field of a header. */
-static struct span name_of(const struct load *load, size_t field)
-{
-    return is_json(load) ? load->records.fields[field].key : load->records.fields[field].value;
-}
 
 static void free_mapping(struct mapping *mapping)
 {
     (void)mx_free(mapping->insert);
     free(mapping->columns);
-    free(mapping->names.data);
+    free(mapping->names);
 }
 
-static bool start_mapping(struct load *load, size_t width)
+/* To the columns that the record names, or else to all in their order. */
+static bool map(struct load *load, bool by_name)
 {
-    load->mapping = &load->mappings[load->mappings_made++ % COUNT_OF(load->mappings)];
-    free_mapping(load->mapping);
-    *load->mapping = (struct mapping){ .columns = calloc(width + 1, sizeof(int)), .width = width };
-    return load->mapping->columns != NULL || fault_no_memory(&load->fault);
+    const struct field *fields = load->records.fields;
+    size_t width = by_name ? load->records.filled : load->table.count;
+    struct mapping *mapping = &load->mappings[load->mappings_made++ % COUNT_OF(load->mappings)];
+    free_mapping(mapping);
+    *mapping = (struct mapping){ .columns = calloc(width + 1, sizeof(struct column *)), .width = width };
+    load->mapping = mapping;
+    for (size_t i = 0, size = 0; i < width; i++) {
+        if (mapping->columns == NULL || (by_name && argz_add(&mapping->names, &size, fields[i].name) != 0))
+            return fault_no_memory(&load->fault);
+        mapping->columns[i] = by_name ? table_find(&load->table, fields[i].name) : &load->table.columns[i];
+    }
+    return table_prepare(&load->table, mapping->columns, width, &mapping->insert, &load->fault);
 }
 
-static bool map_by_name(struct load *load)
+/* `if_none` is the advice for a record that names no column at all. */
+static bool map_by_name(struct load *load, const char *if_none)
 {
-    if (!start_mapping(load, load->records.count))
-        return false;
-    struct mapping *mapping = load->mapping;
-    size_t known = 0;
-    struct span unknown = { 0 };
-    for (size_t i = 0; i < mapping->width; i++) {
-        struct span name = name_of(load, i);
-        if (!bytes_append(&mapping->names, &name.length, sizeof name.length, &load->fault) ||
-            !bytes_append(&mapping->names, name.text, name.length, &load->fault))
+    struct match match = table_match(&load->table, &load->records);
+    if (match.twice != NULL)
+        return fault_set(&load->fault, ERROR_COLUMN_TWICE, "The column %s is named twice.", match.twice);
+    if (match.unknown != NULL && (match.named == 0 || !load->request->skip_unknown))
+        return fault_advise(&load->fault, ERROR_NO_COLUMN,
+                            match.named == 0 ? if_none : "To leave it out, say --skip-unknown.",
+                            "'%s' names no column of %s, which has %s.", match.unknown, load->table.name,
+                            load->table.column_names);
+    return map(load, true);
+}
+
+static bool has_names_of(const struct records *records, const struct mapping *mapping)
+{
+    const char *name = mapping->names;
+    for (size_t i = 0; records->filled == mapping->width && i < mapping->width;
+         i++, name += strlen(name) + 1) {
+        if (strcmp(name, records->fields[i].name) != 0)
             return false;
-        int column = table_find(&load->table, name);
-        if (column < 0 && unknown.text == NULL && (is_json(load) || span_trim(name).length > 0))
-            unknown = name;
-        for (size_t earlier = 0; column >= 0 && earlier < i; earlier++) {
-            if (mapping->columns[earlier] == column)
-                return fault_set(&load->fault, ERROR_COLUMN_TWICE, "The column %s is named twice.",
-                                 mx_column_name(load->table.query, column));
-        }
-        bool is_skipped = column < 0 && load->request->skip_unknown && i < load->records.filled;
-        mapping->columns[i] = is_skipped ? COLUMN_SKIPPED : column;
-        known += column >= 0;
     }
-    const char *if_none = is_json(load) ? "Nor does any other key."
-                                        : "If the file has no header, say --no-header; for plain text, say "
-                                          "--input-format lines. See also --delimiter and --header-line.";
-    if (unknown.text != NULL && (known == 0 || !load->request->skip_unknown))
-        return table_refuse_name(&load->table, unknown,
-                                 known == 0 ? if_none : "To leave it out, say --skip-unknown.", &load->fault);
-    return table_prepare(&load->table, mapping->columns, mapping->width, &mapping->insert, &load->fault);
-}
-
-static bool map_in_order(struct load *load)
-{
-    if (load->request->format == IMPORT_LINES && load->table.count != 1)
-        return fault_advise(&load->fault, ERROR_FIELD_COUNT, "Name it, as in --into 'table (column)'.",
-                            "Lines go into one column.");
-    if (!start_mapping(load, (size_t)load->table.count))
-        return false;
-    struct mapping *mapping = load->mapping;
-    for (int i = 0; i < load->table.count; i++)
-        mapping->columns[i] = i;
-    return table_prepare(&load->table, mapping->columns, mapping->width, &mapping->insert, &load->fault);
-}
-
-static bool has_names_of(const struct load *load, const struct mapping *mapping)
-{
-    const char *kept = mapping->names.data;
-    bool same = mapping->insert != NULL && load->records.count == mapping->width;
-    for (size_t i = 0; same && i < mapping->width; i++) {
-        struct span name = name_of(load, i);
-        same = memcmp(kept, &name.length, sizeof name.length) == 0 &&
-               memcmp(kept + sizeof name.length, name.text, name.length) == 0;
-        kept += same ? sizeof name.length + name.length : 0;
-    }
-    return same;
+    return records->filled == mapping->width && mapping->insert != NULL;
 }
 
 static bool map_keys(struct load *load)
 {
-    for (load->mapping = load->mappings; load->mapping < load->mappings + COUNT_OF(load->mappings);
-         load->mapping++) {
-        if (has_names_of(load, load->mapping))
+    for (size_t i = 0; i < COUNT_OF(load->mappings); i++) {
+        load->mapping = &load->mappings[i];
+        if (has_names_of(&load->records, load->mapping))
             return true;
     }
-    return map_by_name(load);
+    return map_by_name(load, "Nor does any other key.");
 }
 
 /* A file with nothing in it needs no header: it ends here, with no fault. */
@@ -110,48 +68,40 @@ bool load_start(struct load *load)
 {
     const struct import_request *request = load->request;
     struct records *records = &load->records;
-    load->notation =
-        (struct notation){ request, &load->fault, request->decimal_mark,
-                           .orders = calloc((size_t)load->table.count, sizeof(enum date_order)) };
-    if (load->notation.orders == NULL)
-        return fault_no_memory(&load->fault);
-    if (!header_find(records, &load->table, &load->title_lines))
-        return false;
-    bool has_header = !is_json(load) && !request->no_header && request->format != IMPORT_LINES;
-    if (request->header_line > 0 && !has_header)
-        return fault_advise(&load->fault, ERROR_SYNTAX, "Leave out --header-line.",
-                            "The file has no header.");
-    if (is_json(load))
-        return true;
-    while (has_header && records->filled == 0) {
-        if (!records_next(records))
-            return load->fault.number == 0 && request->header_line > 0 &&
-                   fault_advise(&load->fault, ERROR_NO_COLUMN, "Check --header-line.",
-                                "The file ends before its header.");
-    }
-    if (!(has_header ? map_by_name(load) : map_in_order(load)))
-        return false;
-    load->totals.width = load->mapping->width;
-    load->totals.sums = calloc(load->totals.width, sizeof *load->totals.sums);
-    return load->totals.sums != NULL || fault_no_memory(&load->fault);
+    load->notation = (struct notation){ request, &load->fault, .decimal_mark = request->decimal_mark };
+    bool found = load_find_header(load);
+    bool is_json = records->dialect.format == IMPORT_JSONL;
+    bool has_header = !is_json && !request->no_header && request->format != IMPORT_LINES;
+    while (found && has_header && records->filled == 0)
+        found = records_next(records);
+    if (load->fault.number == 0 && request->header_line > 0 && !(found && has_header))
+        return fault_advise(&load->fault, ERROR_NO_COLUMN, "Check --header-line.", "The file %s.",
+                            has_header ? "ends before its header" : "has no header");
+    if (!found || is_json)
+        return found;
+    if (request->format == IMPORT_LINES && load->table.count != 1)
+        return fault_advise(&load->fault, ERROR_FIELD_COUNT, "Name it, as in --into 'table (column)'.",
+                            "Lines go into one column.");
+    if (!has_header)
+        return map(load, false);
+    return map_by_name(load, "If the file has no header, say --no-header; for plain text, say --input-format "
+                             "lines. See also --delimiter and --header-line.");
 }
 
 static bool check_width(struct load *load)
 {
     const struct records *records = &load->records;
     const struct mapping *mapping = load->mapping;
-    for (size_t i = 0; i < mapping->width || i < records->filled; i++) {
-        int column = i < mapping->width ? mapping->columns[i] : COLUMN_UNNAMED;
-        if (column == COLUMN_UNNAMED && i < records->filled && !field_is_blank(&records->fields[i]))
+    if (records->count < mapping->width) {
+        load->failed_column = mapping->columns[records->count];
+        return fault_set(&load->fault, ERROR_FIELD_COUNT, "The row ends after %zu of its %zu fields.",
+                         records->count, mapping->width);
+    }
+    for (size_t i = load->request->skip_unknown ? mapping->width : 0; i < records->filled; i++) {
+        if ((i >= mapping->width || mapping->columns[i] == NULL) && !field_is_blank(&records->fields[i]))
             return fault_advise(&load->fault, ERROR_FIELD_COUNT,
                                 "Quote values that hold the delimiter, or name another with --delimiter.",
-                                "Field %zu, '%s', has no column.", i + 1,
-                                span_excerpt(records->fields[i].value).text);
-        if (column != COLUMN_UNNAMED && i >= records->count) {
-            load->failed_column = column;
-            return fault_set(&load->fault, ERROR_FIELD_COUNT, "The row ends after %zu of its %zu fields.",
-                             records->count, mapping->width);
-        }
+                                "Field %zu, '%s', has no column.", i + 1, records->fields[i].value.text);
     }
     return true;
 }
@@ -162,76 +112,68 @@ bool load_next(struct load *load)
     const struct import_request *request = load->request;
     struct records *records = &load->records;
     while (records_next(records)) {
-        if (is_json(load) && records->complete)
-            return map_keys(load);
-        if (is_json(load))
+        if (records->dialect.format == IMPORT_JSONL && records->json.end == 0)
             continue;
+        if (records->dialect.format == IMPORT_JSONL)
+            return map_keys(load);
         const struct mapping *mapping = load->mapping;
-        bool is_value = mapping->width == 1 && records->count == 1 && records->fields[0].kind == FIELD_TEXT;
+        bool is_value = mapping->width == 1 && records->count == 1 && records->fields[0].kind != FIELD_EMPTY;
         bool is_whole = records->count >= mapping->width;
         bool may_be_left_out = mapping->width > 1 && !request->keep_totals;
         if (records->filled == 0 && !is_value && !(is_whole && request->keep_blank_rows))
             load->blank_rows += is_whole;
-        else if (may_be_left_out && !request->no_header && has_names_of(load, mapping))
+        else if (may_be_left_out && !request->no_header && has_names_of(records, mapping))
             load->repeated_headers++;
-        else if (may_be_left_out && !totals_add(&load->totals, records))
+        else if (may_be_left_out && !load_add_to_sums(load))
             return false;
-        else if (load->totals.line == 0)
+        else if (load->totals_line == 0)
             return check_width(load);
     }
     return false;
 }
 
-static bool read_field(struct load *load, int column, const struct field *field, struct span *value)
+/* Reads a record's values only for what they show of the notation. */
+static void learn_from(struct load *load, const struct records *records)
 {
-    return value_read(&load->notation, column, mx_column_type(load->table.query, column), field, value);
+    bool is_json = records->dialect.format == IMPORT_JSONL;
+    for (size_t i = 0; i < records->count && (is_json || i < load->mapping->width); i++) {
+        const struct field *field = &records->fields[i];
+        struct column *column = is_json ? table_find(&load->table, field->name) : load->mapping->columns[i];
+        if (column != NULL)
+            (void)value_read(&load->notation, column, field, &(struct value){ 0 });
+    }
 }
 
-/* Reads on, only for what other values show of the notation, until the field can be read. A regular file is
- * read to its end, and a pipe as far as it has been. Other faults are left for the load itself to meet. */
-static bool settle(struct load *load, int column, const struct field *field, struct span *value)
+/* Looks ahead until another value settles this one: in a regular file to its end, and in a pipe as far as it
+ * has been read. Other faults are left for the load itself to meet. */
+static bool settle(struct load *load, struct column *column, const struct field *field, struct value *value)
 {
     const struct input *input = &load->records.input;
-    struct fault fault = { 0 };
-    struct records ahead = { .input = input_preview(input, &fault), .dialect = load->records.dialect };
+    struct records ahead = { .input = input_preview(input), .dialect = load->records.dialect };
     if (input->size > 0)
-        ahead.input =
-            (struct input){ load->request, &fault, input->descriptor, input->size, .offset = load->origin };
-    (void)input_skip_to(&ahead.input, input->line_number + 1);
-    bool settled = false;
-    for (const struct records *row = &load->records; row != NULL;
-         row = !settled && records_next(&ahead) ? &ahead : NULL) {
-        for (size_t i = 0; i < row->count && (is_json(load) || i < load->mapping->width); i++) {
-            int other =
-                is_json(load) ? table_find(&load->table, row->fields[i].key) : load->mapping->columns[i];
-            if (other >= 0)
-                (void)read_field(load, other, &row->fields[i], value);
-        }
-        load->fault.number = 0;
-        settled = read_field(load, column, field, value);
-    }
+        ahead.input = (struct input){ load->request, &load->fault, input->descriptor, input->size,
+                                      .offset = load->origin };
+    learn_from(load, &load->records);
+    bool more = input_skip_to(&ahead.input, input->line_number + 1);
+    while (more && !value_read(&load->notation, column, field, value) && (more = records_next(&ahead)))
+        learn_from(load, &ahead);
     records_free(&ahead);
-    if (fault.number == -MX_CANCELLED)
-        load->fault = fault;
-    return settled;
+    if (load->fault.number == -MX_CANCELLED)
+        return false;
+    load->fault.number = 0;
+    return value_read(&load->notation, column, field, value);
 }
 
-static bool bind_field(struct load *load, int param, int column, const struct field *field)
+static bool bind_field(struct load *load, int param, struct column *column, const struct field *field)
 {
     mx_stmt *insert = load->mapping->insert;
-    const mx_type *type = mx_column_type(load->table.query, column);
-    struct span value = field->value;
-    struct plain_number plain;
-    bool is_plain =
-        type->kind >= MX_TYPE_SMALLINT && type->kind <= MX_TYPE_DOUBLE && load->request->null_text == NULL &&
-        value_is_plain(value, &plain) &&
-        (plain.places == 0 || (plain.places <= type->scale && load->notation.decimal_mark == '.'));
-    if (!is_plain && !read_field(load, column, field, &value) &&
+    struct value value;
+    if (!value_read(&load->notation, column, field, &value) &&
         !(load->fault.ambiguous && settle(load, column, field, &value)))
         return false;
-    int code = is_plain && plain.places == 0 ? mx_bind_int64(insert, param, plain.digits)
-               : value.text == NULL          ? mx_bind_null(insert, param)
-                                             : mx_bind_text(insert, param, value.text, value.length);
+    int code = value.is_integer          ? mx_bind_int64(insert, param, value.integer)
+               : value.span.text == NULL ? mx_bind_null(insert, param)
+                                         : mx_bind_text(insert, param, value.span.text, value.span.length);
     return code == MX_OK || fault_from_engine(&load->fault, load->table.conn);
 }
 
@@ -239,8 +181,8 @@ bool load_insert(struct load *load)
 {
     int param = 0;
     for (size_t i = 0; i < load->mapping->width; i++) {
-        int column = load->mapping->columns[i];
-        if (column >= 0 && !bind_field(load, param++, column, &load->records.fields[i])) {
+        struct column *column = load->mapping->columns[i];
+        if (column != NULL && !bind_field(load, param++, column, &load->records.fields[i])) {
             load->failed_column = column;
             return false;
         }
@@ -257,7 +199,7 @@ void load_free(struct load *load)
         free_mapping(&load->mappings[i]);
     records_free(&load->records);
     table_close(&load->table);
-    free(load->notation.orders);
     free(load->notation.scratch.data);
-    free(load->totals.sums);
+    free(load->sums);
+    free(load->fault.message);
 }

@@ -2,14 +2,12 @@
 #ifndef SHELL_IMPORT_LOAD_H
 #define SHELL_IMPORT_LOAD_H
 
-#include "shell/import/table.h"
-#include "shell/import/total.h"
 #include "shell/import/value.h"
 
 /* Where a record's fields go. A file has one of these, or in JSON one for each list of keys. */
 struct mapping {
-    struct bytes names; /* that it was made for, each after its length */
-    int *columns;       /* of the table, for each field; negative if there is none */
+    char *names;             /* that it was made for, as an argz vector */
+    struct column **columns; /* for each field; NULL if there is none */
     size_t width;
     mx_stmt *insert;
 };
@@ -21,22 +19,27 @@ struct load {
     struct table table;
     struct records records;
     struct notation notation;
-    struct totals totals;
     struct mapping mappings[32];
     size_t mappings_made; /* in all; the oldest makes way */
     struct mapping *mapping;
-    off_t origin; /* where the input starts in its file */
+    off_t origin;      /* where the input starts in its file */
+    double (*sums)[2]; /* of each field, if the decimal mark is a point and if it is a comma */
+    bool has_sums;     /* a number other than zero has been added */
 
     int64_t rows;
     unsigned long title_lines;
-    int64_t blank_rows; /* left out, though they had a field for each column */
-    int64_t repeated_headers;
-    int failed_column; /* negative if there is none */
+    unsigned long blank_rows; /* left out, though they had a field for each column */
+    unsigned long repeated_headers;
+    unsigned long totals_line;
+    const struct column *failed_column;
 };
 
 bool load_start(struct load *load);  /* reads the header */
 bool load_next(struct load *load);   /* reads the next row */
 bool load_insert(struct load *load); /* inserts it */
 void load_free(struct load *load);
+
+bool load_find_header(struct load *load); /* sets the dialect, and passes over the lines above the header */
+bool load_add_to_sums(struct load *load); /* sets totals_line if the record is the totals */
 
 #endif

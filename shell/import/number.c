@@ -1,114 +1,89 @@
 /* Numbers with a decimal point or comma, and with their digits in groups. */
 #include "shell/import/value.h"
 
-#include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 
 struct number {
+    double digits;          /* all of them, as an integer */
+    double exponent;        /* of ten, for those digits */
+    const char *last_digit; /* before any E; set if there is a fraction or an E */
     bool negative;
-    bool has_mark;   /* a point or a comma, in either use */
-    double digits;   /* all of them, as an integer */
-    double zeros;    /* at their end */
-    double exponent; /* of ten, for those digits */
+    bool has_mark; /* a point or a comma, in either use */
 };
 
-static size_t take_digits(struct span *rest, struct number *number)
+static inline int take_digits(const char **text, struct number *number)
 {
-    const char *start = rest->text;
-    size_t count = 0;
-    double digits = number->digits;
-    for (; count < rest->length && is_digit(start[count]); count++)
-        digits = digits * 10 + (start[count] - '0');
-    size_t zeros = 0;
-    while (zeros < count && start[count - 1 - zeros] == '0')
-        zeros++;
-    number->digits = digits;
-    number->zeros = (zeros == count ? number->zeros : 0) + (double)zeros;
-    *rest = (struct span){ start + count, rest->length - count };
-    return count;
+    const char *start = *text;
+    for (; is_digit(**text); ++*text)
+        number->digits = number->digits * 10 + (**text - '0');
+    return (int)(*text - start);
 }
 
-static bool take_minus(struct span *rest)
+static inline int take_group_mark(const char **text, char decimal_mark)
 {
-    return !span_take(rest, "+") && (span_take(rest, "-") || span_take(rest, "\u2212"));
-}
-
-static char take_group_mark(struct span *rest, char decimal_mark)
-{
-    if (span_take(rest, " ") || span_take(rest, "\u00A0") || span_take(rest, "\u202F"))
+    if (skip(text, " ") || skip(text, "\u00A0") || skip(text, "\u202F"))
         return ' ';
-    if (span_take(rest, "'") || span_take(rest, "\u2019"))
+    if (skip(text, "'") || skip(text, "\u2019"))
         return '\'';
-    return (decimal_mark == '.' ? span_take(rest, ",") : span_take(rest, ".")) ? '.' : '\0';
+    return (decimal_mark == '.' ? skip(text, ",") : skip(text, ".")) ? '.' : 0;
 }
 
 /* False if it is no number with this decimal mark. Groups are of three digits, or of two before the last, as
  * in India. */
-static bool parse(struct span rest, char decimal_mark, struct number *number)
+static bool parse(struct span value, char decimal_mark, struct number *restrict number)
 {
-    bool bracketed = rest.length > 2 && rest.text[rest.length - 1] == ')' && span_take(&rest, "(");
-    rest.length -= bracketed;
-    *number = (struct number){ .negative = bracketed || take_minus(&rest) };
-    bool leading_zero = rest.length > 0 && rest.text[0] == '0';
-    size_t digits = take_digits(&rest, number);
-    if (rest.length == 0)
+    const char *at = value.text;
+    const char *end = at + value.length;
+    *number = (struct number){ .last_digit = at };
+    if (!is_digit(*at)) {
+        bool bracketed = end[-1] == ')' && skip(&at, "(");
+        end -= bracketed;
+        number->negative = bracketed || (!skip(&at, "+") && (skip(&at, "-") || skip(&at, "\u2212")));
+    }
+    bool leading_zero = *at == '0';
+    int digits = take_digits(&at, number);
+    if (at == end)
         return digits > 0;
-    char first = take_group_mark(&rest, decimal_mark);
-    if (first != '\0' && (leading_zero || digits < 1 || digits > 3))
+    int first = *at != decimal_mark ? take_group_mark(&at, decimal_mark) : 0;
+    if (first != 0 && (leading_zero || digits < 1 || digits > 3))
         return false;
-    for (char mark = first; mark != '\0';) {
-        digits = take_digits(&rest, number);
-        mark = take_group_mark(&rest, decimal_mark);
-        if (mark == '\0' ? digits != 3 : mark != first || digits < 2 || digits > 3)
+    for (int mark = first; mark != 0;) {
+        digits = take_digits(&at, number);
+        mark = at < end ? take_group_mark(&at, decimal_mark) : 0;
+        if (mark == 0 ? digits != 3 : mark != first || digits < 2 || digits > 3)
             return false;
     }
-    bool has_fraction = decimal_mark == '.' ? span_take(&rest, ".") : span_take(&rest, ",");
-    size_t places = has_fraction ? take_digits(&rest, number) : 0;
-    struct number power = { 0 };
-    if (span_take(&rest, "e")) {
-        power.negative = take_minus(&rest);
-        if (take_digits(&rest, &power) == 0)
-            return false;
+    number->has_mark = *at == decimal_mark || first == '.';
+    at += *at == decimal_mark;
+    int places = take_digits(&at, number);
+    number->exponent = -places;
+    number->last_digit = at - 1;
+    if (*at == 'e' || *at == 'E') {
+        char *after;
+        number->exponent += (double)strtol(at + 1, &after, 10);
+        at = after > at + 1 ? after : at;
     }
-    number->has_mark = has_fraction || first == '.';
-    number->exponent = (power.negative ? -power.digits : power.digits) - (double)places;
-    return digits + places > 0 && rest.length == 0;
+    return digits + places > 0 && at == end;
 }
 
-bool value_is_plain(struct span value, struct plain_number *number)
+static double power_of_ten(double exponent)
 {
-    size_t point = 0;
-    size_t i = 0;
-    int64_t digits = 0;
-    for (; i < value.length && i < 18; i++) {
-        if (is_digit(value.text[i]))
-            digits = digits * 10 + (value.text[i] - '0');
-        else if (value.text[i] == '.' && point == 0 && i > 0 && i + 1 < value.length && i + 4 != value.length)
-            point = i;
-        else
-            break;
-    }
-    *number = (struct plain_number){ digits, point > 0 ? (int)(i - point - 1) : 0 };
-    return i > 0 && i == value.length;
+    static const double usual[] = { 1, 0.1, 0.01, 0.001 };
+    return exponent <= 0 && exponent >= -3 ? usual[(int)-exponent] : exp10(exponent);
 }
 
-bool value_approximate(struct span value, double readings[2])
+bool value_approximate(const struct notation *notation, struct span value, double readings[2])
 {
-    struct plain_number plain;
-    readings[0] = readings[1] = NAN;
-    if (value_is_plain(value, &plain)) {
-        readings[0] = readings[plain.places == 0] = (double)plain.digits;
-        for (int i = 0; i < plain.places; i++)
-            readings[0] /= 10;
-        return true;
-    }
-    if (value.length == 0 || isalpha((unsigned char)value.text[0]) ||
-        (value.length > 7 && value.text[4] == '-' && value.text[7] == '-'))
+    if ((value.text[0] >= 'A' && value.text[0] <= 'z') ||
+        (value.length > 9 && value.text[4] == '-' && value.text[7] == '-') ||
+        (value = span_trim(value)).length == 0)
         return false; /* most text and dates, at a glance */
     for (int i = 0; i < 2; i++) {
         struct number number;
-        if (parse(span_trim(value), ".,"[i], &number))
-            readings[i] = (number.negative ? -number.digits : number.digits) * exp10(number.exponent);
+        readings[i] = NAN;
+        if (notation->decimal_mark != ",."[i] && parse(value, ".,"[i], &number))
+            readings[i] = (number.negative ? -number.digits : number.digits) * power_of_ten(number.exponent);
     }
     return !isnan(readings[0]) || !isnan(readings[1]);
 }
@@ -116,23 +91,23 @@ bool value_approximate(struct span value, double readings[2])
 /* For a value that is no number with the file's decimal mark, or when that is not known yet. */
 static bool learn_mark(struct notation *notation, struct span value, struct number *number)
 {
+    const char *text = notation->field->value.text;
     bool by_point = parse(value, '.', number);
     if (by_point && !number->has_mark)
         return true;
     bool by_comma = parse(value, ',', number);
     if (!by_point && !by_comma)
-        return value_refuse(notation, ERROR_BAD_TEXT, value, "a number");
+        return value_refuse(notation, ERROR_BAD_TEXT, "a number");
     if (notation->decimal_mark != '\0')
         return fault_advise(notation->fault, ERROR_BAD_TEXT,
                             by_point ? "Write all alike, or say --decimal point."
                                      : "Write all alike, or say --decimal comma.",
-                            "'%s' is not a number with a decimal %s, which %s.", span_excerpt(value).text,
+                            "'%s' is not a number with a decimal %s, which %s.", text,
                             by_point ? "comma" : "point",
                             notation->request->decimal_mark != '\0' ? "was asked for" : "other values have");
     if (by_point && by_comma) {
         (void)fault_advise(notation->fault, ERROR_BAD_TEXT, "Say --decimal point or --decimal comma.",
-                           "'%s' may have a decimal mark or a thousands separator.",
-                           span_excerpt(value).text);
+                           "'%s' may have a decimal mark or a thousands separator.", text);
         notation->fault->ambiguous = true;
         return false;
     }
@@ -140,29 +115,42 @@ static bool learn_mark(struct notation *notation, struct span value, struct numb
     return parse(value, notation->decimal_mark, number);
 }
 
-bool value_read_number(struct notation *notation, const mx_type *type, bool is_json, struct span *value)
+/* Zeros at the end do not count. Some digit is not zero. */
+static bool has_more_places(const struct number *number, int scale)
+{
+    double surplus = -number->exponent - scale;
+    for (const char *at = number->last_digit; surplus > 0; at--) {
+        if (is_digit(*at) && *at != '0')
+            return true;
+        surplus -= *at == '0';
+    }
+    return false;
+}
+
+bool value_read_number(struct notation *notation, const mx_type *type, struct value *value)
 {
     struct number number;
-    const char *mark = is_json ? "." : &notation->decimal_mark;
-    if ((*mark == '\0' || !parse(*value, *mark, &number)) && !learn_mark(notation, *value, &number))
+    struct span text = value->span;
+    const char *mark = notation->field->kind == FIELD_NUMBER ? "." : &notation->decimal_mark;
+    if ((*mark == '\0' || !parse(text, *mark, &number)) && !learn_mark(notation, text, &number))
         return false;
     bool is_exact = type->kind != MX_TYPE_REAL && type->kind != MX_TYPE_DOUBLE;
-    if (is_exact && number.digits != 0 && -number.exponent - number.zeros > type->scale)
-        return fault_set(notation->fault, ERROR_BAD_TEXT, "'%s' has more decimal places than %s keeps.",
-                         span_excerpt(*value).text, type->sql);
+    if (is_exact && number.digits != 0 && has_more_places(&number, type->scale))
+        return value_refuse_precision(notation, ERROR_BAD_TEXT, type);
+    if (is_exact && number.exponent == 0 && number.digits < 1e15) { /* a double holds all its digits */
+        value->is_integer = true;
+        value->integer = (int64_t)(number.negative ? -number.digits : number.digits);
+        return true;
+    }
+    if (*mark == '.' && strspn(text.text, "-.0123456789") == text.length)
+        return true;
     char *out = notation->scratch.data;
     if (number.negative)
         *out++ = '-';
-    for (size_t i = 0; i < value->length; i++) {
-        char byte = value->text[i];
-        if (is_digit(byte) || byte == *mark) {
-            *out++ = (char)(byte == ',' ? '.' : byte);
-        } else if (byte == 'e' || byte == 'E') {
-            *out++ = 'E';
-            if (take_minus(&(struct span){ value->text + i + 1, value->length - i - 1 }))
-                *out++ = '-';
-        }
+    for (const char *at = text.text + number.negative; at < text.text + text.length; at++) {
+        if (is_digit(*at) || *at == *mark || *at == 'e' || *at == 'E' || *at == '-')
+            *out++ = (char)(*at == ',' ? '.' : *at);
     }
-    *value = (struct span){ notation->scratch.data, (size_t)(out - notation->scratch.data) };
+    value->span = (struct span){ notation->scratch.data, (size_t)(out - notation->scratch.data) };
     return true;
 }

@@ -15,75 +15,33 @@ static int choice(const char *value, const char *const *names)
     return 0;
 }
 
-static bool apply_table(struct import_request *request, const char *value)
-{
-    size_t length = table_target_length(value);
-    request->table = value;
-    return length > 0 && value[length] == '\0';
-}
-
-static bool apply_format(struct import_request *request, const char *value)
-{
-    request->format = choice(value, (const char *[]){ "csv", "tsv", "jsonl", "lines", "spreadsheet", NULL });
-    return request->format != IMPORT_ANY_FORMAT;
-}
-
-static bool apply_encoding(struct import_request *request, const char *value)
-{
-    request->encoding = value;
-    return value[0] != '\0' && strchr(value, '/') == NULL; /* iconv's //IGNORE would drop text */
-}
-
-static bool apply_delimiter(struct import_request *request, const char *value)
-{
-    if (choice(value, (const char *[]){ "tab", "\\t", NULL }) > 0)
-        value = "\t";
-    request->delimiter = value[0];
-    return strlen(value) == 1 && (unsigned char)value[0] < 0x80 && strchr("\"\r\n", value[0]) == NULL;
-}
-
-static bool apply_decimal(struct import_request *request, const char *value)
-{
-    request->decimal_mark = "\0.,.,"[choice(value, (const char *[]){ "point", "comma", ".", ",", NULL })];
-    return request->decimal_mark != '\0';
-}
-
-static bool apply_date_order(struct import_request *request, const char *value)
-{
-    request->date_order = choice(value, (const char *[]){ "dmy", "mdy", "ymd", NULL });
-    return request->date_order != DATES_ANY_ORDER;
-}
-
-static bool apply_null(struct import_request *request, const char *value)
-{
-    request->null_text = value;
-    return true;
-}
-
-static bool apply_header_line(struct import_request *request, const char *value)
-{
-    char *end;
-    request->header_line = strtoul(value, &end, 10);
-    return is_digit(value[0]) && *end == '\0' && request->header_line > 0;
-}
+enum option {
+    INTO,
+    INPUT_FORMAT,
+    ENCODING,
+    DELIMITER,
+    DECIMAL,
+    DATE_ORDER,
+    NULL_TEXT,
+    HEADER_LINE
+};
 
 #define FLAG(member) .flag = offsetof(struct import_request, member)
 
-static const struct option {
+static const struct {
     const char *name;
     const char *word;
-    const char *takes;                                                /* NULL for a flag */
-    bool (*apply)(struct import_request *request, const char *value); /* false if it is not what it takes */
+    const char *takes; /* NULL for a flag */
     size_t flag;
 } options[] = {
-    { "--into", "INTO", "a table's name, perhaps with (columns)", .apply = apply_table },
-    { "--input-format", "INPUT_FORMAT", "csv, tsv, jsonl, lines or spreadsheet", .apply = apply_format },
-    { "--encoding", "ENCODING", "a name such as windows-1250", .apply = apply_encoding },
-    { "--delimiter", "DELIMITER", "one ASCII character, or tab", .apply = apply_delimiter },
-    { "--decimal", "DECIMAL", "point or comma", .apply = apply_decimal },
-    { "--date-order", "DATE_ORDER", "dmy, mdy or ymd", .apply = apply_date_order },
-    { "--null", "NULL", "the text that stands for NULL", .apply = apply_null },
-    { "--header-line", "HEADER_LINE", "a line's number, from 1", .apply = apply_header_line },
+    [INTO] = { "--into", "INTO", .takes = "a table's name, perhaps with (columns)" },
+    [INPUT_FORMAT] = { "--input-format", "INPUT_FORMAT", .takes = "csv, tsv, jsonl, lines or spreadsheet" },
+    [ENCODING] = { "--encoding", "ENCODING", .takes = "a name such as windows-1250" },
+    [DELIMITER] = { "--delimiter", "DELIMITER", .takes = "one ASCII character, or tab" },
+    [DECIMAL] = { "--decimal", "DECIMAL", .takes = "point or comma" },
+    [DATE_ORDER] = { "--date-order", "DATE_ORDER", .takes = "dmy, mdy or ymd" },
+    [NULL_TEXT] = { "--null", "NULL", .takes = "the text that stands for NULL" },
+    [HEADER_LINE] = { "--header-line", "HEADER_LINE", .takes = "a line's number, from 1" },
     { "--no-header", "NO_HEADER", FLAG(no_header) },
     { "--keep-blank-rows", "KEEP_BLANK_ROWS", FLAG(keep_blank_rows) },
     { "--keep-totals", "KEEP_TOTALS", FLAG(keep_totals) },
@@ -91,21 +49,48 @@ static const struct option {
     { "--continuous", "CONTINUOUS", FLAG(continuous) },
 };
 
-static const struct option *find_option(const char *name)
+/* False if the value is not what the option takes. */
+static bool apply(struct import_request *request, int option, const char *value)
 {
-    for (size_t i = 0; i < COUNT_OF(options); i++) {
-        if (strcmp(name, options[i].name) == 0 || strcasecmp(name, options[i].word) == 0)
-            return &options[i];
+    switch (option) {
+    case INTO:
+        request->table = value;
+        return value[0] != '\0' && table_target_length(value) == strlen(value);
+    case INPUT_FORMAT:
+        request->format =
+            choice(value, (const char *[]){ "csv", "tsv", "jsonl", "lines", "spreadsheet", NULL });
+        return request->format != IMPORT_ANY_FORMAT;
+    case ENCODING:
+        request->encoding = value;
+        return value[0] != '\0' && strchr(value, '/') == NULL; /* iconv's //IGNORE would drop text */
+    case DELIMITER:
+        value = choice(value, (const char *[]){ "tab", "\\t", NULL }) > 0 ? "\t" : value;
+        request->delimiter = value[0];
+        return strlen(value) == 1 && (unsigned char)value[0] < 0x80 && strchr("\"\r\n", value[0]) == NULL;
+    case DECIMAL:
+        request->decimal_mark = "\0.,.,"[choice(value, (const char *[]){ "point", "comma", ".", ",", NULL })];
+        return request->decimal_mark != '\0';
+    case DATE_ORDER:
+        request->date_order = choice(value, (const char *[]){ "dmy", "mdy", "ymd", NULL });
+        return request->date_order != DATES_ANY_ORDER;
+    case NULL_TEXT:
+        request->null_text = value;
+        return true;
+    case HEADER_LINE:
+        request->header_line = strtoul(value, NULL, 10);
+        return request->header_line > 0 && strspn(value, "0123456789") == strlen(value);
+    default:
+        *(bool *)((char *)request + options[option].flag) = true;
+        return true;
     }
-    return NULL;
 }
 
 const char *import_set_option(struct import_request *request, const char *name, const char *value)
 {
-    const struct option *option = find_option(name);
-    if (option->takes == NULL)
-        *(bool *)((char *)request + option->flag) = true;
-    return option->takes == NULL || option->apply(request, value) ? NULL : option->takes;
+    int option = 0;
+    while (strcmp(name, options[option].name) != 0)
+        option++;
+    return apply(request, option, value) ? NULL : options[option].takes;
 }
 
 static char *need_target(struct scan *scan, const char *wanted)
@@ -121,24 +106,21 @@ static char *need_target(struct scan *scan, const char *wanted)
 /* `values` keeps the last value of each option, for the request to point into. */
 static bool parse_option(struct scan *scan, struct import_request *request, char **values)
 {
-    char *word = scan_need_word(scan, "an option");
-    const struct option *option = word != NULL ? find_option(word) : NULL;
-    if (word != NULL && option == NULL)
-        report_error(scan->shell, ERROR_SYNTAX, "IMPORT has no option %s. Write IMPORT 'file' INTO table.",
-                     word);
-    free(word);
-    if (option == NULL)
-        return false;
-    char **value = &values[option - options];
-    if (option->takes != NULL) {
-        free(*value);
-        *value = (option->apply == apply_table ? need_target : scan_need_word)(scan, option->takes);
-        if (*value == NULL)
+    int option = 0;
+    while (!scan_words(scan, options[option].word)) {
+        if (++option == COUNT_OF(options))
+            return scan_expected(scan, "INTO or an option");
+    }
+    const char *takes = options[option].takes;
+    if (takes != NULL) {
+        free(values[option]);
+        values[option] = option == INTO ? need_target(scan, takes) : scan_need_word(scan, takes);
+        if (values[option] == NULL)
             return false;
     }
-    if (import_set_option(request, option->name, *value) == NULL)
+    if (apply(request, option, takes != NULL ? values[option] : ""))
         return true;
-    report_error(scan->shell, ERROR_SYNTAX, "%s takes %s.", option->word, option->takes);
+    report_error(scan->shell, ERROR_SYNTAX, "%s takes %s.", options[option].word, takes);
     return false;
 }
 

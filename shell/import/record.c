@@ -1,4 +1,4 @@
-/* Cutting lines into fields. libcsv reads the records that need unquoting; the others are cut in place. */
+/* Cutting lines of CSV and TSV into fields. */
 #include "shell/import/record.h"
 
 #include <stdlib.h>
@@ -10,10 +10,6 @@ enum {
     MOST_FIELDS = 65536
 };
 
-static const char csv_or_tsv[] =
-    "Say --input-format csv if a spreadsheet saved the file, or --input-format tsv "
-    "if quotes are text and backslashes are escapes.";
-
 bool field_is_blank(const struct field *field)
 {
     return field->kind != FIELD_NULL && span_trim(field->value).length == 0;
@@ -23,202 +19,164 @@ bool records_add(struct records *records, struct field field)
 {
     if (records->count == MOST_FIELDS)
         return fault_set(records->input.fault, ERROR_LIMIT, "The row has more than %d fields.", MOST_FIELDS);
-    if (records->count == records->capacity) {
-        struct field *fields = reallocarray(records->fields, 2 * records->count + 16, sizeof *fields);
-        if (fields == NULL)
-            return fault_no_memory(records->input.fault);
-        records->fields = fields;
-        records->capacity = 2 * records->count + 16;
-    }
     records->fields[records->count++] = field;
     return true;
 }
 
-static bool refuse(const struct records *records, const struct field *field, const char *complaint,
-                   const char *advice)
-{
-    return fault_advise(records->input.fault, ERROR_BAD_TEXT, advice, "Field %td, '%s', %s.",
-                        field - records->fields + 1, span_excerpt(field->value).text, complaint);
-}
-
-static bool may_be_tsv(const struct dialect *dialect)
+static bool is_in_doubt(const struct dialect *dialect)
 {
     return dialect->format == IMPORT_ANY_FORMAT && dialect->delimiter == '\t';
 }
 
-/* The store may yet move, so the field is pointed at its text when the record is complete. */
-static void on_field(void *text, size_t length, void *context)
+static bool refuse(const struct records *records, int number, size_t field, const char *complaint)
 {
-    struct records *records = context;
-    struct field field = { .kind = text == NULL ? FIELD_EMPTY : FIELD_TEXT, .value.length = length };
-    if (records->input.fault->number == 0 &&
-        bytes_append(&records->store, text, length, records->input.fault))
-        (void)records_add(records, field);
+    const char *advice = "Say --input-format csv if a spreadsheet saved the file, or --input-format tsv if "
+                         "quotes are text and backslashes are escapes.";
+    return fault_advise(records->input.fault, number, records->dialect.delimiter == '\t' ? advice : "",
+                        "Field %zu %s.", field + 1, complaint);
 }
 
-static void on_record(int terminator, void *context)
+static void store(struct records *records, const char *text, size_t length)
 {
-    (void)terminator;
-    ((struct records *)context)->complete = true;
+    memcpy(records->store.data + records->stored, text, length);
+    records->stored += length;
 }
 
-static int is_padding(unsigned char byte)
+/* Takes a line, and makes room for it, its line end and a NUL. */
+static bool next_line(struct records *records, struct span *line)
 {
-    return byte == ' ';
+    return input_line(&records->input, line) &&
+           buffer_reserve(&records->store, records->stored + line->length + 3, records->input.fault);
 }
 
-static int is_nothing(unsigned char byte)
+/* Stores what is in the quotes that `rest` starts with, and leaves in it what follows them on their line. */
+static bool unquote(struct records *records, struct span *rest)
 {
-    (void)byte;
-    return 0;
-}
-
-static bool refuse_quote(const struct records *records, const char *complaint, const char *advice)
-{
-    return records->input.fault->number == 0 &&
-           fault_advise(records->input.fault, ERROR_UNCLOSED_QUOTE,
-                        may_be_tsv(&records->dialect) ? csv_or_tsv : advice, "Field %zu %s.",
-                        records->count + 1, complaint);
-}
-
-/* A last line that has no line end is given one. */
-static bool feed(struct records *records, struct span line)
-{
-    bool has_end = line.text[line.length - 1] == '\n' || line.text[line.length - 1] == '\r';
-    if (csv_parse(&records->csv, line.text, line.length, on_field, on_record, records) == line.length &&
-        (has_end || csv_parse(&records->csv, "\n", 1, on_field, on_record, records) == 1))
-        return records->input.fault->number == 0;
-    if (csv_error(&records->csv) != CSV_EPARSE)
-        return fault_no_memory(records->input.fault);
-    return refuse_quote(records, "has a stray quote",
-                        "Put the whole field in quotes, and double those in it.");
-}
-
-static bool parse_quoted(struct records *records, struct span line)
-{
-    if (csv_get_opts(&records->csv) == 0) {
-        (void)csv_init(&records->csv, CSV_STRICT | CSV_EMPTY_IS_NULL);
-        csv_set_delim(&records->csv, (unsigned char)records->dialect.delimiter);
-        csv_set_blk_size(&records->csv, INPUT_BLOCK_SIZE);
-    }
-    (void)csv_fini(&records->csv, NULL, NULL, NULL);
-    csv_set_space_func(&records->csv, records->dialect.padded ? is_padding : is_nothing);
-    records->count = 0;
-    for (size_t taken = line.length; feed(records, line) && !records->complete; taken += line.length) {
-        if (may_be_tsv(&records->dialect))
-            return refuse_quote(records, "opens a quote that would join the next line to this one", "");
-        if (taken > INPUT_RECORD_BYTES)
+    for (const char *from = rest->text + 1;;) {
+        const char *end = rest->text + rest->length;
+        const char *quote = memchr(from, '"', (size_t)(end - from));
+        store(records, from, (size_t)((quote != NULL ? quote : records->input.unread.text) - from));
+        if (quote != NULL && quote[1] != '"') {
+            *rest = (struct span){ quote + 1, (size_t)(end - quote - 1) };
+            return true;
+        }
+        if (quote != NULL)
+            store(records, quote, 1);
+        else if (is_in_doubt(&records->dialect))
+            return refuse(records, ERROR_UNCLOSED_QUOTE, records->count,
+                          "opens a quote that would join the next line to this one");
+        else if (records->stored > INPUT_RECORD_BYTES)
             return fault_set(records->input.fault, ERROR_LIMIT,
                              "The row is longer than %d MiB. Is the quote that opens field %zu not closed?",
                              INPUT_RECORD_MIB, records->count + 1);
-        if (!input_line(&records->input, &line))
-            return refuse_quote(records, "opens a quote that is not closed", "");
+        else if (!next_line(records, rest))
+            return records->input.fault->number == 0 &&
+                   refuse(records, ERROR_UNCLOSED_QUOTE, records->count, "opens a quote that is not closed");
+        from = quote != NULL ? quote + 2 : rest->text;
     }
-    const char *text = records->store.data;
-    for (size_t i = 0; i < records->count; text += records->fields[i++].value.length)
-        records->fields[i].value.text = text;
-    return records->input.fault->number == 0;
 }
 
-/* Among tabs, quotes may be text, unless the header has them too or their writer had to add them. */
-static bool check_quotes(const struct records *records, const struct field *field)
+/* The store may yet move, so the fields are given only their lengths. */
+static bool split(struct records *records, struct span rest)
 {
-    const struct dialect *dialect = &records->dialect;
-    return !may_be_tsv(dialect) || dialect->quoted ||
-           span_has_any(field->value, dialect->marked || dialect->has_cr ? "\"\t,;" : "\"\t") ||
-           refuse(records, field, "is in quotes that may or may not be part of it", csv_or_tsv);
-}
-
-static bool split(struct records *records, struct span line, const char *end)
-{
-    bool is_csv = records->dialect.format != IMPORT_TSV;
-    char delimiter = records->dialect.delimiter;
-    for (const char *start = line.text, *stop = start; stop != NULL; start = stop != NULL ? stop + 1 : end) {
-        const char *quote =
-            is_csv && start < end && *start == '"' ? memchr(start + 1, '"', (size_t)(end - start - 1)) : NULL;
-        const char *from = quote != NULL ? quote : start;
-        stop = memchr(from, delimiter, (size_t)(end - from));
-        struct field field = { .value = { start, (size_t)((stop != NULL ? stop : end) - start) } };
-        bool is_simple = quote != NULL && quote + 1 == start + field.value.length; /* only quotes round it */
-        if (is_simple)
-            field.value = (struct span){ start + 1, field.value.length - 2 };
-        else if (records->dialect.padded)
-            field.value = span_trim(field.value);
-        size_t index = records->count;
-        if (is_csv && field.value.length > 0 && field.value.text[0] == '"')
-            return parse_quoted(records, line) && check_quotes(records, &records->fields[index]);
-        field.kind = is_csv && !is_simple && field.value.length == 0 ? FIELD_EMPTY : FIELD_TEXT;
-        if (!records_add(records, field) || (is_simple && !check_quotes(records, &records->fields[index])))
+    const struct dialect dialect = records->dialect;
+    bool is_csv = dialect.format != IMPORT_TSV && dialect.format != IMPORT_LINES;
+    for (;;) {
+        size_t start = records->stored;
+        while (dialect.padded && dialect.delimiter != ' ' && skip(&rest.text, " "))
+            rest.length--;
+        bool quoted = is_csv && rest.text[0] == '"';
+        if (quoted && !unquote(records, &rest))
             return false;
+        const char *stop =
+            dialect.format != IMPORT_LINES ? memchr(rest.text, dialect.delimiter, rest.length) : NULL;
+        struct span bare = { rest.text, stop != NULL ? (size_t)(stop - rest.text) : rest.length };
+        if (dialect.padded)
+            bare = span_trim(bare);
+        if (quoted && bare.length > 0)
+            return refuse(records, ERROR_UNCLOSED_QUOTE, records->count,
+                          "has a stray quote. Put the whole field in quotes, and double those in it");
+        store(records, bare.text, bare.length);
+        enum field_kind kind = quoted ? FIELD_QUOTED : is_csv && bare.length == 0 ? FIELD_EMPTY : FIELD_TEXT;
+        if (!records_add(records, (struct field){ kind, .value.length = records->stored - start }))
+            return false;
+        store(records, "", 1);
+        if (stop == NULL)
+            return true;
+        rest = (struct span){ stop + 1, rest.length - (size_t)(stop + 1 - rest.text) };
     }
-    return true;
 }
 
-/* Into the store, which has room for the line. False if a backslash starts no escape. */
-static bool unescape(struct records *records, struct field *field)
+/* In place. False if a backslash starts no escape of TSV, and then nothing is changed. */
+static bool unescape(struct field *field, char *text)
 {
     static const char letters[] = { '\\', 't', 'n', 'r' };
-    struct span value = field->value;
-    char *start = records->store.data + records->store.length;
-    char *out = start;
-    field->kind = span_equal(value, span_of("\\N")) ? FIELD_NULL : FIELD_TEXT;
-    for (size_t i = 0; i < value.length && field->kind == FIELD_TEXT; i++) {
-        *out++ = value.text[i];
-        if (value.text[i] != '\\')
-            continue;
-        const char *letter = ++i < value.length ? memchr(letters, value.text[i], sizeof letters) : NULL;
-        if (letter == NULL)
-            return false;
-        out[-1] = "\\\t\n\r"[letter - letters];
+    const char *end = text + field->value.length;
+    if (field->value.length == 2 && strcmp(text, "\\N") == 0) {
+        field->kind = FIELD_NULL;
+        return true;
     }
-    field->value = (struct span){ start, (size_t)(out - start) };
-    records->store.length += field->value.length;
+    for (const char *at = text; at < end; at++) {
+        if (*at == '\\' && memchr(letters, *++at, sizeof letters) == NULL)
+            return false;
+    }
+    char *out = text;
+    for (const char *at = text; at < end; at++, out++) {
+        *out = *at;
+        if (*at == '\\')
+            *out = "\\\t\n\r"[(const char *)memchr(letters, *++at, sizeof letters) - letters];
+    }
+    *out = '\0';
+    field->value.length = (size_t)(out - text);
     return true;
 }
 
-/* Escapes, and the apostrophe that keeps a formula or a number as text in a spreadsheet. */
-static bool decode(struct records *records, struct field *field)
+/* Escapes, quotes among tabs, and the apostrophe that keeps a formula or a number as text in a spreadsheet.
+ */
+static bool decode(struct records *records, size_t index, char *text)
 {
-    const struct dialect *dialect = &records->dialect;
-    struct field decoded = *field;
-    if (dialect->format == IMPORT_TSV)
-        return !span_has_any(field->value, "\\") || unescape(records, field) ||
-               refuse(records, field, "has a backslash that starts no escape", csv_or_tsv);
-    if (may_be_tsv(dialect))
-        return records->complete || !span_has_any(field->value, "\\") || !unescape(records, &decoded) ||
-               (decoded.kind == FIELD_TEXT && (dialect->marked || dialect->has_cr || dialect->quoted)) ||
-               refuse(records, field, "has a backslash that may or may not start an escape", csv_or_tsv);
-    if (!span_take(&decoded.value, "'") || !text_needs_guard(decoded.value.text, decoded.value.length))
+    enum import_format format = records->dialect.format;
+    struct field *field = &records->fields[index];
+    bool may_be_tsv = is_in_doubt(&records->dialect) && !records->dialect.quoted;
+    if (format == IMPORT_TSV)
+        return memchr(text, '\\', field->value.length) == NULL || unescape(field, text) ||
+               refuse(records, ERROR_BAD_TEXT, index, "has a backslash that starts no escape");
+    if (may_be_tsv && field->kind == FIELD_QUOTED)
+        return strpbrk(text, "\"\t") != NULL ||
+               refuse(records, ERROR_BAD_TEXT, index, "is in quotes that may or may not be part of it");
+    if (may_be_tsv && strchr(text, '\\') != NULL && unescape(field, text))
+        return refuse(records, ERROR_BAD_TEXT, index, "has a backslash that may or may not start an escape");
+    if (text[0] != '\'' || !text_needs_guard(text + 1, field->value.length - 1))
         return true;
-    if (dialect->format == IMPORT_SPREADSHEET)
-        *field = decoded;
-    return dialect->format != IMPORT_ANY_FORMAT || !dialect->marked || !dialect->quoted ||
-           refuse(records, field, "starts with an apostrophe that may or may not be part of it",
-                  "Say --input-format spreadsheet to drop it, or --input-format csv to keep it.");
+    if (format == IMPORT_SPREADSHEET)
+        field->value = (struct span){ ++field->name, field->value.length - 1 };
+    return format != IMPORT_ANY_FORMAT || field->kind != FIELD_QUOTED ||
+           fault_advise(records->input.fault, ERROR_BAD_TEXT,
+                        "Say --input-format spreadsheet to drop it, or --input-format csv to keep it.",
+                        "Field %zu starts with an apostrophe that may or may not be part of it.", index + 1);
 }
 
 bool records_next(struct records *records)
 {
+    if (records->fields == NULL && (records->fields = malloc(MOST_FIELDS * sizeof(struct field))) == NULL)
+        return fault_no_memory(records->input.fault);
+    records->count = records->filled = records->stored = 0;
     struct span line;
-    bool has_line = input_line(&records->input, &line);
+    bool has_line = next_line(records, &line);
     records->line = records->input.line_number;
-    records->count = records->filled = records->store.length = 0;
-    records->complete = false;
-    if (!has_line || !bytes_reserve(&records->store, line.length, records->input.fault))
-        return false;
-    struct span text = line;
-    text.length -= text.text[text.length - 1] == '\n';
-    text.length -= text.length > 0 && text.text[text.length - 1] == '\r';
-    if (records->dialect.format == IMPORT_LINES)
-        return records_add(records, (struct field){ .value = text });
     if (records->dialect.format == IMPORT_JSONL)
-        return records_parse_json(records, span_trim(text));
-    if (!split(records, line, text.text + text.length))
+        return has_line && records_parse_json(records, span_trim(line));
+    if (!has_line || !split(records, line))
         return false;
-    bool is_encoded = records->complete || span_has_any(line, "\\'");
-    for (size_t i = 0; is_encoded && i < records->count; i++) {
-        if (!decode(records, &records->fields[i]))
+    bool is_plain = records->dialect.format != IMPORT_TSV && !is_in_doubt(&records->dialect);
+    char *text = records->store.data;
+    for (size_t i = 0; i < records->count; i++) {
+        struct field *field = &records->fields[i];
+        size_t size = field->value.length + 1;
+        field->name = field->value.text = text;
+        if ((!is_plain || text[0] == '\'') && !decode(records, i, text))
             return false;
+        text += size;
     }
     records->filled = records->count;
     while (records->filled > 0 && field_is_blank(&records->fields[records->filled - 1]))
@@ -228,7 +186,6 @@ bool records_next(struct records *records)
 
 void records_free(struct records *records)
 {
-    csv_free(&records->csv);
     if (records->json.parser != NULL)
         yajl_free(records->json.parser);
     free(records->fields);

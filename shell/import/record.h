@@ -2,12 +2,11 @@
 #ifndef SHELL_IMPORT_RECORD_H
 #define SHELL_IMPORT_RECORD_H
 
-#include <csv.h>
-
 #include "shell/import/input.h"
 
 enum field_kind {
     FIELD_TEXT,
+    FIELD_QUOTED,
     FIELD_NULL,
     FIELD_EMPTY, /* a CSV field with nothing in it, not even quotes */
     FIELD_NUMBER /* in JSON, where its form is certain */
@@ -15,19 +14,16 @@ enum field_kind {
 
 struct field {
     enum field_kind kind;
-    struct span value;
-    struct span key; /* in JSON */
+    struct span value; /* with a NUL after it */
+    const char *name;  /* its key in JSON; else its value, which in a header is a name */
 };
 
-/* With IMPORT_ANY_FORMAT it is read as CSV, but a field that another format would read otherwise is refused,
- * unless the last three members, which tell of the header, rule that format out. */
+/* IMPORT_ANY_FORMAT is read as CSV, but a field that another format would read otherwise is refused. */
 struct dialect {
     enum import_format format;
     char delimiter;
     bool padded; /* blanks round a delimiter are not data */
-    bool marked; /* by a byte-order mark */
-    bool has_cr;
-    bool quoted;
+    bool quoted; /* the header names its columns in quotes, so the file is not TSV */
 };
 
 /* Zero it, and set the first two members. */
@@ -37,20 +33,17 @@ struct records {
 
     struct field *fields; /* valid until the next record */
     size_t count;
-    size_t capacity;
-    size_t filled;      /* the count, less the blank fields at the end */
-    unsigned long line; /* where the record starts, or where reading failed */
-    bool complete;
-
-    struct bytes store; /* the text of fields that had to be decoded */
-    struct csv_parser csv;
+    size_t filled;       /* the count, less the blank fields at the end of a line of CSV or TSV */
+    unsigned long line;  /* where the record starts, or where reading failed */
+    struct buffer store; /* the text of the fields, one after another */
+    size_t stored;
     struct {
         struct yajl_handle_t *parser;
         const char *line;
         size_t depth;
         size_t nested; /* where the array or object that is a field's value starts */
-        size_t end;    /* of the last array or object that was closed */
-        struct span key;
+        size_t end;    /* of the line's object; 0 until it is closed */
+        const char *key;
     } json;
 };
 

@@ -2,22 +2,25 @@
  * does. */
 #include "shell/import/table.h"
 
-#include <ctype.h>
+#include <argz.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unicase.h>
 
 #include "shell/base/name.h"
 #include "shell/base/text.h"
+#include "shell/core/scan.h"
+
+enum {
+    LONGEST_NAME = 1024 /* in bytes; no column has a longer one */
+};
 
 /* Past names, bare or in quotes, and any of the `others` between them. */
 static const char *skip_names(const char *text, const char *others)
 {
     for (bool quoted = false; *text != '\0'; text++) {
-        unsigned char byte = (unsigned char)*text;
-        quoted ^= byte == '"';
-        if (!quoted && !isalnum(byte) && byte < 0x80 && byte != '"' && byte != '_' &&
-            strchr(others, byte) == NULL)
+        quoted ^= *text == '"';
+        if (!quoted && *text != '"' && !scan_is_word_byte(*text) && strchr(others, *text) == NULL)
             break;
     }
     return text;
@@ -34,20 +37,16 @@ size_t table_target_length(const char *text)
 }
 
 /* Names that differ only in case, in how accents are composed, or in having _ for a blank or a hyphen get
- * the same key. One that is too long for a column gets none. */
-static struct name_key make_key(struct span name)
+ * the same key. */
+static char *make_key(const char *name)
 {
-    struct name_key key;
-    size_t length = sizeof key.text - 1;
-    uint8_t *upper = name.length > length ? NULL
-                                          : u8_toupper((const uint8_t *)name.text, name.length, NULL,
-                                                       UNINORM_NFKC, (uint8_t *)key.text, &length);
-    if (upper != (uint8_t *)key.text) {
-        free(upper);
-        length = 0;
-    }
-    key.text[memchr(key.text, '\0', length) == NULL ? length : 0] = '\0';
-    for (char *at = key.text; (at = strpbrk(at, " -\n")) != NULL;)
+    struct span trimmed = span_trim((struct span){ name, strnlen(name, LONGEST_NAME) });
+    size_t length;
+    uint8_t *upper =
+        u8_toupper((const uint8_t *)trimmed.text, trimmed.length, NULL, UNINORM_NFKC, NULL, &length);
+    char *key = upper != NULL ? strndup((char *)upper, length) : NULL;
+    free(upper);
+    for (char *at = key; at != NULL && (at = strpbrk(at, " -\n")) != NULL;)
         *at = '_';
     return key;
 }
@@ -55,83 +54,96 @@ static struct name_key make_key(struct span name)
 bool table_open(struct table *table, mx_conn *conn, const char *target, struct fault *fault)
 {
     const char *end = skip_names(target, ".");
-    const char *list = strchr(end, '(');
-    table->conn = conn;
-    table->name = (struct span){ target, (size_t)(end - target) };
+    const char *list = strchr(end, '(') != NULL ? strchr(end, '(') : "(*)";
+    *table = (struct table){ .conn = conn, .name = strndup(target, (size_t)(end - target)) };
     char *sql;
-    if (asprintf(&sql, "SELECT %.*s FROM %.*s", list != NULL ? (int)strlen(list) - 2 : 1,
-                 list != NULL ? list + 1 : "*", (int)table->name.length, target) < 0)
+    if (table->name == NULL ||
+        asprintf(&sql, "SELECT %.*s FROM %s", (int)strlen(list) - 2, list + 1, table->name) < 0)
         return fault_no_memory(fault);
     int code = mx_prepare(conn, sql, 0, &table->query);
     free(sql);
     if (code < 0)
         return fault_from_engine(fault, conn);
-    table->count = mx_column_count(table->query);
-    table->keys = calloc((size_t)table->count, sizeof *table->keys);
-    for (int i = 0; table->keys != NULL && i < table->count; i++)
-        table->keys[i] = make_key(span_of(mx_column_name(table->query, i)));
-    return table->keys != NULL || fault_no_memory(fault);
+    table->columns = calloc((size_t)mx_column_count(table->query), sizeof *table->columns);
+    if (table->columns == NULL)
+        return fault_no_memory(fault);
+    size_t size = 0;
+    for (int i = 0; i < mx_column_count(table->query); i++) {
+        const char *name = mx_column_name(table->query, i);
+        table->columns[table->count++] =
+            (struct column){ name, mx_column_type(table->query, i), .key = make_key(name) };
+        if (table->columns[i].key == NULL || argz_add(&table->column_names, &size, name) != 0)
+            return fault_no_memory(fault);
+    }
+    argz_stringify(table->column_names, size, ',');
+    return true;
 }
 
 void table_close(struct table *table)
 {
-    free(table->keys);
+    for (size_t i = 0; i < table->count; i++)
+        free(table->columns[i].key);
+    free(table->columns);
+    free(table->column_names);
+    free(table->name);
     (void)mx_free(table->query);
 }
 
-int table_find(const struct table *table, struct span name)
+struct column *table_find(const struct table *table, const char *name)
 {
-    struct name_key key = make_key(span_trim(name));
-    int found = -1;
-    int alike = 0;
-    for (int i = 0; i < table->count; i++) {
-        if (span_equal(name, span_of(mx_column_name(table->query, i))))
-            return i;
-        if (key.text[0] != '\0' && strcmp(key.text, table->keys[i].text) == 0) {
-            found = i;
-            alike++;
+    for (size_t i = 0; i < table->count; i++) {
+        if (strcmp(name, table->columns[i].name) == 0)
+            return &table->columns[i];
+    }
+    char *key = make_key(name);
+    struct column *found = NULL;
+    for (size_t i = 0, alike = 0; key != NULL && i < table->count; i++) {
+        if (strcmp(key, table->columns[i].key) == 0)
+            found = ++alike == 1 ? &table->columns[i] : NULL;
+    }
+    free(key);
+    return found;
+}
+
+struct match table_match(const struct table *table, const struct records *records)
+{
+    struct match match = { 0 };
+    for (size_t i = 0; i < table->count; i++)
+        table->columns[i].named = false;
+    for (const struct field *field = records->fields; field < records->fields + records->filled; field++) {
+        struct column *column = table_find(table, field->name);
+        if (column != NULL && column->named) {
+            match.twice = column->name;
+        } else if (column != NULL) {
+            column->named = true;
+            match.named++;
+            match.quoted |= field->kind == FIELD_QUOTED;
+        } else if (match.unknown == NULL && (field->name != field->value.text || !field_is_blank(field))) {
+            match.unknown = field->name;
         }
     }
-    return alike == 1 ? found : -1;
+    return match;
 }
 
-bool table_refuse_name(const struct table *table, struct span name, const char *advice, struct fault *fault)
-{
-    char list[400] = "";
-    size_t length = 0;
-    for (int i = 0; i < table->count; i++) {
-        const char *column = mx_column_name(table->query, i);
-        bool fits = length + strlen(column) + sizeof ", , etc" < sizeof list;
-        length += (size_t)snprintf(list + length, sizeof list - length, "%s%s", i > 0 ? ", " : "",
-                                   fits ? column : "etc");
-        if (!fits)
-            break;
-    }
-    return fault_advise(fault, ERROR_NO_COLUMN, advice, "'%s' names no column of %s, which has %s.",
-                        span_excerpt(name).text, span_excerpt(table->name).text, list);
-}
-
-bool table_prepare(const struct table *table, const int *columns, size_t count, mx_stmt **insert,
+bool table_prepare(const struct table *table, struct column **columns, size_t count, mx_stmt **insert,
                    struct fault *fault)
 {
     char *text = NULL;
     size_t length;
     FILE *sql = open_memstream(&text, &length);
-    if (sql == NULL)
-        return fault_no_memory(fault);
-    bool written = fprintf(sql, "INSERT INTO %.*s", (int)table->name.length, table->name.text) > 0;
+    bool written = sql != NULL && fprintf(sql, "INSERT INTO %s", table->name) > 0;
     size_t given = 0;
     for (size_t i = 0; written && i < count; i++) {
-        if (columns[i] < 0)
+        if (columns[i] == NULL)
             continue;
-        char *name = name_spell((const char *[]){ mx_column_name(table->query, columns[i]) }, 1, NAME_QUOTED);
+        char *name = name_spell(&columns[i]->name, 1, NAME_QUOTED);
         written = name != NULL && fprintf(sql, "%s%s", given++ == 0 ? " (" : ", ", name) > 0;
         free(name);
     }
-    for (size_t i = 0; i < given; i++)
-        (void)fputs(i == 0 ? ") VALUES (?" : ", ?", sql);
-    written = written && fputs(given > 0 ? ")" : " DEFAULT VALUES", sql) >= 0 && ferror(sql) == 0;
-    written = fclose(sql) == 0 && written;
+    for (size_t i = 0; written && i < given; i++)
+        written = fputs(i == 0 ? ") VALUES (?" : ", ?", sql) >= 0;
+    written = written && fputs(given > 0 ? ")" : " DEFAULT VALUES", sql) >= 0;
+    written = sql != NULL && fclose(sql) == 0 && written;
     bool prepared = written && mx_prepare(table->conn, text, 0, insert) == MX_OK;
     free(text);
     return prepared || (written ? fault_from_engine(fault, table->conn) : fault_no_memory(fault));

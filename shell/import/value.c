@@ -1,17 +1,15 @@
 /* Reading a field by the type of its column: NULL, truth values, bytes and intervals. */
 #include "shell/import/value.h"
 
-#include <ctype.h>
-
-bool value_refuse(struct notation *notation, int number, struct span value, const char *what)
+bool value_refuse(struct notation *notation, int number, const char *what)
 {
     return fault_advise(notation->fault, number, "If it stands for NULL, name it with --null.",
-                        "'%s' is not %s.", span_excerpt(value).text, what);
+                        "'%s' is not %s.", notation->field->value.text, what);
 }
 
-bool value_refuse_precision(struct notation *notation, int number, struct span value, const mx_type *type)
+bool value_refuse_precision(struct notation *notation, int number, const mx_type *type)
 {
-    return fault_set(notation->fault, number, "'%s' is more precise than %s.", span_excerpt(value).text,
+    return fault_set(notation->fault, number, "'%s' is more precise than %s.", notation->field->value.text,
                      type->sql);
 }
 
@@ -20,12 +18,12 @@ static bool read_boolean(struct notation *notation, struct span *value)
     static const char *const words[] = { "false", "true", "0", "1", "no",  "yes",
                                          "f",     "t",    "n", "y", "off", "on" };
     for (size_t i = 0; i < COUNT_OF(words); i++) {
-        if (value->length == strlen(words[i]) && span_take(value, words[i])) {
+        if (value->length == strlen(words[i]) && skip(&value->text, words[i])) {
             *value = (struct span){ i % 2 == 0 ? "0" : "1", 1 };
             return true;
         }
     }
-    return value_refuse(notation, ERROR_BAD_TEXT, *value, "true or false");
+    return value_refuse(notation, ERROR_BAD_TEXT, "true or false");
 }
 
 static int hex_digit(char digit)
@@ -35,57 +33,57 @@ static int hex_digit(char digit)
 
 static bool read_bytes(struct notation *notation, struct span *value)
 {
-    struct span digits = *value;
-    (void)(span_take(&digits, "0x") || span_take(&digits, "\\x"));
-    for (size_t i = 0; i < digits.length; i += 2) {
-        const char *pair = digits.text + i;
-        if (i + 1 == digits.length || !isxdigit((unsigned char)pair[0]) || !isxdigit((unsigned char)pair[1]))
-            return value_refuse(notation, ERROR_BAD_TEXT, *value, "pairs of hexadecimal digits");
-        notation->scratch.data[i / 2] = (char)(hex_digit(pair[0]) * 16 + hex_digit(pair[1]));
-    }
-    *value = (struct span){ notation->scratch.data, digits.length / 2 };
+    const char *digits = value->text;
+    size_t count = value->length - (skip(&digits, "0x") || skip(&digits, "\\x") ? 2 : 0);
+    if (count % 2 != 0 || strspn(digits, "0123456789abcdefABCDEF") < count)
+        return value_refuse(notation, ERROR_BAD_TEXT, "pairs of hexadecimal digits");
+    for (size_t i = 0; i < count; i += 2)
+        notation->scratch.data[i / 2] = (char)(hex_digit(digits[i]) * 16 + hex_digit(digits[i + 1]));
+    *value = (struct span){ notation->scratch.data, count / 2 };
     return true;
 }
 
 /* The engine would round a second whose digits the type has no room for. */
 static bool check_interval(struct notation *notation, const mx_type *type, struct span value)
 {
-    const char *point = memchr(value.text, '.', value.length);
-    for (const char *at = point; point != NULL && at < value.text + value.length; at++) {
-        if (at - point > type->scale && is_digit(*at) && *at != '0')
-            return value_refuse_precision(notation, ERROR_BAD_TEXT, value, type);
-    }
-    return true;
+    const char *point = strchrnul(value.text, '.');
+    return strlen(point) <= (size_t)type->scale || strpbrk(point + 1 + type->scale, "123456789") == NULL ||
+           value_refuse_precision(notation, ERROR_BAD_TEXT, type);
 }
 
-bool value_read(struct notation *notation, int column, const mx_type *type, const struct field *field,
-                struct span *value)
+bool value_read(struct notation *notation, struct column *column, const struct field *field,
+                struct value *value)
 {
-    const char *null_text = notation->request->null_text;
-    bool is_null = field->kind == FIELD_NULL || field->kind == FIELD_EMPTY ||
-                   (null_text != NULL && span_equal(field->value, span_of(null_text)));
-    *value = is_null ? (struct span){ 0 } : field->value;
-    if (value->text == NULL || type->kind == MX_TYPE_CHAR || type->kind == MX_TYPE_VARCHAR)
+    const mx_type *type = column->type;
+    const char *null = notation->request->null_text;
+    *value = (struct value){ 0 };
+    if (field->kind == FIELD_NULL || field->kind == FIELD_EMPTY ||
+        (null != NULL && field->value.length == strlen(null) && strcmp(field->value.text, null) == 0))
         return true;
-    *value = span_trim(*value);
-    if (!bytes_reserve(&notation->scratch, value->length + VALUE_DATETIME_SIZE, notation->fault))
-        return false;
-    if (type->kind == MX_TYPE_BLOB)
-        return read_bytes(notation, value);
-    if (value->length == 0) {
-        value->text = NULL;
+    if (type->kind == MX_TYPE_CHAR || type->kind == MX_TYPE_VARCHAR) {
+        value->span = field->value;
         return true;
     }
+    struct span trimmed = span_trim(field->value);
+    if (trimmed.length == 0 && type->kind != MX_TYPE_BLOB)
+        return true;
+    value->span = trimmed;
+    notation->field = field;
+    size_t room = trimmed.length + sizeof "10000-00-00 00:00:00.";
+    if (room > notation->scratch.capacity && !buffer_reserve(&notation->scratch, room, notation->fault))
+        return false;
     switch (type->kind) {
+    case MX_TYPE_BLOB:
+        return read_bytes(notation, &value->span);
     case MX_TYPE_BOOLEAN:
-        return read_boolean(notation, value);
+        return read_boolean(notation, &value->span);
     case MX_TYPE_DATE:
     case MX_TYPE_TIME:
     case MX_TYPE_TIMESTAMP:
-        return value_read_datetime(notation, &notation->orders[column], type, value);
+        return value_read_datetime(notation, column, &value->span);
     case MX_TYPE_INTERVAL:
-        return check_interval(notation, type, *value);
+        return check_interval(notation, type, trimmed);
     default:
-        return value_read_number(notation, type, field->kind == FIELD_NUMBER, value);
+        return value_read_number(notation, type, value);
     }
 }

@@ -76,25 +76,26 @@ refuses 'a stray quote' 'line 2: Field 2 has a stray quote.*' 'id,full_name\n1,"
 refuses 'lines are counted inside quotes' "line 4, column ID: 'x' *" 'id,full_name\n1,"a\nb"\nx,c\n' t
 refuses 'a constraint' 'line 3: * (ID) = (1), *' 'id\n1\n1\n' t
 
-loads 'a \N shows that TSV has escapes' '1,a\tb\n2,' 'id\tfull_name\r\n1\ta\\tb\r\n2\t\\N\r\n' t
-loads "a spreadsheet's tabs" '1,C:\\new\n2,"a""b"' 'id\tfull_name\r\n1\tC:\\new\r\n2\t"a""b"\r\n' t
-refuses 'a backslash that may be an escape' "line 2: Field 2, 'C:?new', * --input-format tsv *" \
-    'id\tfull_name\n1\tC:\\new\n' t
-loads '...settled' '1,C:\\new' 'id\tfull_name\n1\tC:\\new\n' t --input-format csv
-refuses 'quotes that may be text' "line 2: Field 2, 'a', is in quotes * --input-format csv *" 'id\tfull_name\n1\t"a"\n' t
+for start in '' '\xef\xbb\xbf'; do
+    for end in '\n' '\r\n'; do
+        for field in '"Hello, world"' '"No"' '"No" he said' 'C:\\new' '\\N'; do
+            refuses "among tabs, $field is in doubt: $start $end" 'line 2: Field 2 * --input-format tsv *' \
+                "${start}id\tfull_name${end}1\t$field$end" t
+        done
+        loads '...but not these' '1,"a""b"\n2,a\tb\n3,C:\\dir\n4,"5 ""ft"""\n5,' \
+            "${start}id\tfull_name${end}1\t\"a\"\"b\"${end}2\t\"a\tb\"${end}3\tC:\\\\dir${end}4\t5 \"ft\"${end}5\t$end" t
+    done
+done
+loads 'a header in quotes is not TSV' '1,No\n2,C:\\new' '"id"\t"full_name"\n1\t"No"\n2\tC:\\new\n' t
+loads 'escapes' '1,a\tb\n2,' 'id\tfull_name\r\n1\ta\\tb\r\n2\t\\N\r\n' t --input-format tsv
+loads 'backslashes as text' '1,C:\\new' 'id\tfull_name\n1\tC:\\new\n' t --input-format csv
 for text in 'id\tfull_name\r\n1\t"open\r\n2\tshut"\r\n' '"id"\t"full_name"\n1\t"open\n2\tshut"\n'; do
     refuses 'quotes that would join lines' 'line 2: Field 2 opens a quote that would join * --input-format tsv *' "$text" t
 done
 loads '...as text' '1,"""open"\n2,"shut"""' 'id\tfull_name\n1\t"open\n2\tshut"\n' t --input-format tsv
 loads '...as quotes' '1,"open\n2\tshut"' 'id\tfull_name\n1\t"open\n2\tshut"\n' t --input-format csv
-refuses 'a quote that opens a sentence' 'line 2: * --input-format tsv *' 'id\tfull_name\r\n1\t"No" he said\r\n' t
-refuses 'quotes that a spreadsheet would not add' 'line 2: * --input-format tsv *' 'id\tfull_name\r\n1\t"No"\r\n' t
-loads '...and those that it would' '1,"a, b"' 'id\tfull_name\r\n1\t"a, b"\r\n' t
-for end in '\n' '\r\n'; do
-    loads "an empty field among tabs, before $end" '1,' "id\tfull_name${end}1\t$end" t
-done
-guarded='\xef\xbb\xbf"ID","FULL_NAME"\n1,"\x27=1"\n2,"\x27tis"\n'
-refuses 'an apostrophe that may be a guard' "line 2: Field 2, ''=1', * --input-format spreadsheet *" "$guarded" t
+guarded='id,full_name\n1,"\x27=1"\n2,"\x27tis"\n'
+refuses 'an apostrophe that may be a guard' "line 2: Field 2 * --input-format spreadsheet *" "$guarded" t
 loads '...dropped' "1,=1\n2,'tis" "$guarded" t --input-format spreadsheet
 loads '...kept' "1,'=1\n2,'tis" "$guarded" t --input-format csv
 
@@ -126,7 +127,7 @@ filter -E -e 's/^\*\*\* ERROR\[[0-9]+\] //' -e '/^(---|$)/d'
 expect 'IMPORT is part of an open transaction, and a failure loads nothing' <<'END'
 bad, line 3, column ID: '-' is not a number. If it stands for NULL, name it with NULL. Nothing was loaded.
 missing: Cannot read it: No such file or directory. Nothing was loaded.
-IMPORT has no option QUICKLY. Write IMPORT 'file' INTO table.
+Expected INTO or an option, not "QUICKLY". Write: IMPORT 'file' INTO table [(columns)] [option]...;
 DECIMAL takes point or comma.
 1
 3
@@ -155,8 +156,8 @@ set_up 'CREATE TABLE pair (a TEXT, b TEXT)'
 loads 'a last letter that could yet take an accent is not lost' 'viet a,' 'a\nviet a' pair --encoding windows-1258
 loads 'a byte may become many characters' "$(printf 'ஸ்ரீ%.0s' {1..200})," "a\n$(printf '\\x82%.0s' {1..200})" pair --encoding TSCII
 refuses 'an unfinished string after a JSON object' 'line 1: The line is not one whole JSON object.*' '{"a":1} "x}' pair
-loads 'a NUL in a JSON key does not make it two keys' '2,\n3,4' '{"a\\u0000b":1,"a":2}\n{"a":3,"b":4}' pair --skip-unknown
-
+refuses 'a NUL in a JSON key' 'line 1: A key has ?u0000 in it.' '{"a\\u0000b":1}' pair --skip-unknown
+loads 'a quote inside a bare field is text' '"5"" nail","a,""b"' 'a,b\n5" nail,"a,""b"' pair
 
 set_up 'CREATE TABLE "ceny" ("Żółć" INT, "ILOŚĆ_SZTUK" INT); CREATE TABLE bill (k INT, item TEXT, cost NUMERIC(9, 2))'
 loads 'names beyond ASCII, in another case and composition' '1,2' 'żÓŁĆ,Ilos\xcc\x81ć sztuk\n1,2\n' '"ceny"'

@@ -15,12 +15,15 @@ spellings() {
 }
 
 spellings n ,1234.500 1234.5 1,234.5 1.234,5 '1 234,5' "1'234.5" 1.2345e3 ' +1234.50000 '
+spellings n ,-0.700 -0.7 '(0,7)' −7e-1 ' -.7 '
 spellings n ,-7.000 -7 '(7)' −7
-spellings d 2026-03-04 2026-03-04 2026/3/4 20260304 4.3.2026 4-Mar-2026 'March 4th, 2026' 'Wed, 4 Mar 2026' \
+spellings d 2026-03-04 2026-03-04 2026/3/4 20260304 4-Mar-2026 'March 4th, 2026' 'Wed, 4 Mar 2026' \
     '2026-03-04 00:00' '2026-03-03T23:00-01:00'
 spellings ts '2026-03-04 13:45:00.00' 2026-03-04T13:45:00Z '4 March 2026 1:45 PM' '2026-03-04 13:45:00.000+00:00'
 spellings ts '2026-03-01 00:30:00.12' 2026-02-28T19:00:00.120000000-05:30 '2026-03-01 02:30:00,12 +0200' \
     '1 Mar 2026 1:30:00.12 AM GMT+01'
+spellings ts '0001-01-01 00:00:00.00' 0001-01-01T00:00:00Z
+spellings d 2026-09-04 'Sept 4, 2026' 20260904T00:00
 spellings t 23:30:00 23:30 '11:30 pm' 01:30+02:00
 spellings ts '2026-03-04 00:05:07.25' '2026-03-04 12:05:07.25 am'
 spellings f TRUE true Y on 1
@@ -43,12 +46,14 @@ loads '--decimal comma' '1,1.234' 'k,v\n1,"1,234"\n' n --decimal comma
 loads "--decimal leaves JSON's numbers alone" ',1.234' '{"v":1.234}\n' n --decimal comma
 refuses 'both marks' "line 3, column V: '2.5' * --decimal point." 'k;v\n1;1,5\n2;2.5\n' n
 refuses 'not a number' "line 3, column V: 'n/a' is not a number. * --null." 'v\n1\nn/a\n' n
-refuses 'too many places' "line 2, column V: '0.0005' has more decimal places *" 'v\n0.0005\n' n
-refuses 'a fraction for an integer' "line 2, column K: '15e-1' has more decimal places *" 'k\n15e-1\n' n
+refuses 'too many places' "line 2, column V: '0.0005' is more precise *" 'v\n0.0005\n' n
+refuses 'a fraction for an integer' "line 2, column K: '15e-1' is more precise *" 'k\n15e-1\n' n
 refuses 'out of range' "line 2, column K: *3000000000*" 'k\n3000000000\n' n
 
 refuses 'day or month' "line 3, column V: '03/04/2026' * --date-order dmy or --date-order mdy." \
     'v\n2026-01-01\n03/04/2026\n' d
+refuses '...with dots too' "line 2, column V: '4.3.2026' * --date-order *" 'v\n4.3.2026\n' d
+loads '...unless a later date settles it' '2026-03-04\n2026-03-25' 'v\n4.3.2026\n25.3.2026\n' d
 loads '--date-order dmy' 2026-04-03 'v\n03/04/2026\n' d --date-order dmy
 loads '--date-order mdy' 2026-03-04 'v\n03/04/2026\n' d --date-order mdy
 loads 'a later date shows the day first' '2026-04-03\n2026-12-25' 'v\n03/04/2026\n25/12/2026\n' d
