@@ -6,6 +6,7 @@ mxci_SOURCES = \
 	shell/main.c \
 	shell/maintenance.c shell/maintenance.h \
 	shell/options.c shell/options.h \
+	shell/base/clock.h \
 	shell/base/interrupt.c shell/base/interrupt.h \
 	shell/base/macros.h \
 	shell/base/name.c shell/base/name.h \

@@ -1,4 +1,4 @@
-/* Running the library's long tasks. */
+/* Calls mx_backup and mx_check, and turns their results into messages and an exit status. */
 #include "shell/maintenance.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-/* --backup and --check, and the progress of those and of VACUUM. */
+/* mxci --backup and mxci --check, and the progress bar of those and of VACUUM. */
 #ifndef SHELL_MAINTENANCE_H
 #define SHELL_MAINTENANCE_H
 

@@ -1,6 +1,9 @@
-/* The table of options, from which both the parser and the help are made. */
+/* mxci's options: one table, from which both getopt_long's list and --help are made, and the checks of
+ * which options go together. */
 #include "shell/options.h"
 
+#include <getopt.h>
+#include <limits.h>
 #include <regex.h>
 #include <stdio.h>
 #include <string.h>
@@ -12,17 +15,17 @@
 struct parser {
     struct shell *shell;
     struct invocation *invocation;
-    char **words;              /* those not read yet, up to a NULL */
-    const char *option;        /* the name of the one being applied */
-    const char *import_option; /* the last that only --import takes */
+    const struct option_spec *option; /* the one being applied */
+    const char *import_option;        /* the last that only --import takes */
 };
 
-struct option {
+struct option_spec {
     const char *name;
-    const char *alias;    /* another spelling, or NULL */
     const char *argument; /* as the help calls it; NULL if there is none */
     const char *help;
     bool (*apply)(struct parser *parser, const char *value);
+    enum task task; /* the one that it chooses, if any */
+    char letter;    /* of its short form, or 0 */
 };
 
 static bool refuse(struct parser *parser, const char *format, ...) PRINTF_LIKE(2);
@@ -37,51 +40,27 @@ static bool refuse(struct parser *parser, const char *format, ...)
     return false;
 }
 
-static bool choose_task(struct parser *parser, enum task task, const char *operand)
+static bool only_informs(enum task task)
 {
-    if (parser->invocation->task != TASK_STANDARD_INPUT)
+    return task == TASK_HELP || task == TASK_VERSION;
+}
+
+static bool apply_task(struct parser *parser, const char *value)
+{
+    struct invocation *invocation = parser->invocation;
+    if (invocation->task != TASK_STANDARD_INPUT && !only_informs(parser->option->task))
         return refuse(parser, "give only one -i, -q, --dump, --import, --backup or --check");
-    parser->invocation->task = task;
-    parser->invocation->operand = operand;
+    invocation->task = parser->option->task;
+    invocation->operand = value;
     return true;
-}
-
-static bool apply_file(struct parser *parser, const char *value)
-{
-    return choose_task(parser, TASK_FILE, value);
-}
-
-static bool apply_text(struct parser *parser, const char *value)
-{
-    return choose_task(parser, TASK_TEXT, value);
-}
-
-static bool apply_dump(struct parser *parser, const char *value)
-{
-    return choose_task(parser, TASK_DUMP, value);
-}
-
-static bool apply_backup(struct parser *parser, const char *value)
-{
-    return choose_task(parser, TASK_BACKUP, value);
-}
-
-static bool apply_check(struct parser *parser, const char *value)
-{
-    return choose_task(parser, TASK_CHECK, value);
-}
-
-static bool apply_import(struct parser *parser, const char *value)
-{
-    parser->invocation->import.path = value;
-    return choose_task(parser, TASK_IMPORT, value);
 }
 
 static bool apply_to_import(struct parser *parser, const char *value)
 {
-    const char *wanted = import_set_option(&parser->invocation->import, parser->option, value);
-    parser->import_option = parser->option;
-    return wanted == NULL || refuse(parser, "%s takes %s, not '%s'", parser->option, wanted, value);
+    const char *name = parser->option->name;
+    const char *wanted = import_set_option(&parser->invocation->import, name, value);
+    parser->import_option = name;
+    return wanted == NULL || refuse(parser, "%s takes %s, not '%s'", name, wanted, value);
 }
 
 static bool apply_format(struct parser *parser, const char *value)
@@ -142,110 +121,100 @@ static bool apply_each(struct parser *parser, const char *value)
     return true;
 }
 
-static bool apply_help(struct parser *parser, const char *value)
-{
-    (void)value;
-    parser->invocation->task = TASK_HELP;
-    return true;
-}
-
-static bool apply_version(struct parser *parser, const char *value)
-{
-    (void)value;
-    parser->invocation->task = TASK_VERSION;
-    return true;
-}
-
-static const struct option options[] = {
-    { "-i", NULL, "FILE", "run a script, then exit", apply_file },
-    { "-q", NULL, "TEXT", "run these statements, then exit; the last ; is optional", apply_text },
-    { "--format", NULL, "FORMAT", "how rows are printed; the default is mxci", apply_format },
-    { "--no-header", NULL, NULL, "print no column headings", apply_no_header },
-    { "--param", NULL, "NAME=VALUE", "give a value to the parameter ?NAME", apply_param },
-    { "--bail", NULL, NULL, "stop a script even at the DROP of what does not exist", apply_bail },
-    { "--keep-going", NULL, NULL, "go on with a script after a statement that fails", apply_keep_going },
-    { "--dump", NULL, NULL, "print the database as SQL that makes it again, then exit", apply_dump },
-    { "--backup", NULL, "COPY", "copy the database, even in use, to a new directory", apply_backup },
-    { "--check", NULL, NULL, "verify the database, and name each thing that is wrong", apply_check },
-    { "--each", NULL, "COMMAND", "give it each row that -q dequeues; exit 0 commits the row", apply_each },
-    { "--import", NULL, "FILE", "load CSV, TSV or JSON Lines, then exit; - is standard input", apply_import },
-    { "--into", NULL, "TABLE", "where to load it, perhaps with (columns)", apply_to_import },
-    { "--input-format", NULL, "FMT", "the file is csv, tsv, jsonl, lines or spreadsheet", apply_to_import },
-    { "--encoding", NULL, "NAME", "the file's encoding", apply_to_import },
-    { "--delimiter", NULL, "CHAR", "what stands between its fields", apply_to_import },
-    { "--decimal", NULL, "MARK", "its numbers have a decimal point or comma", apply_to_import },
-    { "--date-order", NULL, "ORDER", "its dates are dmy, mdy or ymd", apply_to_import },
-    { "--null", NULL, "TEXT", "what stands for NULL in it", apply_to_import },
-    { "--header-line", NULL, "N", "its header is on this line", apply_to_import },
-    { "--keep-blank-rows", NULL, NULL, "load its rows of empty fields too", apply_to_import },
-    { "--keep-totals", NULL, NULL, "load its totals and repeated headers too", apply_to_import },
-    { "--skip-unknown", NULL, NULL, "leave out its fields that name no column", apply_to_import },
-    { "--continuous", NULL, NULL, "commit its rows as they arrive", apply_to_import },
-    { "--help", "-h", NULL, "print this text", apply_help },
-    { "--version", "-v", NULL, "print the version", apply_version },
+static const struct option_spec options[] = {
+    { "-i", "FILE", "run a script, then exit", apply_task, .task = TASK_FILE, .letter = 'i' },
+    { "-q", "TEXT", "run these statements, then exit; the last ; is optional", apply_task, .task = TASK_TEXT,
+      .letter = 'q' },
+    { "--format", "FORMAT", "how rows are printed; the default is mxci", .apply = apply_format },
+    { "--no-header", NULL, "print no column headings", .apply = apply_no_header },
+    { "--param", "NAME=VALUE", "give a value to the parameter ?NAME", .apply = apply_param },
+    { "--bail", NULL, "stop a script even at the DROP of what does not exist", .apply = apply_bail },
+    { "--keep-going", NULL, "go on with a script after a statement that fails", .apply = apply_keep_going },
+    { "--dump", NULL, "print the database as SQL that makes it again, then exit", apply_task,
+      .task = TASK_DUMP },
+    { "--backup", "COPY", "copy the database, even in use, to a new directory", apply_task,
+      .task = TASK_BACKUP },
+    { "--check", NULL, "verify the database, and name each thing that is wrong", apply_task,
+      .task = TASK_CHECK },
+    { "--each", "COMMAND", "give it each row that -q dequeues; exit 0 commits the row", .apply = apply_each },
+    { "--import", "FILE", "load CSV, TSV or JSON Lines, then exit; - is standard input", apply_task,
+      .task = TASK_IMPORT },
+    { "--into", "TABLE", "where to load it, perhaps with (columns)", .apply = apply_to_import },
+    { "--input-format", "FMT", "the file is csv, tsv, jsonl, lines or spreadsheet",
+      .apply = apply_to_import },
+    { "--encoding", "NAME", "the file's encoding", .apply = apply_to_import },
+    { "--delimiter", "CHAR", "what stands between its fields", .apply = apply_to_import },
+    { "--decimal", "MARK", "its numbers have a decimal point or comma", .apply = apply_to_import },
+    { "--date-order", "ORDER", "its dates are dmy, mdy or ymd", .apply = apply_to_import },
+    { "--null", "TEXT", "what stands for NULL in it", .apply = apply_to_import },
+    { "--header-line", "N", "its header is on this line", .apply = apply_to_import },
+    { "--keep-blank-rows", NULL, "load its rows of empty fields too", .apply = apply_to_import },
+    { "--keep-totals", NULL, "load its totals and repeated headers too", .apply = apply_to_import },
+    { "--skip-unknown", NULL, "leave out its fields that name no column", .apply = apply_to_import },
+    { "--continuous", NULL, "commit its rows as they arrive", .apply = apply_to_import },
+    { "--help", NULL, "print this text", apply_task, .task = TASK_HELP, .letter = 'h' },
+    { "--version", NULL, "print the version", apply_task, .task = TASK_VERSION, .letter = 'v' },
 };
 
-static bool is_spelled(const char *name, const char *word, size_t length)
+/* What getopt_long gives for an option. */
+static int key_of(size_t index)
 {
-    return name != NULL && strlen(name) == length && strncmp(name, word, length) == 0;
+    return options[index].letter != 0 ? options[index].letter : UCHAR_MAX + 1 + (int)index;
 }
 
-/* Unlike getopt_long this takes no abbreviation, which a later option could make ambiguous. */
-static const struct option *find_option(const char *word, size_t length)
+/* Two things that getopt_long allows are refused: an abbreviation, which a later option could make ambiguous,
+ * and several letters in one word. */
+static bool apply_option(struct parser *parser, const char *word, int key)
 {
-    for (size_t i = 0; i < COUNT_OF(options); i++) {
-        if (is_spelled(options[i].name, word, length) || is_spelled(options[i].alias, word, length))
-            return &options[i];
-    }
-    return NULL;
-}
-
-/* The value is the next word, or is joined to the option: -iFILE, --format=csv. */
-static bool parse_option(struct parser *parser, const char *word)
-{
-    bool is_long = word[1] == '-';
-    size_t length = is_long ? strcspn(word, "=") : strnlen(word, 2);
-    const char *value = word[length] == '\0' ? NULL : word + length + is_long;
-    const struct option *option = find_option(word, length);
-    if (option == NULL)
+    size_t index = 0;
+    while (index < COUNT_OF(options) && key_of(index) != (key == '?' || key == ':' ? optopt : key))
+        index++;
+    if (index == COUNT_OF(options) || (word[1] == '-' && strcspn(word, "=") != strlen(options[index].name)))
         return refuse(parser, "there is no option '%s'", word);
-    if (option->argument == NULL && value != NULL)
+    const struct option_spec *option = &options[index];
+    if (key == ':')
+        return refuse(parser, "%s needs its %s", option->name, option->argument);
+    if (option->argument == NULL && (key == '?' || (word[1] != '-' && word[2] != '\0')))
         return refuse(parser, "%s takes no value", option->name);
-    if (option->argument != NULL && value == NULL) {
-        if (*parser->words == NULL)
-            return refuse(parser, "%s needs its %s", option->name, option->argument);
-        value = *parser->words++;
-    }
-    parser->option = option->name;
-    return option->apply(parser, value);
+    parser->option = option;
+    return option->apply(parser, optarg);
 }
 
-static bool parse_words(struct parser *parser)
+static bool apply_directory(struct parser *parser, const char *word)
 {
-    struct invocation *invocation = parser->invocation;
-    bool options_ended = false;
-    while (*parser->words != NULL && invocation->task != TASK_HELP && invocation->task != TASK_VERSION) {
-        const char *word = *parser->words++;
-        if (!options_ended && strcmp(word, "--") == 0) {
-            options_ended = true;
-        } else if (!options_ended && word[0] == '-') {
-            if (!parse_option(parser, word))
-                return false;
-        } else if (invocation->directory == NULL) {
-            invocation->directory = word;
-        } else {
-            return refuse(parser, "'%s' and '%s' cannot both be the database; statements go after -q",
-                          invocation->directory, word);
-        }
+    const char *earlier = parser->invocation->directory;
+    parser->invocation->directory = word;
+    return earlier == NULL ||
+           refuse(parser, "'%s' and '%s' cannot both be the database; statements go after -q", earlier, word);
+}
+
+static bool parse_words(struct parser *parser, int argc, char **argv)
+{
+    struct option long_options[COUNT_OF(options) + 1] = { 0 };
+    for (size_t i = 0, count = 0; i < COUNT_OF(options); i++) {
+        if (options[i].name[1] == '-')
+            long_options[count++] =
+                (struct option){ options[i].name + 2,
+                                 options[i].argument != NULL ? required_argument : no_argument, NULL,
+                                 key_of(i) };
     }
-    return true;
+    bool valid = true;
+    while (valid && optind < argc && !only_informs(parser->invocation->task)) {
+        const char *word = argv[optind];
+        int key = getopt_long(argc, argv, "-:i:q:hv", long_options, NULL);
+        if (key == -1)
+            break; /* after -- */
+        valid = word[0] == '-' ? apply_option(parser, word, key) : apply_directory(parser, word);
+    }
+    while (valid && optind < argc && !only_informs(parser->invocation->task))
+        valid = apply_directory(parser, argv[optind++]);
+    return valid;
 }
 
 static bool check_each(struct parser *parser)
 {
-    enum task task = parser->invocation->task;
-    return parser->invocation->each == NULL || task == TASK_TEXT || task == TASK_HELP ||
-           task == TASK_VERSION || refuse(parser, "--each needs a query after -q");
+    return parser->invocation->each == NULL || parser->invocation->task == TASK_TEXT ||
+           refuse(parser, "--each needs a query after -q");
 }
 
 static bool check_keep_going(struct parser *parser)
@@ -253,8 +222,8 @@ static bool check_keep_going(struct parser *parser)
     const struct invocation *invocation = parser->invocation;
     bool runs_script = invocation->task == TASK_STANDARD_INPUT || invocation->task == TASK_FILE ||
                        invocation->task == TASK_TEXT;
-    if (parser->shell->settings.on_failure != ON_FAILURE_KEEP_GOING || invocation->task == TASK_HELP ||
-        invocation->task == TASK_VERSION || (runs_script && invocation->each == NULL))
+    if (parser->shell->settings.on_failure != ON_FAILURE_KEEP_GOING ||
+        (runs_script && invocation->each == NULL))
         return true;
     return refuse(parser,
                   "--keep-going is only for scripts, not for --each, --import, --dump, --backup or --check");
@@ -283,7 +252,7 @@ static bool check_directory(struct parser *parser)
 {
     const struct invocation *invocation = parser->invocation;
     struct stat about;
-    if (invocation->directory == NULL || invocation->task == TASK_HELP || invocation->task == TASK_VERSION ||
+    if (invocation->directory == NULL ||
         (stat(invocation->directory, &about) == 0 && S_ISDIR(about.st_mode)) ||
         !is_plainly_sql(invocation->directory))
         return true;
@@ -296,10 +265,9 @@ static bool check_import(struct parser *parser)
 {
     struct invocation *invocation = parser->invocation;
     const struct settings *settings = &parser->shell->settings;
-    if (invocation->task == TASK_HELP || invocation->task == TASK_VERSION)
-        return true;
     if (invocation->task != TASK_IMPORT)
         return parser->import_option == NULL || refuse(parser, "%s needs --import", parser->import_option);
+    invocation->import.path = invocation->operand;
     invocation->import.no_header = settings->no_header;
     if (invocation->import.format == IMPORT_ANY_FORMAT)
         (void)import_set_option(&invocation->import, "--input-format", settings->format->name);
@@ -308,20 +276,21 @@ static bool check_import(struct parser *parser)
 
 bool options_parse(struct shell *shell, int argc, char **argv, struct invocation *invocation)
 {
-    struct parser parser = { .shell = shell, .invocation = invocation, .words = argv + (argc > 0) };
+    struct parser parser = { .shell = shell, .invocation = invocation };
     *invocation = (struct invocation){ .task = TASK_STANDARD_INPUT };
-    if (parse_words(&parser) && check_directory(&parser) && check_each(&parser) &&
-        check_keep_going(&parser) && check_import(&parser))
+    if (parse_words(&parser, argc, argv) &&
+        (only_informs(invocation->task) || (check_directory(&parser) && check_each(&parser) &&
+                                            check_keep_going(&parser) && check_import(&parser))))
         return true;
     output_text(&shell->err, "\nTry 'mxci --help'.\n");
     return false;
 }
 
-static void print_option(struct output *out, const struct option *option)
+static void print_option(struct output *out, const struct option_spec *option)
 {
     char usage[32];
-    (void)snprintf(usage, sizeof usage, "%s%s%s %s", option->alias != NULL ? option->alias : "",
-                   option->alias != NULL ? ", " : "", option->name,
+    int length = option->letter != 0 && option->name[1] == '-' ? sprintf(usage, "-%c, ", option->letter) : 0;
+    (void)snprintf(usage + length, sizeof usage - (size_t)length, "%s %s", option->name,
                    option->argument != NULL ? option->argument : "");
     output_printf(out, "  %-20s%s\n", usage, option->help);
 }

@@ -1,4 +1,4 @@
-/* The command line. */
+/* Parsing mxci's command line. */
 #ifndef SHELL_OPTIONS_H
 #define SHELL_OPTIONS_H
 

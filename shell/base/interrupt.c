@@ -1,4 +1,4 @@
-/* The signal handlers, and the variables that they share with the shell. */
+/* The handlers of SIGINT and SIGTERM, and waits for input that such a signal ends without a race. */
 #include "shell/base/interrupt.h"
 
 #include <errno.h>

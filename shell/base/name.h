@@ -1,4 +1,4 @@
-/* Stored names, written as SQL. */
+/* Writing a stored identifier as SQL, in double quotes where it needs them. */
 #ifndef SHELL_BASE_NAME_H
 #define SHELL_BASE_NAME_H
 

@@ -1,4 +1,4 @@
-/* A list of named parameters. */
+/* The values of named parameters (--param, SET PARAM), as a linked list. */
 #include "shell/base/params.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
-/* The shell catches signals and ignores none, and opens its files close-on-exec. So a child needs only its
- * standard descriptors set. */
+/* Starts `sh -c command`. The shell ignores no signal and opens its files close-on-exec, so a child needs
+ * only its standard descriptors set. */
 #include "shell/base/process.h"
 
 #include <errno.h>

@@ -14,54 +14,47 @@ bool text_has_control(const char *text, size_t length)
     return false;
 }
 
+size_t text_character_start(const char *text, size_t offset)
+{
+    while (offset > 0 && text_continues(text[offset]))
+        offset--;
+    return offset;
+}
+
 size_t text_characters(const char *text, size_t length)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < length; i++)
-        count += !text_continues(text[i]);
-    return count;
+    return u8_mbsnlen((const uint8_t *)text, length);
 }
 
-static size_t character_width(const char *text, size_t size)
+/* Of the longest start of the text that takes no more than `most` columns: gives its length and its *width.
+ */
+static size_t measure(const char *text, size_t length, size_t most, size_t *width)
 {
-    if (size == 1)
-        return 1;
-    ucs4_t character;
-    int width =
-        u8_mbtoucr(&character, (const uint8_t *)text, size) == (int)size ? uc_width(character, "") : -1;
-    return width < 0 ? 1 : (size_t)width;
-}
-
-static size_t character_size(const char *text, size_t length)
-{
-    size_t size = 1;
-    while (size < length && text_continues(text[size]))
-        size++;
-    return size;
+    size_t offset = 0;
+    for (*width = 0; offset < length;) {
+        ucs4_t character = (unsigned char)text[offset];
+        int size =
+            character < 0x80 ? 1 : u8_mbtouc(&character, (const uint8_t *)text + offset, length - offset);
+        int columns = size == 1 ? 1 : uc_width(character, "");
+        size_t total = *width + (columns < 0 ? 1 : (size_t)columns);
+        if (total > most)
+            break;
+        *width = total;
+        offset += (size_t)size;
+    }
+    return offset;
 }
 
 size_t text_width(const char *text, size_t length)
 {
-    size_t width = 0;
-    for (size_t i = 0; i < length;) {
-        size_t size = character_size(text + i, length - i);
-        width += character_width(text + i, size);
-        i += size;
-    }
+    size_t width;
+    measure(text, length, SIZE_MAX, &width);
     return width;
 }
 
 size_t text_fit(const char *text, size_t length, size_t width)
 {
-    size_t fitting = 0;
-    for (size_t used = 0; fitting < length;) {
-        size_t size = character_size(text + fitting, length - fitting);
-        used += character_width(text + fitting, size);
-        if (used > width)
-            break;
-        fitting += size;
-    }
-    return fitting;
+    return measure(text, length, width, &(size_t){ 0 });
 }
 
 size_t text_trim(const char *text, size_t length, const char *set)

@@ -22,6 +22,7 @@ static inline size_t text_control_size(const char *text, size_t length)
 
 bool text_has_control(const char *text, size_t length);
 
+size_t text_character_start(const char *text, size_t offset); /* at or before `offset` */
 size_t text_characters(const char *text, size_t length);
 
 /* The columns that it takes on a terminal. A control character or a stray byte takes one. */

@@ -12,8 +12,8 @@
 struct topic {
     const char *name;
     const char *summary;
-    const char *text;                   /* an indented line is an example */
-    void (*ending)(struct output *out); /* of its last sentence; may be NULL */
+    const char *text;                       /* an indented line is an example */
+    void (*print_rest)(struct output *out); /* ends its last sentence; may be NULL */
 };
 
 static const struct topic topics[] = {
@@ -52,7 +52,7 @@ static const struct topic topics[] = {
       .text = "The option --format chooses the format at the start, and SET FORMAT changes it.\n"
               "  SET FORMAT box;\n"
               "The formats: ",
-      .ending = format_list },
+      .print_rest = format_list },
     { .name = "KEYS",
       .summary = "Edit, complete and recall.",
       .text = "Tab       completes a keyword, command, table or column; twice lists the choices\n"
@@ -108,8 +108,8 @@ static bool print_subject(struct shell *shell, const char *subject, size_t lengt
         if (!begins_with(topics[i].name, subject, length))
             continue;
         output_printf(out, "\n%s", topics[i].text);
-        if (topics[i].ending != NULL)
-            topics[i].ending(out);
+        if (topics[i].print_rest != NULL)
+            topics[i].print_rest(out);
         output_text(out, "\n");
         found = true;
     }

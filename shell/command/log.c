@@ -1,6 +1,7 @@
-/* The log file. The outputs copy themselves to it; input that no output echoes is written here.
+/* The LOG command, which copies a session to a file. Standard output and standard error copy themselves to
+ * it; input that neither echoes is written here.
  *
- * A log is never a script that is being read: that script would not end. */
+ * A script that is being read cannot be the log, since it would never end. */
 #include "shell/command/log.h"
 
 #include <errno.h>

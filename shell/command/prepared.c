@@ -1,4 +1,5 @@
-/* PREPARE and DECLARE, and the commands that use what they made. The two kinds of name are apart. */
+/* The commands for named statements: PREPARE, EXECUTE and EXPLAIN, and DECLARE, OPEN, FETCH and CLOSE.
+ * Prepared statements and cursors have separate name spaces. */
 #include "shell/command/prepared.h"
 
 #include <inttypes.h>

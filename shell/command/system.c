@@ -1,4 +1,5 @@
-/* SH, LS and CD. A program gets neither a script's text as its input, nor an output that is only for rows. */
+/* The commands SH, LS and CD. A program that they start never reads the rest of a script as its input, and
+ * never writes to an output that is only for rows. */
 #include "shell/command/system.h"
 
 #include <errno.h>

@@ -1,4 +1,5 @@
-/* TOP's loop and layout. On a terminal each sample is drawn over the last; elsewhere it follows it. */
+/* The TOP command: takes a sample of every table's activity at intervals, and prints it. On a terminal
+ * each sample is drawn over the last; elsewhere it follows it. */
 #include "shell/command/top.h"
 
 #include <errno.h>
@@ -260,12 +261,12 @@ static bool read_arguments(struct top *top, const char *arguments)
 static enum outcome run(struct top *top)
 {
     struct shell *shell = top->shell;
-    top->is_on_screen = top->samples == 0 && screen_take_over(shell);
+    top->is_on_screen = top->samples == 0 && screen_enter_full(shell);
     if (top->samples == 0 && !top->is_on_screen)
         top->samples = PLAIN_SAMPLES;
     watch(top);
     if (top->is_on_screen)
-        screen_give_back();
+        screen_leave_full();
     if (top->code == MX_NO_MEMORY)
         return command_out_of_memory(shell);
     if (top->code != MX_OK)

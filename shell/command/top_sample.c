@@ -1,9 +1,12 @@
-/* Taking TOP's samples. A table is known from one to the next by its name. */
+/* Queries the views of activity for TOP, and computes rates from two samples. Tables are matched between
+ * samples by name. */
 #include "shell/command/top_sample.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "shell/base/clock.h"
 
 /* After the name, the columns are in the order of enum figure. The rows that have none are subscriptions. */
 #define QUERY                                                                                                \
@@ -20,9 +23,7 @@ enum {
 
 double sample_clock(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+    return (double)clock_microseconds(CLOCK_MONOTONIC) / 1e6;
 }
 
 void sample_free(struct sample *sample)

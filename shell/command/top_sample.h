@@ -37,7 +37,7 @@ struct sample {
     double monotonic_time;
 };
 
-double sample_clock(void); /* steady, in seconds */
+double sample_clock(void); /* monotonic, in seconds */
 
 /* Replaces the sample with a new one. Gives an SQLCODE, which the connection describes unless it is
  * MX_NO_MEMORY. *query starts as NULL, and is the caller's to free. */

@@ -1,7 +1,8 @@
-/* The spelling of offers, and the names that the database has.
+/* Adds keywords and the database's names to the candidates for Tab, in the case and with the quotes that
+ * suit what has been typed.
  *
  * Names are read through a second connection. The user's own would start or join a transaction, use up its
- * SET TRANSACTION, and lose its diagnostics. If anything fails there is just less to offer. */
+ * SET TRANSACTION, and lose its diagnostics. If anything fails there are just fewer candidates. */
 #include "shell/completion/candidates.h"
 
 #include <ctype.h>

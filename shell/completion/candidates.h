@@ -1,4 +1,4 @@
-/* Gathering what the word at the cursor could become. */
+/* The list of candidates for the word that Tab is completing. */
 #ifndef SHELL_COMPLETION_CANDIDATES_H
 #define SHELL_COMPLETION_CANDIDATES_H
 

@@ -1,5 +1,6 @@
-/* Telling from the words before the cursor what kind of word comes next. Where several kinds could, the
- * likelier one hides the others, so that a short prefix is enough. */
+/* Decides from the words before the cursor what kind of word Tab should complete: a command, a keyword, a
+ * table or a column. Where several kinds could come, the likelier one hides the others, so that a short
+ * prefix is enough. */
 #include "shell/completion/completion.h"
 
 #include <ctype.h>

@@ -1,4 +1,4 @@
-/* What Tab may put at the cursor. */
+/* Tab completion: what may be put at the cursor. */
 #ifndef SHELL_COMPLETION_COMPLETION_H
 #define SHELL_COMPLETION_COMPLETION_H
 

@@ -1,4 +1,4 @@
-/* Cutting unfinished text into words, and comparing them. */
+/* A forgiving tokenizer for the unfinished statement that Tab is completing. */
 #include "shell/completion/words.h"
 
 #include <ctype.h>

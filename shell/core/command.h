@@ -1,4 +1,5 @@
-/* The shell's own commands. Whatever is not one of them is SQL. */
+/* The shell's own commands, such as OBEY and SET FORMAT: what a row of their table holds, and helpers for
+ * those that implement one. The table is in session/dispatch.c. Whatever is not a command is SQL. */
 #ifndef SHELL_CORE_COMMAND_H
 #define SHELL_CORE_COMMAND_H
 

@@ -1,7 +1,8 @@
-/* The layout of diagnostics and status lines.
+/* Prints errors, warnings and status lines, with the excerpt of a statement that an error is about.
  *
- * In a transcript one blank line stands before and after each diagnostic. The first goes to standard output
- * and the others to standard error, so the layout is right whether the two are read together or apart. */
+ * In a transcript (see format.h) one blank line stands before and after each diagnostic. The first goes to
+ * standard output and the others to standard error, so the layout is right whether the two are read
+ * together or apart. */
 #include "shell/core/report.h"
 
 #include <inttypes.h>
@@ -73,11 +74,7 @@ static void end_message(struct shell *shell, unsigned long line)
 /* The index in the statement of the first byte of a character, at or before `offset`. */
 static size_t character_at(const struct statement *statement, size_t offset)
 {
-    if (offset >= statement->length)
-        offset = statement->length - 1;
-    while (offset > 0 && text_continues(statement->text[offset]))
-        offset--;
-    return offset;
+    return text_character_start(statement->text, offset < statement->length ? offset : statement->length - 1);
 }
 
 static unsigned long line_at(const struct statement *statement, int offset)
@@ -207,10 +204,9 @@ static void print_message(struct output *err, const char *text, size_t length)
 {
     size_t rest = 0;
     if (length > 2 * (size_t)SHOWN_BEFORE) {
-        const struct statement whole = { .text = text, .length = length };
-        output_write(err, text, character_at(&whole, SHOWN_BEFORE));
+        output_write(err, text, text_character_start(text, SHOWN_BEFORE));
         output_text(err, CUT);
-        rest = character_at(&whole, length - SHOWN_BEFORE);
+        rest = text_character_start(text, length - SHOWN_BEFORE);
     }
     output_write(err, text + rest, length - rest);
 }

@@ -1,5 +1,5 @@
 /* Everything that the shell says besides rows: errors, warnings and notes on standard error, in order with
- * the rows, and status lines in a transcript. */
+ * the rows, and status lines such as "--- 2 row(s) selected." in a format that has them. */
 #ifndef SHELL_CORE_REPORT_H
 #define SHELL_CORE_REPORT_H
 

@@ -1,4 +1,5 @@
-/* The tokens of commands. Comments, strings and identifiers are as in SQL. */
+/* Reads the words, names, numbers and strings that follow a command. Comments, strings and identifiers are
+ * as in SQL. */
 #include "shell/core/scan.h"
 
 #include <ctype.h>
@@ -86,9 +87,7 @@ bool scan_expected(const struct scan *scan, const char *wanted)
     const char *syntax = command != NULL ? command->syntax : NULL;
     const char *lead = syntax != NULL ? " Write: " : "";
     size_t length = strcspn(scan->next + (scan->next[0] == ';'), TEXT_BLANKS ";") + (scan->next[0] == ';');
-    length = length < SHOWN_BYTES ? length : SHOWN_BYTES;
-    while (length > 0 && text_continues(scan->next[length]))
-        length--;
+    length = text_character_start(scan->next, length < SHOWN_BYTES ? length : SHOWN_BYTES);
     if (scan_at_end(scan))
         report_error(scan->shell, ERROR_SYNTAX, "Expected %s at the end of the command.%s%s", wanted, lead,
                      syntax != NULL ? syntax : "");

@@ -1,4 +1,5 @@
-/* Reading the arguments of a command. A scan always stands at a token or at the end of the text.
+/* The tokenizer for the arguments of the shell's commands. A scan always stands at a token or at the end
+ * of the text.
  *
  * The scan_need calls report what is wrong before they return false or NULL. Texts are from malloc. */
 #ifndef SHELL_CORE_SCAN_H

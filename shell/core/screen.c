@@ -1,4 +1,5 @@
-/* Escape sequences. They go straight to the descriptor, since an output would disarm and log them. */
+/* Writes the terminal's escape sequences, for colour, the status line and TOP's full screen. They go
+ * straight to the descriptor, since a struct output would replace them and copy them to the log. */
 #include "shell/core/screen.h"
 
 #include <errno.h>
@@ -221,7 +222,7 @@ static void on_resize(int number)
     (void)number;
 }
 
-bool screen_take_over(struct shell *shell)
+bool screen_enter_full(struct shell *shell)
 {
     if (!takes_escapes(&shell->out) || tcgetpgrp(STDIN_FILENO) != getpgrp() ||
         tcgetattr(STDIN_FILENO, &full.modes) != 0 || !output_flush(&shell->out))
@@ -232,7 +233,7 @@ bool screen_take_over(struct shell *shell)
     return true;
 }
 
-void screen_give_back(void)
+void screen_leave_full(void)
 {
     lower_overlay();
     sigaction(SIGWINCH, &full.on_resize, NULL);

@@ -20,8 +20,8 @@ int screen_fetch(struct shell *shell, mx_stmt *stmt, int64_t rows_so_far);
 
 /* Switches standard output to a blank screen, and standard input to single keys. A resize then interrupts a
  * wait. False, with nothing done, unless both are a terminal that can do that. */
-bool screen_take_over(struct shell *shell);
-void screen_give_back(void);
+bool screen_enter_full(struct shell *shell);
+void screen_leave_full(void);
 
 /* Neither is 0. */
 void screen_size(size_t *lines, size_t *columns);

@@ -1,4 +1,4 @@
-/* One run of mxci: its connection, its settings, and where its input and output are. */
+/* The state of one run of mxci: its connection, its settings, and where its input and output are. */
 #ifndef SHELL_CORE_SHELL_H
 #define SHELL_CORE_SHELL_H
 

@@ -1,4 +1,5 @@
-/* The sources that are scripts: files, standard input and the text of an argument. */
+/* Reads scripts from files, from standard input and from the text of -q. The source that is a terminal is
+ * in terminal/terminal.c. */
 #include "shell/core/source.h"
 
 #include <errno.h>

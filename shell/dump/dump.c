@@ -1,8 +1,9 @@
-/* The script is one transaction: each definition in the order of DEFINITIONS, with a table's rows straight
- * after it, and so before any foreign key; then the next value of each identity; and last the subscriptions.
+/* Writes the script of mxci --dump. It is one transaction: each definition in the order of DEFINITIONS,
+ * with a table's rows straight after it, and so before any foreign key; then the next value of each
+ * identity; and last the subscriptions.
  *
- * A table's subscriptions share its log. So the hindmost is created first, then come the rows that only it
- * has yet to read, then the next one, and so on.
+ * A table's subscriptions share its log. So the one furthest behind is created first, then come the rows
+ * that only it has yet to read, then the next one, and so on.
  *
  * Counters are not part of a snapshot. They are read after it is taken, so they can only be ahead of it. */
 #include "shell/dump/dump.h"

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "shell/base/text.h"
 #include "shell/dump/cursor.h"
 #include "shell/dump/literal.h"
 
@@ -115,12 +116,7 @@ static bool name_scratch_table(struct inserts *inserts)
 /* A piece ends between characters. A BLOB's text has two digits to a byte, and PIECE_BYTES is even. */
 static size_t piece_length(const char *text, size_t length)
 {
-    if (length <= PIECE_BYTES)
-        return length;
-    size_t end = PIECE_BYTES;
-    while ((text[end] & 0xC0) == 0x80)
-        end--;
-    return end;
+    return length <= PIECE_BYTES ? length : text_character_start(text, PIECE_BYTES);
 }
 
 static bool write_pieces(struct inserts *inserts, int column)

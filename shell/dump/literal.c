@@ -1,6 +1,6 @@
-/* A string literal takes the type of the column that it is for, and a value's text reads back the same. So
- * all but exact numbers, booleans and BLOBs are written as strings. No literal holds a control character,
- * which an editor or a terminal might change. */
+/* Writes names and values as SQL for a dump. A string literal takes the type of the column that it is for,
+ * and a value's text reads back the same. So all but exact numbers, booleans and BLOBs are written as
+ * strings. No literal holds a control character, which an editor or a terminal might change. */
 #include "shell/dump/literal.h"
 
 #include <stdio.h>

@@ -1,4 +1,5 @@
-/* The state of a restore is the connection's: its setting, and its transaction. */
+/* Notices that a script is restoring a dump, and rolls it all back if it fails or ends early. The only
+ * state is the connection's: its setting RESTORE_SYSKEYS, and its transaction. */
 #include "shell/dump/restore.h"
 
 #include <stdlib.h>

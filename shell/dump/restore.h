@@ -1,5 +1,5 @@
-/* Running a dump is all or nothing, though other scripts go on after a failure. A restore is known by its
- * setting RESTORE_SYSKEYS. */
+/* Running a dump is all or nothing, even under --keep-going. A restore is known by its setting
+ * RESTORE_SYSKEYS. */
 #ifndef SHELL_DUMP_RESTORE_H
 #define SHELL_DUMP_RESTORE_H
 

@@ -1,4 +1,4 @@
-/* A table in a frame. A long value, or one of several lines, goes on in the lines below.
+/* The box format: a table in a frame. A long value, or one of several lines, goes on in the lines below.
  *
  * A row that does not fit ends the frame and starts a wider one, so a stream stays aligned for ever. */
 #include "shell/format/format.h"

@@ -29,7 +29,8 @@ struct result {
 
 struct format {
     const char *name;
-    bool transcript; /* standard output also has the banner, the echo of scripts and status lines */
+    bool transcript; /* standard output is a transcript: it also has the banner, the echo of scripts and
+                        status lines */
 
     /* Before any row; may be NULL. False if memory ran out. */
     bool (*begin)(struct output *out, struct result *result);

@@ -1,4 +1,4 @@
-/* A line for each value, after its heading, and a blank line before each row. */
+/* The line format: a line for each value, after its heading, and a blank line before each row. */
 #include "shell/format/format.h"
 
 #include <string.h>

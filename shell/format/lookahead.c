@@ -1,4 +1,5 @@
-/* The rows that a table holds back. There are few enough that neither memory nor the delay is noticed. */
+/* Buffers the first rows of a result, so that the box and markdown formats can size their columns. There
+ * are few enough that neither the memory nor the delay is noticed. */
 #include "shell/format/lookahead.h"
 
 #include <stdlib.h>

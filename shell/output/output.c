@@ -123,7 +123,7 @@ void output_resume(struct output *output)
 }
 
 /* Claims room for as many of `wanted` bytes as fit, at least one, and says in *count how many. */
-static char *claim(struct output *output, size_t wanted, size_t *count)
+static char *reserve(struct output *output, size_t wanted, size_t *count)
 {
     if (output->length == sizeof output->buffer)
         drain(output);
@@ -140,7 +140,7 @@ static void append(struct output *output, const char *data, size_t length)
 {
     while (length > 0) {
         size_t count;
-        char *place = claim(output, length, &count);
+        char *place = reserve(output, length, &count);
         memcpy(place, data, count);
         data += count;
         length -= count;
@@ -200,10 +200,10 @@ void output_text(struct output *output, const char *text)
 static void append_repeated(struct output *output, char character, size_t count)
 {
     while (count > 0) {
-        size_t claimed;
-        char *place = claim(output, count, &claimed);
-        memset(place, character, claimed);
-        count -= claimed;
+        size_t reserved;
+        char *place = reserve(output, count, &reserved);
+        memset(place, character, reserved);
+        count -= reserved;
     }
 }
 

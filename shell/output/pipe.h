@@ -1,4 +1,5 @@
-/* What the reader of a pipe or a socket has done with our output. */
+/* Finding out whether the reader of a pipe or a socket has read our output, or has gone. A dequeued row is
+ * committed only once it has been read. */
 #ifndef SHELL_OUTPUT_PIPE_H
 #define SHELL_OUTPUT_PIPE_H
 

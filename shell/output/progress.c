@@ -1,4 +1,5 @@
-/* Drawing the progress bar. It goes round the shell's outputs, which would log it and disarm its controls. */
+/* Draws the progress bar. It writes straight to standard error, since a struct output would copy it to the
+ * log and replace its escape sequences. */
 #include "shell/output/progress.h"
 
 #include <inttypes.h>
@@ -6,8 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "shell/base/clock.h"
 
 enum {
     BAR_WIDTH = 30,
@@ -33,9 +35,7 @@ static void draw(const char *line)
 
 static int64_t milliseconds(void)
 {
-    struct timespec time = { 0 };
-    (void)clock_gettime(CLOCK_MONOTONIC, &time);
-    return (int64_t)time.tv_sec * 1000 + time.tv_nsec / 1000000;
+    return clock_microseconds(CLOCK_MONOTONIC) / 1000;
 }
 
 static bool is_due(struct progress *progress, bool before_wait)

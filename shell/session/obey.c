@@ -1,4 +1,5 @@
-/* Sections are found by lines, before anything is read as SQL, so a fault in one cannot hide another. */
+/* The OBEY command, which runs a script file or one ?SECTION of it. Sections are found by lines, before
+ * anything is read as SQL, so a fault in one cannot hide another. */
 #include "shell/session/obey.h"
 
 #include <errno.h>

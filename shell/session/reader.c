@@ -1,5 +1,6 @@
-/* Gathers a statement in pieces that end at a semicolon or a line end, and asks the engine after each piece
- * whether the statement is complete. So nothing past its end is ever taken from the source. */
+/* Splits input into statements. It takes text in pieces that end at a semicolon or a line end, and asks
+ * mx_split_statement after each whether the statement is complete. So nothing past a statement's end is
+ * ever taken from the source. */
 #include "shell/session/reader.h"
 
 #include <errno.h>

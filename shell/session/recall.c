@@ -1,4 +1,5 @@
-/* HISTORY, REPEAT and FC. Statement number n is kept at n % RECALL_SIZE. */
+/* The commands HISTORY, REPEAT (or !) and FC, which list, rerun and edit the session's earlier statements.
+ * Statement number n is kept at n % RECALL_SIZE. */
 #include "shell/session/recall.h"
 
 #include <ctype.h>

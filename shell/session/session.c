@@ -1,5 +1,5 @@
-/* What follows from a statement's outcome: whether to go on, what becomes of the transaction, and the exit
- * status. */
+/* The shell's main loop: reads a statement, runs it, and decides from its outcome whether to go on, what
+ * becomes of the transaction, and the exit status. */
 #include "shell/session/session.h"
 
 #include <errno.h>

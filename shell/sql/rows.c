@@ -1,4 +1,4 @@
-/* The fetch loop. Two things must stay true:
+/* The loop that fetches a query's rows and prints them. Two things must stay true:
  *
  * - Output is flushed before every wait, so a row is seen as soon as it is committed.
  * - Any fetch or close can acknowledge the dequeued rows before it. So a dequeued row is written, and read by

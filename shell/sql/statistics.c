@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <time.h>
 
+#include "shell/base/clock.h"
 #include "shell/core/command.h"
 #include "shell/core/report.h"
 #include "shell/core/scan.h"
@@ -12,30 +13,24 @@ enum {
     MICROSECONDS = 1000000
 };
 
-static int64_t now(clockid_t clock)
-{
-    struct timespec time;
-    (void)clock_gettime(clock, &time);
-    return (int64_t)time.tv_sec * MICROSECONDS + time.tv_nsec / 1000;
-}
-
 void statistics_start(struct statistics *statistics)
 {
     *statistics = (struct statistics){
         .shown = statistics->shown,
-        .start = now(CLOCK_REALTIME),
-        .monotonic_start = now(CLOCK_MONOTONIC),
+        .start = clock_microseconds(CLOCK_REALTIME),
+        .monotonic_start = clock_microseconds(CLOCK_MONOTONIC),
     };
 }
 
 void statistics_compiled(struct statistics *statistics)
 {
-    statistics->compiling = now(CLOCK_MONOTONIC) - statistics->monotonic_start;
+    statistics->compiling = clock_microseconds(CLOCK_MONOTONIC) - statistics->monotonic_start;
 }
 
 void statistics_executed(struct statistics *statistics)
 {
-    statistics->executing = now(CLOCK_MONOTONIC) - statistics->monotonic_start - statistics->compiling;
+    statistics->executing =
+        clock_microseconds(CLOCK_MONOTONIC) - statistics->monotonic_start - statistics->compiling;
 }
 
 static void print_moment(struct output *out, const char *label, int64_t moment)

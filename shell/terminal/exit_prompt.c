@@ -1,4 +1,4 @@
-/* The question on leaving with an open transaction. */
+/* Asks whether to commit or roll back when the user leaves the shell with a transaction open. */
 #include "shell/terminal/terminal.h"
 
 #include <stdlib.h>
@@ -33,7 +33,7 @@ static bool end_transaction(struct shell *shell, struct output *screen, const ch
 }
 
 /* The end of the input counts as N: after a hang-up, no other answer will ever come. */
-static bool settle(struct shell *shell, struct output *screen)
+static bool ask_to_commit(struct shell *shell, struct output *screen)
 {
     output_text(screen, question);
     char *answer = terminal_ask(shell, "Commit? ");
@@ -55,7 +55,7 @@ bool terminal_stays(struct shell *shell, struct source *source)
     if (mx_transaction_state(shell->conn) != MX_TRANSACTION_OPEN || shell->out.error != 0)
         return false;
     struct output *screen = shell->out.terminal ? &shell->out : &shell->err;
-    shell->leaving = settle(shell, screen);
+    shell->leaving = ask_to_commit(shell, screen);
     (void)output_flush(screen);
     source->length = 0;
     return !shell->leaving;

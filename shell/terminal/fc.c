@@ -1,4 +1,5 @@
-/* The editor of FC. Edits are typed under the line, each at the column that it is for. */
+/* Reads and applies the edits of the FC command. They are typed under the line, each at the column that it
+ * is for: D deletes, I inserts and R overwrites. */
 #include "shell/terminal/fc.h"
 
 #include <ctype.h>

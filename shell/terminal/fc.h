@@ -1,4 +1,4 @@
-/* FC: changing a statement line by line. */
+/* The FC (fix command) editor of NonStop SQL/MX, which changes an earlier statement line by line. */
 #ifndef SHELL_TERMINAL_FC_H
 #define SHELL_TERMINAL_FC_H
 

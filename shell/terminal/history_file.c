@@ -1,5 +1,5 @@
-/* The history file has one entry on each line, in which \n stands for a line end and \\ for a backslash.
- * Readline's own format would drop the blank lines of a string literal.
+/* Loads and appends to the history file, which has one entry on each line, in which \n stands for a line
+ * end and \\ for a backslash. Readline's own format would drop the blank lines of a string literal.
  *
  * Each use opens the file and holds its lock, so any number of shells can share it. */
 #include "shell/terminal/history_file.h"

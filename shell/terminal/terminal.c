@@ -1,6 +1,7 @@
-/* The source that is a person at a terminal, and the one file that uses Readline.
+/* Reads statements from a terminal, with line editing, history and Tab completion. This is the one file
+ * that uses Readline.
  *
- * While a line is edited, Readline catches signals, puts the terminal right, and passes them on to our own
+ * While a line is edited, Readline catches signals, restores the terminal, and passes them on to our own
  * handlers. Its callback interface lets us give up the line after Ctrl-C without a longjmp. */
 #include "shell/terminal/terminal.h"
 

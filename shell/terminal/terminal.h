@@ -1,4 +1,4 @@
-/* The person at the terminal. */
+/* Interactive input: the terminal as a source of statements. */
 #ifndef SHELL_TERMINAL_TERMINAL_H
 #define SHELL_TERMINAL_TERMINAL_H
 

@@ -3,7 +3,7 @@
  *
  * - It is a subreaper, so every orphan among them becomes its child, whatever its session or group.
  * - It is made by _Fork, which runs no fork handlers. So it shares the locks by which the engine knows that
- * the worker is alive, and the row stays held until it has finished and exited.
+ *   the worker is alive, and the row stays held until it has finished and exited.
  * - It leaves the worker's process group and takes another name, so that what kills the worker misses it. The
  *   command stays in that group, where it has the terminal and Ctrl-C.
  * - If it is killed itself, the worker, a subreaper too, does its work and then dies in the same way.

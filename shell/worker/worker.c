@@ -1,8 +1,9 @@
-/* The worker's loop. A row is committed only after its command has exited with 0, and no other row is taken
- * in the meantime. A failure that is no fault of the row ends the worker, since every row would meet it.
+/* The loop of mxci --each: dequeue a row, run the user's command on it, then commit if that exits with 0
+ * and otherwise roll back. No other row is taken in the meantime. A failure that is no fault of the row
+ * ends the worker, since every row would meet it.
  *
- * The row reaches the command in a file in memory, not in a pipe. So it is whole before the command starts,
- * and nothing depends on how much of it the command reads. */
+ * The row reaches the command in a file in memory, not in a pipe. So it is whole before the command
+ * starts, and nothing depends on how much of it the command reads. */
 #include "shell/worker/worker.h"
 
 #include <errno.h>
@@ -104,7 +105,7 @@ static bool is_own_failure(struct shell *shell, int status)
     return true;
 }
 
-static enum outcome give_back(struct worker *worker, int status)
+static enum outcome roll_back_row(struct worker *worker, int status)
 {
     struct shell *shell = worker->shell;
     enum outcome outcome = end_transaction(shell, "ROLLBACK WORK");
@@ -137,7 +138,7 @@ static enum outcome handle_row(struct worker *worker)
         supervisor_end(&supervisor, false);
         if (error == ECANCELED)
             return end_transaction(shell, "COMMIT WORK"); /* which fails, and says who ended it */
-        return error != 0 ? fail_to_run(shell, error) : give_back(worker, status);
+        return error != 0 ? fail_to_run(shell, error) : roll_back_row(worker, status);
     }
     worker->pause = 0;
     error = shell->out.piped ? pipe_await_reader(shell->out.descriptor) : 0;
