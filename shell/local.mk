@@ -13,13 +13,14 @@ mxci_SOURCES = \
 	shell/base/params.c shell/base/params.h \
 	shell/base/process.c shell/base/process.h \
 	shell/base/text.c shell/base/text.h \
-	shell/command/describe.c shell/command/describe.h \
-	shell/command/help.c shell/command/help.h \
+	shell/command/commands.h \
+	shell/command/describe.c \
+	shell/command/help.c \
 	shell/command/log.c shell/command/log.h \
 	shell/command/prepared.c shell/command/prepared.h \
-	shell/command/settings.c shell/command/settings.h \
-	shell/command/system.c shell/command/system.h \
-	shell/command/top.c shell/command/top.h \
+	shell/command/settings.c \
+	shell/command/system.c \
+	shell/command/top.c \
 	shell/command/top_sample.c shell/command/top_sample.h \
 	shell/completion/candidates.c shell/completion/candidates.h \
 	shell/completion/completion.c shell/completion/completion.h \

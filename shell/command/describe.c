@@ -1,6 +1,6 @@
 /* GET, INVOKE and SHOWDDL, as queries of INFORMATION_SCHEMA. Their text is constant: a name is only ever the
  * value of a parameter. */
-#include "shell/command/describe.h"
+#include "shell/command/commands.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* HELP: the commands as their table describes them, and a few topics. */
-#include "shell/command/help.h"
+#include "shell/command/commands.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* SET, RESET and SHOW of parameters and of the shell's settings; ENV, SHOWCONTROL and ERROR. A command that
  * fails changes nothing. */
-#include "shell/command/settings.h"
+#include "shell/command/commands.h"
 
 #include <inttypes.h>
 #include <limits.h>

@@ -1,6 +1,6 @@
 /* The commands SH, LS and CD. A program that they start never reads the rest of a script as its input, and
  * never writes to an output that is only for rows. */
-#include "shell/command/system.h"
+#include "shell/command/commands.h"
 
 #include <errno.h>
 #include <fcntl.h>

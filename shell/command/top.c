@@ -1,6 +1,6 @@
 /* The TOP command: takes a sample of every table's activity at intervals, and prints it. On a terminal
  * each sample is drawn over the last; elsewhere it follows it. */
-#include "shell/command/top.h"
+#include "shell/command/commands.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "shell/command/help.h"
+#include "shell/command/commands.h"
 #include "shell/core/command.h"
 #include "shell/format/format.h"
 

@@ -77,9 +77,7 @@ bool dump_put_value(struct dump_text *text, mx_stmt *row, int column)
         dump_put_string(text, true, value, length);
         break;
     case MX_TYPE_CHAR:
-        while (length > 0 && value[length - 1] == ' ')
-            length--;
-        dump_put_string(text, false, value, length);
+        dump_put_string(text, false, value, text_trim(value, length, " "));
         break;
     default:
         dump_put_string(text, false, value, length);

@@ -4,13 +4,9 @@
 
 #include <string.h>
 
-#include "shell/command/describe.h"
-#include "shell/command/help.h"
+#include "shell/command/commands.h"
 #include "shell/command/log.h"
 #include "shell/command/prepared.h"
-#include "shell/command/settings.h"
-#include "shell/command/system.h"
-#include "shell/command/top.h"
 #include "shell/core/command.h"
 #include "shell/core/report.h"
 #include "shell/core/scan.h"
