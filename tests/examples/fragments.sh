@@ -1,6 +1,6 @@
 #!/bin/bash
-# The README's examples run as printed, and so do the displays of mxengine(3) and mxqueue(7) that are neither whole
-# programs nor recipes.
+# The README's examples run as printed, and so do the displays of mxengine(3), mxsqlc(1) and mxqueue(7) that are
+# neither recipes nor programs of this folder.
 # shellcheck source=tests/esql/common.inc
 . "$TOP_SRCDIR/tests/esql/common.inc"
 
@@ -28,6 +28,41 @@ tap_same "mxengine(3): a rowset is inserted" \
     "$({ esql_build parcels parcels.c && ./parcels &&
         "$MXCI" --format csv --no-header -q 'SELECT id, zip, zip IS NULL FROM parcels'; } 2>&1)" \
     $'1,95014,FALSE\n2,,TRUE\n3,10001,FALSE'
+
+cat >query.c <<END
+#include <mxengine.h>
+#include <stdio.h>
+
+int main(void)
+{
+$(display mxengine.3 'A query')
+    return 0;
+}
+END
+"$MXCI" shop -q "CREATE TABLE items (name TEXT, stock INT); INSERT INTO items VALUES ('bolt', 40), ('nut', 7)" >/dev/null
+tap_same "mxengine(3): a query prints its row" "$({ esql_build query query.c && ./query; } 2>&1)" nut
+
+display mxsqlc.1 'A first program' | sed 's/\\e/\\/g' >first.sql
+tap_same "mxsqlc(1): the first program takes a row for good" \
+    "$({ "$TOP_BUILDDIR/mxsqlc" first.sql && esql_build first first.c && export MX_DATABASE=shop && ./first && ./first; } 2>&1)" \
+    $'bolt\nnut'
+
+cat >fragments.sql <<END
+#include <stdio.h>
+long SQLCODE;
+int main(void)
+{
+    EXEC SQL BEGIN DECLARE SECTION;
+    int n = 1;
+    VARCHAR name[81], message[512];
+    ROWSET [100] VARCHAR city[21];
+    EXEC SQL END DECLARE SECTION;
+$(sed -n '/^\.\\" tested EXEC SQL$/,/^\.Ed/p' "$TOP_SRCDIR/man/mxsqlc.1" | sed -e '/^\./d' -e "s/\\\\(aq/'/g" -e 's/\\e/\\/g')
+    return 0;
+}
+END
+tap_same "mxsqlc(1): the fragments compile" \
+    "$({ "$TOP_BUILDDIR/mxsqlc" fragments.sql && esql_build fragments fragments.c; } 2>&1 || echo "exit $?")" ""
 
 # The page asks for a minute, so the query is run as printed and then without that wait.
 watch=$(display mxqueue.7 'WATCHING AND UNSTICKING')

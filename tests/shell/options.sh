@@ -65,7 +65,7 @@ END
 
 "$MXCI" --help | sed -nE 's/^  (-., )?-(-?[a-z-]+).*/\2/p' | sort >seen
 expect 'the help and the manual have the same options' <<END
-$(sed -n '/^\.Sh DESCRIPTION$/,/^\.Ss /p' "$TOP_SRCDIR/man/mxci.1" | grep -v '^\.Bl' |
+$(sed -n '/^\.Ss Options$/,/^\.Ss /p' "$TOP_SRCDIR/man/mxci.1" | sed -e '/^\.Bl/d' -e '/^\.Bd/,/^\.Ed/d' |
     grep -oE -e ' -[a-z-]+' -e '^\.It Fl [iq] ' |
     sed -E 's/^(\.It Fl)? | $//g' | sort -u | grep . || echo some)
 END
