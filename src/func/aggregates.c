@@ -42,6 +42,7 @@ static int count_type(struct aggregate_call *call, struct diag *diag)
 
 /* ---- SUM and AVG: only the result can overflow, so the order of the rows does not decide it ---- */
 
+/* Only a total of TYPE_DECFLOAT has room for all of the union. */
 struct total {
     int64_t count;
     union {
@@ -68,10 +69,11 @@ static int total_step(const struct aggregate_call *call, struct diag *diag, stru
 static int decfloat_total_step(const struct aggregate_call *call, struct diag *diag, struct arena *arena,
                                void *state, const struct value *args)
 {
+    (void)call;
     (void)diag;
     (void)arena;
     struct total *total = state;
-    decfloat_total_add(&total->decfloat, decfloat_of(&call->arg_types[0], &args[0]));
+    decfloat_total_add(&total->decfloat, &args[0]);
     total->count++;
     return STATUS_OK;
 }
@@ -87,7 +89,7 @@ static bool sum_of(const struct aggregate_call *call, const struct total *total,
     }
     if (call->result.kind == TYPE_DECFLOAT) {
         struct decfloat sum = { 0 };
-        bool fits = decfloat_total_sum(&total->decfloat, &sum);
+        bool fits = decfloat_total_sum(total->decfloat, &sum);
         *result = decfloat_value(sum);
         return fits;
     }
@@ -106,7 +108,7 @@ static bool average_of(const struct aggregate_call *call, const struct total *to
     bool is_interval = type->kind == TYPE_INTERVAL;
     struct decfloat mean = { 0 };
     bool fits = type->kind == TYPE_DECFLOAT
-                    ? decfloat_total_mean(&total->decfloat, total->count, &mean)
+                    ? decfloat_total_mean(total->decfloat, total->count, &mean)
                     : decfloat_fixed_mean(&total->exact, is_interval ? 0 : type->scale, total->count, &mean);
     *result = is_interval
                   ? value_exact(exact_divide_rounded(mean.coefficient, exact_powers_of_ten[mean.scale]))
@@ -151,7 +153,9 @@ static int sum_type(struct aggregate_call *call, struct diag *diag)
     else
         return diag_error(diag, ERR_AGGREGATE_TYPE, "%s needs a number or an interval, not %s.",
                           call->aggregate->name, type_name(type).text);
-    call->state_size = sizeof(struct total);
+    call->state_size = type->kind == TYPE_DECFLOAT
+                           ? sizeof(struct total)
+                           : offsetof(struct total, exact) + sizeof(struct exact_total);
     call->step = type->kind == TYPE_DECFLOAT ? decfloat_total_step : total_step;
     call->finish = sum_finish;
     return STATUS_OK;

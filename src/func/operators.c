@@ -60,16 +60,7 @@ static int multiply(const struct call *call, struct diag *diag, struct arena *ar
     return return_exact(call, diag, args, fits, product, result);
 }
 
-static int divide(const struct call *call, struct diag *diag, struct arena *arena, const struct value *args,
-                  struct value *result)
-{
-    (void)arena;
-    if (args[1].real == 0)
-        return call_division_by_zero(call, diag, args);
-    return call_return_real(call, diag, args, args[0].real / args[1].real, result);
-}
-
-/* In place of those four, where the result is a NUMERIC with no precision. */
+/* Any of the four operators, where the result is a NUMERIC with no precision. A divisor is not 0. */
 static int compute_decfloat(const struct call *call, struct diag *diag, struct arena *arena,
                             const struct value *args, struct value *result)
 {
@@ -77,8 +68,6 @@ static int compute_decfloat(const struct call *call, struct diag *diag, struct a
     char symbol = call->function->name[0];
     struct decfloat a = decfloat_of(&call->arg_types[0], &args[0]);
     struct decfloat b = decfloat_of(&call->arg_types[1], &args[1]);
-    if (symbol == '/' && b.coefficient == 0)
-        return call_division_by_zero(call, diag, args);
     if (symbol == '-')
         b.coefficient = -b.coefficient;
     bool fits = symbol == '/'   ? decfloat_divide(a, b, &a)
@@ -88,6 +77,22 @@ static int compute_decfloat(const struct call *call, struct diag *diag, struct a
         return call_overflow(call, diag, args);
     *result = decfloat_value(a);
     return STATUS_OK;
+}
+
+static int divide(const struct call *call, struct diag *diag, struct arena *arena, const struct value *args,
+                  struct value *result)
+{
+    if (call->result.kind == TYPE_DOUBLE)
+        return args[1].real == 0 ? call_division_by_zero(call, diag, args)
+                                 : call_return_real(call, diag, args, args[0].real / args[1].real, result);
+    struct decfloat a = decfloat_of(&call->arg_types[0], &args[0]);
+    struct decfloat b = decfloat_of(&call->arg_types[1], &args[1]);
+    if (b.coefficient == 0)
+        return call_division_by_zero(call, diag, args);
+    if (exact_is_small(a.coefficient) && exact_is_small(b.coefficient) &&
+        decfloat_divide_small((int64_t)a.coefficient, a.scale, (int64_t)b.coefficient, b.scale, result))
+        return STATUS_OK;
+    return compute_decfloat(call, diag, arena, args, result);
 }
 
 static int power(const struct call *call, struct diag *diag, struct arena *arena, const struct value *args,
@@ -159,7 +164,7 @@ static int binary_type(struct call *call, const struct argument *args, struct di
     struct type *types = call->arg_types;
     if (type_is_exact(&types[0]) && type_is_exact(&types[1])) {
         call->result = rule(&types[0], &types[1]);
-        if (call->result.kind == TYPE_DECFLOAT && call->run != power)
+        if (call->result.kind == TYPE_DECFLOAT && call->run != divide && call->run != power)
             call->run = compute_decfloat;
         return STATUS_OK;
     }

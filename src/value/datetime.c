@@ -87,10 +87,10 @@ int64_t datetime_day_of_month(int128 month, int64_t day)
 
 int64_t datetime_add_months(int64_t moment, int128 months, bool keeps_last_day)
 {
-    struct date date = datetime_date(moment);
-    if (keeps_last_day && date.day == month_length(date.year, date.month))
-        date.day = 31;
-    return datetime_day_of_month(datetime_month_number(moment) + months, date.day) + datetime_time(moment);
+    int64_t month = datetime_month_number(moment);
+    int64_t time = datetime_time(moment);
+    bool stays_last = keeps_last_day && moment - time == datetime_day_of_month(month, 31);
+    return datetime_day_of_month(month + months, stays_last ? 31 : datetime_date(moment).day) + time;
 }
 
 int64_t datetime_day_of_week(int64_t moment)

@@ -5,6 +5,20 @@
 
 #include "value/wide.h"
 
+/* Drops up to *scale trailing zeros. The divisors are constants, which the compiler multiplies by instead. */
+static inline uint64_t without_zeros(uint64_t digits, int *scale)
+{
+    if (digits % 10 != 0)
+        return digits;
+    for (; *scale >= 8 && digits % 100000000 == 0; *scale -= 8)
+        digits /= 100000000;
+    for (; *scale >= 3 && digits % 1000 == 0; *scale -= 3)
+        digits /= 1000;
+    for (; *scale >= 1 && digits % 10 == 0; *scale -= 1)
+        digits /= 10;
+    return digits;
+}
+
 struct decfloat decfloat_trim(struct decfloat number)
 {
     while (number.scale > 0 && !exact_is_small(number.coefficient)) {
@@ -14,12 +28,11 @@ struct decfloat decfloat_trim(struct decfloat number)
         number.coefficient /= exact_powers_of_ten[count];
         number.scale -= count;
     }
-    if (number.scale == 0)
-        return number;
-    int64_t small = (int64_t)number.coefficient;
-    for (; number.scale > 0 && small % 10 == 0; number.scale--)
-        small /= 10;
-    return (struct decfloat){ small, number.scale };
+    if (number.scale > 0) {
+        int128 size = without_zeros((uint64_t)exact_absolute(number.coefficient), &number.scale);
+        number.coefficient = number.coefficient < 0 ? -size : size;
+    }
+    return number;
 }
 
 int128 decfloat_split(struct decfloat number, int128 *fraction)
@@ -115,6 +128,33 @@ bool decfloat_divide(struct decfloat a, struct decfloat b, struct decfloat *quot
                   MAX(a.scale, DECFLOAT_QUOTIENT_DIGITS), quotient);
 }
 
+bool decfloat_divide_small(int64_t a, int a_scale, int64_t b, int b_scale, struct value *quotient)
+{
+    enum {
+        SMALL_DIGITS = 19
+    };
+    uint64_t size = (uint64_t)exact_absolute(a);
+    uint64_t by = (uint64_t)exact_absolute(b);
+    uint64_t whole = size / by;
+    int scale = a_scale - b_scale;
+    int more = DECFLOAT_QUOTIENT_DIGITS - (scale <= 1 ? scale : MIN(scale, digit_count(whole)));
+    if (whole == 0 || a_scale >= DECFLOAT_QUOTIENT_DIGITS || more >= SMALL_DIGITS)
+        return false;
+
+    uint128 rest = (uint128)(size % by) * (uint64_t)exact_powers_of_ten[more] + by / 2;
+    uint64_t fraction = rest <= UINT64_MAX ? (uint64_t)rest / by : (uint64_t)(rest / by);
+    int places = more + MIN(scale, 0); /* those of the new digits that follow the point */
+    fraction = without_zeros(fraction, &places);
+    more = places - MIN(scale, 0);
+    scale += more;
+    uint128 digits = more == 0 ? without_zeros(whole + fraction, &scale)
+                               : (uint128)whole * (uint64_t)exact_powers_of_ten[more] + fraction;
+    quotient->exact = (a < 0) != (b < 0) ? -(int128)digits : (int128)digits;
+    quotient->is_null = false;
+    quotient->scale = (uint8_t)scale;
+    return true;
+}
+
 struct decfloat decfloat_remainder(struct decfloat a, struct decfloat b)
 {
     int scale = MAX(a.scale, b.scale);
@@ -141,11 +181,12 @@ bool decfloat_power(struct decfloat base, int128 exponent, struct decfloat *powe
     return true;
 }
 
-void decfloat_total_add(struct decfloat_total *total, struct decfloat number)
+static void settle(struct decfloat_total *total)
 {
     uint128 one = (uint128)exact_powers_of_ten[TYPE_MAX_PRECISION];
     int128 fraction;
-    int128 whole = decfloat_split(number, &fraction);
+    int128 whole = decfloat_split(total->recent, &fraction);
+    total->recent = (struct decfloat){ 0 };
     total->fraction += (uint128)fraction;
     if (total->fraction >= one) {
         total->fraction -= one;
@@ -154,15 +195,31 @@ void decfloat_total_add(struct decfloat_total *total, struct decfloat number)
     exact_total_add(&total->whole, whole);
 }
 
+void decfloat_total_add(struct decfloat_total *total, const struct value *number)
+{
+    struct decfloat *recent = &total->recent;
+    int128 aligned;
+    int128 sum;
+    if (number->scale <= recent->scale &&
+        exact_shift(number->exact, recent->scale - number->scale, &aligned) &&
+        exact_add(recent->coefficient, aligned, &sum)) {
+        recent->coefficient = sum;
+        return;
+    }
+    settle(total);
+    *recent = (struct decfloat){ number->exact, number->scale };
+}
+
 static struct decfloat total_fraction(const struct decfloat_total *total)
 {
     return decfloat_trim((struct decfloat){ (int128)total->fraction, TYPE_MAX_PRECISION });
 }
 
-bool decfloat_total_sum(const struct decfloat_total *total, struct decfloat *sum)
+bool decfloat_total_sum(struct decfloat_total total, struct decfloat *sum)
 {
-    return total->whole.wraps == 0 &&
-           decfloat_add((struct decfloat){ total->whole.low, 0 }, total_fraction(total), sum);
+    settle(&total);
+    return total.whole.wraps == 0 &&
+           decfloat_add((struct decfloat){ total.whole.low, 0 }, total_fraction(&total), sum);
 }
 
 /* In two's complement. */
@@ -181,11 +238,12 @@ bool decfloat_fixed_mean(const struct exact_total *total, int scale, int64_t cou
 }
 
 /* The total can have more than 256 bits, so its whole part is divided first, and then the rest. */
-bool decfloat_total_mean(const struct decfloat_total *total, int64_t count, struct decfloat *mean)
+bool decfloat_total_mean(struct decfloat_total total, int64_t count, struct decfloat *mean)
 {
-    struct decfloat fraction = total_fraction(total);
+    settle(&total);
+    struct decfloat fraction = total_fraction(&total);
     int128 one = exact_powers_of_ten[fraction.scale];
-    struct wide whole = wide_total(&total->whole);
+    struct wide whole = wide_total(&total.whole);
     bool is_negative = wide_take_sign(&whole);
     if (is_negative && fraction.coefficient != 0) {
         whole = wide_sum(whole, wide_shifted(-1, 0));

@@ -48,6 +48,9 @@ bool decfloat_multiply(struct decfloat a, struct decfloat b, struct decfloat *pr
 /* To 16 places, 16 significant digits or the places of `a`, whichever is finest. `b` is not 0. */
 bool decfloat_divide(struct decfloat a, struct decfloat b, struct decfloat *quotient);
 
+/* The same quotient, sooner, for coefficients of 64 bits. False if it has to be left to decfloat_divide. */
+bool decfloat_divide_small(int64_t a, int a_scale, int64_t b, int b_scale, struct value *quotient);
+
 /* With the sign of `a`. `b` is not 0. */
 struct decfloat decfloat_remainder(struct decfloat a, struct decfloat b);
 
@@ -58,12 +61,13 @@ bool decfloat_power(struct decfloat base, int128 exponent, struct decfloat *powe
 /* A running total that neither overflows nor rounds on the way. It starts zeroed. */
 struct decfloat_total {
     struct exact_total whole;
-    uint128 fraction; /* times 10^38 */
+    uint128 fraction;       /* times 10^38 */
+    struct decfloat recent; /* the sum of the latest numbers, which is quicker to add to than those two */
 };
 
-void decfloat_total_add(struct decfloat_total *total, struct decfloat number);
-bool decfloat_total_sum(const struct decfloat_total *total, struct decfloat *sum);
-bool decfloat_total_mean(const struct decfloat_total *total, int64_t count, struct decfloat *mean);
+void decfloat_total_add(struct decfloat_total *total, const struct value *number);
+bool decfloat_total_sum(struct decfloat_total total, struct decfloat *sum);
+bool decfloat_total_mean(struct decfloat_total total, int64_t count, struct decfloat *mean);
 
 /* The mean of `count` numbers of one scale. */
 bool decfloat_fixed_mean(const struct exact_total *total, int scale, int64_t count, struct decfloat *mean);

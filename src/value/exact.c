@@ -56,9 +56,10 @@ static int128 plain_divide(int128 number, int128 divisor)
 
 int128 exact_divide_rounded(int128 number, int128 divisor)
 {
-    int128 quotient = plain_divide(number, divisor);
-    int128 rest = (int128)exact_absolute(number - quotient * divisor);
-    return rest < divisor - rest ? quotient : quotient + exact_order(number, 0);
+    uint128 size = exact_absolute(number) + (uint128)divisor / 2;
+    int128 quotient = (int128)((size | (uint128)divisor) <= UINT64_MAX ? (uint64_t)size / (uint64_t)divisor
+                                                                       : size / (uint128)divisor);
+    return number < 0 ? -quotient : quotient;
 }
 
 bool exact_multiply(int128 a, int128 b, int128 *product)

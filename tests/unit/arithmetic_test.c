@@ -160,6 +160,8 @@ static struct type draw_type(void)
 static struct operand draw_operand(struct type type)
 {
     struct value value = sample_draw(&seed, &type, NULL);
+    if (type_is_fixed(&type) && draw_below(3) == 0) /* short numbers have quicker paths */
+        value.exact %= exact_powers_of_ten[1 + draw_below(6)];
     struct value_text text = value_text(&type, &value);
     struct operand operand = { .number = decimal_of(text.text) };
     (void)snprintf(operand.sql, sizeof operand.sql, "CAST('%.43s' AS %s)", text.text, type_name(&type).text);
