@@ -6,6 +6,7 @@
 
 struct number {
     double digits;          /* all of them, as an integer */
+    double length;          /* their number, less leading zeros */
     double exponent;        /* of ten, for those digits */
     const char *last_digit; /* before any E; set if there is a fraction or an E */
     bool negative;
@@ -15,8 +16,10 @@ struct number {
 static inline int take_digits(const char **text, struct number *number)
 {
     const char *start = *text;
-    for (; is_digit(**text); ++*text)
+    for (; is_digit(**text); ++*text) {
         number->digits = number->digits * 10 + (**text - '0');
+        number->length += number->digits != 0;
+    }
     return (int)(*text - start);
 }
 
@@ -116,9 +119,11 @@ static bool learn_mark(struct notation *notation, struct span value, struct numb
 }
 
 /* Zeros at the end do not count. Some digit is not zero. */
-static bool has_more_places(const struct number *number, int scale)
+static bool has_more_places(const struct number *number, const mx_type *type)
 {
-    double surplus = -number->exponent - scale;
+    double surplus = -number->exponent - type->scale;
+    if (type->scale_varies) /* each digit before the point takes a place */
+        surplus += fmin(fmax(number->length + number->exponent, 0), type->scale);
     for (const char *at = number->last_digit; surplus > 0; at--) {
         if (is_digit(*at) && *at != '0')
             return true;
@@ -135,7 +140,7 @@ bool value_read_number(struct notation *notation, const mx_type *type, struct va
     if ((*mark == '\0' || !parse(text, *mark, &number)) && !learn_mark(notation, text, &number))
         return false;
     bool is_exact = type->kind != MX_TYPE_REAL && type->kind != MX_TYPE_DOUBLE;
-    if (is_exact && number.digits != 0 && has_more_places(&number, type->scale))
+    if (is_exact && number.digits != 0 && has_more_places(&number, type))
         return value_refuse_precision(notation, ERROR_BAD_TEXT, type);
     if (is_exact && number.exponent == 0 && number.digits < 1e15) { /* a double holds all its digits */
         value->is_integer = true;

@@ -5,7 +5,7 @@
 
 set_up 'CREATE TABLE n (k INT, v NUMERIC(12, 3)); CREATE TABLE d (v DATE); CREATE TABLE ts (v TIMESTAMP(2));
     CREATE TABLE f (v BOOLEAN); CREATE TABLE b (v BLOB); CREATE TABLE i (v INTERVAL SECOND(2, 1));
-    CREATE TABLE t (v TIME); CREATE TABLE s (v VARCHAR(3))'
+    CREATE TABLE t (v TIME); CREATE TABLE s (v VARCHAR(3)); CREATE TABLE x (v NUMERIC)'
 
 # spellings TABLE ROW VALUE...: each value, alone in a file, loads as that row.
 spellings() {
@@ -46,6 +46,9 @@ loads '--decimal comma' '1,1.234' 'k,v\n1,"1,234"\n' n --decimal comma
 loads "--decimal leaves JSON's numbers alone" ',1.234' '{"v":1.234}\n' n --decimal comma
 refuses 'both marks' "line 3, column V: '2.5' * --decimal point." 'k;v\n1;1,5\n2;2.5\n' n
 refuses 'not a number' "line 3, column V: 'n/a' is not a number. * --null." 'v\n1\nn/a\n' n
+long=999999999999999999999999999999999999.99
+loads 'a NUMERIC with no precision' "2.75\n0.9999999999999999\n$long" "v\n2.7500\n0.9999999999999999\n00${long}00\n" x
+refuses 'more digits than it has' "line 2, column V: * is more precise *" "v\n1$long\n" x
 refuses 'too many places' "line 2, column V: '0.0005' is more precise *" 'v\n0.0005\n' n
 refuses 'a fraction for an integer' "line 2, column K: '15e-1' is more precise *" 'k\n15e-1\n' n
 refuses 'out of range' "line 2, column K: *3000000000*" 'k\n3000000000\n' n
