@@ -39,8 +39,7 @@ makers='(open|openat|creat|fopen|opendir|mko?stemp|tmpfile|dup|pipe2?|socket|(ev
 tap_same "descriptors are made only as base/descriptor.h says" "$(
     nm --print-file-name --undefined-only "$TOP_BUILDDIR/.libs/libcore.a" | grep -E " (__)?$makers(64)?(_2)?\$" |
         awk -F: '{ print $2, $3 }' | awk '$1 != "descriptor.o" { print $1, $NF }' | sort
-)" "$(printf '%s\n' 'directory.o opendir' 'doorbell.o epoll_create1' 'doorbell.o timerfd_create' 'hooks.o open' \
-    'spool.o mkostemp')"
+)" "$(printf '%s\n' 'directory.o opendir' 'doorbell.o epoll_create1' 'doorbell.o timerfd_create' 'hooks.o open')"
 tap_same "mxci needs no locale to know Unicode" \
     "$(names --undefined-only "$MXCI" | grep -E '^(mb[a-z]+|wcs?width|tow[a-z]+|isw[a-z]+)(@|$)')" ""
 tap_same "mxsqlc stays in the C locale" "$(names --undefined-only "$TOP_BUILDDIR/mxsqlc" | grep ^setlocale)" ""
