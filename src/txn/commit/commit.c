@@ -24,16 +24,21 @@ enum {
     SMALL_COMMIT_ROWS = 4
 };
 
-/* Takes back what the shared state was told of the logs, by a commit that has failed. */
-static void retract(struct committer *committer, const struct commit *commit)
+/* Takes back what the shared state was told by a commit that has failed. Its number is not in the log, so a
+ * reader that waited for that to be synced would wait for ever. */
+static void retract(struct committer *committer, const struct commit *commit, uint64_t last_sync_commit)
 {
+    committer->backend->shared->last_sync_commit = last_sync_commit;
     struct store *store = &committer->backend->store;
     const struct write_set *writes = commit->writes;
     for (const struct write_tree *tree = writes == NULL ? NULL : writes->trees; tree != NULL;
          tree = tree->next) {
         struct table_state *table;
-        if (tree->table != 0 && shared_table(store, tree->table, &table) == STATUS_OK)
-            log_retract(table, commit->number);
+        if (tree->table == 0 || shared_table(store, tree->table, &table) != STATUS_OK)
+            continue;
+        log_retract(table, commit->number);
+        if (table->last_sync_commit == commit->number)
+            table->last_sync_commit = last_sync_commit;
     }
     if (commit->concerns_subscriptions)
         store_area_is_suspect(store);
@@ -89,10 +94,11 @@ int commit_write(struct committer *committer, struct commit *commit)
     commit->syskey_shift = (uint64_t)PROVISIONAL_SYSKEY + committer->stage->earlier_syskeys - first_syskey;
     TRY(counter_take(store, COUNTER_COMMIT, 1, &commit->number));
     crash_point("commit.numbered");
+    uint64_t last_sync_commit = committer->backend->shared->last_sync_commit;
     int status = backend_write(committer->backend, commit_build(committer, commit));
     crash_point("commit.logged");
     if (status != STATUS_OK)
-        retract(committer, commit);
+        retract(committer, commit, last_sync_commit);
     TRY(status);
 
     if (commit->is_own)
