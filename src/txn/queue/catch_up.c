@@ -121,10 +121,11 @@ void consumers_note_commit(struct streams *streams, uint64_t syskey_shift)
     }
 }
 
-/* A single pass that began again would take a second time the rows that others have changed behind it. */
+/* A single pass that began again would take a second time the rows that others have changed behind it.
+ * A stream learns from the ring that a stored row is free, but not that one of the transaction's own is. */
 int consumer_untake(struct consumer *consumer)
 {
-    if (consumer->use != NULL)
+    if (consumer->use != NULL && consumer->record.commit != 0)
         return STATUS_OK;
     consumer->last_take_step = consumer->earlier_take_step;
     return buffer_set(&consumer->untaken_key, consumer->record.key);

@@ -264,11 +264,12 @@ int queue_scan_pass(struct queue_scan *scan)
     return set_place(scan, scan->cursor.key, true);
 }
 
+/* The transaction's own rows are still to come, and an update may have left their index entries alone. */
 int queue_scan_skip_all(struct queue_scan *scan)
 {
-    int status = scan->order->backward || scan->cursor.writes != NULL
-                     ? STATUS_END
-                     : latest_seek_before(&scan->cursor, slice_of(NULL, 0));
+    bool has_own_rows = write_set_tree(scan->stage->writes, scan->order->layout->id) != NULL;
+    int status = scan->order->backward || has_own_rows ? STATUS_END
+                                                       : latest_seek_before(&scan->cursor, slice_of(NULL, 0));
     return status == STATUS_OK ? set_place(scan, scan->cursor.key, true) : end_is_ok(status);
 }
 
