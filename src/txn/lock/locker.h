@@ -58,6 +58,7 @@ struct locker {
     int cursor;              /* see lock_set_cursor */
     uint64_t grouping;       /* under which a row is being locked, or 0; see queue/groups.h */
     uint64_t last_lock;      /* the hash that row_lock_try has just locked, or 0 */
+    uint64_t last_owner;     /* which tells that lock from others on the same row */
     bool last_lock_is_first; /* that row was not held before */
 
     struct slot_set blockers; /* who stood in the way of the last request */

@@ -295,6 +295,7 @@ int row_lock_try(struct locker *locker, struct held_table *held, const struct re
 
     locker->last_lock = row_lock_hash(locker, held->id, record->key);
     occupy(locker, probe.vacancy, locker->last_lock, mode, scope);
+    locker->last_owner = probe.vacancy->owner;
     held->row_locks++;
     if (scope == SCOPE_CURSOR) {
         held->cursor_locks++;
@@ -398,7 +399,7 @@ int row_lock_release_last(struct locker *locker)
     TRY(current_cells(locker, &cells));
     for (uint64_t at = locker->last_lock; cells.items[at & cells.mask].hash != 0; at++) {
         struct cell *cell = &cells.items[at & cells.mask];
-        if (cell->hash == locker->last_lock && cell_slot(cell) == locker->backend->store.slot &&
+        if (cell->hash == locker->last_lock && cell->owner == locker->last_owner &&
             cell_step(cell) == locker->backend->step)
             cell->owner = 0;
     }

@@ -205,6 +205,10 @@ static void release_modes(struct held_table *held, uint64_t step)
         if (held->mode_step[mode] == 0)
             held->use->lock.held &= ~BIT(mode);
     }
+    if (held->mode_step[TABLE_SHARE] == 0)
+        held->sharing_cursors = 0;
+    if (held->use->lock.held == 0)
+        held->locking_cursors = 0;
     forget_from(&held->all_rows_step, step);
     forget_from(&held->all_keys_step, step);
     forget_from(&held->redefined_step, step);
