@@ -10,7 +10,7 @@ enum {
     NOBODY = -1,
     GROUPS = 5,
     STEPS = 600,
-    BURST = 9000, /* more than a walk keeps in mind */
+    BURST = 9000, /* more than a queue scan remembers to look at again */
     MOST_ROWS = STEPS + BURST
 };
 

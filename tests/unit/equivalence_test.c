@@ -32,12 +32,6 @@ struct round {
     bool has_failed;
 };
 
-static uint64_t number_from_environment(const char *name, uint64_t otherwise)
-{
-    const char *text = getenv(name);
-    return text != NULL ? strtoull(text, NULL, 10) : otherwise;
-}
-
 static void trace(const struct round *round, const mx_conn *conn, const char *text)
 {
     if (conn == round->keyed && getenv("MX_TEST_TRACE") != NULL)
@@ -308,8 +302,8 @@ static mx_conn *open_database(const struct round *round, const char *name)
 
 static void play_rounds(void (*play)(struct round *round), uint64_t usual_count)
 {
-    uint64_t first = number_from_environment("MX_TEST_SEED", 1);
-    uint64_t count = number_from_environment("MX_TEST_ROUNDS", usual_count);
+    uint64_t first = unit_setting("MX_TEST_SEED", 1);
+    uint64_t count = unit_setting("MX_TEST_ROUNDS", usual_count);
     for (uint64_t seed = first; seed - first < count; seed++) {
         struct round round = { .seed = seed, .sql.seed = seed, .directory = "round-XXXXXX" };
         CU_ASSERT_PTR_NOT_NULL_FATAL(mkdtemp(round.directory));

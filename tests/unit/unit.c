@@ -10,6 +10,12 @@ enum {
     FAILURES_SHOWN = 20
 };
 
+uint64_t unit_setting(const char *name, uint64_t otherwise)
+{
+    const char *text = getenv(name);
+    return text != NULL ? strtoull(text, NULL, 10) : otherwise;
+}
+
 void unit_stop(const char *condition, const char *file, unsigned line)
 {
     CU_assertImplementation(CU_FALSE, line, condition, file, "", CU_TRUE);

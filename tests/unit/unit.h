@@ -17,6 +17,7 @@
 
 #include <CUnit/CUnit.h>
 #include <stddef.h>
+#include <stdint.h>
 
 struct unit_case {
     const char *name;
@@ -36,6 +37,9 @@ struct unit_case {
     }
 
 int unit_main(const struct unit_case *cases, size_t count, int argc, char **argv);
+
+/* The number in an environment variable, if it is set. */
+uint64_t unit_setting(const char *name, uint64_t otherwise);
 
 /* Fails the case and leaves it. */
 _Noreturn void unit_stop(const char *condition, const char *file, unsigned line);
