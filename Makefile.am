@@ -27,12 +27,9 @@ include src/catalog/local.mk
 include src/bind/local.mk
 include src/plan/local.mk
 include src/exec/local.mk
-include src/exec/change/local.mk
-include src/exec/ddl/local.mk
-include src/exec/queue/local.mk
+include src/session/local.mk
 include src/api/local.mk
 include src/esql/local.mk
-include src/esql/mxsqlc/local.mk
 include shell/local.mk
 include man/local.mk
 include tests/local.mk

@@ -133,7 +133,7 @@ static bool write_backlog(struct dump *dump, const char *subscription, const cha
     return done;
 }
 
-/* In a dump, a limit of 1073741824 stands for none; see STREAM_BACKLOG_LIMIT in api/settings.c. */
+/* In a dump, a limit of 1073741824 stands for none; see STREAM_BACKLOG_LIMIT in session/settings.c. */
 static void write_limit(struct dump *dump, mx_stmt *row)
 {
     int64_t limit = mx_column_int64(row, SUBSCRIPTION_LIMIT);

@@ -1,5 +1,6 @@
-/* Rowsets that lie in a program's arrays. */
-#include "api/rowset.h"
+/* The public calls that execute from, and fetch into, a program's arrays. */
+#include "api/columns.h"
+#include "session/rowset.h"
 
 static bool holds_bytes(const mx_array *array)
 {

@@ -1,10 +1,11 @@
-/* A query's columns: what they are, and their values in the row that the cursor is on. */
-#include "api/statement.h"
+/* The public calls that describe a query's columns, and read them in the row that the cursor is on. */
+#include "api/columns.h"
+
 #include "value/exact.h"
 
 int mx_column_count(const mx_stmt *stmt)
 {
-    return stmt == NULL || stmt->program == NULL ? 0 : stmt->program->bound->column_count;
+    return stmt == NULL ? 0 : statement_column_count(stmt);
 }
 
 static bool has_column(const mx_stmt *stmt, int column)
@@ -25,13 +26,6 @@ const char *mx_column_heading(const mx_stmt *stmt, int column)
 const mx_type *mx_column_type(const mx_stmt *stmt, int column)
 {
     return has_column(stmt, column) ? &stmt->column_types[column] : NULL;
-}
-
-struct value column_value(const mx_stmt *stmt, int column, const struct type **type)
-{
-    int slot = stmt->program->bound->columns[column].slot;
-    *type = &stmt->program->bound->slots[slot].type;
-    return stmt->program->run->slots[slot];
 }
 
 /* Getters leave the diagnostics alone unless they fail, so a failure takes the place of what is there. */

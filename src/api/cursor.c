@@ -1,84 +1,38 @@
-/* Opening and closing cursors. The connection lists those that are open. */
-#include "api/cursor.h"
+/* The public calls on a cursor: fetching a row, acknowledging, naming and closing. */
+#include "session/cursor.h"
 
-#include "base/clock.h"
-#include "txn/lock/lock.h"
-#include "txn/txn.h"
-
-void cursor_shut(mx_stmt *stmt)
+static int fetch_call(mx_stmt *stmt, bool may_wait)
 {
-    if (stmt->state == CURSOR_CLOSED)
-        return;
-    mx_stmt **link = &stmt->conn->cursors;
-    while (*link != stmt)
-        link = &(*link)->next_cursor;
-    *link = stmt->next_cursor;
-    stmt->state = CURSOR_CLOSED;
-    stmt->program->queue.unacknowledged_rows = 0;
-    program_stop(stmt->program);
-    spool_clear(&stmt->returned);
-    poll_settle(stmt->conn);
+    if (stmt == NULL)
+        return MX_MISUSE;
+    int status = call_begin(stmt->conn);
+    return call_end(stmt->conn, status == STATUS_OK ? cursor_fetch(stmt, may_wait) : status);
 }
 
-/* A cursor that took no rows may still hold locks, which go with the automatic transaction. */
-int cursor_abandon(mx_stmt *stmt)
+int mx_fetch(mx_stmt *stmt)
 {
-    if (stmt->state == CURSOR_CLOSED)
-        return STATUS_OK;
-    bool has_rows = stmt->program->queue.unacknowledged_rows > 0;
-    bool is_finished = stmt->state == CURSOR_FINISHED || stmt->program->bound->change != NULL;
-    cursor_shut(stmt);
-    if (has_rows)
-        transaction_disown_rows(stmt->conn);
-    return has_rows || is_finished || stmt->conn->transaction.is_aborted ? STATUS_OK
-                                                                         : transaction_end_work(stmt->conn);
+    return fetch_call(stmt, true);
 }
 
-void cursor_enlist(mx_stmt *stmt)
+int mx_try_fetch(mx_stmt *stmt)
 {
-    stmt->state = CURSOR_OPEN;
-    stmt->next_cursor = stmt->conn->cursors;
-    stmt->conn->cursors = stmt;
-    stmt->has_met_end = false;
-    stmt->lull.until = 0;
-    poll_settle(stmt->conn);
+    return fetch_call(stmt, false);
 }
 
-/* The last number is shared by all that find no other. */
-static int free_cursor_number(const mx_conn *conn)
+int mx_set_acknowledgement(mx_stmt *stmt, int64_t rows, mx_confirm_fn *confirm, void *context)
 {
-    uint64_t taken = 1;
-    for (const mx_stmt *cursor = conn->cursors; cursor != NULL; cursor = cursor->next_cursor)
-        taken |= UINT64_C(1) << cursor->program->queue.cursor_number;
-    return __builtin_ctzll(~taken | UINT64_C(1) << LOCK_CURSORS);
-}
-
-int cursor_open(mx_stmt *stmt)
-{
-    mx_conn *conn = stmt->conn;
-    const struct bound_statement *bound = stmt->program->bound;
-    TRY(transaction_begin_step(conn, bound->taken_from != NULL));
-    uint64_t step = txn_step(conn->txn);
-    int status = statement_start(stmt);
-    if (status != STATUS_OK) {
-        program_stop(stmt->program);
-        return transaction_fail_work(conn, step, status);
+    if (stmt == NULL)
+        return MX_MISUSE;
+    int status = call_begin(stmt->conn);
+    if (status == STATUS_OK && rows < 0)
+        status =
+            diag_error(&stmt->conn->diag, ERR_MISUSE, "mx_set_acknowledgement was given a negative count.");
+    if (status == STATUS_OK) {
+        stmt->commit_rows = rows;
+        stmt->confirm = confirm;
+        stmt->confirm_context = context;
     }
-    int64_t override = conn->settings.stream_timeout_override;
-    stmt->fetch_timeout = override != NOT_SET ? override : stmt->stream_timeout;
-    if (!stmt->program->bound->has_stream)
-        stmt->fetch_timeout = FOREVER;
-    program_become_cursor(stmt->program, free_cursor_number(conn));
-    cursor_enlist(stmt);
-    return STATUS_OK;
-}
-
-int cursor_close(mx_stmt *stmt)
-{
-    if (stmt->state == CURSOR_CLOSED || stmt->program->queue.unacknowledged_rows == 0)
-        return cursor_abandon(stmt);
-    cursor_shut(stmt);
-    return transaction_end_work(stmt->conn);
+    return call_end(stmt->conn, status);
 }
 
 int mx_close_cursor(mx_stmt *stmt)
@@ -87,4 +41,17 @@ int mx_close_cursor(mx_stmt *stmt)
         return MX_MISUSE;
     int status = call_begin(stmt->conn);
     return call_end(stmt->conn, status == STATUS_OK ? cursor_close(stmt) : status);
+}
+
+static int set_name(mx_stmt *stmt, const char *name)
+{
+    TRY(call_begin(stmt->conn));
+    if (name == NULL)
+        return diag_error(&stmt->conn->diag, ERR_MISUSE, "mx_set_cursor_name was given a NULL pointer.");
+    return positioned_name_cursor(stmt, name);
+}
+
+int mx_set_cursor_name(mx_stmt *stmt, const char *name)
+{
+    return stmt == NULL ? MX_MISUSE : call_end(stmt->conn, set_name(stmt, name));
 }

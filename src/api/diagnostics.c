@@ -1,5 +1,5 @@
-/* Reading a connection's diagnostics, and the error table. */
-#include "api/connection.h"
+/* The public calls that read a connection's diagnostics, and the table of errors. */
+#include "session/session.h"
 
 int mx_condition_count(const mx_conn *conn)
 {

@@ -1,4 +1,4 @@
-/* The public face of the statement splitter. */
+/* The public call that finds where a statement ends in a text. */
 #include "grammar/split.h"
 
 #include <string.h>

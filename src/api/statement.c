@@ -1,134 +1,6 @@
-/* Preparing, executing and freeing statements. */
-#include "api/statement.h"
-
-#include <stdlib.h>
-
-#include "api/cursor.h"
-#include "base/compile_limit.h"
-#include "exec/ddl/ddl.h"
-#include "grammar/parse.h"
-#include "txn/shm/status.h"
+/* The public calls that prepare, execute, describe and free a statement. */
+#include "session/cursor.h"
 #include "txn/txn.h"
-
-void statement_destroy(mx_stmt *stmt)
-{
-    cursor_shut(stmt);
-    program_free(stmt->program);
-    for (int i = 0; stmt->bindings != NULL && i < stmt->ast->parameter_count; i++)
-        arena_free(&stmt->bindings[i].arena);
-    *stmt->previous_link = stmt->next;
-    if (stmt->next != NULL)
-        stmt->next->previous_link = stmt->previous_link;
-    spool_free(&stmt->returned);
-    arena_free(&stmt->param_arena);
-    arena_free(&stmt->row_arena);
-    arena_free(&stmt->arena);
-    free(stmt);
-}
-
-static int statement_create(mx_conn *conn, mx_stmt **created)
-{
-    mx_stmt *stmt = malloc(sizeof *stmt);
-    TRY_ALLOC(stmt);
-    *stmt = (mx_stmt){ .conn = conn,
-                       .next = conn->statements,
-                       .previous_link = &conn->statements,
-                       .returned = { .diag = &conn->diag, .budget = &conn->settings.budget },
-                       .stream_timeout = conn->settings.stream_timeout };
-    if (stmt->next != NULL)
-        stmt->next->previous_link = &stmt->next;
-    conn->statements = stmt;
-    *created = stmt;
-    return STATUS_OK;
-}
-
-static int adopt_tree(mx_stmt *stmt, const struct ast_statement *ast)
-{
-    stmt->ast = ast;
-    stmt->restore_syskeys = stmt->conn->settings.restore_syskeys;
-    TRY_ALLOC(stmt->default_catalog = arena_strdup(&stmt->arena, stmt->conn->settings.catalog));
-    TRY_ALLOC(stmt->default_schema = arena_strdup(&stmt->arena, stmt->conn->settings.schema));
-    TRY_ALLOC(stmt->params = ARENA_ARRAY(&stmt->arena, struct value, ast->parameter_count));
-    TRY_ALLOC(stmt->bindings = ARENA_ARRAY(&stmt->arena, struct binding, ast->parameter_count));
-    return control_handles(ast) || ast->kind == AST_STATEMENT_DEFINITION ? STATUS_OK
-                                                                         : statement_compile(stmt);
-}
-
-/* Parses the statement at `*offset`, and moves that on. The spans of its tree count from *start. */
-static int parse_next(mx_conn *conn, struct arena *arena, struct slice text, size_t *offset, size_t *start,
-                      struct ast_statement **ast)
-{
-    for (*ast = NULL; *ast == NULL && *offset < text.length;) {
-        size_t used = 0;
-        *start = *offset;
-        compile_limit_begin(arena);
-        int status = parse_statement(arena, &conn->diag, slice_from(text, *offset), ast, &used);
-        TRY(compile_limit_end(arena, &conn->diag, status));
-        *offset += used;
-    }
-    return STATUS_OK;
-}
-
-/* Makes the error's place count from the beginning of all the text. */
-static int place_error(mx_conn *conn, size_t start, int status)
-{
-    struct span *span = &conn->diag.conditions[0].span;
-    if (status < 0 && diag_failed(&conn->diag) && span->offset >= 0)
-        span->offset = start < INT32_MAX - LIMIT_STATEMENT_BYTES ? span->offset + (int)start : -1;
-    return status;
-}
-
-static struct slice shown_text(struct slice text, size_t start, const struct ast_statement *ast)
-{
-    return slice_of(text.data + start + ast->span.offset,
-                    ast->span.length < STATUS_TEXT_BYTES ? (size_t)ast->span.length : STATUS_TEXT_BYTES);
-}
-
-void statement_show(const mx_stmt *stmt)
-{
-    if (stmt->number != 0)
-        status_show_statement(txn_backend(stmt->conn->txn), stmt->number, stmt->text);
-}
-
-static int prepare_text(mx_stmt *stmt, struct slice text, int type_count)
-{
-    mx_conn *conn = stmt->conn;
-    struct ast_statement *ast;
-    struct ast_statement *second;
-    size_t offset = 0;
-    size_t start = 0;
-    size_t second_start = 0;
-    int status = parse_next(conn, &stmt->arena, text, &offset, &start, &ast);
-    TRY(place_error(conn, start, status));
-    if (ast == NULL)
-        return diag_error(&conn->diag, ERR_SYNTAX, "There is no statement to prepare.");
-    status = parse_next(conn, &stmt->arena, text, &offset, &second_start, &second);
-    if (status == STATUS_OK && second != NULL)
-        status = diag_error_at(&conn->diag, ERR_SYNTAX, second->span,
-                               "Only one statement can be prepared at a time, and a second follows.");
-    TRY(place_error(conn, second_start, status));
-    if (stmt->declared_types != NULL && type_count != ast->parameter_count)
-        return diag_error(&conn->diag, ERR_USING_COUNT, "The statement has %d parameters, but is given %d.",
-                          ast->parameter_count, type_count);
-    stmt->number = ++conn->statements_prepared;
-    stmt->text = shown_text(text, start, ast);
-    TRY_ALLOC(stmt->text.data = arena_strndup(&stmt->arena, stmt->text.data, stmt->text.length));
-    return place_error(conn, start, adopt_tree(stmt, ast));
-}
-
-int statement_prepare(mx_conn *conn, const char *sql, const struct type *types, int type_count,
-                      mx_stmt **prepared)
-{
-    mx_stmt *stmt;
-    TRY(statement_create(conn, &stmt));
-    stmt->declared_types = types;
-    int status = prepare_text(stmt, slice_of(sql, strlen(sql)), type_count);
-    if (status == STATUS_OK)
-        *prepared = stmt;
-    else
-        statement_destroy(stmt);
-    return status;
-}
 
 static int prepare(mx_conn *conn, const char *sql, unsigned flags, mx_stmt **prepared)
 {
@@ -149,86 +21,12 @@ int mx_prepare(mx_conn *conn, const char *sql, unsigned flags, mx_stmt **stmt)
     return call_end(conn, prepare(conn, sql, flags, stmt));
 }
 
-static int run_definition(mx_stmt *stmt)
-{
-    mx_conn *conn = stmt->conn;
-    struct ddl_context context = {
-        .run = { conn->txn, &conn->diag, &conn->settings.budget },
-        .arena = &stmt->row_arena,
-        .catalog = &conn->catalog,
-        .default_catalog = stmt->default_catalog,
-        .default_schema = stmt->default_schema,
-        .is_restore = stmt->restore_syskeys > 0,
-    };
-    int status = ddl_execute(&context, stmt->ast);
-    arena_reset(&stmt->row_arena);
-    return status;
-}
-
-static int run_change(mx_stmt *stmt)
-{
-    mx_conn *conn = stmt->conn;
-    int status = statement_start(stmt);
-    if (status == STATUS_OK)
-        status = mx_column_count(stmt) > 0 ? returning_collect(stmt) : program_drain(stmt->program);
-    struct queue_run *queue = &stmt->program->queue;
-    if (status == STATUS_OK) {
-        conn->row_count += queue->changed_rows;
-        conn->transaction.rows_taken += queue->unacknowledged_rows;
-    } else if (status < 0) {
-        conn->rows_returned += queue->unacknowledged_rows;
-    }
-    queue->unacknowledged_rows = 0;
-    program_stop(stmt->program);
-    return status;
-}
-
-int statement_run(mx_stmt *stmt)
-{
-    return stmt->program == NULL ? run_definition(stmt) : run_change(stmt);
-}
-
-int statement_conclude(mx_stmt *stmt, uint64_t step, int status)
-{
-    mx_conn *conn = stmt->conn;
-    status = status == STATUS_OK ? transaction_end_work(conn) : transaction_fail_work(conn, step, status);
-    if (status != STATUS_OK)
-        conn->row_count = 0;
-    return status;
-}
-
-static int execute(mx_stmt *stmt)
-{
-    mx_conn *conn = stmt->conn;
-    conn->row_count = 0;
-    statement_show(stmt);
-    if (control_handles(stmt->ast)) {
-        TRY(parameters_gather(stmt));
-        return control_execute(stmt);
-    }
-    TRY(cursor_abandon(stmt));
-    if (stmt->program != NULL && stmt->program->bound->change == NULL)
-        return cursor_open(stmt);
-
-    TRY(transaction_begin_step(conn, true));
-    uint64_t step = txn_step(conn->txn);
-    int status = statement_run(stmt);
-    bool returns_rows = mx_column_count(stmt) > 0;
-    if (status == STATUS_OK && returns_rows && stmt->confirm != NULL && !conn->transaction.is_open)
-        stmt->program->queue.unacknowledged_rows = 1; /* the whole change, which the last fetch commits */
-    else
-        TRY(statement_conclude(stmt, step, status));
-    if (returns_rows)
-        cursor_enlist(stmt);
-    return STATUS_OK;
-}
-
 int mx_execute(mx_stmt *stmt)
 {
     if (stmt == NULL)
         return MX_MISUSE;
     int status = call_begin(stmt->conn);
-    return call_end(stmt->conn, status == STATUS_OK ? execute(stmt) : status);
+    return call_end(stmt->conn, status == STATUS_OK ? statement_execute(stmt) : status);
 }
 
 int mx_free(mx_stmt *stmt)
@@ -241,57 +39,12 @@ int mx_free(mx_stmt *stmt)
     return status == STATUS_OK ? status : call_end(conn, status);
 }
 
-static int execute_and_discard(mx_stmt *stmt, const struct ast_statement *ast)
-{
-    TRY(adopt_tree(stmt, ast));
-    if (mx_column_count(stmt) > 0 && mx_statement_traits(stmt) != 0)
-        return diag_error_at(&stmt->conn->diag, ERR_MISUSE, ast->span,
-                             "mx_exec discards rows, so it cannot run a query over a stream or an embedded "
-                             "statement. Use mx_prepare and mx_fetch.");
-    TRY(execute(stmt));
-    while (stmt->state == CURSOR_OPEN || stmt->state == CURSOR_ON_ROW)
-        TRY(end_is_ok(cursor_fetch(stmt, true)));
-    return STATUS_OK;
-}
-
-/* BEGIN WORK and COMMIT WORK go round every message, so they are run with no statement. */
-static int execute_tree(mx_conn *conn, const struct ast_statement *ast)
-{
-    if (control_handles(ast) && ast->parameter_count == 0) {
-        conn->row_count = 0;
-        return control_execute_tree(conn, ast);
-    }
-    mx_stmt *stmt;
-    TRY(statement_create(conn, &stmt));
-    int status = execute_and_discard(stmt, ast);
-    statement_destroy(stmt);
-    return status;
-}
-
 static int execute_text(mx_conn *conn, const char *sql)
 {
     TRY(call_begin(conn));
     if (sql == NULL)
         return diag_error(&conn->diag, ERR_MISUSE, "mx_exec was given a NULL pointer.");
-    struct slice text = slice_of(sql, strlen(sql));
-    const struct ast_statement *known = phrases_find(&conn->phrases, sql);
-    if (known != NULL) {
-        status_show_statement(txn_backend(conn->txn), 0, shown_text(text, 0, known));
-        return execute_tree(conn, known);
-    }
-    for (size_t offset = 0, start = 0; offset < text.length;) {
-        struct ast_statement *ast;
-        int status = parse_next(conn, &conn->exec_arena, text, &offset, &start, &ast);
-        if (status == STATUS_OK && ast != NULL) {
-            if (start == 0 && offset == text.length)
-                phrases_consider(&conn->phrases, sql, ast);
-            status_show_statement(txn_backend(conn->txn), 0, shown_text(text, start, ast));
-            status = execute_tree(conn, ast);
-        }
-        arena_reset(&conn->exec_arena);
-        TRY(place_error(conn, start, status));
-    }
-    return STATUS_OK;
+    return statement_execute_text(conn, sql);
 }
 
 int mx_exec(mx_conn *conn, const char *sql)

@@ -1,4 +1,4 @@
-/* The words of the dialect, for programs that complete or colour SQL. */
+/* The public calls that list the keywords and functions, for programs that complete or colour SQL. */
 #include "bind/bind.h"
 #include "func/func.h"
 #include "grammar/keywords.h"

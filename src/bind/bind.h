@@ -12,6 +12,7 @@ struct bind_context {
     struct arena *arena; /* the statement's */
     struct diag *diag;
     const struct catalog *catalog;
+    const struct client *client;
     const char *default_catalog;
     const char *default_schema;
     int64_t restore_syskeys; /* if not 0, this is a restore, which may write SYSKEYs up to it */

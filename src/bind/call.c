@@ -34,6 +34,7 @@ static int type_call(struct binder *binder, const struct expr *expr, struct call
         arguments[i].adapts = arg->adapts;
     }
     call->run = call->function->call;
+    call->client = binder->context->client;
     int status = call->function->type(call, arguments, binder->diag);
     return status == STATUS_OK ? status : diag_locate(binder->diag, status, expr->span);
 }

@@ -1,5 +1,4 @@
 /* Functions of datetimes: their parts, and local time. */
-#include <time.h>
 
 #include "func/family.h"
 #include "value/datetime.h"
@@ -124,10 +123,10 @@ static int to_local(const struct call *call, struct diag *diag, struct arena *ar
                     struct value *result)
 {
     (void)arena;
-    time_t utc = (time_t)(exact_floor(args[0].exact, MICROSECONDS_PER_SECOND) / MICROSECONDS_PER_SECOND);
-    struct tm local;
-    if (localtime_r(&utc, &local) != NULL) {
-        int128 moment = args[0].exact + (int128)local.tm_gmtoff * MICROSECONDS_PER_SECOND;
+    int64_t utc = (int64_t)(exact_floor(args[0].exact, MICROSECONDS_PER_SECOND) / MICROSECONDS_PER_SECOND);
+    int64_t offset;
+    if (call->client->utc_offset(call->client, utc, &offset)) {
+        int128 moment = args[0].exact + (int128)offset * MICROSECONDS_PER_SECOND;
         if (moment >= DATETIME_FIRST && moment <= DATETIME_LAST) {
             *result = value_exact(moment);
             return STATUS_OK;

@@ -6,6 +6,15 @@
 
 struct call;
 
+/* Whom a statement is for. Each session has its own. */
+struct client {
+    /* For CURRENT_USER. The bytes go in `arena`, or outlive the session's statements. */
+    int (*user)(const struct client *client, struct arena *arena, struct slice *name);
+
+    /* How far its time zone is ahead of UTC at a Unix time, in seconds. False if that is not known. */
+    bool (*utc_offset)(const struct client *client, int64_t time, int64_t *offset);
+};
+
 /* Runs for each row. Bytes of the result go in `arena`, or point into an argument. */
 typedef int function_call_fn(const struct call *call, struct diag *diag, struct arena *arena,
                              const struct value *args, struct value *result);
@@ -13,6 +22,7 @@ typedef int function_call_fn(const struct call *call, struct diag *diag, struct 
 /* One use of a function, typed. Constant once its `type` callback has returned. */
 struct call {
     const struct function *function;
+    const struct client *client;
     int arg_count;
     struct type *arg_types;
     struct type result;
@@ -31,7 +41,7 @@ struct function {
     int min_args;
     int max_args;
     bool takes_nulls; /* otherwise a NULL argument makes the result NULL, without a call */
-    bool reads_user;  /* it is constant within a process, but not from one to the next */
+    bool reads_user;  /* it is constant within a session, but not from one to the next */
 
     /* Checks call->arg_types and sets call->result. It may change an argument's type, and must change
      * TYPE_UNKNOWN; the binder then converts that argument. It may replace call->run, which starts as `call`,

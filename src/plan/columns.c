@@ -203,7 +203,7 @@ static int mark_node(struct marker *marker, struct plan *plan, double openings)
             mark_slots(marker, plan->set.rel->set.arms[i].slots, plan->set.result.count);
         break;
     case PLAN_LOCK:
-    case PLAN_PRELOCK:
+    case PLAN_LOCK_FIRST:
     case PLAN_CHANGE:
     case PLAN_SYSTEM:
     case PLAN_FILTER:

@@ -165,7 +165,7 @@ static int describe_operator(struct description *out, const struct plan *plan)
         return describe_text(out, conflict_mode(plan->path.source));
     case PLAN_LOCK:
         return describe_lock(out, plan);
-    case PLAN_PRELOCK:
+    case PLAN_LOCK_FIRST:
         return describe_text(out, "Lock all the matches of each row first");
     case PLAN_CHANGE:
         return describe_source(out, changes[plan->change->kind], plan->change->source);

@@ -378,7 +378,7 @@ int plan_statement(const struct plan_context *context, struct bound_statement *b
     struct plan *root;
     TRY(plan_rel(&planner, bound->root, &(struct request){ 0 }, &root));
     if (root->is_driven && result->locks_rows && bound->change == NULL)
-        TRY(add_node(&planner, PLAN_PRELOCK, &root));
+        TRY(add_node(&planner, PLAN_LOCK_FIRST, &root));
     TRY(plan_columns(&planner, root));
     result->root = root;
     *plan = result;

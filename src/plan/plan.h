@@ -42,8 +42,9 @@ struct access_path {
     bool backward;
     int ordered_parts; /* how many leading parts ORDER BY or an equality accounts for; the rest are ties */
     int condition_count;
-    const struct key_condition *conditions; /* one for each leading part; exec/ranges.h evaluates them */
-    bool is_row_lookup;                     /* the low end of each range is a whole table key */
+    const struct key_condition
+        *conditions;    /* one for each leading part; exec/expr/key_ranges.h evaluates them */
+    bool is_row_lookup; /* the low end of each range is a whole table key */
 
     /* An IN (subquery), or NULL. One condition is then a point that reads the subquery's slot, and the ranges
      * are worked out again for each of its distinct values, in turn. */
@@ -92,19 +93,19 @@ enum plan_kind {
     PLAN_DEQUEUE, /* path, change, dequeue: finds, holds and changes the rows of an embedded statement */
     PLAN_LOCK,    /* path, condition, change or NULL: locks or skips each row of its input, a PLAN_SCAN of the
                      same path, and tests the whole condition again if the row has changed */
-    PLAN_PRELOCK, /* locks all that a row of a stream or an embedded statement needs, before any result */
-    PLAN_CHANGE,  /* change: its input is the rows of an INSERT, else a PLAN_LOCK */
-    PLAN_BACKLOG, /* path (only its columns) */
-    PLAN_SYSTEM,  /* system */
-    PLAN_VALUES,  /* values */
-    PLAN_FILTER,  /* condition */
-    PLAN_COMPUTE, /* computed */
-    PLAN_LOOP_JOIN,    /* join, condition: runs the inner side again for each row of the input */
-    PLAN_HASH_JOIN,    /* join, condition: keeps the inner side, and probes it with each row of the input */
-    PLAN_GROUP,        /* group */
-    PLAN_SORT,         /* sort */
-    PLAN_LIMIT,        /* limit */
-    PLAN_UNION_ALL,    /* set, arms */
+    PLAN_LOCK_FIRST, /* locks all that a row of a stream or an embedded statement needs, before any result */
+    PLAN_CHANGE,     /* change: its input is the rows of an INSERT, else a PLAN_LOCK */
+    PLAN_BACKLOG,    /* path (only its columns) */
+    PLAN_SYSTEM,     /* system */
+    PLAN_VALUES,     /* values */
+    PLAN_FILTER,     /* condition */
+    PLAN_COMPUTE,    /* computed */
+    PLAN_LOOP_JOIN,  /* join, condition: runs the inner side again for each row of the input */
+    PLAN_HASH_JOIN,  /* join, condition: keeps the inner side, and probes it with each row of the input */
+    PLAN_GROUP,      /* group */
+    PLAN_SORT,       /* sort */
+    PLAN_LIMIT,      /* limit */
+    PLAN_UNION_ALL,  /* set, arms */
     PLAN_COMPARE_SETS, /* set, arms: INTERSECT and EXCEPT */
 };
 

@@ -1,6 +1,6 @@
 /* The preprocessor, on any bytes. It either names an error and writes nothing, or writes C whose lines the
  * compiler numbers as the source's. */
-#include "esql/mxsqlc/source.h"
+#include "esql/c_source/source.h"
 #include "esql/mxsqlc/translate.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -10,6 +10,6 @@ while IFS='|' read -r body _; do
     printf '%s\n%s\n}\n' "$declarations" "$body" >"seeds/statement-$count"
 done < <(grep 'EXEC SQL.*|' "$errors")
 {
-    grep -ohE '"[A-Za-z_][A-Za-z0-9_ ]*"' "$TOP_SRCDIR"/src/esql/mxsqlc/*.c | tr -d '"' | tr ' ' '\n' | grep .
+    grep -ohE '"[A-Za-z_][A-Za-z0-9_ ]*"' "$TOP_SRCDIR"/src/esql/{c_source,exec_sql,mxsqlc}/*.c | tr -d '"' | tr ' ' '\n' | grep .
     printf '%s\n' 'EXEC SQL ' '\x0A#if 0\x0A' '\x0A#else\x0A' '\x0A#endif\x0A' '\\\x0A' 'R\"(' '/*' '*/' 'ROWSET [2] '
 } | sort -u | sed 's/.*/"&"/' >dictionary

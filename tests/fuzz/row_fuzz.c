@@ -2,6 +2,7 @@
  * What they accept must be safe to print, convert, compare and compute with,
  * and be stored again as it was. */
 #include "func/func.h"
+#include "session/client.h"
 #include "tests/fuzz/fuzz.h"
 #include "value/key.h"
 #include "value/row.h"
@@ -80,9 +81,11 @@ static void compute(struct arena *arena, const struct function *function, int co
     struct diag diag;
     struct type arg_types[] = { *type, *type };
     struct value args[] = { *value, *value };
-    struct call call = {
-        .function = function, .arg_count = count, .arg_types = arg_types, .run = function->call
-    };
+    struct call call = { .function = function,
+                         .client = &process_client,
+                         .arg_count = count,
+                         .arg_types = arg_types,
+                         .run = function->call };
     diag_clear(&diag);
     int status = function->type(&call, (struct argument[2]){ 0 }, &diag);
     for (int i = 0; i < count && status == STATUS_OK; i++) {

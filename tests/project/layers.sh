@@ -20,7 +20,8 @@ BEGIN {
     may["bind"]    = may["catalog"] " catalog"
     may["plan"]    = may["bind"] " bind"
     may["exec"]    = may["plan"] " plan"
-    may["api"]     = may["exec"] " exec"
+    may["session"] = may["exec"] " exec"
+    may["api"]     = may["session"] " session"
     may["esql"]    = may["api"] " api mxesql.h"
     may["shell"]   = ""
     may["mxengine.h"] = ""
@@ -28,6 +29,8 @@ BEGIN {
 
     # A subfolder may include itself and those before it. The dot is for the files of the folder itself.
     order["shell"] = "base output format core sql dump import command completion terminal session worker ."
+    order["exec"] = "run spill expr op program change queue ddl check"
+    order["esql"] = "c_source exec_sql mxsqlc runtime"
     order["txn"] = "table shm writeset lock changelog mvcc commit queue monitor admin ."
 }
 function rank_of(path,    parts, count, place) {
@@ -76,10 +79,11 @@ tap_same "each folder includes only what it may" "$(breaches <<<"$includes")" ""
 while read -r line; do
     tap_same "this would be caught: $line" "$(breaches <<<"$line")" "$line"
 done <<'END'
-src/value/a.c:1:#include "exec/run.h"
-src/value/a.c:1:#include <exec/run.h>
-src/value/a.c:1:#include "value/../exec/run.h"
+src/value/a.c:1:#include "exec/run/run.h"
+src/value/a.c:1:#include <exec/run/run.h>
+src/value/a.c:1:#include "value/../exec/run/run.h"
 src/exec/ddl/a.c:1:#include "storage/gate.h"
+src/session/a.c:1:#include "api/columns.h"
 src/txn/a.c:1:#include <db.h>
 src/txn/lock/a.c:1:#include "txn/queue/consumer.h"
 src/txn/lock/a.c:1:#include "txn/parts.h"

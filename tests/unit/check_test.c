@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "api/connection.h"
+#include "session/session.h"
 #include "storage/page.h"
 #include "storage/tree.h"
 #include "tests/unit/connect.h"

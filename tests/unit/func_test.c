@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include "base/utf8.h"
+#include "session/client.h"
 #include "tests/unit/samples.h"
 #include "tests/unit/unit.h"
 #include "value/exact.h"
@@ -56,9 +57,11 @@ static int try_apply(const char *name, struct sample *samples, int count, struct
     }
     const struct function *function = function_find(name);
     CU_ASSERT_FATAL(function != NULL && count >= function->min_args && count <= function->max_args);
-    struct call call = {
-        .function = function, .arg_count = count, .arg_types = types, .run = function->call
-    };
+    struct call call = { .function = function,
+                         .client = &process_client,
+                         .arg_count = count,
+                         .arg_types = types,
+                         .run = function->call };
     TRY(function->type(&call, args, &diag));
     result->type = call.result;
     for (int i = 0; i < count; i++) {

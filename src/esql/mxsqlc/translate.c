@@ -1,10 +1,10 @@
-/* A translation from start to end. */
+/* Translating one source file, from start to end. */
 #include "esql/mxsqlc/translate.h"
 
 #include <stdlib.h>
 
-#include "esql/mxsqlc/embedded.h"
-#include "esql/mxsqlc/walk.h"
+#include "esql/exec_sql/embedded.h"
+#include "esql/mxsqlc/c_walk.h"
 
 static const char preamble[] = "/* Written by mxsqlc. Change the source, not this file. */\n"
                                "#include <mxesql.h>\n"

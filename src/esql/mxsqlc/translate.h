@@ -1,4 +1,4 @@
-/* The preprocessor's front door: C with EXEC SQL in, plain C out. It touches no file and keeps no state. */
+/* The preprocessor as a function: C with EXEC SQL in, plain C out. It touches no file and keeps no state. */
 #ifndef MXSQLC_TRANSLATE_H
 #define MXSQLC_TRANSLATE_H
 

@@ -1,7 +1,9 @@
-/* The new row is built in the change's new slots, so that checks and whatever returns it find it there. */
+/* Computing and checking the new row of an INSERT or UPDATE. The new row is built in the change's new
+ * slots, so that checks and whatever returns it find it there. */
 #include "exec/change/assign.h"
 
 #include "catalog/name.h"
+#include "exec/expr/eval.h"
 
 enum {
     COLUMNS_SHOWN = 12

@@ -2,7 +2,7 @@
 #ifndef EXEC_CHANGE_ASSIGN_H
 #define EXEC_CHANGE_ASSIGN_H
 
-#include "exec/operator.h"
+#include "exec/run/operator.h"
 
 /* The values' bytes go in the operator's scratch arena. */
 int assign_value(struct op *op, const struct table *table, const struct assignment *assignment,

@@ -1,7 +1,7 @@
 /* The change operator: a top-level INSERT, UPDATE or DELETE. It gives a row for each that it changes. */
+#include "exec/change/foreign_keys.h"
 #include "exec/change/modify.h"
 #include "exec/change/upsert.h"
-#include "exec/queue/queue.h"
 #include "txn/lock_row.h"
 #include "txn/txn.h"
 
@@ -32,9 +32,9 @@ static int find_current_row(struct change_op *self, struct record *record)
         return STATUS_END;
     self->has_changed_current_row = true;
     struct row_request request = { .layout = &change->source->table->layout,
-                                   .key = run->queue->current_key,
+                                   .key = run->position.key,
                                    .mode = change_row_mode(change),
-                                   .seen = &run->queue->row_seen };
+                                   .seen = &run->position.seen };
     return lock_row(run->txn, &request, &self->copy, record);
 }
 
@@ -46,7 +46,7 @@ static int change_one_row(struct change_op *self, bool *is_changed)
     struct record *record = &op->run->records[change->source->index];
     TRY(change->cursor_name != NULL ? find_current_row(self, record) : op_next(op->input));
     TRY(txn_check_cancel(op->run->txn));
-    op->run->queue->row_is_unused = false;
+    op->run->dequeued.is_unused = false;
     *is_changed = true;
     if (change->conflict != NULL)
         return upsert_row(&self->modifier, table, &self->copy, is_changed);
@@ -66,8 +66,13 @@ static int change_next(struct op *op)
             TRY(modifier_finish(&self->modifier, op->plan->change->source->table));
         TRY(status);
     }
-    op->run->queue->changed_rows++;
+    op->run->tally.changed++;
     return STATUS_OK;
+}
+
+static void change_close(struct op *op)
+{
+    foreign_keys_forget(op->run);
 }
 
 static void change_destroy(struct op *op)
@@ -81,5 +86,6 @@ const struct op_class change_class = {
     .create = change_create,
     .open = change_open,
     .next = change_next,
+    .close = change_close,
     .destroy = change_destroy,
 };

@@ -1,11 +1,10 @@
-/* The order for each row is: its rollback image, its new values and their checks, the write, its foreign
- * keys. */
+/* Inserting, updating or deleting one row. The order for each row is: its rollback image, its new values
+ * and their checks, the write, its foreign keys. */
 #include "exec/change/modify.h"
 
 #include "exec/change/assign.h"
+#include "exec/change/foreign_keys.h"
 #include "exec/change/on_rollback.h"
-#include "exec/change/references.h"
-#include "exec/queue/queue.h"
 #include "txn/lock/lock.h"
 #include "txn/subscribe.h"
 #include "txn/table/layout.h"
@@ -14,6 +13,7 @@
 void modifier_destroy(struct modifier *modifier)
 {
     buffer_free(&modifier->committed);
+    foreign_keys_free(modifier->op->run);
 }
 
 bool column_is_in_a_key(const struct layout *layout, int column)
@@ -85,7 +85,7 @@ int modifier_write_change(struct modifier *modifier, const struct table *table, 
     struct value *values = modifier->op->plan->change->kind == CHANGE_DELETE ? NULL : new_row(modifier);
     TRY(values == NULL ? write_delete(run->txn, &table->layout, record)
                        : write_update(run->txn, &table->layout, record, values));
-    return references_note_change(run, table, old_row(modifier), values);
+    return foreign_keys_note_change(run, table, old_row(modifier), values);
 }
 
 int modifier_update_row(struct modifier *modifier, const struct table *table, const struct record *record,
@@ -138,15 +138,15 @@ int modifier_insert_row(struct modifier *modifier, const struct table *table)
     if (modifier->op->plan->change->is_into_log)
         return subscription_restore_row(modifier->op->run->txn, &table->layout, new_row(modifier));
     TRY(write_insert(modifier->op->run->txn, &table->layout, new_row(modifier)));
-    return references_note_change(modifier->op->run, table, NULL, new_row(modifier));
+    return foreign_keys_note_change(modifier->op->run, table, NULL, new_row(modifier));
 }
 
 /* A foreign key's own statements are finished by its work, once all of a kind have run. */
 int modifier_finish(struct modifier *modifier, const struct table *table)
 {
     struct run *run = modifier->op->run;
-    if (run->queue->is_nested)
+    if (run->is_nested)
         return STATUS_OK;
     TRY(write_finish(run->txn, &table->layout));
-    return references_finish(run);
+    return foreign_keys_finish(run);
 }

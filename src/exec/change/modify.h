@@ -3,7 +3,7 @@
 #ifndef EXEC_CHANGE_MODIFY_H
 #define EXEC_CHANGE_MODIFY_H
 
-#include "exec/operator.h"
+#include "exec/run/operator.h"
 #include "txn/lock/lock.h"
 
 struct layout;

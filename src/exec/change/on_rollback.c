@@ -1,4 +1,5 @@
-/* An image is applied with no checks, by whoever finds it, so all of them are made here. */
+/* SET ON ROLLBACK: computing the rollback image, the row that takes this one's place if the transaction
+ * fails. An image is applied with no checks, by whoever finds it, so all of them are made here. */
 #include "exec/change/on_rollback.h"
 
 #include "base/clock.h"

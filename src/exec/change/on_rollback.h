@@ -4,11 +4,11 @@
 
 #include "exec/change/modify.h"
 
-/* The row is locked and loaded, and is loaded again afterwards. The new slots are used up. */
 /* Makes, in the new slots, what the row in the source's slots would become, and checks it. */
 int on_rollback_compute(struct op *op, const struct table *table);
 
-/* Saves that as the image of a row that is locked and loaded. */
+/* Saves that as the image of a row that is locked and loaded. The row is loaded again afterwards, and the new
+ * slots are used up. */
 int on_rollback_prepare(struct modifier *modifier, const struct table *table, const struct record *record);
 
 #endif

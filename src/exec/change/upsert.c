@@ -1,7 +1,9 @@
-/* The row that was in the way can go before it is locked, and then the insert is tried again. */
+/* INSERT ... ON CONFLICT. The row that was in the way can go before it is locked, and then the insert is
+ * tried again. */
 #include "exec/change/upsert.h"
 
-#include "exec/change/references.h"
+#include "exec/change/foreign_keys.h"
+#include "exec/expr/eval.h"
 #include "txn/lock_row.h"
 #include "txn/table/layout.h"
 #include "txn/write.h"
@@ -53,7 +55,7 @@ int upsert_row(struct modifier *modifier, const struct table *table, struct buff
         TRY(write_try_insert(run->txn, &table->layout, values, wanted < 0 ? 0 : wanted, &taken));
         *is_changed = taken < 0;
         if (taken < 0)
-            return references_note_change(run, table, NULL, values);
+            return foreign_keys_note_change(run, table, NULL, values);
         if (wanted >= 0 && taken != wanted)
             return write_report_duplicate(run->txn, &table->layout, values, taken);
         status = change->conflict->does_update ? update_existing(modifier, table, taken, copy, is_changed)

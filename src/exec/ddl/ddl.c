@@ -37,6 +37,7 @@ struct bind_context ddl_binding(const struct ddl *ddl, const struct catalog *cat
     return (struct bind_context){ .arena = ddl->arena,
                                   .diag = ddl->diag,
                                   .catalog = catalog,
+                                  .client = ddl->context->run.client,
                                   .default_catalog = ddl->context->default_catalog,
                                   .default_schema = ddl->context->default_schema };
 }
@@ -44,8 +45,8 @@ struct bind_context ddl_binding(const struct ddl *ddl, const struct catalog *cat
 int ddl_reload(const struct ddl *ddl, const struct catalog **latest)
 {
     txn_begin_step(ddl->txn);
-    TRY(catalog_refresh(ddl->txn, ddl->diag, ddl->context->catalog));
-    *latest = *ddl->context->catalog;
+    TRY(catalog_refresh(ddl->txn, ddl->diag, ddl->context->run.catalog));
+    *latest = *ddl->context->run.catalog;
     return STATUS_OK;
 }
 
@@ -106,21 +107,25 @@ static int alter_or_drop(const struct ddl *ddl, const struct ast_definition *ast
     return ast->verb == AST_ALTER ? ddl_alter_table(ddl, ast, found) : rules->drop(ddl, ast, found);
 }
 
-int ddl_execute(const struct ddl_context *context, const struct ast_statement *ast)
+int ddl_execute(const struct ddl_context *context, const struct ast_statement *ast,
+                const struct ast_statement **load)
 {
+    *load = NULL;
     const struct ast_definition *definition = ast->definition;
     const struct object_rules *rules = &object_rules[definition->object];
-    struct ddl ddl = {
-        .txn = context->run.txn, .diag = context->run.diag, .arena = context->arena, .context = context
-    };
+    struct ddl ddl = { .txn = context->run.txn,
+                       .diag = context->run.diag,
+                       .arena = context->arena,
+                       .context = context,
+                       .load = load };
     if (ast->parameter_count > 0)
         return diag_error_at(ddl.diag, ERR_UNSUPPORTED, ast->span,
                              "Parameters are not supported in %s %s. Write their values as literals.",
                              verbs[definition->verb], rules->keyword);
 
     TRY(schema_begin_change(ddl.txn));
-    TRY(catalog_refresh(ddl.txn, ddl.diag, context->catalog));
-    struct catalog *before = catalog_retain(*context->catalog);
+    TRY(catalog_refresh(ddl.txn, ddl.diag, context->run.catalog));
+    struct catalog *before = catalog_retain(*context->run.catalog);
     ddl.catalog = before;
     int status = definition->verb == AST_CREATE ? create(&ddl, definition, rules)
                                                 : alter_or_drop(&ddl, definition, rules);

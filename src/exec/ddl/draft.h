@@ -1,5 +1,5 @@
-/* Editing the draft of a table as the syntax tree says. Each call refuses what would make the draft invalid,
- * with the place in the statement. None touches the database. */
+/* Editing a draft, the definition of a table that is not yet stored, as the syntax tree says. Each call
+ * refuses what would make the draft invalid, with the place in the statement. None touches the database. */
 #ifndef EXEC_DDL_DRAFT_H
 #define EXEC_DDL_DRAFT_H
 

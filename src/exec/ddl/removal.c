@@ -1,4 +1,4 @@
-/* Working out what goes with a dropped object, and carrying it out. */
+/* DROP ... CASCADE and RESTRICT: finding what depends on a dropped object, and removing it all. */
 #include "exec/ddl/removal.h"
 
 #include "catalog/name.h"

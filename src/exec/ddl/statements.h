@@ -17,6 +17,7 @@ struct ddl {
     struct arena *arena;
     const struct catalog *catalog; /* as it was before the statement */
     const struct ddl_context *context;
+    const struct ast_statement **load; /* see ddl_execute */
 };
 
 /* What is needed to bind against a catalog. */

@@ -1,4 +1,4 @@
-/* CREATE SUBSCRIPTION. Dropping one is a removal. */
+/* CREATE SUBSCRIPTION. DROP SUBSCRIPTION is in drop.c. */
 #include "txn/changelog/subscription.h"
 #include "catalog/name.h"
 #include "catalog/rows.h"

@@ -1,8 +1,8 @@
 /* CREATE TABLE. */
+#include "ast/statement.h"
 #include "catalog/rows.h"
 #include "exec/ddl/draft.h"
 #include "exec/ddl/names.h"
-#include "exec/ddl/queries.h"
 #include "txn/schema.h"
 
 static int draft_table(const struct ddl *ddl, const struct ast_create_table *ast, struct definition *draft)
@@ -20,6 +20,27 @@ static int draft_table(const struct ddl *ddl, const struct ast_create_table *ast
     return draft_check_index_count(ddl, draft);
 }
 
+/* The INSERT that gives CREATE TABLE ... AS its rows. */
+static int write_load(const struct ddl *ddl, const struct object_name *table, struct ast_query *query)
+{
+    struct load {
+        struct ast_statement statement;
+        struct ast_change insert;
+        struct ast_table target;
+    } *load = ARENA_NEW(ddl->arena, struct load);
+    TRY_ALLOC(load);
+    *load = (struct load){
+        .statement = { .kind = AST_STATEMENT_CHANGE, .span = query->span, .change = &load->insert },
+        .insert = { .kind = AST_INSERT, .span = query->span, .target = &load->target, .source = query },
+        .target = { .kind = AST_TABLE_NAMED,
+                    .span = NO_SPAN,
+                    .table_count = 1,
+                    .name = { table->catalog, table->schema, table->object, NO_SPAN } },
+    };
+    *ddl->load = &load->statement;
+    return STATUS_OK;
+}
+
 int ddl_create_table(const struct ddl *ddl, const struct ast_definition *ast, const struct object_name *name)
 {
     struct definition draft = { .kind = OBJECT_TABLE, .name = *name };
@@ -34,7 +55,7 @@ int ddl_create_table(const struct ddl *ddl, const struct ast_definition *ast, co
     TRY(catalog_insert(ddl->txn, ddl->diag, ddl->arena, &draft));
     if (ast->table.query == NULL || ast->table.no_data)
         return STATUS_OK;
-    return ddl_fill_table(ddl, name, ast->table.query);
+    return write_load(ddl, name, ast->table.query);
 }
 
 int ddl_freeze_parents(const struct ddl *ddl, const struct definition *child, int first)

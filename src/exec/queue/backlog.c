@@ -1,5 +1,5 @@
 /* The operator for BACKLOG(s): what a subscription has yet to read, which it leaves as it is. */
-#include "exec/operator.h"
+#include "exec/run/operator.h"
 #include "txn/queue/subscriber.h"
 #include "txn/table/layout.h"
 #include "txn/txn.h"

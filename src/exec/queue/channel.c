@@ -1,8 +1,10 @@
-/* The channel operator: the rows that a table had when the cursor opened, then its change log. Under
- * a subscription there is only the log, and each row that is read counts as taken. */
-#include "exec/operator.h"
-#include "exec/queue/queue.h"
-#include "exec/ranges.h"
+/* The channel operator, for a SELECT from STREAM(t): the rows that the table had when the cursor opened,
+ * then those of its change log. Under a subscription there is only the log, and each row that is read must
+ * be acknowledged. */
+#include "exec/expr/eval.h"
+#include "exec/expr/key_ranges.h"
+#include "exec/queue/stream.h"
+#include "exec/run/operator.h"
 #include "txn/lock/lock.h"
 #include "txn/mvcc/scan.h"
 #include "txn/mvcc/snapshot.h"
@@ -63,20 +65,10 @@ static int next_in_snapshot(struct channel_op *self, struct record *record)
     }
 }
 
-static int take_record(struct channel_op *self, struct record *record)
-{
-    struct run *run = self->op.run;
-    if (queue_is_at_take_limit(run->queue))
-        return STATUS_WAIT;
-    TRY(subscriber_next(self->subscriber, record));
-    queue_note_take(run->queue, txn_step(run->txn));
-    return STATUS_OK;
-}
-
 /* AFTER LAST ROW counts from the state that a union's plain arms read. */
 static int next_in_log(struct channel_op *self, struct record *record)
 {
-    const struct snapshot *start = self->op.run->queue->start;
+    const struct snapshot *start = self->op.run->plain_arms.snapshot;
     uint64_t after =
         start != NULL && self->op.plan->path.source->after_last_row ? snapshot_last_commit(start) : 0;
     do
@@ -88,7 +80,7 @@ static int next_in_log(struct channel_op *self, struct record *record)
 static int next_record(struct channel_op *self, struct record *record)
 {
     if (self->op.plan->path.source->subscription != NULL)
-        return take_record(self, record);
+        return run_is_at_take_limit(self->op.run) ? STATUS_WAIT : subscriber_next(self->subscriber, record);
     if (self->rereads_record) {
         self->rereads_record = false;
         return STATUS_OK;
@@ -108,21 +100,20 @@ static int channel_next(struct op *op)
 {
     struct channel_op *self = (struct channel_op *)op;
     struct run *run = op->run;
-    if (queue_repeats_row(run->queue))
+    if (stream_row_repeats(&run->stream_row))
         return STATUS_OK;
-    if (run->queue->streams_pause)
+    if (run->stream_row.is_pinned)
         return STATUS_WAIT;
     for (bool holds = false; !holds;) {
         TRY(subscriber_check(self->subscriber));
         TRY(stream_check_catalog(run));
-        TRY(stream_check_deadline(run));
-        TRY(stream_check_stall(run, &self->stall));
+        TRY(stream_check_limits(run, &self->stall));
         if (run->plan->locks_rows)
             txn_begin_step(run->txn);
-        stream_begin_row(run);
+        stream_row_begin(run);
         TRY(next_record(self, &self->record));
-        run->queue->fetch_rows++;
-        TRY(stream_move_on(run));
+        stream_row_found(run, op->plan->path.source->subscription != NULL);
+        TRY(stream_refresh(run));
         TRY(run_load_row(run, &op->plan->path, &self->record));
         TRY(op_test(op, &holds));
     }
@@ -133,11 +124,11 @@ static int channel_redo(struct op *op, enum redo when)
 {
     struct channel_op *self = (struct channel_op *)op;
     if (when == REDO_NOW) {
-        op->run->queue->repeats_row = true;
+        stream_row_repeat(&op->run->stream_row);
         return STATUS_OK;
     }
     self->rereads_record = op->plan->path.source->subscription == NULL;
-    return stream_put_back(op->run, &self->stall);
+    return stream_row_put_back(op->run, &self->stall);
 }
 
 static void channel_close(struct op *op)

@@ -1,10 +1,13 @@
-/* The dequeue operator: an embedded DELETE or UPDATE. Each row is found, locked and changed only when it is
- * asked for. */
+/* The dequeue operator, for a DELETE or UPDATE in a FROM clause (an embedded statement). Each row is
+ * found, locked and changed only when it is asked for. The consumer (txn/queue/consumer.h) finds and locks
+ * it, and calls back here to test the WHERE. */
+#include "exec/change/foreign_keys.h"
 #include "exec/change/modify.h"
 #include "exec/change/on_rollback.h"
-#include "exec/change/references.h"
-#include "exec/queue/queue.h"
-#include "exec/ranges.h"
+#include "exec/expr/eval.h"
+#include "exec/expr/key_ranges.h"
+#include "exec/queue/due_time.h"
+#include "exec/queue/stream.h"
 #include "txn/lock/lock.h"
 #include "txn/mvcc/snapshot.h"
 #include "txn/queue/consumer.h"
@@ -44,7 +47,7 @@ static int dequeue_create(struct op *op)
 /* The latest catalog may have indexes that the plan's has not. */
 static const struct table *latest_table(const struct op *op)
 {
-    return catalog_table_by_id(op->run->queue->catalog, op->plan->path.source->table->layout.id);
+    return catalog_table_by_id(op->run->catalog, op->plan->path.source->table->layout.id);
 }
 
 static int test_where(struct op *op, const struct record *record, struct verdict *verdict)
@@ -53,7 +56,7 @@ static int test_where(struct op *op, const struct record *record, struct verdict
     TRY(eval_condition(op->run, &op->scratch, op->plan->change->where, &verdict->holds));
     const struct due_plan *due = &op->plan->dequeue.due;
     for (int i = 0; !verdict->holds && i < due->test_count; i++)
-        TRY(foresee_change(op, due->tests[i], &verdict->until));
+        TRY(due_time_of_change(op, due->tests[i], &verdict->until));
     return STATUS_OK;
 }
 
@@ -87,7 +90,7 @@ static int qualifies(void *context, const struct record *record, struct verdict 
     int status = test_row(self, record, verdict);
     if (status >= 0 || modifier_load_row(&self->modifier, record) != STATUS_OK)
         return status;
-    queue_name_row(run, source);
+    run_name_row(run, source);
     if (source->access != ACCESS_SKIP_CONFLICT || !is_fault_of_row(self, status))
         return status;
     diag_demote_error(run->diag, ERR_ROW_PASSED_OVER,
@@ -101,7 +104,7 @@ static int comes_due(void *context, const struct record *record, int64_t *time)
 {
     struct op *op = context;
     TRY(run_load_row(op->run, &op->plan->path, record));
-    return foresee_truth(op, op->plan->dequeue.due.condition, time);
+    return due_time_of_truth(op, op->plan->dequeue.due.condition, time);
 }
 
 static int order_of(struct dequeue_op *self, const struct access_path *path, struct scan_order *order)
@@ -133,9 +136,9 @@ static int open_consumer(struct dequeue_op *self)
         .now = &run->now,
         .qualifies = qualifies,
         .context = self,
-        .test_snapshot = self->test_reads_tables && run->queue->read_count > 0 ? run->snapshot : NULL,
-        .watched_count = self->test_reads_tables ? run->queue->read_count : 0,
-        .watched = run->queue->read_tables,
+        .test_snapshot = self->test_reads_tables && run->snapshot_table_count > 0 ? run->snapshot : NULL,
+        .watched_count = self->test_reads_tables ? run->snapshot_table_count : 0,
+        .watched = run->snapshot_tables,
     };
     TRY(order_of(self, path, &options.order));
     if (op->plan->dequeue.due.condition != NULL) {
@@ -172,7 +175,7 @@ static int prepare_to_test(struct dequeue_op *self)
     struct run *run = self->op.run;
     if (!self->test_reads_tables && !run->plan->bound->reads_clock)
         return STATUS_OK;
-    TRY(stream_move_on(run));
+    TRY(stream_refresh(run));
     if (self->test_reads_tables && self->tested_epoch != snapshot_epoch(run->snapshot))
         consumer_rewind(self->consumer);
     self->tested_epoch = snapshot_epoch(run->snapshot);
@@ -186,8 +189,7 @@ static int take_row(struct dequeue_op *self, struct record *record)
     while (status == STATUS_AGAIN) {
         TRY(stream_check_catalog(run));
         TRY(prepare_to_test(self));
-        status = consumer_take(self->consumer, catalog_version(run->queue->catalog),
-                               queue_may_sleep(run->queue), record);
+        status = consumer_take(self->consumer, run->catalog_version, run_may_sleep(run), record);
     }
     return status;
 }
@@ -203,10 +205,10 @@ static int mark_new_version(struct dequeue_op *self)
         return STATUS_OK;
     int64_t time = op->run->now;
     if (op->plan->dequeue.due.test_count > 0 && !self->set_reads_clock && !self->test_reads_tables)
-        TRY(foresee_past_truth(op, change->where, &time));
+        TRY(due_time_in_past(op, change->where, &time));
     bool holds;
     modifier_swap_rows(&self->modifier);
-    int status = foresee_holds_at(op, change->where, time, &holds);
+    int status = due_holds_at(op, change->where, time, &holds);
     modifier_swap_rows(&self->modifier);
     if (status == STATUS_OK && !holds)
         consumer_unmark_write(self->consumer);
@@ -218,8 +220,8 @@ static int change_row(struct dequeue_op *self, const struct record *record)
     struct run *run = self->op.run;
     const struct source *source = self->op.plan->path.source;
     TRY(modifier_load_row(&self->modifier, record));
-    run->queue->row_in_hand = source;
-    TRY(stream_move_on(run));
+    run->dequeued.source = source;
+    TRY(stream_refresh(run));
     const struct table *table = latest_table(&self->op);
     TRY(modifier_prepare_change(&self->modifier, table, record));
     TRY(mark_new_version(self));
@@ -227,19 +229,19 @@ static int change_row(struct dequeue_op *self, const struct record *record)
     if (run->plan->bound->change != NULL)
         return write_finish(run->txn, &table->layout);
     TRY(modifier_finish(&self->modifier, table));
-    run->queue->changed_rows++;
+    run->tally.changed++;
     return STATUS_OK;
 }
 
 static int put_back(struct dequeue_op *self)
 {
     struct op *op = &self->op;
-    struct queue_run *queue = op->run->queue;
-    references_forget(queue->references);
-    row_counts_note_put_back(txn_locker(op->run->txn), op->plan->path.source->table->layout.id);
+    struct run *run = op->run;
+    foreign_keys_forget(run);
+    row_counts_note_put_back(run->locker, op->plan->path.source->table->layout.id);
     TRY(consumer_untake(self->consumer));
-    TRY(stream_put_back(op->run, &self->stall));
-    queue->row_in_hand = NULL;
+    TRY(stream_row_put_back(run, &self->stall));
+    run->dequeued.source = NULL;
     return STATUS_OK;
 }
 
@@ -249,28 +251,25 @@ static int dequeue_next(struct op *op)
 {
     struct dequeue_op *self = (struct dequeue_op *)op;
     struct run *run = op->run;
-    struct queue_run *queue = run->queue;
-    if (queue_repeats_row(queue))
+    if (stream_row_repeats(&run->stream_row))
         return STATUS_OK;
-    if (queue->streams_pause)
+    if (run->stream_row.is_pinned)
         return STATUS_WAIT;
-    queue->row_in_hand = NULL;
-    if (queue->row_is_unused)
-        TRY(row_counts_note_discard(txn_locker(run->txn), op->plan->path.source->table->layout.id));
-    queue->row_is_unused = false;
-    if (queue_is_at_take_limit(queue))
+    run->dequeued.source = NULL;
+    if (run->dequeued.is_unused)
+        TRY(row_counts_note_discard(run->locker, op->plan->path.source->table->layout.id));
+    run->dequeued.is_unused = false;
+    if (run_is_at_take_limit(run))
         return STATUS_WAIT;
-    TRY(stream_check_deadline(run));
-    TRY(stream_check_stall(run, &self->stall));
-    if (queue->fetch_rows > 0 && run->plan->bound->change == NULL)
+    TRY(stream_check_limits(run, &self->stall));
+    if (run->stream_row.read_in_fetch > 0 && run->plan->bound->change == NULL)
         txn_begin_step(run->txn);
-    stream_begin_row(run);
+    stream_row_begin(run);
     struct record record;
     TRY(take_row(self, &record));
-    queue->fetch_rows++;
-    queue_note_take(queue, txn_step(run->txn));
+    stream_row_found(run, true);
     int status = change_row(self, &record);
-    queue->row_is_unused = status == STATUS_OK;
+    run->dequeued.is_unused = status == STATUS_OK;
     return status == STATUS_LATE ? first_error(STATUS_WAIT, put_back(self)) : status;
 }
 
@@ -278,15 +277,15 @@ static int dequeue_next(struct op *op)
 static int dequeue_redo(struct op *op, enum redo when)
 {
     struct dequeue_op *self = (struct dequeue_op *)op;
-    struct queue_run *queue = op->run->queue;
+    struct run *run = op->run;
     if (when == REDO_NOW) {
-        queue->repeats_row = true;
+        stream_row_repeat(&run->stream_row);
         return STATUS_OK;
     }
-    if (!queue->row_is_unused)
-        return stream_put_back(op->run, &self->stall);
-    queue->row_is_unused = false;
-    queue->changed_rows--;
+    if (!run->dequeued.is_unused)
+        return stream_row_put_back(op->run, &self->stall);
+    run->dequeued.is_unused = false;
+    run->tally.changed--;
     return put_back(self);
 }
 
@@ -294,6 +293,8 @@ static void dequeue_close(struct op *op)
 {
     struct dequeue_op *self = (struct dequeue_op *)op;
     self->stall.until = 0;
+    op->run->dequeued = (struct dequeued_row){ 0 };
+    foreign_keys_forget(op->run);
     if (self->consumer != NULL && (self->test_reads_tables || !consumer_park(self->consumer)))
         close_consumer(self);
 }

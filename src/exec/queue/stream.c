@@ -1,7 +1,9 @@
-/* What channels and dequeues both do between rows. A stream outlives DDL that does not concern it. */
+/* What the dequeue and channel operators both do between rows: check the catalog and the fetch's time, and
+ * take a new snapshot. A stream outlives DDL that does not concern it. */
+#include "exec/queue/stream.h"
+
 #include "base/clock.h"
-#include "exec/operator.h"
-#include "exec/queue/queue.h"
+#include "exec/run/operator.h"
 #include "txn/lock/lock.h"
 #include "txn/mvcc/snapshot.h"
 #include "txn/schema.h"
@@ -49,66 +51,36 @@ static int check_path(struct run *run, const struct catalog *catalog, const stru
 
 int stream_check_catalog(struct run *run)
 {
-    struct queue_run *queue = run->queue;
-    if (catalog_version(queue->catalog) == txn_schema_version(run->txn))
+    if (run->catalog_version == txn_schema_version(run->txn))
         return STATUS_OK;
-    TRY(catalog_refresh(run->txn, run->diag, queue->latest_catalog));
+    TRY(catalog_refresh(run->txn, run->diag, run->latest_catalog));
     for (const struct op *op = run->operators; op != NULL; op = op->next_in_run) {
         if (op->plan->path.source != NULL)
-            TRY(check_path(run, *queue->latest_catalog, op));
+            TRY(check_path(run, *run->latest_catalog, op));
     }
-    catalog_release(queue->catalog);
-    queue->catalog = catalog_retain(*queue->latest_catalog);
+    catalog_release(run->catalog);
+    run->catalog = catalog_retain(*run->latest_catalog);
+    run->catalog_version = catalog_version(run->catalog);
     return STATUS_OK;
 }
 
-void stream_begin_row(struct run *run)
-{
-    struct queue_run *queue = run->queue;
-    queue->row_number++;
-    queue->row_began = txn_step(run->txn);
-    queue->row_step = 0;
-    queue->row_was_undone = false;
-    lock_bound_waits(txn_locker(run->txn), queue_may_sleep(queue) ? queue->lock_deadline : AT_ONCE);
-}
-
-int stream_put_back(struct run *run, struct stall *stall)
-{
-    struct queue_run *queue = run->queue;
-    *stall = lock_last_stall(txn_locker(run->txn));
-    if (queue->row_step != 0)
-        queue->unacknowledged_rows--;
-    return txn_put_back(run->txn, queue->row_began);
-}
-
-int stream_check_stall(struct run *run, struct stall *stall)
-{
-    if (!queue_may_sleep(run->queue) && lock_stall_lasts(txn_locker(run->txn), stall))
-        return first_error(STATUS_WAIT, stream_check_catalog(run));
-    stall->until = 0;
-    return STATUS_OK;
-}
-
-int stream_check_deadline(struct run *run)
-{
-    const struct queue_run *queue = run->queue;
-    bool is_late = queue->fetch_rows > 0 && queue->deadline != FOREVER && clock_steady() >= queue->deadline;
-    return is_late ? STATUS_WAIT : STATUS_OK;
-}
-
-int stream_move_on(struct run *run)
+int stream_refresh(struct run *run)
 {
     if (run->plan->bound->reads_clock)
         run->now = clock_utc();
-    if (run->queue->read_count == 0)
+    if (run->snapshot_table_count == 0)
         return STATUS_OK;
     TRY(snapshot_take(run->snapshot));
     return stream_check_catalog(run);
 }
 
-void queue_name_row(struct run *run, const struct source *source)
+int stream_check_limits(struct run *run, struct stall *stall)
 {
-    const struct layout *layout = &source->table->layout;
-    diag_append(run->diag, "The row of %s has %s.", layout->name,
-                layout_describe_key(layout, 0, &run->slots[source->first_slot]).text);
+    int64_t deadline = run->limits.search_deadline;
+    if (run->stream_row.read_in_fetch > 0 && deadline != FOREVER && clock_steady() >= deadline)
+        return STATUS_WAIT;
+    if (!run_may_sleep(run) && lock_stall_lasts(run->locker, stall))
+        return first_error(STATUS_WAIT, stream_check_catalog(run));
+    stall->until = 0;
+    return STATUS_OK;
 }

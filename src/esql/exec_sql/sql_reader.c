@@ -1,0 +1,246 @@
+/* Cutting an embedded statement out of the C text, and matching its words. */
+#include "esql/exec_sql/sql_reader.h"
+
+#include <strings.h>
+
+#include "grammar/characters.h"
+#include "grammar/identifier.h"
+
+/* A statement's text without comments and spliced line ends, and where each byte of it came from. */
+struct extract {
+    const char *source;
+    int position;
+    char *text; /* these two are NULL when it is only measured */
+    int *origins;
+    int length;
+};
+
+static char current(struct extract *extract)
+{
+    while (strncmp(extract->source + extract->position, "\\\n", 2) == 0)
+        extract->position += 2;
+    return extract->source[extract->position];
+}
+
+static void keep(struct extract *extract, char byte)
+{
+    if (extract->text != NULL) {
+        extract->text[extract->length] = byte;
+        extract->origins[extract->length] = extract->position;
+    }
+    extract->length++;
+    extract->position++;
+}
+
+static bool keep_quoted(struct extract *extract)
+{
+    char quote = current(extract);
+    do
+        keep(extract, current(extract));
+    while (current(extract) != quote && current(extract) != '\0');
+    if (current(extract) == '\0')
+        return false;
+    keep(extract, quote);
+    return true;
+}
+
+/* A comment is SQL's, C's or C++'s. Gives NULL if none starts here. */
+static const char *comment_closer(const char *at)
+{
+    if (strncmp(at, "--", 2) == 0 || strncmp(at, "//", 2) == 0)
+        return "\n";
+    return strncmp(at, "/*", 2) == 0 ? "*/" : NULL;
+}
+
+static bool is_at_exec_sql(const struct extract *extract)
+{
+    const char *at = extract->source + extract->position;
+    return character_upper(at[0]) == 'E' && !character_is_in_word(at[-1]) && at[-1] != ':' &&
+           c_lexer_peek((struct c_lexer){ extract->source, extract->position }).kind == C_EXEC_SQL;
+}
+
+/* Stops after the semicolon, which it keeps. On failure it stops at the quote, the comment or the next EXEC
+ * SQL, or at the end. */
+static const char *extract_statement(struct extract *extract)
+{
+    for (char byte = current(extract); byte != ';'; byte = current(extract)) {
+        int start = extract->position;
+        const char *closer = comment_closer(extract->source + start);
+        if (byte == '\0')
+            return "The statement has no semicolon.";
+        if (is_at_exec_sql(extract))
+            return "The statement has no semicolon before the next EXEC SQL.";
+        if (closer != NULL) {
+            const char *end = strstr(extract->source + start + 2, closer);
+            if (end == NULL)
+                return "The comment is not closed.";
+            keep(extract, ' ');
+            extract->position = (int)(end + strlen(closer) - extract->source);
+        } else if (byte != '\'' && byte != '"') {
+            keep(extract, byte);
+        } else if (!keep_quoted(extract)) {
+            extract->position = start;
+            return "The quote is not closed.";
+        }
+    }
+    keep(extract, ';');
+    return NULL;
+}
+
+static int cut_tokens(struct sql_reader *reader, const struct extract *extract)
+{
+    struct lexer lexer = { .text = extract->text, .end = extract->length - 1 };
+    struct token token = { 0 };
+    do {
+        int last_end = lexer.position;
+        token = lexer_next(&lexer, token.kind);
+        TRY_ALLOC(reader->tokens = arena_grow(&reader->unit->arena, reader->tokens, (size_t)reader->count,
+                                              sizeof *reader->tokens));
+        int origin = extract->origins[token.span.offset];
+        reader->tokens[reader->count++] = (struct sql_token){
+            .kind = token.kind,
+            .text = slice_of(extract->text + token.span.offset, (size_t)token.span.length),
+            .span = { origin, extract->origins[span_end(token.span)] - origin },
+            .follows_gap = token.span.offset > last_end,
+        };
+    } while (token.kind != TOKEN_FINISH);
+    return STATUS_OK;
+}
+
+int reader_read(struct sql_reader *reader, struct unit *unit, struct span start, int *end)
+{
+    *reader = (struct sql_reader){ .unit = unit };
+    struct extract extract = { .source = unit->source.text, .position = span_end(start) };
+    struct extract measure = extract;
+    const char *fault = extract_statement(&measure);
+    *end = measure.position;
+    if (fault != NULL) {
+        bool lacks_semicolon = *end == unit->source.length || is_at_exec_sql(&measure);
+        return unit_error(unit, lacks_semicolon ? start : ((struct span){ *end, 1 }), "%s", fault);
+    }
+    if (measure.length > UNIT_LONGEST_STATEMENT_MIB * 1024 * 1024)
+        return unit_error(unit, start,
+                          "The statement is longer than %d MiB. Pass long values in host variables.",
+                          UNIT_LONGEST_STATEMENT_MIB);
+    TRY_ALLOC(extract.text = ARENA_ARRAY(&unit->arena, char, measure.length));
+    TRY_ALLOC(extract.origins = ARENA_ARRAY(&unit->arena, int, measure.length));
+    extract_statement(&extract);
+    return cut_tokens(reader, &extract);
+}
+
+const struct sql_token *reader_peek(const struct sql_reader *reader, int ahead)
+{
+    return &reader->tokens[reader->next + ahead < reader->count ? reader->next + ahead : reader->count - 1];
+}
+
+const struct sql_token *reader_take(struct sql_reader *reader)
+{
+    const struct sql_token *token = reader_peek(reader, 0);
+    if (token->kind != TOKEN_FINISH)
+        reader->next++;
+    return token;
+}
+
+bool reader_accept(struct sql_reader *reader, const char *words)
+{
+    int matched = 0;
+    for (; *words != '\0'; matched++) {
+        size_t length = strcspn(words, " ");
+        struct slice text = reader_peek(reader, matched)->text;
+        if (text.length != length || strncasecmp(text.data, words, length) != 0)
+            return false;
+        words += length + (words[length] == ' ');
+    }
+    reader->next += matched;
+    return true;
+}
+
+bool reader_is_at(const struct sql_reader *reader, const char *words)
+{
+    struct sql_reader trial = *reader;
+    return reader_accept(&trial, words);
+}
+
+int reader_expected(const struct sql_reader *reader, const char *what)
+{
+    const struct sql_token *token = reader_peek(reader, 0);
+    if (token->kind == TOKEN_FINISH)
+        return unit_error(reader->unit, token->span, "Syntax error at the end of the statement: expected %s.",
+                          what);
+    return unit_error(reader->unit, token->span, "Syntax error at %.*s: expected %s.",
+                      SLICE_ARGS(token->text), what);
+}
+
+int reader_expect(struct sql_reader *reader, const char *words)
+{
+    return reader_accept(reader, words) ? STATUS_OK : reader_expected(reader, words);
+}
+
+int reader_expect_end(struct sql_reader *reader)
+{
+    return reader_peek(reader, 0)->kind == TOKEN_FINISH ? STATUS_OK : reader_expected(reader, "a semicolon");
+}
+
+bool sql_token_is_word(const struct sql_token *token)
+{
+    for (size_t i = 0; i < token->text.length; i++) {
+        if (!character_is_in_word(token->text.data[i]))
+            return false;
+    }
+    return token->text.length > 0 && character_starts_word(token->text.data[0]);
+}
+
+bool sql_token_is_name(const struct sql_token *token)
+{
+    return token->kind == TOKEN_IDENTIFIER || sql_token_is_word(token);
+}
+
+bool sql_token_is_host(const struct sql_token *token)
+{
+    return token->kind == TOKEN_PARAMETER && token->text.data[0] == ':';
+}
+
+/* What is between the quotes, or else the word in upper case. */
+static char *value_of(struct arena *arena, const struct sql_token *token)
+{
+    struct slice text = token->text;
+    char *value = ARENA_ARRAY(arena, char, text.length + 1);
+    if (value == NULL)
+        return NULL;
+    if (sql_token_is_word(token)) {
+        for (size_t i = 0; i < text.length; i++)
+            value[i] = character_upper(text.data[i]);
+        return value;
+    }
+    for (size_t i = 1, length = 0; i + 1 < text.length; i += text.data[i] == text.data[0] ? 2 : 1)
+        value[length++] = text.data[i];
+    return value;
+}
+
+int sql_token_name(struct unit *unit, const struct sql_token *token, const char **name)
+{
+    const char *value = value_of(&unit->arena, token);
+    TRY_ALLOC(value);
+    if (*value == '\0')
+        return unit_error(unit, token->span, "A name cannot be empty.");
+    struct buffer written = { 0 };
+    *name = identifier_append(&written, value) == STATUS_OK ? arena_strdup(&unit->arena, written.data) : NULL;
+    buffer_free(&written);
+    return *name == NULL ? STATUS_NO_MEMORY : STATUS_OK;
+}
+
+int reader_take_name(struct sql_reader *reader, const char *what, const char **name)
+{
+    if (!sql_token_is_name(reader_peek(reader, 0)))
+        return reader_expected(reader, what);
+    return sql_token_name(reader->unit, reader_take(reader), name);
+}
+
+int reader_take_string(struct sql_reader *reader, const char *what, const char **value)
+{
+    const struct sql_token *token = reader_peek(reader, 0);
+    if (token->kind != TOKEN_STRING || token->text.data[0] != '\'')
+        return reader_expected(reader, what);
+    TRY_ALLOC(*value = value_of(&reader->unit->arena, reader_take(reader)));
+    return STATUS_OK;
+}

@@ -1,0 +1,18 @@
+/* CREATE CATALOG and CREATE SCHEMA. */
+#include "txn/schema.h"
+#include "catalog/name.h"
+#include "catalog/rows.h"
+#include "exec/ddl/statements.h"
+
+int ddl_create_container(const struct ddl *ddl, const struct ast_definition *ast,
+                         const struct object_name *name)
+{
+    struct definition draft = { .kind = ast->object == AST_OBJECT_CATALOG ? OBJECT_CATALOG : OBJECT_SCHEMA,
+                                .name = *name };
+    if (draft.kind == OBJECT_SCHEMA) {
+        struct object_name catalog = name_container(name);
+        TRY(catalog_require_schema(ddl->catalog, ddl->diag, &catalog));
+    }
+    TRY(schema_new_id(ddl->txn, &draft.id));
+    return catalog_insert(ddl->txn, ddl->diag, ddl->arena, &draft);
+}

@@ -1,0 +1,10 @@
+/* The values of identity columns. */
+#ifndef EXEC_EXPR_IDENTITY_H
+#define EXEC_EXPR_IDENTITY_H
+
+#include "exec/run/run.h"
+
+/* The statement is an INSERT or UPDATE of the table. */
+int identity_next(struct run *run, const struct table *table, int column, struct value *value);
+
+#endif

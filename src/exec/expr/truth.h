@@ -1,0 +1,34 @@
+/* SQL's three truth values. In this order, AND is the least of its operands and OR the greatest. */
+#ifndef EXEC_EXPR_TRUTH_H
+#define EXEC_EXPR_TRUTH_H
+
+#include "bind/tree.h"
+
+enum truth {
+    TRUTH_FALSE,
+    TRUTH_UNKNOWN,
+    TRUTH_TRUE
+};
+
+static inline enum truth truth_of(bool holds)
+{
+    return holds ? TRUTH_TRUE : TRUTH_FALSE;
+}
+
+/* A comparison of two values, given their order: negative, zero or positive. */
+static inline enum truth truth_of_order(enum comparison comparison, int order)
+{
+    enum {
+        LESS = 1,
+        EQUAL = 2,
+        GREATER = 4
+    };
+    static const unsigned char accepted[] = {
+        [COMPARE_EQUAL] = EQUAL,     [COMPARE_NOT_EQUAL] = LESS | GREATER,
+        [COMPARE_LESS] = LESS,       [COMPARE_LESS_EQUAL] = LESS | EQUAL,
+        [COMPARE_GREATER] = GREATER, [COMPARE_GREATER_EQUAL] = GREATER | EQUAL,
+    };
+    return truth_of((accepted[comparison] >> ((order >= 0) + (order > 0)) & 1) != 0);
+}
+
+#endif

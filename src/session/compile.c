@@ -1,0 +1,81 @@
+/* Compiling a statement into its program, again whenever DDL has made that stale, and starting it. */
+#include "session/statement.h"
+
+_Static_assert((int)MX_TYPE_INTERVAL == (int)TYPE_INTERVAL && (int)MX_SECOND == (int)FIELD_SECOND,
+               "the public enumerations are in the order of the internal ones");
+
+static int describe_type(struct arena *arena, const struct type *type, bool nullable, mx_type *described)
+{
+    *described = (mx_type){
+        .kind = type->kind == TYPE_DECFLOAT ? MX_TYPE_NUMERIC : (enum mx_type_kind)type->kind,
+        .sql = arena_strdup(arena, type_name(type).text),
+        .precision = type->precision,
+        .scale = type->scale,
+        .scale_varies = type->kind == TYPE_DECFLOAT,
+        .length = type->length,
+        .is_unsigned = type->is_unsigned,
+        .nullable = nullable,
+        .first_field = (enum mx_field)type->first_field,
+        .last_field = (enum mx_field)type->last_field,
+    };
+    return described->sql == NULL ? STATUS_NO_MEMORY : STATUS_OK;
+}
+
+static int adopt_program(mx_stmt *stmt, struct program *program)
+{
+    const struct bound_statement *bound = program->bound;
+    mx_type *types = ARENA_ARRAY(&program->arena, mx_type, bound->column_count + stmt->ast->parameter_count);
+    TRY_ALLOC(types);
+    bool returns_syskey = false;
+    for (int i = 0; i < bound->column_count; i++) {
+        const struct slot *slot = &bound->slots[bound->columns[i].slot];
+        returns_syskey |= slot->origin != ORIGIN_NONE;
+        TRY(describe_type(&program->arena, &slot->type, slot->nullable, &types[i]));
+    }
+    for (int i = 0; i < stmt->ast->parameter_count; i++)
+        TRY(describe_type(&program->arena, &program->params[i].type, true, &types[bound->column_count + i]));
+
+    program_free(stmt->program);
+    stmt->program = program;
+    stmt->column_types = types;
+    stmt->param_types = types + bound->column_count;
+    stmt->returns_syskey = returns_syskey;
+    return STATUS_OK;
+}
+
+int statement_compile(mx_stmt *stmt)
+{
+    mx_conn *conn = stmt->conn;
+    struct program_context context = {
+        .run = session_run_context(conn),
+        .default_catalog = stmt->default_catalog,
+        .default_schema = stmt->default_schema,
+        .restore_syskeys = stmt->restore_syskeys,
+        .takes_param_sets = stmt->takes_param_sets,
+        .param_types = stmt->declared_types,
+        .disabled_optimizations = conn->settings.disabled_optimizations,
+    };
+    struct program *program;
+    TRY(program_compile(&context, stmt->ast, &program));
+    int status = adopt_program(stmt, program);
+    if (status == STATUS_OK)
+        return parameters_convert_again(stmt);
+    program_free(program);
+    return status;
+}
+
+int statement_start(mx_stmt *stmt)
+{
+    bool locks_tables = false;
+    if (!stmt->program->bound->has_stream)
+        TRY(transaction_isolate(stmt->conn, &locks_tables));
+    int status;
+    while ((status = program_lock(stmt->program, locks_tables)) == STATUS_AGAIN)
+        TRY(statement_compile(stmt));
+    TRY(status);
+    if (stmt->ast->kind != AST_STATEMENT_EXPLAIN)
+        TRY(parameters_gather(stmt));
+    TRY(program_open(stmt->program, stmt->params));
+    const struct change *change = stmt->program->bound->change;
+    return change != NULL && change->cursor_name != NULL ? positioned_find_row(stmt) : STATUS_OK;
+}

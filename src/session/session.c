@@ -1,0 +1,90 @@
+/* Opening and closing a session, and what comes first and last in every call on it. */
+#include "session/session.h"
+
+#include <stdlib.h>
+
+#include "ast/name.h"
+#include "session/client.h"
+#include "session/statement.h"
+#include "txn/txn.h"
+
+int call_begin(mx_conn *conn)
+{
+    if (conn == NULL)
+        return MX_MISUSE;
+    diag_clear(&conn->diag);
+    if (conn->txn == NULL)
+        return diag_error(&conn->diag, ERR_MISUSE, "The connection failed to open, and can only be closed.");
+    if (txn_is_inherited(conn->txn))
+        return diag_error(&conn->diag, ERR_MISUSE,
+                          "The connection was opened before a fork and belongs to the parent. Open another.");
+    txn_begin_call(conn->txn);
+    return STATUS_OK;
+}
+
+int call_end(mx_conn *conn, int status)
+{
+    if (conn == NULL)
+        return status;
+    conn->last_status = status;
+    if (conn->txn != NULL)
+        txn_end_call(conn->txn);
+    if (status >= 0 || (diag_failed(&conn->diag) && conn->diag.conditions[0].code == status))
+        return status;
+    diag_forget_error(&conn->diag);
+    diag_add(&conn->diag, status, NO_SPAN, "%s", error_find(-status)->summary);
+    return status;
+}
+
+/* The XDG rules say to ignore a path that is not absolute. */
+static int find_default_directory(mx_conn *conn, const char **directory)
+{
+    const char *database = secure_getenv("MX_DATABASE");
+    const char *data_home = secure_getenv("XDG_DATA_HOME");
+    const char *home = secure_getenv("HOME");
+    if (database != NULL && database[0] != '\0')
+        *directory = database;
+    else if (data_home != NULL && data_home[0] == '/')
+        *directory = arena_printf(&conn->exec_arena, "%s/mxengine/default", data_home);
+    else if (home != NULL && home[0] != '\0')
+        *directory = arena_printf(&conn->exec_arena, "%s/.local/share/mxengine/default", home);
+    else
+        return diag_error(&conn->diag, ERR_CANNOT_OPEN,
+                          "There is no default database, because none of MX_DATABASE, XDG_DATA_HOME and HOME "
+                          "is set. Name a directory.");
+    return *directory == NULL ? STATUS_NO_MEMORY : STATUS_OK;
+}
+
+static int open_database(mx_conn *conn, const char *directory, const char *options, bool must_exist)
+{
+    TRY(settings_start(&conn->settings, &conn->diag, options));
+    conn->settings.txn.must_exist = must_exist;
+    if (directory == NULL)
+        TRY(find_default_directory(conn, &directory));
+    TRY(txn_open(directory, &conn->settings.txn, &conn->diag, &conn->settings.budget, &conn->txn));
+    conn->backend = txn_backend(conn->txn);
+    return STATUS_OK;
+}
+
+int session_open(const char *directory, const char *options, bool must_exist, mx_conn **conn)
+{
+    TRY_ALLOC(*conn = calloc(1, sizeof **conn));
+    (*conn)->client = &process_client;
+    (*conn)->views = (*conn)->view_room;
+    (*conn)->transaction = (struct transaction){ .autocommit = true, .autobegin = true };
+    return call_end(*conn, open_database(*conn, directory, options, must_exist));
+}
+
+int session_close(mx_conn *conn)
+{
+    diag_clear(&conn->diag);
+    while (conn->statements != NULL)
+        statement_destroy(conn->statements);
+    int status = conn->txn == NULL ? MX_OK : txn_close(conn->txn);
+    catalog_release(conn->catalog);
+    transaction_free(&conn->transaction);
+    settings_free(&conn->settings);
+    arena_free(&conn->exec_arena);
+    free(conn);
+    return status;
+}
