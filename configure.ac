@@ -88,6 +88,13 @@ MX_LIBRARY([UNISTRING_LIBS], [-lunistring],
            [return uc_width(0, "");],
            [libunistring], [libunistring-dev])
 
+dnl xxHash is compiled in from its header, so there is nothing to link.
+AC_CHECK_DECL([XXH3_64bits_withSeed], [], [MX_MISSING([xxHash 0.8 or later], [libxxhash-dev])],
+              [#include <xxhash.h>
+               #if XXH_VERSION_NUMBER < 800
+               #error too old
+               #endif])
+
 MX_LIBRARY([CUNIT_LIBS], [-lcunit],
            [#include <CUnit/CUnit.h>],
            [return CU_initialize_registry();],
