@@ -1,37 +1,38 @@
 core_sources += \
-	src/bind/assign.c \
-	src/bind/bind.c src/bind/bind.h \
-	src/bind/binder.c src/bind/binder.h \
-	src/bind/call.c \
-	src/bind/change.c src/bind/change.h \
-	src/bind/check.c \
-	src/bind/choice.c \
-	src/bind/compare.c \
-	src/bind/conflict.c \
-	src/bind/cursor.c \
-	src/bind/discard.c src/bind/discard.h \
-	src/bind/expr.c src/bind/expr.h \
-	src/bind/from.c \
-	src/bind/group.c src/bind/group.h \
-	src/bind/insert.c \
-	src/bind/join.c \
-	src/bind/order.c \
-	src/bind/pin.c src/bind/pin.h \
-	src/bind/predicate.c \
-	src/bind/query.c src/bind/query.h \
-	src/bind/queuing.c src/bind/queuing.h \
-	src/bind/rewrite.c src/bind/rewrite.h \
-	src/bind/scope.c src/bind/scope.h \
-	src/bind/select.c \
-	src/bind/set.c \
-	src/bind/set_list.c \
-	src/bind/subquery.c \
-	src/bind/subscription.c src/bind/subscription.h \
-	src/bind/target.c src/bind/target.h \
+	src/bind/bind.h \
 	src/bind/tree.c src/bind/tree.h \
-	src/bind/typing.c src/bind/typing.h \
-	src/bind/values.c \
-	src/bind/view.c src/bind/view.h \
-	src/bind/with.c
-
-EXTRA_DIST += src/bind/README
+	src/bind/change/assign.c \
+	src/bind/change/backlog_insert.c \
+	src/bind/change/change.c src/bind/change/change.h \
+	src/bind/change/check.c \
+	src/bind/change/conflict.c \
+	src/bind/change/insert.c \
+	src/bind/change/set_list.c \
+	src/bind/change/target.c src/bind/change/target.h \
+	src/bind/core/binder.c src/bind/core/binder.h \
+	src/bind/core/recursion.h \
+	src/bind/core/scope.c src/bind/core/scope.h \
+	src/bind/core/text_edit.c src/bind/core/text_edit.h \
+	src/bind/core/typing.c src/bind/core/typing.h \
+	src/bind/core/view_text.c src/bind/core/view_text.h \
+	src/bind/expr/call.c \
+	src/bind/expr/compare.c \
+	src/bind/expr/conditional.c \
+	src/bind/expr/expr.c src/bind/expr/expr.h \
+	src/bind/expr/group.c src/bind/expr/group.h \
+	src/bind/expr/predicate.c \
+	src/bind/query/from.c \
+	src/bind/query/join.c \
+	src/bind/query/order.c \
+	src/bind/query/query.c src/bind/query/query.h \
+	src/bind/query/select.c \
+	src/bind/query/set_operation.c \
+	src/bind/query/subquery.c \
+	src/bind/query/subscription.c src/bind/query/subscription.h \
+	src/bind/query/values.c \
+	src/bind/query/view.c src/bind/query/view.h \
+	src/bind/query/with.c \
+	src/bind/queue/outer_filter.c src/bind/queue/outer_filter.h \
+	src/bind/queue/placement.c src/bind/queue/placement.h \
+	src/bind/statement/cursor.c src/bind/statement/cursor.h \
+	src/bind/statement/statement.c

@@ -282,7 +282,7 @@ struct slot {
     bool nullable;
     enum syskey_origin origin;
 
-    /* For the binder, above an embedded statement; see discard.c. */
+    /* For the binder, above an embedded statement; see queue/outer_filter.c. */
     bool is_joined;           /* it depends on a table that the taken rows are joined to */
     const char *taken_column; /* the column of the taken row that it holds, or NULL */
     const char *taken_value;  /* or else SQL that computes it from that row, or NULL */

@@ -1,0 +1,143 @@
+/* What names mean: the columns that a part of a query gives, and the queries in which names are looked up. */
+#ifndef BIND_CORE_SCOPE_H
+#define BIND_CORE_SCOPE_H
+
+#include "bind/core/binder.h"
+
+/* An expression from the catalog over one row, which is bound afresh wherever its value is needed. */
+struct derivation {
+    const struct ast_expr *ast;
+    const struct relation *from;
+    int first_slot; /* of the row */
+};
+
+struct named_column {
+    const char *name;    /* or NULL */
+    const char *heading; /* or NULL */
+    int slot;
+    bool hidden;                         /* SYSKEY, which * and NATURAL leave out */
+    struct expr *adapting;               /* what fills the slot, while that can still adapt to a type */
+    const struct derivation *derivation; /* in place of a slot: a computed column of a view being changed */
+    bool *is_named;              /* for a definition that must know which columns it depends on; or NULL */
+    const struct relation *from; /* the FROM of the finished SELECT that gave it; or NULL */
+    int from_slot;               /* its slot in that SELECT */
+};
+
+static inline void column_note_named(const struct named_column *column)
+{
+    if (column->is_named != NULL)
+        *column->is_named = true;
+}
+
+/* A name that can qualify columns: an alias, or a table's own. */
+struct range {
+    const char *name;
+    const struct object_name *table; /* NULL if `name` is an alias */
+    struct span span;
+    struct column_list columns;
+};
+
+/* What the rows of a relation come from, as far as the rules for queues care. A dequeue has both of the first
+ * two. */
+struct flow {
+    bool stream;
+    bool embedded;
+    bool stream_union;
+};
+
+/* A bound table reference or query. */
+struct relation {
+    struct rel *rel;
+    struct column_list columns; /* those that need no qualifier, in the order of * */
+    int range_count;
+    struct range *ranges;
+    struct flow flow;
+};
+
+struct grouping {
+    bool is_grouped; /* by GROUP BY, HAVING or an aggregate */
+    int key_count;
+    int *key_slots;
+    struct computed_list computed_keys;
+    int aggregate_count;
+    struct aggregation *aggregates;
+    struct expr_list correlations; /* columns that subqueries read from a group */
+};
+
+/* One SELECT, or anything else whose expressions name columns. */
+struct block {
+    struct block *outer;
+    const struct relation *from;
+    int first_slot; /* the slots of `from` are first_slot <= slot < end_slot */
+    int end_slot;
+    const char *clause;              /* the one being bound, for messages */
+    bool sees_groups;                /* that clause is evaluated after grouping */
+    const struct ast_items *aliases; /* those of the select list, if that clause may use them */
+    struct grouping grouping;
+};
+
+struct column_read {
+    struct block *block;
+    int slot;
+    struct span span;
+};
+
+/* The arguments of an aggregate that is written in `block`. What they read of that block and of those around
+ * it is held back, until it is known whose aggregate this is. */
+struct aggregate_scope {
+    struct block *block;
+    int read_count;
+    struct column_read *reads;
+};
+
+/* Whether `block` is `outer`, or lies inside it. */
+bool block_is_within(const struct block *block, const struct block *outer);
+
+/* Makes `block` the innermost one. `from` holds every slot from first_slot on. */
+void block_enter(struct binder *binder, struct block *block, const struct relation *from, int first_slot);
+void block_leave(struct binder *binder, const struct block *block);
+
+/* Enters a block with no columns of its own. */
+void block_enter_empty(struct binder *binder, struct block *block, const char *clause);
+
+static inline bool block_reads(const struct block *block, int slot)
+{
+    return slot >= block->first_slot && slot < block->end_slot;
+}
+
+int column_list_add(struct binder *binder, struct column_list *list, struct named_column column);
+
+/* Counts the columns of this name, and gives the index of the first. */
+int column_list_find(const struct column_list *list, const char *name, int *index);
+
+/* Applies a list of new names, if one was written, to the columns that are not hidden. */
+int column_list_rename(struct binder *binder, struct column_list *list, const struct ast_names *names);
+
+/* An error if the relation has a range of that name already. */
+int relation_add_range(struct binder *binder, struct relation *relation, struct range range);
+
+/* An error unless `name` stands for the relation, which is the target of a change. */
+int relation_require_range(struct binder *binder, const struct relation *relation,
+                           const struct ast_object_name *name);
+
+/* Whether a SELECT gave the column by passing on the one that has this qualified name in its FROM. */
+bool column_is_taken_from(const struct named_column *column, const struct ast_column *name);
+
+/* Whether a column of this name can be reached without a qualifier. */
+bool scope_has_column(const struct binder *binder, const char *name);
+
+/* *item is NULL unless the name is an alias that the clause being bound may use, and no column's name. */
+int scope_find_alias(struct binder *binder, const struct ast_expr *column, const struct ast_item **item);
+
+int scope_resolve(struct binder *binder, const struct ast_expr *column, struct expr **expr);
+
+/* Tells whoever must know that a column is read here: an aggregate, or a grouped query around this one. */
+int scope_note_read(struct binder *binder, struct column_read read);
+
+/* *found is NULL unless it is a column of the innermost block. */
+int scope_find_own(struct binder *binder, const struct ast_expr *column, const struct named_column **found);
+
+/* The columns of * or table.* in the innermost block, hidden ones included. */
+int scope_star(struct binder *binder, const struct ast_item *star, const struct column_list **columns);
+
+#endif
