@@ -69,28 +69,9 @@ static const struct system_column columns_columns[] = {
 
 static void put_type(struct system_row *row, const struct type *type)
 {
-    static const char *const standard_names[] = {
-        [TYPE_UNKNOWN] = NULL,
-        [TYPE_BOOLEAN] = "BOOLEAN",
-        [TYPE_SMALLINT] = "SMALLINT",
-        [TYPE_INTEGER] = "INTEGER",
-        [TYPE_LARGEINT] = "BIGINT",
-        [TYPE_NUMERIC] = "NUMERIC",
-        [TYPE_DECIMAL] = "DECIMAL",
-        [TYPE_REAL] = "REAL",
-        [TYPE_DOUBLE] = "DOUBLE PRECISION",
-        [TYPE_CHAR] = "CHARACTER",
-        [TYPE_VARCHAR] = "CHARACTER VARYING",
-        [TYPE_BLOB] = "BINARY LARGE OBJECT",
-        [TYPE_DATE] = "DATE",
-        [TYPE_TIME] = "TIME",
-        [TYPE_TIMESTAMP] = "TIMESTAMP",
-        [TYPE_INTERVAL] = "INTERVAL",
-        [TYPE_DECFLOAT] = "NUMERIC",
-    };
     bool is_exact = type_is_exact(type);
     int bits = type->kind == TYPE_REAL ? FLT_MANT_DIG : DBL_MANT_DIG;
-    system_put_text(row, standard_names[type->kind]);
+    system_put_text(row, type_standard_name(type->kind));
     system_put_number_if(row, type_is_text(type) && type->length > 0, type->length);
     system_put_number_if(row, type_is_number(type), is_exact ? type_digits(type) : bits);
     system_put_number_if(row, type_is_number(type), is_exact ? 10 : 2);

@@ -3,7 +3,7 @@
 #ifndef VALUE_DATETIME_H
 #define VALUE_DATETIME_H
 
-#include "value/value.h"
+#include "value/exact.h"
 
 #define MICROSECONDS_PER_SECOND INT64_C(1000000)
 #define MICROSECONDS_PER_MINUTE INT64_C(60000000)
@@ -26,6 +26,12 @@ static inline int64_t datetime_time(int64_t moment)
 {
     int64_t time = moment % MICROSECONDS_PER_DAY;
     return time < 0 ? time + MICROSECONDS_PER_DAY : time;
+}
+
+/* The microseconds in one unit of the last of `scale` fraction digits. */
+static inline int64_t datetime_fraction_step(int scale)
+{
+    return (int64_t)exact_powers_of_ten[TYPE_MAX_FRACTION - scale];
 }
 
 /* The start of a day. False if there is no such day. */

@@ -1,8 +1,6 @@
 /* The fields of intervals, and reading and writing them. */
 #include "value/interval.h"
 
-#include <sys/param.h>
-
 #include "value/datetime.h"
 #include "value/exact.h"
 #include "value/scan.h"
@@ -32,24 +30,12 @@ int128 interval_field(const struct type *type, int128 amount, enum datetime_fiel
     return field == type->first_field ? count : count % fields[field].limit;
 }
 
-/* The digits that an amount needs when `leading` is the leading field. */
-static int leading_digits(int128 size, enum datetime_field leading)
+int interval_leading_digits(int128 size, enum datetime_field leading)
 {
     int digits = 1;
     while (size / fields[leading].unit >= exact_powers_of_ten[digits])
         digits++;
     return digits;
-}
-
-struct type interval_common_type(const struct type *a, const struct type *b)
-{
-    struct type type = { .kind = TYPE_INTERVAL, .scale = MAX(a->scale, b->scale) };
-    type.first_field = MIN(a->first_field, b->first_field);
-    type.last_field = MAX(a->last_field, b->last_field);
-    int a_digits = leading_digits(value_range(a).greatest, type.first_field);
-    int b_digits = leading_digits(value_range(b).greatest, type.first_field);
-    type.precision = MAX(a_digits, b_digits);
-    return type;
 }
 
 /* ---- Reading ---- */
@@ -103,7 +89,8 @@ int interval_read(struct diag *diag, enum error_number number, const struct type
     if (size > range.greatest)
         return diag_error(diag, number, "%s is too large for %s. It needs %s(%d).",
                           value_quote_text(text).text, type_name(type).text,
-                          type_field_name(type->first_field), leading_digits(size, type->first_field));
+                          type_field_name(type->first_field),
+                          interval_leading_digits(size, type->first_field));
     *amount = is_negative ? -size : size;
     return STATUS_OK;
 }

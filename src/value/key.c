@@ -47,7 +47,7 @@ static size_t put_decfloat(unsigned char *out, struct decfloat number)
 
 static size_t real_size(const struct type *type)
 {
-    return type->kind == TYPE_REAL ? sizeof(float) : sizeof(double);
+    return type_encoding(type) == ENCODE_FLOAT ? sizeof(float) : sizeof(double);
 }
 
 static size_t put_real(unsigned char *out, const struct type *type, double real)
@@ -55,7 +55,7 @@ static size_t put_real(unsigned char *out, const struct type *type, double real)
     if (real == 0)
         real = 0; /* not -0.0 */
     uint64_t bits;
-    if (type->kind == TYPE_REAL) {
+    if (type_encoding(type) == ENCODE_FLOAT) {
         float single = (float)real;
         uint32_t single_bits;
         memcpy(&single_bits, &single, sizeof single_bits);
@@ -109,16 +109,19 @@ static size_t put_part(unsigned char *out, const struct type *type, const struct
         out[0] = MARK_NULL;
         return 1;
     }
-    switch (type_representation(type)) {
-    case AS_BYTES:
-        return type->kind == TYPE_BLOB ? put_blob(out, value->bytes) : put_text(out, value->bytes);
-    case AS_REAL:
-        return put_real(out, type, value->real);
-    case AS_DECFLOAT:
+    switch (type_encoding(type)) {
+    case ENCODE_INTEGER:
+        return put_exact(out, value->exact);
+    case ENCODE_DAYS:
+        return put_exact(out, (int64_t)value->exact / MICROSECONDS_PER_DAY);
+    case ENCODE_DECFLOAT:
         return put_decfloat(out, decfloat_of(type, value));
+    case ENCODE_TEXT:
+        return put_text(out, value->bytes);
+    case ENCODE_BYTES:
+        return put_blob(out, value->bytes);
     default:
-        return put_exact(out, type->kind == TYPE_DATE ? (int64_t)value->exact / MICROSECONDS_PER_DAY
-                                                      : value->exact);
+        return put_real(out, type, value->real);
     }
 }
 
@@ -127,7 +130,7 @@ static int append_part(struct buffer *key, const struct type *type, const struct
 {
     size_t room = MAX_DECFLOAT_SIZE;
     if (!value->is_null && type_representation(type) == AS_BYTES)
-        room += value->bytes.length * (type->kind == TYPE_BLOB ? 2 : 1);
+        room += value->bytes.length * (type_encoding(type) == ENCODE_BYTES ? 2 : 1);
     TRY(buffer_reserve(key, room));
 
     unsigned char *out = (unsigned char *)key->data + key->length;
@@ -143,8 +146,8 @@ static int append_part(struct buffer *key, const struct type *type, const struct
 /* The commonest part, a natural number that fits a word with its mark, takes no branch on its size. */
 int key_append(struct buffer *key, const struct type *type, const struct value *value, bool descending)
 {
-    if (value->is_null || type_representation(type) != AS_EXACT || type->kind == TYPE_DATE ||
-        (uint128)value->exact >> 56 != 0 || key->capacity - key->length <= sizeof(uint64_t))
+    if (value->is_null || type_encoding(type) != ENCODE_INTEGER || (uint128)value->exact >> 56 != 0 ||
+        key->capacity - key->length <= sizeof(uint64_t))
         return append_part(key, type, value, descending);
     uint64_t bits = (uint64_t)value->exact;
     uint64_t size = (uint64_t)(63 - __builtin_clzll(bits << 1 | 1) + 7) / 8;
@@ -191,17 +194,17 @@ size_t key_part_size(struct slice key, const struct type *type, bool descending)
     size_t mark = (unsigned char)key.data[0] ^ flip;
     if (mark == MARK_NULL)
         return 1;
-    if (type_is_text(type)) {
+    if (type_encoding(type) == ENCODE_TEXT) {
         const char *end = memchr(key.data, TEXT_END ^ flip, key.length);
         return end == NULL ? 0 : (size_t)(end - key.data) + 1;
     }
     if (type_representation(type) == AS_EXACT)
         return exact_size(key, flip);
-    if (type->kind == TYPE_DECFLOAT)
+    if (type_encoding(type) == ENCODE_DECFLOAT)
         return decfloat_size(key, flip);
     if (mark != MARK_PRESENT)
         return 0;
-    if (type->kind == TYPE_BLOB)
+    if (type_encoding(type) == ENCODE_BYTES)
         return blob_size(key, flip);
     return 1 + real_size(type) <= key.length ? 1 + real_size(type) : 0;
 }

@@ -48,20 +48,17 @@ int literal_number(struct diag *diag, struct slice text, struct type *type, stru
 int literal_datetime(struct diag *diag, enum type_kind kind, struct slice text, struct type *type,
                      struct value *value)
 {
-    static const struct {
-        const char *name;
-        enum error_number error;
-    } kinds[] = {
-        [TYPE_DATE] = { "DATE", ERR_DATE_LITERAL },
-        [TYPE_TIME] = { "TIME", ERR_TIME_LITERAL },
-        [TYPE_TIMESTAMP] = { "TIMESTAMP", ERR_TIMESTAMP_LITERAL },
+    static const enum error_number errors[] = {
+        [TYPE_DATE] = ERR_DATE_LITERAL,
+        [TYPE_TIME] = ERR_TIME_LITERAL,
+        [TYPE_TIMESTAMP] = ERR_TIMESTAMP_LITERAL,
     };
     int64_t moment = 0;
     *type = (struct type){ .kind = kind };
     const char *fault = datetime_read(kind, text, &moment, &type->scale);
     if (fault != NULL)
-        return diag_error(diag, kinds[kind].error, "%s is not a valid %s. %s", value_quote_text(text).text,
-                          kinds[kind].name, fault);
+        return diag_error(diag, errors[kind], "%s is not a valid %s. %s", value_quote_text(text).text,
+                          type_kind_name(kind), fault);
     *value = value_exact(moment);
     return STATUS_OK;
 }

@@ -1,12 +1,10 @@
 core_sources += \
 	src/value/arithmetic.c src/value/arithmetic.h \
-	src/value/common.c \
-	src/value/compare.c \
 	src/value/convert.c \
 	src/value/datetime.c src/value/datetime.h \
 	src/value/decfloat.c src/value/decfloat.h \
 	src/value/exact.c src/value/exact.h \
-	src/value/format.c \
+	src/value/family.h \
 	src/value/interval.c src/value/interval.h \
 	src/value/key.c src/value/key.h \
 	src/value/key_fit.c \
@@ -17,4 +15,12 @@ core_sources += \
 	src/value/text.c src/value/text.h \
 	src/value/type.c src/value/type.h \
 	src/value/value.c src/value/value.h \
-	src/value/wide.h
+	src/value/wide.h \
+	src/value/types/blob.c \
+	src/value/types/boolean.c \
+	src/value/types/datetime.c \
+	src/value/types/interval.c \
+	src/value/types/number.c \
+	src/value/types/string.c
+
+core_sources += src/value/types.def

@@ -9,7 +9,7 @@
 
 static int128 stored_exact(const struct type *type, const struct value *value)
 {
-    return type->kind == TYPE_DATE ? (int64_t)value->exact / MICROSECONDS_PER_DAY : value->exact;
+    return type_encoding(type) == ENCODE_DAYS ? (int64_t)value->exact / MICROSECONDS_PER_DAY : value->exact;
 }
 
 /* The bytes that hold its bits and a sign. */
@@ -28,7 +28,7 @@ static inline size_t field_size(const struct type *type, const struct value *val
     case AS_BYTES:
         return value->bytes.length + 1;
     case AS_REAL:
-        return type->kind == TYPE_REAL ? sizeof(float) : sizeof(double);
+        return type_encoding(type) == ENCODE_FLOAT ? sizeof(float) : sizeof(double);
     case AS_DECFLOAT:
         return exact_size(value->exact) + 1;
     default:
@@ -38,13 +38,13 @@ static inline size_t field_size(const struct type *type, const struct value *val
 
 static uint128 number_bits(const struct type *type, const struct value *value)
 {
-    if (type->kind == TYPE_REAL) {
+    if (type_encoding(type) == ENCODE_FLOAT) {
         float single = (float)value->real;
         uint32_t bits;
         memcpy(&bits, &single, sizeof bits);
         return bits;
     }
-    if (type->kind == TYPE_DOUBLE) {
+    if (type_encoding(type) == ENCODE_DOUBLE) {
         uint64_t bits;
         memcpy(&bits, &value->real, sizeof bits);
         return bits;
@@ -69,7 +69,7 @@ static size_t put_field(char *out, const struct type *type, const struct value *
         uint64_t words[] = { htole64((uint64_t)bits), htole64((uint64_t)(bits >> 64)) };
         memcpy(out, &words[0], sizeof words[0]);
         memcpy(out + sizeof words[0], &words[1], sizeof words[1]);
-        if (type->kind == TYPE_DECFLOAT)
+        if (type_encoding(type) == ENCODE_DECFLOAT)
             out[size - 1] = (char)value->scale;
         return size;
     }
@@ -104,14 +104,14 @@ int row_encode(struct buffer *out, const struct type *types, const struct value 
 
 static bool decode_real(struct slice bytes, const struct type *type, struct value *value)
 {
-    if (type->kind == TYPE_REAL && bytes.length == sizeof(float)) {
+    if (type_encoding(type) == ENCODE_FLOAT && bytes.length == sizeof(float)) {
         uint32_t bits;
         float single;
         memcpy(&bits, bytes.data, sizeof bits);
         bits = le32toh(bits);
         memcpy(&single, &bits, sizeof single);
         value->real = isfinite(single) ? numeral_widen(single) : single;
-    } else if (type->kind == TYPE_DOUBLE && bytes.length == sizeof(double)) {
+    } else if (type_encoding(type) == ENCODE_DOUBLE && bytes.length == sizeof(double)) {
         uint64_t bits;
         memcpy(&bits, bytes.data, sizeof bits);
         bits = le64toh(bits);
@@ -144,12 +144,12 @@ bool row_decode_number(struct slice bytes, const struct type *type, struct value
 {
     if (type_representation(type) == AS_REAL)
         return decode_real(bytes, type, value);
-    if (type->kind == TYPE_DECFLOAT)
+    if (type_encoding(type) == ENCODE_DECFLOAT)
         return decode_decfloat(bytes, value);
-    if (bytes.length > (type->kind == TYPE_DATE ? sizeof(int32_t) : sizeof(int128)))
+    if (bytes.length > (type_encoding(type) == ENCODE_DAYS ? sizeof(int32_t) : sizeof(int128)))
         return false;
-    value->exact = decode_integer(bytes) * (type->kind == TYPE_DATE ? MICROSECONDS_PER_DAY : 1);
-    if (type->kind == TYPE_DATE)
+    value->exact = decode_integer(bytes) * (type_encoding(type) == ENCODE_DAYS ? MICROSECONDS_PER_DAY : 1);
+    if (type_encoding(type) == ENCODE_DAYS)
         return value->exact >= DATETIME_FIRST && value->exact <= DATETIME_LAST;
     if (bytes.length <= sizeof(int64_t))
         return true;

@@ -32,7 +32,7 @@ static inline bool short_row_bytes(struct slice row, int field, struct slice *by
 /* Whether the field's integer is the value itself. */
 static inline bool row_stores_plain_integer(const struct type *type)
 {
-    return type_representation(type) == AS_EXACT && type->kind != TYPE_DATE;
+    return type_encoding(type) == ENCODE_INTEGER;
 }
 
 /* ---- How they work ---- */
@@ -120,14 +120,13 @@ static inline bool row_field(const struct row_reader *reader, int field, const s
         return true;
 
     value->is_null = false;
-    enum representation representation = type_representation(type);
-    if (representation == AS_BYTES) {
+    if (type_representation(type) == AS_BYTES) {
         value->bytes = slice_of(reader->fields.data + start, size - 1);
         return true;
     }
     uint64_t word;
     const unsigned char *after = (const unsigned char *)reader->fields.data + end;
-    if (representation != AS_EXACT || type->kind == TYPE_DATE || size > sizeof word ||
+    if (type_encoding(type) != ENCODE_INTEGER || size > sizeof word ||
         (size_t)(after - reader->ends) < sizeof word)
         return row_decode_number(slice_of(after - size, size), type, value);
 

@@ -1,38 +1,42 @@
-/* What a type is: its class, its name, whether it is valid, and its stored form. */
+/* The table of types, and what can be asked of any type: its class, its name, whether it is valid, what it
+ * is compatible with, and its stored form. What differs between families is in types/. */
 #include "value/type.h"
 
 #include <stdio.h>
 
+#include "value/family.h"
+
 enum {
-    MAX_UNSIGNED_PRECISION = 9,
     STORED_FIXED_SIZE = 5,
     STORED_UNSIGNED = 1,
     STORED_UPSHIFT = 2,
 };
 
+/* The members of struct type that a declaration chooses. */
+enum {
+    HAS_PRECISION = 1,
+    HAS_SCALE = 2,
+    HAS_DIGITS = HAS_PRECISION | HAS_SCALE,
+    HAS_LENGTH = 4,
+    HAS_FIELDS = 8 | HAS_DIGITS,
+};
+
 static const struct {
-    const char *name;
+    int modifiers;
     int precision;
     int scale;
+    const char *name;
+    const char *standard_name;
 } kinds[] = {
-    [TYPE_UNKNOWN] = { "NULL", 0, 0 },
-    [TYPE_BOOLEAN] = { "BOOLEAN", 0, 0 },
-    [TYPE_SMALLINT] = { "SMALLINT", 5, 0 },
-    [TYPE_INTEGER] = { "INT", 10, 0 },
-    [TYPE_LARGEINT] = { "LARGEINT", 19, 0 },
-    [TYPE_NUMERIC] = { "NUMERIC", 9, 0 },
-    [TYPE_DECIMAL] = { "DECIMAL", 9, 0 },
-    [TYPE_REAL] = { "REAL", 0, 0 },
-    [TYPE_DOUBLE] = { "DOUBLE PRECISION", 0, 0 },
-    [TYPE_CHAR] = { "CHAR", 0, 0 },
-    [TYPE_VARCHAR] = { "VARCHAR", 0, 0 },
-    [TYPE_BLOB] = { "BLOB", 0, 0 },
-    [TYPE_DATE] = { "DATE", 0, 0 },
-    [TYPE_TIME] = { "TIME", 0, 0 },
-    [TYPE_TIMESTAMP] = { "TIMESTAMP", 0, TYPE_MAX_FRACTION },
-    [TYPE_INTERVAL] = { "INTERVAL", 2, TYPE_MAX_FRACTION },
-    [TYPE_DECFLOAT] = { "NUMERIC", TYPE_MAX_PRECISION, TYPE_MAX_PRECISION },
+#define TYPE(kind, number, family, encoding, ...) [kind] = { __VA_ARGS__ },
+#include "value/types.def"
+#undef TYPE
 };
+
+static bool has_modifier(const struct type *type, int modifier)
+{
+    return (kinds[type->kind].modifiers & modifier) == modifier;
+}
 
 struct type type_of(enum type_kind kind)
 {
@@ -63,41 +67,36 @@ bool type_is_exact(const struct type *type)
 
 bool type_is_number(const struct type *type)
 {
-    return type_is_exact(type) || type_representation(type) == AS_REAL;
+    return type_family(type) == &number_family;
 }
 
 bool type_is_text(const struct type *type)
 {
-    return type->kind == TYPE_CHAR || type->kind == TYPE_VARCHAR;
+    return type_family(type) == &string_family;
 }
 
 bool type_is_datetime(const struct type *type)
 {
-    return type->kind >= TYPE_DATE && type->kind <= TYPE_TIMESTAMP;
+    return type_family(type) == &datetime_family;
 }
 
 int type_digits(const struct type *type)
 {
-    return type_is_integer(type) || type->kind == TYPE_DECFLOAT ? kinds[type->kind].precision
-                                                                : type->precision;
+    return has_modifier(type, HAS_PRECISION) ? type->precision : kinds[type->kind].precision;
 }
 
 /* Only the members that the kind uses. */
 static struct type essentials(const struct type *type)
 {
-    struct type result = { .kind = type->kind };
-    if (type_is_exact(type)) {
-        result.precision = type_digits(type);
-        result.scale =
-            type->kind == TYPE_NUMERIC || type->kind == TYPE_DECIMAL ? type->scale : kinds[type->kind].scale;
-        result.is_unsigned = type->is_unsigned;
-    } else if (type_is_text(type)) {
-        result.length = type->length;
-        result.upshift = type->upshift;
-    } else if (type->kind == TYPE_TIME || type->kind == TYPE_TIMESTAMP) {
-        result.scale = type->scale;
-    } else if (type->kind == TYPE_INTERVAL) {
-        result.precision = type->precision;
+    struct type result = {
+        .kind = type->kind,
+        .precision = type_digits(type),
+        .scale = has_modifier(type, HAS_SCALE) ? type->scale : kinds[type->kind].scale,
+        .length = has_modifier(type, HAS_LENGTH) ? type->length : 0,
+        .is_unsigned = type->is_unsigned && type_is_exact(type),
+        .upshift = type->upshift && type_is_text(type),
+    };
+    if (has_modifier(type, HAS_FIELDS)) {
         result.scale = type->last_field == FIELD_SECOND ? type->scale : 0;
         result.first_field = type->first_field;
         result.last_field = type->last_field;
@@ -121,15 +120,21 @@ bool type_compatible(const struct type *a, const struct type *b)
 {
     if (a->kind == TYPE_UNKNOWN || b->kind == TYPE_UNKNOWN)
         return true;
-    if (type_is_number(a))
-        return type_is_number(b);
-    if (type_is_text(a))
-        return type_is_text(b);
-    if (type_is_datetime(a))
-        return type_is_datetime(b) && (a->kind == TYPE_TIME) == (b->kind == TYPE_TIME);
-    if (a->kind == TYPE_INTERVAL && b->kind == TYPE_INTERVAL)
-        return (a->first_field <= FIELD_MONTH) == (b->first_field <= FIELD_MONTH);
-    return a->kind == b->kind;
+    const struct type_family *family = type_family(a);
+    return family == type_family(b) && (family->compatible == NULL || family->compatible(a, b));
+}
+
+bool type_common(const struct type *a, const struct type *b, struct type *common)
+{
+    if (!type_compatible(a, b))
+        return false;
+    if (a->kind == TYPE_UNKNOWN)
+        *common = *b;
+    else if (b->kind == TYPE_UNKNOWN || type_family(a)->common == NULL)
+        *common = *a;
+    else
+        *common = type_family(a)->common(a, b);
+    return true;
 }
 
 /* ---- Names ---- */
@@ -140,80 +145,34 @@ const char *type_field_name(enum datetime_field field)
     return names[field];
 }
 
-static struct type_name interval_name(const struct type *type)
+const char *type_kind_name(enum type_kind kind)
 {
-    struct type_name name;
-    const char *first = type_field_name(type->first_field);
-    if (type->first_field == FIELD_SECOND && type->last_field == FIELD_SECOND)
-        snprintf(name.text, sizeof name.text, "INTERVAL SECOND(%d, %d)", type->precision, type->scale);
-    else if (type->first_field == type->last_field)
-        snprintf(name.text, sizeof name.text, "INTERVAL %s(%d)", first, type->precision);
-    else if (type->last_field == FIELD_SECOND)
-        snprintf(name.text, sizeof name.text, "INTERVAL %s(%d) TO SECOND(%d)", first, type->precision,
-                 type->scale);
-    else
-        snprintf(name.text, sizeof name.text, "INTERVAL %s(%d) TO %s", first, type->precision,
-                 type_field_name(type->last_field));
-    return name;
+    return kinds[kind].name;
+}
+
+const char *type_standard_name(enum type_kind kind)
+{
+    return kinds[kind].standard_name;
 }
 
 struct type_name type_name(const struct type *type)
 {
-    if (type->kind == TYPE_INTERVAL)
-        return interval_name(type);
-
+    if (type_family(type)->name != NULL)
+        return type_family(type)->name(type);
     struct type_name name;
-    const char *kind = kinds[type->kind].name;
-    const char *sign = type->is_unsigned ? " UNSIGNED" : "";
-    const char *upshift = type->upshift ? " UPSHIFT" : "";
-    if (type->kind == TYPE_NUMERIC || type->kind == TYPE_DECIMAL)
-        snprintf(name.text, sizeof name.text, "%s(%d, %d)%s", kind, type->precision, type->scale, sign);
-    else if (type->kind == TYPE_VARCHAR && type->length == 0)
-        snprintf(name.text, sizeof name.text, "TEXT%s", upshift);
-    else if (type_is_text(type))
-        snprintf(name.text, sizeof name.text, "%s(%d)%s", kind, type->length, upshift);
-    else if (type->kind == TYPE_TIME || type->kind == TYPE_TIMESTAMP)
-        snprintf(name.text, sizeof name.text, "%s(%d)", kind, type->scale);
-    else
-        snprintf(name.text, sizeof name.text, "%s%s", kind, sign);
+    snprintf(name.text, sizeof name.text, "%s", kinds[type->kind].name);
     return name;
 }
 
 /* ---- Validity ---- */
 
-static int check_between(struct diag *diag, const struct type *type, const char *what, int number, int least,
-                         int greatest)
+int type_check_modifier(struct diag *diag, const struct type *type, const char *what, int number, int least,
+                        int greatest)
 {
     if (number >= least && number <= greatest)
         return STATUS_OK;
     return diag_error(diag, ERR_BAD_TYPE, "The %s of %s must be from %d to %d.", what, type_name(type).text,
                       least, greatest);
-}
-
-static int check_decimal(struct diag *diag, const struct type *type)
-{
-    if (type->precision > TYPE_MAX_PRECISION)
-        return diag_error(diag, ERR_PRECISION_TOO_LARGE, "The precision of %s is too large; the most is %d.",
-                          type_name(type).text, TYPE_MAX_PRECISION);
-    TRY(check_between(diag, type, "precision", type->precision, 1, TYPE_MAX_PRECISION));
-    TRY(check_between(diag, type, "scale", type->scale, 0, type->precision));
-    if (type->is_unsigned && type->precision > MAX_UNSIGNED_PRECISION)
-        return diag_error(diag, ERR_UNSIGNED_PRECISION, "%s must be signed, as it has more than %d digits.",
-                          type_name(type).text, MAX_UNSIGNED_PRECISION);
-    return STATUS_OK;
-}
-
-static int check_interval(struct diag *diag, const struct type *type)
-{
-    bool mixes_months_and_days = type->first_field <= FIELD_MONTH && type->last_field > FIELD_MONTH;
-    if (type->first_field > type->last_field || mixes_months_and_days)
-        return diag_error(diag, ERR_BAD_TYPE,
-                          "There is no INTERVAL %s TO %s. The fields run from larger to smaller, within "
-                          "YEAR TO MONTH or within DAY TO SECOND.",
-                          type_field_name(type->first_field), type_field_name(type->last_field));
-    TRY(check_between(diag, type, "leading precision", type->precision, 1, TYPE_MAX_INTERVAL_PRECISION));
-    return check_between(diag, type, "fraction digits", type->scale, 0,
-                         type->last_field == FIELD_SECOND ? TYPE_MAX_FRACTION : 0);
 }
 
 int type_check(struct diag *diag, const struct type *type)
@@ -222,28 +181,7 @@ int type_check(struct diag *diag, const struct type *type)
         return diag_error(diag, ERR_BAD_TYPE, "%s cannot be UNSIGNED.", kinds[type->kind].name);
     if (type->upshift && !type_is_text(type))
         return diag_error(diag, ERR_BAD_TYPE, "%s cannot be UPSHIFT.", kinds[type->kind].name);
-    switch (type->kind) {
-    case TYPE_LARGEINT:
-        if (type->is_unsigned)
-            return diag_error(diag, ERR_UNSIGNED_PRECISION,
-                              "LARGEINT must be signed. NUMERIC(20) holds every unsigned 64-bit number.");
-        return STATUS_OK;
-    case TYPE_NUMERIC:
-    case TYPE_DECIMAL:
-        return check_decimal(diag, type);
-    case TYPE_CHAR:
-    case TYPE_VARCHAR:
-        if (type->kind == TYPE_VARCHAR && type->length == 0)
-            return STATUS_OK;
-        return check_between(diag, type, "length", type->length, 1, TYPE_MAX_LENGTH);
-    case TYPE_TIME:
-    case TYPE_TIMESTAMP:
-        return check_between(diag, type, "fraction digits", type->scale, 0, TYPE_MAX_FRACTION);
-    case TYPE_INTERVAL:
-        return check_interval(diag, type);
-    default:
-        return STATUS_OK;
-    }
+    return type_family(type)->check == NULL ? STATUS_OK : type_family(type)->check(diag, type);
 }
 
 /* ---- Stored form ---- */

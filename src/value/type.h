@@ -1,4 +1,5 @@
-/* SQL types. A type is a small value: copy it freely. */
+/* SQL types: a kind from types.def, with the precision, scale or length that it was declared with. A struct
+ * type is a small value: copy it freely. */
 #ifndef VALUE_TYPE_H
 #define VALUE_TYPE_H
 
@@ -9,25 +10,10 @@
 #include "base/diag.h"
 #include "base/limits.h"
 
-/* The numbers are stored. */
 enum type_kind {
-    TYPE_UNKNOWN = 0, /* a bare NULL, or a parameter that its place has not typed yet */
-    TYPE_BOOLEAN = 1,
-    TYPE_SMALLINT = 2,
-    TYPE_INTEGER = 3,
-    TYPE_LARGEINT = 4,
-    TYPE_NUMERIC = 5,
-    TYPE_DECIMAL = 6,
-    TYPE_REAL = 7,
-    TYPE_DOUBLE = 8,
-    TYPE_CHAR = 9,
-    TYPE_VARCHAR = 10, /* TEXT when length is 0 */
-    TYPE_BLOB = 11,
-    TYPE_DATE = 12,
-    TYPE_TIME = 13,
-    TYPE_TIMESTAMP = 14,
-    TYPE_INTERVAL = 15,
-    TYPE_DECFLOAT = 16, /* NUMERIC with no precision. Its precision and scale are the most of each: 38. */
+#define TYPE(kind, number, ...) kind = (number),
+#include "value/types.def"
+#undef TYPE
 };
 
 enum datetime_field {
@@ -50,7 +36,7 @@ struct type {
     enum type_kind kind;
     int precision; /* exact numbers: digits in all; INTERVAL: digits of the leading field */
     int scale;     /* digits after the point, of a number or of seconds */
-    int length;    /* CHAR and VARCHAR: characters */
+    int length;    /* CHAR and VARCHAR: characters. VARCHAR(0) is TEXT. */
     bool is_unsigned;
     bool upshift;
     enum datetime_field first_field; /* INTERVAL */
@@ -65,13 +51,31 @@ enum representation {
     AS_DECFLOAT
 };
 
+/* How a type's values are written in rows (row.c) and in keys (key.c). README has the formats. The low bits
+ * are the representation that the encoding reads. */
+enum encoding {
+    ENCODE_INTEGER = AS_EXACT,
+    ENCODE_DAYS = AS_EXACT + 4, /* microseconds, stored as whole days */
+    ENCODE_DOUBLE = AS_REAL,
+    ENCODE_FLOAT = AS_REAL + 4,
+    ENCODE_TEXT = AS_BYTES, /* a key ignores trailing blanks */
+    ENCODE_BYTES = AS_BYTES + 4,
+    ENCODE_DECFLOAT = AS_DECFLOAT,
+};
+
+static inline enum encoding type_encoding(const struct type *type)
+{
+    static const uint8_t encodings[] = {
+#define TYPE(kind, number, family, encoding, ...) [kind] = (encoding),
+#include "value/types.def"
+#undef TYPE
+    };
+    return (enum encoding)encodings[type->kind];
+}
+
 static inline enum representation type_representation(const struct type *type)
 {
-    static const uint8_t representations[] = {
-        [TYPE_REAL] = AS_REAL,     [TYPE_DOUBLE] = AS_REAL, [TYPE_CHAR] = AS_BYTES,
-        [TYPE_VARCHAR] = AS_BYTES, [TYPE_BLOB] = AS_BYTES,  [TYPE_DECFLOAT] = AS_DECFLOAT,
-    };
-    return (enum representation)representations[type->kind];
+    return (enum representation)(type_encoding(type) & 3);
 }
 
 /* A kind with its default precision, scale and length: NUMERIC(9, 0), CHAR(1), TEXT, TIME(0), TIMESTAMP(6),
@@ -104,6 +108,10 @@ struct type_name {
     char text[64];
 };
 struct type_name type_name(const struct type *type);
+
+/* Without modifiers: as DDL spells it, and as the SQL standard does. */
+const char *type_kind_name(enum type_kind kind);
+const char *type_standard_name(enum type_kind kind);
 
 const char *type_field_name(enum datetime_field field);
 

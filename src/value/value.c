@@ -1,58 +1,21 @@
-/* Which values a type has, and keeping one. */
+/* What can be done with a value of any type: comparing it, printing it and copying it. Most of it is
+ * dispatch to the family of the type. */
 #include "value/value.h"
 
-#include "value/datetime.h"
+#include <stdio.h>
+
+#include "base/utf8.h"
 #include "value/decfloat.h"
-#include "value/interval.h"
+#include "value/family.h"
+#include "value/text.h"
 
-static struct value_range whole_numbers(int128 least, int128 greatest)
-{
-    return (struct value_range){ .least = least, .greatest = greatest, .step = 1 };
-}
-
-static struct value_range moments(int64_t first, int64_t last, int64_t step)
-{
-    return (struct value_range){ .least = first, .greatest = last + 1 - step, .step = step };
-}
-
-static int64_t fraction_step(const struct type *type)
-{
-    return (int64_t)exact_powers_of_ten[TYPE_MAX_FRACTION - type->scale];
-}
-
-static struct value_range interval_range(const struct type *type)
-{
-    int64_t step = type->last_field == FIELD_SECOND ? fraction_step(type) : interval_unit(type->last_field);
-    int128 greatest = exact_powers_of_ten[type->precision] * interval_unit(type->first_field) - step;
-    return (struct value_range){ .least = -greatest, .greatest = greatest, .step = step };
-}
+enum {
+    QUOTED_BYTES = 100 /* of a long text, about this much is shown */
+};
 
 struct value_range value_range(const struct type *type)
 {
-    switch (type->kind) {
-    case TYPE_SMALLINT:
-        return type->is_unsigned ? whole_numbers(0, UINT16_MAX) : whole_numbers(INT16_MIN, INT16_MAX);
-    case TYPE_INTEGER:
-        return type->is_unsigned ? whole_numbers(0, UINT32_MAX) : whole_numbers(INT32_MIN, INT32_MAX);
-    case TYPE_LARGEINT:
-        return whole_numbers(INT64_MIN, INT64_MAX);
-    case TYPE_NUMERIC:
-    case TYPE_DECIMAL:
-    case TYPE_DECFLOAT: {
-        int128 greatest = exact_powers_of_ten[type->precision] - 1;
-        return whole_numbers(type->is_unsigned ? 0 : -greatest, greatest);
-    }
-    case TYPE_DATE:
-        return moments(DATETIME_FIRST, DATETIME_LAST, MICROSECONDS_PER_DAY);
-    case TYPE_TIME:
-        return moments(0, MICROSECONDS_PER_DAY - 1, fraction_step(type));
-    case TYPE_TIMESTAMP:
-        return moments(DATETIME_FIRST, DATETIME_LAST, fraction_step(type));
-    case TYPE_INTERVAL:
-        return interval_range(type);
-    default:
-        return whole_numbers(false, true);
-    }
+    return type_family(type)->range(type);
 }
 
 long double value_long_real(const struct type *type, const struct value *value)
@@ -71,4 +34,79 @@ int value_keep(struct arena *arena, const struct type *type, struct value *value
     TRY_ALLOC(copy);
     value->bytes.data = copy;
     return STATUS_OK;
+}
+
+/* ---- Comparing ---- */
+
+static int compare_integers(const struct type *a_type, const struct value *a, const struct type *b_type,
+                            const struct value *b)
+{
+    (void)a_type;
+    (void)b_type;
+    return exact_order(a->exact, b->exact);
+}
+
+value_compare_fn *integer_comparator(const struct type *a, const struct type *b)
+{
+    (void)a;
+    (void)b;
+    return compare_integers;
+}
+
+value_compare_fn *value_comparator(const struct type *a_type, const struct type *b_type)
+{
+    return type_family(a_type)->comparator(a_type, b_type);
+}
+
+/* ---- Printing ---- */
+
+struct value_text value_text(const struct type *type, const struct value *value)
+{
+    return type_family(type)->text(type, value);
+}
+
+int value_format(struct buffer *out, const struct type *type, const struct value *value)
+{
+    if (type_representation(type) == AS_BYTES)
+        return type_family(type)->format(out, value);
+    struct value_text text = value_text(type, value);
+    return buffer_append(out, text.text, text.length);
+}
+
+struct value_quote value_quote(const struct type *type, const struct value *value)
+{
+    return value->is_null ? (struct value_quote){ "NULL" } : type_family(type)->quote(type, value);
+}
+
+/* The size of the character at the front of `text`, or 0 if it is a control character or not UTF-8. */
+static size_t printable_size(struct slice text)
+{
+    uint32_t code_point;
+    size_t size = utf8_decode(text.data, text.length, &code_point);
+    bool is_control = code_point < ' ' || (code_point >= 0x7F && code_point < 0xA0);
+    return is_control || utf8_valid_prefix(text.data, size) != size ? 0 : size;
+}
+
+/* A message may reach a terminal, so what is not printable is shown as \xNN. */
+struct value_quote value_quote_text(struct slice text)
+{
+    struct value_quote quote = { "'" };
+    size_t length = 1;
+    while (text.length > 0 && length < QUOTED_BYTES) {
+        size_t size = printable_size(text);
+        if (size == 0) {
+            quote.text[length++] = '\\';
+            quote.text[length++] = 'x';
+            text_put_hex(quote.text + length, slice_of(text.data, 1));
+            length += 2;
+        } else {
+            if (text.data[0] == '\'')
+                quote.text[length++] = '\'';
+            memcpy(quote.text + length, text.data, size);
+            length += size;
+        }
+        text = slice_from(text, size == 0 ? 1 : size);
+    }
+    snprintf(quote.text + length, sizeof quote.text - length, "%s'", text.length > 0 ? "..." : "");
+    return quote;
 }

@@ -31,6 +31,7 @@ BEGIN {
     order["shell"] = "base output format core sql dump import command completion terminal session worker ."
     order["exec"] = "run spill expr op program change queue ddl check"
     order["esql"] = "c_source exec_sql mxsqlc runtime"
+    order["value"] = ". types"
     order["bind"] = ". core expr queue query change statement"
     order["txn"] = "table shm writeset lock changelog mvcc commit queue monitor admin ."
 }
