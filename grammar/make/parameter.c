@@ -1,6 +1,7 @@
 /* Numbering parameters in order of first appearance. A name that comes again is the same parameter. */
 #include "grammar/make/parameter.h"
 
+#include "base/hash.h"
 #include "grammar/make/expr.h"
 #include "grammar/make/name.h"
 

@@ -97,27 +97,4 @@ static inline bool take_counted(struct slice *in, struct slice *bytes)
     return true;
 }
 
-/* Multiplies to 128 bits and folds the halves: every bit of the result depends on every bit given. */
-static inline uint64_t hash_mix(uint64_t a, uint64_t b)
-{
-    __extension__ unsigned __int128 product = (unsigned __int128)a * b;
-    return (uint64_t)product ^ (uint64_t)(product >> 64);
-}
-
-/* For hash tables in memory; never stored. */
-static inline uint64_t hash_bytes(uint64_t seed, struct slice bytes)
-{
-    const uint64_t odd = 0x9E3779B97F4A7C15U;
-    uint64_t hash = hash_mix(seed ^ 0xD1B54A32D192ED03U, odd) + bytes.length;
-    uint64_t word;
-    for (; bytes.length >= sizeof word; bytes = slice_from(bytes, sizeof word)) {
-        memcpy(&word, bytes.data, sizeof word);
-        hash = hash_mix(hash ^ word, odd);
-    }
-    word = 0;
-    for (size_t i = 0; i < bytes.length; i++)
-        word = word << 8 | (unsigned char)bytes.data[i];
-    return hash_mix(hash_mix(hash ^ word, odd), 0xD1B54A32D192ED03U);
-}
-
 #endif

@@ -9,6 +9,7 @@ core_sources += \
 	src/base/descriptor.c src/base/descriptor.h \
 	src/base/diag.c src/base/diag.h \
 	src/base/errors.c src/base/errors.def src/base/errors.h \
+	src/base/hash.c src/base/hash.h \
 	src/base/heap.c src/base/heap.h \
 	src/base/limits.h \
 	src/base/object_name.h \

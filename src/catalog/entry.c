@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "base/hash.h"
 #include "catalog/name.h"
 #include "catalog/stored.h"
 #include "catalog/table.h"

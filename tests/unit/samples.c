@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "base/hash.h"
 #include "tests/unit/unit.h"
 #include "value/decfloat.h"
 #include "value/literal.h"

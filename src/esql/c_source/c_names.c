@@ -2,6 +2,8 @@
  * order. */
 #include "esql/c_source/c_names.h"
 
+#include "base/hash.h"
+
 static size_t bucket_of(struct slice text)
 {
     return hash_bytes(0, text) % C_NAME_BUCKETS;

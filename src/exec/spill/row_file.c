@@ -8,6 +8,8 @@
 
 #include <stdlib.h>
 
+#include "base/hash.h"
+
 enum {
     SMALLEST_BLOCK = 512,
     BLOCK_LIST_SHARE = 16, /* of the budget */

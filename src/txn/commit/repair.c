@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/hash.h"
 #include "storage/crash_point.h"
 #include "storage/store.h"
 #include "storage/tree.h"

@@ -8,6 +8,7 @@
  * that dies while copying leaves the old table whole. */
 #include "base/buffer.h"
 #include "base/diag.h"
+#include "base/hash.h"
 #include "storage/store.h"
 #include "txn/lock/lock.h"
 #include "txn/lock/locker.h"

@@ -4,6 +4,7 @@
 #include "base/buffer.h"
 #include "base/clock.h"
 #include "base/diag.h"
+#include "base/hash.h"
 #include "storage/store.h"
 #include "txn/lock/lock.h"
 #include "txn/lock/locker.h"

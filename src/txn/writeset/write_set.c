@@ -9,6 +9,7 @@
 #include "base/arena.h"
 #include "base/budget.h"
 #include "base/buffer.h"
+#include "base/hash.h"
 #include "storage/scratch.h"
 #include "storage/tree.h"
 #include "txn/table/layout.h"
