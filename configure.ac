@@ -103,8 +103,8 @@ MX_LIBRARY([CUNIT_LIBS], [-lcunit],
 AS_IF([test -n "$mx_missing"], [AC_MSG_ERROR([mxengine needs what this machine lacks:$mx_missing
 On Debian: sudo apt-get install$mx_packages])])
 
-dnl What the engine itself links. Readline, YAJL and libunistring are the shell's alone.
-AC_SUBST([ENGINE_LIBS], ["$DB_LIBS -ldl -lm -lpthread"])
+dnl What the engine itself links. Readline and YAJL are the shell's alone.
+AC_SUBST([ENGINE_LIBS], ["$DB_LIBS $UNISTRING_LIBS -ldl -lm -lpthread"])
 
 dnl Under -flto, GCC's partial link would yield bytecode, whose names objcopy cannot hide.
 AS_CASE(["$CFLAGS $($CC --version)"], [*clang*], [],

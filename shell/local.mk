@@ -1,7 +1,7 @@
 # mxci links the static library, in which only the public calls can be reached. So it also runs from the build
 # tree as it is, with no libtool wrapper.
 bin_PROGRAMS += mxci
-mxci_LDADD = libmxengine.a $(ENGINE_LIBS) $(READLINE_LIBS) $(YAJL_LIBS) $(UNISTRING_LIBS)
+mxci_LDADD = libmxengine.a $(ENGINE_LIBS) $(READLINE_LIBS) $(YAJL_LIBS)
 mxci_SOURCES = \
 	shell/main.c \
 	shell/maintenance.c shell/maintenance.h \

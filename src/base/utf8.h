@@ -14,10 +14,10 @@ size_t utf8_count(const char *text, size_t length);
 /* The bytes that the first `characters` characters take, or `length` if there are fewer. */
 size_t utf8_skip(const char *text, size_t length, size_t characters);
 
-/* Reads one character of a text that is not empty, and returns its size. */
+/* Reads one character of a text that is not empty, and returns its size. What is not UTF-8 is U+FFFD. */
 size_t utf8_decode(const char *text, size_t length, uint32_t *code_point);
 
-/* Writes one character and returns its size. */
+/* Writes one character, which must be in Unicode and no surrogate, and returns its size. */
 size_t utf8_encode(uint32_t code_point, char out[4]);
 
 #endif

@@ -1,5 +1,7 @@
-/* Decimal numerals. The C library rounds floats for us, but is never shown a decimal point, and the one that
- * it prints is skipped: the host program may have chosen any locale. */
+/* Converting between decimal text, exact numbers and floats. strtod_l and snprintf round the floats. Exact
+ * numbers have up to 38 digits, more than the C library reads, so they are read here.
+ *
+ * The host program may have chosen any locale, so the decimal point that snprintf prints is skipped. */
 #include "value/numeral.h"
 
 #include <float.h>
@@ -131,11 +133,10 @@ double numeral_exact_to_real(int128 exact, int scale)
     if (exact_absolute(exact) <= UINT64_C(1) << DBL_MANT_DIG && scale >= 0 && scale <= MAX_EXACT_POWER)
         return (double)(int64_t)exact / exact_powers[scale];
 
-    char digits[EXACT_TEXT_SIZE];
-    struct slice text = slice_of(digits, exact_format(digits, exact, 0));
-    struct numeral numeral = { .is_negative = scan_sign(&text), .exponent = -scale };
-    numeral.whole = text;
-    return numeral_to_real(&numeral);
+    char text[EXACT_TEXT_SIZE + 16];
+    size_t length = exact_format(text, exact, 0);
+    snprintf(text + length, sizeof text - length, "e%d", -scale);
+    return strtod_l(text, NULL, c_locale());
 }
 
 /* `real` rounded to `count` digits, one of them before the point. The digits are kept in `text`. */

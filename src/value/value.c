@@ -3,8 +3,8 @@
 #include "value/value.h"
 
 #include <stdio.h>
+#include <unistr.h>
 
-#include "base/utf8.h"
 #include "value/decfloat.h"
 #include "value/family.h"
 #include "value/text.h"
@@ -82,9 +82,8 @@ struct value_quote value_quote(const struct type *type, const struct value *valu
 static size_t printable_size(struct slice text)
 {
     uint32_t code_point;
-    size_t size = utf8_decode(text.data, text.length, &code_point);
-    bool is_control = code_point < ' ' || (code_point >= 0x7F && code_point < 0xA0);
-    return is_control || utf8_valid_prefix(text.data, size) != size ? 0 : size;
+    int size = u8_mbtoucr(&code_point, (const uint8_t *)text.data, text.length);
+    return size < 0 || code_point < ' ' || (code_point >= 0x7F && code_point < 0xA0) ? 0 : (size_t)size;
 }
 
 /* A message may reach a terminal, so what is not printable is shown as \xNN. */
