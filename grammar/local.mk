@@ -20,7 +20,7 @@ core_sources += \
 	grammar/make/type.c grammar/make/type.h \
 	grammar/parse.c grammar/parse.h \
 	grammar/parser.c grammar/parser.h \
-	grammar/reading.c grammar/reading.h \
+	grammar/lookahead.c grammar/lookahead.h \
 	grammar/split.c grammar/split.h \
 	grammar/syntax_error.c grammar/syntax_error.h
 

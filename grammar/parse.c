@@ -1,8 +1,9 @@
-/* Checking the text, and feeding its tokens to the automaton. */
+/* Parsing one statement: checking its size and its UTF-8, and feeding its tokens to the parser that Lemon
+ * generates. */
 #include "grammar/parse.h"
 
 #include "base/utf8.h"
-#include "grammar/reading.h"
+#include "grammar/lookahead.h"
 #include "grammar/split.h"
 #include "grammar/syntax_error.h"
 
@@ -35,7 +36,7 @@ static int feed_tokens(struct parser *parser, struct automaton *automaton)
         return STATUS_OK;
     struct span first = token.span;
     for (;; token = lexer_next(&parser->lexer, token.kind)) {
-        if (!reading_choose(automaton, &parser->lexer, &token))
+        if (!lookahead_choose(automaton, &parser->lexer, &token))
             return syntax_error(parser, automaton, token);
         TRY(syntax_check_keyword(parser, automaton, token));
         automaton_feed(automaton, token);

@@ -1,4 +1,4 @@
-/* The grammar's front door: text in, tree out. */
+/* The entry point of the parser: SQL text in, a syntax tree (src/ast) out. */
 #ifndef GRAMMAR_PARSE_H
 #define GRAMMAR_PARSE_H
 

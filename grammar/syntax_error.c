@@ -5,7 +5,7 @@
 #include "base/utf8.h"
 #include "grammar/characters.h"
 #include "grammar/keywords.h"
-#include "grammar/reading.h"
+#include "grammar/lookahead.h"
 
 enum {
     MOST_EXPECTED = 6, /* a longer list helps nobody */
@@ -110,7 +110,7 @@ static bool is_reserved_name(const struct parser *parser, const struct automaton
 {
     if (!keyword_is_reserved(parser_text(parser, token.span)) ||
         !automaton_takes(automaton, TOKEN_CLAUSE_WORD) ||
-        !reading_holds(automaton, &parser->lexer, TOKEN_IDENTIFIER))
+        !lookahead_accepts(automaton, &parser->lexer, TOKEN_IDENTIFIER))
         return false;
     struct lexer ahead = parser->lexer;
     struct token next = lexer_next(&ahead, TOKEN_IDENTIFIER);
@@ -173,7 +173,8 @@ static bool is_misread(const struct parser *parser, const struct automaton *auto
 {
     if (token.kind == TOKEN_IDENTIFIER || token.kind == TOKEN_FINISH ||
         !character_starts_word(parser->lexer.text[token.span.offset]) ||
-        !is_reserved_name(parser, automaton, token) || reading_holds(automaton, &parser->lexer, token.kind))
+        !is_reserved_name(parser, automaton, token) ||
+        lookahead_accepts(automaton, &parser->lexer, token.kind))
         return false;
     if (!automaton_takes(automaton, TOKEN_CASE))
         return true;

@@ -1,5 +1,6 @@
-/* One token of look-ahead cannot tell (a, b = 1, 2) from a row of three values, so the grammar reads it as
- * that. Where a condition is needed, the pieces are joined again as if the comma bound tighter than a
+/* Building the conditions of WHERE and HAVING, where SQL/MX lets a row go without parentheses. One token
+ * of look-ahead cannot tell (a, b = 1, 2) from a row of three values, so the grammar reads it as that.
+ * Where a condition is needed, the pieces are joined again as if the comma bound tighter than a
  * comparison. */
 #include "grammar/make/condition.h"
 

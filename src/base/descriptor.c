@@ -1,5 +1,6 @@
-/* Moving a descriptor up after it is made would leave a moment in which another thread could write to it.
- * So the closed ones are filled first, with placeholders that fail a read or a write as a closed one does. */
+/* Keeping our file descriptors above 2. Moving one up after it is made would leave a moment in which
+ * another thread could write to it. So the closed ones are filled first, with placeholders that fail a
+ * read or a write as a closed one does. */
 #include "base/descriptor.h"
 
 #include <errno.h>

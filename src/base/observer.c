@@ -1,4 +1,4 @@
-/* Telling the observer of a long task. */
+/* Reporting the progress and the faults of a long task to its callbacks. */
 #include "base/observer.h"
 
 #include <stdarg.h>

@@ -1,5 +1,5 @@
-/* Whoever watches a long task: hears how far it has come, and of each fault that a check finds. Both call the
- * user's code, so neither is used inside a visit. */
+/* Callbacks of a long task, such as a backup or an integrity check: one for its progress, and one for each
+ * fault that it finds. Both call the user's code, so neither is used under the latch. */
 #ifndef BASE_OBSERVER_H
 #define BASE_OBSERVER_H
 

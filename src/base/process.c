@@ -1,4 +1,5 @@
-/* The upper half of the word is the inode of the namespace, or 0 where /proc is not mounted. */
+/* Process ids that carry their pid namespace. The upper half of the word is the inode of the namespace, or
+ * 0 where /proc is not mounted. */
 #include "base/process.h"
 
 #include <stdio.h>

@@ -1,4 +1,4 @@
-/* Questions about a bound expression. */
+/* Inspecting bound expressions: whether two are the same, what they read, and the like. */
 #include "bind/tree.h"
 
 #include <ctype.h>

@@ -9,9 +9,9 @@ struct catalog {
     uint64_t version;
     struct arena arena;
     size_t entry_count;
-    struct entry **entries;     /* in order of id */
-    size_t slot_count;          /* a power of two, and at least twice the number of claims */
-    const struct claim **slots; /* a hash table with linear probing; NULL is a free slot */
+    struct entry **entries;        /* in order of id */
+    size_t slot_count;             /* a power of two, and at least twice the number of names */
+    const struct name_key **slots; /* a hash table with linear probing; NULL is a free slot */
     size_t referrer_count;
     struct referrer *referrers; /* in order of their parents' ids */
 };
@@ -19,11 +19,11 @@ struct catalog {
 /* NULL if there is none. */
 struct entry *catalog_entry_by_id(const struct catalog *catalog, uint64_t id);
 
-/* The slot that holds the claim to a name, or the free one where it would go. */
-size_t catalog_slot(const struct catalog *catalog, const struct claim *wanted);
+/* The slot that holds a name, or the free one where it would go. */
+size_t catalog_slot(const struct catalog *catalog, const struct name_key *wanted);
 
 /* Lists the referrers of a catalog that has all its entries. ERR_DAMAGED if a row refers to
  * something that is not there. */
-int catalog_link(struct catalog *catalog, struct diag *diag);
+int catalog_resolve_references(struct catalog *catalog, struct diag *diag);
 
 #endif

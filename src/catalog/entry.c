@@ -1,4 +1,5 @@
-/* Making entries and counting their references. */
+/* Making the catalog's entries from stored definitions, listing their names, and counting references to
+ * them. */
 #include "catalog/entry.h"
 
 #include <stdlib.h>
@@ -13,38 +14,39 @@ static uint64_t hash_part(uint64_t seed, const char *part)
     return part == NULL ? seed : hash_bytes(seed, slice_of(part, strlen(part)));
 }
 
-uint64_t claim_hash(enum name_space space, const struct object_name *name)
+uint64_t name_key_hash(enum name_space space, const struct object_name *name)
 {
     return hash_part(hash_part(hash_part(space, name->catalog), name->schema), name->object);
 }
 
-static int add_claim(struct entry *entry, enum name_space space, struct object_name name)
+static int add_name_key(struct entry *entry, enum name_space space, struct object_name name)
 {
-    struct claim *claims = arena_grow(&entry->arena, entry->claims, entry->claim_count, sizeof *claims);
-    TRY_ALLOC(claims);
-    claims[entry->claim_count++] = (struct claim){ space, name, claim_hash(space, &name), entry };
-    entry->claims = claims;
+    struct name_key *name_keys =
+        arena_grow(&entry->arena, entry->name_keys, entry->name_key_count, sizeof *name_keys);
+    TRY_ALLOC(name_keys);
+    name_keys[entry->name_key_count++] = (struct name_key){ space, name, name_key_hash(space, &name), entry };
+    entry->name_keys = name_keys;
     return STATUS_OK;
 }
 
 static int derive_table(struct entry *entry)
 {
     const struct definition *table = &entry->definition;
-    TRY(add_claim(entry, SPACE_TABLE, table->name));
+    TRY(add_name_key(entry, SPACE_TABLE, table->name));
     for (int i = 0; i < table->column_count; i++) {
         const char *name = table->columns[i].not_null_name;
         if (name != NULL)
-            TRY(add_claim(entry, SPACE_CONSTRAINT, name_beside(&table->name, name)));
+            TRY(add_name_key(entry, SPACE_CONSTRAINT, name_beside(&table->name, name)));
     }
     for (int i = 0; i < table->key_count; i++) {
         const struct key_definition *key = &table->keys[i];
         if (key->name != NULL)
-            TRY(add_claim(entry, key_name_space(key), name_beside(&table->name, key->name)));
+            TRY(add_name_key(entry, key_name_space(key), name_beside(&table->name, key->name)));
     }
     for (int i = 0; i < table->check_count; i++)
-        TRY(add_claim(entry, SPACE_CONSTRAINT, name_beside(&table->name, table->checks[i].name)));
+        TRY(add_name_key(entry, SPACE_CONSTRAINT, name_beside(&table->name, table->checks[i].name)));
     for (int i = 0; i < table->foreign_key_count; i++)
-        TRY(add_claim(entry, SPACE_CONSTRAINT, name_beside(&table->name, table->foreign_keys[i].name)));
+        TRY(add_name_key(entry, SPACE_CONSTRAINT, name_beside(&table->name, table->foreign_keys[i].name)));
     return table_build(&entry->arena, table, &entry->table);
 }
 
@@ -54,13 +56,13 @@ static int derive(struct entry *entry)
     if (definition->kind == OBJECT_TABLE)
         return derive_table(entry);
     if (definition->kind == OBJECT_VIEW)
-        return add_claim(entry, SPACE_TABLE, definition->name);
+        return add_name_key(entry, SPACE_TABLE, definition->name);
     if (definition->kind == OBJECT_SUBSCRIPTION) {
         TRY_ALLOC(entry->printed_name = name_print(&entry->arena, &definition->name));
-        return add_claim(entry, SPACE_SUBSCRIPTION, definition->name);
+        return add_name_key(entry, SPACE_SUBSCRIPTION, definition->name);
     }
-    return add_claim(entry, definition->kind == OBJECT_CATALOG ? SPACE_CATALOG : SPACE_SCHEMA,
-                     definition->name);
+    return add_name_key(entry, definition->kind == OBJECT_CATALOG ? SPACE_CATALOG : SPACE_SCHEMA,
+                        definition->name);
 }
 
 static int read_row(struct entry *entry, struct diag *diag, uint64_t id, struct slice stored)

@@ -5,8 +5,9 @@
 
 #include "catalog/definition.h"
 
-/* A name that a definition holds: its own, or that of one of its indexes or constraints. */
-struct claim {
+/* A key of the catalog's hash table of names: a definition's own name, or that of one of its indexes or
+ * constraints. */
+struct name_key {
     enum name_space space;
     struct object_name name;
     uint64_t hash;
@@ -20,8 +21,8 @@ struct entry {
     struct definition definition;
     struct table table;       /* OBJECT_TABLE */
     const char *printed_name; /* OBJECT_SUBSCRIPTION */
-    size_t claim_count;
-    struct claim *claims;
+    size_t name_key_count;
+    struct name_key *name_keys;
 };
 
 /* Copies the bytes. */
@@ -33,6 +34,6 @@ int entry_from_constant(const struct definition *definition, struct entry **entr
 struct entry *entry_retain(struct entry *entry);
 void entry_release(struct entry *entry);
 
-uint64_t claim_hash(enum name_space space, const struct object_name *name);
+uint64_t name_key_hash(enum name_space space, const struct object_name *name);
 
 #endif

@@ -2,16 +2,16 @@
 #include "catalog/contents.h"
 #include "catalog/name.h"
 
-static bool same_claim(const struct claim *a, const struct claim *b)
+static bool same_name_key(const struct name_key *a, const struct name_key *b)
 {
     return a->hash == b->hash && a->space == b->space && name_equal(&a->name, &b->name);
 }
 
-size_t catalog_slot(const struct catalog *catalog, const struct claim *wanted)
+size_t catalog_slot(const struct catalog *catalog, const struct name_key *wanted)
 {
     size_t mask = catalog->slot_count - 1;
     size_t slot = wanted->hash & mask;
-    while (catalog->slots[slot] != NULL && !same_claim(catalog->slots[slot], wanted))
+    while (catalog->slots[slot] != NULL && !same_name_key(catalog->slots[slot], wanted))
         slot = (slot + 1) & mask;
     return slot;
 }
@@ -19,9 +19,9 @@ size_t catalog_slot(const struct catalog *catalog, const struct claim *wanted)
 static const struct entry *entry_by_name(const struct catalog *catalog, enum name_space space,
                                          const struct object_name *name)
 {
-    struct claim wanted = { .space = space, .name = *name, .hash = claim_hash(space, name) };
-    const struct claim *claim = catalog->slots[catalog_slot(catalog, &wanted)];
-    return claim == NULL ? NULL : claim->owner;
+    struct name_key wanted = { .space = space, .name = *name, .hash = name_key_hash(space, name) };
+    const struct name_key *name_key = catalog->slots[catalog_slot(catalog, &wanted)];
+    return name_key == NULL ? NULL : name_key->owner;
 }
 
 size_t catalog_position(const struct catalog *catalog, uint64_t id)

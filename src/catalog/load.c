@@ -62,31 +62,31 @@ static int add_rows(struct catalog *catalog, const struct catalog *previous, str
     return end_is_ok(status);
 }
 
-static int add_claims(struct catalog *catalog, struct diag *diag, const struct entry *entry)
+static int add_name_keys(struct catalog *catalog, struct diag *diag, const struct entry *entry)
 {
-    for (size_t i = 0; i < entry->claim_count; i++) {
-        const struct claim *claim = &entry->claims[i];
-        size_t slot = catalog_slot(catalog, claim);
+    for (size_t i = 0; i < entry->name_key_count; i++) {
+        const struct name_key *name_key = &entry->name_keys[i];
+        size_t slot = catalog_slot(catalog, name_key);
         if (catalog->slots[slot] != NULL)
             return diag_error(diag, ERR_DAMAGED, "The catalog is damaged: it defines %s %s twice.",
-                              name_space_noun(claim->space), name_quote(&claim->name).text);
-        catalog->slots[slot] = claim;
+                              name_space_noun(name_key->space), name_quote(&name_key->name).text);
+        catalog->slots[slot] = name_key;
     }
     return STATUS_OK;
 }
 
 static int index_names(struct catalog *catalog, struct diag *diag)
 {
-    size_t claim_count = 0;
+    size_t name_key_count = 0;
     for (size_t i = 0; i < catalog->entry_count; i++)
-        claim_count += catalog->entries[i]->claim_count;
+        name_key_count += catalog->entries[i]->name_key_count;
     catalog->slot_count = 1;
-    while (catalog->slot_count < 2 * claim_count)
+    while (catalog->slot_count < 2 * name_key_count)
         catalog->slot_count *= 2;
-    catalog->slots = ARENA_ARRAY(&catalog->arena, const struct claim *, catalog->slot_count);
+    catalog->slots = ARENA_ARRAY(&catalog->arena, const struct name_key *, catalog->slot_count);
     TRY_ALLOC(catalog->slots);
     for (size_t i = 0; i < catalog->entry_count; i++)
-        TRY(add_claims(catalog, diag, catalog->entries[i]));
+        TRY(add_name_keys(catalog, diag, catalog->entries[i]));
     return STATUS_OK;
 }
 
@@ -95,7 +95,7 @@ static int fill(struct catalog *catalog, const struct catalog *previous, struct 
     TRY(add_built_in(catalog));
     TRY(add_rows(catalog, previous, txn, diag));
     TRY(index_names(catalog, diag));
-    return catalog_link(catalog, diag);
+    return catalog_resolve_references(catalog, diag);
 }
 
 static int reload(struct txn *txn, struct diag *diag, struct catalog **catalog)

@@ -5,10 +5,10 @@ core_sources += \
 	src/catalog/entry.c src/catalog/entry.h \
 	src/catalog/fields.c src/catalog/fields.h \
 	src/catalog/find.c \
-	src/catalog/link.c \
 	src/catalog/load.c \
 	src/catalog/name.c src/catalog/name.h \
 	src/catalog/print.c src/catalog/print.h \
+	src/catalog/references.c \
 	src/catalog/require.c \
 	src/catalog/rows.c src/catalog/rows.h \
 	src/catalog/stored.c src/catalog/stored.h \

@@ -6,29 +6,29 @@
 
 /* What someone who asked for a missing name may have had in mind. */
 struct hints {
-    const struct claim *other_space; /* the same name, but of another kind of object */
-    const struct claim *elsewhere;   /* the same kind and last part, in another schema or catalog */
-    struct suggestion near;          /* the same kind and place */
+    const struct name_key *other_space; /* the same name, but of another kind of object */
+    const struct name_key *elsewhere;   /* the same kind and last part, in another schema or catalog */
+    struct suggestion near;             /* the same kind and place */
 };
 
 static void consider(struct hints *hints, enum name_space space, const struct object_name *name,
-                     const struct claim *claim)
+                     const struct name_key *name_key)
 {
     struct object_name container = name_container(name);
-    if (claim->space != space) {
-        if (name_equal(&claim->name, name))
-            hints->other_space = claim;
-    } else if (space == SPACE_CATALOG || name_within(&claim->name, &container)) {
-        suggest_consider(&hints->near, name_last(&claim->name));
-    } else if (hints->elsewhere == NULL && strcmp(name_last(&claim->name), name_last(name)) == 0) {
-        hints->elsewhere = claim;
+    if (name_key->space != space) {
+        if (name_equal(&name_key->name, name))
+            hints->other_space = name_key;
+    } else if (space == SPACE_CATALOG || name_within(&name_key->name, &container)) {
+        suggest_consider(&hints->near, name_last(&name_key->name));
+    } else if (hints->elsewhere == NULL && strcmp(name_last(&name_key->name), name_last(name)) == 0) {
+        hints->elsewhere = name_key;
     }
 }
 
-static const char *claim_noun(const struct claim *claim)
+static const char *name_key_noun(const struct name_key *name_key)
 {
-    return claim->space == SPACE_TABLE ? definition_noun(&claim->owner->definition)
-                                       : name_space_noun(claim->space);
+    return name_key->space == SPACE_TABLE ? definition_noun(&name_key->owner->definition)
+                                          : name_space_noun(name_key->space);
 }
 
 static void append_hint(const struct catalog *catalog, struct diag *diag, enum name_space space,
@@ -37,14 +37,14 @@ static void append_hint(const struct catalog *catalog, struct diag *diag, enum n
     struct hints hints = { .near = { .wanted = name_last(name) } };
     for (size_t i = 0; i < catalog->entry_count; i++) {
         const struct entry *entry = catalog->entries[i];
-        for (size_t j = 0; j < entry->claim_count; j++)
-            consider(&hints, space, name, &entry->claims[j]);
+        for (size_t j = 0; j < entry->name_key_count; j++)
+            consider(&hints, space, name, &entry->name_keys[j]);
     }
     for (size_t i = 0; name_is_system(name) && system_view_at(i) != NULL; i++)
         suggest_consider(&hints.near, system_view_at(i)->name);
     if (hints.other_space != NULL)
         diag_append(diag, "That name belongs to %s %s.", hints.other_space->space == SPACE_INDEX ? "an" : "a",
-                    claim_noun(hints.other_space));
+                    name_key_noun(hints.other_space));
     else if (hints.elsewhere != NULL)
         diag_append(diag, "Did you mean %s?", name_quote(&hints.elsewhere->name).text);
     else

@@ -1,4 +1,4 @@
-/* TABLE_ACTIVITY, CONNECTIONS, LOCKS and SUBSCRIBERS: what is going on at this moment. */
+/* The system views TABLE_ACTIVITY, CONNECTIONS, LOCKS and SUBSCRIBERS: what is going on at this moment. */
 #include "base/clock.h"
 #include "catalog/system_row.h"
 #include "txn/changelog/subscription.h"

@@ -1,5 +1,5 @@
-/* IDENTITY_COLUMNS and SYSKEYS: how far numbers have been given out. Counters are outside transactions, so
- * these show the present, which is never behind a snapshot. */
+/* The system views IDENTITY_COLUMNS and SYSKEYS: how far numbers have been given out. Counters are outside
+ * transactions, so these show the present, which is never behind a snapshot. */
 #include "catalog/system_row.h"
 #include "txn/write.h"
 

@@ -1,4 +1,4 @@
-/* SCHEMATA, TABLES, COLUMNS and VIEWS. */
+/* The system views SCHEMATA, TABLES, COLUMNS and VIEWS. */
 #include <float.h>
 
 #include "catalog/system_row.h"

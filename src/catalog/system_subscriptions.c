@@ -1,4 +1,4 @@
-/* SUBSCRIPTIONS: how far behind each one is, and who reads it. */
+/* The system view SUBSCRIPTIONS: how far behind each one is, and who reads it. */
 #include "catalog/system_row.h"
 #include "txn/changelog/subscription.h"
 #include "txn/mvcc/backlog.h"

@@ -1,5 +1,6 @@
-/* In format 1 a NUMERIC or DECIMAL with no precision was (9, 0). Columns are stored with their sizes, but
- * views, defaults and CHECKs are stored as text, so the sizes are added to each CAST that lacks them. */
+/* Upgrading a definition of format 1 as it is read. There, a NUMERIC or DECIMAL with no precision was (9,
+ * 0). Columns are stored with their sizes, but views, defaults and CHECKs are stored as text, so the sizes
+ * are added to each CAST that lacks them. */
 #include "catalog/upgrade.h"
 
 #include "grammar/lexer.h"

@@ -1,8 +1,8 @@
-/* Datetimes as text: DAYNAME, MONTHNAME, DATEFORMAT and TO_CHAR. Each comes down to a picture. */
+/* Datetimes as text: DAYNAME, MONTHNAME, DATEFORMAT and TO_CHAR. Each comes down to a pattern. */
 #include <stdio.h>
 
+#include "func/date_pattern.h"
 #include "func/family.h"
-#include "func/picture.h"
 #include "value/datetime.h"
 
 enum {
@@ -10,14 +10,14 @@ enum {
     PICTURE_SIZE = 40,
 };
 
-static int return_picture(const struct call *call, struct diag *diag, struct arena *arena,
-                          struct slice picture, const struct value *datetime, struct value *result)
+static int return_pattern(const struct call *call, struct diag *diag, struct arena *arena,
+                          struct slice pattern, const struct value *datetime, struct value *result)
 {
     size_t size;
     char *out;
-    TRY(picture_write(diag, picture, &call->arg_types[0], (int64_t)datetime->exact, NULL, &size));
+    TRY(date_pattern_write(diag, pattern, &call->arg_types[0], (int64_t)datetime->exact, NULL, &size));
     TRY(call_make_room(call, diag, arena, size, &out, result));
-    return picture_write(diag, picture, &call->arg_types[0], (int64_t)datetime->exact, out, &size);
+    return date_pattern_write(diag, pattern, &call->arg_types[0], (int64_t)datetime->exact, out, &size);
 }
 
 /* ---- DAYNAME and MONTHNAME ---- */
@@ -25,8 +25,8 @@ static int return_picture(const struct call *call, struct diag *diag, struct are
 static int name(const struct call *call, struct diag *diag, struct arena *arena, const struct value *args,
                 struct value *result)
 {
-    const char *picture = call->function->variant == FIELD_DAY ? "Day" : "Month";
-    return return_picture(call, diag, arena, slice_of(picture, strlen(picture)), args, result);
+    const char *pattern = call->function->variant == FIELD_DAY ? "Day" : "Month";
+    return return_pattern(call, diag, arena, slice_of(pattern, strlen(pattern)), args, result);
 }
 
 static int name_type(struct call *call, const struct argument *args, struct diag *diag)
@@ -48,7 +48,7 @@ static const struct style {
     { "EUROPEAN", "DD.MM.YYYY", "HH24.MI.SS", "" },
 };
 
-static struct slice style_picture(const struct call *call, char room[PICTURE_SIZE])
+static struct slice style_pattern(const struct call *call, char room[PICTURE_SIZE])
 {
     const struct style *style = &styles[call->choice];
     const struct type *type = &call->arg_types[0];
@@ -63,7 +63,7 @@ static int in_style(const struct call *call, struct diag *diag, struct arena *ar
                     struct value *result)
 {
     char room[PICTURE_SIZE];
-    return return_picture(call, diag, arena, style_picture(call, room), args, result);
+    return return_pattern(call, diag, arena, style_pattern(call, room), args, result);
 }
 
 static int style_type(struct call *call, const struct argument *args, struct diag *diag)
@@ -76,7 +76,7 @@ static int style_type(struct call *call, const struct argument *args, struct dia
     }
     char room[PICTURE_SIZE];
     size_t size;
-    TRY(picture_write(diag, style_picture(call, room), &call->arg_types[0], 0, NULL, &size));
+    TRY(date_pattern_write(diag, style_pattern(call, room), &call->arg_types[0], 0, NULL, &size));
     call->result = (struct type){ .kind = TYPE_CHAR, .length = (int)size };
     return STATUS_OK;
 }
@@ -87,7 +87,7 @@ static int to_char(const struct call *call, struct diag *diag, struct arena *are
                    struct value *result)
 {
     if (call->arg_count == 2)
-        return return_picture(call, diag, arena, args[1].bytes, args, result);
+        return return_pattern(call, diag, arena, args[1].bytes, args, result);
     *result = args[0];
     return value_convert(diag, arena, CONVERT_CAST, &call->arg_types[0], &call->result, result);
 }
@@ -108,7 +108,7 @@ static int to_char_type(struct call *call, const struct argument *args, struct d
 
     const int64_t longest = 244 * MICROSECONDS_PER_DAY; /* 1970-09-02: a Wednesday in September */
     size_t size;
-    TRY(picture_write(diag, args[1].constant->bytes, &call->arg_types[0], longest, NULL, &size));
+    TRY(date_pattern_write(diag, args[1].constant->bytes, &call->arg_types[0], longest, NULL, &size));
     call->result = call_text_type(size);
     return STATUS_OK;
 }

@@ -14,7 +14,7 @@ extern const struct function_family family_operators;
 extern const struct function_family family_math;
 extern const struct function_family family_rounding;
 extern const struct function_family family_strings;
-extern const struct function_family family_splicing;
+extern const struct function_family family_concatenation;
 extern const struct function_family family_codes;
 extern const struct function_family family_like;
 extern const struct function_family family_datetimes;

@@ -2,7 +2,7 @@
 #include "func/family.h"
 
 static const struct function_family *const families[] = {
-    &family_operators, &family_like,      &family_strings,  &family_splicing,
+    &family_operators, &family_like,      &family_strings,  &family_concatenation,
     &family_codes,     &family_math,      &family_rounding, &family_datetimes,
     &family_calendar,  &family_date_text, &family_overlaps, &family_users,
 };

@@ -27,12 +27,12 @@ enum {
  * little harm. So reading a whole table never counts as less than this many rows. */
 #define FEWEST_SCANNED_ROWS 10000.0
 
-/* The leading parts of one key that predicates confine. */
+/* The leading parts of one key that predicates restrict. */
 struct key_match {
     int count;
     double ranges;
     bool has_several; /* ranges */
-    struct confinement parts[2 * LIMIT_KEY_PARTS + 1];
+    struct restriction parts[2 * LIMIT_KEY_PARTS + 1];
 };
 
 static bool is_driver(const struct planner *planner, const struct source *source)
@@ -61,8 +61,8 @@ static void match_key(struct planner *planner, const struct source *source, int 
     match->has_several = false;
     while (match->count < part_count && (size_t)match->count < COUNT_OF(match->parts)) {
         int column = entry_part(layout, key, match->count)->column;
-        struct confinement found =
-            confinement_find(planner, source, column, predicates, is_driver(planner, source));
+        struct restriction found =
+            restriction_find(planner, source, column, predicates, is_driver(planner, source));
         if (found.predicate == NULL || match_covers(match, found.predicate))
             return;
         if (found.count > 1 && match->ranges > 1 && match->ranges * found.count > MOST_COMBINED_RANGES)
@@ -73,7 +73,7 @@ static void match_key(struct planner *planner, const struct source *source, int 
             return;
         match->parts[match->count++] = found;
         match->ranges *= found.is_listed ? found.predicate->listed_rows : found.count;
-        match->has_several = match->has_several || !confinement_is_single(&found);
+        match->has_several = match->has_several || !restriction_is_single(&found);
         if (found.has_span)
             return;
     }
@@ -85,7 +85,7 @@ static bool match_is_whole(const struct key_match *match, const struct layout_ke
     return match->count >= key->part_count && !match->parts[key->part_count - 1].has_span;
 }
 
-static double guess_fraction(const struct confinement *part)
+static double guess_fraction(const struct restriction *part)
 {
     bool has_low = part->first.low.value != NULL;
     bool has_high = part->first.high.value != NULL;
@@ -103,12 +103,12 @@ static int estimate_match(struct planner *planner, const struct source *source, 
     bool is_unique = (key == 0 || layout->keys[key].unique) && match_is_whole(match, &layout->keys[key]);
     *rows = planner->tables[source->index].rows;
     for (int i = 0; i < match->count; i++) {
-        const struct confinement *part = &match->parts[i];
+        const struct restriction *part = &match->parts[i];
         double fraction = guess_fraction(part);
         is_unique = is_unique && part->first.kind != INTERVAL_NULL;
         if (i == 0 && !is_unique && !is_driver(planner, source) && part->count <= MOST_MEASURED_INTERVALS) {
             struct key_interval intervals[MOST_MEASURED_INTERVALS];
-            confinement_intervals(planner, source, entry_part(layout, key, 0)->column, part, intervals);
+            restriction_intervals(planner, source, entry_part(layout, key, 0)->column, part, intervals);
             TRY(estimate_key_fraction(planner, source, key, &(struct key_condition){ part->count, intervals },
                                       &fraction));
         }
@@ -232,10 +232,10 @@ static int build_conditions(struct planner *planner, const struct key_match *mat
     struct key_condition *conditions = ARENA_ARRAY(planner->arena, struct key_condition, match->count);
     TRY_ALLOC(conditions);
     for (int i = 0; i < match->count; i++) {
-        const struct confinement *part = &match->parts[i];
+        const struct restriction *part = &match->parts[i];
         struct key_interval *intervals = ARENA_ARRAY(planner->arena, struct key_interval, part->count);
         TRY_ALLOC(intervals);
-        confinement_intervals(planner, path->source, entry_part(layout, path->key, i)->column, part,
+        restriction_intervals(planner, path->source, entry_part(layout, path->key, i)->column, part,
                               intervals);
         conditions[i] = (struct key_condition){ part->count, intervals };
         if (!part->is_listed)

@@ -229,7 +229,7 @@ static int mark_downwards(struct marker *marker, struct plan *plan, double openi
     return STATUS_OK;
 }
 
-/* The first walk of the whole plan, which the order of joins can make far deeper than the statement. */
+/* The first pass over the whole plan, which the order of joins can make far deeper than the statement. */
 static int mark_plan(struct marker *marker, struct plan *plan, double openings)
 {
     if (++marker->depth > LIMIT_PLAN_DEPTH)

@@ -1,4 +1,4 @@
-/* The last pass over a plan: what each node must decode, compute and carry. */
+/* Column pruning, the last pass over a plan: what each node must decode, compute and carry. */
 #ifndef PLAN_COLUMNS_H
 #define PLAN_COLUMNS_H
 

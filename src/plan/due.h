@@ -1,4 +1,5 @@
-/* The clock in the WHERE of a dequeue. */
+/* Planning a dequeue whose WHERE reads the clock, such as run_at <= CURRENT_TIMESTAMP: when a row comes
+ * due, and which index finds the next one, so that a consumer can sleep until then. */
 #ifndef PLAN_DUE_H
 #define PLAN_DUE_H
 

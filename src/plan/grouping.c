@@ -1,5 +1,5 @@
-/* Any key will do that starts with the columns, in any order. One that then goes on as the table key does is
- * much better. */
+/* Choosing the key for ORDERED PER. Any key will do that starts with its columns, in any order. One that
+ * then goes on as the table key does is much better. */
 #include "plan/grouping.h"
 
 #include "grammar/identifier.h"

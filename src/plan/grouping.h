@@ -1,4 +1,4 @@
-/* The key that ORDERED PER finds its groups by. */
+/* Choosing the key by which a dequeue with ORDERED PER finds the rows of one group. */
 #ifndef PLAN_GROUPING_H
 #define PLAN_GROUPING_H
 

@@ -7,7 +7,7 @@ struct reader {
     struct planner *planner;
     const struct source *source;
     int slot;
-    struct confinement found;
+    struct restriction found;
     struct key_interval *out; /* or NULL, to count only */
 };
 
@@ -109,7 +109,7 @@ static bool read_single(const struct reader *reader, const struct expr *expr, st
 
 static void emit(struct reader *reader, struct key_interval interval)
 {
-    struct confinement *found = &reader->found;
+    struct restriction *found = &reader->found;
     if (found->count == 0)
         found->first = interval;
     if (reader->out != NULL)
@@ -152,22 +152,22 @@ static bool read_predicate(struct reader *reader, const struct predicate *predic
     return is_column(reader, predicate->expr->args[0]);
 }
 
-static bool is_unbounded(const struct confinement *confinement)
+static bool is_unbounded(const struct restriction *restriction)
 {
-    const struct key_interval *first = &confinement->first;
+    const struct key_interval *first = &restriction->first;
     return first->kind == INTERVAL_SPAN && first->low.value == NULL && first->high.value == NULL;
 }
 
-static double count_points(const struct confinement *confinement)
+static double count_points(const struct restriction *restriction)
 {
     const double points_per_span = 1000;
-    if (confinement->is_listed)
-        return confinement->predicate->listed_rows;
-    return confinement->count * (confinement->has_span ? points_per_span : 1);
+    if (restriction->is_listed)
+        return restriction->predicate->listed_rows;
+    return restriction->count * (restriction->has_span ? points_per_span : 1);
 }
 
 /* Points are better than spans, few better than many, and a value better than NULL, which is never unique. */
-static bool is_tighter(const struct confinement *a, const struct confinement *b)
+static bool is_tighter(const struct restriction *a, const struct restriction *b)
 {
     if (is_unbounded(a) != is_unbounded(b))
         return is_unbounded(b);
@@ -180,16 +180,16 @@ static bool is_tighter(const struct confinement *a, const struct confinement *b)
     return a->first.kind == INTERVAL_POINT && b->first.kind == INTERVAL_NULL;
 }
 
-struct confinement confinement_find(struct planner *planner, const struct source *source, int column,
-                                    struct predicate_list predicates, bool only_steady)
+struct restriction restriction_find(struct planner *planner, const struct source *source, int column,
+                                    struct predicate_list predicates, bool skips_volatile)
 {
-    struct confinement best = { 0 };
+    struct restriction best = { 0 };
     for (int i = 0; i < predicates.count; i++) {
         const struct predicate *predicate = predicates.items[i];
         struct reader reader = {
             planner, source, source->first_slot + column, { .predicate = predicate }, NULL
         };
-        if ((only_steady && predicate->can_move) || !read_predicate(&reader, predicate))
+        if ((skips_volatile && predicate->is_volatile) || !read_predicate(&reader, predicate))
             continue;
         if (best.predicate == NULL || is_tighter(&reader.found, &best))
             best = reader.found;
@@ -199,10 +199,10 @@ struct confinement confinement_find(struct planner *planner, const struct source
     return best;
 }
 
-void confinement_intervals(struct planner *planner, const struct source *source, int column,
-                           const struct confinement *confinement, struct key_interval *intervals)
+void restriction_intervals(struct planner *planner, const struct source *source, int column,
+                           const struct restriction *restriction, struct key_interval *intervals)
 {
     struct reader reader = { planner, source, source->first_slot + column, { 0 }, intervals };
-    (void)read_predicate(&reader, confinement->predicate);
-    intervals[0] = confinement->first;
+    (void)read_predicate(&reader, restriction->predicate);
+    intervals[0] = restriction->first;
 }

@@ -4,9 +4,9 @@
 
 #include "plan/planner.h"
 
-/* The one or two predicates that confine a column best. They hold exactly where the intervals do,
+/* The one or two predicates that restrict a column best. They hold exactly where the intervals do,
  * unless `is_loose`. */
-struct confinement {
+struct restriction {
     const struct predicate *predicate; /* NULL if there is none */
     const struct predicate *opposite;  /* gives the bound that `predicate` lacks, or is NULL */
     int count;                         /* of intervals */
@@ -16,17 +16,17 @@ struct confinement {
     struct key_interval first;
 };
 
-/* With `only_steady`, predicates that can move are passed over. Allocates nothing. */
-struct confinement confinement_find(struct planner *planner, const struct source *source, int column,
-                                    struct predicate_list predicates, bool only_steady);
+/* With `skips_volatile`, volatile predicates are passed over. Allocates nothing. */
+struct restriction restriction_find(struct planner *planner, const struct source *source, int column,
+                                    struct predicate_list predicates, bool skips_volatile);
 
-/* Writes all confinement->count intervals. */
-void confinement_intervals(struct planner *planner, const struct source *source, int column,
-                           const struct confinement *confinement, struct key_interval *intervals);
+/* Writes all restriction->count intervals. */
+void restriction_intervals(struct planner *planner, const struct source *source, int column,
+                           const struct restriction *restriction, struct key_interval *intervals);
 
-static inline bool confinement_is_single(const struct confinement *confinement)
+static inline bool restriction_is_single(const struct restriction *restriction)
 {
-    return confinement->count == 1 && !confinement->has_span && !confinement->is_listed;
+    return restriction->count == 1 && !restriction->has_span && !restriction->is_listed;
 }
 
 #endif

@@ -12,12 +12,12 @@ static const struct member_set no_members;
 static int take_matching(struct join_graph *graph, const struct member_set *before, int member,
                          struct predicate_list *list)
 {
-    for (int i = 0; i < graph->members[member].link_count; i++) {
-        struct link *link = graph->members[member].links[i];
-        if (link->is_applied || !link_matches(graph, link, before, member))
+    for (int i = 0; i < graph->members[member].clause_count; i++) {
+        struct join_clause *clause = graph->members[member].clauses[i];
+        if (clause->is_applied || !clause_matches(graph, clause, before, member))
             continue;
-        link->is_applied = true;
-        TRY(predicates_add(graph->planner, link->predicate, list));
+        clause->is_applied = true;
+        TRY(predicates_add(graph->planner, clause->predicate, list));
     }
     return STATUS_OK;
 }
@@ -26,13 +26,13 @@ static int take_matching(struct join_graph *graph, const struct member_set *befo
 static int take_remaining(struct join_graph *graph, const struct member_set *before, int member,
                           struct predicate_list *list)
 {
-    for (int i = 0; i < graph->link_count; i++) {
-        struct link *link = &graph->links[i];
-        if (link->is_applied || link->outer_join != NO_MEMBER ||
-            !members_within(&link->members, *before, member))
+    for (int i = 0; i < graph->clause_count; i++) {
+        struct join_clause *clause = &graph->clauses[i];
+        if (clause->is_applied || clause->outer_join != NO_MEMBER ||
+            !members_within(&clause->members, *before, member))
             continue;
-        link->is_applied = true;
-        TRY(predicates_add(graph->planner, link->predicate, list));
+        clause->is_applied = true;
+        TRY(predicates_add(graph->planner, clause->predicate, list));
     }
     return STATUS_OK;
 }
@@ -49,16 +49,16 @@ static int plan_alone(struct join_graph *graph, int index, struct order order)
 static int take_hash_keys(struct join_graph *graph, const struct member_set *before, int member,
                           struct plan *join)
 {
-    int link_count = graph->members[member].link_count;
-    TRY_ALLOC(join->join.keys = ARENA_ARRAY(graph->planner->arena, struct hash_key, link_count));
-    for (int i = 0; i < link_count && planner_may(graph->planner, OPTIMIZE_HASH_JOIN); i++) {
-        struct link *link = graph->members[member].links[i];
-        int side = link_side_of(link, member);
-        if (side < 0 || !link_matches(graph, link, before, member))
+    int clause_count = graph->members[member].clause_count;
+    TRY_ALLOC(join->join.keys = ARENA_ARRAY(graph->planner->arena, struct hash_key, clause_count));
+    for (int i = 0; i < clause_count && planner_may(graph->planner, OPTIMIZE_HASH_JOIN); i++) {
+        struct join_clause *clause = graph->members[member].clauses[i];
+        int side = clause_side_of(clause, member);
+        if (side < 0 || !clause_matches(graph, clause, before, member))
             continue;
-        link->is_applied = true;
-        const struct expr *inner = link->predicate->expr->args[side];
-        const struct expr *outer = link->predicate->expr->args[1 - side];
+        clause->is_applied = true;
+        const struct expr *inner = clause->predicate->expr->args[side];
+        const struct expr *outer = clause->predicate->expr->args[1 - side];
         join->join.keys[join->join.key_count++] = (struct hash_key){ outer, inner };
     }
     return STATUS_OK;
@@ -70,9 +70,9 @@ static struct dependence inner_dependence(const struct join_graph *graph, int in
     struct usage *usage = &graph->planner->usage;
     usage_begin(usage);
     usage_add_rel(usage, member->rel);
-    for (int i = 0; i < member->link_count; i++) {
-        if (link_matches(graph, member->links[i], &no_members, index))
-            usage_add_expr(usage, member->links[i]->predicate->expr);
+    for (int i = 0; i < member->clause_count; i++) {
+        if (clause_matches(graph, member->clauses[i], &no_members, index))
+            usage_add_expr(usage, member->clauses[i]->predicate->expr);
     }
     for (int i = 0; i < join->join.key_count; i++)
         usage_add_expr(usage, join->join.keys[i].inner);

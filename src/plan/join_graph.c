@@ -26,18 +26,19 @@ static int add_member(struct join_graph *graph, const struct rel *rel, bool is_o
     return STATUS_OK;
 }
 
-int join_graph_add_link(struct join_graph *graph, const struct predicate *predicate, int outer_join)
+int join_graph_add_clause(struct join_graph *graph, const struct predicate *predicate, int outer_join)
 {
-    TRY_ALLOC(graph->links = arena_grow(graph->planner->arena, graph->links, (size_t)graph->link_count,
-                                        sizeof *graph->links));
-    graph->links[graph->link_count++] = (struct link){ .predicate = predicate, .outer_join = outer_join };
+    TRY_ALLOC(graph->clauses = arena_grow(graph->planner->arena, graph->clauses, (size_t)graph->clause_count,
+                                          sizeof *graph->clauses));
+    graph->clauses[graph->clause_count++] =
+        (struct join_clause){ .predicate = predicate, .outer_join = outer_join };
     return STATUS_OK;
 }
 
-static int add_links(struct join_graph *graph, struct predicate_list predicates, int outer_join)
+static int add_clauses(struct join_graph *graph, struct predicate_list predicates, int outer_join)
 {
     for (int i = 0; i < predicates.count; i++)
-        TRY(join_graph_add_link(graph, predicates.items[i], outer_join));
+        TRY(join_graph_add_clause(graph, predicates.items[i], outer_join));
     return STATUS_OK;
 }
 
@@ -45,7 +46,7 @@ static int add_condition(struct join_graph *graph, struct expr *condition, int o
 {
     struct predicate_list predicates = { 0 };
     TRY(predicates_split(graph->planner, condition, &predicates));
-    return add_links(graph, predicates, outer_join);
+    return add_clauses(graph, predicates, outer_join);
 }
 
 static int add_optional(struct join_graph *graph, const struct rel *join)
@@ -88,25 +89,25 @@ static struct member_set members_of(const struct planner *planner, struct slot_l
     return set;
 }
 
-static void find_members(struct planner *planner, struct link *link)
+static void find_members(struct planner *planner, struct join_clause *clause)
 {
-    const struct expr *expr = link->predicate->expr;
-    link->members = members_of(planner, link->predicate->reads);
-    if (link->outer_join != NO_MEMBER)
-        members_add(&link->members, link->outer_join);
+    const struct expr *expr = clause->predicate->expr;
+    clause->members = members_of(planner, clause->predicate->reads);
+    if (clause->outer_join != NO_MEMBER)
+        members_add(&clause->members, clause->outer_join);
     for (int side = 0; side < 2 && expr_is_equality(expr); side++) {
         usage_begin(&planner->usage);
         usage_add_expr(&planner->usage, expr->args[side]);
-        link->sides[side] = members_of(planner, planner->usage.reads);
+        clause->sides[side] = members_of(planner, planner->usage.reads);
     }
 }
 
 /* A comparison of a bare slot is never TRUE for a row that was extended with NULLs. */
-static bool rejects_nulls(const struct join_graph *graph, const struct link *link, int member)
+static bool rejects_nulls(const struct join_graph *graph, const struct join_clause *clause, int member)
 {
-    const struct expr *expr = link->predicate->expr;
+    const struct expr *expr = clause->predicate->expr;
     int operands = expr->kind == EXPR_COMPARE ? 2 : expr->kind == EXPR_IN_LIST;
-    for (int i = 0; link->outer_join == NO_MEMBER && i < operands; i++) {
+    for (int i = 0; clause->outer_join == NO_MEMBER && i < operands; i++) {
         if (expr->args[i]->kind == EXPR_SLOT && graph->planner->member_of[expr->args[i]->slot] == member + 1)
             return true;
     }
@@ -118,24 +119,24 @@ static void make_joins_inner(struct join_graph *graph)
 {
     for (int index = graph->member_count - 1; index > 0; index--) {
         struct member *member = &graph->members[index];
-        for (int i = 0; member->is_optional && i < graph->link_count; i++)
-            member->is_optional = !rejects_nulls(graph, &graph->links[i], index);
-        for (int i = 0; !member->is_optional && i < graph->link_count; i++) {
-            if (graph->links[i].outer_join == index)
-                graph->links[i].outer_join = NO_MEMBER;
+        for (int i = 0; member->is_optional && i < graph->clause_count; i++)
+            member->is_optional = !rejects_nulls(graph, &graph->clauses[i], index);
+        for (int i = 0; !member->is_optional && i < graph->clause_count; i++) {
+            if (graph->clauses[i].outer_join == index)
+                graph->clauses[i].outer_join = NO_MEMBER;
         }
     }
 }
 
-static int list_links(const struct join_graph *graph, int index)
+static int list_clauses(const struct join_graph *graph, int index)
 {
     struct member *member = &graph->members[index];
-    for (int i = 0; i < graph->link_count; i++) {
-        if (!members_have(&graph->links[i].members, index))
+    for (int i = 0; i < graph->clause_count; i++) {
+        if (!members_have(&graph->clauses[i].members, index))
             continue;
-        TRY_ALLOC(member->links = arena_grow(graph->planner->arena, member->links, (size_t)member->link_count,
-                                             sizeof(struct link *)));
-        member->links[member->link_count++] = &graph->links[i];
+        TRY_ALLOC(member->clauses = arena_grow(graph->planner->arena, member->clauses,
+                                               (size_t)member->clause_count, sizeof(struct join_clause *)));
+        member->clauses[member->clause_count++] = &graph->clauses[i];
     }
     return STATUS_OK;
 }
@@ -151,7 +152,7 @@ int join_graph_build(struct planner *planner, const struct rel *join, struct pre
     } else {
         TRY(flatten(graph, join, &joins_left));
     }
-    TRY(add_links(graph, predicates, NO_MEMBER));
+    TRY(add_clauses(graph, predicates, NO_MEMBER));
 
     /* What is derived for a stream would decide which orders it may have, and no optimization may. */
     label_slots(graph, true);
@@ -159,41 +160,41 @@ int join_graph_build(struct planner *planner, const struct rel *join, struct pre
     if (may_rewrite && planner_may(planner, OPTIMIZE_OUTER_TO_INNER))
         make_joins_inner(graph);
     if (may_rewrite && planner_may(planner, OPTIMIZE_TRANSITIVITY))
-        TRY(transitive_add_links(graph));
-    for (int i = 0; i < graph->link_count; i++)
-        find_members(planner, &graph->links[i]);
+        TRY(transitive_add_clauses(graph));
+    for (int i = 0; i < graph->clause_count; i++)
+        find_members(planner, &graph->clauses[i]);
     label_slots(graph, false);
 
     for (int i = 0; i < graph->member_count; i++)
-        TRY(list_links(graph, i));
-    TRY_ALLOC(graph->room = ARENA_ARRAY(planner->arena, const struct predicate *, graph->link_count));
+        TRY(list_clauses(graph, i));
+    TRY_ALLOC(graph->room = ARENA_ARRAY(planner->arena, const struct predicate *, graph->clause_count));
     return STATUS_OK;
 }
 
-bool link_matches(const struct join_graph *graph, const struct link *link, const struct member_set *before,
-                  int member)
+bool clause_matches(const struct join_graph *graph, const struct join_clause *clause,
+                    const struct member_set *before, int member)
 {
-    return link->outer_join == (graph->members[member].is_optional ? member : NO_MEMBER) &&
-           members_within(&link->members, *before, member);
+    return clause->outer_join == (graph->members[member].is_optional ? member : NO_MEMBER) &&
+           members_within(&clause->members, *before, member);
 }
 
 struct predicate_list join_graph_predicates(const struct join_graph *graph, const struct member_set *before,
                                             int member)
 {
     struct predicate_list list = { .items = graph->room };
-    for (int i = 0; i < graph->members[member].link_count; i++) {
-        const struct link *link = graph->members[member].links[i];
-        if (!link->is_applied && link_matches(graph, link, before, member))
-            list.items[list.count++] = link->predicate;
+    for (int i = 0; i < graph->members[member].clause_count; i++) {
+        const struct join_clause *clause = graph->members[member].clauses[i];
+        if (!clause->is_applied && clause_matches(graph, clause, before, member))
+            list.items[list.count++] = clause->predicate;
     }
     return list;
 }
 
-int link_side_of(const struct link *link, int member)
+int clause_side_of(const struct join_clause *clause, int member)
 {
     for (int side = 0; side < 2; side++) {
-        const struct member_set *other = &link->sides[1 - side];
-        if (members_have(&link->sides[side], member) && members_only(&link->sides[side], member) &&
+        const struct member_set *other = &clause->sides[1 - side];
+        if (members_have(&clause->sides[side], member) && members_only(&clause->sides[side], member) &&
             !members_have(other, member) && !members_only(other, member))
             return side;
     }
@@ -203,15 +204,15 @@ int link_side_of(const struct link *link, int member)
 /* Whether an equality gives the slot one value for each row of the members before. */
 static bool is_pinned(const struct join_graph *graph, const struct member_set *before, int member, int slot)
 {
-    for (int i = 0; i < graph->members[member].link_count; i++) {
-        const struct link *link = graph->members[member].links[i];
-        const struct expr *expr = link->predicate->expr;
-        if (!expr_is_equality(expr) || !link_matches(graph, link, before, member))
+    for (int i = 0; i < graph->members[member].clause_count; i++) {
+        const struct join_clause *clause = graph->members[member].clauses[i];
+        const struct expr *expr = clause->predicate->expr;
+        if (!expr_is_equality(expr) || !clause_matches(graph, clause, before, member))
             continue;
         for (int side = 0; side < 2; side++) {
             const struct expr *column = expr->args[side];
             if (column->kind == EXPR_SLOT && column->slot == slot &&
-                !members_have(&link->sides[1 - side], member))
+                !members_have(&clause->sides[1 - side], member))
                 return true;
         }
     }

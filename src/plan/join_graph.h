@@ -1,5 +1,5 @@
-/* A tree of joins, flattened: its members, which can be joined in almost any order, and the predicates that
- * link them. */
+/* The join graph: a tree of joins, flattened into its members (tables or subplans), which can be joined in
+ * almost any order, and the join clauses between them. */
 #ifndef PLAN_JOIN_GRAPH_H
 #define PLAN_JOIN_GRAPH_H
 
@@ -41,7 +41,7 @@ static inline bool members_only(const struct member_set *set, int member)
     return members_within(set, (struct member_set){ 0 }, member);
 }
 
-struct link {
+struct join_clause {
     const struct predicate *predicate;
     int outer_join;             /* the optional member in whose ON it stands, or NO_MEMBER */
     struct member_set members;  /* whose slots it reads, and `outer_join` */
@@ -54,16 +54,16 @@ struct member {
     bool is_optional;            /* the NULL-extended side of an outer join */
     const struct source *source; /* if it is one plain table, perhaps filtered and with computed columns */
     struct plan *plan;           /* otherwise its plan, with the predicates that read no other member */
-    int link_count;
-    struct link **links; /* those that have it among their members */
+    int clause_count;
+    struct join_clause **clauses; /* those that have it among their members */
 };
 
 struct join_graph {
     struct planner *planner;
     int member_count;
     struct member *members;
-    int link_count;
-    struct link *links;
+    int clause_count;
+    struct join_clause *clauses;
     int driver;                    /* the member with the stream or embedded statement, or NO_MEMBER */
     const struct predicate **room; /* for join_graph_predicates */
 };
@@ -73,19 +73,19 @@ int join_graph_build(struct planner *planner, const struct rel *join, struct pre
                      struct join_graph *graph);
 
 /* Only while the graph is being built. */
-int join_graph_add_link(struct join_graph *graph, const struct predicate *predicate, int outer_join);
+int join_graph_add_clause(struct join_graph *graph, const struct predicate *predicate, int outer_join);
 
-/* Whether a link decides which rows of `member` match a row of the members before it. A WHERE does not for an
- * optional member: it comes after the NULLs. */
-bool link_matches(const struct join_graph *graph, const struct link *link, const struct member_set *before,
-                  int member);
+/* Whether a clause decides which rows of `member` match a row of the members before it. A WHERE does not for
+ * an optional member: it comes after the NULLs. */
+bool clause_matches(const struct join_graph *graph, const struct join_clause *clause,
+                    const struct member_set *before, int member);
 
-/* The predicates of those links, valid until the next call. With none before, they are the member's own. */
+/* The predicates of those clauses, valid until the next call. With none before, they are the member's own. */
 struct predicate_list join_graph_predicates(const struct join_graph *graph, const struct member_set *before,
                                             int member);
 
 /* The side of an equality that reads only `member`, if the other reads only other members. Else -1. */
-int link_side_of(const struct link *link, int member);
+int clause_side_of(const struct join_clause *clause, int member);
 
 /* Whether keys prove that a row of the driver matches at most one row of each other member. */
 bool join_graph_matches_once(const struct join_graph *graph);

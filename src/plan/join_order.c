@@ -1,6 +1,6 @@
 /* Join order, greedily. From a first member, the next is always the one that leaves the fewest rows. A few
  * first members are tried and the cheapest whole order wins; a stream or an embedded statement is the only
- * one tried. A member is costed again only when one that it is linked to has been placed. */
+ * one tried. A member is costed again only when one that it shares a clause with has been placed. */
 #include "plan/join_order.h"
 
 #include <math.h>
@@ -57,12 +57,12 @@ static int update_candidate(struct search *search, int index)
     *candidate = (struct candidate){
         .own_rows = candidate->own_rows, .own_cost = candidate->own_cost, .is_current = true, .is_ready = true
     };
-    for (int i = 0; i < graph->members[index].link_count; i++) {
-        const struct link *link = graph->members[index].links[i];
-        if (link_matches(graph, link, &search->placed, index)) {
-            candidate->is_linked = candidate->is_linked || !members_only(&link->members, index);
-            candidate->can_hash = candidate->can_hash || link_side_of(link, index) >= 0;
-        } else if (link->outer_join == index) {
+    for (int i = 0; i < graph->members[index].clause_count; i++) {
+        const struct join_clause *clause = graph->members[index].clauses[i];
+        if (clause_matches(graph, clause, &search->placed, index)) {
+            candidate->is_linked = candidate->is_linked || !members_only(&clause->members, index);
+            candidate->can_hash = candidate->can_hash || clause_side_of(clause, index) >= 0;
+        } else if (clause->outer_join == index) {
             candidate->is_ready = false;
         }
     }
@@ -80,9 +80,9 @@ static void place(struct search *search, int index)
 {
     const struct member *member = &search->graph->members[index];
     members_add(&search->placed, index);
-    for (int i = 0; i < member->link_count; i++) {
+    for (int i = 0; i < member->clause_count; i++) {
         for (int other = 0; other < search->graph->member_count; other++) {
-            if (members_have(&member->links[i]->members, other))
+            if (members_have(&member->clauses[i]->members, other))
                 search->candidates[other].is_current = false;
         }
     }

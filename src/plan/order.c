@@ -21,34 +21,35 @@ static int ordered_column(const struct planner *planner, const struct source *so
     return column;
 }
 
-struct key_walk {
+struct key_match {
     struct planner *planner;
     const struct source *source;
     int key;
     struct predicate_list predicates;
 };
 
-static const struct key_part *part_at(const struct key_walk *walk, int part)
+static const struct key_part *part_at(const struct key_match *match, int part)
 {
-    return entry_part(&walk->source->table->layout, walk->key, part);
+    return entry_part(&match->source->table->layout, match->key, part);
 }
 
 /* Whether rows that agree in the first `parts` parts agree in this column too. */
-static bool is_settled(const struct key_walk *walk, int parts, int column)
+static bool is_settled(const struct key_match *match, int parts, int column)
 {
     for (int i = 0; i < parts; i++) {
-        if (part_at(walk, i)->column == column)
+        if (part_at(match, i)->column == column)
             return true;
     }
-    struct confinement found = confinement_find(walk->planner, walk->source, column, walk->predicates, false);
-    return confinement_is_single(&found);
+    struct restriction found =
+        restriction_find(match->planner, match->source, column, match->predicates, false);
+    return restriction_is_single(&found);
 }
 
 /* The first part from `part` on that can tell rows apart, or the number of parts. */
-static int skip_settled(const struct key_walk *walk, int part)
+static int skip_settled(const struct key_match *match, int part)
 {
-    int count = entry_part_count(&walk->source->table->layout, walk->key);
-    while (part < count && is_settled(walk, part, part_at(walk, part)->column))
+    int count = entry_part_count(&match->source->table->layout, match->key);
+    while (part < count && is_settled(match, part, part_at(match, part)->column))
         part++;
     return part;
 }
@@ -57,26 +58,26 @@ struct key_order order_by_key(struct planner *planner, const struct source *sour
                               const struct request *request)
 {
     const struct layout *layout = &source->table->layout;
-    const struct key_walk walk = { planner, source, key, request->predicates };
+    const struct key_match match = { planner, source, key, request->predicates };
     struct key_order result = { .is_given = true };
     bool has_direction = false;
-    int part = skip_settled(&walk, 0);
+    int part = skip_settled(&match, 0);
     for (int i = 0; i < request->order.count; i++) {
         const struct sort_key *wanted = &request->order.keys[i];
         int column = ordered_column(planner, source, wanted->slot);
         if (column < 0)
             return (struct key_order){ 0 };
-        if (part == entry_part_count(layout, key) || is_settled(&walk, part, column))
+        if (part == entry_part_count(layout, key) || is_settled(&match, part, column))
             continue;
-        bool backward = wanted->descending != part_at(&walk, part)->descending;
-        if (part_at(&walk, part)->column != column || (has_direction && backward != result.backward))
+        bool backward = wanted->descending != part_at(&match, part)->descending;
+        if (part_at(&match, part)->column != column || (has_direction && backward != result.backward))
             return (struct key_order){ 0 };
         has_direction = true;
         result.backward = backward;
-        part = skip_settled(&walk, part + 1);
+        part = skip_settled(&match, part + 1);
     }
     result.ordered_parts = request->order.count == 0 ? 0 : part;
-    for (; key != 0 && part < layout->keys[key].part_count; part = skip_settled(&walk, part + 1))
+    for (; key != 0 && part < layout->keys[key].part_count; part = skip_settled(&match, part + 1))
         result.tie_breakers++;
     return result;
 }

@@ -41,7 +41,8 @@ struct planner {
 struct predicate {
     struct expr *expr;
     struct slot_list reads;
-    bool can_move; /* it reads the clock or a subquery, so that it may change its mind about a stream's row */
+    bool is_volatile; /* it reads the clock or a subquery, so that it may change its mind about a stream's row
+                       */
     double selectivity;
     const struct predicate_list *alternatives; /* of an OR: the predicates of each operand */
 
@@ -60,7 +61,8 @@ struct order {
     const struct sort_key *keys;
 };
 
-/* The plan must apply all the predicates. The rest is a wish: plan->is_ordered says if the order is met. */
+/* The plan must apply all the predicates. The rest is a preference: plan->is_ordered says if the order is
+ * met. */
 struct request {
     struct predicate_list predicates;
     struct order order;

@@ -68,7 +68,7 @@ static int make(struct planner *planner, struct expr *condition, struct predicat
     struct predicate *predicate = ARENA_NEW(planner->arena, struct predicate);
     TRY_ALLOC(*made = predicate);
     predicate->expr = condition;
-    predicate->can_move = usage->reads_clock || usage->has_subquery;
+    predicate->is_volatile = usage->reads_clock || usage->has_subquery;
     predicate->selectivity = estimate_selectivity(planner, condition);
     TRY(usage_copy_reads(usage, planner->arena, &predicate->reads));
     if (condition->kind == EXPR_QUANTIFIED)

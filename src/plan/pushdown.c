@@ -65,7 +65,7 @@ static bool passes_group(const struct rel *rel, const struct predicate *predicat
 static bool passes_set(const struct planner *planner, const struct rel *rel,
                        const struct predicate *predicate)
 {
-    if (!planner_may(planner, OPTIMIZE_PUSHDOWN) || predicate->can_move)
+    if (!planner_may(planner, OPTIMIZE_PUSHDOWN) || predicate->is_volatile)
         return false;
     return (rel->set.kind == SET_UNION && rel->set.all) || expr_is_bare_test(predicate->expr);
 }

@@ -1,4 +1,5 @@
-/* Which predicates can be tested below a node that makes new rows or columns, and in what words. */
+/* Predicate pushdown: which predicates can be tested below a node that makes new rows or columns,
+ * rewritten for its input. */
 #ifndef PLAN_PUSHDOWN_H
 #define PLAN_PUSHDOWN_H
 

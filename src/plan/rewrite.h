@@ -1,4 +1,5 @@
-/* Making expressions, and saying a predicate again about other slots. The originals are never changed. */
+/* Making expressions in the planner, and copying a predicate with other slots in place of its own. The
+ * originals are never changed. */
 #ifndef PLAN_REWRITE_H
 #define PLAN_REWRITE_H
 

@@ -1,7 +1,7 @@
-/* A correlated subquery stays a plan that is opened for each outer row, whatever expression it stands in. If
- * no key serves its equalities with that row, the rows below them are hashed once, and each opening is a
- * probe. That is a hash join with one empty row as its outer side, so NULLs, counts of nothing and "several
- * rows" mean just what they did. */
+/* Planning subqueries. A correlated one stays a plan that is opened for each outer row, whatever
+ * expression it stands in. If no key serves its equalities with that row, the rows below them are hashed
+ * once, and each opening is a probe. That is a hash join with one empty row as its outer side, so NULLs,
+ * counts of nothing and "several rows" keep their meaning. */
 #include "plan/subquery.h"
 
 #include <math.h>
@@ -159,7 +159,7 @@ int plan_correlated(struct planner *planner, const struct rel *rel, const struct
 }
 
 /* The operands of a quantified comparison are no part of its subquery. */
-static struct dependence survey(struct planner *planner, const struct subquery *subquery)
+static struct dependence generation(struct planner *planner, const struct subquery *subquery)
 {
     usage_begin(&planner->usage);
     usage_add_subquery(&planner->usage, subquery);
@@ -179,7 +179,7 @@ static int plan_rows(struct planner *planner, const struct subquery *subquery,
 int subquery_rows(struct planner *planner, const struct subquery *subquery, double *rows)
 {
     struct subquery_notes *notes = &planner->subqueries[subquery->index];
-    if (notes->rows == 0 && !survey(planner, subquery).on_outer_row) {
+    if (notes->rows == 0 && !generation(planner, subquery).on_outer_row) {
         struct plan *root;
         TRY(plan_rows(planner, subquery, (struct predicate_list){ 0 }, false, &root));
         notes->rows = fmax(1, root->rows);
@@ -237,7 +237,7 @@ static int prefer_lookups(struct planner *planner, const struct expr *expr, doub
 int plan_subquery(struct planner *planner, const struct expr *expr, double evaluations, struct plan **root,
                   struct subquery_plan *result)
 {
-    struct dependence dependence = survey(planner, expr->subquery);
+    struct dependence dependence = generation(planner, expr->subquery);
     bool is_repeated = dependence.on_outer_row && (evaluations > 1 || planner->bound->has_stream);
     if (dependence.on_outer_row && needs_only_matches(planner, expr))
         TRY(plan_matches(planner, expr, is_repeated, root));

@@ -1,4 +1,4 @@
-/* Deriving predicates through equalities. Each new link is a fact in its turn, so chains are followed.
+/* Deriving predicates through equalities. Each new clause is a fact in its turn, so chains are followed.
  *
  * An equality in the ON of a LEFT JOIN holds only for matches. It carries a fact into the optional member, as
  * part of that ON, and never out of it: that would drop outer rows. */
@@ -31,10 +31,10 @@ static int confined_slot(const struct join_graph *graph, const struct predicate 
     return slot >= 0 && expr_is_bare_test(predicate->expr) ? slot : -1;
 }
 
-/* The slot of the join that the link makes equal to this one, or -1. */
-static int equal_slot(const struct join_graph *graph, const struct link *link, int slot)
+/* The slot of the join that the clause makes equal to this one, or -1. */
+static int equal_slot(const struct join_graph *graph, const struct join_clause *clause, int slot)
 {
-    const struct expr *expr = link->predicate->expr;
+    const struct expr *expr = clause->predicate->expr;
     if (!expr_is_equality(expr) || expr->args[0]->kind != EXPR_SLOT || expr->args[1]->kind != EXPR_SLOT ||
         !types_compare_exactly(&expr->args[0]->type, &expr->args[1]->type))
         return -1;
@@ -45,16 +45,16 @@ static int equal_slot(const struct join_graph *graph, const struct link *link, i
 
 static int add_if_new(struct join_graph *graph, struct expr *expr, int outer_join)
 {
-    for (int i = 0; i < graph->link_count; i++) {
-        if (graph->links[i].outer_join == outer_join && expr_equal(graph->links[i].predicate->expr, expr))
+    for (int i = 0; i < graph->clause_count; i++) {
+        if (graph->clauses[i].outer_join == outer_join && expr_equal(graph->clauses[i].predicate->expr, expr))
             return STATUS_OK;
     }
     const struct predicate *predicate;
     TRY(predicate_make(graph->planner, expr, &predicate));
-    return join_graph_add_link(graph, predicate, outer_join);
+    return join_graph_add_clause(graph, predicate, outer_join);
 }
 
-static int carry(struct join_graph *graph, struct link fact, int slot, struct link equality)
+static int carry(struct join_graph *graph, struct join_clause fact, int slot, struct join_clause equality)
 {
     int other = equal_slot(graph, &equality, slot);
     int optional = equality.outer_join;
@@ -67,15 +67,15 @@ static int carry(struct join_graph *graph, struct link fact, int slot, struct li
     return add_if_new(graph, derived, optional);
 }
 
-int transitive_add_links(struct join_graph *graph)
+int transitive_add_clauses(struct join_graph *graph)
 {
-    int written = graph->link_count;
+    int written = graph->clause_count;
     if (written > MOST_LINKS)
         return STATUS_OK;
-    for (int fact = 0; fact < graph->link_count; fact++) {
-        int slot = confined_slot(graph, graph->links[fact].predicate);
-        for (int i = 0; slot >= 0 && i < written && graph->link_count - written < MOST_DERIVED; i++)
-            TRY(carry(graph, graph->links[fact], slot, graph->links[i]));
+    for (int fact = 0; fact < graph->clause_count; fact++) {
+        int slot = confined_slot(graph, graph->clauses[fact].predicate);
+        for (int i = 0; slot >= 0 && i < written && graph->clause_count - written < MOST_DERIVED; i++)
+            TRY(carry(graph, graph->clauses[fact], slot, graph->clauses[i]));
     }
     return STATUS_OK;
 }

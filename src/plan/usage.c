@@ -1,5 +1,5 @@
-/* Surveys of the bound tree. Writers are visited before readers, so a slot that is first met by a read comes
- * from outside. */
+/* Traversing the bound tree for the slots that it reads and writes. Writers are visited before readers, so a
+ * slot that is first met by a read comes from outside. */
 #include "plan/usage.h"
 
 #include "catalog/system_view.h"
@@ -19,14 +19,14 @@ void usage_begin(struct usage *usage)
     usage->writes.count = 0;
     usage->reads_clock = false;
     usage->has_subquery = false;
-    usage->survey++;
+    usage->generation++;
 }
 
 static void meet(struct usage *usage, struct slot_list *list, int slot)
 {
-    if (usage->seen_in[slot] == usage->survey)
+    if (usage->seen_in[slot] == usage->generation)
         return;
-    usage->seen_in[slot] = usage->survey;
+    usage->seen_in[slot] = usage->generation;
     list->items[list->count++] = slot;
 }
 

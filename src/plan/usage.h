@@ -4,26 +4,26 @@
 
 #include "plan/plan.h"
 
-/* One survey at a time, in room that is taken once. Add whatever writes a slot before what reads it. */
+/* One traversal at a time, in room that is taken once. Add whatever writes a slot before what reads it. */
 struct usage {
     struct slot_list reads;
     struct slot_list writes;
     bool reads_clock;
     bool has_subquery;
-    unsigned survey;
-    unsigned *seen_in; /* by slot: the last survey that met it */
+    unsigned generation;
+    unsigned *seen_in; /* by slot: the last traversal that met it */
 };
 
 int usage_init(struct usage *usage, struct arena *arena, int slot_count);
 
-/* Forgets the last survey. */
+/* Forgets the last traversal. */
 void usage_begin(struct usage *usage);
 
 void usage_add_expr(struct usage *usage, const struct expr *expr); /* which may be NULL */
 void usage_add_rel(struct usage *usage, const struct rel *rel);
 void usage_add_subquery(struct usage *usage, const struct subquery *subquery);
 
-/* Keeps the slots that were read beyond the next survey. */
+/* Keeps the slots that were read beyond the next traversal. */
 int usage_copy_reads(const struct usage *usage, struct arena *arena, struct slot_list *reads);
 
 static inline struct dependence usage_dependence(const struct usage *usage)

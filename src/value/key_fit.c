@@ -1,4 +1,5 @@
-/* Placing a value of one type among the values of another, so that a key of that other can be searched. */
+/* Converting a search value to the type of a key column. It need not be a value of that type: 2.5 falls
+ * between two integers, and the search must know on which side. */
 #include <float.h>
 #include <math.h>
 

@@ -1,4 +1,5 @@
-/* Taking pieces off the front of a text, for the readers of numbers, datetimes and intervals. */
+/* Scanning text: taking signs, digits and words off its front, for the parsers of numbers, datetimes and
+ * intervals. */
 #ifndef VALUE_SCAN_H
 #define VALUE_SCAN_H
 

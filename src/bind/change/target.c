@@ -1,5 +1,6 @@
-/* Seeing a row of a table through the views of a change's target. A view's column is the table's own slot, or
- * a derivation that is bound wherever the column is named, so no node comes between change and table. */
+/* Binding the target of an INSERT, UPDATE or DELETE, which may be a view. A view's column is the table's
+ * own slot, or an expression (struct derivation) that is bound wherever the column is named, so no node
+ * comes between the change and the table. */
 #include "bind/change/target.h"
 
 #include <string.h>

@@ -1,4 +1,5 @@
-/* The state of one binding, and the making of slots and nodes. For this folder only. */
+/* The state of the binder while it binds one statement, and the constructors of slots, expressions and
+ * relational nodes. Private to src/bind. */
 #ifndef BIND_CORE_BINDER_H
 #define BIND_CORE_BINDER_H
 

@@ -1,4 +1,5 @@
-/* What names mean: the columns that a part of a query gives, and the queries in which names are looked up. */
+/* Name resolution. A relation is the columns that a table reference or a query gives. A block (query
+ * block) is one SELECT; blocks nest, and a column is looked up from the innermost outwards. */
 #ifndef BIND_CORE_SCOPE_H
 #define BIND_CORE_SCOPE_H
 

@@ -1,7 +1,8 @@
-/* Giving expressions the types that their places need.
+/* Type coercion: giving expressions the types that their places need.
  *
- * A string literal, a parameter and a bare NULL adapt, and so does a CASE or COALESCE of nothing but the last
- * two. Anything else converts only to a compatible type, unless by CAST. Every change is made in place. */
+ * A string literal, a parameter and a bare NULL "adapt": they take their type from where they stand, like
+ * PostgreSQL's unknown type. So does a CASE or COALESCE of nothing but the last two. Anything else
+ * converts only to a compatible type, unless by CAST. Every change is made in place. */
 #ifndef BIND_CORE_TYPING_H
 #define BIND_CORE_TYPING_H
 

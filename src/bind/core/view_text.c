@@ -1,4 +1,5 @@
-/* What CREATE VIEW writes out in full: the names of tables, the owners of columns, stars and NATURAL. */
+/* Editing a view's query so that it can be stored. The names of tables and columns are qualified, and *
+ * and NATURAL JOIN are written out. */
 #include "bind/core/view_text.h"
 
 #include <string.h>

@@ -1,5 +1,6 @@
-/* Pinning the meaning of a view's query while CREATE VIEW binds it: noting what it depends on, and rewriting
- * its text so that neither another default schema nor a column added to a table changes what it names.
+/* Preparing the query of CREATE VIEW to be stored, while it is bound: noting what it depends on, and
+ * qualifying its names, so that neither another default schema nor a column added to a table changes what
+ * it means.
  *
  * The calls do nothing in any other statement, or inside the views that the query reads. */
 #ifndef BIND_CORE_VIEW_TEXT_H

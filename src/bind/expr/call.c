@@ -1,4 +1,5 @@
-/* Binding calls: functions and operators, the clock, and the way to aggregates and to CASE in disguise. */
+/* Binding calls of functions and operators, and CURRENT_TIMESTAMP and its like. An aggregate is passed on
+ * to group.c, and COALESCE, NULLIF and DECODE to conditional.c. */
 #include <ctype.h>
 #include <limits.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-/* Expressions that choose among values: CASE, COALESCE, NULLIF and DECODE. */
+/* Binding conditional expressions: CASE, COALESCE, NULLIF and DECODE. */
 #include "bind/core/typing.h"
 #include "bind/expr/expr.h"
 

@@ -1,4 +1,5 @@
-/* Binding an expression: the choice by kind, the simplest kinds, and operands that are needed twice. */
+/* Binding an expression: the dispatch on its kind, the simplest kinds, and operands that are needed twice
+ * but must be evaluated once. */
 #include "bind/expr/expr.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
-/* A view's text is parsed and bound afresh at each mention, like a query named by WITH. It is updatable if
- * each of its rows is one row of one table. */
+/* Binding views. A view's text is parsed and bound afresh at each mention, like a query named by WITH. It
+ * is updatable if each of its rows is one row of one table. */
 #include "bind/query/view.h"
 
 #include <string.h>

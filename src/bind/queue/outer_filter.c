@@ -1,7 +1,8 @@
-/* Each conjunct above an embedded statement is bound by itself, to see whether it names a column of a joined
- * table. The refusal shows the statement as it should have been, so each value is also spelled as the WHERE
- * inside the parentheses would have to spell it. A spelling is NULL if it is too long to show, or lies in a
- * view. */
+/* Finding the conditions outside an embedded statement that would lose rows, and wording the refusal.
+ *
+ * Each conjunct is bound by itself, to see whether it names a column of a joined table. The refusal shows
+ * the statement as it should have been, so each value is also spelled as the WHERE inside the parentheses
+ * would have to spell it. A spelling is NULL if it is too long to show, or lies in a view. */
 #include "bind/queue/outer_filter.h"
 
 #include <string.h>

@@ -1,6 +1,9 @@
-/* Conditions outside an embedded UPDATE or DELETE. A row that one of them rejects has been taken all the
- * same. That is the meaning of an inner join, and gets a warning. Any other such test is a mistake, and is
- * refused. */
+/* Checking the conditions outside an embedded UPDATE or DELETE, as in
+ *
+ *     SELECT * FROM (DELETE FROM t) AS q WHERE q.a = 1
+ *
+ * A row that such a condition rejects has been deleted all the same. For an inner join that is what was
+ * asked for, and gets a warning. Any other such condition is a mistake, and is refused. */
 #ifndef BIND_QUEUE_OUTER_FILTER_H
 #define BIND_QUEUE_OUTER_FILTER_H
 

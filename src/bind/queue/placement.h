@@ -1,4 +1,4 @@
-/* Where streams and embedded statements may stand. */
+/* Where a stream, or an embedded statement (an UPDATE or DELETE in a FROM clause), may stand in a query. */
 #ifndef BIND_QUEUE_PLACEMENT_H
 #define BIND_QUEUE_PLACEMENT_H
 

@@ -1,4 +1,5 @@
-/* The binder's front door. */
+/* The entry points of the binder, which bind/bind.h declares. Each sets up a struct binder and hands the
+ * work to the part for its kind of statement. */
 #include "bind/bind.h"
 #include "bind/change/change.h"
 #include "bind/core/typing.h"

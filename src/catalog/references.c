@@ -44,7 +44,7 @@ static int compare_referrers(const void *left, const void *right)
     return (a->key > b->key) - (a->key < b->key);
 }
 
-int catalog_link(struct catalog *catalog, struct diag *diag)
+int catalog_resolve_references(struct catalog *catalog, struct diag *diag)
 {
     for (size_t i = 0; i < catalog->entry_count; i++) {
         const struct entry *entry = catalog->entries[i];

@@ -1,6 +1,6 @@
-/* Deciding between the two readings of a word. Where both fit, the one that carries further wins, and the
- * first if they do equally well. */
-#include "grammar/reading.h"
+/* Deciding between the two token kinds of a word. Each is tried on the parser's tables, with the tokens
+ * that follow. The one with which more tokens parse wins, and the first kind wins a tie. */
+#include "grammar/lookahead.h"
 
 /* Both count the word itself. */
 enum {
@@ -27,7 +27,7 @@ static int reach_from_here(const struct automaton *automaton, const struct lexer
     return reach((struct trial){ .automaton = automaton }, *lexer, kind, wanted);
 }
 
-bool reading_choose(const struct automaton *automaton, const struct lexer *lexer, struct token *token)
+bool lookahead_choose(const struct automaton *automaton, const struct lexer *lexer, struct token *token)
 {
     bool first_fits = automaton_takes(automaton, token->kind);
     if (token->other_kind == 0 || !automaton_takes(automaton, token->other_kind))
@@ -39,7 +39,7 @@ bool reading_choose(const struct automaton *automaton, const struct lexer *lexer
     return true;
 }
 
-bool reading_holds(const struct automaton *automaton, const struct lexer *lexer, int kind)
+bool lookahead_accepts(const struct automaton *automaton, const struct lexer *lexer, int kind)
 {
     return reach_from_here(automaton, lexer, kind, LOOK_AHEAD) == LOOK_AHEAD;
 }

@@ -1,4 +1,5 @@
-/* Making longer text out of pieces. Each function finds the size of its result before it allocates. */
+/* Functions that build a string out of others, such as ||, REPEAT, REPLACE and LPAD. Each finds the size
+ * of its result before it allocates. */
 #include <sys/param.h>
 
 #include "base/utf8.h"
@@ -222,4 +223,4 @@ static const struct function functions[] = {
     { .name = "||", .min_args = 2, .max_args = 2, .type = concatenate_type, .call = concatenate },
 };
 
-const struct function_family family_splicing = { functions, COUNT_OF(functions) };
+const struct function_family family_concatenation = { functions, COUNT_OF(functions) };

@@ -1,5 +1,6 @@
-/* The elements of a picture, and what each stands for. */
-#include "func/picture.h"
+/* Formatting a datetime by a pattern of TO_CHAR: the table of its elements, such as YYYY and HH24, and
+ * what each prints. */
+#include "func/date_pattern.h"
 
 #include "value/datetime.h"
 #include "value/exact.h"
@@ -65,7 +66,7 @@ struct writer {
     struct diag *diag;
     const struct type *type;
     int64_t quantities[QUANTITY_COUNT];
-    struct slice rest; /* of the picture */
+    struct slice rest; /* of the pattern */
     char *out;
     size_t size;
 };
@@ -169,10 +170,10 @@ static int put_next(struct writer *writer)
         value_quote_text(writer->rest).text);
 }
 
-int picture_write(struct diag *diag, struct slice picture, const struct type *type, int64_t moment, char *out,
-                  size_t *size)
+int date_pattern_write(struct diag *diag, struct slice pattern, const struct type *type, int64_t moment,
+                       char *out, size_t *size)
 {
-    struct writer writer = { .diag = diag, .type = type, .rest = picture };
+    struct writer writer = { .diag = diag, .type = type, .rest = pattern };
     writer.out = out;
     measure(writer.quantities, moment);
     while (writer.rest.length > 0)
