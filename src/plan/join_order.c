@@ -1,6 +1,6 @@
 /* Join order, greedily. From a first member, the next is always the one that leaves the fewest rows. A few
  * first members are tried and the cheapest whole order wins; a stream or an embedded statement is the only
- * one tried. A member is costed again only when one that it shares a clause with has been placed. */
+ * one tried. A member is costed again only when one with which it shares a clause has been placed. */
 #include "plan/join_order.h"
 
 #include <math.h>
@@ -22,7 +22,7 @@ struct candidate {
     double own_cost;
     bool is_current; /* the rest has been worked out for the members placed */
     bool is_ready;
-    bool is_linked;
+    bool has_join_clause;
     bool can_hash;
     double matches; /* for each outer row */
     double lookup_cost;
@@ -60,14 +60,14 @@ static int update_candidate(struct search *search, int index)
     for (int i = 0; i < graph->members[index].clause_count; i++) {
         const struct join_clause *clause = graph->members[index].clauses[i];
         if (clause_matches(graph, clause, &search->placed, index)) {
-            candidate->is_linked = candidate->is_linked || !members_only(&clause->members, index);
+            candidate->has_join_clause = candidate->has_join_clause || !members_only(&clause->members, index);
             candidate->can_hash = candidate->can_hash || clause_side_of(clause, index) >= 0;
         } else if (clause->outer_join == index) {
             candidate->is_ready = false;
         }
     }
     struct access_choice choice = { .rows = candidate->own_rows, .cost = candidate->own_cost };
-    if (candidate->is_linked) {
+    if (candidate->has_join_clause) {
         struct request request = { .predicates = join_graph_predicates(graph, &search->placed, index) };
         TRY(cost_member(search, &request, index, &choice));
     }
@@ -98,7 +98,7 @@ static int choose_next(struct search *search, int *next)
             continue;
         if (!candidate->is_current)
             TRY(update_candidate(search, i));
-        bool multiplies = !candidate->is_linked && candidate->matches > 1;
+        bool multiplies = !candidate->has_join_clause && candidate->matches > 1;
         double score = candidate->matches * (multiplies ? CROSS_JOIN_PENALTY : 1);
         if (!candidate->is_ready || score >= best)
             continue;

@@ -18,7 +18,7 @@ static int member_of(const struct join_graph *graph, int slot)
 }
 
 /* The one slot of the join that a bare test reads, or -1. */
-static int confined_slot(const struct join_graph *graph, const struct predicate *predicate)
+static int restricted_slot(const struct join_graph *graph, const struct predicate *predicate)
 {
     int slot = -1;
     for (int i = 0; i < predicate->reads.count; i++) {
@@ -73,7 +73,7 @@ int transitive_add_clauses(struct join_graph *graph)
     if (written > MOST_LINKS)
         return STATUS_OK;
     for (int fact = 0; fact < graph->clause_count; fact++) {
-        int slot = confined_slot(graph, graph->clauses[fact].predicate);
+        int slot = restricted_slot(graph, graph->clauses[fact].predicate);
         for (int i = 0; slot >= 0 && i < written && graph->clause_count - written < MOST_DERIVED; i++)
             TRY(carry(graph, graph->clauses[fact], slot, graph->clauses[i]));
     }
