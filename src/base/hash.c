@@ -4,7 +4,9 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+/* XXH3 only XORs its seed into a short input, so near seeds with near keys would collide. Hence the seed is
+ * hashed first. */
 uint64_t hash_bytes(uint64_t seed, struct slice bytes)
 {
-    return XXH3_64bits_withSeed(bytes.data, bytes.length, seed);
+    return XXH3_64bits_withSeed(bytes.data, bytes.length, XXH3_64bits(&seed, sizeof seed));
 }
