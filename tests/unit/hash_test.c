@@ -7,6 +7,7 @@
 enum {
     SEEDS = 64,
     KEYS = 256,
+    HASHES = SEEDS * KEYS,
     LONGEST_KEY = 20
 };
 
@@ -18,17 +19,17 @@ static int compare_hashes(const void *a, const void *b)
 /* As the ids of tables and their keys are. */
 static void near_seeds_and_near_keys_do_not_collide(void)
 {
-    static uint64_t hashes[SEEDS * KEYS];
+    static uint64_t hashes[HASHES];
     int collisions = 0;
     for (size_t length = 1; length <= LONGEST_KEY; length++) {
         for (size_t place = 0; place < length; place++) {
             unsigned char key[LONGEST_KEY] = { 0 };
-            for (size_t i = 0; i < COUNT_OF(hashes); i++) {
+            for (size_t i = 0; i < HASHES; i++) {
                 key[place] = (unsigned char)(i % KEYS);
                 hashes[i] = hash_bytes(i / KEYS, slice_of(key, length));
             }
-            qsort(hashes, COUNT_OF(hashes), sizeof *hashes, compare_hashes);
-            for (size_t i = 1; i < COUNT_OF(hashes); i++)
+            qsort(hashes, HASHES, sizeof *hashes, compare_hashes);
+            for (size_t i = 1; i < HASHES; i++)
                 collisions += hashes[i] == hashes[i - 1];
         }
     }
