@@ -1,83 +1,54 @@
 /* Counters live in shared memory, below ceilings that are on disk before any number under them is taken.
- * After a crash they go on from the ceilings; an orderly close lowers the ceilings, and leaves no gap.
+ * After a crash they go on from the ceilings; an orderly close leaves no gap.
  *
- *     'C' 0 -> a ceiling for each counter, 8 bytes each */
-#include "storage/counter.h"
+ * Ceilings on disk also say that the log must be replayed, so its file is made first. */
+#include <assert.h>
 
 #include "storage/database.h"
-#include "storage/tree.h"
 
-enum {
-    HEADROOM = 1 << 20
-};
-
-int counter_load(struct store *store)
-{
-    struct shared *shared = store->database->shared;
-    if (shared->counters_are_known)
-        return STATUS_OK;
-    struct system_key key;
-    struct slice stored;
-    int status = tree_get(store, TREE_SYSTEM, system_key(&key, RECORD_COUNTERS, 0), &stored);
-    TRY(end_is_ok(status));
-    if (status == STATUS_OK && stored.length != sizeof shared->ceiling)
-        return diag_error(store->diag, ERR_DAMAGED, "The counters of %s are damaged.", store->database->path);
-    for (size_t i = 0; i < COUNTER_COUNT; i++) {
-        uint64_t first = i == COUNTER_OBJECT ? FIRST_USER_TREE : 1;
-        shared->next[i] = status == STATUS_OK ? get_u64(stored.data + i * sizeof first) : first;
-        shared->ceiling[i] = shared->next[i];
-    }
-    shared->written = shared->next[COUNTER_COMMIT] - 1;
-    shared->durable = shared->written;
-    shared->counters_are_known = true;
-    return STATUS_OK;
-}
-
-static int save(struct store *store, const uint64_t *ceilings)
-{
-    struct system_key key;
-    char stored[COUNTER_COUNT * sizeof *ceilings];
-    for (size_t i = 0; i < COUNTER_COUNT; i++)
-        put_u64(stored + i * sizeof *ceilings, ceilings[i]);
-    TRY(tree_update_begin(store));
-    int status =
-        tree_put(store, TREE_SYSTEM, system_key(&key, RECORD_COUNTERS, 0), slice_of(stored, sizeof stored));
-    return tree_update_end(store, status);
-}
-
-int counter_save_exactly(struct store *store)
-{
-    struct shared *shared = store->database->shared;
-    memcpy(shared->ceiling, shared->next, sizeof shared->ceiling);
-    return save(store, shared->next);
-}
+static const uint64_t headroom[COUNTER_COUNT] = { [COUNTER_COMMIT] = 1 << 24,
+                                                  [COUNTER_SYSKEY] = 1 << 24,
+                                                  [COUNTER_OBJECT] = 1 << 12,
+                                                  [COUNTER_WRITER] = 1 << 24 };
 
 static int raise_ceilings(struct store *store, enum counter counter, uint64_t count)
 {
-    struct shared *shared = store->database->shared;
-    uint64_t ceilings[COUNTER_COUNT];
-    for (size_t i = 0; i < COUNTER_COUNT; i++) {
-        ceilings[i] = shared->next[i] + (i == counter ? count : 0) + HEADROOM;
-        if (ceilings[i] < shared->ceiling[i])
-            ceilings[i] = shared->ceiling[i];
+    struct database *database = store->database;
+    struct store_state *state = database->state;
+    struct ceilings ceilings = { .generation = state->wal.generation };
+    struct wal_file *file = wal_present_file(&database->wal);
+    TRY(store_check_location(store));
+    if (file->offset == 0) {
+        TRY(wal_prepare_file(&database->wal, store->diag, ceilings.generation, 0));
+        TRY(wal_begin_file(&database->wal, store->diag, state->id, ceilings.generation, file->end));
     }
-    TRY(save(store, ceilings));
-    TRY(flush_inside_visit(store));
-    memcpy(shared->ceiling, ceilings, sizeof ceilings);
+    for (size_t i = 0; i < COUNTER_COUNT; i++)
+        ceilings.values[i] = state->counters.next[i] + (i == counter ? count : 0) + headroom[i];
+    TRY(control_write_ceilings(&database->directory, store->diag, ceilings));
+    memcpy(state->counters.ceiling, ceilings.values, sizeof ceilings.values);
     return STATUS_OK;
+}
+
+int counter_begin_log(struct store *store)
+{
+    const struct counter_state *counters = &store->database->state->counters;
+    return counters->next[COUNTER_COMMIT] < counters->ceiling[COUNTER_COMMIT]
+               ? STATUS_OK
+               : raise_ceilings(store, COUNTER_COMMIT, 0);
 }
 
 int counter_take(struct store *store, enum counter counter, uint64_t count, uint64_t *first)
 {
-    struct shared *shared = store->database->shared;
-    if (shared->next[counter] + count > shared->ceiling[counter])
+    assert(store->depth > 0);
+    struct counter_state *counters = &store->database->state->counters;
+    if (count > 0 && counters->next[counter] + count > counters->ceiling[counter])
         TRY(raise_ceilings(store, counter, count));
-    *first = shared->next[counter];
-    shared->next[counter] += count;
+    *first = counters->next[counter];
+    counters->next[counter] += count;
     return STATUS_OK;
 }
 
 uint64_t counter_last(const struct store *store, enum counter counter)
 {
-    return store->database->shared->next[counter] - 1;
+    return store->database->state->counters.next[counter] - 1;
 }

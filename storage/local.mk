@@ -1,45 +1,63 @@
 core_sources += \
-	storage/access.c \
-	storage/backup.c \
-	storage/batch.c \
-	storage/care.h \
-	storage/checkpoint.c \
-	storage/counter.c storage/counter.h \
-	storage/crash_point.c storage/crash_point.h \
-	storage/destination.c \
-	storage/directory.c \
-	storage/doorbell.c \
-	storage/environment.c \
-	storage/file.c \
-	storage/file_system.c \
-	storage/flush.c storage/flush.h \
-	storage/forest.c \
-	storage/format.c \
-	storage/futex.h \
-	storage/gate.c \
-	storage/handle.c \
-	storage/hooks.c storage/hooks.h \
-	storage/store.c storage/store.h \
-	storage/loans.c storage/loans.h \
-	storage/location.c \
-	storage/log_check.c \
-	storage/log_file.c \
-	storage/lookup.c \
-	storage/page.h \
-	storage/rand_state.c storage/rand_state.h \
-	storage/rebuild.c \
-	storage/recovery.c \
-	storage/regions.c \
-	storage/reserve.c storage/reserve.h \
-	storage/scratch.c storage/scratch.h \
-	storage/shared.c \
-	storage/slack.c \
-	storage/slot.c \
-	storage/space.c \
+	storage/archive.c storage/archive.h \
+	storage/counter.c \
+	storage/cursor.c \
 	storage/database.h \
-	storage/structure.c \
-	storage/tree.c storage/tree.h \
-	storage/verify.c \
-	storage/wake.c \
-	storage/watch.c storage/watch.h \
-	storage/write_batch.c storage/write_batch.h
+	storage/fold.c \
+	storage/merge.c storage/merge.h \
+	storage/merging_cursor.c storage/merging_cursor.h \
+	storage/migration.c \
+	storage/open.c \
+	storage/open_trees.c storage/open_trees.h \
+	storage/read_batch.c \
+	storage/recovery.c storage/recovery.h \
+	storage/retire.c \
+	storage/space.c storage/space.h \
+	storage/store.c storage/store.h \
+	storage/tree.h \
+	storage/tree_facts.c \
+	storage/write.c \
+	storage/write_batch.c storage/write_batch.h \
+	storage/admin/admin.h \
+	storage/admin/backup.c \
+	storage/admin/copy.c storage/admin/copy.h \
+	storage/admin/destination.c \
+	storage/admin/restore.c \
+	storage/admin/structure.c storage/admin/structure.h \
+	storage/admin/verify.c \
+	storage/bdb/emergency_heap.c storage/bdb/emergency_heap.h \
+	storage/bdb/hooks.c storage/bdb/hooks.h \
+	storage/bdb/io_hooks.c storage/bdb/io_hooks.h \
+	storage/bdb/old_log.c storage/bdb/old_log.h \
+	storage/bdb/rand_state.c storage/bdb/rand_state.h \
+	storage/bdb/scratch.c storage/bdb/scratch.h \
+	storage/bdb/tree_writer.c storage/bdb/tree_writer.h \
+	storage/btree/btree_cursor.c storage/btree/btree_cursor.h \
+	storage/btree/page.c storage/btree/page.h \
+	storage/btree/pending.c storage/btree/pending.h \
+	storage/btree/tree_file.c storage/btree/tree_file.h \
+	storage/memtable/dead_range.c \
+	storage/memtable/memtable.c storage/memtable/memtable.h \
+	storage/memtable/skip_list.c storage/memtable/skip_list.h \
+	storage/os/crash_point.c storage/os/crash_point.h \
+	storage/os/directory.c storage/os/directory.h \
+	storage/os/file.c storage/os/file.h \
+	storage/os/file_system.c \
+	storage/os/format.c storage/os/format.h \
+	storage/os/futex.h \
+	storage/os/location.c storage/os/location.h \
+	storage/os/permissions.c \
+	storage/region/handle.h \
+	storage/region/latch.c storage/region/latch.h \
+	storage/region/poll.c \
+	storage/region/region.c storage/region/region.h \
+	storage/region/slot.c \
+	storage/region/wake.c \
+	storage/wal/control.c storage/wal/control.h \
+	storage/wal/entry.c storage/wal/entry.h \
+	storage/wal/record.c storage/wal/record.h \
+	storage/wal/run.h \
+	storage/wal/run_reader.c \
+	storage/wal/run_writer.c \
+	storage/wal/sync.c \
+	storage/wal/wal.c storage/wal/wal.h

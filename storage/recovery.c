@@ -1,204 +1,192 @@
-/* Bringing a store into use: after an orderly close, or by recovery.
- *
- * Recovery rewrites the trees and ends by removing old log files, and Berkeley DB goes through with it
- * whatever is missing. So the first process in, which cannot know what has become of the files, looks before
- * it lets that happen.
- *
- * The log names a tree by a number, which is given out again. A replay of the whole log, as in a backup,
- * follows those numbers only if the log says of each that it was closed before the environment was begun
- * afresh. */
-#include <stdio.h>
-#include <stdlib.h>
+/* Recovery. It writes to no tree but to install what a checkpoint has promised, so its time depends on the
+ * length of the log and not on the number of tables. It erases no log: one that is too short can be put back.
+ */
+#include "storage/recovery.h"
 
-#include "storage/care.h"
-#include "storage/crash_point.h"
+#include <inttypes.h>
+
+#include "storage/archive.h"
+#include "storage/bdb/old_log.h"
+#include "storage/bdb/tree_writer.h"
+#include "storage/btree/pending.h"
 #include "storage/database.h"
-#include "storage/reserve.h"
+#include "storage/os/crash_point.h"
+#include "storage/space.h"
 #include "storage/tree.h"
+#include "storage/write_batch.h"
 
-enum {
-    CHECKPOINT_RECORD_SIZE = 56,
-    OPENING_RECORD_SIZE = 36 /* a new environment puts one in the log's buffer */
-};
-
-static int offer_way_out(struct store *store, int status, const char *name)
+int recovery_create(const struct directory *directory, struct diag *diag)
 {
-    size_t prefix = strlen(TREE_PREFIX);
-    if (status == -ERR_DAMAGED && strncmp(name, TREE_PREFIX, prefix) == 0 &&
-        strtoull(name + prefix, NULL, 10) >= FIRST_USER_TREE)
-        diag_append(store->diag,
-                    "To go on without what that file held, put a file named %s" LOST_SUFFIX " in its place.",
-                    name);
+    struct pending_file system = { TREE_SYSTEM, 0, PENDING_NEW };
+    struct tree_writer *writer = NULL;
+    TRY(pending_remove(directory, diag, system));
+    int status = tree_writer_open(directory, diag, system, &writer);
+    TRY(tree_writer_close(&writer, status));
+    TRY(pending_sync(directory, diag, system));
+    struct checkpoint first = {
+        .database_id = random_id(), .generation = 1, .next = { 1, 1, FIRST_USER_TREE, 1 }, .is_closed = true
+    };
+    return control_create(directory, diag, first);
+}
+
+/* Whoever wrote the checkpoint may have died before syncing it. */
+static int settle_pending_file(const struct directory *directory, struct diag *diag,
+                               struct pending_file pending, uint64_t checkpoint)
+{
+    if (pending.generation + 1 != checkpoint)
+        return pending_remove(directory, diag, pending);
+    TRY(directory_sync_file(directory, diag, CONTROL_FILE));
+    int64_t offset = 0;
+    int replaced = -1;
+    int status = pending_install(directory, diag, pending, &offset, INT_MAX, &replaced);
+    file_close(&replaced);
     return status;
 }
 
-static int require_file(struct store *store, uint64_t tree)
+static bool has_prefix(const char *name, const char *prefix)
+{
+    return strncmp(name, prefix, strlen(prefix)) == 0;
+}
+
+/* Also finds the oldest log file, of which the archive may lack something. */
+static int settle_files(struct store *store, struct buffer *names, uint64_t checkpoint, uint64_t *oldest_log)
+{
+    const struct directory *directory = &store->database->directory;
+    TRY(directory_list(directory, store->diag, names));
+    for (const char *name = NULL; next_name(names, &name);) {
+        struct pending_file pending;
+        uint64_t number;
+        if (pending_parse(name, &pending))
+            TRY(settle_pending_file(directory, store->diag, pending, checkpoint));
+        else if (has_prefix(name, MEMTABLE_PREFIX) || has_prefix(name, OLD_REGION_PREFIX) ||
+                 file_name_number(name, OLD_LOG_PREFIX, &number) != NULL)
+            TRY(directory_remove(directory, store->diag, name));
+        else if (file_name_number(name, WAL_PREFIX, &number) != NULL && number < *oldest_log)
+            *oldest_log = number;
+    }
+    return STATUS_OK;
+}
+
+static int replay_records(struct store *store, struct wal_reader *reader)
+{
+    for (const struct record_header *record;;) {
+        TRY(wal_reader_next(reader, &record));
+        TRY(store_apply_record(store, record));
+    }
+}
+
+/* STATUS_END if the generation has no log that follows `previous`. */
+static int replay(struct store *store, struct wal_reader *reader, uint64_t generation,
+                  struct log_end previous)
 {
     struct database *database = store->database;
-    char name[FILE_NAME_SIZE];
-    char lost[FILE_NAME_SIZE + sizeof LOST_SUFFIX];
-    TRY(tree_find_file_name(store, tree, name));
-    (void)snprintf(lost, sizeof lost, "%s" LOST_SUFFIX, name);
-    if (tree_file_is_cut(database, name))
-        return offer_way_out(store, environment_error(store, DB_PAGE_NOTFOUND, "read", name), name);
-    if (directory_has(database, name) || directory_has(database, lost))
-        return STATUS_OK;
-    return offer_way_out(store, directory_missing_file(database, store->diag, name), name);
+    TRY(wal_reader_open(reader, file_name(WAL_PREFIX, generation), generation));
+    if (reader->header.database_id != database->state->id ||
+        reader->header.previous.checksum != previous.checksum)
+        return STATUS_END;
+    database->state->wal.generation = generation;
+    TRY(end_is_ok(replay_records(store, reader)));
+    *wal_file_of(&database->wal, generation) = (struct wal_file){ .header = reader->header,
+                                                                  .last_offset = reader->last_offset,
+                                                                  .offset = reader->offset,
+                                                                  .end = reader->end,
+                                                                  .allocated = reader->offset,
+                                                                  .written = reader->offset };
+    database->state->wal.written = reader->end.commit;
+    return STATUS_OK;
 }
 
-/* A file that came back later would lack the commits that recovery had passed over. */
-static int require_all_files(struct store *store)
+static int replay_generation(struct store *store, uint64_t generation, struct log_end previous)
 {
-    struct buffer trees = { 0 };
-    int status = STATUS_OK;
-    for (uint64_t tree = TREE_CATALOG; tree <= TREE_CHANGES && status == STATUS_OK; tree++)
-        status = require_file(store, tree);
-    if (status == STATUS_OK)
-        status = tree_list_live(store, &trees);
-    for (size_t i = 0; status == STATUS_OK && i < trees.length / sizeof(uint64_t); i++)
-        status = require_file(store, ((const uint64_t *)trees.data)[i]);
-    buffer_free(&trees);
+    struct wal_reader reader = { .directory = &store->database->directory, .diag = store->diag };
+    int status = replay(store, &reader, generation, previous);
+    wal_reader_close(&reader);
     return status;
 }
 
-/* Recovery logs that it has closed the trees which it found open, but leaves that in the log's buffer. */
-static int close_recovered_environment(struct store *store)
+/* No snapshot is left, and which change logs are needed is for the layer above to find out. */
+static int resume_merge(struct store *store, uint64_t generation)
 {
-    DB_ENV *env = store->database->env;
-    int error = env->log_flush(env, NULL);
-    return error == 0 ? environment_close_in_order(store) : environment_error(store, error, "write", "log.*");
+    struct database *database = store->database;
+    struct merge_state *merge = &database->state->merge;
+    struct memtable *frozen = database_memtable(database, generation);
+    TRY(memtable_reserve(frozen, store->diag, 0, 0));
+    merge->generation = generation;
+    merge->end = wal_file_of(&database->wal, generation)->end;
+    memcpy(merge->next, database->state->counters.next, sizeof merge->next);
+    merge->kept_offset = memtable_allocate(frozen, sizeof(struct kept_range));
+    merge->kept_count = 1;
+    *(struct kept_range *)(frozen->mapping.bytes + merge->kept_offset) = kept_every_change_log();
+    merge->phase = MERGE_STARTING;
+    return STATUS_OK;
 }
 
-/* After a page has failed its checksum, only the recovery that reads the whole log will go on. The cache is
- * then begun again, since it may have pages that recovery did not find, and made up as zeros. */
-static int replay(struct store *store)
+static int log_is_short(struct store *store)
 {
-    bool needs_whole_log = store->database->shared->remains.needs_whole_log;
-    int status = environment_open_afresh(store, needs_whole_log ? DB_RECOVER_FATAL : DB_RECOVER);
-    if (status == -ERR_DAMAGED && !needs_whole_log) {
-        diag_forget_error(store->diag);
-        status = environment_open_afresh(store, DB_RECOVER_FATAL);
-    }
-    TRY(offer_way_out(store, status, store->database->watch.suspect));
-    TRY(close_recovered_environment(store));
-    return environment_open_afresh(store, 0);
+    struct database *database = store->database;
+    return diag_error(store->diag, ERR_DAMAGED,
+                      "The database is damaged: %s/%s, or the log after it, is missing, cut short or "
+                      "overwritten at byte %" PRIu64 ", and commits after that would be lost.",
+                      database->directory.path, file_name(WAL_PREFIX, database->state->wal.generation).text,
+                      wal_present_file(&database->wal)->offset);
 }
 
-/* The whole log makes a missing file anew, if it goes back that far. */
-static int replay_and_check(struct store *store)
+/* What the dead left in the log may never have been synced, and is about to be shown. */
+static int replay_log(struct store *store, const struct checkpoint *checkpoint)
 {
-    struct remains *remains = &store->database->shared->remains;
-    TRY(replay(store));
-    int status = require_all_files(store);
-    if (status != -ERR_DAMAGED || remains->needs_whole_log)
-        return status;
-    remains->needs_whole_log = true;
-    diag_forget_error(store->diag);
-    environment_abandon(store->database);
-    return replay_and_check(store);
-}
-
-static int recover(struct store *store)
-{
-    struct shared *shared = store->database->shared;
-    bool is_first_in = !shared->counters_are_known;
-    environment_abandon(store->database);
-    shared->needs_recovery = true;
-    shared->has_remains = true;
-    store_area_is_suspect(store);
+    struct database *database = store->database;
+    struct wal *wal = &database->wal;
+    uint64_t generation = checkpoint->generation;
+    if (!directory_has(&database->directory, file_name(WAL_PREFIX, generation).text))
+        return directory_missing_file(&database->directory, store->diag,
+                                      file_name(WAL_PREFIX, generation).text);
     crash_point("recovery.begin");
-    if (is_first_in)
-        TRY(log_check(store));
-    TRY(log_file_secure_all(store));
-    TRY(is_first_in ? replay_and_check(store) : replay(store));
+    int status = replay_generation(store, generation, checkpoint->end);
+    if (status == STATUS_OK)
+        status = replay_generation(store, generation + 1, wal_file_of(wal, generation)->end);
+    TRY(status == STATUS_OK ? resume_merge(store, generation) : end_is_ok(status));
     crash_point("recovery.replayed");
-    TRY(handle_close_all(store));
-    TRY(checkpoint_take(store));
-    flush_note_recovery(store);
-    shared->remains.needs_whole_log = false;
-    shared->needs_recovery = false;
-    crash_point("recovery.done");
-    return STATUS_OK;
+    if (wal->crash->synced_commit > wal->state->written)
+        return log_is_short(store);
+    if (wal->crash->failed_generation < generation)
+        wal->crash->failed_generation = 0;
+    return store_await_durable(store, wal->state->written);
 }
 
-/* Gives Berkeley DB's result code. */
-static int find_checkpoint_end(struct store *store, DB_LSN *end)
-{
-    DB_ENV *env = store->database->env;
-    DB_TXN_STAT *updates;
-    int error = env->txn_stat(env, &updates, 0);
-    if (error != 0)
-        return error;
-    *end = (DB_LSN){ updates->st_last_ckp.file, updates->st_last_ckp.offset + CHECKPOINT_RECORD_SIZE };
-    reserve_free(updates);
-    return 0;
-}
-
-/* An orderly close writes the counters and then a checkpoint. So their page says how far the log must reach,
- * and a log that goes on past a checkpoint needs recovery although the shared file is gone. */
-static int open_closed_store(struct store *store)
+static void start_state(struct store *store, const struct checkpoint *checkpoint, const uint64_t *next)
 {
     struct database *database = store->database;
-    struct system_key key;
-    struct slice counters;
-    DB_LSN end;
-    DB_LSN settled;
-    TRY(environment_open_afresh(store, 0));
-    if (database->is_being_created)
-        return STATUS_OK;
-    int error = log_file_end(store, &end);
-    if (error == 0)
-        error = find_checkpoint_end(store, &settled);
-    if (error != 0)
-        return environment_error(store, error, "read", "log.*");
-    database->watch.newest_page = 0;
-    int status = end_is_ok(tree_get(store, TREE_SYSTEM, system_key(&key, RECORD_COUNTERS, 0), &counters));
-    if (database->watch.newest_page >= log_position_of(end) && !database->shared->needs_recovery) {
-        char name[FILE_NAME_SIZE];
-        log_file_name(name, (uint32_t)(database->watch.newest_page / LOG_FILE_BYTES));
-        diag_forget_error(store->diag);
-        return diag_error(store->diag, ERR_DAMAGED,
-                          "The database is damaged: %s/%s is missing, cut short or overwritten.",
-                          database->path, name);
-    }
+    struct store_state *state = database->state;
+    struct crash_header *crash = database->wal.crash;
+    if (crash->database_id != checkpoint->database_id)
+        *crash = (struct crash_header){ .database_id = checkpoint->database_id };
+    state->id = checkpoint->database_id;
+    state->memtable_limit = space_for_memtable(&database->directory, database->options.memtable_bytes);
+    for (size_t i = 0; i < COUNTER_COUNT; i++)
+        state->counters.next[i] = state->counters.ceiling[i] =
+            next[i] > checkpoint->next[i] ? next[i] : checkpoint->next[i];
+    state->checkpoint = state->wal.generation = state->wal.unsynced_generation = checkpoint->generation;
+    state->merged_commit = state->wal.written = state->wal.durable = checkpoint->end.commit;
+    wal_present_file(&database->wal)->end = checkpoint->end;
+}
+
+int recovery_run(struct store *store)
+{
+    struct database *database = store->database;
+    struct checkpoint checkpoint;
+    struct ceilings ceilings;
+    TRY(control_read(&database->directory, store->diag, &checkpoint, &ceilings));
+    bool was_closed = checkpoint.is_closed && ceilings.generation < checkpoint.generation;
+    start_state(store, &checkpoint, was_closed ? checkpoint.next : ceilings.values);
+    struct buffer names = { 0 };
+    uint64_t oldest_log = checkpoint.generation;
+    int status = settle_files(store, &names, checkpoint.generation, &oldest_log);
+    buffer_free(&names);
     TRY(status);
-    if (log_position_of(settled) + OPENING_RECORD_SIZE != log_position_of(end))
-        return recover(store);
-    log_file_note_checkpoint(database, settled);
+    TRY(archive_load(store, oldest_log));
+    if (!was_closed)
+        return replay_log(store, &checkpoint);
+    database->wal.crash->synced_commit = 0;
+    database->wal.crash->failed_generation = 0;
     return STATUS_OK;
-}
-
-int recovery_make_current(struct store *store)
-{
-    struct database *database = store->database;
-    if (database->shared->needs_recovery)
-        return recover(store);
-    if (database->env != NULL && database->generation == database->shared->generation)
-        return handle_tidy(store);
-    return database->shared->generation == 0 ? open_closed_store(store) : environment_join(store);
-}
-
-static int count_open_trees(struct store *store, uint32_t *count)
-{
-    DB_ENV *env = store->database->env;
-    DB_LOG_STAT *log;
-    int error = env->log_stat(env, &log, 0);
-    if (error != 0)
-        return environment_error(store, error, "read", "log.*");
-    *count = log->st_nfileid;
-    reserve_free(log);
-    return STATUS_OK;
-}
-
-/* Only a recovery can close the trees that a dead process had open. */
-int recovery_prepare_to_close(struct store *store)
-{
-    uint32_t open_trees = 0;
-    TRY(recovery_make_current(store));
-    if (!store->database->shared->is_armed)
-        return STATUS_OK;
-    TRY(counter_save_exactly(store));
-    TRY(handle_close_all(store));
-    TRY(count_open_trees(store, &open_trees));
-    return open_trees == 0 ? checkpoint_take(store) : recover(store);
 }

@@ -1,89 +1,58 @@
-/* Leaving a margin of the disk free, for what must go on when the database has filled the rest: commits that
- * take rows away, rollbacks, checkpoints and recovery. An update is refused if it makes a tree's file longer
- * within the margin, or is itself large enough to use that up.
- *
- * The disk is only asked when an allowance has run out, which is half of what was to spare the last time. */
-#include <errno.h>
+/* The disk is only asked how full it is when an allowance has run out, which is half of what was to spare the
+ * last time. Within the margin, new rows may still take the place of those that merges have deleted. */
+#include "storage/space.h"
+
 #include <sys/statvfs.h>
 
 #include "storage/database.h"
-#include "storage/reserve.h"
-#include "storage/tree.h"
 
 enum {
-    MARGIN_BYTES = 2 * LOG_FILE_BYTES, /* a log file has to be filled before it can be removed */
-    MARGIN_SHARE = 4,                  /* of a small disk */
-    LARGE_UPDATE_BYTES = 512 * 1024,
-    LARGEST_ALLOWANCE = 4 * LOG_FILE_BYTES, /* others use the disk too */
-    SMALLEST_CACHE = 1024 * 1024,
-    CACHE_SHARE = 8 /* of the free space */
+    MARGIN_BYTES = 8 * 1024 * 1024,
+    MARGIN_SHARE = 4,                     /* of a small disk */
+    LARGEST_ALLOWANCE = 16 * 1024 * 1024, /* others use the disk too */
+    SMALLEST_MEMTABLE = 64 * 1024,
+    MEMTABLE_SHARE = 64, /* of the free space */
+    SLACK = 2            /* the pages of a tree are at least half full */
 };
 
-/* The cache is a file too, and must not be what fills a small disk. */
-uint64_t space_for_cache(const struct database *database, uint64_t wanted)
+size_t space_for_memtable(const struct directory *directory, size_t wanted)
 {
     struct statvfs disk;
-    if (fstatvfs(database->directory_fd, &disk) != 0)
-        return wanted;
-    uint64_t share = (uint64_t)disk.f_bavail * disk.f_frsize / CACHE_SHARE;
-    if (share < SMALLEST_CACHE)
-        share = SMALLEST_CACHE;
-    return wanted < share ? wanted : share;
+    if (fstatvfs(directory->fd, &disk) == 0 && disk.f_blocks != 0 &&
+        disk.f_bavail * disk.f_frsize / MEMTABLE_SHARE < wanted)
+        wanted = disk.f_bavail * disk.f_frsize / MEMTABLE_SHARE;
+    return wanted < SMALLEST_MEMTABLE ? SMALLEST_MEMTABLE : wanted;
 }
 
-/* Any of them may be a page that has no place on the disk yet. */
-static int64_t dirty_bytes(DB_ENV *env)
+/* A file system that does not tell is taken to have room. */
+int space_charge(struct store *store, size_t bytes)
 {
-    DB_MPOOL_STAT *cache;
-    if (env->memp_stat(env, &cache, NULL, 0) != 0)
-        return 0;
-    int64_t bytes = (int64_t)cache->st_page_dirty * PAGE_BYTES;
-    reserve_free(cache);
-    return bytes;
-}
-
-/* Negative within the margin. A file system that does not tell is taken to have room. */
-static int64_t spare_bytes(const struct database *database)
-{
-    struct statvfs disk;
-    if (fstatvfs(database->directory_fd, &disk) != 0 || disk.f_blocks == 0)
-        return INT64_MAX;
-    uint64_t share = (uint64_t)disk.f_blocks * disk.f_frsize / MARGIN_SHARE;
-    int64_t spare =
-        (int64_t)(disk.f_bavail * disk.f_frsize) - (share < MARGIN_BYTES ? (int64_t)share : MARGIN_BYTES);
-    bool is_plenty = spare / 2 > (int64_t)database->shared->cache_bytes + LARGEST_ALLOWANCE;
-    return is_plenty ? spare : spare - dirty_bytes(database->env);
-}
-
-void space_begin_update(struct database *database)
-{
-    database->written_before_update = database->watch.bytes_written;
-    database->may_use_margin = false;
-}
-
-void tree_update_use_margin(struct store *store)
-{
-    store->database->may_use_margin = true;
-}
-
-int space_charge(struct store *store, uint64_t tree, int64_t new_pages)
-{
-    struct database *database = store->database;
-    struct shared *shared = database->shared;
-    uint64_t written = database->watch.bytes_written;
-    shared->allowance -= (int64_t)(written - database->written_and_charged) + new_pages * PAGE_BYTES;
-    database->written_and_charged = written;
-    if (shared->allowance >= 0 || tree == TREE_SYSTEM || database->may_use_margin ||
-        (new_pages <= 0 && written - database->written_before_update < LARGE_UPDATE_BYTES))
+    struct store_state *state = store->database->state;
+    struct space_state *space = &state->space;
+    int64_t needed = SLACK * (int64_t)bytes;
+    space->allowance -= SLACK * needed;
+    if (space->allowance >= 0)
         return STATUS_OK;
-    int64_t spare = spare_bytes(database);
-    shared->is_short_of_space = spare < LARGEST_ALLOWANCE;
-    shared->allowance = spare < 0 ? -1 : spare / 2 < LARGEST_ALLOWANCE ? spare / 2 : LARGEST_ALLOWANCE;
+    struct statvfs disk;
+    if (fstatvfs(store->database->directory.fd, &disk) != 0 || disk.f_blocks == 0) {
+        space->allowance = LARGEST_ALLOWANCE;
+        return STATUS_OK;
+    }
+    int64_t margin = (int64_t)(disk.f_blocks * disk.f_frsize / MARGIN_SHARE);
+    margin = margin < MARGIN_BYTES ? margin : MARGIN_BYTES;
+    int64_t unmerged = SLACK * ((int64_t)state->memtables[0].used + state->memtables[1].used);
+    int64_t spare = (int64_t)(disk.f_bavail * disk.f_frsize) - margin - unmerged - needed;
+    space->allowance = spare < 0 ? 0 : spare / 2 < LARGEST_ALLOWANCE ? spare / 2 : LARGEST_ALLOWANCE;
+    if (spare >= LARGEST_ALLOWANCE)
+        space->reusable = 0;
     if (spare >= 0)
         return STATUS_OK;
-    return diag_error(
-        store->diag, ERR_DISK_FULL,
-        "Cannot write to %s: the disk is full, but for a little space that is kept so that rows can "
-        "be deleted, a few at a time.",
-        database->path);
+    if (spare >= -margin / 2 && space->reusable >= (int64_t)bytes) {
+        space->reusable -= (int64_t)bytes;
+        return STATUS_OK;
+    }
+    return diag_error(store->diag, ERR_DISK_FULL,
+                      "Cannot write to %s: the disk is full, but for a little space that is kept so that "
+                      "rows can be deleted, a few at a time.",
+                      store_directory(store));
 }

@@ -1,257 +1,163 @@
-/* Opening and closing links. The links of one process to one directory share a store, found in a registry by
- * device and inode. Lock order: the registry's mutex, the directory's lock, the gate. */
-#include <pthread.h>
-#include <stdlib.h>
+/* The latch over the trees and all shared memory, and what a connection does once it has let that go. */
+#include "storage/store.h"
+
+#include <assert.h>
 #include <unistd.h>
 
-#include "storage/crash_point.h"
+#include "base/c_locale.h"
+#include "base/clock.h"
+#include "storage/archive.h"
 #include "storage/database.h"
-#include "storage/hooks.h"
-#include "storage/tree.h"
+#include "storage/os/crash_point.h"
+#include "storage/region/latch.h"
+#include "storage/write_batch.h"
 
-/* Global, because fork has to be able to find every open store. */
-static struct {
-    pthread_mutex_t mutex;
-    bool watches_fork;
-    struct database *stores;
-} registry = { .mutex = PTHREAD_MUTEX_INITIALIZER };
+/* In microseconds. Looking for the directory costs a system call, so a busy connection does it only now and
+ * then. It also does before it writes anything that a new directory could have. */
+#define LOCATED_WHILE_BUSY MILLISECOND
+#define LONGEST_BUSY_GAP 20
 
-static void lock_registry(void)
+enum {
+    YIELD_MICROSECONDS = 300
+};
+
+int store_check_location(struct store *store)
 {
-    pthread_mutex_lock(&registry.mutex);
-}
-
-static void unlock_registry(void)
-{
-    pthread_mutex_unlock(&registry.mutex);
-}
-
-/* A child must not keep its parent's locks alive, nor touch its Berkeley DB handles. */
-static void disown_stores(void)
-{
-    for (struct database *database = registry.stores; database != NULL; database = database->next) {
-        database->is_inherited = true;
-        close(database->liveness_fd);
-        close(database->directory_fd);
-        database->liveness_fd = -1;
-        database->directory_fd = -1;
-    }
-    registry.stores = NULL;
-    unlock_registry();
-}
-
-static void free_store(struct database *database)
-{
-    shared_detach(database);
-    if (database->directory_fd >= 0)
-        close(database->directory_fd);
-    if (database->format_fd >= 0)
-        close(database->format_fd);
-    loans_free(&database->watch.loans);
-    free(database->handles);
-    free(database->path);
-    free(database);
-}
-
-static int create_database(struct store *store)
-{
-    for (uint64_t tree = TREE_CATALOG; tree <= TREE_CHANGES; tree++)
-        TRY(handle_create(store, tree));
-    TRY(checkpoint_take(store));
-    crash_point("create.before-rename");
-    TRY(format_finish(store->database, store->diag, NEW_FORMAT_FILE));
-    store->database->is_being_created = false;
-    return STATUS_OK;
-}
-
-static int first_visit(struct store *store)
-{
-    TRY(store_latch(store));
-    int status = store->database->is_being_created ? create_database(store) : STATUS_OK;
-    if (status == STATUS_OK)
-        status = counter_load(store);
-    store_unlatch(store);
-    return status;
-}
-
-static int remove_transient_files(struct database *database, struct diag *diag)
-{
-    TRY(directory_remove_files(database, diag, REGION_PREFIX));
-    TRY(directory_remove_files(database, diag, DOORBELL_PREFIX));
-    unlinkat(database->directory_fd, SHARED_FILE, 0);
-    return STATUS_OK;
-}
-
-/* Writes to no tree or log, which may be another database's by now. Whoever has the database open in its new
- * place recovers it, as if this process had died. */
-static void leave_lost_directory(struct store *store)
-{
-    store->database->shared->needs_recovery = true;
-    environment_abandon(store->database);
-    gate_release(store);
-}
-
-/* With the directory locked. If the gate cannot be had, Berkeley DB's handles are left as they are. */
-static int leave_directory(struct store *store)
-{
-    bool is_last = !shared_has_others(store->database);
-    TRY(gate_acquire(store));
-    if (location_is_lost(store->database)) {
-        leave_lost_directory(store);
+    if (!location_is_lost(&store->database->location))
         return STATUS_OK;
-    }
-    int status = is_last ? recovery_prepare_to_close(store) : STATUS_OK;
-    status = first_error(status, environment_close(store));
-    gate_release(store);
-    if (status != STATUS_OK || !is_last)
-        return status;
-    crash_point("close.before-removal");
-    return remove_transient_files(store->database, store->diag);
+    store->located_at = 0;
+    return diag_error(store->diag, ERR_DATABASE_GONE,
+                      "The database in %s was moved, removed or replaced after this connection opened it. "
+                      "Close the connection, and open another.",
+                      store_directory(store));
 }
 
-/* After a first visit that failed. A store that was found closed is left so, and is not written. */
-static void turn_back(struct store *store)
+static int check_location_if_due(struct store *store)
+{
+    int64_t now = clock_steady();
+    bool is_due = now - store->latched_at > LONGEST_BUSY_GAP || now - store->located_at > LOCATED_WHILE_BUSY;
+    if (is_due) {
+        TRY(store_check_location(store));
+        store->located_at = now;
+    }
+    store->latched_at = now;
+    return STATUS_OK;
+}
+
+static int finish_dead_holders_write(struct store *store)
 {
     struct database *database = store->database;
-    bool is_alone = !shared_has_others(database);
-    if ((database->env != NULL || is_alone) && gate_acquire(store) == STATUS_OK) {
-        if (is_alone)
-            environment_abandon(database);
-        else
-            (void)environment_close(store);
-        gate_release(store);
-    }
-    if (is_alone && !database->shared->has_remains && !database->shared->is_armed)
-        (void)remove_transient_files(database, store->diag);
-}
-
-static int enter_directory(struct store *store, const struct store_options *options)
-{
-    TRY(format_inspect(store->database, store->diag));
-    TRY(shared_attach(store->database, store->diag, options));
-    int status = store->database->has_older_format ? format_raise(store->database, store->diag) : STATUS_OK;
-    if (status == STATUS_OK)
-        status = location_note(store->database, store->diag);
-    if (status == STATUS_OK)
-        status = first_visit(store);
-    if (status != STATUS_OK)
-        turn_back(store);
-    return status;
-}
-
-static struct database *find_store(const struct database *wanted)
-{
-    struct database *database = registry.stores;
-    while (database != NULL && (database->device != wanted->device || database->inode != wanted->inode ||
-                                location_is_lost(database)))
-        database = database->next;
-    return database;
-}
-
-/* link->store is a new one. It is registered, or exchanged for the one that is there already. */
-static int attach_store(struct store *store, const char *directory, const struct store_options *options)
-{
-    struct database *database = store->database;
-    if (!registry.watches_fork && pthread_atfork(lock_registry, unlock_registry, disown_stores) != 0)
-        return STATUS_NO_MEMORY;
-    registry.watches_fork = true;
-    hooks_install(); /* a constructor of the host's may have come before ours */
-
-    if (options->must_exist)
-        TRY(format_require(store->diag, directory));
-    TRY(directory_open(database, store->diag, directory));
-    struct database *known = find_store(database);
-    if (known != NULL) {
-        free_store(database);
-        store->database = known;
-        return STATUS_OK;
-    }
-    TRY(file_system_require_local(database, store->diag));
-    TRY(directory_lock(database, store->diag, store->patience));
-    int status = enter_directory(store, options);
-    if (status != STATUS_OK)
-        shared_detach(database);
-    directory_unlock(database);
-    TRY(status);
-    database->next = registry.stores;
-    registry.stores = database;
-    return STATUS_OK;
-}
-
-int store_open(struct store *store, struct diag *diag, const char *directory,
-               const struct store_options *options)
-{
-    *store = (struct store){
-        .diag = diag, .slot = -1, .patience = options->patience, .doorbell = NO_DOORBELL, .log_fd = -1
-    };
-    TRY_ALLOC(store->database = malloc(sizeof *store->database));
-    *store->database = (struct database){ .directory_fd = -1,
-                                          .format_fd = -1,
-                                          .shared_fd = -1,
-                                          .liveness_fd = -1,
-                                          .watch.database = store->database };
-
-    lock_registry();
-    int status = attach_store(store, directory, options);
+    const struct record_header *record;
+    store_area_is_suspect(store);
+    crash_point("recovery.begin");
+    memtable_repair(database_active(database));
+    for (int i = 0; i < TREE_STAMPS; i++)
+        database->state->stamps[i]++;
+    int status = wal_find_unfinished(&database->wal, store->diag, &record);
     if (status == STATUS_OK) {
-        store->database->link_count++;
-        store->area = shared_area(store->database);
-    } else {
-        free_store(store->database);
-        store->database = NULL;
+        TRY(store_apply_record(store, record));
+        crash_point("recovery.replayed");
+        wal_advance(&database->wal, record);
     }
-    unlock_registry();
-    return status;
+    TRY(end_is_ok(status));
+    store->region->header->latch.holder_died = false;
+    return STATUS_OK;
 }
 
-static int close_store(struct store *store)
+static int catch_up(struct store *store)
 {
     struct database *database = store->database;
-    struct database **place = &registry.stores;
-    while (*place != database)
-        place = &(*place)->next;
-    *place = database->next;
-
-    TRY(directory_lock(database, store->diag, store->patience));
-    int status = leave_directory(store);
-    shared_detach(database);
-    directory_unlock(database);
-    return status;
+    struct memtable *frozen = database_frozen(database);
+    open_trees_trim(&database->trees, database->options.cache_bytes / PAGE_BYTES);
+    TRY(memtable_map(database_active(database), store->diag));
+    if (frozen != NULL)
+        TRY(memtable_map(frozen, store->diag));
+    database_active(database)->promised = 0;
+    return store->region->header->latch.holder_died ? finish_dead_holders_write(store) : STATUS_OK;
 }
 
-int store_close(struct store *store)
+int store_latch(struct store *store)
 {
-    struct database *database = store->database;
-    if (database == NULL)
+    if (store->depth > 0) {
+        store->depth++;
         return STATUS_OK;
-    if (store->log_fd >= 0)
-        close(store->log_fd);
-    doorbell_close(store);
-    if (store->slot >= 0 && !database->is_inherited)
-        database->shared->slots[store->slot].is_abandoned = true;
-
-    int status = STATUS_OK;
-    lock_registry();
-    if (--database->link_count == 0) {
-        status = database->is_inherited ? STATUS_OK : close_store(store);
-        free_store(database);
     }
-    unlock_registry();
-    store->database = NULL;
+    if (store_is_inherited(store))
+        return diag_error(store->diag, ERR_MISUSE,
+                          "The connection was opened before a fork and belongs to the parent. Open another.");
+    TRY(check_location_if_due(store));
+    TRY(latch_acquire(store, &store->region->header->latch, FOREVER));
+    store->depth = 1;
+    int status = catch_up(store);
+    if (status != STATUS_OK)
+        store_unlatch(store);
     return status;
+}
+
+void store_unlatch(struct store *store)
+{
+    assert(store->depth > 0);
+    if (--store->depth == 0)
+        (void)latch_release(store, &store->region->header->latch);
+}
+
+int store_latch_for_task(struct store *store)
+{
+    TRY(store_check_cancel(store));
+    store->cancellable = true;
+    return store_latch(store);
+}
+
+void store_unlatch_and_yield(struct store *store)
+{
+    if (--store->depth == 0 && latch_release(store, &store->region->header->latch))
+        usleep(YIELD_MICROSECONDS);
+}
+
+void store_note_progress(struct store *store)
+{
+    latch_note_progress(&store->region->header->latch);
 }
 
 const char *store_directory(const struct store *store)
 {
-    return store->database->path;
+    return store->database->directory.path;
 }
 
 const char *store_home(const struct store *store)
 {
-    return store->database->home;
+    return store->database->directory.home;
 }
 
-bool store_is_inherited(const struct store *store)
+int store_await_durable(struct store *store, uint64_t commit)
 {
-    return store->database->is_inherited;
+    struct wal *wal = &store->database->wal;
+    if (commit <= wal->state->durable || wal_sync(wal, commit) == STATUS_OK)
+        return STATUS_OK;
+    store->cancellable = false;
+    if (store_checkpoint(store, 0, NULL) == STATUS_OK)
+        return STATUS_OK;
+    diag_forget_error(store->diag);
+    return diag_error(store->diag, ERR_OUTCOME_UNKNOWN,
+                      "The log in %s could not be synced (%s), so the latest commits may or may not stand.",
+                      store_directory(store), c_strerror(wal->state->error));
+}
+
+static void maintain(struct store *store, int (*work)(struct store *), int warning, const char *preface)
+{
+    bool had_failed = diag_failed(store->diag);
+    if (work(store) != STATUS_OK && !had_failed && diag_failed(store->diag))
+        diag_demote_error(store->diag, warning, preface);
+}
+
+void store_maintain(struct store *store)
+{
+    if (store->depth > 0 || store_is_inherited(store))
+        return;
+    if (store->database->state->archive.position != 0)
+        maintain(store, archive_catch_up, ERR_NOT_ARCHIVED,
+                 "The log could not be archived, and is kept until it can be.");
+    if (store->merge_debt != 0)
+        maintain(store, merge_pay_debt, ERR_NOT_MERGED,
+                 "Commits could not be merged into the tables' files, and stay in the log.");
 }

@@ -1,27 +1,26 @@
-/* Ordered trees of bytes, each a Berkeley DB B-tree in a file of its own. Everything here needs a visit, and
- * no cursor or update outlives one. */
+/* Reading trees: ordered maps of bytes, named by numbers. A reader sees the memtables, the sorted runs and
+ * the tree's file as one. Everything here needs the latch, and no cursor outlives it or is open during a
+ * write. */
 #ifndef STORAGE_TREE_H
 #define STORAGE_TREE_H
 
-#include "base/arena.h"
-#include "base/buffer.h"
+#include "storage/merging_cursor.h"
 #include "storage/store.h"
-#include "storage/write_batch.h"
 
-/* These trees exist in every database. The numbers are stored. */
+/* The numbers are stored. */
 enum {
     TREE_CATALOG = 1,
     TREE_SYSTEM = 2,   /* small records, told apart by their first byte */
-    TREE_VERSIONS = 3, /* old rows that snapshots need */
+    TREE_VERSIONS = 3, /* old entries that snapshots need */
     TREE_CHANGES = 4,  /* the change logs */
+    TREE_MOVES = 5,    /* changes of key that snapshots need */
     FIRST_USER_TREE = 16,
 };
 
 enum system_record {
-    RECORD_COUNTERS = 'C',
-    RECORD_LIVE_TREE = 'T',
-    RECORD_LOOSE_TREE = 'L',
-    RECORD_TREE_FILE = 'F',
+    RECORD_DROPPED_TREE = 'D', /* -> its table (8), stamped. The merge deletes this with the tree's file. */
+    RECORD_TREE_FILE = 'F',    /* -> nothing: the tree has a file. Only the merge writes these. */
+    RECORD_LOG_SIZE = 'G',
     RECORD_IDENTITY = 'I',
     RECORD_ROLLBACK_IMAGE = 'R',
     RECORD_SUBSCRIPTION = 'S',
@@ -39,36 +38,64 @@ static inline struct slice system_key(struct system_key *key, enum system_record
     return slice_of(key->bytes, sizeof key->bytes);
 }
 
-/* ---- Reading ---- */
+/* ---- Old versions ----
+ *
+ * A read "as of" a commit leaves out the later ones that have not been merged. What the merge overwrites, it
+ * first saves for each snapshot that could see it:
+ *
+ *     TREE_VERSIONS:  table (8), the snapshot's commit (8), tree (8), key -> the value as it was
+ *
+ * So the state at a snapshot is its saved versions, and else the entries as of its commit whose stamps are no
+ * later. */
 
-/* STATUS_END if the key is not there. The value is valid until the next call on this tree, in this visit. */
-int tree_get(struct store *store, uint64_t tree, struct slice key, struct slice *value);
+#define LATEST UINT64_MAX
 
-/* The same, as a copy. It is the quicker in a large tree. */
-int tree_copy(struct store *store, uint64_t tree, struct slice key, struct buffer *value);
+/* Replaces `out` with the key of a version. */
+int version_key(struct buffer *out, uint64_t table, uint64_t commit, uint64_t tree, struct slice key);
 
-struct tree_entry {
-    struct slice key;
-    struct slice value;
-};
+/* The last commit that has been merged. No snapshot of this or a later one has versions. */
+uint64_t tree_merged_commit(const struct store *store);
+
+/* ---- One entry: STATUS_END if it is not there ---- */
+
+/* The value is valid until the next call on this tree, for as long as the latch is held. */
+int tree_get_as_of(struct store *store, uint64_t tree, uint64_t commit, struct slice key,
+                   struct slice *value);
+
+static inline int tree_get(struct store *store, uint64_t tree, struct slice key, struct slice *value)
+{
+    return tree_get_as_of(store, tree, LATEST, key, value);
+}
+
+/* ---- Cursors ---- */
 
 struct tree_cursor {
     struct store *store;
     uint64_t tree;
-    void *handle;
+    uint64_t as_of;        /* LATEST, unless it is set after opening */
+    bool stops_at_deleted; /* if set likewise, it stops at one of very many tombstones, so each move is short
+                            */
     struct tree_entry entry; /* valid until the cursor moves or closes */
+    bool is_deleted;
+
+    uint64_t last_commit; /* that has not been merged, or 0 */
+    struct mem_tree *active;
+    struct merging_cursor merging;
 };
 
+/* A cursor that failed to open needs no closing. One that is zeroed may be closed. */
 int tree_cursor_open(struct store *store, uint64_t tree, struct tree_cursor *cursor);
-int tree_cursor_close(struct tree_cursor *cursor);
+void tree_cursor_close(struct tree_cursor *cursor);
 
-/* These give STATUS_END if there is no such entry. */
+/* These give STATUS_END if there is no such entry. A cursor steps only in the direction of its last seek. */
 int tree_cursor_seek(struct tree_cursor *cursor, struct slice key); /* the first at or after `key` */
 int tree_cursor_seek_before(struct tree_cursor *cursor,
                             struct slice key); /* the last before; empty: the last */
 int tree_cursor_step(struct tree_cursor *cursor, bool backward);
 
-/* Entries copied out of a tree, to be read after the visit. A zeroed batch is ready. */
+/* ---- Batches: entries that are copied out, to be read once the latch has gone ---- */
+
+/* A zeroed one is ready. */
 struct tree_batch {
     struct tree_entry *entries; /* in the order asked for */
     int count;
@@ -76,7 +103,7 @@ struct tree_batch {
 
     int capacity;
     struct arena copies;
-    void *pages;
+    char *pages;
     size_t pages_size;
 };
 
@@ -86,27 +113,29 @@ struct tree_request {
     struct slice high; /* exclusive; empty for no bound */
     bool backward;
     size_t bytes; /* about how much to copy; there is always an entry unless is_last */
+
+    /* If not 0. The last entry may then have NULL for its value, and only says how far the read has come. */
+    uint64_t as_of;
 };
 
 int tree_read(struct store *store, const struct tree_request *request, struct tree_batch *batch);
-void tree_batch_free(struct tree_batch *batch); /* needs no visit */
+void tree_batch_free(struct tree_batch *batch); /* needs no latch */
+
+/* ---- About trees ---- */
 
 /* About which fraction of the entries lie before `key`. */
 int tree_position(struct store *store, uint64_t tree, struct slice key, double *fraction);
 
-/* Adds the size of its file, if it has one, to *bytes. */
-int tree_add_file_bytes(struct store *store, uint64_t tree, int64_t *bytes);
+/* The size of its file and of what the log has for it. */
+int64_t tree_bytes(struct store *store, uint64_t tree);
 
-/* ---- Making and removing trees ----
- *
- * A tree is loose or live. A loose tree has an owner, at first the session that made it, and goes when that
- * owner's are swept. */
+bool tree_has_file(struct store *store, uint64_t tree);
 
-int tree_create(struct store *store, uint64_t *tree); /* loose */
-int tree_make_live(struct write_batch *batch, uint64_t tree);
-int tree_make_loose(struct write_batch *batch, uint64_t tree, uint64_t owner);
+/* Appends, as an array of uint64_t in order, the id of each tree that has a file or entries and is not
+ * dropped. */
+int tree_list(struct store *store, struct buffer *trees);
 
-/* Removes an owner's loose trees, or everyone's if `owner` is 0. Not inside an update. */
-int tree_sweep(struct store *store, uint64_t owner);
+/* For qsort and bsearch on such an array. */
+int tree_compare_ids(const void *a, const void *b);
 
 #endif

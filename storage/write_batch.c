@@ -1,123 +1,88 @@
-/* An entry is a tree and a kind (varints), a counted key and a counted value. The temporary file has pieces
- * of whole entries, each after its length (8). */
+/* Building a batch as the record that it will be in the log, or as a sorted run that such a record names. */
 #include "storage/write_batch.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
-
-#include "base/descriptor.h"
-#include "storage/crash_point.h"
 #include "storage/database.h"
-#include "storage/flush.h"
+#include "storage/tree.h"
 
 enum {
-    PIECE_BYTES = 1024 * 1024
+    LARGEST_RECORD = 1024 * 1024, /* whose entries go into the memtable in a few milliseconds */
+    MEMTABLE_SHARE = 8,           /* of a small one */
+    BYTES_PER_ENTRY = 128         /* that take as long as adding an entry does */
 };
 
 void batch_clear(struct write_batch *batch)
 {
-    if (batch->file_size != 0)
-        close(batch->file);
-    batch->file_size = 0;
-    batch->entries.length = 0;
-    batch->may_use_margin = false;
+    if (batch->run != NULL)
+        run_writer_free(batch->run, false);
+    if (batch->record.capacity > 4 * (size_t)LARGEST_RECORD)
+        buffer_free(&batch->record);
+    batch->record.length = 0;
+    *batch = (struct write_batch){ .store = batch->store, .record = batch->record };
 }
 
 void batch_free(struct write_batch *batch)
 {
     batch_clear(batch);
-    buffer_free(&batch->entries);
+    buffer_free(&batch->record);
 }
 
-static int file_error(const struct write_batch *batch, int error)
+static int move_to_run(struct write_batch *batch)
 {
-    return diag_system_error(batch->store->diag, error, "use a temporary file in",
-                             store_directory(batch->store));
-}
-
-static int write_piece(struct write_batch *batch)
-{
-    off_t offset = batch->file_size;
-    if (offset == 0 && (batch->file = descriptor_open_temporary(store_home(batch->store))) < 0)
-        return file_error(batch, errno);
-    size_t length = batch->entries.length;
-    size_t done;
-    batch->file_size += (int64_t)(sizeof length + length);
-    batch->entries.length = 0;
-    int error = file_write(batch->file, (const char *)&length, sizeof length, offset, &done);
-    if (error == 0)
-        error = file_write(batch->file, batch->entries.data, length, offset + (off_t)sizeof length, &done);
-    return error == 0 ? STATUS_OK : file_error(batch, error);
-}
-
-static int add(struct write_batch *batch, uint64_t tree, bool deletes, struct slice key, struct slice value)
-{
-    if (batch->entries.length >= PIECE_BYTES)
-        TRY(write_piece(batch));
-    TRY(buffer_append_varint(&batch->entries, tree));
-    TRY(buffer_append_varint(&batch->entries, deletes));
-    TRY(buffer_append_counted(&batch->entries, key));
-    return buffer_append_counted(&batch->entries, value);
-}
-
-int batch_put(struct write_batch *batch, uint64_t tree, struct slice key, struct slice value)
-{
-    return add(batch, tree, false, key, value);
-}
-
-int batch_delete(struct write_batch *batch, uint64_t tree, struct slice key)
-{
-    return add(batch, tree, true, key, slice_of(NULL, 0));
-}
-
-static int apply_entries(struct store *store, struct slice entries)
-{
-    uint64_t tree;
-    uint64_t deletes;
-    struct slice key;
-    struct slice value;
-    while (take_varint(&entries, &tree) && take_varint(&entries, &deletes) && take_counted(&entries, &key) &&
-           take_counted(&entries, &value)) {
-        TRY(deletes ? tree_delete(store, tree, key) : tree_put(store, tree, key, value));
-        crash_point("commit.applying");
+    TRY(run_writer_create(&batch->store->database->directory, batch->store->diag, &batch->run));
+    struct slice entries = batch->count == 0 ? slice_of(NULL, 0) : batch_entries(batch);
+    for (struct batch_entry entry = { 0 }; entry_decode(&entries, &entry);) {
+        entry.flags &= ~(unsigned)ENTRY_NAMES_TREE;
+        TRY(run_writer_add(batch->run, &entry));
     }
+    batch->record.length = sizeof(struct record_header);
+    batch->count = 0;
     return STATUS_OK;
 }
 
-static int read_exactly(const struct write_batch *batch, void *bytes, size_t size, off_t *offset)
+static int add_to_record(struct write_batch *batch, struct batch_entry entry)
 {
-    size_t done;
-    int error = file_read(batch->file, bytes, size, *offset, &done);
-    *offset += (off_t)size;
-    return error == 0 && done == size ? STATUS_OK : file_error(batch, error != 0 ? error : EIO);
+    if (entry.tree != batch->tree || entry.owner != batch->owner)
+        entry.flags |= ENTRY_NAMES_TREE;
+    batch->tree = entry.tree;
+    batch->owner = entry.owner;
+    batch->count++;
+    return entry_encode(&batch->record, &entry);
 }
 
-static int apply_file(struct write_batch *batch)
+static bool is_too_large(const struct write_batch *batch, const struct batch_entry *entry)
 {
-    TRY(write_piece(batch));
-    for (off_t offset = 0; offset < batch->file_size;) {
-        size_t length;
-        TRY(read_exactly(batch, &length, sizeof length, &offset));
-        TRY(read_exactly(batch, batch->entries.data, length, &offset));
-        TRY(apply_entries(batch->store, slice_of(batch->entries.data, length)));
+    size_t share = batch->store->database->state->memtable_limit / MEMTABLE_SHARE;
+    size_t largest = share < LARGEST_RECORD ? share : LARGEST_RECORD;
+    return batch->record.length + entry->value.length > largest || batch->count * BYTES_PER_ENTRY >= largest;
+}
+
+int batch_add(struct write_batch *batch, const struct batch_entry *entry)
+{
+    if (batch->record.length == 0) {
+        TRY(buffer_reserve(&batch->record, sizeof(struct record_header)));
+        batch->record.length = sizeof(struct record_header);
     }
+    if ((entry->flags & ENTRY_DELETES) == 0 && entry->tree != TREE_SYSTEM)
+        batch->added_bytes += entry->key.length + entry->value.length;
+    if (batch->is_sorted && batch->run == NULL && is_too_large(batch, entry))
+        TRY(move_to_run(batch));
+    return batch->is_sorted && batch->run != NULL ? run_writer_add(batch->run, entry)
+                                                  : add_to_record(batch, *entry);
+}
+
+void batch_begin_sorted(struct write_batch *batch)
+{
+    batch->is_sorted = true;
+}
+
+int batch_end_sorted(struct write_batch *batch)
+{
+    batch->is_sorted = false;
+    if (batch->run == NULL)
+        return STATUS_OK;
+    struct slice names;
+    TRY(run_writer_finish(batch->run, &names));
+    for (struct batch_entry entry = { 0 }; entry_decode(&names, &entry);)
+        TRY(add_to_record(batch, entry));
     return STATUS_OK;
-}
-
-int store_write(struct write_batch *batch, uint64_t *position)
-{
-    struct store *store = batch->store;
-    int status = tree_update_begin(store);
-    if (status == STATUS_OK) {
-        if (batch->may_use_margin)
-            tree_update_use_margin(store);
-        status =
-            batch->file_size == 0 ? apply_entries(store, buffer_slice(&batch->entries)) : apply_file(batch);
-        status = tree_update_end(store, status);
-    }
-    batch_clear(batch);
-    *position = counter_last(store, COUNTER_COMMIT);
-    flush_note_commit(store, *position);
-    return status;
 }

@@ -1,28 +1,73 @@
-/* A write batch: puts and deletes that are applied in order, and all or none. It is the only way to change a
- * tree. A large one overflows into a temporary file. */
+/* A write batch: the puts and deletes of one commit, which are applied in order, and all or none. It is the
+ * only way to change a tree. It can be built without the latch, since its numbers are filled in later
+ * (wal/entry.h). */
 #ifndef STORAGE_WRITE_BATCH_H
 #define STORAGE_WRITE_BATCH_H
 
-#include "base/buffer.h"
 #include "storage/store.h"
+#include "storage/wal/run.h"
 
-/* Set `link`, and zero the rest. */
+/* Set `store`, and zero the rest. */
 struct write_batch {
     struct store *store;
+
+    /* The caller may set these before it is written. */
+    uint64_t commit; /* from counter_take; if it is 0, writing takes one */
+    uint64_t syskey_shift;
+    bool will_sync;      /* store_await_durable is to follow */
     bool may_use_margin; /* it is not to be refused for want of room while the disk has any; see space.c */
-    struct buffer entries;
-    int file; /* has the earlier entries, if `file_size` is not 0 */
-    int64_t file_size;
+
+    struct buffer record;
+    size_t count;
+    uint64_t tree; /* of the last entry */
+    uint64_t owner;
+    size_t added_bytes; /* to trees other than the system's */
+    bool is_sorted;
+    struct run_writer *run;
 };
 
 void batch_clear(struct write_batch *batch);
 void batch_free(struct write_batch *batch);
 
-int batch_put(struct write_batch *batch, uint64_t tree, struct slice key, struct slice value);
-int batch_delete(struct write_batch *batch, uint64_t tree, struct slice key); /* a missing key is no error */
+int batch_add(struct write_batch *batch, const struct batch_entry *entry);
 
-/* Under the latch: applies the batch and clears it. It then survives the death of any process, and is on disk
- * once the durable mark has passed *position (flush.h). */
-int store_write(struct write_batch *batch, uint64_t *position);
+static inline int batch_put(struct write_batch *batch, uint64_t tree, struct slice key, struct slice value)
+{
+    return batch_add(batch, &(struct batch_entry){ .tree = tree, .key = key, .value = value });
+}
+
+/* A missing key is no error. */
+static inline int batch_delete(struct write_batch *batch, uint64_t tree, struct slice key)
+{
+    return batch_add(batch, &(struct batch_entry){ .tree = tree, .key = key, .flags = ENTRY_DELETES });
+}
+
+/* Outside the latch, on an empty batch: between these two, keys ascend for as long as the tree and its owner
+ * stay the same. If they are many they go to a sorted run, and writing the batch is as quick as if they were
+ * few. */
+void batch_begin_sorted(struct write_batch *batch);
+int batch_end_sorted(struct write_batch *batch);
+
+static inline bool batch_is_large(const struct write_batch *batch)
+{
+    return batch->run != NULL;
+}
+
+/* The entries so far of a batch that is not large, for entry_decode. */
+static inline struct slice batch_entries(const struct write_batch *batch)
+{
+    return slice_from(buffer_slice(&batch->record), batch->count == 0 ? 0 : sizeof(struct record_header));
+}
+
+/* Under the latch: appends the batch to the log, makes it visible, and clears it. It then survives the death
+ * of any process. *commit is its place in the log. Call store_maintain once the latch has gone. */
+int store_write(struct write_batch *batch, uint64_t *commit);
+
+/* The same for a record of another database's log, which keeps its numbers. A run that it names must be here.
+ */
+int store_write_record(struct store *store, const struct record_header *record);
+
+/* For recovery: makes a record that is in the log visible. */
+int store_apply_record(struct store *store, const struct record_header *record);
 
 #endif

@@ -18,8 +18,8 @@ enum {
     LIMIT_VALUE_BYTES = 64 * 1024 * 1024,
     LIMIT_ROW_BYTES = 128 * 1024 * 1024,
     LIMIT_EXPANSION_BYTES = 256 * 1024 * 1024, /* memory for what is bound afresh at each mention */
-    LIMIT_COMPILED_BYTES =
-        512 * 1024 * 1024, /* memory for a statement's syntax tree, and again for its plan */
+    /* memory for a statement's syntax tree, and again for its plan */
+    LIMIT_COMPILED_BYTES = 512 * 1024 * 1024,
     LIMIT_SCRATCH_BYTES = 1024 * 1024 * 1024, /* the strings that one operator makes for one row */
     LIMIT_LIKE_RETRIES = 1000 * 1000 * 1000,  /* bytes of its pattern that one LIKE compares in vain */
     LIMIT_CONNECTIONS = 1024,

@@ -178,6 +178,15 @@ static int set_cache_size(const struct change *change)
     return STATUS_OK;
 }
 
+static int set_memtable_size(const struct change *change)
+{
+    uint64_t bytes;
+    if (!parse_size(change->value, MEGABYTE / 16, MEGABYTE * 100, &bytes))
+        return refuse(change, "a size from 64K to 100M");
+    change->settings->txn.memtable_bytes = bytes;
+    return STATUS_OK;
+}
+
 /* The name is read as SET CATALOG or SET SCHEMA would read it. */
 static int parse_name(const struct change *change, struct arena *arena)
 {
@@ -249,6 +258,7 @@ static const struct setting {
 } table[] = {
     { .name = "ATTEMPT_ASYNCHRONOUS_ACCESS", .initial = "ON", .set = check_switch },
     { .name = "CACHE_SIZE", .initial = "64M", .set = set_cache_size, .only_at_open = true },
+    { .name = "MEMTABLE_SIZE", .initial = "32M", .set = set_memtable_size, .only_at_open = true },
     { .name = "CATALOG", .initial = DEFAULT_CATALOG, .set = set_name },
     { .name = "DISABLED_OPTIMIZATIONS", .initial = "", .set = set_disabled_optimizations },
     { .name = "DURABILITY", .initial = "SYNC", .set = set_durability },

@@ -26,10 +26,10 @@ core_sources += \
 	src/txn/lock/table_lock.c \
 	src/txn/monitor/activity.c src/txn/monitor/activity.h \
 	src/txn/mvcc/backlog.c src/txn/mvcc/backlog.h \
-	src/txn/mvcc/cleanup.c src/txn/mvcc/cleanup.h \
 	src/txn/mvcc/estimate.c \
 	src/txn/mvcc/key_moves.c src/txn/mvcc/key_moves.h \
 	src/txn/mvcc/mvcc.h \
+	src/txn/mvcc/retention.c src/txn/mvcc/retention.h \
 	src/txn/mvcc/scan.c src/txn/mvcc/scan.h \
 	src/txn/mvcc/snapshot.c src/txn/mvcc/snapshot.h \
 	src/txn/mvcc/versions.c src/txn/mvcc/versions.h \

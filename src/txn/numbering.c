@@ -3,7 +3,7 @@
  *
  *     'I' table (8) -> count (8) */
 #include "base/diag.h"
-#include "storage/counter.h"
+#include "storage/store.h"
 #include "storage/tree.h"
 #include "txn/lock/locker.h"
 #include "txn/parts.h"

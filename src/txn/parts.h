@@ -22,14 +22,15 @@ struct txn {
     struct rollback_images images;
     struct streams streams;
 
-    struct buffer tree_changes; /* schema.c's */
+    struct write_batch batch;   /* of its commit */
+    struct buffer tree_drops;   /* schema.c's */
     struct write_set *deferred; /* write.c's: rows of the running UPDATE whose unique keys collided */
     struct buffer sought_key;   /* scratch, within one lock_row */
 };
 
-/* schema.c: forgets the DDL of undone steps; and adds the trees that come and go to the commit's batch. */
+/* schema.c: forgets the DDL of undone steps; and adds the trees that are dropped to the commit's batch. */
 void schema_undo(struct txn *txn, uint64_t step);
-int schema_commit_trees(struct txn *txn);
+int schema_commit_drops(struct txn *txn);
 
 void write_forget_deferred(struct txn *txn);
 

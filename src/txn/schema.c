@@ -1,14 +1,13 @@
-/* DDL's share of a transaction: the catalog's version, trees that come and go, and filling a new index. */
+/* DDL's share of a transaction: the catalog's version, dropping trees, and filling a new index. */
 #include "txn/schema.h"
 
 #include "base/buffer.h"
 #include "base/diag.h"
-#include "storage/counter.h"
+#include "storage/store.h"
 #include "storage/tree.h"
 #include "storage/write_batch.h"
 #include "txn/lock/lock.h"
 #include "txn/lock/locker.h"
-#include "txn/mvcc/cleanup.h"
 #include "txn/mvcc/mvcc.h"
 #include "txn/mvcc/scan.h"
 #include "txn/mvcc/snapshot.h"
@@ -21,11 +20,11 @@
 
 _Static_assert((int)CATALOG_TABLE == (int)TREE_CATALOG, "the catalog's tree must be one that always exists");
 
-/* A tree that DDL has created or dropped. */
-struct tree_change {
+/* A tree that DDL has dropped. */
+struct tree_drop {
     uint64_t tree;
+    uint64_t table;
     uint64_t step;
-    uint64_t dropped_from; /* its table, or 0 if it was created */
 };
 
 uint64_t txn_schema_version(struct txn *txn)
@@ -33,20 +32,19 @@ uint64_t txn_schema_version(struct txn *txn)
     return mvcc_schema_version(&txn->mvcc);
 }
 
-static struct tree_change *tree_changes(const struct txn *txn, size_t *count)
+static struct tree_drop *tree_drops(const struct txn *txn, size_t *count)
 {
-    *count = txn->tree_changes.length / sizeof(struct tree_change);
-    return (struct tree_change *)txn->tree_changes.data;
+    *count = txn->tree_drops.length / sizeof(struct tree_drop);
+    return (struct tree_drop *)txn->tree_drops.data;
 }
 
-/* The trees that undone steps created stay loose, and go when the transaction ends. */
 void schema_undo(struct txn *txn, uint64_t step)
 {
     size_t count;
-    const struct tree_change *changes = tree_changes(txn, &count);
-    while (count > 0 && changes[count - 1].step >= step)
+    const struct tree_drop *drops = tree_drops(txn, &count);
+    while (count > 0 && drops[count - 1].step >= step)
         count--;
-    txn->tree_changes.length = count * sizeof *changes;
+    txn->tree_drops.length = count * sizeof *drops;
 
     const struct held_table *catalog = held_table_find(&txn->locker, CATALOG_TABLE);
     if (catalog == NULL || catalog->mode_step[TABLE_EXCLUSIVE] == 0) {
@@ -57,31 +55,42 @@ void schema_undo(struct txn *txn, uint64_t step)
     }
 }
 
-/* The tree belongs to its table from now on, and cleanup.c removes it. */
-static int commit_drop(struct txn *txn, const struct tree_change *change)
+/* The merge removes the tree, once no snapshot from before the commit is left. */
+static int commit_drop(struct txn *txn, const struct tree_drop *drop)
 {
+    struct backend *backend = &txn->backend;
     struct table_state *table;
-    TRY(shared_table(&txn->backend.store, change->dropped_from, &table));
-    for (struct table_use *use = use_first(txn->backend.shared, table, USE_PIN); use != NULL;
-         use = use_next(txn->backend.shared, use))
-        use->pin.keeps_trees = true;
-    table->has_dropped_trees = true;
-    cleanup_request(txn->backend.shared, table);
-    txn->backend.owes_cleanup = true;
-    txn->backend.works_for_others = true;
+    bool has_file = tree_has_file(&backend->store, drop->tree);
+    TRY(shared_table(&backend->store, drop->table, &table));
+    table->last_commit = txn->batch.commit;
+    for (struct table_use *use = use_first(backend->shared, table, USE_PIN); use != NULL;
+         use = use_next(backend->shared, use))
+        use->pin.keeps_trees |= has_file;
+    if (has_file)
+        store_request_checkpoint(&backend->store);
+    backend->works_for_others = true;
     struct system_key key;
-    TRY(tree_make_loose(&txn->backend.batch, change->tree, table->id | OWNED_BY_TABLE));
-    return batch_delete(&txn->backend.batch, TREE_SYSTEM, system_key(&key, RECORD_IDENTITY, change->tree));
+    char owner[sizeof drop->table];
+    put_u64(owner, drop->table);
+    TRY(batch_add(&txn->batch,
+                  &(struct batch_entry){ TREE_SYSTEM, 0, system_key(&key, RECORD_DROPPED_TREE, drop->tree),
+                                         slice_of(owner, sizeof owner), .flags = ENTRY_IS_STAMPED }));
+    return batch_delete(&txn->batch, TREE_SYSTEM, system_key(&key, RECORD_IDENTITY, drop->tree));
 }
 
-int schema_commit_trees(struct txn *txn)
+int schema_commit_drops(struct txn *txn)
 {
     size_t count;
-    const struct tree_change *changes = tree_changes(txn, &count);
+    const struct tree_drop *drops = tree_drops(txn, &count);
     for (size_t i = 0; i < count; i++)
-        TRY(changes[i].dropped_from == 0 ? tree_make_live(&txn->backend.batch, changes[i].tree)
-                                         : commit_drop(txn, &changes[i]));
+        TRY(commit_drop(txn, &drops[i]));
     return STATUS_OK;
+}
+
+int schema_drop_tree(struct txn *txn, uint64_t table, uint64_t tree)
+{
+    struct tree_drop drop = { tree, table, txn->backend.step };
+    return buffer_append(&txn->tree_drops, &drop, sizeof drop);
 }
 
 int schema_begin_change(struct txn *txn)
@@ -96,26 +105,6 @@ int schema_new_id(struct txn *txn, uint64_t *id)
     int status = counter_take(&txn->backend.store, COUNTER_OBJECT, 1, id);
     backend_unlatch(&txn->backend);
     return status;
-}
-
-static int note_tree(struct txn *txn, uint64_t tree, uint64_t dropped_from)
-{
-    struct tree_change change = { .tree = tree, .step = txn->backend.step, .dropped_from = dropped_from };
-    return buffer_append(&txn->tree_changes, &change, sizeof change);
-}
-
-int schema_create_tree(struct txn *txn, uint64_t *id)
-{
-    TRY(backend_latch(&txn->backend));
-    txn->backend.state->has_loose_trees = true;
-    int status = tree_create(&txn->backend.store, id);
-    backend_unlatch(&txn->backend);
-    return status == STATUS_OK ? note_tree(txn, *id, 0) : status;
-}
-
-int schema_drop_tree(struct txn *txn, uint64_t table, uint64_t tree)
-{
-    return note_tree(txn, tree, table);
 }
 
 static int lock_to_redefine(struct txn *txn, const struct layout *layout, enum table_mode mode)

@@ -18,11 +18,8 @@ uint64_t txn_schema_version(struct txn *txn);
 /* Waits until no other transaction is changing the catalog. Read the catalog afterwards. */
 int schema_begin_change(struct txn *txn);
 
-/* An id that was never used, for an object that has no tree. */
+/* An id that was never used. As that of a tree, it names an empty one. */
 int schema_new_id(struct txn *txn, uint64_t *id);
-
-/* An empty tree, for a table or an index, under a new id. */
-int schema_create_tree(struct txn *txn, uint64_t *id);
 
 /* One of a table's trees is removed once the transaction has committed, and no snapshot from before then is
  * left. */

@@ -1,7 +1,6 @@
 /* Sleeping for a stream, polling instead, and cancelling. */
 #include "storage/store.h"
 #include "txn/lock/locker.h"
-#include "txn/mvcc/cleanup.h"
 #include "txn/parts.h"
 #include "txn/queue/streams.h"
 #include "txn/shm/backend.h"
@@ -25,7 +24,7 @@ int txn_sleep(struct txn *txn, uint32_t wake_count, int64_t until)
         set_phase(txn, CALL_WAITING);
     TRY(backend_sleep(&txn->backend, wake_count, until));
     if (txn_wake_count(txn) == wake_count)
-        cleanup_run(&txn->backend, false);
+        store_maintain(&txn->backend.store);
     return STATUS_OK;
 }
 

@@ -6,8 +6,7 @@
 #include "base/buffer.h"
 #include "base/clock.h"
 #include "base/diag.h"
-#include "storage/crash_point.h"
-#include "storage/flush.h"
+#include "storage/os/crash_point.h"
 #include "storage/store.h"
 #include "storage/tree.h"
 #include "storage/write_batch.h"
@@ -15,7 +14,6 @@
 #include "txn/commit/repair.h"
 #include "txn/commit/rollback_image.h"
 #include "txn/lock/locker.h"
-#include "txn/mvcc/cleanup.h"
 #include "txn/mvcc/mvcc.h"
 #include "txn/mvcc/snapshot.h"
 #include "txn/parts.h"
@@ -38,6 +36,7 @@ static void assemble(struct txn *txn, const struct txn_settings *settings, struc
                                  .settings = settings,
                                  .recovery_context = &txn->images,
                                  .recovery = &repair_calls };
+    txn->batch.store = &backend->store;
     txn->stage.backend = backend;
     txn->locker = (struct locker){ .backend = backend, .give_up_at = FOREVER };
     txn->mvcc = (struct mvcc){ .backend = backend, .stage = &txn->stage };
@@ -75,9 +74,9 @@ int txn_close(struct txn *txn)
     write_forget_deferred(txn);
     stage_free(&txn->stage);
     locker_free(&txn->locker);
-    committer_free(&txn->committer);
+    batch_free(&txn->batch);
     images_free(&txn->images);
-    buffer_free(&txn->tree_changes);
+    buffer_free(&txn->tree_drops);
     buffer_free(&txn->sought_key);
     free(txn);
     return status;
@@ -94,20 +93,10 @@ static void start_afresh(struct txn *txn)
     txn->stage.earlier_syskeys = txn->stage.syskeys_used;
     images_forget(&txn->images);
     txn->locker.is_serializable = false;
-    txn->tree_changes.length = 0;
+    txn->tree_drops.length = 0;
     txn->mvcc.schema_step = 0;
     txn->mvcc.earlier_schema_step = 0;
     txn->backend.first_step = ++txn->backend.step;
-}
-
-/* Removing a tree can wait for the next sweep, so a failure here is nobody's. */
-static void sweep_own_trees(struct txn *txn)
-{
-    bool had_failed = diag_failed(txn->backend.diag);
-    if (tree_sweep(&txn->backend.store, txn->backend.store.session) == STATUS_OK)
-        txn->backend.state->has_loose_trees = false;
-    else if (!had_failed)
-        diag_forget_error(txn->backend.diag);
 }
 
 static void finish_releasing(struct txn *txn)
@@ -115,8 +104,6 @@ static void finish_releasing(struct txn *txn)
     txn->backend.state->has_images = false;
     wait_note_unblocked(&txn->locker);
     wake_lock_waiters(&txn->backend, txn->backend.store.slot, RELEASE_HELD);
-    if (txn->backend.state->has_loose_trees)
-        sweep_own_trees(txn);
 }
 
 static void release_everything(struct txn *txn, bool committed)
@@ -148,37 +135,53 @@ static int add_bookkeeping(struct txn *txn)
         struct system_key key;
         char used[sizeof(uint64_t)];
         put_u64(used, use_table(txn->backend.shared, held->use)->identities_used);
-        TRY(batch_put(&txn->backend.batch, TREE_SYSTEM, system_key(&key, RECORD_IDENTITY, held->id),
+        TRY(batch_put(&txn->batch, TREE_SYSTEM, system_key(&key, RECORD_IDENTITY, held->id),
                       slice_of(used, sizeof used)));
     }
-    TRY(schema_commit_trees(txn));
-    return image_discard(&txn->images);
+    return schema_commit_drops(txn);
 }
 
-static int write_commit(struct txn *txn, struct commit *commit)
+static bool has_work(const struct txn *txn)
 {
-    int status = add_bookkeeping(txn);
-    if (status == STATUS_OK)
-        status = commit_write(&txn->committer, commit);
-    batch_clear(&txn->backend.batch);
-    if (status == STATUS_OK && commit->writes != NULL && commit->writes->syskey_shift != 0)
+    return !stage_is_empty(&txn->stage) || txn->images.has_images;
+}
+
+static int build_commit(struct txn *txn, struct commit *commit)
+{
+    batch_clear(&txn->batch);
+    batch_begin_sorted(&txn->batch);
+    TRY(commit_build(&txn->committer, commit));
+    TRY(image_discard(&txn->images, &txn->batch));
+    return batch_end_sorted(&txn->batch);
+}
+
+/* STATUS_AGAIN if the batch must be built again. */
+static int finish_commit(struct txn *txn, struct commit *commit, uint64_t cursors, int *kept)
+{
+    if (has_work(txn) && !commit_has_all_logs(&txn->committer, commit))
+        return STATUS_AGAIN;
+    if (cursors != 0)
+        TRY(row_lock_keep_only_cursors(&txn->locker, cursors));
+    if (has_work(txn)) {
+        TRY(commit_number(&txn->committer, commit));
+        TRY(add_bookkeeping(txn));
+        TRY(commit_write(&txn->committer, commit));
         consumers_note_commit(&txn->streams, commit->syskey_shift);
-    return status;
+    }
+    if (cursors != 0)
+        *kept = release_all_but_cursor_locks(txn, cursors);
+    else
+        release_everything(txn, true);
+    crash_point("commit.released");
+    return STATUS_OK;
 }
 
-static int commit_under_latch(struct txn *txn, struct commit *commit, uint64_t cursors, int *kept)
+static int try_to_commit(struct txn *txn, struct commit *commit, uint64_t cursors, int *kept)
 {
+    if (has_work(txn))
+        TRY(build_commit(txn, commit));
     TRY(backend_latch_uncancelled(&txn->backend));
-    int status = cursors == 0 ? STATUS_OK : row_lock_keep_only_cursors(&txn->locker, cursors);
-    if (status == STATUS_OK && (!stage_is_empty(&txn->stage) || txn->images.has_images))
-        status = write_commit(txn, commit);
-    if (status == STATUS_OK) {
-        if (cursors != 0)
-            *kept = release_all_but_cursor_locks(txn, cursors);
-        else
-            release_everything(txn, true);
-        crash_point("commit.released");
-    }
+    int status = finish_commit(txn, commit, cursors, kept);
     backend_unlatch(&txn->backend);
     return status;
 }
@@ -190,23 +193,25 @@ int txn_commit_under_cursors(struct txn *txn, uint64_t cursors)
         txn_rollback(txn);
         return status;
     }
-    struct commit commit = { .writes = txn->stage.writes, .is_own = true };
+    struct commit commit = { .writes = txn->stage.writes, .batch = &txn->batch, .is_own = true };
     int kept = 0;
-    int status = commit_under_latch(txn, &commit, cursors, &kept);
+    int status;
+    while ((status = try_to_commit(txn, &commit, cursors, &kept)) == STATUS_AGAIN)
+        commit.logs_all = true;
     if (status != STATUS_OK) {
+        batch_clear(&txn->batch);
         txn_rollback(txn);
         return status;
     }
     start_afresh(txn);
     txn->locker.table_count = kept;
     if (txn->backend.settings->sync && commit.number != 0)
-        TRY(flush_wait(&txn->backend.store, commit.number));
+        TRY(store_await_durable(&txn->backend.store, commit.number));
     crash_point("commit.durable");
-    flush_checkpoint_if_due(&txn->backend.store);
     if (txn->backend.works_for_others && reap_if_due(&txn->backend) != STATUS_OK)
         diag_forget_error(txn->backend.diag);
     txn->backend.works_for_others = false;
-    cleanup_run(&txn->backend, false);
+    store_maintain(&txn->backend.store);
     return STATUS_OK;
 }
 
@@ -245,8 +250,9 @@ static bool roll_back_under_latch(struct txn *txn)
 void txn_rollback(struct txn *txn)
 {
     if (txn->locker.table_count > 0 && !txn_is_inherited(txn)) {
+        image_apply_if_many(&txn->images, 0);
         if (roll_back_under_latch(txn))
-            flush_checkpoint_if_due(&txn->backend.store);
+            store_maintain(&txn->backend.store);
         else
             txn->backend.state->left_transaction = true;
         txn->backend.undo_count++;
@@ -275,6 +281,7 @@ static int undo_steps(struct txn *txn, uint64_t step, enum release release)
     write_forget_deferred(txn);
     if (txn->stage.writes != NULL)
         TRY(write_set_undo(txn->stage.writes, step));
+    image_apply_if_many(&txn->images, step);
     if (txn->backend.latch_is_stuck ? !backend_latch_to_release(&txn->backend)
                                     : backend_latch_uncancelled(&txn->backend) != STATUS_OK) {
         TRY(remote_abort_check(&txn->backend));

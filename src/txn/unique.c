@@ -43,7 +43,7 @@ int unique_find(struct txn *txn, const struct layout *layout, int key, struct sl
     int status = find_in_index(&cursor, layout, key, prefix, record);
     if (status == STATUS_OK)
         status = record_keep(copy, record);
-    status = first_error(status, latest_close(&cursor));
+    latest_close(&cursor);
     latest_free(&cursor);
     return status;
 }
@@ -52,13 +52,15 @@ static int measure_ceiling(struct txn *txn, struct write_tree *tree)
 {
     struct tree_cursor cursor;
     TRY(tree_cursor_open(&txn->backend.store, tree->tree, &cursor));
+    cursor.stops_at_deleted = true;
     int status = tree_cursor_seek_before(&cursor, slice_of(NULL, 0));
     key_ceiling_set(&tree->stored, status == STATUS_OK ? cursor.entry.key : slice_of(NULL, 0));
-    return first_error(end_is_ok(status), tree_cursor_close(&cursor));
+    tree_cursor_close(&cursor);
+    return end_is_ok(status);
 }
 
-/* STATUS_END if txn->key is above all that the tree has, committed or not, as in a load in key order: no
- * entry then begins with it. Only a commit to the table can add to the committed tree. */
+/* STATUS_END if the backend's key is above all that the tree has, committed or not, as in a load in key
+ * order: no entry then begins with it. Only a commit to the table can add to the committed tree. */
 static int may_be_taken(struct txn *txn, const struct held_table *held, uint64_t tree_id)
 {
     struct slice key = buffer_slice(&txn->backend.key);

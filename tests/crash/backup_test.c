@@ -8,33 +8,31 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "storage/crash_point.h"
+#include "storage/os/crash_point.h"
 #include "tests/crash/disk.h"
 #include "tests/crash/ledger.h"
 
 #define DATABASE "ledger"
 
-enum carer {
-    CARER_VACUUM = ROLE_COUNT,
-    CARER_CHECK,
-    CARER_BACKUP,
+enum task {
+    TASK_VACUUM = ROLE_COUNT,
+    TASK_CHECK,
+    TASK_BACKUP,
     WORKER_COUNT
 };
 
 static struct {
     atomic_int done[WORKER_COUNT];
     atomic_int backups_begun;
-    atomic_bool kills_in_gate; /* the next mortal worker to commit dies with the gate */
+    atomic_bool kills_in_latch; /* the next mortal worker to commit dies with the latch */
 } * tally;
 
 static bool is_mortal;
 static pid_t workers[WORKER_COUNT];
-static int recoveries; /* by this process */
 
 void crash_point(const char *name)
 {
-    recoveries += strcmp(name, "recovery.done") == 0;
-    if (is_mortal && strcmp(name, "commit.applying") == 0 && atomic_exchange(&tally->kills_in_gate, false))
+    if (is_mortal && strcmp(name, "commit.applying") == 0 && atomic_exchange(&tally->kills_in_latch, false))
         raise(SIGKILL);
 }
 
@@ -80,12 +78,12 @@ static void work(int role)
     if (role < ROLE_COUNT)
         ledger_work(role);
     mx_conn *conn = sql_open(DATABASE, NULL);
-    if (role == CARER_BACKUP)
+    if (role == TASK_BACKUP)
         mx_set_progress(conn, dawdle, NULL);
     for (;; tally->done[role]++) {
-        if (role == CARER_VACUUM)
+        if (role == TASK_VACUUM)
             sql_run(conn, "VACUUM");
-        else if (role == CARER_CHECK)
+        else if (role == TASK_CHECK)
             check(conn);
         else
             back_up(conn);
@@ -132,12 +130,12 @@ static void kill_at_random(long kills, uint64_t *random)
 {
     start_workers(WORKER_COUNT);
     for (long kill_count = 0; kill_count < kills; kill_count += 2) {
-        int role = CARER_VACUUM + (int)(kill_count / 2 % 3);
+        int role = TASK_VACUUM + (int)(kill_count / 2 % 3);
         usleep(crew_random(random, 80000));
         kill(workers[role], SIGKILL);
         usleep(crew_random(random, 30000));
         replace_the_dead();
-        tally->kills_in_gate = true;
+        tally->kills_in_latch = true;
         await_one_more(role);
     }
     kill_everyone();
@@ -159,7 +157,7 @@ static void check_copies(void)
         }
         mx_close(copy);
     }
-    tap_case(whole > 0 && whole >= tally->done[CARER_BACKUP], "%d of %d backups were finished, and are whole",
+    tap_case(whole > 0 && whole >= tally->done[TASK_BACKUP], "%d of %d backups were finished, and are whole",
              whole, tally->backups_begun);
 }
 
@@ -181,7 +179,7 @@ static void back_up_and_die(int unused)
 static void fill_log(int unused)
 {
     (void)unused;
-    mx_conn *conn = sql_open("held", "durability=write");
+    mx_conn *conn = sql_open("held", "durability=write memtable_size=1M");
     sql_run(conn, "CREATE TABLE t (body TEXT)");
     waitpid(crew_spawn(back_up_and_die, 0), NULL, 0);
     for (int i = 0; i < 40; i++)
@@ -196,27 +194,18 @@ static void kill_a_backup(void)
                  strstr(mx_error_message(copy), "not finished") != NULL,
              "a killed backup does not open");
     mx_close(copy);
-    tap_case(access("held/tree.16", F_OK) == 0 && access("held/log.0000000001", F_OK) != 0,
+    tap_case(access("held/tree.16", F_OK) == 0 && access("held/wal.1", F_OK) != 0,
              "nor does it keep the log");
 }
 
-/* The commit is larger than the log's buffer, so a part of it is in the file. */
 static void die_in_large_commit(int unused)
 {
     (void)unused;
     is_mortal = true;
-    tally->kills_in_gate = true;
-    sql_run(sql_open("recovered", NULL), "INSERT INTO t VALUES (REPEAT('x', 1000000))");
+    tally->kills_in_latch = true;
+    sql_run(sql_open("recovered", NULL), "INSERT INTO t VALUES (REPEAT('x', 2000000))");
 }
 
-static void die_after_reading(int unused)
-{
-    (void)unused;
-    sql_number(sql_open("recovered", NULL), "SELECT COUNT(*) FROM t");
-    raise(SIGKILL);
-}
-
-/* A backup replays its whole log, and with it what came before the last recovery. */
 static void back_up_after_deaths(void)
 {
     mx_conn *conn = sql_open("recovered", NULL);
@@ -227,17 +216,10 @@ static void back_up_after_deaths(void)
     sql_run(conn, "INSERT INTO t VALUES ('also')");
     sql_check(conn, mx_backup(conn, "recovered.copy"), "mx_backup");
     mx_conn *copy = sql_open("recovered.copy", NULL);
-    tap_case(sql_number(copy, "SELECT SUM(CHAR_LENGTH(body)) FROM t") == 8,
-             "a backup passes over the commit that a recovery undid");
+    tap_case(sql_number(copy, "SELECT SUM(CHAR_LENGTH(body)) FROM t") == 2000008,
+             "a backup has the large commit that a recovery found");
     mx_close(copy);
-
-    int before = recoveries;
-    mx_conn *other = sql_open("recovered.copy", NULL);
-    sql_run(other, "INSERT INTO t VALUES ('more')");
-    sql_check(NULL, mx_close(other), "mx_close");
-    waitpid(crew_spawn(die_after_reading, 0), NULL, 0);
-    sql_check(NULL, mx_close(conn), "mx_close");
-    tap_case(recoveries == before + 1, "the last one out recovers only if the dead have left trees open");
+    mx_close(conn);
 }
 
 /* With workers whose commits are all synced, so that the ledger can be held to them. */
@@ -245,10 +227,10 @@ static void cut_power(long cuts, uint64_t *random)
 {
     for (long cut = 0; cut < cuts; cut++) {
         disk_watch(DATABASE);
-        const int roles[] = { ROLE_SYNC_PRODUCER, ROLE_SYNC_CONSUMER, CARER_VACUUM };
+        const int roles[] = { ROLE_SYNC_PRODUCER, ROLE_SYNC_CONSUMER, TASK_VACUUM };
         for (size_t i = 0; i < COUNT_OF(roles); i++)
             workers[roles[i]] = crew_spawn(work, roles[i]);
-        await_one_more(CARER_VACUUM);
+        await_one_more(TASK_VACUUM);
         usleep(crew_random(random, 100000));
         kill_everyone();
         disk_cut_power(50 * (unsigned)(cut % 3), random);
@@ -272,7 +254,7 @@ int main(void)
     kill_at_random(crew_setting("MX_KILLS", 18), &random);
     check_copies();
     cut_power(crew_setting("MX_CUTS", 3), &random);
-    printf("# %d vacuums, %d checks\n", tally->done[CARER_VACUUM], tally->done[CARER_CHECK]);
+    printf("# %d vacuums, %d checks\n", tally->done[TASK_VACUUM], tally->done[TASK_CHECK]);
     ledger_verify();
     return tap_end();
 }

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "storage/os/crash_point.h"
 #include "tests/crash/cue.h"
 #include "tests/crash/disk.h"
 
@@ -60,19 +61,24 @@ static void set_up(int is_left)
         mx_close(conn);
 }
 
-/* The same, with a log that has two files since the last checkpoint,
- * and no longer has the trees' beginnings. */
+static bool dies_in_merge;
+
+void crash_point(const char *name)
+{
+    if (dies_in_merge && strcmp(name, "merge.folding") == 0)
+        _exit(0);
+}
+
+/* The same, left in the middle of merging a large commit: it has two log files and a sorted run. */
 static void set_up_long_log(int unused)
 {
     (void)unused;
+    set_up(true);
     mx_conn *conn = sql_open(original, OPTIONS);
-    sql_run(conn, "CREATE TABLE t (n INT PRIMARY KEY, pad TEXT); CREATE TABLE bulk (pad TEXT)");
-    insert(conn, 1, ROWS / 2);
-    sql_run(conn, "INSERT INTO bulk VALUES (REPEAT('x', 4200000))");
-    mx_close(conn);
-    conn = sql_open(original, OPTIONS);
-    sql_run(conn, "INSERT INTO bulk VALUES (REPEAT('x', 4200000))");
-    insert(conn, ROWS / 2 + 1, ROWS);
+    dies_in_merge = true;
+    sql_run(conn, "BEGIN; CREATE TABLE bulk (pad TEXT); INSERT INTO bulk VALUES (REPEAT('x', 1100000));"
+                  "UPDATE t SET pad = pad; COMMIT");
+    crew_fail("no merge began");
 }
 
 static bool spoil_contents(int fd, enum harm harm)
@@ -156,10 +162,8 @@ static void put_back(const char *spare, const char *path)
 }
 
 /* Only the table in tree.16 is lost. */
-static void give_up_table(int opening)
+static void give_up_table(void)
 {
-    if (opening != MX_OK && rename("db/tree.16", "db/tree.16.lost") != 0)
-        close(creat("db/tree.16.lost", 0600));
     mx_conn *conn = sql_open("db", OPTIONS);
     sql_run(conn, "DROP TABLE t");
     sql_check(NULL, mx_close(conn), "mx_close");
@@ -173,7 +177,8 @@ static void salvage(int harm)
     alarm(PATIENCE_SECONDS);
     crew_copy_files(original, "db");
     spoil("db/tree.16", (enum harm)harm);
-    give_up_table(read_spoiled());
+    read_spoiled();
+    give_up_table();
 }
 
 static void trial(int harm)
@@ -216,14 +221,9 @@ static void spoil_in_each_way(const char *file)
 
 static void make_original(const char *name, void (*work)(int), int argument)
 {
-    char cache[PATH_SIZE];
     original = name;
     if (!crew_succeeds(work, argument))
         crew_fail("the set-up failed");
-    for (int region = 1; region <= 3; region++) {
-        snprintf(cache, sizeof cache, "%s/__db.00%d", name, region);
-        unlink(cache);
-    }
 }
 
 static void read_without_shared_file(int unused)
@@ -253,7 +253,7 @@ static void test_removal_in_use(void)
 
 int main(void)
 {
-    static const char *const files[] = { "format", "tree.1", "tree.2", "tree.16", "log.0000000001" };
+    static const char *const files[] = { "format", "tree.1", "tree.2", "tree.16", "control" };
     disk_skip_syncs();
     for (int is_left = 0; is_left <= 1; is_left++) {
         make_original(is_left ? "left" : "closed", set_up, is_left);
@@ -262,12 +262,12 @@ int main(void)
         tap_case(survives_each_harm(salvage, "tree.16"),
                  "a spoiled table can be given up, and the rest is whole");
     }
+    spoil_in_each_way("wal.2");
     tap_case(crew_succeeds(read_without_shared_file, 0),
              "recovery is not skipped when the shared file is gone");
     test_removal_in_use();
     make_original("left with a long log", set_up_long_log, 0);
-    spoil_in_each_way("log.0000000002");
-    spoil_in_each_way("log.0000000003");
+    spoil_in_each_way("wal.2");
     victim = "tree.16";
     tap_case(crew_succeeds(trial, REMOVED),
              "a tree that was missing at a recovery gets its commits when it is back");

@@ -22,6 +22,7 @@
 
 enum {
     BLOCK = 4096,
+    SECTOR = 512,
     PATH_SIZE = 320
 };
 
@@ -56,17 +57,18 @@ static int create(const char *path)
     return fd;
 }
 
-/* Copies the blocks of a file, if it exists, each with a chance of so many percent. */
+/* Copies the sectors of a file, if it exists, each with a chance of so many percent. */
 static void copy_blocks(const char *from_path, int to, unsigned percent, uint64_t *random)
 {
     int from = open(from_path, O_RDONLY);
     if (from < 0)
         return;
     char block[BLOCK];
-    for (off_t at = lseek(from, 0, SEEK_DATA); at >= 0; at = lseek(from, at + BLOCK, SEEK_DATA)) {
-        ssize_t size = pread(from, block, BLOCK, at);
-        if (size > 0 && (percent == 100 || crew_random(random, 100) < percent) &&
-            pwrite(to, block, (size_t)size, at) != size)
+    off_t unit = percent == 100 ? BLOCK : SECTOR;
+    for (off_t at = lseek(from, 0, SEEK_DATA); at >= 0; at = lseek(from, at + unit, SEEK_DATA)) {
+        ssize_t size =
+            percent == 100 || crew_random(random, 100) < percent ? pread(from, block, (size_t)unit, at) : 0;
+        if (size > 0 && pwrite(to, block, (size_t)size, at) != size)
             crew_fail("cannot copy %s", from_path);
     }
     close(from);

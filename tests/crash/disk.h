@@ -9,7 +9,7 @@
 void disk_watch(const char *directory);
 
 /* With no process left in the directory: stops the model, and leaves in the directory what a power cut would.
- * Of the 4 KiB blocks that were not synced, this percentage is kept, each by a throw of the dice. */
+ * Of the 512-byte sectors that were not synced, this percentage is kept, each by a throw of the dice. */
 void disk_cut_power(unsigned percent_kept, uint64_t *random);
 
 /* Makes every sync return at once, in this process and its children: for a test that cuts no power. */

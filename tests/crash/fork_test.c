@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/bytes.h"
-#include "storage/crash_point.h"
+#include "storage/os/crash_point.h"
 #include "tests/crash/cue.h"
 
 #define DATABASE "fork"

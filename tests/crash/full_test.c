@@ -169,7 +169,8 @@ static void test_filled_by_another(const char *options)
     mx_close(conn);
     fill_disk();
     int code = mx_open("db", options, &conn);
-    tap_case(cue_is_error(conn, code, -ERR_DISK_FULL, FULL), "with no room at all, opening says so");
+    tap_case(code == MX_OK ? count_jobs(conn) == rows : cue_is_error(conn, code, -ERR_DISK_FULL, FULL),
+             "with no room at all, opening reuses the old shared memory, or says so");
     mx_close(conn);
     unlink("filler");
     conn = sql_open("db", options);

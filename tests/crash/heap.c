@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 #include "base/arena.h"
-#include "storage/reserve.h"
+#include "storage/bdb/emergency_heap.h"
 #include "tests/crash/crew.h"
 
 enum {
@@ -191,5 +191,5 @@ int heap_show_leaks(void)
         dprintf(1, "# leaked by ");
         backtrace_symbols_fd(&heap.blocks[i].caller, 1, 1);
     }
-    return heap.block_count + reserve_blocks_in_use();
+    return heap.block_count + emergency_heap_blocks_in_use();
 }

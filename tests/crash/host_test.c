@@ -9,7 +9,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-#include "storage/crash_point.h"
+#include "storage/os/crash_point.h"
 #include "tests/crash/cue.h"
 #include "tests/crash/disk.h"
 
@@ -20,13 +20,13 @@ enum {
     SIGNAL_MICROSECONDS = 500
 };
 
-static bool stops_in_gate;
+static bool stops_in_latch;
 static atomic_bool is_done;
 static atomic_int strays; /* the times that 0, 1 or 2 was found open */
 
 void crash_point(const char *name)
 {
-    if (stops_in_gate && strcmp(name, "commit.applying") == 0)
+    if (stops_in_latch && strcmp(name, "commit.numbered") == 0)
         raise(SIGSTOP);
 }
 
@@ -121,21 +121,21 @@ static void start_signals(void)
     setitimer(ITIMER_REAL, &(struct itimerval){ period, period }, NULL);
 }
 
-static void hold_row(int in_gate)
+static void hold_row(int in_latch)
 {
     mx_conn *conn = sql_open("signals", NULL);
     sql_run(conn, "BEGIN WORK; DELETE FROM queue");
-    stops_in_gate = in_gate;
-    if (in_gate)
+    stops_in_latch = in_latch;
+    if (in_latch)
         sql_run(conn, "COMMIT WORK");
     raise(SIGSTOP);
 }
 
-static void outlast_holder(int in_gate)
+static void outlast_holder(int in_latch)
 {
     mx_conn *conn = sql_open("signals", "timeout=5");
     sql_run(conn, "CREATE TABLE IF NOT EXISTS queue (n INT); INSERT INTO queue VALUES (1)");
-    pid_t holder = crew_spawn(hold_row, in_gate);
+    pid_t holder = crew_spawn(hold_row, in_latch);
     cue_await_stop(holder);
     start_signals();
     if (!cue_is_error(conn, mx_exec(conn, "DELETE FROM queue"), MX_LOCK_TIMEOUT, ""))
@@ -169,7 +169,7 @@ int main(void)
     tap_case(ends_well(work_without_standard_descriptors, 0), "closed standard descriptors stay closed");
     tap_case(ends_well(work_between_draws, 0), "the sequence of rand is the host's");
     tap_case(ends_well(outlast_holder, false), "under signals, a wait for a row times out, and sees a death");
-    tap_case(ends_well(outlast_holder, true), "so does a wait for the gate");
+    tap_case(ends_well(outlast_holder, true), "so does a wait for the latch");
     tap_case(ends_well(time_out_on_stream, 0), "under signals, all work succeeds and a stream times out");
     return tap_end();
 }

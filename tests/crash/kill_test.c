@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "storage/crash_point.h"
+#include "storage/os/crash_point.h"
 #include "tests/crash/ledger.h"
 #include "tests/crash/pipeline.h"
 
@@ -17,28 +17,32 @@ static const struct point {
     const char *name;
     const char *provoked_at;
 } points[] = {
-    { "checkpoint.taken", NULL },
     { "close.before-removal", NULL },
     { "commit.applying", NULL },
     { "commit.durable", NULL },
     { "commit.logged", NULL },
     { "commit.numbered", NULL },
     { "commit.released", NULL },
+    { "commit.written", NULL },
     { "create.before-rename", NULL },
     { "flush.after-sync", NULL },
     { "flush.before-sync", NULL },
     { "image.saved", NULL },
+    { "merge.checkpointed", NULL },
+    { "merge.folding", NULL },
+    { "merge.freezing", NULL },
+    { "merge.installing", NULL },
+    { "merge.phase-done", NULL },
+    { "merge.synced", NULL },
     { "reap.applied", "image.saved" },
     { "reap.released", "image.saved" },
     { "recovery.begin", "commit.applying" },
-    { "recovery.done", "commit.logged" },
     { "recovery.replayed", "commit.applying" },
     { "repair.rebuilt", "commit.logged" },
     { "rollback.applied", NULL },
     { "rollback.begin", NULL },
+    { "run.written", NULL },
     { "subscription.stored", NULL },
-    { "tree.created", NULL },
-    { "tree.removed", NULL },
 };
 
 enum {

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #define DATABASE "ledger"
+#define OPTIONS "stream_timeout=2 memtable_size=64K"
 
 enum {
     LONGEST_QUEUE = 200
@@ -27,7 +28,7 @@ void ledger_create(void)
     mx_close(conn);
 }
 
-/* Bodies reach overflow pages, and fill the log fast enough for checkpoints. */
+/* Bodies reach overflow pages, fill the memtable fast, and make some commits large. */
 static void produce(mx_conn *conn, int role, uint64_t *random)
 {
     if (notes->messages - notes->consumed > LONGEST_QUEUE &&
@@ -42,7 +43,7 @@ static void produce(mx_conn *conn, int role, uint64_t *random)
     sql_run(conn, "BEGIN WORK; UPDATE totals SET messages = messages + %d WHERE worker = %d", count, role);
     for (int n = first; n < first + count; n++)
         sql_run(conn, "INSERT INTO inbox (n, body) VALUES (%d, REPEAT('x', %u))", n,
-                crew_random(random, 3000));
+                crew_random(random, 4000));
     sql_run(conn, "COMMIT WORK");
     for (int n = first; n < first + count; n++)
         notes->each[n].is_acknowledged = true;
@@ -131,7 +132,7 @@ void ledger_work(int role)
     bool syncs = role == ROLE_SYNC_PRODUCER || role == ROLE_SYNC_CONSUMER;
     bool consumes = role == ROLE_SYNC_CONSUMER || role == ROLE_CONSUMER || role == ROLE_SURVIVING_CONSUMER;
     uint64_t random = notes->seed + notes->turns[role] * ROLE_COUNT + (uint64_t)role;
-    mx_conn *conn = sql_open(DATABASE, syncs ? "stream_timeout=2" : "stream_timeout=2 durability=write");
+    mx_conn *conn = sql_open(DATABASE, syncs ? OPTIONS : OPTIONS " durability=write");
     mx_stmt *queue = consumes ? open_queue(conn) : NULL;
     if (role == ROLE_SURVIVING_SUBSCRIBER)
         subscribe(conn);

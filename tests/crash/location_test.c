@@ -4,12 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "storage/crash_point.h"
+#include "storage/os/crash_point.h"
 #include "tests/crash/cue.h"
 #include "tests/crash/disk.h"
 
 #define GONE "moved, removed or replaced"
-#define FINGERPRINT "cksum db/format db/tree.* db/log.* && ls db"
+#define FINGERPRINT "cksum db/format db/tree.* db/control && ls db"
 
 /* "backup" is made while the connection is open, "closed" before it was, and "live" by cp while it is idle.
  */
@@ -119,7 +119,7 @@ static void test_move(void)
     tap_case(fails && is_whole("old", 30), "a database that was moved has all its commits in its new place");
 }
 
-/* The commit goes on to make log files, and the checkpoint after it would remove some. */
+/* The commit has a sorted run, and the merge after it would make and remove files. */
 static void test_swap_in_commit(void)
 {
     mx_conn *conn = set_up();

@@ -8,7 +8,7 @@
 
 #include "tests/crash/disk.h"
 
-#define OPTIONS "durability=write cache_size=1M"
+#define OPTIONS "durability=write cache_size=1M memtable_size=64K"
 #define MOVE "BEGIN; DELETE FROM here WHERE n = 2; INSERT INTO there VALUES (2); COMMIT"
 
 static const struct ending {
@@ -30,6 +30,7 @@ static const struct work {
 } works[] = {
     { "a recovery", MOVE, "COMMIT" },
     { "a commit and a close", NULL, MOVE },
+    { "a large commit", NULL, "BEGIN; UPDATE here SET n = n; UPDATE spare SET body = body || 'y'; COMMIT" },
     { "DROP TABLE", NULL, "DROP TABLE spare" },
     { "VACUUM", NULL, "DELETE FROM spare; VACUUM spare" },
 };
@@ -45,19 +46,20 @@ static int die_if_due(void)
     return 0;
 }
 
-__attribute__((visibility("default"))) int replace_rename(const char *from, const char *to) __asm__("rename");
-int replace_rename(const char *from, const char *to)
-{
-    if (from[0] == '/') /* not the model's own */
-        die_if_due();
-    return (int)syscall(SYS_renameat2, AT_FDCWD, from, AT_FDCWD, to, 0);
-}
-
-__attribute__((visibility("default"))) int replace_unlink(const char *path) __asm__("unlink");
-int replace_unlink(const char *path)
+__attribute__((visibility("default"))) int
+replace_renameat(int from_directory, const char *from, int to_directory, const char *to) __asm__("renameat");
+int replace_renameat(int from_directory, const char *from, int to_directory, const char *to)
 {
     die_if_due();
-    return (int)syscall(SYS_unlinkat, AT_FDCWD, path, 0);
+    return (int)syscall(SYS_renameat2, from_directory, from, to_directory, to, 0);
+}
+
+__attribute__((visibility("default"))) int replace_unlinkat(int directory, const char *path,
+                                                            int flags) __asm__("unlinkat");
+int replace_unlinkat(int directory, const char *path, int flags)
+{
+    die_if_due();
+    return (int)syscall(SYS_unlinkat, directory, path, flags);
 }
 
 static void set_up(int unused)

@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "storage/crash_point.h"
+#include "storage/os/crash_point.h"
 #include "tests/crash/cue.h"
 
 #define DATABASE "namespace"
@@ -30,7 +30,7 @@ static struct scene {
     atomic_int step;
     atomic_int outer_pids[ROLES];
     int inner_pids[ROLES];
-    bool dies_in_gate;
+    bool dies_in_latch;
     bool found_row_held;
     int64_t pids_shown;
     int64_t taken[3];
@@ -41,7 +41,7 @@ static bool is_doomed;
 
 void crash_point(const char *name)
 {
-    if (is_doomed && strcmp(name, "commit.applying") == 0) {
+    if (is_doomed && strcmp(name, "commit.numbered") == 0) {
         scene->step = VICTIM_MAY_DIE;
         pause();
     }
@@ -92,7 +92,7 @@ static void be_victim(void)
     cue_await(&scene->step, SURVIVOR_AWAITS_ROW_3, "the survivor to wait");
     sql_run(publisher, "INSERT INTO queue VALUES (3)");
     cue_await(&scene->step, SURVIVOR_HAS_ROW_3, "the survivor to wake");
-    is_doomed = scene->dies_in_gate;
+    is_doomed = scene->dies_in_latch;
     if (is_doomed)
         sql_run(holder, "INSERT INTO queue VALUES (4); COMMIT WORK");
     scene->step = VICTIM_MAY_DIE;
@@ -149,10 +149,10 @@ static void be_container(int role)
         _exit(1);
 }
 
-static void test_death(bool in_gate)
+static void test_death(bool in_latch)
 {
     scene = crew_share(sizeof *scene);
-    scene->dies_in_gate = in_gate;
+    scene->dies_in_latch = in_latch;
     pid_t victim = crew_spawn(be_container, VICTIM);
     pid_t survivor = crew_spawn(be_container, SURVIVOR);
     cue_await(&scene->outer_pids[VICTIM], 1, "the victim to start");
@@ -165,7 +165,7 @@ static void test_death(bool in_gate)
              "two processes with pid 1 respect each other's rows, and one wakes the other");
     tap_case(scene->pids_shown == 2, "of four connections, only the two in its own namespace show a pid");
     tap_case(scene->taken[2] == 1 && scene->left == 0, "one dies %s, and the other gets its row",
-             in_gate ? "in the middle of a commit" : "between calls");
+             in_latch ? "in the middle of a commit" : "between calls");
 }
 
 int main(void)

@@ -81,7 +81,8 @@ static void define_table(mx_conn *conn)
 static void work(int role)
 {
     mx_conn *conn =
-        sql_open(DATABASE, role == ROLE_UNSYNCED_WRITER ? "durability=write cache_size=1M" : "cache_size=1M");
+        sql_open(DATABASE, role == ROLE_UNSYNCED_WRITER ? "durability=write cache_size=1M memtable_size=64K"
+                                                        : "cache_size=1M memtable_size=64K");
     for (;;) {
         if (role == ROLE_READER)
             read_orders(conn);

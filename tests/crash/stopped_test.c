@@ -1,10 +1,10 @@
-/* A process that is stopped inside the gate, or while it leads a flush, hangs nobody. */
+/* A process that is stopped under the latch, or while it leads a flush, hangs nobody. */
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "storage/crash_point.h"
+#include "storage/os/crash_point.h"
 #include "tests/crash/cue.h"
 
 #define DATABASE "stopped"
@@ -18,7 +18,7 @@ static struct {
 static const char *const points[] = { "commit.applying", "flush.before-sync" };
 
 enum place {
-    IN_GATE,
+    IN_LATCH,
     IN_FLUSH
 };
 
@@ -48,13 +48,13 @@ static pid_t start_stopped(enum place place)
     return pid;
 }
 
-/* It meets the stuck gate first in mx_close, of the last connection of its process. */
+/* It meets the stuck latch first in mx_close, of the last connection of its process. */
 static void hold_and_leave(int row)
 {
     mx_conn *conn = sql_open(DATABASE, "timeout=-1");
     sql_run(conn, TAKE, row);
     cues->leaver_holds_row = 1;
-    cue_await(&cues->leaver_may_close, 1, "the gate to be stuck");
+    cue_await(&cues->leaver_may_close, 1, "the latch to be stuck");
     int code = mx_close(conn);
     if (code != MX_OK && code != MX_LOCK_TIMEOUT)
         crew_fail("mx_close gave %d", code);
@@ -79,7 +79,7 @@ static bool let_go(pid_t stopped, int signal_number)
     return cue_await_exit(stopped);
 }
 
-static void test_gate(mx_conn *conn, int signal_number)
+static void test_latch(mx_conn *conn, int signal_number)
 {
     mx_conn *hasty = sql_open(DATABASE, "timeout=1");
     mx_conn *patient = sql_open(DATABASE, "timeout=-1");
@@ -89,14 +89,14 @@ static void test_gate(mx_conn *conn, int signal_number)
     cues = crew_share(sizeof *cues);
     pid_t leaver = crew_spawn(hold_and_leave, 3);
     cue_await(&cues->leaver_holds_row, 1, "a row to be taken");
-    pid_t stopped = start_stopped(IN_GATE);
+    pid_t stopped = start_stopped(IN_LATCH);
     cues->leaver_may_close = 1;
     pid_t newcomer = crew_spawn(fail_to_open, 0);
 
     char culprit[32];
     snprintf(culprit, sizeof culprit, "Process %d ", stopped);
     tap_case(cue_is_error(hasty, mx_exec(hasty, "INSERT INTO marks VALUES (1000)"), MX_LOCK_TIMEOUT, culprit),
-             "a statement times out, and names the process that is stopped in the gate");
+             "a statement times out, and names the process that is stopped under the latch");
     mx_cancel(patient);
     tap_case(cue_is_error(patient, mx_exec(patient, "INSERT INTO marks VALUES (1000)"), MX_CANCELLED, ""),
              "one with no timeout can be cancelled");
@@ -108,8 +108,7 @@ static void test_gate(mx_conn *conn, int signal_number)
     sql_run(conn, "DELETE FROM queue");
     bool rows_came_back = mx_row_count(conn) == 3;
     sql_run(hasty, "INSERT INTO marks VALUES (100)");
-    tap_case(ended_well && rows_came_back &&
-                 sql_number(conn, "SELECT SUM(n) FROM marks") == (signal_number == SIGKILL ? 101 : 111),
+    tap_case(ended_well && rows_came_back && sql_number(conn, "SELECT SUM(n) FROM marks") == 111,
              "once it is %s, the rows that were given up come back and all goes on",
              signal_number == SIGKILL ? "killed" : "continued");
     mx_close(hasty);
@@ -133,8 +132,8 @@ int main(void)
 {
     mx_conn *conn = sql_open(DATABASE, NULL);
     sql_run(conn, "CREATE TABLE queue (n INT PRIMARY KEY); CREATE TABLE marks (n INT PRIMARY KEY)");
-    test_gate(conn, SIGCONT);
-    test_gate(conn, SIGKILL);
+    test_latch(conn, SIGCONT);
+    test_latch(conn, SIGKILL);
     test_flush(conn);
     mx_close(conn);
     return tap_end();

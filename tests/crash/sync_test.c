@@ -1,9 +1,10 @@
 /* Commits share syncs of the log, and a sync that fails is never taken for one that worked. */
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include "storage/crash_point.h"
+#include "storage/os/crash_point.h"
 #include "tests/crash/cue.h"
 #include "tests/crash/disk.h"
 
@@ -21,21 +22,20 @@ static struct round {
     atomic_int logged;
     atomic_int syncs;
     atomic_int succeeded;
-    atomic_int in_doubt;
+    atomic_int checkpoints;
     int syncs_by_release;
     int successes_by_release;
 } * group;
 
 static bool is_committing;
-static int failures_to_come;
 static int syncs_to_failure;
-static int recoveries;
 
 void crash_point(const char *name)
 {
     if (is_committing && strcmp(name, "commit.released") == 0)
         group->logged++;
-    recoveries += strcmp(name, "recovery.done") == 0;
+    if (is_committing && strcmp(name, "merge.checkpointed") == 0)
+        group->checkpoints++;
 }
 
 static int hold_first_sync(void)
@@ -65,7 +65,6 @@ static void commit_in_group(int number)
     int code = mx_exec(conn, "COMMIT WORK");
     disk_intercept(NULL);
     group->succeeded += code == MX_OK;
-    group->in_doubt += is_in_doubt(conn, code);
     mx_close(conn);
 }
 
@@ -103,15 +102,17 @@ static void test_group_commit(mx_conn *conn)
     tap_case(group->successes_by_release == 0, "none returns before a sync has");
 }
 
+/* No later sync of the log can be trusted, so the commits are merged into the trees instead. */
 static void test_shared_failure(mx_conn *conn)
 {
-    play_undisturbed_round(conn, EIO, 1);
-    tap_case(group->in_doubt == COMMITTERS, "a failed sync leaves every commit that waited for it in doubt");
+    play_round(conn, EIO);
+    tap_case(group->succeeded == COMMITTERS && group->checkpoints > 0,
+             "after a failed sync, those who waited for it make a checkpoint");
 }
 
 static int fail_sync(void)
 {
-    return failures_to_come-- > 0 ? EIO : 0;
+    return EIO;
 }
 
 static bool works_again(mx_conn *conn)
@@ -120,19 +121,16 @@ static bool works_again(mx_conn *conn)
     return sql_number(conn, "SELECT SUM(n) FROM marks WHERE n IN (100, 300)") == 400;
 }
 
-static void test_failure(mx_conn *conn, bool is_lasting)
+static void test_lasting_failure(mx_conn *conn)
 {
     sql_run(conn, "DELETE FROM marks; INSERT INTO marks VALUES (100)");
-    failures_to_come = is_lasting ? INT32_MAX : 1;
     disk_intercept(fail_sync);
     int code = mx_exec(conn, "INSERT INTO marks VALUES (200)");
     tap_case(is_in_doubt(conn, code) && cue_is_error(conn, code, MX_OUTCOME_UNKNOWN, strerror(EIO)),
-             "a commit gives 8617, 40003 and the cause when %s",
-             is_lasting ? "every sync fails" : "one sync fails");
-    if (is_lasting)
-        tap_case(mx_exec(conn, "INSERT INTO marks VALUES (201)") < 0 &&
-                     mx_exec(conn, "INSERT INTO marks VALUES (202)") < 0,
-                 "no later commit succeeds while syncs fail");
+             "a commit gives 8617, 40003 and the cause when every sync fails");
+    tap_case(mx_exec(conn, "INSERT INTO marks VALUES (201)") < 0 &&
+                 mx_exec(conn, "INSERT INTO marks VALUES (202)") < 0,
+             "no later commit succeeds while syncs fail");
     disk_intercept(NULL);
     tap_case(works_again(conn), "afterwards the connection works, and has what was committed before");
 }
@@ -142,33 +140,51 @@ static int fail_one_sync(void)
     return --syncs_to_failure == 0 ? EIO : 0;
 }
 
-/* The commit fills two log files and brings on a checkpoint. Berkeley DB makes most of those syncs, and would
- * try each again. */
+static struct {
+    int code;
+    bool names_cause;
+    bool met_failure;
+} * large;
+
+static void commit_large_row(int failing_sync)
+{
+    mx_conn *conn = sql_open("large", NULL);
+    sql_run(conn, "CREATE TABLE bulk (pad TEXT)");
+    syncs_to_failure = failing_sync;
+    disk_intercept(fail_one_sync);
+    large->code = mx_exec(conn, "INSERT INTO bulk VALUES (REPEAT('x', 1100000))");
+    large->names_cause = strstr(mx_error_message(conn), strerror(EIO)) != NULL;
+    large->met_failure = syncs_to_failure <= 0;
+}
+
+static void count_large_rows(int unused)
+{
+    (void)unused;
+    mx_conn *conn = sql_open("large", NULL);
+    if (sql_number(conn, "SELECT COUNT(*) FROM bulk") != (large->code == MX_OK))
+        crew_fail("the commit gave %d, which is not what became of it", large->code);
+}
+
+/* The commit has a sorted run, and brings on a merge. */
 static void test_each_sync_of_large_commit(void)
 {
+    uint64_t random = 1;
     int failed = 0;
     int acknowledged = 0;
     bool is_right = true;
-    for (int sync = 1; syncs_to_failure <= 0; sync++) {
+    large = crew_share(sizeof *large);
+    for (int sync = 1; sync == 1 || large->met_failure; sync++) {
         crew_copy_files(NULL, "large");
-        mx_conn *conn = sql_open("large", NULL);
-        sql_run(conn, "CREATE TABLE bulk (pad TEXT)");
-        recoveries = 0;
-        syncs_to_failure = sync;
-        disk_intercept(fail_one_sync);
-        int code = mx_exec(conn, "INSERT INTO bulk VALUES (REPEAT('x', 8400000))");
-        disk_intercept(NULL);
-        is_right &= code == MX_OK || strstr(mx_error_message(conn), strerror(EIO)) != NULL;
-        int64_t rows = sql_number(conn, "SELECT COUNT(*) FROM bulk");
-        is_right &=
-            recoveries == (syncs_to_failure <= 0) && (code == MX_OUTCOME_UNKNOWN || rows == (code == MX_OK));
-        is_right &= code == MX_OK || acknowledged == 0;
-        failed += code != MX_OK;
-        acknowledged += code == MX_OK;
-        mx_close(conn);
+        mkdir("large", 0700);
+        disk_watch("large");
+        is_right &= crew_succeeds(commit_large_row, sync) && (large->code == MX_OK || large->names_cause);
+        disk_cut_power(0, &random);
+        is_right &= crew_succeeds(count_large_rows, 0);
+        failed += large->code != MX_OK;
+        acknowledged += large->code == MX_OK;
     }
-    tap_case(is_right && failed >= 3 && acknowledged >= 2,
-             "a sync that fails at a log switch fails the commit, and any is followed by a recovery");
+    tap_case(is_right && failed >= 1 && acknowledged >= 4,
+             "whichever sync of a large commit fails, it outlasts a power cut just if it succeeded");
 }
 
 int main(void)
@@ -177,14 +193,12 @@ int main(void)
     sql_run(conn, "CREATE TABLE marks (n INT PRIMARY KEY)");
     test_group_commit(conn);
     test_shared_failure(conn);
-    test_failure(conn, false);
-    test_failure(conn, true);
+    test_lasting_failure(conn);
     sql_check(NULL, mx_close(conn), "mx_close");
     conn = sql_open(DATABASE, NULL);
     tap_case(sql_number(conn, "SELECT SUM(n) FROM marks WHERE n IN (100, 300)") == 400,
              "and so has the database when it is opened again");
     mx_close(conn);
-    disk_skip_syncs();
     test_each_sync_of_large_commit();
     return tap_end();
 }

@@ -39,7 +39,7 @@ makers='(open|openat|creat|fopen|opendir|mko?stemp|tmpfile|dup|pipe2?|socket|(ev
 tap_same "descriptors are made only as base/descriptor.h says" "$(
     nm --print-file-name --undefined-only "$TOP_BUILDDIR/.libs/libcore.a" | grep -E " (__)?$makers(64)?(_2)?\$" |
         awk -F: '{ print $2, $3 }' | awk '$1 != "descriptor.o" { print $1, $NF }' | sort
-)" "$(printf '%s\n' 'directory.o opendir' 'doorbell.o epoll_create1' 'doorbell.o timerfd_create' 'hooks.o open')"
+)" "$(printf '%s\n' 'directory.o opendir' 'hooks.o open' 'poll.o epoll_create1' 'poll.o timerfd_create')"
 never "needs no locale to know Unicode" '(tow|isw)[a-z]+_l'
 tap_same "mxci needs no locale to know Unicode" \
     "$(names --undefined-only "$MXCI" | grep -E '^(mb[a-z]+|wcs?width|tow[a-z]+|isw[a-z]+)(@|$)')" ""

@@ -33,6 +33,7 @@ BEGIN {
     order["esql"] = "c_source exec_sql mxsqlc runtime"
     order["value"] = ". types"
     order["bind"] = ". core expr queue query change statement"
+    order["storage"] = "os region wal memtable btree bdb . admin"
     order["txn"] = "table shm writeset lock changelog mvcc commit queue monitor admin ."
 }
 function rank_of(path,    parts, count, place) {
@@ -55,7 +56,7 @@ function folder_of(path) {
     if (!(from in may))
         allowed = 0
     else if (header ~ /^db(_.*)?\.h$/)
-        allowed = from == "storage"
+        allowed = $1 ~ /^storage\/bdb\//
     else if (to == "readline")
         allowed = from == "shell"
     else if (header ~ /\.\.\//)
@@ -77,6 +78,8 @@ breaches() {
 includes=$(cd "$TOP_SRCDIR" && grep -rnIE '^\s*#\s*include\s*[<"]' --exclude=README grammar shell src storage)
 tap_same "every layer is looked at" "$(cut -d/ -f1 <<<"$includes" | sort -u | xargs)" "grammar shell src storage"
 tap_same "each folder includes only what it may" "$(breaches <<<"$includes")" ""
+tap_same "no folder has more than 40 source files" "$(cd "$TOP_SRCDIR" &&
+    find grammar shell src storage -name '*.[ch]' -printf '%h\n' | sort | uniq -c | awk '$1 > 40')" ""
 
 while read -r line; do
     tap_same "this would be caught: $line" "$(breaches <<<"$line")" "$line"
@@ -84,7 +87,7 @@ done <<'END'
 src/value/a.c:1:#include "exec/run/run.h"
 src/value/a.c:1:#include <exec/run/run.h>
 src/value/a.c:1:#include "value/../exec/run/run.h"
-src/exec/ddl/a.c:1:#include "storage/gate.h"
+src/exec/ddl/a.c:1:#include "storage/store.h"
 src/session/a.c:1:#include "api/columns.h"
 src/txn/a.c:1:#include <db.h>
 src/txn/lock/a.c:1:#include "txn/queue/consumer.h"
@@ -93,6 +96,8 @@ src/txn/unheard_of/a.c:1:#include "txn/shm/backend.h"
 src/api/a.c:1:#include <readline/history.h>
 src/unheard_of/a.c:1:#include "base/arena.h"
 storage/a.c:1:#include "value/row.h"
+storage/wal/a.c:1:#include <db.h>
+storage/wal/a.c:1:#include "storage/store.h"
 shell/a.c:1:#include "base/arena.h"
 END
 tap_end

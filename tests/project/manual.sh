@@ -51,7 +51,9 @@ written_out() {
 
 all_among "every limit is stated" "$(grep -oE '^ +LIMIT_[A-Z_]+' src/base/limits.h | tr -d ' ')" "$stated"
 tap_same "every stated limit names its constant" "$(wc -l <<<"$stated")" "$(section LIMITS | grep -c '^\.It')"
+# An expression that cannot be worked out must end only its subshell, and not the loop.
+# shellcheck disable=SC2116
 while IFS='~' read -r constant figure unit; do
-    tap_same "$constant is $figure $unit" "$((${figure//,/} << shifts[${unit:-one}]))" "$(($(written_out "$constant")))"
+    tap_same "$constant is $figure $unit" "$((${figure//,/} << shifts[${unit:-one}]))" "$(echo $(($(written_out "$constant"))))"
 done <<<"$stated"
 tap_end

@@ -40,12 +40,11 @@ refused 'an empty format file' 8562 'names no format of ours'
 rm db/format
 refused 'no format file' 8562 'format is missing'
 cp format db/format
-echo 'set_lg_dir elsewhere' >db/DB_CONFIG
-refused 'a stray DB_CONFIG in a database' 8563 DB_CONFIG
-rm db/DB_CONFIG
+echo 'no such setting' >db/DB_CONFIG
+set_up 'UPDATE t SET n = 7; VACUUM'
 
 run --format csv -q 'SELECT n FROM t'
-expect 'with the cause gone, the database is as it was' <<'END'
+expect 'with the cause gone, the database is as it was, and no DB_CONFIG is read' <<'END'
 N
 7
 exit 0

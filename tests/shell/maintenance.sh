@@ -29,7 +29,7 @@ empty
 END
 
 set_up "CREATE TABLE q (n INT); CREATE INDEX q_n ON q (n); CREATE TABLE r (n INT);
-        INSERT INTO q VALUES (5), (6), (7); DELETE FROM q WHERE n = 5"
+        INSERT INTO q VALUES (5), (6), (7); DELETE FROM q WHERE n = 5; INSERT INTO r VALUES (1)"
 run --backup copy
 "$MXCI" --format csv --no-header -q "SELECT SYSKEY, n FROM q" copy >>seen
 "$MXCI" --check copy >>seen
@@ -68,7 +68,7 @@ before=$(cat db/tree.* | cksum)
 run_here --check
 expect "a check names each damaged file, and goes on" <<'END'
 Page 1 of tree.17 fails its checksum. The file holds index Q_N of MX.PUBLIC.Q.
-Page 1 of tree.18 is needed, but the file ends before it. The file holds table MX.PUBLIC.R.
+The database is damaged: page 1 of db/tree.18 is missing, blank or overwritten. The file holds table MX.PUBLIC.R.
 *** ERROR[8562] The database in db is damaged: 2 fault(s) found.
 exit 1
 END
@@ -80,7 +80,7 @@ run_here --check copy
 expect "without the catalog, pages are still checked" <<'END'
 Page 1 of tree.1 fails its checksum. The file holds the catalog.
 The catalog cannot be read, so only pages can be checked.
-Page 0 of tree.16 fails its checksum. The file holds a table or an index.
+The database is damaged: page 0 of copy/tree.16 is missing, blank or overwritten. The file holds a table or an index.
 *** ERROR[8562] The database in copy is damaged: 3 fault(s) found.
 exit 1
 END

@@ -4,10 +4,11 @@
 #include <unistd.h>
 
 #include "session/session.h"
-#include "storage/page.h"
+#include "storage/btree/page.h"
 #include "storage/tree.h"
 #include "tests/unit/connect.h"
 #include "txn/shm/backend.h"
+#include "txn/shm/shared_state.h"
 #include "txn/table/layout.h"
 #include "txn/txn.h"
 
@@ -58,11 +59,15 @@ static const struct layout *layout_of(const char *table)
 /* No value is a delete. */
 static void write_entry(uint64_t tree, struct slice key, struct slice value)
 {
+    uint64_t owner = layout_of("T")->id;
     struct backend *backend = txn_backend(conn->txn);
     CU_ASSERT_EQUAL_FATAL(backend_latch(backend), STATUS_OK);
     int status = value.data == NULL ? batch_delete(&backend->batch, tree, key)
                                     : batch_put(&backend->batch, tree, key, value);
     CU_ASSERT_EQUAL(backend_write(backend, status), STATUS_OK);
+    struct table_state *table;
+    CU_ASSERT_EQUAL_FATAL(shared_table(&backend->store, owner, &table), STATUS_OK);
+    table->last_commit = counter_last(&backend->store, COUNTER_COMMIT);
     backend_unlatch(backend);
 }
 
@@ -159,15 +164,18 @@ static void rows_must_decode_and_fit_their_types_and_keys(void)
 static void trees_files_and_owners_must_agree(void)
 {
     conn = connect_afresh(SHOP);
-    struct system_key key;
-    char path[4096];
-    write_entry(TREE_SYSTEM, system_key(&key, RECORD_LIVE_TREE, layout_of("P")->id), slice_of(NULL, 0));
-    write_entry(TREE_SYSTEM, system_key(&key, RECORD_LIVE_TREE, 999), slice_of("", 0));
-    snprintf(path, sizeof path, "%s/tree.%d", mx_directory(conn), (int)layout_of("T")->keys[1].tree);
-    CU_ASSERT_EQUAL(rename(path, "elsewhere"), 0);
-    ASSERT_FAULTS("tree.16 is no part of the database", "holds table MX.PUBLIC.P, is not recorded",
-                  "is missing. The file holds index", "Tree 999 is recorded as in use");
-    CU_ASSERT_EQUAL(rename("elsewhere", path), 0);
+    char directory[4096];
+    char path[4200];
+    char stray[4200];
+    write_entry(999, slice_of("k", 1), slice_of("v", 1));
+    snprintf(directory, sizeof directory, "%s", mx_directory(conn));
+    snprintf(path, sizeof path, "%s/tree.%d", directory, (int)layout_of("T")->keys[1].tree);
+    snprintf(stray, sizeof stray, "%s/tree.500", directory);
+    mx_close(conn);
+    CU_ASSERT_EQUAL(rename(path, stray), 0);
+    CU_ASSERT_EQUAL_FATAL(mx_open_existing(directory, NULL, &conn), MX_OK);
+    ASSERT_FAULTS("tree.500 is no part of the database", "is missing. The file holds index",
+                  "Tree 999 has entries, but belongs to no table");
     mx_close(conn);
 }
 

@@ -134,7 +134,7 @@ static void vacuum_keeps_changes_on_both_sides_of_its_place(void)
     snprintf(wanted, sizeof wanted, "%d,%d", meddler.calls * 2, 3000 - meddler.calls);
     UNIT_ASSERT_TEXT(rows_of(conn, "SELECT MIN(n), COUNT(*) FROM q WHERE n >= 0"), wanted);
     UNIT_ASSERT_TEXT(rows_of(conn, "SELECT COUNT(*) FROM q"), "3000");
-    CU_ASSERT(meddler.calls > 20);
+    CU_ASSERT(meddler.calls > 3);
     check_and_close(&meddler);
 }
 
@@ -142,7 +142,7 @@ static void vacuum_and_check_pass_over_a_table_that_is_dropped(void)
 {
     struct meddler meddler = { .first = 5, .last = 5, .sql = "DROP TABLE q" };
     must_run(connect_with(&meddler), "VACUUM");
-    CU_ASSERT_EQUAL(usage_of(meddler.conn, "tree.*").files, 5);
+    CU_ASSERT_EQUAL(usage_of(meddler.conn, "tree.*").files, 3);
     check_and_close(&meddler);
     for (int call = 11; call < 36; call += 6) {
         meddler = (struct meddler){ .first = call, .last = call, .sql = "DROP TABLE q" };
@@ -165,7 +165,7 @@ static void a_cancel_stops_each_and_leaves_nothing(void)
     CU_ASSERT_NOT_EQUAL(access("cancelled", F_OK), 0);
     for (int i = 0; i < 6; i++)
         must_run(conn, "UPDATE q SET body = body || 'y'");
-    CU_ASSERT(usage_of(conn, "log.*").files <= 4);
+    CU_ASSERT(usage_of(conn, "wal.*").files <= 2);
     check_and_close(&meddler);
 }
 
@@ -206,7 +206,7 @@ static void a_subscription_keeps_its_place_through_both(void)
                                    "INSERT INTO t VALUES (1, 'x'), (2, REPEAT('x', 50000)); DELETE FROM t");
     UNIT_ASSERT_TEXT(rows_of(conn, next), "1");
     must_run(conn, "VACUUM");
-    UNIT_ASSERT_TEXT(rows_of(conn, "SELECT bytes_on_disk FROM information_schema.table_activity"), "8192");
+    UNIT_ASSERT_TEXT(rows_of(conn, "SELECT bytes_on_disk FROM information_schema.table_activity"), "0");
     CU_ASSERT_EQUAL(mx_backup(conn, "subscribed"), MX_OK);
     assert_copy_has("subscribed", next, "2");
     UNIT_ASSERT_TEXT(rows_of(conn, next), "2");

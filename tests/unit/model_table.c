@@ -27,7 +27,9 @@ enum {
 
 void model_open(struct model_txn *txn)
 {
-    *txn = (struct model_txn){ .settings = { .lock_timeout = FOREVER, .cache_bytes = (size_t)4 << 20 },
+    *txn = (struct model_txn){ .settings = { .lock_timeout = FOREVER,
+                                             .cache_bytes = (size_t)4 << 20,
+                                             .memtable_bytes = (size_t)64 << 10 },
                                .budget.limit = (size_t)512 * 1024 };
     MODEL_OK(txn_open("model", &txn->settings, &txn->diag, &txn->budget, &txn->txn));
     lock_bound_waits(txn_locker(txn->txn), AT_ONCE);
@@ -319,7 +321,7 @@ void model_create_table(struct model_txn *txn, struct model_table *table, int id
     txn_begin_step(txn->txn);
     MODEL_OK(schema_begin_change(txn->txn));
     for (int key = 0; key < MODEL_KEYS; key++)
-        MODEL_OK(schema_create_tree(txn->txn, &table->keys[key].tree));
+        MODEL_OK(schema_new_id(txn->txn, &table->keys[key].tree));
     table->layout.id = table->keys[BY_TABLE_KEY].tree;
     MODEL_OK(lock_table(txn_locker(txn->txn), &table->layout, TABLE_WRITE));
     /* A commit that writes no row keeps no tree, so the first id always has one. */

@@ -177,7 +177,7 @@ static void play(size_t memory, bool spills)
     };
     for (size_t i = 0; i < sizeof model.noise; i++)
         model.noise[i] = (char)model_below(256);
-    model.budget = (struct budget){ .limit = memory, .home = ".", .directory = "." };
+    model.budget = (struct budget){ .limit = memory, .home = "/proc/self/cwd", .directory = "." };
     model.set = write_set_create(&model.diag, &model.budget);
     CU_ASSERT_PTR_NOT_NULL_FATAL(model.set);
     for (int use = 0; use < 2; use++) {

@@ -72,11 +72,7 @@ static int check_file(struct checker *checker, const struct layout *layout, int 
     TRY_ALLOC(owner);
     int64_t earlier_faults = checker->observer->fault_count;
     uint64_t *live = find_tree(&checker->live_trees, tree);
-    int status =
-        live != NULL
-            ? maintenance_verify_tree(txn_backend(checker->txn), tree, owner, checker->observer)
-            : diag_error(checker->diag, ERR_DAMAGED,
-                         "Tree %" PRIu64 ", which holds %s, is not recorded as in use.", tree, owner);
+    int status = maintenance_verify_tree(txn_backend(checker->txn), tree, owner, checker->observer);
     if (live != NULL)
         *live = 0;
     if (status != STATUS_OK || checker->observer->fault_count > earlier_faults)
@@ -108,12 +104,12 @@ static int check_nameless_trees(struct checker *checker)
     for (size_t i = 0; i < checker->live_trees.length / sizeof *trees; i++) {
         if (trees[i] == 0)
             continue;
-        int status = checker->catalog == NULL
-                         ? maintenance_verify_tree(txn_backend(checker->txn), trees[i], "a table or an index",
-                                                   checker->observer)
-                         : diag_error(checker->diag, ERR_DAMAGED,
-                                      "Tree %" PRIu64 " is recorded as in use, but no table or index has it.",
-                                      trees[i]);
+        int status =
+            checker->catalog == NULL
+                ? maintenance_verify_tree(txn_backend(checker->txn), trees[i], "a table or an index",
+                                          checker->observer)
+                : diag_error(checker->diag, ERR_DAMAGED,
+                             "Tree %" PRIu64 " has entries, but belongs to no table or index.", trees[i]);
         TRY(checker_go_on(checker, status));
     }
     return STATUS_OK;

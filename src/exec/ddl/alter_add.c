@@ -37,7 +37,7 @@ static int draft_additions(const struct ddl *ddl, const struct ast_elements *ele
     TRY(draft_check_index_count(ddl, draft));
     for (int i = old->key_count; i < draft->key_count; i++) {
         draft->keys[i].droppable = draft->keys[i].role == KEY_PRIMARY;
-        TRY(schema_create_tree(ddl->txn, &draft->keys[i].tree));
+        TRY(schema_new_id(ddl->txn, &draft->keys[i].tree));
     }
     TRY(draft_add_foreign_keys(ddl, draft, &elements->constraints));
     return ddl_generate_names(ddl, draft);

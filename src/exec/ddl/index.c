@@ -30,7 +30,7 @@ int ddl_create_index(const struct ddl *ddl, const struct ast_definition *ast, co
     int key = draft.key_count - 1;
     struct table indexed;
     TRY(schema_share_table(ddl->txn, &table->layout));
-    TRY(schema_create_tree(ddl->txn, &draft.keys[key].tree));
+    TRY(schema_new_id(ddl->txn, &draft.keys[key].tree));
     TRY(table_build(ddl->arena, &draft, &indexed));
     TRY(schema_fill_index(ddl->txn, &indexed.layout, key));
     return catalog_replace(ddl->txn, ddl->diag, ddl->arena, &draft);

@@ -47,7 +47,7 @@ int ddl_create_table(const struct ddl *ddl, const struct ast_definition *ast, co
     TRY(catalog_require_schema(ddl->catalog, ddl->diag, name));
     TRY(draft_table(ddl, &ast->table, &draft));
     for (int i = 0; i < draft.key_count; i++)
-        TRY(schema_create_tree(ddl->txn, &draft.keys[i].tree));
+        TRY(schema_new_id(ddl->txn, &draft.keys[i].tree));
     draft.id = draft.keys[0].tree;
     TRY(draft_add_foreign_keys(ddl, &draft, &ast->table.elements.constraints));
     TRY(ddl_generate_names(ddl, &draft));

@@ -11,7 +11,6 @@
 #include "base/diag.h"
 #include "base/observer.h"
 #include "base/utf8.h"
-#include "storage/counter.h"
 #include "storage/store.h"
 #include "storage/tree.h"
 #include "txn/mvcc/mvcc.h"
@@ -85,7 +84,8 @@ static int check_commit_numbers(struct checker *checker)
     struct backend *backend = checker->backend;
     struct tree_batch *batch = &checker->batch;
     struct tree_request request = { .tree = checker->layout->keys[checker->key].tree,
-                                    .bytes = RAW_BATCH_BYTES };
+                                    .bytes = RAW_BATCH_BYTES,
+                                    .as_of = LATEST };
     for (;; request.low = buffer_slice(&checker->made_key)) {
         TRY(store_check_cancel(&backend->store));
         TRY(backend_latch(backend));
@@ -97,7 +97,7 @@ static int check_commit_numbers(struct checker *checker)
         for (struct tree_entry *entry = batch->entries;
              entry != NULL && entry < batch->entries + batch->count; entry++) {
             uint64_t commit;
-            if (!stored_split(&entry->value, &commit) || commit > last_commit)
+            if (entry->value.data != NULL && (!stored_split(&entry->value, &commit) || commit > last_commit))
                 TRY(bad_entry(checker, entry->key, "was written by no commit"));
         }
         if (batch->is_last || batch->entries == NULL)
@@ -123,7 +123,7 @@ static bool value_fits(const struct type *type, const struct value *value)
            (type->length == 0 || utf8_count(text.data, text.length) <= (size_t)type->length);
 }
 
-/* Fills audit->values. *misfit is the first column whose value is not of its type, or -1. */
+/* Fills checker->values. *misfit is the first column whose value is not of its type, or -1. */
 static bool decode(struct checker *checker, const struct record *record, int *misfit)
 {
     const struct layout *layout = checker->layout;
@@ -171,7 +171,7 @@ static int check_row(struct checker *checker, const struct version_entry *entry)
     return checker->request->examine(checker->request->context, checker->values);
 }
 
-/* With the key's own parts in audit->made_key. Equal ones are neighbours. */
+/* With the key's own parts in checker->made_key. Equal ones are neighbours. */
 static int check_uniqueness(struct checker *checker)
 {
     if (!unique_applies(checker->layout, checker->key, checker->values))

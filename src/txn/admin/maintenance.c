@@ -6,22 +6,23 @@
 #include "base/buffer.h"
 #include "base/diag.h"
 #include "base/observer.h"
-#include "storage/care.h"
+#include "storage/admin/admin.h"
 #include "storage/tree.h"
-#include "txn/mvcc/cleanup.h"
 #include "txn/shm/backend.h"
 #include "txn/shm/reaper.h"
 #include "txn/shm/shared_state.h"
 
-/* The system tree says where the others are, so it comes first, and cannot itself move. */
+/* The system tree says which others have files, so it comes first. */
 static const struct own_tree {
     uint64_t tree;
     const char *name;
+    bool is_packed; /* by VACUUM */
 } own_trees[] = {
-    { TREE_SYSTEM, "the engine's own records" },
-    { TREE_CATALOG, "the catalog" },
-    { TREE_VERSIONS, "the rows kept for snapshots" },
-    { TREE_CHANGES, "the rows kept for subscribers" },
+    { TREE_SYSTEM, "the engine's own records", false },
+    { TREE_CATALOG, "the catalog", true },
+    { TREE_VERSIONS, "the rows kept for snapshots", false },
+    { TREE_MOVES, "the keys kept for snapshots", false },
+    { TREE_CHANGES, "the rows kept for subscribers", true },
 };
 
 int maintenance_back_up(struct backend *backend, const char *directory, struct observer *observer)
@@ -30,30 +31,12 @@ int maintenance_back_up(struct backend *backend, const char *directory, struct o
     return store_back_up(&backend->store, directory, observer);
 }
 
-/* A copy that was not finished. If it cannot go now, it goes when the next transaction ends. */
-static void sweep_copy(struct backend *backend)
-{
-    bool had_failed = diag_failed(backend->diag);
-    if (!backend_latch_to_release(backend))
-        return;
-    backend->state->has_loose_trees = tree_sweep(&backend->store, backend->store.session) != STATUS_OK;
-    backend_unlatch(backend);
-    if (!had_failed)
-        diag_forget_error(backend->diag);
-}
-
 int maintenance_vacuum_tree(struct backend *backend, uint64_t tree, struct observer *observer)
 {
-    TRY(backend_latch(backend));
-    backend->state->has_loose_trees = true;
-    backend_unlatch(backend);
-    int status = tree_rebuild(&backend->store, tree, observer);
-    if (status == -ERR_TABLE_LOST) {
-        diag_forget_error(backend->diag);
-        status = STATUS_OK;
-    }
-    sweep_copy(backend);
-    return status;
+    backend->store.patience = backend_patience(backend);
+    backend->store.cancellable = true;
+    TRY(store_check_cancel(&backend->store));
+    return store_checkpoint(&backend->store, tree, observer);
 }
 
 int maintenance_vacuum_own_trees(struct backend *backend, struct observer *observer)
@@ -62,8 +45,9 @@ int maintenance_vacuum_own_trees(struct backend *backend, struct observer *obser
     int status = reap_all(backend);
     backend_unlatch(backend);
     TRY(status);
-    cleanup_run(backend, true);
-    for (size_t i = 1; i < COUNT_OF(own_trees); i++) {
+    for (size_t i = 0; i < COUNT_OF(own_trees); i++) {
+        if (!own_trees[i].is_packed)
+            continue;
         observer_begin(observer, "Packing %s", own_trees[i].name);
         TRY(maintenance_vacuum_tree(backend, own_trees[i].tree, observer));
     }
@@ -112,8 +96,14 @@ int maintenance_list_trees(struct backend *backend, struct buffer *trees, uint64
 {
     trees->length = 0;
     TRY(backend_latch(backend));
-    int status = tree_list_live(&backend->store, trees);
+    int status = tree_list(&backend->store, trees);
     *schema_version = backend->shared->schema_commit;
     backend_unlatch(backend);
-    return status;
+    TRY(status);
+    size_t own = 0;
+    while (own < trees->length && ((const uint64_t *)trees->data)[own / sizeof(uint64_t)] < FIRST_USER_TREE)
+        own += sizeof(uint64_t);
+    trees->length -= own;
+    memmove(trees->data, trees->data + own, trees->length);
+    return STATUS_OK;
 }

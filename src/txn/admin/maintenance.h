@@ -27,8 +27,8 @@ int maintenance_verify_tree(struct backend *backend, uint64_t tree, const char *
  * that no other tree can be found. */
 int maintenance_verify_own_trees(struct backend *backend, struct observer *observer, bool *catalog_is_whole);
 
-/* Replaces `trees` with the ids of the tables' and indexes' trees, in order, as an array of uint64_t. They
- * are those of the catalog at *schema_version. */
+/* Replaces `trees` with the ids of the tables' and indexes' trees that have ever had an entry, in order, as
+ * an array of uint64_t. They are those of the catalog at *schema_version. */
 int maintenance_list_trees(struct backend *backend, struct buffer *trees, uint64_t *schema_version);
 
 #endif

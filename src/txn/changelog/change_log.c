@@ -55,56 +55,41 @@ bool log_is_followed(struct shared_state *shared, const struct table_state *tabl
     return log_is_before(hindmost_among(shared, table, USE_SUBSCRIPTION), LOG_END);
 }
 
-static void add_entry(struct log_size *size, uint64_t bytes)
+int log_add_to_batch(struct backend *backend, struct write_batch *batch, uint64_t table, uint64_t order,
+                     const struct record *record, bool has_new_syskey, uint64_t *bytes)
 {
-    size->rows++;
-    size->bytes += bytes;
-}
-
-/* A restore makes subscriptions that begin in the middle of its commit. */
-int log_append(struct backend *backend, struct table_state *table, struct log_position position,
-               const struct record *record)
-{
-    struct shared_state *shared = backend->shared;
-    if (table->uses[USE_SUBSCRIPTION] != 0 &&
-        log_is_before(position, hindmost_among(shared, table, USE_SUBSCRIPTION)))
-        return STATUS_OK;
-    if (table->last_logged_commit != position.commit) {
-        table->logged_before = table->logged;
-        table->last_logged_commit = position.commit;
-    }
-    struct buffer *value = &backend->value;
-    value->length = 0;
-    TRY(buffer_append_varint(value, table->logged_before.rows));
-    TRY(buffer_append_varint(value, table->logged_before.bytes));
-    TRY(buffer_append_counted(value, record->key));
-    TRY(buffer_append_slice(value, record->row));
-
     struct log_key key;
-    add_entry(&table->logged, sizeof key + value->length);
-    for (struct table_use *use = use_first(shared, table, USE_SUBSCRIPTION); use != NULL;
-         use = use_next(shared, use)) {
-        if (log_is_before(position, use->subscriber.mark.position))
-            add_entry(&use->subscriber.mark.passed, sizeof key + value->length);
-    }
-    backend->works_for_others = true;
-    return batch_put(&backend->batch, TREE_CHANGES, log_key(&key, table->id, position), buffer_slice(value));
+    struct buffer *value = &backend->value;
+    TRY(buffer_set(value, slice_of("\0\0", 2)));
+    TRY(buffer_append_counted(value, record->key));
+    size_t syskey_at = sizeof key + value->length - SYSKEY_SIZE;
+    TRY(buffer_append_slice(value, record->row));
+    *bytes = sizeof key + value->length;
+    return batch_add(batch, &(struct batch_entry){ TREE_CHANGES, table,
+                                                   log_key(&key, table, (struct log_position){ 0, order }),
+                                                   buffer_slice(value),
+                                                   ENTRY_HAS_COMMIT | (has_new_syskey ? ENTRY_HAS_SYSKEY : 0),
+                                                   sizeof table, syskey_at });
 }
 
-void log_retract(struct table_state *table, uint64_t commit)
+int log_store_size(struct write_batch *batch, const struct table_state *table)
 {
-    if (table->last_logged_commit == commit)
-        table->logged = table->logged_before;
+    struct system_key key;
+    char size[sizeof table->logged];
+    put_u64(size, table->logged.rows);
+    put_u64(size + sizeof(uint64_t), table->logged.bytes);
+    struct slice name = system_key(&key, RECORD_LOG_SIZE, table->id);
+    return table->uses[USE_SUBSCRIPTION] == 0
+               ? batch_delete(batch, TREE_SYSTEM, name)
+               : batch_put(batch, TREE_SYSTEM, name, slice_of(size, sizeof size));
 }
 
 void log_announce(struct backend *backend, struct table_state *table)
 {
     for (struct table_use *use = use_first(backend->shared, table, USE_SUBSCRIBER); use != NULL;
          use = use_next(backend->shared, use)) {
-        if (needs_log(use) && log_is_past_limit(table, use)) {
+        if (needs_log(use) && log_is_past_limit(table, use))
             use->subscriber.has_overflowed = true;
-            cleanup_request(backend->shared, table);
-        }
         store_wake(&backend->store, use->slot);
     }
 }
@@ -118,7 +103,7 @@ static int entry_at(struct backend *backend, const struct tree_cursor *cursor, u
     return get_u64(cursor->entry.key.data) == table ? STATUS_OK : STATUS_END;
 }
 
-/* Reads no more than the last commit's entries. */
+/* For a log of format 1. Reads no more than the last commit's entries. */
 static int pass_all(struct backend *backend, struct tree_cursor *cursor, uint64_t table,
                     struct log_mark *mark)
 {
@@ -139,10 +124,20 @@ static int pass_all(struct backend *backend, struct tree_cursor *cursor, uint64_
 
 int log_measure(struct backend *backend, struct table_state *table, struct log_mark mark)
 {
+    struct system_key key;
+    struct slice size;
+    int status = tree_get(&backend->store, TREE_SYSTEM, system_key(&key, RECORD_LOG_SIZE, table->id), &size);
+    if (status == STATUS_OK && size.length != sizeof table->logged)
+        return backend_damaged(backend);
+    if (status == STATUS_OK)
+        table->logged = (struct log_size){ get_u64(size.data), get_u64(size.data + sizeof(uint64_t)) };
+    if (status != STATUS_END)
+        return status;
     struct tree_cursor cursor;
     TRY(tree_cursor_open(&backend->store, TREE_CHANGES, &cursor));
-    int status = end_is_ok(pass_all(backend, &cursor, table->id, &mark));
-    TRY(first_error(status, tree_cursor_close(&cursor)));
+    status = end_is_ok(pass_all(backend, &cursor, table->id, &mark));
+    tree_cursor_close(&cursor);
+    TRY(status);
     table->logged = mark.passed;
     return STATUS_OK;
 }

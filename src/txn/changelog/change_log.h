@@ -1,11 +1,12 @@
-/* The change logs of all tables, in one tree. A commit appends only what a subscriber or a subscription
- * needs.
+/* The change logs of all tables, in one tree. A commit appends only if a subscriber or a subscription
+ * follows the table, and the merge drops what they have all passed.
  *
- *     table (8), commit (8), order of the row's first write (8) ->
- *         rows and bytes logged before that commit (varints), counted table key, row
+ *     table (8), commit (8), order of the row's first write (8) -> 0, 0 (varints), counted table key, row
  *
- * The two totals let a backlog be measured after a crash without reading it. Everything here but
- * log_read_entry needs the latch. */
+ *     'G' table (8), in the system tree -> rows (8) and bytes (8) that have ever been logged
+ *
+ * A table with subscriptions has that record, so a backlog can be measured after a crash without reading
+ * it. Format 1 has none, and instead has the totals before each commit in place of the two zeros. */
 #ifndef TXN_CHANGELOG_CHANGE_LOG_H
 #define TXN_CHANGELOG_CHANGE_LOG_H
 
@@ -15,13 +16,10 @@
 
 struct backend;
 struct tree_entry;
+struct write_batch;
 
 #define LOG_START ((struct log_position){ 0, 0 })
 #define LOG_END ((struct log_position){ UINT64_MAX, UINT64_MAX })
-
-enum {
-    LOG_TRIM_BYTES = 32 * 1024 /* that are passed before it is worth deleting them */
-};
 
 struct log_key {
     char bytes[3 * sizeof(uint64_t)];
@@ -57,16 +55,27 @@ static inline void log_pass(struct log_mark *mark, const struct log_entry *entry
     mark->passed.bytes += entry->bytes;
 }
 
+/* Adds a row of a commit that has no number yet to its batch, and gives the size of its entry. */
+int log_add_to_batch(struct backend *backend, struct write_batch *batch, uint64_t table, uint64_t order,
+                     const struct record *record, bool has_new_syskey, uint64_t *bytes);
+
+/* Whether the table's next commit is likely to need its log. Needs no latch. */
+static inline bool log_seems_followed(const struct table_state *table)
+{
+    return __atomic_load_n(&table->uses[USE_SUBSCRIBER], __ATOMIC_RELAXED) != 0 ||
+           __atomic_load_n(&table->uses[USE_SUBSCRIPTION], __ATOMIC_RELAXED) != 0;
+}
+
+/* ---- Under the latch ---- */
+
 /* The first place that anyone needs, or LOG_END. */
 struct log_position log_hindmost(struct shared_state *shared, const struct table_state *table);
 
 /* Whether anyone needs what is committed from now on. */
 bool log_is_followed(struct shared_state *shared, const struct table_state *table);
 
-/* Adds to the batch of a commit. If that then fails, call log_retract. */
-int log_append(struct backend *backend, struct table_state *table, struct log_position position,
-               const struct record *record);
-void log_retract(struct table_state *table, uint64_t commit);
+/* Adds the table's totals to a batch, or their deletion if it has no subscription. */
+int log_store_size(struct write_batch *batch, const struct table_state *table);
 
 static inline bool log_is_past_limit(const struct table_state *table, const struct table_use *use)
 {

@@ -12,7 +12,7 @@ struct subscription;
 struct subscription_change {
     uint64_t table;
     uint64_t limit;
-    struct log_mark mark; /* for a creation, only the order */
+    struct log_mark mark; /* for a creation, within its own commit */
     bool is_restored;
 };
 

@@ -6,7 +6,7 @@
  * the default that nobody chose, and counts as none. */
 #include "txn/changelog/subscription_store.h"
 
-#include "storage/crash_point.h"
+#include "storage/os/crash_point.h"
 #include "storage/tree.h"
 #include "storage/write_batch.h"
 #include "txn/changelog/change_log.h"
@@ -39,7 +39,7 @@ struct table_use *subscription_use(struct shared_state *shared, const struct tab
     return use;
 }
 
-static int store(struct backend *backend, const struct table_use *use)
+static int store(struct backend *backend, struct write_batch *batch, const struct table_use *use)
 {
     const struct log_mark *mark = &use->subscriber.mark;
     const uint64_t fields[STORED_FIELD_COUNT] = {
@@ -57,8 +57,7 @@ static int store(struct backend *backend, const struct table_use *use)
     for (int i = 0; i < STORED_FIELD_COUNT; i++)
         length += put_varint(value + length, fields[i]);
     struct system_key key;
-    return batch_put(&backend->batch, TREE_SYSTEM,
-                     system_key(&key, RECORD_SUBSCRIPTION, use->subscriber.subscription),
+    return batch_put(batch, TREE_SYSTEM, system_key(&key, RECORD_SUBSCRIPTION, use->subscriber.subscription),
                      slice_of(value, length));
 }
 
@@ -93,9 +92,7 @@ static int load(struct backend *backend, struct tree_entry entry)
     struct table_use *use;
     TRY(add_use(backend, get_u64(entry.key.data + 1), &stored, &use));
     use->subscriber.has_overflowed = fields[STORED_OVERFLOWED] != 0;
-    return use->subscriber.has_overflowed
-               ? STATUS_OK
-               : log_measure(backend, use_table(backend->shared, use), stored.mark);
+    return log_measure(backend, use_table(backend->shared, use), stored.mark);
 }
 
 static int load_each(struct backend *backend, struct tree_cursor *cursor)
@@ -113,15 +110,14 @@ int subscription_load_all(struct backend *backend)
 {
     struct shared_state *shared = backend->shared;
     for (struct table_use *use = &shared->uses[1]; use <= &shared->uses[shared->use_limit]; use++) {
-        if (use->in_use && use->kind == USE_SUBSCRIPTION) {
-            cleanup_request(shared, use_table(shared, use));
+        if (use->in_use && use->kind == USE_SUBSCRIPTION)
             use_remove(shared, use);
-        }
     }
     struct tree_cursor cursor;
     TRY(tree_cursor_open(&backend->store, TREE_SYSTEM, &cursor));
     int status = end_is_ok(load_each(backend, &cursor));
-    return first_error(status, tree_cursor_close(&cursor));
+    tree_cursor_close(&cursor);
+    return status;
 }
 
 /* One entry of a write set, with what it refers to. */
@@ -146,30 +142,23 @@ static int next_pending(struct backend *backend, struct write_set *writes, struc
     return STATUS_OK;
 }
 
-static void owe_cleanup(struct backend *backend, struct table_state *table)
-{
-    cleanup_request(backend->shared, table);
-    backend->owes_cleanup = true;
-}
-
 static int change_shared_copy(struct backend *backend, struct pending *pending, uint64_t commit)
 {
     struct log_mark *mark = &pending->change.mark;
     if (pending->entry.flags == 0) {
         mark->position.commit = commit;
-        mark->passed = pending->table->logged;
+        mark->passed.rows += pending->table->logged.rows;
+        mark->passed.bytes += pending->table->logged.bytes;
         return add_use(backend, pending->id, &pending->change, &pending->use);
     }
     if (pending->use == NULL)
         return STATUS_OK;
     if (pending->entry.flags & WRITE_DELETES) {
-        owe_cleanup(backend, pending->table);
+        store_request_checkpoint(&backend->store);
         wake_subscription_readers(backend, pending->table, pending->id);
         use_remove(backend->shared, pending->use);
         return STATUS_OK;
     }
-    if (pending->use->subscriber.mark.passed.bytes / LOG_TRIM_BYTES != mark->passed.bytes / LOG_TRIM_BYTES)
-        owe_cleanup(backend, pending->table);
     pending->use->subscriber.mark = *mark;
     return STATUS_OK;
 }
@@ -192,29 +181,30 @@ static void limit_restored(const struct pending *pending)
     pending->use->subscriber.limit = behind > limit ? behind + limit : limit;
 }
 
-int subscription_finish_commit(struct backend *backend, struct write_set *writes)
+int subscription_finish_commit(struct backend *backend, struct write_batch *batch, struct write_set *writes)
 {
     struct pending pending = { 0 };
     int status;
     while ((status = next_pending(backend, writes, &pending)) == STATUS_OK) {
         if (pending.change.is_restored && pending.use != NULL)
             limit_restored(&pending);
-        TRY(pending.use != NULL ? store(backend, pending.use)
-                                : batch_delete(&backend->batch, TREE_SYSTEM, pending.entry.key));
+        TRY(pending.use != NULL ? store(backend, batch, pending.use)
+                                : batch_delete(batch, TREE_SYSTEM, pending.entry.key));
+        if (pending.entry.flags != WRITE_REPLACES)
+            TRY(log_store_size(batch, pending.table));
         crash_point("subscription.stored");
     }
     return end_is_ok(status);
 }
 
-int subscription_check_limits(struct backend *backend, struct table_state *table)
+int subscription_check_limits(struct backend *backend, struct write_batch *batch, struct table_state *table)
 {
     for (struct table_use *use = use_first(backend->shared, table, USE_SUBSCRIPTION); use != NULL;
          use = use_next(backend->shared, use)) {
         if (use->subscriber.has_overflowed || !log_is_past_limit(table, use))
             continue;
         use->subscriber.has_overflowed = true;
-        cleanup_request(backend->shared, table);
-        TRY(store(backend, use));
+        TRY(store(backend, batch, use));
     }
     return STATUS_OK;
 }

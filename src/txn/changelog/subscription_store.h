@@ -8,6 +8,7 @@ struct backend;
 struct shared_state;
 struct table_state;
 struct table_use;
+struct write_batch;
 struct write_set;
 
 /* NULL if it is not committed. */
@@ -16,10 +17,11 @@ struct table_use *subscription_use(struct shared_state *shared, const struct tab
 /* Makes the shared copies anew. */
 int subscription_load_all(struct backend *backend);
 
-/* While a commit's batch is built: before and after its rows; and for each table that it has logged rows of.
- * These change the shared state at once, so if the commit then fails that must be repaired. */
+/* Just before a commit's batch is written: before and after its rows are counted as logged; and for each
+ * table that it has logged rows of. These change the shared state at once, so if the commit then fails that
+ * must be repaired. */
 int subscription_begin_commit(struct backend *backend, struct write_set *writes, uint64_t commit);
-int subscription_finish_commit(struct backend *backend, struct write_set *writes);
-int subscription_check_limits(struct backend *backend, struct table_state *table);
+int subscription_finish_commit(struct backend *backend, struct write_batch *batch, struct write_set *writes);
+int subscription_check_limits(struct backend *backend, struct write_batch *batch, struct table_state *table);
 
 #endif

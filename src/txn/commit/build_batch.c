@@ -1,180 +1,225 @@
-/* Turning a write set into the batch of its commit: the rows and index entries with their commit number
- * and final SYSKEYs, the versions that snapshots still need, and the entries of the change log. */
-#include "base/buffer.h"
-#include "storage/store.h"
+/* Turning a write set into the batch of its commit: the rows and index entries, the moves of keys, and the
+ * entries of the change log. The commit number and the final SYSKEYs are not known yet, so entries only say
+ * where they go. */
 #include "storage/tree.h"
-#include "storage/write_batch.h"
 #include "txn/changelog/change_log.h"
-#include "txn/changelog/subscription_store.h"
+#include "txn/changelog/subscription_change.h"
 #include "txn/commit/commit.h"
+#include "txn/lock/locker.h"
 #include "txn/mvcc/key_moves.h"
-#include "txn/mvcc/versions.h"
 #include "txn/shm/backend.h"
-#include "txn/shm/change_ring.h"
-#include "txn/shm/settings.h"
-#include "txn/shm/shared_state.h"
-#include "txn/table/layout.h"
 #include "txn/writeset/write_set.h"
 
 struct builder {
     struct committer *committer;
     struct commit *commit;
     struct write_tree *tree;
-    struct table_state *table;
-    bool keeps_log;
-    bool tells_vacancies;
-    struct buffer *key; /* of the entry in hand, with its final SYSKEY */
-    struct buffer *old_value;
-    bool is_new_key;
+    uint64_t last_order; /* of the rows that are published, so far */
+    bool is_in_order;
+    struct buffer restored;
+    struct write_set *sorter; /* of what is published, as a WRITE_TREE_OF_LOG */
+    struct buffer key;
 };
 
-static int take_key(struct builder *work, struct slice key)
-{
-    TRY(buffer_set(work->key, key));
-    work->is_new_key = work->tree->ends_in_syskey && syskey_settle(work->key, work->commit->syskey_shift);
-    return STATUS_OK;
-}
+typedef int entry_fn(struct builder *work, const struct write_entry *entry);
 
-/* Each pin that sees the entry about to be replaced gets a copy. Pins of one commit share theirs. */
-static int save_versions(struct builder *work)
+static int each_entry(struct builder *work, struct write_set *writes, const struct write_tree *tree,
+                      entry_fn *visit)
 {
-    struct committer *committer = work->committer;
-    struct slice value;
-    uint64_t born;
-    TRY(tree_get(&committer->backend->store, work->tree->tree, buffer_slice(work->key), &value));
-    TRY(buffer_set(work->old_value, value));
-    if (!stored_split(&value, &born))
-        return backend_damaged(committer->backend);
-    uint64_t saved_for = 0;
-    for (struct table_use *use = use_first(committer->backend->shared, work->table, USE_PIN); use != NULL;
-         use = use_next(committer->backend->shared, use)) {
-        if (use->slot == NO_SLOT || use->pin.commit < born)
-            continue;
-        use->pin.has_versions = true;
-        committer->backend->works_for_others = true;
-        if (use->pin.commit == saved_for)
-            continue;
-        saved_for = use->pin.commit;
-        TRY(version_key(&committer->backend->key, work->table->id, saved_for, work->tree->tree,
-                        buffer_slice(work->key)));
-        TRY(batch_put(&committer->backend->batch, TREE_VERSIONS, buffer_slice(&committer->backend->key),
-                      buffer_slice(work->old_value)));
+    struct write_entry entry = { 0 };
+    for (enum write_search search = FIND_AT_OR_AFTER;; search = FIND_AFTER) {
+        int status = write_set_find(writes, tree, search, entry.key, ALL_STEPS, &entry);
+        if (status != STATUS_OK)
+            return end_is_ok(status);
+        TRY(visit(work, &entry));
     }
-    return STATUS_OK;
 }
 
-static int append_to_log(struct builder *work, struct slice key, const struct write_entry *entry)
+/* 0 unless the key ends in a provisional one. */
+static uint64_t new_syskey(const struct write_tree *tree, struct slice key)
 {
-    struct record record;
-    if (!work->keeps_log)
-        return STATUS_OK;
-    if (!record_of(key, entry->value, 0, &record))
-        return backend_damaged(work->committer->backend);
-    return log_append(work->committer->backend, work->table,
-                      (struct log_position){ work->commit->number, entry->order }, &record);
+    uint64_t syskey = tree->ends_in_syskey ? get_u64(key.data + key.length - SYSKEY_SIZE) : 0;
+    return syskey >= (uint64_t)PROVISIONAL_SYSKEY ? syskey : 0;
 }
 
-static int publish(struct builder *work, const struct write_entry *entry)
+static bool is_published(const struct write_entry *entry)
 {
-    struct committer *committer = work->committer;
-    work->tree->published++;
-    if (work->table->uses[USE_CONSUMER] != 0)
-        ring_push(committer->backend->shared, work->table, buffer_slice(work->key));
-    return append_to_log(work, buffer_slice(work->key), entry);
+    return (entry->flags & (WRITE_DELETES | WRITE_IS_QUIET)) == 0;
 }
 
 static int add_entry(struct builder *work, const struct write_entry *entry)
 {
-    struct committer *committer = work->committer;
-    bool is_row = work->tree->tree == work->tree->table;
+    struct write_tree *tree = work->tree;
+    bool is_row = tree->tree == tree->table;
     bool deletes = (entry->flags & WRITE_DELETES) != 0;
-    if (work->tree->tree & WRITE_TREE_OF_LOG)
-        return append_to_log(work, slice_from(entry->key, sizeof entry->order), entry);
-    if (work->tree->tree & WRITE_TREE_OF_MOVES)
-        return moves_save(committer->stage, work->table, work->commit->number, entry);
-    store_note_progress(&committer->backend->store);
-    TRY(take_key(work, entry->key));
-    bool may_be_stored = !work->is_new_key && (!is_row || (entry->flags & WRITE_REPLACES) != 0);
-    if (may_be_stored && work->table->uses[USE_PIN] != 0)
-        TRY(end_is_ok(save_versions(work)));
-    work->tree->replaced += may_be_stored;
-    work->tree->added_rows += (int)!deletes - (int)may_be_stored;
-    if (deletes && may_be_stored && work->tells_vacancies) {
-        work->tree->vacated++;
-        ring_push_vacancy(committer->backend->shared, work->table, work->tree->tree, buffer_slice(work->key));
-    }
-    if (deletes)
-        return may_be_stored
-                   ? batch_delete(&committer->backend->batch, work->tree->tree, buffer_slice(work->key))
-                   : STATUS_OK;
-
-    uint64_t syskey = work->is_new_key ? get_u64(work->key->data + work->key->length - SYSKEY_SIZE) : 0;
+    uint64_t syskey = new_syskey(tree, entry->key);
+    bool may_be_stored = syskey == 0 && (!is_row || (entry->flags & WRITE_REPLACES) != 0);
+    tree->replaced += may_be_stored;
+    tree->added_rows += (int)!deletes - (int)may_be_stored;
+    if (deletes && !may_be_stored)
+        return STATUS_OK;
+    tree->vacated += deletes;
     if (syskey > work->commit->last_syskey)
         work->commit->last_syskey = syskey;
-    committer->backend->value.length = 0;
-    TRY(buffer_append_varint(&committer->backend->value, work->commit->number));
-    TRY(buffer_append_slice(&committer->backend->value, entry->value));
-    TRY(batch_put(&committer->backend->batch, work->tree->tree, buffer_slice(work->key),
-                  buffer_slice(&committer->backend->value)));
-    return is_row && (entry->flags & WRITE_IS_QUIET) == 0 ? publish(work, entry) : STATUS_OK;
+    if (is_row && is_published(entry)) {
+        tree->published++;
+        work->is_in_order &= entry->order > work->last_order;
+        work->last_order = entry->order;
+    }
+    unsigned flags = deletes ? ENTRY_DELETES : ENTRY_IS_STAMPED | (syskey != 0 ? ENTRY_HAS_SYSKEY : 0);
+    return batch_add(work->commit->batch,
+                     &(struct batch_entry){ tree->tree, tree->table, entry->key,
+                                            deletes ? slice_of(NULL, 0) : entry->value, flags,
+                                            .syskey_at = entry->key.length - SYSKEY_SIZE });
 }
 
-static int add_tree(struct builder *work)
+static int add_move(struct builder *work, const struct write_entry *entry)
 {
-    struct committer *committer = work->committer;
-    TRY(shared_table(&committer->backend->store, work->tree->table, &work->table));
-    work->table->last_commit = work->commit->number;
-    if (work->commit->is_own && committer->backend->settings->sync) {
-        work->table->last_sync_commit = work->commit->number;
-        committer->backend->shared->last_sync_commit = work->commit->number;
-    }
-    if (work->tree->table == CATALOG_TABLE)
-        committer->backend->shared->schema_commit = work->commit->number;
-    work->keeps_log = log_is_followed(committer->backend->shared, work->table);
-    work->commit->concerns_subscriptions |= work->table->uses[USE_SUBSCRIPTION] != 0;
-    work->tells_vacancies = ring_wants_vacancies(committer->backend->shared, work->table, work->tree->tree);
-    work->tree->added_rows = 0;
-
-    struct write_set *writes = work->commit->writes;
-    struct write_entry entry = { 0 };
-    for (enum write_search search = FIND_AT_OR_AFTER;; search = FIND_AFTER) {
-        TRY(write_set_find(writes, work->tree, search, entry.key, ALL_STEPS, &entry));
-        TRY(add_entry(work, &entry));
-    }
+    return moves_add_to_batch(work->committer->stage, work->commit->batch, work->tree->table, entry);
 }
 
-static int add_trees(struct builder *work)
+/* ---- The change log ---- */
+
+/* A restore makes subscriptions that begin in the middle of its commit, and have passed the rows before. */
+struct restored {
+    uint64_t id;
+    struct subscription_change change;
+};
+
+static int note_subscription(struct builder *work, const struct write_entry *entry)
 {
-    for (work->tree = work->commit->writes->trees; work->tree != NULL; work->tree = work->tree->next) {
-        if (work->tree->tree == TREE_SYSTEM)
-            continue;
-        TRY(end_is_ok(add_tree(work)));
-        TRY(subscription_check_limits(work->committer->backend, work->table));
+    struct restored restored = { get_u64(entry->key.data + 1), { 0 } };
+    memcpy(&restored.change, entry->value.data, sizeof restored.change);
+    restored.change.mark.passed = (struct log_size){ 0 };
+    work->commit->logs_all |= entry->flags == 0;
+    return restored.change.is_restored ? buffer_append(&work->restored, &restored, sizeof restored)
+                                       : STATUS_OK;
+}
+
+static struct restored *restored_end(const struct builder *work)
+{
+    return (struct restored *)work->restored.data + work->restored.length / sizeof(struct restored);
+}
+
+static int log_row(struct builder *work, const struct write_entry *entry)
+{
+    struct backend *backend = work->committer->backend;
+    struct write_tree *tree = work->tree;
+    struct record record;
+    uint64_t bytes;
+    if (!is_published(entry))
+        return STATUS_OK;
+    if (!record_of(entry->key, entry->value, 0, &record))
+        return backend_damaged(backend);
+    TRY(log_add_to_batch(backend, work->commit->batch, tree->table, entry->order, &record,
+                         new_syskey(tree, entry->key) != 0, &bytes));
+    tree->logged_rows++;
+    tree->logged_bytes += bytes;
+    for (struct restored *each = (struct restored *)work->restored.data;
+         each != NULL && each < restored_end(work); each++) {
+        if (each->change.table == tree->table && entry->order < each->change.mark.position.order) {
+            each->change.mark.passed.rows++;
+            each->change.mark.passed.bytes += bytes;
+        }
     }
     return STATUS_OK;
 }
 
-static int add_all(struct builder *work)
+/* For an entry whose key begins with its order, as in a WRITE_TREE_OF_LOG. */
+static int log_ordered_row(struct builder *work, const struct write_entry *entry)
 {
-    struct commit *commit = work->commit;
-    bool changes_subscriptions = write_set_tree(commit->writes, TREE_SYSTEM) != NULL;
-    work->commit->concerns_subscriptions = changes_subscriptions;
-    if (!commit->is_own)
-        work->committer->backend->batch.may_use_margin = true;
-    if (changes_subscriptions)
-        TRY(subscription_begin_commit(work->committer->backend, commit->writes, commit->number));
-    if (commit->writes != NULL)
-        TRY(add_trees(work));
-    if (changes_subscriptions)
-        TRY(subscription_finish_commit(work->committer->backend, commit->writes));
+    struct write_entry row = *entry;
+    row.key = slice_from(row.key, sizeof row.order);
+    return log_row(work, &row);
+}
+
+static int sort_ordered_row(struct builder *work, const struct write_entry *entry)
+{
+    struct write_entry row = *entry;
+    row.step = 1;
+    return write_set_put(work->sorter, work->sorter->trees, &row);
+}
+
+static int sort_row(struct builder *work, const struct write_entry *entry)
+{
+    struct write_entry row = *entry;
+    work->key.length = 0;
+    TRY(buffer_append_u64(&work->key, entry->order));
+    TRY(buffer_append_slice(&work->key, entry->key));
+    row.key = buffer_slice(&work->key);
+    return is_published(entry) ? sort_ordered_row(work, &row) : STATUS_OK;
+}
+
+/* Entries must come in the order of their rows' first writes, if they may go to a sorted run. */
+static int log_rows(struct builder *work, const struct write_tree *rows)
+{
+    struct backend *backend = work->committer->backend;
+    struct write_set *writes = work->commit->writes;
+    const struct write_tree *only_logged = write_set_tree(writes, work->tree->table | WRITE_TREE_OF_LOG);
+    if (only_logged == NULL && (work->is_in_order || !work->commit->batch->is_sorted))
+        return each_entry(work, writes, rows, log_row);
+    if (work->sorter == NULL)
+        TRY_ALLOC(work->sorter = write_set_create(backend->diag, backend->budget));
+    write_set_clear(work->sorter);
+    TRY_ALLOC(write_set_add_tree(work->sorter, TREE_CHANGES));
+    TRY(each_entry(work, writes, rows, sort_row));
+    TRY(each_entry(work, writes, only_logged, sort_ordered_row));
+    return each_entry(work, work->sorter, work->sorter->trees, log_ordered_row);
+}
+
+static bool needs_log(const struct builder *work)
+{
+    const struct held_table *held = held_table_find(work->committer->locker, work->tree->table);
+    struct table_state *table;
+    if (work->commit->logs_all)
+        return true;
+    if (work->commit->is_own)
+        return held == NULL || log_seems_followed(use_table(work->committer->backend->shared, held->use));
+    return shared_table(&work->committer->backend->store, work->tree->table, &table) != STATUS_OK ||
+           log_seems_followed(table);
+}
+
+/* ---- All trees ---- */
+
+static int add_tree(struct builder *work)
+{
+    struct write_set *writes = work->commit->writes;
+    struct write_tree *tree = work->tree;
+    if (tree->tree & WRITE_TREE_OF_MOVES)
+        return each_entry(work, writes, tree, add_move);
+    tree->added_rows = 0;
+    tree->replaced = tree->published = tree->vacated = tree->logged_rows = tree->logged_bytes = 0;
+    if (tree->tree & WRITE_TREE_OF_LOG) {
+        tree->is_logged = write_set_tree(writes, tree->table) == NULL;
+        return tree->is_logged ? log_rows(work, NULL) : STATUS_OK;
+    }
+    work->last_order = 0;
+    work->is_in_order = true;
+    TRY(each_entry(work, writes, tree, add_entry));
+    tree->is_logged = tree->tree == tree->table && needs_log(work);
+    return tree->is_logged ? log_rows(work, tree) : STATUS_OK;
+}
+
+static int add_trees(struct builder *work)
+{
+    struct write_set *writes = work->commit->writes;
+    TRY(each_entry(work, writes, write_set_tree(writes, TREE_SYSTEM), note_subscription));
+    for (work->tree = writes->trees; work->tree != NULL; work->tree = work->tree->next) {
+        if (work->tree->tree != TREE_SYSTEM)
+            TRY(add_tree(work));
+    }
+    for (struct restored *each = (struct restored *)work->restored.data;
+         each != NULL && each < restored_end(work); each++)
+        TRY(subscription_stage_change(work->committer->stage, each->id, &each->change, 0));
     return STATUS_OK;
 }
 
 int commit_build(struct committer *committer, struct commit *commit)
 {
-    struct builder work = { .committer = committer,
-                            .commit = commit,
-                            .key = &committer->applied_key,
-                            .old_value = &committer->applied_value };
-    return add_all(&work);
+    struct builder work = { .committer = committer, .commit = commit };
+    int status = commit->writes == NULL ? STATUS_OK : add_trees(&work);
+    write_set_release(work.sorter);
+    buffer_free(&work.key);
+    buffer_free(&work.restored);
+    return status;
 }

@@ -1,16 +1,16 @@
-/* Committing: under one hold of the latch, a write set takes a commit number and its SYSKEYs, becomes a
- * batch (build_batch.c), and is written to the log. Then consumers and subscribers are woken.
+/* Committing: under one hold of the latch, a batch that has been built (build_batch.c) takes a commit
+ * number and its SYSKEYs, and is written to the log. Then consumers and subscribers are woken.
  *
  * What the shared state must say if the commit stands is said before the write, because the process can
  * die between the two, and saying it of a commit that fails does no harm. Waking comes after, and repair.c
  * makes up for it. */
 #include "txn/commit/commit.h"
 
-#include "base/buffer.h"
-#include "storage/counter.h"
-#include "storage/crash_point.h"
+#include "storage/os/crash_point.h"
 #include "storage/store.h"
+#include "storage/tree.h"
 #include "txn/changelog/change_log.h"
+#include "txn/changelog/subscription_store.h"
 #include "txn/lock/locker.h"
 #include "txn/shm/backend.h"
 #include "txn/shm/change_ring.h"
@@ -24,45 +24,17 @@ enum {
     SMALL_COMMIT_ROWS = 4
 };
 
-/* Takes back what the shared state was told by a commit that has failed. Its number is not in the log, so a
- * reader that waited for that to be synced would wait for ever. */
-static void retract(struct committer *committer, const struct commit *commit, uint64_t last_sync_commit)
+static struct write_tree *first_tree(const struct commit *commit)
 {
-    committer->backend->shared->last_sync_commit = last_sync_commit;
-    struct store *store = &committer->backend->store;
-    const struct write_set *writes = commit->writes;
-    for (const struct write_tree *tree = writes == NULL ? NULL : writes->trees; tree != NULL;
-         tree = tree->next) {
-        struct table_state *table;
-        if (tree->table == 0 || shared_table(store, tree->table, &table) != STATUS_OK)
-            continue;
-        log_retract(table, commit->number);
-        if (table->last_sync_commit == commit->number)
-            table->last_sync_commit = last_sync_commit;
-    }
-    if (commit->concerns_subscriptions)
-        store_area_is_suspect(store);
+    return commit->writes == NULL ? NULL : commit->writes->trees;
 }
 
-static void announce(struct committer *committer, const struct commit *commit, const struct write_tree *tree)
+/* The totals are stored with the commit if the table has a subscription, and else raised only once it stands.
+ */
+static void count_logged(struct table_state *table, const struct write_tree *tree)
 {
-    struct table_state *table;
-    if (tree->table == 0 || shared_table(&committer->backend->store, tree->table, &table) != STATUS_OK)
-        return;
-    ring_wake_consumers(&committer->backend->store, table, tree->vacated);
-    if ((tree->tree & ~WRITE_TREE_OF_LOG) == tree->table && table->last_logged_commit == commit->number)
-        log_announce(committer->backend, table);
-    if (tree->tree != tree->table)
-        return;
-    table->rows += tree->added_rows;
-    if (commit->is_own) {
-        held_table_find(committer->locker, tree->table)->changed_rows = tree->replaced;
-        table->counts.published += (int64_t)tree->published;
-    }
-    ring_wake_consumers(&committer->backend->store, table, tree->published);
-    for (const struct table_use *use = use_first(committer->backend->shared, table, USE_WATCHER); use != NULL;
-         use = use_next(committer->backend->shared, use))
-        store_wake(&committer->backend->store, use->slot);
+    table->logged.rows += tree->logged_rows;
+    table->logged.bytes += tree->logged_bytes;
 }
 
 /* Waking takes longer than a small commit does, so the consumer that is next in turn is started first. */
@@ -79,40 +51,141 @@ static void rouse_consumers(struct committer *committer, const struct write_set 
     }
 }
 
-int commit_write(struct committer *committer, struct commit *commit)
+bool commit_has_all_logs(struct committer *committer, const struct commit *commit)
+{
+    for (const struct write_tree *tree = first_tree(commit); tree != NULL; tree = tree->next) {
+        struct table_state *table;
+        if (tree->published > 0 && !tree->is_logged &&
+            shared_table(&committer->backend->store, tree->table, &table) == STATUS_OK &&
+            log_is_followed(committer->backend->shared, table))
+            return false;
+    }
+    return true;
+}
+
+/* Pushes on the change ring the rows that the tree's entries publish, and the vacancies that they leave. */
+static void name_changes(struct shared_state *shared, const struct commit *commit, struct write_tree *tree,
+                         struct table_state *table)
+{
+    if (tree->vacated > 0 && !ring_wants_vacancies(shared, table, tree->tree))
+        tree->vacated = 0;
+    if (tree->published + tree->vacated == 0)
+        return;
+    if (batch_is_large(commit->batch)) {
+        ring_invalidate(table);
+        return;
+    }
+    struct slice entries = batch_entries(commit->batch);
+    struct relocation relocation = { commit->number, commit->syskey_shift };
+    char room[LONGEST_KEY];
+    for (struct batch_entry entry = { 0 }; entry_decode(&entries, &entry);) {
+        bool deletes = entry.flags & ENTRY_DELETES;
+        if (entry.tree == tree->tree && (deletes ? tree->vacated : tree->published) > 0)
+            ring_push_vacancy(shared, table, deletes ? tree->tree : 0,
+                              entry_final_key(&entry, &relocation, room));
+    }
+}
+
+static int foretell(struct committer *committer, struct commit *commit, struct write_tree *tree)
+{
+    struct backend *backend = committer->backend;
+    struct table_state *table;
+    TRY(shared_table(&backend->store, tree->table, &table));
+    table->last_commit = commit->number;
+    if (commit->is_own && backend->settings->sync)
+        backend->shared->last_sync_commit = table->last_sync_commit = commit->number;
+    if (tree->table == CATALOG_TABLE)
+        backend->shared->schema_commit = commit->number;
+    if (tree->tree & WRITE_TREE_OF_MOVES)
+        table->last_move_commit = commit->number;
+    if (table->uses[USE_CONSUMER] != 0)
+        name_changes(backend->shared, commit, tree, table);
+    backend->works_for_others |= tree->logged_rows > 0 || table->uses[USE_PIN] != 0;
+    if (tree->logged_rows == 0 || table->uses[USE_SUBSCRIPTION] == 0)
+        return STATUS_OK;
+    commit->concerns_subscriptions = true;
+    count_logged(table, tree);
+    TRY(log_store_size(commit->batch, table));
+    return subscription_check_limits(backend, commit->batch, table);
+}
+
+static int finish_batch(struct committer *committer, struct commit *commit)
+{
+    bool changes_subscriptions = write_set_tree(commit->writes, TREE_SYSTEM) != NULL;
+    commit->concerns_subscriptions = changes_subscriptions;
+    if (changes_subscriptions)
+        TRY(subscription_begin_commit(committer->backend, commit->writes, commit->number));
+    for (struct write_tree *tree = first_tree(commit); tree != NULL; tree = tree->next) {
+        if (tree->tree != TREE_SYSTEM)
+            TRY(foretell(committer, commit, tree));
+    }
+    return changes_subscriptions
+               ? subscription_finish_commit(committer->backend, commit->batch, commit->writes)
+               : STATUS_OK;
+}
+
+static void announce(struct committer *committer, const struct commit *commit, const struct write_tree *tree)
+{
+    struct backend *backend = committer->backend;
+    struct table_state *table;
+    if (tree->table == 0 || shared_table(&backend->store, tree->table, &table) != STATUS_OK)
+        return;
+    ring_wake_consumers(&backend->store, table, tree->vacated + tree->published);
+    if (tree->logged_rows > 0) {
+        if (table->uses[USE_SUBSCRIPTION] == 0)
+            count_logged(table, tree);
+        log_announce(backend, table);
+    }
+    if (tree->tree != tree->table)
+        return;
+    table->rows += tree->added_rows;
+    if (commit->is_own) {
+        held_table_find(committer->locker, tree->table)->changed_rows = tree->replaced;
+        table->counts.published += (int64_t)tree->published;
+    }
+    for (const struct table_use *use = use_first(backend->shared, table, USE_WATCHER); use != NULL;
+         use = use_next(backend->shared, use))
+        store_wake(&backend->store, use->slot);
+}
+
+int commit_number(struct committer *committer, struct commit *commit)
 {
     struct store *store = &committer->backend->store;
-    uint64_t syskeys =
-        commit->is_own ? committer->stage->syskeys_used - committer->stage->earlier_syskeys : 0;
+    struct stage *stage = committer->stage;
+    struct write_batch *batch = commit->batch;
+    uint64_t syskeys = commit->is_own ? stage->syskeys_used - stage->earlier_syskeys : 0;
     uint64_t first_syskey;
-    if (committer->backend->settings->sync)
+    batch->will_sync = commit->is_own && committer->backend->settings->sync;
+    batch->may_use_margin = !commit->is_own;
+    if (batch->will_sync)
         TRY(store_check_location(store));
-    if (!committer->backend->settings->sync && commit->writes != NULL &&
-        commit->writes->last_order <= SMALL_COMMIT_ROWS)
+    else if (commit->writes != NULL && commit->writes->last_order <= SMALL_COMMIT_ROWS)
         rouse_consumers(committer, commit->writes);
     TRY(counter_take(store, COUNTER_SYSKEY, syskeys, &first_syskey));
-    commit->syskey_shift = (uint64_t)PROVISIONAL_SYSKEY + committer->stage->earlier_syskeys - first_syskey;
-    TRY(counter_take(store, COUNTER_COMMIT, 1, &commit->number));
+    batch->syskey_shift = commit->syskey_shift =
+        (uint64_t)PROVISIONAL_SYSKEY + stage->earlier_syskeys - first_syskey;
+    TRY(counter_take(store, COUNTER_COMMIT, 1, &batch->commit));
+    commit->number = batch->commit;
     crash_point("commit.numbered");
-    uint64_t last_sync_commit = committer->backend->shared->last_sync_commit;
-    int status = backend_write(committer->backend, commit_build(committer, commit));
-    crash_point("commit.logged");
-    if (status != STATUS_OK)
-        retract(committer, commit, last_sync_commit);
-    TRY(status);
-
-    if (commit->is_own)
-        committer->stage->last_syskey = (int64_t)commit->last_syskey;
-    if (syskeys > 0 && commit->writes != NULL)
-        commit->writes->syskey_shift = commit->syskey_shift;
-    for (const struct write_tree *tree = commit->writes == NULL ? NULL : commit->writes->trees; tree != NULL;
-         tree = tree->next)
-        announce(committer, commit, tree);
     return STATUS_OK;
 }
 
-void committer_free(struct committer *committer)
+int commit_write(struct committer *committer, struct commit *commit)
 {
-    buffer_free(&committer->applied_key);
-    buffer_free(&committer->applied_value);
+    struct stage *stage = committer->stage;
+    int status = finish_batch(committer, commit);
+    if (status == STATUS_OK)
+        status = store_write(commit->batch, &commit->number);
+    crash_point("commit.logged");
+    if (status != STATUS_OK && commit->concerns_subscriptions)
+        store_area_is_suspect(&committer->backend->store);
+    TRY(status);
+    if (commit->is_own)
+        stage->last_syskey =
+            commit->last_syskey == 0 ? 0 : (int64_t)(commit->last_syskey - commit->syskey_shift);
+    if (commit->is_own && stage->syskeys_used > stage->earlier_syskeys && commit->writes != NULL)
+        commit->writes->syskey_shift = commit->syskey_shift;
+    for (const struct write_tree *tree = first_tree(commit); tree != NULL; tree = tree->next)
+        announce(committer, commit, tree);
+    return STATUS_OK;
 }

@@ -1,9 +1,9 @@
-/* Committing a write set: numbering it, writing it to the log as one batch, and waking those who wait for
- * it. */
+/* Committing a write set: building its batch without the latch, and then numbering that, writing it to the
+ * log, and waking those who wait for it. */
 #ifndef TXN_COMMIT_COMMIT_H
 #define TXN_COMMIT_COMMIT_H
 
-#include "base/buffer.h"
+#include "storage/write_batch.h"
 
 struct backend;
 struct locker;
@@ -15,27 +15,30 @@ struct committer {
     struct backend *backend;
     struct stage *stage;
     struct locker *locker;
-    struct buffer applied_key; /* scratch, within one commit */
-    struct buffer applied_value;
 };
 
-void committer_free(struct committer *committer);
-
-/* Set the first two, and zero the rest. */
+/* Set the first three, and zero the rest. */
 struct commit {
     struct write_set *writes; /* or NULL */
-    bool is_own;              /* the transaction's own, rather than rollback images being applied */
+    struct write_batch *batch;
+    bool is_own; /* the transaction's own, rather than rollback images being applied */
 
+    bool logs_all;        /* whether or not anyone seems to follow a table */
+    uint64_t last_syskey; /* the greatest provisional one, or 0 */
     uint64_t number;
     uint64_t syskey_shift; /* what its provisional SYSKEYs are too large by */
-    uint64_t last_syskey;  /* the greatest that it assigned, or 0 */
     bool concerns_subscriptions;
 };
 
-/* Under the latch. Whatever is in the backend's batch already is written with it. */
-int commit_write(struct committer *committer, struct commit *commit);
-
-/* The part of that which turns a numbered commit into entries of the batch. */
+/* Adds the write set to the batch. For a transaction's own commit, this is done outside the latch. */
 int commit_build(struct committer *committer, struct commit *commit);
+
+/* Under the latch: false if the batch lacks the log of a table that has got its first subscriber meanwhile.
+ */
+bool commit_has_all_logs(struct committer *committer, const struct commit *commit);
+
+/* Under one hold of the latch. More may be added to the batch between the two. */
+int commit_number(struct committer *committer, struct commit *commit);
+int commit_write(struct committer *committer, struct commit *commit);
 
 #endif

@@ -6,12 +6,11 @@
 
 #include "base/clock.h"
 #include "base/hash.h"
-#include "storage/crash_point.h"
+#include "storage/os/crash_point.h"
 #include "storage/store.h"
-#include "storage/tree.h"
 #include "txn/changelog/subscription_store.h"
 #include "txn/commit/rollback_image.h"
-#include "txn/mvcc/cleanup.h"
+#include "txn/mvcc/retention.h"
 #include "txn/shm/backend.h"
 #include "txn/shm/change_ring.h"
 #include "txn/shm/reaper.h"
@@ -26,8 +25,6 @@ static int start_shared_state(struct rollback_images *images)
     shared_repair(images->backend->shared);
     TRY(subscription_load_all(images->backend));
     TRY(image_apply(images, 0, 0));
-    TRY(tree_sweep(&images->backend->store, 0));
-    TRY(cleanup_everything(images->backend));
     store_area_is_sound(&images->backend->store);
     return STATUS_OK;
 }
@@ -59,4 +56,4 @@ static int apply_images(void *images, uint64_t session)
     return image_apply(images, session, 0);
 }
 
-const struct recovery_calls repair_calls = { repair, apply_images };
+const struct recovery_calls repair_calls = { repair, apply_images, retention_list_kept };

@@ -8,13 +8,11 @@
  * meanwhile: DDL waits for the row's lock, and the lock outlasts the image. */
 #include "txn/commit/rollback_image.h"
 
-#include <limits.h>
-
 #include "base/arena.h"
 #include "base/buffer.h"
 #include "base/clock.h"
 #include "base/diag.h"
-#include "storage/crash_point.h"
+#include "storage/os/crash_point.h"
 #include "storage/tree.h"
 #include "storage/write_batch.h"
 #include "txn/commit/commit.h"
@@ -25,11 +23,13 @@
 #include "txn/table/layout.h"
 #include "txn/writeset/latest.h"
 #include "txn/writeset/stage.h"
+#include "txn/writeset/write_set.h"
 #include "value/value.h"
 
 enum {
     KEY_PREFIX = sizeof(struct system_key) + sizeof(uint64_t),
-    BATCH_BYTES = 64 * 1024
+    BATCH_BYTES = 64 * 1024,
+    MANY_IMAGES = 1000
 };
 
 static int image_key(struct rollback_images *images, uint64_t table, struct slice key)
@@ -72,6 +72,16 @@ int image_read_base(struct rollback_images *images, const struct layout *layout,
     return status;
 }
 
+static int note_saved(struct rollback_images *images, struct slice key)
+{
+    if (images->saved == NULL)
+        TRY_ALLOC(images->saved = write_set_create(images->backend->diag, images->backend->budget));
+    if (images->saved->trees == NULL)
+        TRY_ALLOC(write_set_add_tree(images->saved, TREE_SYSTEM));
+    images->saved->last_order++;
+    return write_set_put(images->saved, images->saved->trees, &(struct write_entry){ .key = key, .step = 1 });
+}
+
 /* The image is due when this step is undone; or, if an earlier step has written the row,
  * when its lock goes. */
 static int save(struct rollback_images *images, const struct layout *layout, const struct image *image)
@@ -92,8 +102,6 @@ static int save(struct rollback_images *images, const struct layout *layout, con
         TRY(buffer_append_varint(value, (uint64_t)image->clock_columns[i]));
     TRY(row_encode(value, layout->types, image->values, layout->column_count));
     TRY(image_key(images, layout->id, image->key));
-
-    TRY(buffer_set(&images->last_image, buffer_slice(&images->backend->key)));
     images->last_image_step = images->backend->step;
     images->has_images = true;
     images->backend->state->has_images = true;
@@ -109,10 +117,15 @@ int image_check_size(struct rollback_images *images, const struct layout *layout
 
 int image_save(struct rollback_images *images, const struct layout *layout, const struct image *image)
 {
+    TRY(image_key(images, layout->id, image->key));
+    TRY(buffer_set(&images->last_image, buffer_slice(&images->backend->key)));
+    TRY(note_saved(images, buffer_slice(&images->last_image)));
     TRY(backend_latch(images->backend));
     int status = save(images, layout, image);
     crash_point("image.saved");
     backend_unlatch(images->backend);
+    if (images->backend->store.merge_debt != 0)
+        store_maintain(&images->backend->store);
     return status;
 }
 
@@ -127,15 +140,16 @@ int image_withdraw(struct rollback_images *images, uint64_t step)
     return status;
 }
 
-int image_discard(struct rollback_images *images)
+int image_discard(struct rollback_images *images, struct write_batch *batch)
 {
-    if (!images->has_images)
-        return STATUS_OK;
-    struct system_key low;
-    struct system_key high;
-    return end_is_ok(backend_delete_range(
-        images->backend, TREE_SYSTEM, system_key(&low, RECORD_ROLLBACK_IMAGE, images->backend->store.session),
-        system_key(&high, RECORD_ROLLBACK_IMAGE, images->backend->store.session + 1), INT_MAX));
+    struct write_entry entry = { 0 };
+    int status = images->has_images ? STATUS_OK : STATUS_END;
+    for (enum write_search search = FIND_AT_OR_AFTER; status == STATUS_OK; search = FIND_AFTER) {
+        status = write_set_find(images->saved, images->saved->trees, search, entry.key, ALL_STEPS, &entry);
+        if (status == STATUS_OK)
+            status = batch_delete(batch, TREE_SYSTEM, entry.key);
+    }
+    return end_is_ok(status);
 }
 
 struct image_work {
@@ -209,7 +223,7 @@ static int stage_batch(struct image_work *work, bool *any_is_due)
 {
     for (int i = 0; i < work->batch.count; i++) {
         struct tree_entry entry = work->batch.entries[i];
-        if (is_due(work, &entry.value)) {
+        if (entry.value.data != NULL && is_due(work, &entry.value)) {
             *any_is_due = true;
             TRY(end_is_ok(stage_image(work, entry.key, entry.value)));
             TRY(batch_delete(&work->images->backend->batch, TREE_SYSTEM, entry.key));
@@ -218,26 +232,42 @@ static int stage_batch(struct image_work *work, bool *any_is_due)
     return STATUS_OK;
 }
 
+static int commit_staged(struct image_work *work)
+{
+    struct committer *committer = work->images->committer;
+    struct commit commit = { .writes = work->staged.writes, .batch = &committer->backend->batch };
+    TRY(commit_build(committer, &commit));
+    TRY(commit_number(committer, &commit));
+    return commit_write(committer, &commit);
+}
+
 static int apply_batch(struct image_work *work)
 {
     bool any_is_due = false;
     stage_start_afresh(&work->staged);
     int status = stage_batch(work, &any_is_due);
     if (status == STATUS_OK && any_is_due)
-        status = commit_write(work->images->committer, &(struct commit){ .writes = work->staged.writes });
+        status = commit_staged(work);
     batch_clear(&work->images->backend->batch);
     return status;
 }
 
 static int apply_range(struct image_work *work, struct slice low, struct slice high)
 {
+    struct backend *backend = work->images->backend;
     TRY(buffer_set(&work->low, low));
     while (!work->batch.is_last) {
-        struct tree_request request = { TREE_SYSTEM, buffer_slice(&work->low), high, false, BATCH_BYTES };
-        TRY(tree_read(&work->images->backend->store, &request, &work->batch));
-        if (work->batch.count == 0)
-            break;
-        TRY(apply_batch(work));
+        struct tree_request request = { TREE_SYSTEM, buffer_slice(&work->low), high, false, BATCH_BYTES,
+                                        LATEST };
+        if (!backend_latch_to_release(backend))
+            return diag_error(backend->diag, ERR_LOCK_TIMEOUT, "The database in %s is locked.",
+                              store_directory(&backend->store));
+        int status = tree_read(&backend->store, &request, &work->batch);
+        if (status == STATUS_OK)
+            status = apply_batch(work);
+        backend_unlatch(backend);
+        if (status != STATUS_OK || work->batch.count == 0)
+            return status;
         TRY(buffer_set(&work->low, work->batch.entries[work->batch.count - 1].key));
         TRY(buffer_append_byte(&work->low, 0));
     }
@@ -260,13 +290,25 @@ int image_apply(struct rollback_images *images, uint64_t session, uint64_t step)
     return status;
 }
 
+void image_apply_if_many(struct rollback_images *images, uint64_t step)
+{
+    struct backend *backend = images->backend;
+    bool had_failed = diag_failed(backend->diag);
+    if (images->has_images && images->saved->last_order > MANY_IMAGES &&
+        image_apply(images, backend->store.session, step) != STATUS_OK && !had_failed)
+        diag_forget_error(backend->diag);
+}
+
 void images_forget(struct rollback_images *images)
 {
     images->has_images = false;
+    if (images->saved != NULL && images->saved->trees != NULL)
+        write_set_clear(images->saved);
 }
 
 void images_free(struct rollback_images *images)
 {
+    write_set_release(images->saved);
     buffer_free(&images->last_image);
     buffer_free(&images->base_key);
 }

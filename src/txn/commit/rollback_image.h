@@ -12,6 +12,8 @@ struct locker;
 struct record;
 struct stage;
 struct value;
+struct write_batch;
+struct write_set;
 
 /* Set the pointers, and zero the rest. */
 struct rollback_images {
@@ -21,6 +23,7 @@ struct rollback_images {
     struct committer *committer;
 
     bool has_images;
+    struct write_set *saved;  /* the key of each image that it has ever saved; or NULL */
     struct buffer last_image; /* the key of the one that was saved last, and in which step */
     uint64_t last_image_step;
     struct buffer base_key; /* scratch, within one image_read_base */
@@ -53,12 +56,15 @@ int image_withdraw(struct rollback_images *images, uint64_t step);
 /* The transaction has ended. */
 void images_forget(struct rollback_images *images);
 
-/* ---- Under the latch ---- */
-
 /* Adds the deletion of all the transaction's images to the batch of its commit. */
-int image_discard(struct rollback_images *images);
+int image_discard(struct rollback_images *images, struct write_batch *batch);
 
-/* Applies the images that are due when this step is undone. Session 0 is everyone's. */
+/* Applies the images that are due when this step is undone. Session 0 is everyone's. It takes the latch for a
+ * few at a time. */
 int image_apply(struct rollback_images *images, uint64_t session, uint64_t step);
+
+/* Before a rollback or an undo takes the latch, so that it does not hold that for long. A failure is left for
+ * it to meet. */
+void image_apply_if_many(struct rollback_images *images, uint64_t step);
 
 #endif

@@ -3,9 +3,9 @@
  *
  * A cell is live while its step is not below its owner's live_from, so one store releases all of a
  * transaction's locks. Dead cells are used again, and when half the cells have been used the live ones are
- * copied to a new table, sized for them. board.lock_table names the table in one word: its size as a power of
- * two, and which of the two places for that size it is in. The places of all sizes are disjoint, so a writer
- * that dies while copying leaves the old table whole. */
+ * copied to a new table, sized for them. shared->lock_table names the table in one word: its size as a power
+ * of two, and which of the two places for that size it is in. The places of all sizes are disjoint, so a
+ * writer that dies while copying leaves the old table whole. */
 #include "base/buffer.h"
 #include "base/diag.h"
 #include "base/hash.h"
@@ -82,13 +82,13 @@ static size_t table_bytes(uint32_t name)
     return sizeof(struct cell) << (name / 2);
 }
 
-/* Both places of a size are mapped together, at twice that size into the annex. */
+/* Both places of a size are mapped together, at twice that size into the lock segment. */
 static int map_cells(struct locker *locker, uint32_t name, bool is_new_size, struct cells *cells)
 {
-    void *annex;
+    void *segment;
     size_t bytes = table_bytes(name);
-    TRY(store_map_segment(&locker->backend->store, 2 * bytes, 2 * bytes, is_new_size, &annex));
-    cells->items = (struct cell *)((char *)annex + name % 2 * bytes);
+    TRY(store_map_segment(&locker->backend->store, 2 * bytes, 2 * bytes, is_new_size, &segment));
+    cells->items = (struct cell *)((char *)segment + name % 2 * bytes);
     cells->mask = bytes / sizeof(struct cell) - 1;
     return STATUS_OK;
 }
@@ -148,7 +148,7 @@ static int rebuild(struct locker *locker, struct cells *cells)
 struct probe {
     struct cells cells;
     struct cell *vacancy;
-    bool is_blocked;   /* txn->blockers says by whom */
+    bool is_blocked;   /* locker->blockers says by whom */
     bool is_covered;   /* this transaction holds it as strongly, and for as long */
     uint64_t own_step; /* the earliest in which it locked it at all, or 0 */
     bool is_shared;    /* another transaction holds it in a mode that does not conflict */

@@ -9,7 +9,6 @@
 #include "storage/store.h"
 #include "storage/tree.h"
 #include "txn/changelog/change_log.h"
-#include "txn/mvcc/cleanup.h"
 #include "txn/mvcc/versions.h"
 #include "txn/shm/backend.h"
 #include "txn/shm/reaper.h"
@@ -83,7 +82,6 @@ static int count_table(struct backend *backend, struct row_count *row_count)
     if (status == STATUS_OK)
         status = record_count(backend, row_count);
     use_drop(backend, row_count->pin.use);
-    cleanup_run(backend, true);
     return status;
 }
 
@@ -140,10 +138,10 @@ int activity_of_table(struct backend *backend, const struct layout *layout, stru
     }
     TRY(status);
     TRY(backend_latch(backend));
-    for (int key = 0; status == STATUS_OK && key < layout->key_count; key++)
-        status = tree_add_file_bytes(&backend->store, layout->keys[key].tree, &activity->bytes);
+    for (int key = 0; key < layout->key_count; key++)
+        activity->bytes += tree_bytes(&backend->store, layout->keys[key].tree);
     backend_unlatch(backend);
-    return status;
+    return STATUS_OK;
 }
 
 /* ---- Connections ---- */

@@ -7,7 +7,6 @@
 #include "txn/changelog/change_log.h"
 #include "txn/changelog/subscription.h"
 #include "txn/changelog/subscription_store.h"
-#include "txn/mvcc/cleanup.h"
 #include "txn/mvcc/mvcc.h"
 #include "txn/shm/backend.h"
 #include "txn/shm/reaper.h"
@@ -100,10 +99,7 @@ int subscription_keep_backlogs(struct snapshot *snapshot, const struct snapshot 
 
 void subscription_drop_backlogs(struct snapshot *snapshot)
 {
-    if (snapshot->backlogs.length == 0)
-        return;
     release_backlogs(snapshot, use_drop);
-    cleanup_run(snapshot->mvcc->backend, true);
 }
 
 const struct past_backlog *subscription_find_backlog(const struct snapshot *snapshot, uint64_t id)

@@ -16,7 +16,7 @@ enum {
 /* Counts the first few pages' rows, and asks what share of the tree they are. */
 static int measure_rows(struct mvcc *mvcc, struct table_state *table, struct tree_batch *sample)
 {
-    struct tree_request request = { .tree = table->id, .bytes = SAMPLE_BYTES };
+    struct tree_request request = { .tree = table->id, .bytes = SAMPLE_BYTES, .as_of = LATEST };
     TRY(tree_read(&mvcc->backend->store, &request, sample));
     double share = 0;
     if (sample->count > 1)

@@ -2,7 +2,7 @@
  * Within a step, rows move all at once: every departure comes before every arrival.
  *
  *     write set, WRITE_TREE_OF_MOVES:    key, step (8), event (1)             -> the other key
- *     versions, as tree MOVES_TREE:      key, commit (8), step (8), event (1) -> session (8), the other key
+ *     TREE_MOVES:    table (8), key, commit (8), step (8), event (1) -> session (8), the other key
  */
 #include "txn/mvcc/key_moves.h"
 
@@ -19,7 +19,6 @@
 #include "txn/writeset/write_set.h"
 
 enum {
-    MOVES_TREE = 0,
     SUFFIX_SIZE = sizeof(uint64_t) + 1, /* step and event */
 };
 
@@ -64,32 +63,33 @@ int moves_record(struct stage *stage, const struct layout *layout, struct slice 
     return record_event(stage, layout, to, MOVE_ARRIVAL, from);
 }
 
-int moves_save(struct stage *stage, struct table_state *table, uint64_t commit,
-               const struct write_entry *entry)
+/* Makes the backend's key the start of a committed record's. */
+static int start_stored_key(struct stage *stage, uint64_t table, struct slice key)
 {
-    struct slice key = slice_of(entry->key.data, entry->key.length - SUFFIX_SIZE);
-    table->last_move_commit = commit;
-    stage->backend->value.length = 0;
-    TRY(buffer_append_u64(&stage->backend->value, stage->backend->store.session));
-    TRY(buffer_append_slice(&stage->backend->value, entry->value));
-    for (struct table_use *use = use_first(stage->backend->shared, table, USE_PIN); use != NULL;
-         use = use_next(stage->backend->shared, use)) {
-        if (use->slot == NO_SLOT)
-            continue;
-        use->pin.has_versions = true;
-        stage->backend->works_for_others = true;
-        TRY(version_key(&stage->backend->key, table->id, use->pin.commit, MOVES_TREE, key));
-        TRY(buffer_append_u64(&stage->backend->key, commit));
-        TRY(append_suffix(&stage->backend->key, step_of(entry->key), event_of(entry->key)));
-        TRY(batch_put(&stage->backend->batch, TREE_VERSIONS, buffer_slice(&stage->backend->key),
-                      buffer_slice(&stage->backend->value)));
-    }
-    return STATUS_OK;
+    stage->backend->key.length = 0;
+    TRY(buffer_append_u64(&stage->backend->key, table));
+    return buffer_append_slice(&stage->backend->key, key);
+}
+
+int moves_add_to_batch(struct stage *stage, struct write_batch *batch, uint64_t table,
+                       const struct write_entry *entry)
+{
+    struct buffer *key = &stage->backend->key;
+    struct buffer *value = &stage->backend->value;
+    TRY(start_stored_key(stage, table, slice_of(entry->key.data, entry->key.length - SUFFIX_SIZE)));
+    size_t commit_at = key->length;
+    TRY(buffer_append_u64(key, 0));
+    TRY(append_suffix(key, step_of(entry->key), event_of(entry->key)));
+    value->length = 0;
+    TRY(buffer_append_u64(value, stage->backend->store.session));
+    TRY(buffer_append_slice(value, entry->value));
+    return batch_add(batch, &(struct batch_entry){ TREE_MOVES, table, buffer_slice(key), buffer_slice(value),
+                                                   ENTRY_HAS_COMMIT, .commit_at = commit_at });
 }
 
 struct pursuit {
     struct stage *stage;
-    const struct pin *pin;
+    uint64_t table;
     const struct read_point *point;
     struct buffer *key;
     uint64_t commit; /* where to look from */
@@ -101,8 +101,7 @@ struct pursuit {
 static int follow_one_committed(struct pursuit *pursuit, struct tree_cursor *cursor)
 {
     struct stage *stage = pursuit->stage;
-    const struct pin *pin = pursuit->pin;
-    TRY(version_key(&stage->backend->key, pin->table, pin->commit, MOVES_TREE, buffer_slice(pursuit->key)));
+    TRY(start_stored_key(stage, pursuit->table, buffer_slice(pursuit->key)));
     size_t prefix = stage->backend->key.length;
     TRY(buffer_append_u64(&stage->backend->key, pursuit->commit));
     TRY(buffer_append_u64(&stage->backend->key, pursuit->step));
@@ -127,11 +126,12 @@ static int follow_one_committed(struct pursuit *pursuit, struct tree_cursor *cur
 static int follow_committed(struct pursuit *pursuit)
 {
     struct tree_cursor cursor;
-    TRY(tree_cursor_open(&pursuit->stage->backend->store, TREE_VERSIONS, &cursor));
+    TRY(tree_cursor_open(&pursuit->stage->backend->store, TREE_MOVES, &cursor));
     int status = STATUS_OK;
     while (status == STATUS_OK)
         status = follow_one_committed(pursuit, &cursor);
-    TRY(first_error(end_is_ok(status), tree_cursor_close(&cursor)));
+    tree_cursor_close(&cursor);
+    TRY(end_is_ok(status));
     return pursuit->is_displaced ? STATUS_END : STATUS_OK;
 }
 
@@ -156,8 +156,9 @@ int moves_follow(struct stage *stage, const struct table_state *table, struct re
                  struct buffer *key)
 {
     const struct pin *pin = snapshot_find_pin(point->snapshot, table->id);
-    if (pin != NULL && table->last_move_commit > pin->commit && table->last_move_commit > point->commit)
-        TRY(follow_committed(&(struct pursuit){ stage, pin, point, key, .commit = point->commit + 1 }));
+    uint64_t seen = pin != NULL && pin->commit > point->commit ? pin->commit : point->commit;
+    if (pin != NULL && table->last_move_commit > seen)
+        TRY(follow_committed(&(struct pursuit){ stage, table->id, point, key, .commit = seen + 1 }));
     point->commit = table->last_commit;
     struct write_entry record;
     int status;

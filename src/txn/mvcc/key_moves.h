@@ -2,7 +2,7 @@
  *
  * A statement finds a row in its snapshot and locks it later, by which time the row may have another key, and
  * another row may have its old one. So each move is recorded under both keys: in the write set until it
- * commits, and then beside the saved versions of every snapshot of the table. */
+ * commits, and then in TREE_MOVES, for as long as the table has an older snapshot. */
 #ifndef TXN_MVCC_KEY_MOVES_H
 #define TXN_MVCC_KEY_MOVES_H
 
@@ -15,14 +15,17 @@ struct layout;
 struct read_point;
 struct stage;
 struct table_state;
+struct write_batch;
 struct write_entry;
 
 /* Records that the present step moves a row. */
 int moves_record(struct stage *stage, const struct layout *layout, struct slice from, struct slice to);
 
-/* The rest need the latch. This one saves one of those records for the table's snapshots, during a commit. */
-int moves_save(struct stage *stage, struct table_state *table, uint64_t commit,
-               const struct write_entry *entry);
+/* Adds one of those records to the batch of its commit. */
+int moves_add_to_batch(struct stage *stage, struct write_batch *batch, uint64_t table,
+                       const struct write_entry *entry);
+
+/* ---- Under the latch ---- */
 
 /* Makes `key` the key that its row has now, and brings `point` up to the present. STATUS_END if another row
  * has moved into its place. A key that is deleted and inserted again counts as the same row. */

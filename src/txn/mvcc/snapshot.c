@@ -1,15 +1,13 @@
 /* Taking and releasing snapshots. A snapshot is a pin on each of its tables, all taken under one hold of
- * the latch. A pin makes later commits save the row versions that it can see. */
+ * the latch. A pin makes later merges save the row versions that it can see. */
 #include "txn/mvcc/snapshot.h"
 
 #include <stdlib.h>
 
 #include "base/buffer.h"
 #include "base/diag.h"
-#include "storage/counter.h"
 #include "storage/store.h"
 #include "txn/mvcc/backlog.h"
-#include "txn/mvcc/cleanup.h"
 #include "txn/mvcc/mvcc.h"
 #include "txn/mvcc/versions.h"
 #include "txn/shm/backend.h"
@@ -180,17 +178,14 @@ void snapshot_release(struct snapshot *snapshot)
         return;
 
     bool is_inside = !store_is_inherited(&mvcc->backend->store) && backend_latch_to_release(mvcc->backend);
-    bool kept_something = false;
     for (struct pin *pin = snapshot->pins; pin < snapshot->pins + snapshot->pin_count; pin++) {
-        kept_something |=
-            is_inside && pin->use != NULL && (pin->use->pin.has_versions || pin->use->pin.keeps_trees);
         use_drop(mvcc->backend, pin->use);
         pin->use = NULL;
     }
     if (is_inside)
         backend_unlatch(mvcc->backend);
-    if (kept_something)
-        cleanup_run(mvcc->backend, true);
+    if (mvcc->backend->store.merge_debt != 0)
+        store_maintain(&mvcc->backend->store);
 }
 
 const struct pin *snapshot_find_pin(const struct snapshot *snapshot, uint64_t table)

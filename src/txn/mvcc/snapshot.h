@@ -1,4 +1,4 @@
-/* A snapshot pins one committed state of some tables: while it is taken, commits save the row versions that
+/* A snapshot pins one committed state of some tables: while it is taken, merges save the row versions that
  * it would otherwise lose. It also sees the work of the transaction's steps before the current one. */
 #ifndef TXN_MVCC_SNAPSHOT_H
 #define TXN_MVCC_SNAPSHOT_H

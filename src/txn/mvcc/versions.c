@@ -1,4 +1,4 @@
-/* Reading a tree at a snapshot, a batch at a time. A commit may move entries from the tree to the saved
+/* Reading a tree at a snapshot, a batch at a time. A merge may move entries from the tree to the saved
  * versions whenever the latch is free. So both are read under one hold of it, and both are read again as
  * soon as either batch runs out. */
 #include "txn/mvcc/versions.h"
@@ -17,15 +17,6 @@ enum {
     LARGEST_BATCH_BYTES = 128 * 1024,
 };
 
-int version_key(struct buffer *out, uint64_t table, uint64_t commit, uint64_t tree, struct slice key)
-{
-    out->length = 0;
-    TRY(buffer_append_u64(out, table));
-    TRY(buffer_append_u64(out, commit));
-    TRY(buffer_append_u64(out, tree));
-    return buffer_append_slice(out, key);
-}
-
 int version_seek(struct version_reader *reader, struct key_range range, bool backward)
 {
     reader->backward = backward;
@@ -38,6 +29,12 @@ int version_seek(struct version_reader *reader, struct key_range range, bool bac
     return buffer_set(&reader->high, range.high);
 }
 
+static bool may_have_versions(struct backend *backend, const struct pin *pin)
+{
+    return pin->commit < use_table(backend->shared, pin->use)->last_commit &&
+           pin->commit < tree_merged_commit(&backend->store);
+}
+
 static int read_versions(struct version_reader *reader, struct tree_request request)
 {
     const struct pin *pin = reader->pin;
@@ -45,6 +42,7 @@ static int read_versions(struct version_reader *reader, struct tree_request requ
     TRY(version_key(&reader->version_high, pin->table, pin->commit, reader->tree + (request.high.length == 0),
                     request.high));
     request.tree = TREE_VERSIONS;
+    request.as_of = 0;
     request.low = buffer_slice(&reader->version_low);
     request.high = buffer_slice(&reader->version_high);
     TRY(tree_read(&reader->backend->store, &request, &reader->versions));
@@ -55,15 +53,15 @@ static int read_versions(struct version_reader *reader, struct tree_request requ
 
 static int read_batches(struct version_reader *reader)
 {
-    struct tree_request request = { reader->tree, buffer_slice(&reader->low), buffer_slice(&reader->high),
-                                    reader->backward, reader->batch_bytes };
+    struct tree_request request = { reader->tree,     buffer_slice(&reader->low), buffer_slice(&reader->high),
+                                    reader->backward, reader->batch_bytes,        reader->pin->commit };
     reader->commit = reader->pin->commit;
     reader->present_read = 0;
     reader->versions_read = 0;
     reader->versions.count = 0;
     reader->versions.is_last = true;
     TRY(tree_read(&reader->backend->store, &request, &reader->present));
-    return reader->pin->use->pin.has_versions ? read_versions(reader, request) : STATUS_OK;
+    return may_have_versions(reader->backend, reader->pin) ? read_versions(reader, request) : STATUS_OK;
 }
 
 static int refill(struct version_reader *reader)
@@ -111,6 +109,8 @@ int version_next(struct version_reader *reader, struct version_entry *entry)
         const struct tree_entry *next =
             has_version ? take_nearer(reader, has_present) : &reader->present.entries[reader->present_read++];
         reader->last_key = next->key;
+        if (next->value.data == NULL)
+            continue;
         entry->key = next->key;
         entry->value = next->value;
         if (!stored_split(&entry->value, &entry->commit))
@@ -154,26 +154,27 @@ void version_free(struct version_reader *reader)
     tree_batch_free(&reader->versions);
 }
 
-static int copy_record(struct backend *backend, uint64_t tree, struct slice stored_key, struct slice key,
-                       struct buffer *copy, struct record *record)
+static int find_version(struct backend *backend, const struct pin *pin, struct slice key, struct slice *value)
 {
-    uint64_t commit;
-    TRY(tree_copy(&backend->store, tree, stored_key, copy));
-    struct slice value = buffer_slice(copy);
-    return stored_split(&value, &commit) && record_of(key, value, commit, record) ? STATUS_OK
-                                                                                  : backend_damaged(backend);
+    if (!may_have_versions(backend, pin))
+        return STATUS_END;
+    TRY(version_key(&backend->key, pin->table, pin->commit, pin->table, key));
+    return tree_get(&backend->store, TREE_VERSIONS, buffer_slice(&backend->key), value);
 }
 
 static int get_as_pinned(struct backend *backend, const struct pin *pin, struct slice key,
                          struct buffer *copy, struct record *record)
 {
-    int status = copy_record(backend, pin->table, key, key, copy, record);
-    if (status != STATUS_END && (status != STATUS_OK || record->commit <= pin->commit))
-        return status;
-    if (!pin->use->pin.has_versions)
-        return STATUS_END;
-    TRY(version_key(&backend->key, pin->table, pin->commit, pin->table, key));
-    return copy_record(backend, TREE_VERSIONS, buffer_slice(&backend->key), key, copy, record);
+    struct slice value;
+    uint64_t commit;
+    int status = find_version(backend, pin, key, &value);
+    TRY(status == STATUS_END ? tree_get_as_of(&backend->store, pin->table, pin->commit, key, &value)
+                             : status);
+    TRY(buffer_set(copy, value));
+    value = buffer_slice(copy);
+    if (!stored_split(&value, &commit) || !record_of(key, value, commit, record))
+        return backend_damaged(backend);
+    return commit <= pin->commit ? STATUS_OK : STATUS_END;
 }
 
 int version_get(struct backend *backend, const struct pin *pin, struct slice key, struct buffer *copy,

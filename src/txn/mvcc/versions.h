@@ -1,10 +1,5 @@
-/* Reading a tree as it was at a snapshot: its entries that are old enough, and the saved versions of the
- * rest.
- *
- *     versions tree:  table (8), the pin's commit (8), tree (8), key -> the value as it was stored
- *
- * Each pinned commit has its own copies, so a row born after it is never saved,
- * and they all go in one range. */
+/* Reading a tree as it was at a snapshot: its entries as of that commit, and the versions that the merge
+ * has saved of the rest. See storage/tree.h. */
 #ifndef TXN_MVCC_VERSIONS_H
 #define TXN_MVCC_VERSIONS_H
 
@@ -21,9 +16,6 @@ struct pin {
     uint64_t commit;
     uint64_t own_work; /* stands for the transaction's visible writes to the table */
 };
-
-/* Replaces `out` with the key of a version. */
-int version_key(struct buffer *out, uint64_t table, uint64_t commit, uint64_t tree, struct slice key);
 
 struct version_entry {
     struct slice key;

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "base/buffer.h"
-#include "storage/counter.h"
 #include "storage/store.h"
 #include "txn/queue/consumer_state.h"
 #include "txn/queue/due_timers.h"
@@ -48,9 +47,10 @@ static int register_consumer(struct consumer *consumer)
     if (!consumer->options.after_last_row)
         return STATUS_OK;
     consumer->opened_at = counter_last(store, COUNTER_COMMIT);
-    TRY(queue_scan_resume(&consumer->scan, 0));
+    TRY(queue_scan_resume(&consumer->scan));
     int status = queue_scan_skip_all(&consumer->scan);
-    return first_error(status, queue_scan_pause(&consumer->scan));
+    queue_scan_pause(&consumer->scan);
+    return status;
 }
 
 int consumer_open(struct streams *streams, const struct consumer_options *options, struct consumer **consumer)

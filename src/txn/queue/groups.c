@@ -79,7 +79,8 @@ static int visit_members(struct groups *groups, member_fn *visit, void *context)
 {
     TRY(latest_open(groups->streams->stage, grouping_key(groups)->tree, &groups->cursor));
     int status = end_is_ok(visit_from_first(groups, visit, context));
-    return first_error(status, latest_close(&groups->cursor));
+    latest_close(&groups->cursor);
+    return status;
 }
 
 /* `context` is a key: once a row is found before that, it does not matter which is the head. */
@@ -189,7 +190,8 @@ int groups_notice_next(struct groups *groups, struct buffer *place, struct queue
     int status = latest_seek(&groups->cursor, buffer_slice(place));
     if (status == STATUS_OK)
         status = take_group_of_entry(groups, groups->cursor.key);
-    TRY(first_error(status, latest_close(&groups->cursor)));
+    latest_close(&groups->cursor);
+    TRY(status);
     groups->noticed.length = 0;
     TRY(notice_head(groups, scan));
     TRY(buffer_set(place, buffer_slice(&groups->prefix)));

@@ -273,23 +273,16 @@ int queue_scan_skip_all(struct queue_scan *scan)
     return status == STATUS_OK ? set_place(scan, scan->cursor.key, true) : end_is_ok(status);
 }
 
-/* Reading ahead pays only where rows are taken faster than commits come, as for a rowset. */
-int queue_scan_resume(struct queue_scan *scan, uint64_t last_commit)
+int queue_scan_resume(struct queue_scan *scan)
 {
     scan->cursor_is_at_place = false;
     scan->has_met_only_deletes = false;
-    uint64_t tree = scan->order->layout->keys[scan->order->key].tree;
-    bool is_unchanged = last_commit != 0 && last_commit == scan->last_commit;
-    scan->last_commit = last_commit;
-    if (!is_unchanged || scan->order->backward)
-        return latest_open(scan->stage, tree, &scan->cursor);
-    latest_open_ahead(scan->stage, tree, &scan->cursor);
-    return STATUS_OK;
+    return latest_open(scan->stage, scan->order->layout->keys[scan->order->key].tree, &scan->cursor);
 }
 
-int queue_scan_pause(struct queue_scan *scan)
+void queue_scan_pause(struct queue_scan *scan)
 {
-    return latest_close(&scan->cursor);
+    latest_close(&scan->cursor);
 }
 
 void queue_scan_rewind(struct queue_scan *scan)
@@ -297,7 +290,6 @@ void queue_scan_rewind(struct queue_scan *scan)
     scan->has_place = false;
     scan->furthest.length = 0;
     scan->cursor_is_at_place = false;
-    scan->last_commit = 0;
     scan->skip_state = SKIP_NOT_BEGUN;
     heap_cut(&scan->revisits, 0);
 }

@@ -30,7 +30,6 @@ struct queue_scan {
     struct buffer place;
     struct buffer furthest; /* the place that queue_scan_go_back left, or empty */
     struct latest_cursor cursor;
-    uint64_t last_commit; /* of the table, when the cursor was last opened */
     bool cursor_is_at_place;
     bool has_met_only_deletes;
 
@@ -56,9 +55,9 @@ bool queue_scan_is_repeating(const struct queue_scan *scan);
 /* Says that the row with this table key has changed or been released. */
 int queue_scan_notice(struct queue_scan *scan, struct slice table_key);
 
-/* The rest go between these two. `last_commit` is the table's, or 0 if the scan is not to read ahead. */
-int queue_scan_resume(struct queue_scan *scan, uint64_t last_commit);
-int queue_scan_pause(struct queue_scan *scan);
+/* The rest go between these two. */
+int queue_scan_resume(struct queue_scan *scan);
+void queue_scan_pause(struct queue_scan *scan);
 
 /* Puts every committed entry behind the scan, where that is cheap. */
 int queue_scan_skip_all(struct queue_scan *scan);

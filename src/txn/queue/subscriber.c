@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "base/diag.h"
-#include "storage/counter.h"
 #include "storage/store.h"
 #include "storage/tree.h"
 #include "txn/changelog/change_log.h"
@@ -15,7 +14,6 @@
 #include "txn/lock/lock.h"
 #include "txn/lock/locker.h"
 #include "txn/mvcc/backlog.h"
-#include "txn/mvcc/cleanup.h"
 #include "txn/mvcc/mvcc.h"
 #include "txn/mvcc/snapshot.h"
 #include "txn/queue/streams.h"
@@ -53,7 +51,6 @@ struct subscriber {
     uint64_t schema_step;  /* likewise, since its own DDL may drop the subscription */
     uint64_t read_through; /* no commit up to this has more for it */
     uint64_t sync_commit;
-    uint64_t trimmed_at; /* bytes passed */
     struct tree_batch batch;
     int batch_read;
 };
@@ -78,7 +75,6 @@ static int join_channel(struct subscriber *subscriber, struct snapshot *snapshot
     TRY(use_table_of(subscriber));
     subscriber->read_through = counter_last(&streams->backend->store, COUNTER_COMMIT);
     subscriber->mark = (struct log_mark){ { subscriber->read_through + 1, 0 }, subscriber->table->logged };
-    subscriber->trimmed_at = subscriber->mark.passed.bytes;
     subscriber->use->subscriber.mark = subscriber->mark;
     subscriber->use->subscriber.limit = streams->backend->settings->backlog_limit;
     return STATUS_OK;
@@ -163,7 +159,6 @@ void subscriber_close(struct subscriber *subscriber)
     if (subscriber == NULL)
         return;
     use_drop(subscriber->streams->backend, subscriber->use);
-    cleanup_run(subscriber->streams->backend, true);
     tree_batch_free(&subscriber->batch);
     free(subscriber);
 }
@@ -241,11 +236,6 @@ static int move_use(struct subscriber *subscriber)
     if (subscriber->read_through >= subscriber->table->last_commit)
         mark.passed = subscriber->table->logged;
     use->subscriber.mark = mark;
-    if (mark.passed.bytes >= subscriber->trimmed_at + LOG_TRIM_BYTES) {
-        subscriber->trimmed_at = mark.passed.bytes;
-        cleanup_request(subscriber->streams->backend->shared, subscriber->table);
-        subscriber->streams->backend->owes_cleanup = true;
-    }
     return STATUS_OK;
 }
 
@@ -370,8 +360,6 @@ static int refill(struct subscriber *subscriber)
     else
         status = first_error(check_overflow(subscriber, subscriber->use), read_log(subscriber));
     backend_unlatch(streams->backend);
-    if (streams->backend->owes_cleanup)
-        cleanup_run(streams->backend, true);
     TRY(status);
     if (has_batch(subscriber))
         return STATUS_OK;

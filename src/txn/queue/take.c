@@ -205,9 +205,10 @@ static int look(struct consumer *consumer, uint64_t schema_version, bool may_sle
         return STATUS_AGAIN;
     TRY(consumer_catch_up(consumer, table));
 
-    TRY(queue_scan_resume(&consumer->scan, table->last_commit));
+    TRY(queue_scan_resume(&consumer->scan));
     int status = search(consumer, table, finding);
-    TRY(first_error(status, queue_scan_pause(&consumer->scan)));
+    queue_scan_pause(&consumer->scan);
+    TRY(status);
     if (!consumer->options.is_stream && !consumer->options.marks_writes)
         repeat_pass_if_rows_moved(consumer, table, finding);
     if (consumer->use != NULL && *finding != FOUND_PASSED && *finding != FOUND_UNTESTED)

@@ -6,9 +6,7 @@
 #include "base/buffer.h"
 #include "base/clock.h"
 #include "base/diag.h"
-#include "storage/flush.h"
 #include "storage/store.h"
-#include "storage/tree.h"
 #include "storage/write_batch.h"
 #include "txn/shm/reaper.h"
 #include "txn/shm/remote_abort.h"
@@ -37,10 +35,14 @@ static int enter(struct backend *backend, bool cancellable, int64_t patience)
     return status;
 }
 
+static int64_t patience_of(const struct txn_settings *settings)
+{
+    return settings->lock_timeout > LEAST_PATIENCE ? settings->lock_timeout : LEAST_PATIENCE;
+}
+
 int64_t backend_patience(const struct backend *backend)
 {
-    return backend->settings->lock_timeout > LEAST_PATIENCE ? backend->settings->lock_timeout
-                                                            : LEAST_PATIENCE;
+    return patience_of(backend->settings);
 }
 
 static int enter_to_work(struct backend *backend, bool cancellable)
@@ -79,7 +81,7 @@ void backend_unlatch(struct backend *backend)
 
 int backend_await_durable(struct backend *backend, uint64_t commit)
 {
-    return commit <= flush_durable_mark(&backend->store) ? STATUS_OK : flush_wait(&backend->store, commit);
+    return commit == 0 ? STATUS_OK : store_await_durable(&backend->store, commit);
 }
 
 int backend_damaged(struct backend *backend)
@@ -98,28 +100,6 @@ int backend_write(struct backend *backend, int status)
     return status;
 }
 
-static int delete_onward(struct backend *backend, struct tree_cursor *cursor, struct slice low,
-                         struct slice high, int most)
-{
-    TRY(tree_cursor_seek(cursor, low));
-    for (int deleted = 0; high.length == 0 || slice_compare(cursor->entry.key, high) < 0; deleted++) {
-        if (deleted == most)
-            return STATUS_OK;
-        TRY(batch_delete(&backend->batch, cursor->tree, cursor->entry.key));
-        TRY(tree_cursor_step(cursor, false));
-    }
-    return STATUS_END;
-}
-
-int backend_delete_range(struct backend *backend, uint64_t tree, struct slice low, struct slice high,
-                         int most)
-{
-    struct tree_cursor cursor;
-    TRY(tree_cursor_open(&backend->store, tree, &cursor));
-    int status = delete_onward(backend, &cursor, low, high, most);
-    return first_error(status, tree_cursor_close(&cursor));
-}
-
 static int take_slot(struct backend *backend)
 {
     TRY(reap_all(backend));
@@ -136,18 +116,25 @@ static int take_slot(struct backend *backend)
     return STATUS_OK;
 }
 
+struct store_options backend_store_options(const struct txn_settings *settings)
+{
+    return (struct store_options){
+        .must_exist = settings->must_exist,
+        .region = { .area_size = sizeof(struct shared_state),
+                    .area_reserved = offsetof(struct shared_state, tables),
+                    .area_version = SHARED_STATE_VERSION },
+        .cache_bytes = settings->cache_bytes,
+        .memtable_bytes = settings->memtable_bytes,
+        .patience = patience_of(settings),
+    };
+}
+
 int backend_open(struct backend *backend, const char *directory)
 {
     backend->wake_at = FOREVER;
     backend->batch.store = &backend->store;
-    struct store_options options = {
-        .must_exist = backend->settings->must_exist,
-        .area_size = sizeof(struct shared_state),
-        .area_reserved = offsetof(struct shared_state, tables),
-        .area_version = SHARED_STATE_VERSION,
-        .cache_bytes = backend->settings->cache_bytes,
-        .patience = backend_patience(backend),
-    };
+    struct store_options options = backend_store_options(backend->settings);
+    options.list_kept = backend->recovery->list_kept;
     TRY(store_open(&backend->store, backend->diag, directory, &options));
     backend->budget->home = store_home(&backend->store);
     backend->budget->directory = store_directory(&backend->store);

@@ -19,10 +19,11 @@ struct diag;
 struct shared_state;
 struct txn_settings;
 
-/* What only the commit layer can do for a backend that has died. Both are called under the latch. */
+/* What only the commit layer can do for a backend. All are called under the latch. */
 struct recovery_calls {
     int (*repair)(void *context); /* makes shared state that is new, or half written, fit for use */
-    int (*apply_images)(void *context, uint64_t session);
+    int (*apply_images)(void *context, uint64_t session);         /* of a backend that has died */
+    int (*list_kept)(struct store *store, struct buffer *ranges); /* as in struct store_options */
 };
 
 struct backend {
@@ -42,8 +43,7 @@ struct backend {
     uint64_t undo_count; /* rollbacks and undone steps so far */
 
     int64_t wake_at;       /* the next sleep ends by then */
-    bool works_for_others; /* its commit saved versions or logged rows, for connections that may be dead */
-    bool owes_cleanup;     /* it has left garbage, and is to clear all of it */
+    bool works_for_others; /* its commit is kept for snapshots or subscribers, whose owners may be dead */
 
     struct backend_status *backend_status;
     uint64_t shown_statements[STATUS_TEXTS]; /* the number of the statement in each text of its status */
@@ -79,15 +79,13 @@ int64_t backend_patience(const struct backend *backend);
 /* Writes the backend's batch if `status`, the outcome of filling it, is STATUS_OK. Clears it either way. */
 int backend_write(struct backend *backend, int status);
 
-/* Adds to the batch the deletion of up to `most` entries from the start of a range. STATUS_END if that is all
- * of them. */
-int backend_delete_range(struct backend *backend, uint64_t tree, struct slice low, struct slice high,
-                         int most);
-
 /* ---- Outside the latch ---- */
 
-/* Outside the latch: before anything that a SYNC commit wrote is shown. */
+/* Before anything that a SYNC commit wrote is shown. */
 int backend_await_durable(struct backend *backend, uint64_t commit);
+
+/* The options with which a connection with these settings opens its store. */
+struct store_options backend_store_options(const struct txn_settings *settings);
 
 /* ERR_DAMAGED, for a stored entry that cannot be decoded. */
 int backend_damaged(struct backend *backend);

@@ -3,9 +3,8 @@
 #include "txn/shm/reaper.h"
 
 #include "base/clock.h"
-#include "storage/crash_point.h"
+#include "storage/os/crash_point.h"
 #include "storage/store.h"
-#include "storage/tree.h"
 #include "txn/shm/backend.h"
 #include "txn/shm/change_ring.h"
 #include "txn/shm/shared_state.h"
@@ -15,26 +14,13 @@
 #define PROBE_INTERVAL MILLISECOND
 #define SWEEP_INTERVAL (250 * MILLISECOND)
 
-static bool is_only_pin(struct shared_state *shared, const struct table_use *pin)
-{
-    const struct table_use *other = use_first(shared, use_table(shared, pin), USE_PIN);
-    while (other != NULL && (other == pin || other->pin.commit != pin->pin.commit))
-        other = use_next(shared, other);
-    return other == NULL;
-}
-
 void use_release(struct backend *backend, struct table_use *use)
 {
     struct shared_state *shared = backend->shared;
     struct table_state *table = use_table(shared, use);
     enum use_kind kind = use->kind;
-    if (kind == USE_PIN && use->pin.has_versions && is_only_pin(shared, use)) {
-        cleanup_request(shared, table);
-        use->slot = NO_SLOT;
-        return;
-    }
-    if (kind == USE_SUBSCRIBER || kind == USE_BACKLOG || (kind == USE_PIN && use->pin.keeps_trees))
-        cleanup_request(shared, table);
+    if (kind == USE_PIN && use->pin.keeps_trees)
+        store_request_checkpoint(&backend->store);
     if (kind == USE_SUBSCRIBER && use->subscriber.has_turn)
         wake_subscription_readers(backend, table, use->subscriber.subscription);
     if (kind == USE_LOCK)
@@ -77,9 +63,6 @@ int reap_transaction(struct backend *backend, int slot)
     release_uses(backend, slot, LOCK_USES);
     wake_lock_waiters(backend, slot, RELEASE_HELD);
     crash_point("reap.released");
-    if (state->has_loose_trees)
-        TRY(tree_sweep(&backend->store, session));
-    state->has_loose_trees = false;
     state->left_transaction = false;
     return STATUS_OK;
 }

@@ -20,6 +20,7 @@ struct txn_settings {
     uint64_t backlog_limit;      /* bytes that a cursor on a channel may fall behind */
     uint64_t subscription_limit; /* likewise for a new subscription, or NO_BACKLOG_LIMIT */
     size_t cache_bytes;
+    size_t memtable_bytes;
     bool must_exist; /* txn_open creates no database */
 };
 

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/diag.h"
-#include "storage/counter.h"
 #include "storage/store.h"
 
 enum {
@@ -43,7 +42,7 @@ static bool is_idle(const struct table_state *table)
         if (table->uses[kind] != 0)
             return false;
     }
-    return !table->needs_cleanup;
+    return true;
 }
 
 static void forget_table(struct shared_state *shared, struct table_state *table)
@@ -161,10 +160,4 @@ void shared_repair(struct shared_state *shared)
         struct table_use *use = &shared->uses[i];
         push_use(shared, use->in_use ? &use_table(shared, use)->uses[use->kind] : &shared->free_uses, use);
     }
-}
-
-void cleanup_request(struct shared_state *shared, struct table_state *table)
-{
-    table->needs_cleanup = true;
-    shared->needs_cleanup = true;
 }

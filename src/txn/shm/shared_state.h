@@ -8,6 +8,7 @@
 #ifndef TXN_SHM_SHARED_STATE_H
 #define TXN_SHM_SHARED_STATE_H
 
+#include "storage/region/latch.h"
 #include "storage/store.h"
 #include "txn/shm/status.h"
 
@@ -22,12 +23,6 @@ enum {
     TRANSACTION_ABORTED = -1,
 };
 
-/* Keeps the compiler from moving a store across the one that makes it count. */
-static inline void order_stores(void)
-{
-    atomic_signal_fence(memory_order_seq_cst);
-}
-
 /* One connection, at the index of its slot. */
 struct backend_state {
     uint64_t top_step;         /* no row lock of this slot has a later step */
@@ -35,7 +30,6 @@ struct backend_state {
     uint64_t cursor_live_from; /* likewise, for those of SCOPE_CURSOR */
     int64_t last_seen;         /* when it was last found alive */
     bool has_images;
-    bool has_loose_trees;
     bool has_waiters;
     bool is_blocked;
     bool is_only_queued;
@@ -89,7 +83,7 @@ struct table_use {
     bool in_use;
     atomic_bool is_abandoned; /* its owner let go of it without the latch */
     uint8_t kind;
-    int slot; /* NO_SLOT for a pin that only stays until its versions have been deleted */
+    int slot; /* NO_SLOT for a subscription */
     int table;
     int next;
     union {
@@ -106,8 +100,7 @@ struct table_use {
             int64_t rows_taken; /* by embedded statements */
         } lock;
         struct {
-            uint64_t commit; /* the table's last commit when it was taken */
-            bool has_versions;
+            uint64_t commit;  /* the table's last commit when it was taken */
             bool keeps_trees; /* some of the table's have been dropped since */
         } pin;
         struct {
@@ -146,8 +139,6 @@ struct table_state {
     uint64_t last_sync_commit;
     uint64_t last_move_commit;     /* that changed the table key of a row */
     _Atomic uint64_t stream_epoch; /* counts the times that DDL has ended its streams */
-    bool needs_cleanup;            /* versions or log entries that nobody needs */
-    bool has_dropped_trees;
     bool rows_are_known;
     bool identity_is_known;
     bool rows_are_exact;
@@ -155,9 +146,7 @@ struct table_state {
     int64_t base_rows; /* how many it had then: estimated once `rows_are_known`, or counted */
     struct table_counts counts;
     uint64_t identities_used;
-    struct log_size logged;        /* in all; only differences mean anything */
-    struct log_size logged_before; /* the commit below */
-    uint64_t last_logged_commit;
+    struct log_size logged; /* in all; only differences mean anything */
     int ring;
     uint64_t ring_tail; /* positions count every byte ever pushed; nothing before the tail can be read */
     uint64_t ring_head;
@@ -166,7 +155,6 @@ struct table_state {
 
 struct shared_state {
     _Atomic uint64_t schema_commit; /* the last commit to the catalog */
-    atomic_bool needs_cleanup;
     _Atomic int64_t last_sweep;
     uint64_t last_sync_commit;
     uint64_t hash_seed;
@@ -223,9 +211,6 @@ int shared_table(struct store *store, uint64_t id, struct table_state **table);
 /* A use of this backend's, zeroed. */
 int use_add(struct store *store, struct table_state *table, enum use_kind kind, struct table_use **use);
 void use_remove(struct shared_state *shared, struct table_use *use);
-
-/* Notes that the table has versions, log entries or trees that nobody may need any more. */
-void cleanup_request(struct shared_state *shared, struct table_state *table);
 
 void shared_repair(struct shared_state *shared);
 

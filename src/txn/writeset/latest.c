@@ -8,10 +8,6 @@
 #include "txn/writeset/stage.h"
 #include "txn/writeset/write_set.h"
 
-enum {
-    AHEAD_BYTES = 8192
-};
-
 int latest_get_committed(struct stage *stage, uint64_t table, struct slice key, struct record *record)
 {
     struct slice value;
@@ -41,80 +37,19 @@ int latest_open(struct stage *stage, uint64_t tree, struct latest_cursor *cursor
 {
     cursor->stage = stage;
     cursor->writes = write_set_tree(stage->writes, tree);
-    cursor->reads_ahead = false;
-    cursor->ahead.count = 0;
-    return tree_cursor_open(&stage->backend->store, tree, &cursor->tree);
+    TRY(tree_cursor_open(&stage->backend->store, tree, &cursor->tree));
+    cursor->tree.stops_at_deleted = true;
+    return STATUS_OK;
 }
 
-void latest_open_ahead(struct stage *stage, uint64_t tree, struct latest_cursor *cursor)
+void latest_close(struct latest_cursor *cursor)
 {
-    cursor->stage = stage;
-    cursor->writes = write_set_tree(stage->writes, tree);
-    cursor->reads_ahead = true;
-    cursor->tree = (struct tree_cursor){ .tree = tree };
-}
-
-int latest_close(struct latest_cursor *cursor)
-{
-    return tree_cursor_close(&cursor->tree);
+    tree_cursor_close(&cursor->tree);
 }
 
 void latest_free(struct latest_cursor *cursor)
 {
     buffer_free(&cursor->own_entry);
-    buffer_free(&cursor->ahead_low);
-    tree_batch_free(&cursor->ahead);
-}
-
-static int arrive_ahead(struct latest_cursor *cursor, int at)
-{
-    if (at == cursor->ahead.count)
-        return STATUS_END;
-    cursor->ahead_at = at;
-    cursor->tree.entry = cursor->ahead.entries[at];
-    return STATUS_OK;
-}
-
-/* From the key, or from just after it. */
-static int read_ahead(struct latest_cursor *cursor, struct slice key, bool is_passed)
-{
-    cursor->ahead.count = 0;
-    TRY(buffer_set(&cursor->ahead_low, key));
-    if (is_passed)
-        TRY(buffer_append_byte(&cursor->ahead_low, 0));
-    struct tree_request request = { .tree = cursor->tree.tree,
-                                    .low = buffer_slice(&cursor->ahead_low),
-                                    .bytes = AHEAD_BYTES };
-    int status = tree_read(&cursor->stage->backend->store, &request, &cursor->ahead);
-    if (status != STATUS_OK)
-        cursor->ahead.count = 0;
-    return status == STATUS_OK ? arrive_ahead(cursor, 0) : status;
-}
-
-/* A scan asks for the entry that it was last on. */
-static int seek_in_tree(struct latest_cursor *cursor, struct slice key)
-{
-    const struct tree_batch *ahead = &cursor->ahead;
-    if (!cursor->reads_ahead)
-        return tree_cursor_seek(&cursor->tree, key);
-    if (ahead->count > 0 && slice_equal(ahead->entries[cursor->ahead_at].key, key))
-        return arrive_ahead(cursor, cursor->ahead_at);
-    if (ahead->count > 0 && slice_compare(key, buffer_slice(&cursor->ahead_low)) >= 0) {
-        for (int at = 0; at < ahead->count; at++) {
-            if (slice_compare(ahead->entries[at].key, key) >= 0)
-                return arrive_ahead(cursor, at);
-        }
-    }
-    return read_ahead(cursor, key, false);
-}
-
-static int step_in_tree(struct latest_cursor *cursor)
-{
-    if (!cursor->reads_ahead)
-        return tree_cursor_step(&cursor->tree, false);
-    if (cursor->ahead_at + 1 < cursor->ahead.count || cursor->ahead.is_last)
-        return arrive_ahead(cursor, cursor->ahead_at + 1);
-    return read_ahead(cursor, cursor->tree.entry.key, true);
 }
 
 static int note_tree_move(struct latest_cursor *cursor, int status)
@@ -148,9 +83,10 @@ static int choose(struct latest_cursor *cursor, int own_status, const struct wri
         return stop_at_own(cursor, own);
     cursor->key = cursor->tree.entry.key;
     cursor->value = cursor->tree.entry.value;
-    cursor->is_deleted = false;
-    return stored_split(&cursor->value, &cursor->commit) ? STATUS_OK
-                                                         : backend_damaged(cursor->stage->backend);
+    cursor->is_deleted = cursor->tree.is_deleted;
+    return cursor->is_deleted || stored_split(&cursor->value, &cursor->commit)
+               ? STATUS_OK
+               : backend_damaged(cursor->stage->backend);
 }
 
 static int find_own(struct latest_cursor *cursor, enum write_search search, struct slice key,
@@ -162,7 +98,7 @@ static int find_own(struct latest_cursor *cursor, enum write_search search, stru
 int latest_seek(struct latest_cursor *cursor, struct slice key)
 {
     struct write_entry own = { 0 };
-    TRY(note_tree_move(cursor, seek_in_tree(cursor, key)));
+    TRY(note_tree_move(cursor, tree_cursor_seek(&cursor->tree, key)));
     return choose(cursor, find_own(cursor, FIND_AT_OR_AFTER, key, &own), &own, 1);
 }
 
@@ -178,7 +114,7 @@ int latest_next(struct latest_cursor *cursor)
     struct write_entry own = { 0 };
     int own_status = find_own(cursor, FIND_AFTER, cursor->key, &own);
     if (cursor->is_on_tree_key)
-        TRY(note_tree_move(cursor, step_in_tree(cursor)));
+        TRY(note_tree_move(cursor, tree_cursor_step(&cursor->tree, false)));
     return choose(cursor, own_status, &own, 1);
 }
 

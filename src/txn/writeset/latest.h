@@ -28,15 +28,11 @@ int latest_get(struct stage *stage, uint64_t table, struct slice key, struct lat
 int latest_get_committed(struct stage *stage, uint64_t table, struct slice key, struct record *record);
 
 /* A cursor that merges a tree with the write set. It also stops at entries that the transaction has deleted,
- * so that each move is short. */
+ * and at one of very many tombstones, so that each move is short. */
 struct latest_cursor {
     struct stage *stage;
     struct write_tree *writes;
     struct tree_cursor tree;
-    bool reads_ahead; /* from `ahead`; of `tree`, only the id and the entry are then in use */
-    struct tree_batch ahead;
-    struct buffer ahead_low; /* it has every entry from this key on, up to its last */
-    int ahead_at;
     bool tree_has_entry;
     bool is_on_tree_key;
 
@@ -50,10 +46,7 @@ struct latest_cursor {
 /* The cursor must have been zeroed once; latest_free gives back its memory. */
 int latest_open(struct stage *stage, uint64_t tree, struct latest_cursor *cursor);
 
-/* The same for one that only goes forward. It copies pages at a time, and keeps them while the latch is free,
- * until latest_open is called. So the tree must not have changed since the last opening. */
-void latest_open_ahead(struct stage *stage, uint64_t tree, struct latest_cursor *cursor);
-int latest_close(struct latest_cursor *cursor);
+void latest_close(struct latest_cursor *cursor);
 void latest_free(struct latest_cursor *cursor);
 
 /* As the tree cursor's calls. After latest_seek_before only `key` is set,

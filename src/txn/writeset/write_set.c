@@ -10,7 +10,7 @@
 #include "base/budget.h"
 #include "base/buffer.h"
 #include "base/hash.h"
-#include "storage/scratch.h"
+#include "storage/bdb/scratch.h"
 #include "storage/tree.h"
 #include "txn/table/layout.h"
 

@@ -73,10 +73,13 @@ struct write_tree {
     int64_t added_rows; /* roughly, for estimates */
     struct write_tree *next;
 
-    /* What its commit did; `added_rows` is then exact. */
+    /* What its commit does; `added_rows` is then exact. */
     uint64_t replaced;
     uint64_t published;
     uint64_t vacated;
+    bool is_logged;
+    uint64_t logged_rows;
+    uint64_t logged_bytes;
 
     struct key_ceiling stored; /* of the committed tree, as of `stored_commit`; see unique.c */
     uint64_t stored_commit;

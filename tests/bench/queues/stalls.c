@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "storage/crash_point.h"
 #include "storage/database.h"
+#include "storage/os/crash_point.h"
 #include "tests/bench/queues/parts.h"
 #include "tests/bench/queues/scratch.h"
 #include "tests/crash/crew.h"

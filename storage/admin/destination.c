@@ -1,0 +1,121 @@
+/* The directory that a copy is made in: checking and claiming it, and finishing or discarding the copy. */
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/buffer.h"
+#include "base/c_locale.h"
+#include "base/diag.h"
+#include "storage/admin/copy.h"
+#include "storage/os/directory.h"
+#include "storage/os/format.h"
+#include "storage/region/handle.h"
+#include "storage/region/region.h"
+#include "storage/store.h"
+
+static int refuse(struct diag *diag, const char *purpose, const char *path, const char *reason)
+{
+    return diag_error(diag, ERR_CANNOT_OPEN, "Cannot %s into %s: %s.", purpose, path, reason);
+}
+
+static int refuse_for_error(struct diag *diag, const char *purpose, const char *path, int error)
+{
+    return error == ENOMEM ? STATUS_NO_MEMORY : refuse(diag, purpose, path, c_strerror(error));
+}
+
+/* Takes apart an absolute path that has no links in it. */
+static bool is_within(char *path, const struct directory *database)
+{
+    for (char *slash = path + strlen(path); slash != NULL; slash = strrchr(path, '/')) {
+        struct stat directory;
+        *slash = '\0';
+        if (stat(path, &directory) == 0 && directory.st_dev == database->device &&
+            directory.st_ino == database->inode)
+            return true;
+    }
+    return false;
+}
+
+/* Looks at the directory itself if it exists, and otherwise at its parent. */
+static int check_place(struct store *store, const char *purpose, const char *path, bool exists)
+{
+    char *name = strdup(path);
+    TRY_ALLOC(name);
+    char *real = realpath(exists ? name : dirname(name), NULL);
+    int status = STATUS_OK;
+    if (real == NULL)
+        status = refuse_for_error(store->diag, purpose, path, errno);
+    else if (is_within(real, store->region->directory))
+        status = refuse(store->diag, purpose, path, "it is the database's own directory, or lies inside it");
+    free(real);
+    free(name);
+    return status;
+}
+
+static int claim(struct copy *copy, const char *purpose, const char *path)
+{
+    char name[NAME_MAX + 1];
+    TRY(directory_find_any(&copy->directory, copy->diag, name));
+    if (name[0] != '\0')
+        return refuse(copy->diag, purpose, path, "it is not empty. Name a new or empty directory");
+    copy->is_claimed = true;
+    return format_begin(&copy->directory, copy->diag, UNFINISHED_FILE);
+}
+
+int destination_open(struct copy *copy, struct store *original, const char *path, const char *purpose)
+{
+    struct stat found;
+    copy->directory.fd = -1;
+    if (path[0] == '\0')
+        return diag_error(copy->diag, ERR_CANNOT_OPEN, "The name of the directory to %s into is empty.",
+                          purpose);
+    bool exists = lstat(path, &found) == 0;
+    TRY(check_place(original, purpose, path, exists));
+    if (exists && stat(path, &found) == 0 && !S_ISDIR(found.st_mode))
+        return refuse_for_error(copy->diag, purpose, path, ENOTDIR);
+    copy->was_made = !exists;
+    TRY(directory_open(&copy->directory, copy->diag, path));
+    TRY(directory_lock(&copy->directory, copy->diag, original->patience));
+    int status = claim(copy, purpose, path);
+    directory_unlock(&copy->directory);
+    return status;
+}
+
+static int finish(struct copy *copy)
+{
+    TRY(directory_sync(&copy->directory, copy->diag));
+    return format_finish(&copy->directory, copy->diag, UNFINISHED_FILE);
+}
+
+/* What cannot be removed stays behind its claim. */
+static int discard(struct copy *copy, struct buffer *names)
+{
+    struct directory *directory = &copy->directory;
+    (void)renameat(directory->fd, FORMAT_FILE, directory->fd, UNFINISHED_FILE);
+    TRY(directory_list(directory, copy->diag, names));
+    for (const char *name = NULL; next_name(names, &name);) {
+        if (strcmp(name, UNFINISHED_FILE) != 0 && strcmp(name, "lost+found") != 0)
+            TRY(directory_remove(directory, copy->diag, name));
+    }
+    TRY(directory_remove(directory, copy->diag, UNFINISHED_FILE));
+    if (copy->was_made)
+        (void)rmdir(directory->path);
+    return STATUS_OK;
+}
+
+int destination_close(struct copy *copy, int status)
+{
+    struct buffer names = { 0 };
+    status = first_error(status, store_close(&copy->store));
+    if (status == STATUS_OK)
+        status = finish(copy);
+    if (status != STATUS_OK && copy->is_claimed)
+        (void)discard(copy, &names);
+    buffer_free(&names);
+    directory_close(&copy->directory);
+    return status;
+}

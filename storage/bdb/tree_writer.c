@@ -1,0 +1,139 @@
+/* One Berkeley DB handle in an environment of its own, with its writes sent to a pending file. */
+#include "storage/bdb/tree_writer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "storage/bdb/io_hooks.h"
+#include "storage/bdb/rand_state.h"
+#include "storage/os/file.h"
+
+enum {
+    CACHE_BYTES = 256 * 1024 /* keys come in order, so only one path through the tree is in use */
+};
+
+struct tree_writer {
+    const struct directory *directory;
+    struct diag *diag;
+    struct pending_file pending;
+    struct io_context io;
+    DB_ENV *env;
+    DB *db;
+    DBC *cursor;
+};
+
+static int outcome(struct tree_writer *writer, int error)
+{
+    error = io_end(&writer->io, error);
+    if (error == 0)
+        return STATUS_OK;
+    struct tree_file file = { .directory = writer->directory, .tree = writer->pending.tree };
+    struct file_name name = file_name(TREE_PREFIX, file.tree);
+    if (error == EBADMSG)
+        return tree_file_bad_page(&file, writer->diag, writer->io.bad_page);
+    return error > 0 && error != EINVAL
+               ? directory_error(writer->directory, writer->diag, error, "write", name.text)
+               : directory_damaged_file(writer->directory, writer->diag, name.text);
+}
+
+static int count_pages(struct tree_writer *writer, uint64_t generation, uint32_t *count)
+{
+    struct tree_file file = { .directory = writer->directory, .tree = writer->pending.tree };
+    int status = tree_file_open(&file, writer->diag, generation);
+    *count = file.last_page + 1;
+    tree_file_close(&file);
+    return status == STATUS_END ? directory_missing_file(writer->directory, writer->diag,
+                                                         file_name(TREE_PREFIX, file.tree).text)
+                                : status;
+}
+
+/* Gives Berkeley DB's result code. */
+static int open_tree(struct tree_writer *writer, const char *name)
+{
+    char path[PATH_MAX + FILE_NAME_SIZE];
+    (void)snprintf(path, sizeof path, "%s/%s", writer->directory->home, name);
+    int error = environment_open(NULL, CACHE_BYTES, 0, NULL, &writer->env);
+    if (error == 0)
+        error = db_create(&writer->db, writer->env, 0);
+    if (error == 0)
+        error = writer->db->set_pagesize(writer->db, PAGE_BYTES);
+    if (error == 0)
+        error = writer->db->set_flags(writer->db, DB_CHKSUM);
+    if (error != 0)
+        return error;
+    rand_state_set_aside();
+    error = writer->db->open(writer->db, NULL, path, NULL, DB_BTREE,
+                             writer->pending.kind == PENDING_NEW ? DB_CREATE : 0, FILE_MODE);
+    rand_state_restore();
+    return error != 0 ? error : writer->db->cursor(writer->db, NULL, &writer->cursor, DB_CURSOR_BULK);
+}
+
+int tree_writer_open(const struct directory *directory, struct diag *diag, struct pending_file pending,
+                     struct tree_writer **writer)
+{
+    struct tree_writer *opened = *writer = malloc(sizeof *opened);
+    TRY_ALLOC(opened);
+    struct file_name name = pending_name(pending);
+    *opened = (struct tree_writer){ .directory = directory,
+                                    .diag = diag,
+                                    .pending = pending,
+                                    .io = { .skips_syncs = true, .is_tree = true } };
+    opened->io.delta_fd = directory_create(directory, name.text, O_RDWR);
+    if (opened->io.delta_fd < 0)
+        return directory_error(directory, diag, errno, "create", name.text);
+    if (pending.kind == PENDING_DELTA) {
+        TRY(count_pages(opened, NO_PENDING, &opened->io.kept_pages));
+        TRY(count_pages(opened, pending.generation, &opened->io.page_count));
+        name = file_name(TREE_PREFIX, pending.tree);
+    }
+    io_begin(&opened->io);
+    return outcome(opened, open_tree(opened, name.text));
+}
+
+static int close_tree(struct tree_writer *writer)
+{
+    int error = writer->cursor == NULL ? 0 : writer->cursor->close(writer->cursor);
+    int db_error = writer->db == NULL ? 0 : writer->db->close(writer->db, 0);
+    int env_error = writer->env == NULL ? 0 : writer->env->close(writer->env, 0);
+    return error != 0 ? error : db_error != 0 ? db_error : env_error;
+}
+
+/* The disk is set to work at once, so that the sync at the end of the merge is short. */
+int tree_writer_close(struct tree_writer **writer, int status)
+{
+    struct tree_writer *closed = *writer;
+    if (closed == NULL)
+        return status;
+    int fd;
+    io_begin(&closed->io);
+    if (closed->cursor != NULL && closed->db->fd(closed->db, &fd) == 0)
+        (void)sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+    status = first_error(status, outcome(closed, close_tree(closed)));
+    if (closed->io.kept_pages != 0)
+        (void)sync_file_range(closed->io.delta_fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+    file_close(&closed->io.delta_fd);
+    free(closed);
+    *writer = NULL;
+    return status;
+}
+
+int tree_writer_put(struct tree_writer *writer, struct slice key, struct slice value)
+{
+    DBT key_dbt = dbt_of(key);
+    DBT value_dbt = dbt_of(value);
+    io_begin(&writer->io);
+    return outcome(writer, writer->cursor->put(writer->cursor, &key_dbt, &value_dbt, DB_KEYLAST));
+}
+
+int tree_writer_delete(struct tree_writer *writer, struct slice key)
+{
+    DBT key_dbt = dbt_of(key);
+    DBT no_value = { .flags = DB_DBT_PARTIAL | DB_DBT_USERMEM };
+    io_begin(&writer->io);
+    int error = writer->cursor->get(writer->cursor, &key_dbt, &no_value, DB_SET);
+    if (error == 0)
+        error = writer->cursor->del(writer->cursor, 0);
+    return outcome(writer, error == DB_NOTFOUND ? 0 : error);
+}
