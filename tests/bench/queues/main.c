@@ -20,6 +20,7 @@ static const struct {
     { "depth", growth_with_depth },
     { "connections", growth_with_connections },
     { "stalls", stalls_measure },
+    { "stops", stalls_measure_stops },
 };
 
 enum {
