@@ -6,6 +6,7 @@
 
 #include "shell/base/interrupt.h"
 #include "shell/core/report.h"
+#include "shell/core/screen.h"
 #include "shell/core/source.h"
 #include "shell/dump/dump.h"
 #include "shell/format/format.h"
@@ -74,6 +75,7 @@ static enum exit_status run_on_database(struct shell *shell, const struct invoca
                                         struct source *source)
 {
     enum exit_status status = EXIT_WRONG_CALL;
+    interrupt_hold_suspension(true); /* opening and closing keep other processes out */
     int opening = (only_reads(invocation->task) ? mx_open_existing : mx_open)(invocation->directory, NULL,
                                                                               &shell->conn);
     if (opening == MX_DAMAGED && invocation->task == TASK_CHECK)
@@ -83,7 +85,10 @@ static enum exit_status run_on_database(struct shell *shell, const struct invoca
         maintenance_show_progress(shell);
         interrupt_watch(shell->conn);
         interrupt_install();
+        screen_catch_signals();
+        interrupt_hold_suspension(false);
         status = run_task(shell, invocation, source);
+        interrupt_hold_suspension(true);
         interrupt_watch(NULL);
     } else if (shell->conn != NULL) {
         report_conditions(shell);

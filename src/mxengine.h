@@ -20,9 +20,9 @@
  * freed, and lasts as long as the call says, but never longer than its handle.
  *
  * Threads. One thread at a time uses a connection and its statements, and they may move between threads. Only
- * mx_cancel, and the calls that take no handle, may be made at any time. Any number of connections, in any
- * number of threads and processes, share a directory. A child of fork cannot use its parent's connections,
- * except to close them; it may open its own.
+ * mx_cancel, mx_defer_signal and the calls that take no handle may be made at any time. Any number of
+ * connections, in any number of threads and processes, share a directory. A child of fork cannot use its
+ * parent's connections, except to close them; it may open its own.
  *
  * The library never prints, exits, aborts or installs a signal handler. It sets Berkeley DB's allocation and
  * file hooks (db_env_set_func_malloc and its like), so the program must not. */
@@ -101,6 +101,12 @@ void mx_cancel(mx_conn *conn);
 
 /* Forgets the cancels that no call has answered yet. Only for the thread that uses the connection. */
 void mx_withdraw_cancel(mx_conn *conn);
+
+/* For a handler of SIGTSTP, in the thread that uses the connection. A process that stops while it has the
+ * database locked stalls all the others. If it has, this gives true, and the signal is raised again as soon
+ * as it has not: the handler should return. Otherwise it gives false, and the handler can stop the process
+ * now. */
+bool mx_defer_signal(mx_conn *conn, int signal_number);
 
 enum mx_transaction_state {
     MX_TRANSACTION_NONE,

@@ -314,13 +314,28 @@ static int latch_merge(struct store *store, int64_t give_up_at)
 
 static int unlatch_merge(struct store *store, int status)
 {
-    (void)latch_release(store, &merge_of(store)->latch);
+    latch_release(store, &merge_of(store)->latch);
     return status;
 }
 
 /* ---- Checkpoints ---- */
 
-/* The observer is the user's code, so others may take turns while it runs. */
+/* Others may take turns while the observer runs, which is the user's code, or while the process is stopped.
+ */
+static int pause_merge(struct store *store, struct observer *observer, double fraction)
+{
+    int status = STATUS_OK;
+    (void)unlatch_merge(store, STATUS_OK);
+    if (observer != NULL && merge_of(store)->phase == MERGE_FOLDING) {
+        observer_advance(observer, fraction);
+        status = store_check_cancel(store);
+    }
+    store->cancellable = false;
+    while (latch_merge(store, FOREVER) != STATUS_OK)
+        continue;
+    return status;
+}
+
 static int finish_merge(struct store *store, struct observer *observer)
 {
     struct merge_state *merge = merge_of(store);
@@ -328,15 +343,8 @@ static int finish_merge(struct store *store, struct observer *observer)
          merge->phase != MERGE_IDLE && merge->generation == generation;) {
         double fraction;
         TRY(take_turn(store, observer == NULL ? CHECKPOINT_TURN_WORK : TURN_WORK, &fraction));
-        if (observer == NULL || merge->phase != MERGE_FOLDING)
-            continue;
-        (void)unlatch_merge(store, STATUS_OK);
-        observer_advance(observer, fraction);
-        int status = store_check_cancel(store);
-        store->cancellable = false;
-        while (latch_merge(store, FOREVER) != STATUS_OK)
-            continue;
-        TRY(status);
+        if (observer != NULL || (store->deferred_signal != 0 && store->depth == 0))
+            TRY(pause_merge(store, observer, fraction));
     }
     return STATUS_OK;
 }

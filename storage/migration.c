@@ -168,6 +168,7 @@ int migration_run(struct directory *directory, struct diag *diag, int format_ver
     int status = convert(&migration);
     btree_cursor_free(&migration.cursor);
     tree_file_close(&migration.file);
+    page_cache_free(&migration.cache);
     buffer_free(&migration.live);
     buffer_free(&migration.moved);
     buffer_free(&migration.names);

@@ -122,5 +122,6 @@ void open_trees_close(struct open_trees *trees)
     while (trees->count > 0)
         close_at(trees, trees->count - 1);
     free(trees->trees);
+    page_cache_free(&trees->cache);
     *trees = (struct open_trees){ .directory = trees->directory };
 }

@@ -2,7 +2,6 @@
 #include "storage/store.h"
 
 #include <assert.h>
-#include <unistd.h>
 
 #include "base/c_locale.h"
 #include "base/clock.h"
@@ -16,10 +15,6 @@
  * then. It also does before it writes anything that a new directory could have. */
 #define LOCATED_WHILE_BUSY MILLISECOND
 #define LONGEST_BUSY_GAP 20
-
-enum {
-    YIELD_MICROSECONDS = 300
-};
 
 int store_check_location(struct store *store)
 {
@@ -98,7 +93,7 @@ void store_unlatch(struct store *store)
 {
     assert(store->depth > 0);
     if (--store->depth == 0)
-        (void)latch_release(store, &store->region->header->latch);
+        latch_release(store, &store->region->header->latch);
 }
 
 int store_latch_for_task(struct store *store)
@@ -106,12 +101,6 @@ int store_latch_for_task(struct store *store)
     TRY(store_check_cancel(store));
     store->cancellable = true;
     return store_latch(store);
-}
-
-void store_unlatch_and_yield(struct store *store)
-{
-    if (--store->depth == 0 && latch_release(store, &store->region->header->latch))
-        usleep(YIELD_MICROSECONDS);
 }
 
 void store_note_progress(struct store *store)

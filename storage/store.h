@@ -60,20 +60,11 @@ int store_check_location(struct store *store);
 int store_latch(struct store *store);
 void store_unlatch(struct store *store);
 
-/* For a long task: the first notices store_cancel, and the second lets those who wait have the latch before
- * the task comes back for it. */
+/* The same for a long task, which notices store_cancel. */
 int store_latch_for_task(struct store *store);
-void store_unlatch_and_yield(struct store *store);
 
 /* For the rare hold that is long: tells those who wait that it is getting on. */
 void store_note_progress(struct store *store);
-
-/* Safe in a signal handler: whether others would have to wait if this connection's process were stopped now.
- */
-static inline bool store_holds_latch(const struct store *store)
-{
-    return store->latches_held != 0;
-}
 
 /* ---- Counters, under the latch. They start at 1, and survive any crash. ---- */
 

@@ -60,6 +60,19 @@ void interrupt_watch(mx_conn *conn)
     watched = conn;
 }
 
+bool interrupt_defer(int number)
+{
+    return mx_defer_signal(watched, number);
+}
+
+void interrupt_hold_suspension(bool holds)
+{
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, SIGTSTP);
+    sigprocmask(holds ? SIG_BLOCK : SIG_UNBLOCK, &only, NULL);
+}
+
 bool interrupt_pending(void)
 {
     return pending != 0;

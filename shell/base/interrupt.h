@@ -10,6 +10,12 @@ void interrupt_install(void);
 /* Names the connection to cancel. Pass NULL before it is closed. */
 void interrupt_watch(mx_conn *conn);
 
+/* For a signal handler: as mx_defer_signal, on that connection. */
+bool interrupt_defer(int number);
+
+/* Holds Ctrl-Z back, or lets it through again. */
+void interrupt_hold_suspension(bool holds);
+
 bool interrupt_pending(void);
 void interrupt_clear(void);
 

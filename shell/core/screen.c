@@ -13,6 +13,8 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "shell/base/interrupt.h"
+
 #define PLAIN "\033[0m"
 #define FAINT "\033[2m"
 
@@ -105,12 +107,18 @@ static struct overlay {
     void (*hide)(void);
 } overlay;
 
+static void do_nothing(void)
+{
+}
+
 /* Lets the signal do what it usually does. Only Ctrl-Z comes back from that. */
 static void on_parting(int number)
 {
     int saved = errno;
     struct sigaction ours;
     sigset_t only;
+    if (number == SIGTSTP && interrupt_defer(number))
+        return;
     overlay.hide();
     sigemptyset(&only);
     sigaddset(&only, number);
@@ -123,31 +131,34 @@ static void on_parting(int number)
     errno = saved;
 }
 
-/* Takes the step, and swaps the handlers along with it. A signal that has another handler is left alone. */
-static void switch_overlay(void (*step)(void), void (*old_handler)(int), void (*new_handler)(int))
+/* A signal that our parent has left ignored stays so. */
+void screen_catch_signals(void)
 {
-    struct sigaction action = { .sa_handler = new_handler, .sa_flags = SA_RESTART };
-    sigset_t before;
+    struct sigaction action = { .sa_handler = on_parting, .sa_flags = SA_RESTART };
+    overlay = (struct overlay){ do_nothing, do_nothing };
     sigfillset(&action.sa_mask);
-    sigprocmask(SIG_BLOCK, &action.sa_mask, &before);
     for (size_t i = 0; i < COUNT_OF(parting_signals); i++) {
         struct sigaction present;
-        if (sigaction(parting_signals[i], NULL, &present) == 0 && present.sa_handler == old_handler)
+        if (sigaction(parting_signals[i], NULL, &present) == 0 && present.sa_handler == SIG_DFL)
             sigaction(parting_signals[i], &action, NULL);
     }
-    step();
-    sigprocmask(SIG_SETMASK, &before, NULL);
 }
 
 static void raise_overlay(struct overlay wanted)
 {
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    overlay.hide();
     overlay = wanted;
-    switch_overlay(overlay.show, SIG_DFL, on_parting);
+    overlay.show();
+    sigprocmask(SIG_SETMASK, &before, NULL);
 }
 
 static void lower_overlay(void)
 {
-    switch_overlay(overlay.hide, on_parting, SIG_DFL);
+    raise_overlay((struct overlay){ do_nothing, do_nothing });
 }
 
 /* In a pipeline or in the background, another program may write over the line and leave parts of it. */

@@ -31,4 +31,8 @@ void screen_size(size_t *lines, size_t *columns);
 #define SCREEN_END_LINE "\033[K\n"
 #define SCREEN_END_PAGE "\033[J"
 
+/* From here on, a signal that stops or ends the shell first takes away what it has drawn, and Ctrl-Z waits
+ * until the shell does not have the database locked. */
+void screen_catch_signals(void);
+
 #endif

@@ -41,6 +41,11 @@ void mx_withdraw_cancel(mx_conn *conn)
         txn_withdraw_cancel(conn->txn);
 }
 
+bool mx_defer_signal(mx_conn *conn, int signal_number)
+{
+    return conn != NULL && conn->txn != NULL && txn_defer_signal(conn->txn, signal_number);
+}
+
 const char *mx_setting(const mx_conn *conn, const char *name, bool *is_default)
 {
     return conn == NULL || name == NULL ? NULL : settings_value(&conn->settings, name, is_default);

@@ -60,6 +60,7 @@ core_sources += \
 	src/exec/queue/dequeue.c \
 	src/exec/queue/due_time.c src/exec/queue/due_time.h \
 	src/exec/queue/lock_first.c \
+	src/exec/queue/row_test.c src/exec/queue/row_test.h \
 	src/exec/queue/stream.c src/exec/queue/stream.h \
 	src/exec/run/cache_stamp.h \
 	src/exec/run/cursor_state.h \

@@ -19,6 +19,7 @@ core_sources += \
 	src/txn/commit/repair.c src/txn/commit/repair.h \
 	src/txn/commit/rollback_image.c src/txn/commit/rollback_image.h \
 	src/txn/lock/lock.h \
+	src/txn/lock/lock_table.c src/txn/lock/lock_table.h \
 	src/txn/lock/lock_wait.c \
 	src/txn/lock/locker.h \
 	src/txn/lock/row_counts.c \
@@ -53,6 +54,7 @@ core_sources += \
 	src/txn/shm/status.c src/txn/shm/status.h \
 	src/txn/shm/wakeup.c src/txn/shm/wakeup.h \
 	src/txn/table/layout.c src/txn/table/layout.h \
+	src/txn/writeset/deleted_ranges.c src/txn/writeset/deleted_ranges.h \
 	src/txn/writeset/latest.c src/txn/writeset/latest.h \
 	src/txn/writeset/stage.c src/txn/writeset/stage.h \
 	src/txn/writeset/write_set.c src/txn/writeset/write_set.h

@@ -86,6 +86,11 @@ int txn_check_cancel(struct txn *txn)
     return store_check_cancel(&txn->backend.store);
 }
 
+bool txn_defer_signal(struct txn *txn, int number)
+{
+    return store_defer_signal(&txn->backend.store, number);
+}
+
 int64_t txn_take_wake_time(struct txn *txn)
 {
     return backend_take_wake_time(&txn->backend);

@@ -90,6 +90,7 @@ static void start_afresh(struct txn *txn)
     stage_start_afresh(&txn->stage);
     write_forget_deferred(txn);
     txn->locker.table_count = 0;
+    txn->locker.taken.length = 0;
     txn->stage.earlier_syskeys = txn->stage.syskeys_used;
     images_forget(&txn->images);
     txn->locker.is_serializable = false;

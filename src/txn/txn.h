@@ -97,4 +97,7 @@ void txn_cancel(struct txn *txn);
 void txn_withdraw_cancel(struct txn *txn);
 int txn_check_cancel(struct txn *txn);
 
+/* As mx_defer_signal. */
+bool txn_defer_signal(struct txn *txn, int number);
+
 #endif

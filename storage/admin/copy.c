@@ -52,7 +52,7 @@ static int read_batch(struct copying *copying, uint64_t tree, double *fraction)
     int status = tree_position(copying->original, tree, request.low, fraction);
     if (status == STATUS_OK)
         status = tree_read(copying->original, &request, &copying->batch);
-    store_unlatch_and_yield(copying->original);
+    store_unlatch(copying->original);
     return status;
 }
 

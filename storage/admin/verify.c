@@ -152,6 +152,7 @@ int tree_verify(struct store *store, uint64_t tree, const char *owner, struct ob
     observer_begin(observer, "Checking the pages of %s", owner);
     int status = report(&verifier, end_is_ok(verify(&verifier)));
     tree_file_close(&verifier.file);
+    page_cache_free(&verifier.cache);
     free(verifier.piece);
     return status;
 }

@@ -48,7 +48,8 @@ static void evict(struct page_cache *cache, struct cached_page *page)
     page->next->previous = page->previous;
     cache->hand = --cache->count == 0 ? NULL : cache->hand == page ? page->next : cache->hand;
     *page->place = NULL;
-    free(page);
+    page->next = cache->spare;
+    cache->spare = page;
 }
 
 void page_cache_trim(struct page_cache *cache, size_t most)
@@ -62,6 +63,12 @@ void page_cache_trim(struct page_cache *cache, size_t most)
         page->was_used = false;
         cache->hand = page->next;
     }
+}
+
+void page_cache_free(struct page_cache *cache)
+{
+    for (struct cached_page *page; (page = cache->spare) != NULL; free(page))
+        cache->spare = page->next;
 }
 
 static void admit(struct page_cache *cache, struct cached_page *page, struct cached_page **place)
@@ -192,15 +199,16 @@ static int load(struct tree_file *file, struct diag *diag, uint32_t number, cons
     struct cached_page ***chunk = &file->pages[number / CHUNK_PAGES];
     if (*chunk == NULL)
         TRY_ALLOC(*chunk = calloc(CHUNK_PAGES, sizeof(struct cached_page *)));
-    struct cached_page *page = malloc(sizeof *page);
-    TRY_ALLOC(page);
-    int status = tree_file_read(file, diag, number, 1, page->bytes);
-    if (status == STATUS_OK && !page_is_whole(page->bytes, number))
-        status = tree_file_bad_page(file, diag, number);
-    if (status != STATUS_OK) {
-        free(page);
-        return status;
+    struct page_cache *cache = file->cache;
+    if (cache->spare == NULL) {
+        TRY_ALLOC(cache->spare = malloc(sizeof *cache->spare));
+        cache->spare->next = NULL;
     }
+    struct cached_page *page = cache->spare;
+    TRY(tree_file_read(file, diag, number, 1, page->bytes));
+    if (!page_is_whole(page->bytes, number))
+        return tree_file_bad_page(file, diag, number);
+    cache->spare = page->next;
     admit(file->cache, page, &(*chunk)[number % CHUNK_PAGES]);
     *bytes = page->bytes;
     return STATUS_OK;

@@ -40,11 +40,15 @@ struct cached_page;
 struct page_cache {
     struct cached_page *hand; /* of the clock that goes round them */
     size_t count;
+    struct cached_page *spare; /* giving many back to malloc would take too long under the latch */
 };
 
-/* Frees pages until no more than this many are left. No page is freed in any other way while its file is
+/* Evicts pages until no more than this many are left. No page is evicted in any other way while its file is
  * open. */
 void page_cache_trim(struct page_cache *cache, size_t most);
+
+/* Once its files have been closed. */
+void page_cache_free(struct page_cache *cache);
 
 #define NO_PENDING UINT64_MAX
 

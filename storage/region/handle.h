@@ -66,6 +66,7 @@ struct store {
     struct database *database;
     int depth;               /* of its holds on the latch */
     atomic_int latches_held; /* or being taken: the latch, and the merge's */
+    atomic_int deferred_signal;
     int thread_cancel_state;
     int64_t latched_at;
     int64_t located_at;
@@ -89,11 +90,12 @@ void store_area_is_suspect(struct store *store);
 /* Gives part of the area disk space, so that touching it cannot raise SIGBUS. */
 int store_reserve_area(struct store *store, const void *start, size_t size);
 
-/* Maps `size` bytes of shared memory, which start `offset` bytes past the area; both are multiples of 64 KiB.
- * The mapping is the process's, and lasts until another is asked for. It can be given disk space first. */
-int store_map_segment(struct store *store, size_t offset, size_t size, bool reserve_space, void **segment);
+/* The segment is shared memory of any length, after the area. This maps at least `size` bytes of it, which
+ * may move them. */
+int store_map_segment(struct store *store, size_t size, char **segment);
 
-/* Gives back the disk space of a segment that nobody will read again. */
+/* These give part of it disk space, and take that back once nobody will read it again. */
+int store_reserve_segment(struct store *store, size_t offset, size_t size);
 void store_discard_segment(struct store *store, size_t offset, size_t size);
 
 /* ---- Slots; all but store_slot_limit need the latch ---- */
@@ -155,6 +157,9 @@ void store_poll_wake_self(struct store *store);
 /* Safe in a signal handler. */
 void store_cancel(struct store *store);
 void store_withdraw_cancel(struct store *store);
+
+/* As mx_defer_signal. */
+bool store_defer_signal(struct store *store, int number);
 
 /* Marks the start of an API call. */
 static inline void store_begin_call(struct store *store)

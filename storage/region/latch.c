@@ -7,6 +7,8 @@
 #include "storage/region/latch.h"
 
 #include <pthread.h>
+#include <sched.h>
+#include <signal.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -17,6 +19,7 @@
 #include "storage/region/region.h"
 
 #define NAP (5 * MILLISECOND)
+#define LONGEST_COURTESY MILLISECOND
 
 enum {
     HAS_SLEEPERS = 1,
@@ -46,6 +49,33 @@ static bool spin(struct latch *latch, uint32_t word)
         relax();
     }
     return false;
+}
+
+static void set_latches_held(struct store *store, int count)
+{
+    order_stores();
+    atomic_store_explicit(&store->latches_held, count, memory_order_relaxed);
+    order_stores();
+    if (count == 0 && atomic_load_explicit(&store->deferred_signal, memory_order_relaxed) != 0)
+        (void)raise(atomic_exchange(&store->deferred_signal, 0));
+}
+
+bool store_defer_signal(struct store *store, int number)
+{
+    if (store->latches_held == 0)
+        return false;
+    store->deferred_signal = number;
+    return true;
+}
+
+/* A task that takes the latch again as soon as it has let it go would always be quicker than a sleeper. */
+static void let_starving_go_first(struct latch *latch)
+{
+    for (int64_t until = clock_deadline(LONGEST_COURTESY);
+         latch->is_starving && latch->word == 0 && clock_steady() < until;)
+        sched_yield();
+    if (latch->word == 0)
+        latch->is_starving = false;
 }
 
 static int holder_is_stuck(struct store *store, uint32_t ticket)
@@ -87,6 +117,11 @@ static int sleep_for_latch(struct store *store, struct latch *latch, int64_t giv
         }
         if (clock_steady() >= give_up_at)
             return STATUS_WAIT;
+        latch->is_starving = true;
+        if (store->latches_held == 1) {
+            set_latches_held(store, 0);
+            set_latches_held(store, 1);
+        }
         if (store->cancellable)
             TRY(wake_take_cancel(store));
         if (latch->progress != progress) {
@@ -102,13 +137,16 @@ int latch_acquire(struct store *store, struct latch *latch, int64_t give_up_at)
 {
     uint32_t word = store->region->ticket << 1;
     int held = atomic_load_explicit(&store->latches_held, memory_order_relaxed);
-    atomic_store_explicit(&store->latches_held, held + 1, memory_order_relaxed);
-    int status = try_take(latch, 0, word) || (give_up_at != AT_ONCE && spin(latch, word))
-                     ? STATUS_OK
-                     : sleep_for_latch(store, latch, give_up_at, word | HAS_SLEEPERS);
-    if (status != STATUS_OK) {
-        store->latches_held = held;
-        return status;
+    if (atomic_load_explicit(&latch->is_starving, memory_order_relaxed))
+        let_starving_go_first(latch);
+    set_latches_held(store, held + 1);
+    if (!try_take(latch, 0, word) && (give_up_at == AT_ONCE || !spin(latch, word))) {
+        int status = sleep_for_latch(store, latch, give_up_at, word | HAS_SLEEPERS);
+        if (status != STATUS_OK) {
+            set_latches_held(store, held);
+            return status;
+        }
+        latch->is_starving = false;
     }
     if (held == 0)
         pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &store->thread_cancel_state);
@@ -116,16 +154,14 @@ int latch_acquire(struct store *store, struct latch *latch, int64_t give_up_at)
     return STATUS_OK;
 }
 
-bool latch_release(struct store *store, struct latch *latch)
+void latch_release(struct store *store, struct latch *latch)
 {
-    bool has_sleepers = (atomic_exchange_explicit(&latch->word, 0, memory_order_release) & HAS_SLEEPERS) != 0;
-    if (has_sleepers)
+    if (atomic_exchange_explicit(&latch->word, 0, memory_order_release) & HAS_SLEEPERS)
         futex_wake(&latch->word, 1);
     if (store->has_wakes && store->depth == 0)
         wake_deliver(store);
     int held = atomic_load_explicit(&store->latches_held, memory_order_relaxed) - 1;
-    atomic_store_explicit(&store->latches_held, held, memory_order_relaxed);
     if (held == 0)
         pthread_setcancelstate(store->thread_cancel_state, NULL);
-    return has_sleepers;
+    set_latches_held(store, held);
 }

@@ -9,8 +9,7 @@ struct store;
 /* STATUS_WAIT if it is still held at `give_up_at`, which may be AT_ONCE or FOREVER. */
 int latch_acquire(struct store *store, struct latch *latch, int64_t give_up_at);
 
-/* Says whether anyone was waiting. */
-bool latch_release(struct store *store, struct latch *latch);
+void latch_release(struct store *store, struct latch *latch);
 
 /* Tells those who wait that the holder is getting on. */
 static inline void latch_note_progress(struct latch *latch)

@@ -204,22 +204,24 @@ int store_reserve_area(struct store *store, const void *start, size_t size)
                    size);
 }
 
-int store_map_segment(struct store *store, size_t offset, size_t size, bool reserve_space, void **segment)
+int store_map_segment(struct store *store, size_t size, char **segment)
 {
     struct region *region = store->region;
-    if (reserve_space)
-        TRY(reserve(region, store->diag, region->mapped_size + offset, size));
-    if (region->segment == NULL || region->segment_offset != offset || region->segment_size != size) {
+    if (region->segment_size < size) {
         void *mapped = NULL;
-        TRY(map(region, store->diag, region->mapped_size + offset, size, &mapped));
+        TRY(map(region, store->diag, region->mapped_size, size, &mapped));
         if (region->segment != NULL)
             munmap(region->segment, region->segment_size);
         region->segment = mapped;
-        region->segment_offset = offset;
         region->segment_size = size;
     }
     *segment = region->segment;
     return STATUS_OK;
+}
+
+int store_reserve_segment(struct store *store, size_t offset, size_t size)
+{
+    return reserve(store->region, store->diag, store->region->mapped_size + offset, size);
 }
 
 void store_discard_segment(struct store *store, size_t offset, size_t size)

@@ -27,6 +27,7 @@ enum {
 struct latch {
     alignas(CACHE_LINE) _Atomic uint32_t word;
     _Atomic uint32_t progress;
+    atomic_bool is_starving; /* someone has waited long, and is to have it next */
     atomic_bool holder_died; /* for the next holder to clear, once it has put things right */
 };
 
@@ -83,7 +84,6 @@ struct region {
     size_t mapped_size;
 
     void *segment; /* guarded by the latch */
-    size_t segment_offset;
     size_t segment_size;
 };
 

@@ -23,7 +23,9 @@ never() {
 }
 
 never "does not print" '(__)?v?d?printf(_chk)?' puts putchar perror psignal stdout stderr 'v?(warn|err)x?' error
-never "does not exit or abort" '_?exit' _Exit quick_exit abort raise kill
+never "does not exit or abort" '_?exit' _Exit quick_exit abort kill
+tap_same "it raises only a signal that the host has deferred" \
+    "$(nm --print-file-name --undefined-only "$TOP_BUILDDIR/.libs/libcore.a" | awk -F: '/ raise$/ { print $2 }')" latch.o
 if grep -q '^CPPFLAGS = .*-UNDEBUG' "$TOP_BUILDDIR/Makefile"; then
     tap_skip "configured with assertions"
 else

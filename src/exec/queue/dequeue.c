@@ -1,12 +1,14 @@
 /* The dequeue operator, for a DELETE or UPDATE in a FROM clause (an embedded statement). Each row is
  * found, locked and changed only when it is asked for. The consumer (txn/queue/consumer.h) finds and locks
  * it, and calls back here to test the WHERE. */
+#include "base/hash.h"
 #include "exec/change/foreign_keys.h"
 #include "exec/change/modify.h"
 #include "exec/change/on_rollback.h"
 #include "exec/expr/eval.h"
 #include "exec/expr/key_ranges.h"
 #include "exec/queue/due_time.h"
+#include "exec/queue/row_test.h"
 #include "exec/queue/stream.h"
 #include "txn/lock/lock.h"
 #include "txn/mvcc/snapshot.h"
@@ -22,6 +24,7 @@ struct dequeue_op {
     struct arena ranges;
     struct buffer params; /* that it was opened with */
     bool tests_values;    /* a row qualifies only if its SET ON ROLLBACK, or else its SET, can be computed */
+    struct row_test test;
     bool set_reads_clock;
     bool test_reads_tables;
     uint64_t tested_epoch; /* of those tables, when the rows behind the consumer were tested */
@@ -40,6 +43,7 @@ static int dequeue_create(struct op *op)
         self->test_reads_tables |= expr_has_subquery(tested[i].value);
     for (int i = 0; i < change->assignment_count; i++)
         self->set_reads_clock |= expr_contains(change->assignments[i].value, EXPR_CLOCK);
+    self->test = row_test_of(change, self->tests_values);
     self->modifier.op = op;
     return STATUS_OK;
 }
@@ -136,6 +140,11 @@ static int open_consumer(struct dequeue_op *self)
         .now = &run->now,
         .qualifies = qualifies,
         .context = self,
+        .test_is_costly = self->test.is_costly,
+        .test_hash =
+            source->access != ACCESS_SKIP_CONFLICT || source->after_last_row || self->test_reads_tables
+                ? 0
+                : hash_bytes(self->test.hash, buffer_slice(&self->params)),
         .test_snapshot = self->test_reads_tables && run->snapshot_table_count > 0 ? run->snapshot : NULL,
         .watched_count = self->test_reads_tables ? run->snapshot_table_count : 0,
         .watched = run->snapshot_tables,

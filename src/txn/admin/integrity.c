@@ -92,7 +92,7 @@ static int check_commit_numbers(struct checker *checker)
         int status = tree_read(&backend->store, &request, batch);
         uint64_t last_commit = counter_last(&backend->store, COUNTER_COMMIT);
         checker->last_syskey = counter_last(&backend->store, COUNTER_SYSKEY);
-        store_unlatch_and_yield(&backend->store);
+        store_unlatch(&backend->store);
         TRY(status);
         for (struct tree_entry *entry = batch->entries;
              entry != NULL && entry < batch->entries + batch->count; entry++) {
@@ -249,7 +249,7 @@ static int show_progress(struct checker *checker, struct slice key)
     double fraction;
     TRY(backend_latch(checker->backend));
     int status = tree_position(&checker->backend->store, checker->reader.tree, key, &fraction);
-    store_unlatch_and_yield(&checker->backend->store);
+    store_unlatch(&checker->backend->store);
     TRY(status);
     observer_advance(checker->request->observer, fraction);
     return STATUS_OK;

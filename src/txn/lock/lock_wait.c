@@ -54,6 +54,30 @@ static int clear_dead_blockers(struct locker *locker, const struct slot_set *blo
     return was_cleared ? STATUS_AGAIN : STATUS_OK;
 }
 
+static bool any_is_blocked(const struct locker *locker, const struct slot_set *slots)
+{
+    for (int slot = slot_set_next(slots, 0); slot >= 0; slot = slot_set_next(slots, slot + 1)) {
+        if (locker->backend->shared->backends[slot].is_blocked)
+            return true;
+    }
+    return false;
+}
+
+/* Wakes the next, or all, of those who were lined up behind this backend for a row that it has not got. All
+ * must look for themselves if the row's holder is waiting too, since one of them may be in a cycle with it.
+ */
+static void release_followers(struct locker *locker, bool all)
+{
+    struct backend *backend = locker->backend;
+    struct backend_state *backends = backend->shared->backends;
+    for (int slot = 0; all && slot < store_slot_limit(&backend->store); slot++) {
+        if (slot_set_has(&backends[slot].blockers, backend->store.slot))
+            backends[slot].wanted_since = 0;
+    }
+    backend->state->wanted_row = 0;
+    wake_lock_waiters(backend, backend->store.slot, RELEASE_TRIED);
+}
+
 int wait_note_blocked(struct locker *locker, const struct layout *layout)
 {
     struct slot_set blockers = locker->blockers;
@@ -61,6 +85,9 @@ int wait_note_blocked(struct locker *locker, const struct layout *layout)
     bool is_only_queued = locker->is_only_queued;
     TRY(clear_dead_blockers(locker, &blockers));
     int first = slot_set_next(&blockers, 0);
+    if (locker->backend->state->wanted_row != 0 &&
+        (locker->backend->state->wanted_row != locker->wanted_row || any_is_blocked(locker, &blockers)))
+        release_followers(locker, true);
     if (!is_only_queued && leads_back(locker, &blockers, &visited)) {
         int status =
             diag_error(locker->backend->diag, ERR_DEADLOCK,
@@ -72,6 +99,9 @@ int wait_note_blocked(struct locker *locker, const struct layout *layout)
     for (int slot = first; slot >= 0; slot = slot_set_next(&blockers, slot + 1))
         locker->backend->shared->backends[slot].has_waiters = true;
     locker->backend->state->blockers = blockers;
+    locker->backend->state->wanted_row = locker->wanted_row;
+    locker->backend->state->wanted_since = locker->waits_since;
+    locker->wanted_row = 0;
     locker->backend->state->is_only_queued = is_only_queued;
     locker->backend->state->is_blocked = true;
     locker->is_blocked = true;
@@ -123,10 +153,19 @@ static int attempt_under_latch(struct locker *locker, const struct layout *layou
     wait_note_unblocked(locker);
     int status = STATUS_AGAIN;
     while (status == STATUS_AGAIN) {
+        locker->wanted_row = 0;
         status = attempt(context);
+        if (status == STATUS_WAIT && locker->waits_since == 0)
+            locker->waits_since = clock_steady();
         if (status == STATUS_WAIT)
             status =
                 locker->give_up_at == AT_ONCE ? give_up_at_once(locker) : wait_note_blocked(locker, layout);
+    }
+    struct backend_state *state = locker->backend->state;
+    if (status != STATUS_WAIT && state->wanted_row != 0) {
+        if (status != STATUS_OK || locker->last_lock != state->wanted_row)
+            release_followers(locker, false);
+        state->wanted_row = 0;
     }
     backend_unlatch(locker->backend);
     return status;
@@ -153,6 +192,8 @@ static int keep_attempting(struct locker *locker, const struct layout *layout, a
 int wait_for_lock(struct locker *locker, const struct layout *layout, attempt_fn *attempt, void *context)
 {
     int status = keep_attempting(locker, layout, attempt, context);
+    locker->waits_since = 0;
+    locker->wanted_row = 0;
     if (status < 0 || (status == STATUS_LATE && locker->is_blocked))
         lock_stop_waiting(locker);
     return status;
@@ -184,6 +225,8 @@ void lock_stop_waiting(struct locker *locker)
     if (!locker->is_blocked || !backend_latch_to_release(locker->backend))
         return;
     wait_note_unblocked(locker);
+    if (locker->backend->state->wanted_row != 0)
+        release_followers(locker, false);
     table_lock_stop_wanting(locker);
     backend_unlatch(locker->backend);
 }

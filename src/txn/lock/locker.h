@@ -60,7 +60,11 @@ struct locker {
     uint64_t last_lock;      /* the hash that row_lock_try has just locked, or 0 */
     uint64_t last_owner;     /* which tells that lock from others on the same row */
     bool last_lock_is_first; /* that row was not held before */
+    struct buffer taken;     /* its latest row locks, in order */
+    uint64_t forgotten_step; /* `taken` has all those of later steps */
 
+    uint64_t wanted_row;      /* the hash that row_lock_try was last refused, if only one can have it; or 0 */
+    int64_t waits_since;      /* in wait_for_lock, or 0 */
     struct slot_set blockers; /* who stood in the way of the last request */
     bool is_only_queued;      /* they hold nothing in the way: they asked first */
     bool is_blocked;          /* the shared state says so too */

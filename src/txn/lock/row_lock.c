@@ -1,147 +1,32 @@
-/* Row locks: an open hash table in the shared file, of 64-bit hashes of (tree, key). A new unique key
- * is locked in the same way.
- *
- * A cell is live while its step is not below its owner's live_from, so one store releases all of a
- * transaction's locks. Dead cells are used again, and when half the cells have been used the live ones are
- * copied to a new table, sized for them. shared->lock_table names the table in one word: its size as a power
- * of two, and which of the two places for that size it is in. The places of all sizes are disjoint, so a
- * writer that dies while copying leaves the old table whole. */
+/* Row locks: taking, testing and releasing cells of the lock table (lock_table.h), by 64-bit hashes of
+ * (tree, key). A new unique key, and a group of ORDERED PER, is locked in the same way. */
 #include "base/buffer.h"
-#include "base/diag.h"
 #include "base/hash.h"
 #include "storage/store.h"
 #include "txn/lock/lock.h"
+#include "txn/lock/lock_table.h"
 #include "txn/lock/locker.h"
 #include "txn/shm/backend.h"
 #include "txn/shm/shared_state.h"
 #include "txn/table/layout.h"
 
 enum {
-    SMALLEST_POWER = 11,
-    LARGEST_POWER = 28,
-    MODE_BITS = 2,
-    SLOT_BITS = 10,
-    CURSOR_SHIFT = 58,
     BULK_ROW_LOCKS = 100000, /* a statement that takes more locks the table's existing rows instead */
     BULK_KEY_LOCKS = 250000, /* a transaction that adds more keys keeps others from adding any */
     NAMED_KEY_BYTES = 16 * 1024,
+    REMEMBERED_LOCKS = 64 * 1024,
 };
 
-_Static_assert(LIMIT_CONNECTIONS <= 1 << SLOT_BITS, "a cell must be able to name any slot");
-
-struct cell {
-    uint64_t hash;  /* 0 if the cell was never used */
-    uint64_t owner; /* cursor or 0, step, slot, mode; 0 if it was released alone */
+/* What the locker remembers of a cell that it has taken, so that undoing a step need not search the table. */
+struct taken_lock {
+    uint64_t hash;
+    uint64_t step;
 };
-
-struct cells {
-    struct cell *items;
-    uint64_t mask;
-};
-
-static int cell_cursor(const struct cell *cell)
-{
-    return (int)(cell->owner >> CURSOR_SHIFT);
-}
-
-static uint64_t without_cursor(const struct cell *cell)
-{
-    return cell->owner & ((UINT64_C(1) << CURSOR_SHIFT) - 1);
-}
-
-static uint64_t cell_step(const struct cell *cell)
-{
-    return without_cursor(cell) >> (SLOT_BITS + MODE_BITS);
-}
-
-static int cell_slot(const struct cell *cell)
-{
-    return (int)(cell->owner >> MODE_BITS) & ((1 << SLOT_BITS) - 1);
-}
-
-static enum row_mode cell_mode(const struct cell *cell)
-{
-    return (enum row_mode)(cell->owner & ((1 << MODE_BITS) - 1));
-}
-
-static bool is_live(const struct shared_state *shared, const struct cell *cell)
-{
-    const struct backend_state *state = &shared->backends[cell_slot(cell)];
-    return cell->owner != 0 &&
-           cell_step(cell) >= (cell_cursor(cell) != 0 ? state->cursor_live_from : state->live_from);
-}
 
 /* Each mode conflicts with those that are as far from the other end of the order, or further. */
 static bool modes_conflict(enum row_mode a, enum row_mode b)
 {
     return (int)a + (int)b >= ROW_EXCLUSIVE;
-}
-
-static size_t table_bytes(uint32_t name)
-{
-    return sizeof(struct cell) << (name / 2);
-}
-
-/* Both places of a size are mapped together, at twice that size into the lock segment. */
-static int map_cells(struct locker *locker, uint32_t name, bool is_new_size, struct cells *cells)
-{
-    void *segment;
-    size_t bytes = table_bytes(name);
-    TRY(store_map_segment(&locker->backend->store, 2 * bytes, 2 * bytes, is_new_size, &segment));
-    cells->items = (struct cell *)((char *)segment + name % 2 * bytes);
-    cells->mask = bytes / sizeof(struct cell) - 1;
-    return STATUS_OK;
-}
-
-static int current_cells(struct locker *locker, struct cells *cells)
-{
-    if (locker->backend->shared->lock_table != 0)
-        return map_cells(locker, locker->backend->shared->lock_table, false, cells);
-    TRY(map_cells(locker, SMALLEST_POWER * 2, true, cells));
-    locker->backend->shared->lock_table = SMALLEST_POWER * 2;
-    return STATUS_OK;
-}
-
-static int refill(struct locker *locker, const struct cell *live, size_t count, struct cells *cells)
-{
-    uint32_t old_name = locker->backend->shared->lock_table;
-    uint32_t power = SMALLEST_POWER;
-    while (((size_t)1 << power) < 3 * count)
-        power++;
-    if (power > LARGEST_POWER)
-        return diag_error(locker->backend->diag, ERR_LIMIT,
-                          "Transactions hold %zu rows between them, which is the limit.", count);
-    bool is_new_size = power != old_name / 2;
-    uint32_t name = is_new_size ? power * 2 : old_name ^ 1;
-    TRY(map_cells(locker, name, is_new_size, cells));
-    memset(cells->items, 0, table_bytes(name));
-    for (size_t i = 0; i < count; i++) {
-        uint64_t at = live[i].hash & cells->mask;
-        while (cells->items[at].hash != 0)
-            at = (at + 1) & cells->mask;
-        cells->items[at] = live[i];
-    }
-    order_stores();
-    locker->backend->shared->lock_table = name;
-    order_stores();
-    locker->backend->shared->lock_cells_used = count;
-    if (is_new_size)
-        store_discard_segment(&locker->backend->store, 2 * table_bytes(old_name), 2 * table_bytes(old_name));
-    return STATUS_OK;
-}
-
-static int rebuild(struct locker *locker, struct cells *cells)
-{
-    struct buffer live = { 0 };
-    int status = STATUS_OK;
-    for (uint64_t at = 0; at <= cells->mask && status == STATUS_OK; at++) {
-        if (is_live(locker->backend->shared, &cells->items[at]))
-            status = buffer_append(&live, &cells->items[at], sizeof(struct cell));
-    }
-    if (status == STATUS_OK)
-        status = refill(locker, (const struct cell *)live.data, live.length / sizeof(struct cell), cells);
-    buffer_free(&live);
-    return status;
 }
 
 /* What the table says about one hash. */
@@ -171,12 +56,10 @@ static int look_up(struct locker *locker, uint64_t hash, enum row_mode mode, enu
                    struct probe *probe)
 {
     *probe = (struct probe){ 0 };
-    TRY(current_cells(locker, &probe->cells));
-    if (locker->backend->shared->lock_cells_used > probe->cells.mask / 2)
-        TRY(rebuild(locker, &probe->cells));
+    TRY(lock_table_cells(locker->backend, lock_table_partition(hash), true, &probe->cells));
     for (uint64_t at = hash;; at++) {
         struct cell *cell = &probe->cells.items[at & probe->cells.mask];
-        if (!is_live(locker->backend->shared, cell)) {
+        if (!cell_is_live(locker->backend->shared, cell)) {
             if (probe->vacancy == NULL)
                 probe->vacancy = cell;
             if (cell->hash == 0)
@@ -193,11 +76,23 @@ static int look_up(struct locker *locker, uint64_t hash, enum row_mode mode, enu
     }
 }
 
+static void remember(struct locker *locker, struct taken_lock lock)
+{
+    if (lock.step == locker->backend->first_step)
+        return;
+    if (locker->taken.length >= REMEMBERED_LOCKS * sizeof lock ||
+        buffer_append(&locker->taken, &lock, sizeof lock) != STATUS_OK) {
+        locker->taken.length = 0;
+        locker->forgotten_step = lock.step;
+    }
+}
+
 static void occupy(struct locker *locker, struct cell *cell, uint64_t hash, enum row_mode mode,
                    enum lock_scope scope)
 {
     uint64_t step = scope == SCOPE_TRANSACTION ? locker->backend->first_step : locker->backend->step;
-    locker->backend->shared->lock_cells_used += cell->hash == 0;
+    remember(locker, (struct taken_lock){ hash, step });
+    locker->backend->shared->lock_partitions[lock_table_partition(hash)].cells_used += cell->hash == 0;
     locker->backend->state->top_step = locker->backend->step;
     order_stores();
     cell->hash = hash;
@@ -286,8 +181,11 @@ int row_lock_try(struct locker *locker, struct held_table *held, const struct re
     TRY(probe_row(locker, use_table(locker->backend->shared, held->use), record, mode, scope, &probe));
     if (is_private(record, &probe))
         return STATUS_OK;
-    if (probe.is_blocked)
+    if (probe.is_blocked) {
+        locker->wanted_row =
+            mode >= ROW_UPDATE && probe.own_step == 0 ? row_lock_hash(locker, held->id, record->key) : 0;
         return STATUS_WAIT;
+    }
     locker->last_lock_is_first = probe.own_step == 0;
     if (locker->last_lock_is_first)
         TRY(row_counts_add(locker, held, 1, 0));
@@ -381,15 +279,48 @@ int row_lock_step(struct locker *locker, const struct held_table *held, struct s
     return STATUS_OK;
 }
 
+static bool is_own_since(const struct locker *locker, const struct cell *cell, uint64_t step)
+{
+    return cell_slot(cell) == locker->backend->store.slot && cell_step(cell) >= step;
+}
+
+/* Releases the transaction's locks from this step on, and makes those of this set of cursors ordinary ones.
+ */
+static int sweep_table(struct locker *locker, uint64_t step, uint64_t cursors)
+{
+    for (int partition = 0; partition < LOCK_PARTITIONS; partition++) {
+        struct cells cells;
+        TRY(lock_table_cells(locker->backend, partition, false, &cells));
+        for (struct cell *cell = cells.items; cell <= cells.items + cells.mask; cell++) {
+            if (is_own_since(locker, cell, step))
+                cell->owner = 0;
+            else if (is_own_since(locker, cell, 0) && (cursors >> cell_cursor(cell) & 1) != 0)
+                cell->owner = without_cursor(cell);
+        }
+    }
+    return STATUS_OK;
+}
+
 int row_lock_release_steps(struct locker *locker, uint64_t step)
 {
     if (locker->backend->state->top_step < step)
         return STATUS_OK;
-    struct cells cells;
-    TRY(current_cells(locker, &cells));
-    for (struct cell *cell = cells.items; cell <= cells.items + cells.mask; cell++) {
-        if (cell_slot(cell) == locker->backend->store.slot && cell_step(cell) >= step)
-            cell->owner = 0;
+    if (step <= locker->forgotten_step || step <= locker->backend->first_step) {
+        TRY(sweep_table(locker, step, 0));
+        locker->forgotten_step = step - 1;
+        locker->taken.length = 0;
+    }
+    for (; locker->taken.length > 0; locker->taken.length -= sizeof(struct taken_lock)) {
+        const struct taken_lock *lock =
+            (const struct taken_lock *)(locker->taken.data + locker->taken.length) - 1;
+        struct cells cells;
+        if (lock->step < step)
+            break;
+        TRY(lock_table_cells(locker->backend, lock_table_partition(lock->hash), false, &cells));
+        for (uint64_t at = lock->hash; cells.items[at & cells.mask].hash != 0; at++) {
+            if (is_own_since(locker, &cells.items[at & cells.mask], step))
+                cells.items[at & cells.mask].owner = 0;
+        }
     }
     return STATUS_OK;
 }
@@ -397,7 +328,7 @@ int row_lock_release_steps(struct locker *locker, uint64_t step)
 int row_lock_release_last(struct locker *locker)
 {
     struct cells cells;
-    TRY(current_cells(locker, &cells));
+    TRY(lock_table_cells(locker->backend, lock_table_partition(locker->last_lock), false, &cells));
     for (uint64_t at = locker->last_lock; cells.items[at & cells.mask].hash != 0; at++) {
         struct cell *cell = &cells.items[at & cells.mask];
         if (cell->hash == locker->last_lock && cell->owner == locker->last_owner &&
@@ -413,15 +344,7 @@ int row_lock_keep_only_cursors(struct locker *locker, uint64_t cursors)
     uint64_t others = 0;
     for (int i = 0; i < locker->table_count; i++)
         others |= locker->tables[i].locking_cursors & ~cursors;
-    if (others == 0)
-        return STATUS_OK;
-    struct cells cells;
-    TRY(current_cells(locker, &cells));
-    for (struct cell *cell = cells.items; cell <= cells.items + cells.mask; cell++) {
-        if (cell_slot(cell) == locker->backend->store.slot && (others >> cell_cursor(cell) & 1) != 0)
-            cell->owner = without_cursor(cell);
-    }
-    return STATUS_OK;
+    return others == 0 ? STATUS_OK : sweep_table(locker, UINT64_MAX, others);
 }
 
 void lock_begin_serializable(struct locker *locker)

@@ -296,5 +296,6 @@ void locker_free(struct locker *locker)
         buffer_free(&locker->tables[i].locked_keys);
         buffer_free(&locker->tables[i].marks);
     }
+    buffer_free(&locker->taken);
     free(locker->tables);
 }

@@ -11,7 +11,13 @@
 #include "txn/mvcc/versions.h"
 #include "txn/shm/backend.h"
 #include "txn/table/layout.h"
+#include "txn/writeset/latest.h"
+#include "txn/writeset/stage.h"
 #include "txn/writeset/write_set.h"
+
+enum {
+    MANY_DELETES = 64 /* of the transaction's own, from which on a scan tries to jump over them */
+};
 
 enum lookahead {
     AHEAD_UNKNOWN, /* the next entry has yet to be read */
@@ -46,6 +52,7 @@ struct scan {
     struct write_entry own; /* lies in `own_copy`, because writing can move the write set */
     struct buffer own_copy;
     uint64_t undo_count;
+    struct latest_cursor skipper;
 };
 
 int scan_create(struct mvcc *mvcc, const struct layout *layout, int key, struct scan **scan)
@@ -68,6 +75,7 @@ void scan_free(struct scan *scan)
     buffer_free(&scan->position);
     buffer_free(&scan->limit);
     buffer_free(&scan->own_copy);
+    latest_free(&scan->skipper);
     free(scan);
 }
 
@@ -78,18 +86,57 @@ static void use_snapshot(struct scan *scan, struct snapshot *snapshot)
     assert(scan->reader.pin != NULL);
 }
 
+/* Makes `position` the last of the transaction's own deletes that the range begins with. */
+static int find_end_of_deletes(struct scan *scan, struct key_range range, bool backward)
+{
+    struct latest_cursor *cursor = &scan->skipper;
+    cursor->last_deleted.length = 0;
+    TRY(backward ? latest_seek_before(cursor, range.high) : latest_seek(cursor, range.low));
+    TRY(end_is_ok(latest_skip_deleted(cursor, range, backward)));
+    scan->has_passed = cursor->last_deleted.length > 0;
+    return scan->has_passed ? buffer_set(&scan->position, buffer_slice(&cursor->last_deleted)) : STATUS_OK;
+}
+
+/* That can be done in the latest state, if the snapshot sees just that. */
+static int skip_own_deletes(struct scan *scan, const struct write_tree *tree, struct key_range range,
+                            bool backward)
+{
+    struct backend *backend = scan->mvcc->backend;
+    const struct pin *pin = scan->reader.pin;
+    if (tree->deletes < MANY_DELETES || scan->snapshot->writes != scan->mvcc->stage->writes ||
+        tree->last_step >= scan->snapshot->step)
+        return STATUS_OK;
+    TRY(backend_latch(backend));
+    int status = pin->commit == use_table(backend->shared, pin->use)->last_commit
+                     ? latest_open(scan->mvcc->stage, tree->tree, &scan->skipper)
+                     : STATUS_END;
+    if (status == STATUS_OK)
+        status = find_end_of_deletes(scan, range, backward);
+    latest_close(&scan->skipper);
+    backend_unlatch(backend);
+    return end_is_ok(status);
+}
+
 int scan_seek(struct scan *scan, struct snapshot *snapshot, struct key_range range, bool backward)
 {
     use_snapshot(scan, snapshot);
     scan->mode = SCAN_COMMITTED;
-    if (write_set_tree(snapshot->writes, scan->reader.tree) != NULL) {
-        scan->mode = SCAN_MERGING;
-        scan->has_passed = false;
-        scan->committed_state = AHEAD_UNKNOWN;
-        scan->own_state = AHEAD_UNKNOWN;
-        TRY(buffer_set(&scan->position, backward ? range.high : range.low));
-        TRY(buffer_set(&scan->limit, backward ? range.low : range.high));
-    }
+    const struct write_tree *tree = write_set_tree(snapshot->writes, scan->reader.tree);
+    if (tree == NULL)
+        return version_seek(&scan->reader, range, backward);
+    scan->mode = SCAN_MERGING;
+    scan->has_passed = false;
+    scan->committed_state = AHEAD_UNKNOWN;
+    scan->own_state = AHEAD_UNKNOWN;
+    TRY(buffer_set(&scan->position, backward ? range.high : range.low));
+    TRY(buffer_set(&scan->limit, backward ? range.low : range.high));
+    TRY(skip_own_deletes(scan, tree, range, backward));
+    if (!scan->has_passed)
+        return version_seek(&scan->reader, range, backward);
+    TRY(buffer_set(&scan->own_copy, buffer_slice(&scan->position)));
+    if (!backward)
+        TRY(buffer_append_byte(&scan->own_copy, 0));
+    *(backward ? &range.high : &range.low) = buffer_slice(&scan->own_copy);
     return version_seek(&scan->reader, range, backward);
 }
 

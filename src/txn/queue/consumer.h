@@ -54,7 +54,9 @@ struct consumer_options {
     struct scan_order due_order;
 
     void *context;
-    const struct snapshot *test_snapshot; /* if `qualifies` reads tables, which it does outside the latch */
+    bool test_is_costly;                  /* so `qualifies` is called outside the latch */
+    uint64_t test_hash;                   /* equal for consumers to whom the same rows qualify; or 0 */
+    const struct snapshot *test_snapshot; /* if `qualifies` reads tables, which is costly */
     int watched_count;                    /* a commit to one of these tables wakes the connection */
     const uint64_t *watched;
 };

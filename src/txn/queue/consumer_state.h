@@ -37,7 +37,9 @@ struct consumer {
     uint64_t stream_epoch;
     uint64_t ring_position;
     struct buffer own_writes; /* counted keys that its transaction has written since it last looked */
+    uint64_t seen_all_at;     /* the ring position at which it last found nothing */
     bool is_listed;
+    int64_t due;             /* when it is to wake for a row, in UTC; or FOREVER */
     struct buffer taken_key; /* with groups: of the row that its last look took, and its group's prefix */
     struct buffer taken_group;
     bool has_changed_taken_row;

@@ -21,6 +21,7 @@ typedef int member_fn(struct groups *groups, struct slice table_key, void *conte
 void groups_free(struct groups *groups)
 {
     buffer_free(&groups->prefix);
+    buffer_free(&groups->end);
     buffer_free(&groups->head);
     buffer_free(&groups->noticed);
     buffer_free(&groups->copy);
@@ -64,6 +65,11 @@ static int visit_from_first(struct groups *groups, member_fn *visit, void *conte
 {
     struct latest_cursor *cursor = &groups->cursor;
     TRY(latest_seek(cursor, buffer_slice(&groups->prefix)));
+    if (cursor->is_deleted) {
+        TRY(buffer_set(&groups->end, buffer_slice(&groups->prefix)));
+        key_past_prefix(&groups->end);
+        TRY(latest_skip_deleted(cursor, (struct key_range){ .high = buffer_slice(&groups->end) }, false));
+    }
     while (slice_starts_with(cursor->key, buffer_slice(&groups->prefix))) {
         struct slice table_key = cursor->key;
         if (groups->grouping.key != 0 && !table_key_of(cursor->key, cursor->value, &table_key))

@@ -24,6 +24,7 @@ struct groups {
     const struct layout *layout;
     struct grouping grouping;
     struct buffer prefix;  /* of the entries of the group in hand */
+    struct buffer end;     /* scratch: the least key after them */
     struct buffer head;    /* its head's table key */
     struct buffer noticed; /* the prefix that was last noticed under this hold of the latch, or empty */
     bool has_met_own_row;  /* which may have hidden a committed head */

@@ -168,18 +168,22 @@ static int step_forward(struct queue_scan *scan)
 {
     const struct scan_order *order = scan->order;
     struct latest_cursor *cursor = &scan->cursor;
-    if (!scan->cursor_is_at_place)
-        TRY(latest_seek(cursor, scan->has_place ? buffer_slice(&scan->place) : order->ranges[0].low));
+    struct slice place = scan->has_place ? buffer_slice(&scan->place) : order->ranges[0].low;
+    bool is_at_place = scan->cursor_is_at_place;
     scan->cursor_is_at_place = false;
-    if (scan->has_place && scan->place_is_passed && slice_equal(cursor->key, buffer_slice(&scan->place)))
-        TRY(latest_next(cursor));
-    for (;;) {
+    TRY(is_at_place                                ? latest_next(cursor)
+        : scan->has_place && scan->place_is_passed ? latest_seek_after(cursor, place)
+                                                   : latest_seek(cursor, place));
+    for (bool has_skipped = order->backward;; has_skipped = true) {
         int range = range_reaching(order, cursor->key);
         if (range == order->range_count)
             return STATUS_END;
-        if (is_in(order, range, cursor->key))
+        if (!is_in(order, range, cursor->key))
+            TRY(latest_seek(cursor, order->ranges[range].low));
+        else if (cursor->is_deleted && !has_skipped)
+            TRY(latest_skip_deleted(cursor, order->ranges[range], false));
+        else
             return STATUS_OK;
-        TRY(latest_seek(cursor, order->ranges[range].low));
     }
 }
 
@@ -189,6 +193,9 @@ static int enter_previous_group(struct queue_scan *scan)
     struct latest_cursor *cursor = &scan->cursor;
     TRY(latest_seek_before(cursor, scan->has_place ? group_of(order, buffer_slice(&scan->place))
                                                    : order->ranges[order->range_count - 1].high));
+    int first = range_reaching(order, cursor->key);
+    if (is_in(order, first, cursor->key))
+        TRY(latest_skip_deleted(cursor, order->ranges[first], true));
     for (int range; !is_in(order, range = range_reaching(order, cursor->key), cursor->key);) {
         if (range == 0)
             return STATUS_END;
@@ -211,32 +218,6 @@ static int step_backward(struct queue_scan *scan)
     return step_forward(scan);
 }
 
-/* A statement that takes one row may be run many times in a transaction, and would scan over all the earlier
- * deletes each time. In SYSKEY order nothing can appear among those,
- * so the write set notes where they end. */
-static int start_after_own_deletes(struct queue_scan *scan)
-{
-    const struct scan_order *order = scan->order;
-    const struct write_tree *writes = scan->cursor.writes;
-    scan->has_met_only_deletes = writes != NULL && order->key == 0 && order->layout->has_syskey &&
-                                 order->layout->keys[0].part_count == 1 && !order->backward &&
-                                 order->range_count == 1 && order->ranges[0].low.length == 0;
-    if (!scan->has_met_only_deletes || writes->deleted_through == 0)
-        return STATUS_OK;
-    char key[SYSKEY_SIZE];
-    put_u64(key, writes->deleted_through);
-    return set_place(scan, slice_of(key, sizeof key), true);
-}
-
-static void note_own_delete(struct queue_scan *scan)
-{
-    const struct latest_cursor *cursor = &scan->cursor;
-    scan->has_met_only_deletes =
-        cursor->is_deleted && get_u64(cursor->key.data) < (uint64_t)PROVISIONAL_SYSKEY;
-    if (scan->has_met_only_deletes)
-        cursor->writes->deleted_through = get_u64(cursor->key.data);
-}
-
 int queue_scan_peek(struct queue_scan *scan, struct record *record, bool *has_row)
 {
     const struct scan_order *order = scan->order;
@@ -245,11 +226,7 @@ int queue_scan_peek(struct queue_scan *scan, struct record *record, bool *has_ro
         return peek_revisit(scan, record, has_row);
     if (order->range_count == 0 || scan->skip_state == SKIP_FINISHED)
         return STATUS_END;
-    if (!scan->has_place)
-        TRY(start_after_own_deletes(scan));
     TRY(order->backward ? step_backward(scan) : step_forward(scan));
-    if (scan->has_met_only_deletes)
-        note_own_delete(scan);
     *has_row = !scan->cursor.is_deleted;
     return *has_row ? latest_row_at(&scan->cursor, order->layout, order->key, record) : STATUS_OK;
 }
@@ -276,7 +253,6 @@ int queue_scan_skip_all(struct queue_scan *scan)
 int queue_scan_resume(struct queue_scan *scan)
 {
     scan->cursor_is_at_place = false;
-    scan->has_met_only_deletes = false;
     return latest_open(scan->stage, scan->order->layout->keys[scan->order->key].tree, &scan->cursor);
 }
 

@@ -31,7 +31,6 @@ struct queue_scan {
     struct buffer furthest; /* the place that queue_scan_go_back left, or empty */
     struct latest_cursor cursor;
     bool cursor_is_at_place;
-    bool has_met_only_deletes;
 
     enum skip_state skip_state;
     struct heap revisits;

@@ -25,9 +25,11 @@
 #include "txn/table/layout.h"
 #include "txn/writeset/latest.h"
 #include "txn/writeset/stage.h"
+#include "txn/writeset/write_set.h"
 
 enum {
-    ROWS_PER_LATCH = 256
+    ROWS_PER_LATCH = 256,
+    BYTES_PER_ROW = 4096 /* a longer one counts as several */
 };
 
 /* How a look at one row, or at many, turns out. */
@@ -57,9 +59,10 @@ static int evaluate(struct consumer *consumer, const struct record *record)
 static int test(struct consumer *consumer, struct table_state *table, const struct record *record,
                 enum finding *finding)
 {
-    if (consumer->options.test_snapshot == NULL) {
+    const struct snapshot *snapshot = consumer->options.test_snapshot;
+    if (snapshot == NULL && !consumer->options.test_is_costly) {
         TRY(evaluate(consumer, record));
-    } else if (record->commit > snapshot_last_commit(consumer->options.test_snapshot)) {
+    } else if (snapshot != NULL && record->commit > snapshot_last_commit(snapshot)) {
         return STATUS_AGAIN;
     } else if (!consumer->has_verdict || consumer->record.commit != record->commit ||
                !slice_equal(consumer->record.key, record->key)) {
@@ -107,8 +110,10 @@ static bool has_had_its_turn(const struct consumer *consumer, const struct recor
 static int examine(struct consumer *consumer, struct table_state *table, struct record *record,
                    enum finding *finding)
 {
-    if (has_had_its_turn(consumer, record))
+    if (has_had_its_turn(consumer, record)) {
+        consumer->options.test_hash = 0;
         return STATUS_OK;
+    }
     int lock_status = row_lock_test(consumer->streams->locker, table, record, consumer->options.mode);
     if (lock_status < 0 || (lock_status == STATUS_WAIT && consumer->options.skip_held))
         return lock_status < 0 ? lock_status : STATUS_OK;
@@ -148,8 +153,10 @@ static int search(struct consumer *consumer, struct table_state *table, enum fin
             *finding = FOUND_NOTHING;
             return end_is_ok(status);
         }
-        if (has_row)
+        if (has_row) {
+            looked += (int)(record.row.length / BYTES_PER_ROW);
             TRY(examine(consumer, table, &record, finding));
+        }
         if (*finding == FOUND_PASSED || *finding == FOUND_TAKEN)
             TRY(queue_scan_pass(&consumer->scan));
         if (*finding == FOUND_PASSED) {
@@ -180,13 +187,29 @@ static bool is_blocked(enum finding finding)
     return finding == FOUND_ROW_HELD || finding == FOUND_TABLE_HELD;
 }
 
-static int finish_looking(struct consumer *consumer, bool will_wait)
+/* When a row that the consumer has passed may come to qualify, in UTC; or FOREVER. */
+static int64_t next_due(const struct consumer *consumer)
 {
+    return clock_earlier(timers_next(&consumer->timers), skip_scan_next_time(&consumer->skip));
+}
+
+static int finish_looking(struct consumer *consumer, bool will_wait, bool has_seen_all)
+{
+    struct streams *streams = consumer->streams;
     struct table_use *use = consumer->use;
     consumer->is_listed = will_wait;
     use->consumer.is_waiting = will_wait;
     use->consumer.seen = consumer->ring_position;
-    return handoff_finish(consumer->streams, use);
+    if (has_seen_all)
+        consumer->seen_all_at = consumer->ring_position;
+    bool has_own_rows =
+        will_wait && write_set_tree(streams->stage->writes, consumer->options.order.layout->id) != NULL;
+    uint64_t test_hash = has_own_rows || (will_wait && !has_seen_all) ? 0 : consumer->options.test_hash;
+    bool may_be_more = consumer->scan.revisits.count > 0 ||
+                       (use->consumer.watches_for != 0 && consumer->seen_all_at != consumer->ring_position);
+    consumer->due = may_be_more && !will_wait ? 0 : next_due(consumer);
+    handoff_share_watch(streams, use, test_hash, &consumer->due);
+    return handoff_finish(streams, use);
 }
 
 static int look(struct consumer *consumer, uint64_t schema_version, bool may_sleep, enum finding *finding)
@@ -212,7 +235,7 @@ static int look(struct consumer *consumer, uint64_t schema_version, bool may_sle
     if (!consumer->options.is_stream && !consumer->options.marks_writes)
         repeat_pass_if_rows_moved(consumer, table, finding);
     if (consumer->use != NULL && *finding != FOUND_PASSED && *finding != FOUND_UNTESTED)
-        TRY(finish_looking(consumer, *finding != FOUND_TAKEN));
+        TRY(finish_looking(consumer, *finding != FOUND_TAKEN, *finding == FOUND_NOTHING));
     if (is_blocked(*finding) && !may_sleep)
         wait_note_awaited(streams->locker);
     status = is_blocked(*finding) && may_sleep ? wait_note_blocked(streams->locker, layout) : STATUS_OK;
@@ -237,10 +260,9 @@ static int wait_for_holder(struct consumer *consumer)
 /* If the clock is set meanwhile, the next tick puts that right. */
 static void wake_when_due(struct consumer *consumer)
 {
-    int64_t due = clock_earlier(timers_next(&consumer->timers), skip_scan_next_time(&consumer->skip));
-    if (due != FOREVER)
-        consumer->streams->backend->wake_at =
-            clock_earlier(consumer->streams->backend->wake_at, clock_deadline(due - clock_utc()));
+    struct backend *backend = consumer->streams->backend;
+    if (consumer->due != FOREVER)
+        backend->wake_at = clock_earlier(backend->wake_at, clock_deadline(consumer->due - clock_utc()));
 }
 
 int consumer_take(struct consumer *consumer, uint64_t schema_version, bool may_sleep, struct record *record)
@@ -287,7 +309,7 @@ void consumers_stop_waiting(struct streams *streams)
             continue;
         store_poll_wake_self(&streams->backend->store);
         bool had_failed = diag_failed(streams->backend->diag);
-        if (finish_looking(consumer, false) != STATUS_OK && !had_failed)
+        if (finish_looking(consumer, false, false) != STATUS_OK && !had_failed)
             diag_forget_error(streams->backend->diag);
         backend_unlatch(streams->backend);
     }

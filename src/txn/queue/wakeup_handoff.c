@@ -3,6 +3,7 @@
 #include "txn/queue/wakeup_handoff.h"
 
 #include "base/buffer.h"
+#include "base/clock.h"
 #include "txn/lock/locker.h"
 #include "txn/queue/streams.h"
 #include "txn/shm/backend.h"
@@ -41,6 +42,52 @@ static int find_free_row(struct streams *streams, struct table_state *table, uin
         table->ring_settled = position;
     }
     return STATUS_END;
+}
+
+static struct table_use *next_alike(struct shared_state *shared, struct table_use *other,
+                                    const struct table_use *consumer)
+{
+    while (other != NULL && (other == consumer || !other->consumer.is_waiting ||
+                             other->consumer.test_hash != consumer->consumer.test_hash))
+        other = use_next(shared, other);
+    return other;
+}
+
+static bool is_watched_by(struct shared_state *shared, struct table_use *first,
+                          const struct table_use *consumer, int64_t due)
+{
+    struct table_use *other = next_alike(shared, first, consumer);
+    while (other != NULL && (other->consumer.watches_for == 0 || other->consumer.watches_for > due))
+        other = next_alike(shared, use_next(shared, other), consumer);
+    return other != NULL;
+}
+
+void handoff_share_watch(struct streams *streams, struct table_use *consumer, uint64_t test_hash,
+                         int64_t *due)
+{
+    struct shared_state *shared = streams->backend->shared;
+    struct table_use *first = use_first(shared, use_table(shared, consumer), USE_CONSUMER);
+    struct table_use *other;
+    bool was_relied_on = consumer->consumer.test_hash != 0 &&
+                         (consumer->consumer.watches_for != 0 || consumer->consumer.owes_handoff);
+    consumer->consumer.watches_for = 0;
+    if (consumer->consumer.is_waiting && test_hash != 0) {
+        consumer->consumer.test_hash = test_hash;
+        for (other = first; (other = next_alike(shared, other, consumer)) != NULL;
+             other = use_next(shared, other))
+            other->consumer.seen = consumer->consumer.seen;
+        if (*due != FOREVER && is_watched_by(shared, first, consumer, *due))
+            *due = FOREVER;
+        consumer->consumer.watches_for = *due == FOREVER ? 0 : *due;
+        return;
+    }
+    if (was_relied_on && *due != FOREVER && !is_watched_by(shared, first, consumer, *due) &&
+        (other = next_alike(shared, first, consumer)) != NULL) {
+        other->consumer.is_waiting = false;
+        other->consumer.owes_handoff = true;
+        store_wake(&streams->backend->store, other->slot);
+    }
+    consumer->consumer.test_hash = 0;
 }
 
 int handoff_finish(struct streams *streams, struct table_use *consumer)

@@ -111,6 +111,7 @@ static int take_slot(struct backend *backend)
     }
     backend->state = &backend->shared->backends[backend->store.slot];
     backend->state->began = 0;
+    backend->state->wanted_row = 0;
     backend->step = backend->state->top_step + 1;
     backend->first_step = backend->step;
     return STATUS_OK;

@@ -23,9 +23,10 @@ void use_release(struct backend *backend, struct table_use *use)
         store_request_checkpoint(&backend->store);
     if (kind == USE_SUBSCRIBER && use->subscriber.has_turn)
         wake_subscription_readers(backend, table, use->subscriber.subscription);
-    if (kind == USE_LOCK)
+    if (kind == USE_LOCK || (kind == USE_CONSUMER && use->consumer.watches_for != 0))
         ring_invalidate(table);
-    bool owed_handoff = kind == USE_CONSUMER && use->consumer.owes_handoff;
+    bool owed_handoff =
+        kind == USE_CONSUMER && (use->consumer.owes_handoff || use->consumer.watches_for != 0);
     use_remove(shared, use);
     if (kind == USE_LOCK || owed_handoff)
         ring_wake_consumers(&backend->store, table, UINT64_MAX);

@@ -19,6 +19,7 @@ enum {
     SHARED_USES = 128 * 1024,
     SHARED_RINGS = 512,
     RING_BYTES = 64 * 1024,
+    LOCK_PARTITIONS = 32,
     NO_SLOT = -1,
     TRANSACTION_ABORTED = -1,
 };
@@ -36,6 +37,8 @@ struct backend_state {
     atomic_bool left_transaction; /* it rolled back without the latch, and anyone may release what it held */
     atomic_bool left_uses;        /* some of its uses are abandoned */
     struct slot_set blockers;
+    uint64_t wanted_row;     /* as in struct locker, while it is blocked */
+    int64_t wanted_since;    /* 0 if it is not to be lined up behind another */
     struct slot_set awaited; /* it wants waking when these let go, but does not sleep for them */
     atomic_uint releases;    /* times that one of those has */
     _Atomic int64_t
@@ -106,6 +109,8 @@ struct table_use {
         struct {
             uint64_t seen;          /* the ring's head when it last found nothing */
             uint64_t grouping_tree; /* it wants to hear of entries that leave this tree; or 0 */
+            uint64_t test_hash;     /* as in its options, while it can speak for those that are alike */
+            int64_t watches_for;    /* the due time at which it will wake for them; or 0 */
             bool is_waiting;
             atomic_bool is_parked; /* its cursor is closed */
             bool owes_handoff;     /* it was woken for a row, and must see that someone takes it */
@@ -153,14 +158,19 @@ struct table_state {
     uint64_t ring_settled; /* no waiting consumer needs waking for what is before this */
 };
 
+/* See lock/lock_table.c. */
+struct lock_partition {
+    uint32_t name;
+    uint64_t cells_used;
+};
+
 struct shared_state {
     _Atomic uint64_t schema_commit; /* the last commit to the catalog */
     _Atomic int64_t last_sweep;
     uint64_t last_sync_commit;
     uint64_t hash_seed;
     uint64_t repairs;
-    uint32_t lock_table; /* see row_lock.c */
-    uint64_t lock_cells_used;
+    struct lock_partition lock_partitions[LOCK_PARTITIONS];
     int table_limit; /* no entry above these has ever been used, or has disk space */
     int use_limit;
     int ring_limit;

@@ -25,6 +25,33 @@ int backend_sleep(struct backend *backend, uint32_t wake_count, int64_t until)
     return store_wake_count(&backend->store) == wake_count ? reap_if_due(backend) : STATUS_OK;
 }
 
+static bool waits_only_for(const struct backend_state *state, int holder)
+{
+    return state->is_blocked && state->wanted_row != 0 && state->wanted_since != 0 &&
+           slot_set_next(&state->blockers, 0) == holder && slot_set_next(&state->blockers, holder + 1) < 0;
+}
+
+/* Of those who want one row, all but the first to have asked are made to wait for that one instead. */
+static void line_up(struct backend *backend, int holder, int slot)
+{
+    struct backend_state *backends = backend->shared->backends;
+    struct slot_set line = { 0 };
+    int first = slot;
+    for (int other = slot; other < store_slot_limit(&backend->store); other++) {
+        if (!waits_only_for(&backends[other], holder) ||
+            backends[other].wanted_row != backends[slot].wanted_row)
+            continue;
+        slot_set_add(&line, other);
+        first = backends[other].wanted_since < backends[first].wanted_since ? other : first;
+    }
+    slot_set_remove(&line, first);
+    for (int other = slot_set_next(&line, 0); other >= 0; other = slot_set_next(&line, other + 1)) {
+        backends[first].has_waiters = true;
+        slot_set_add(&backends[other].blockers, first);
+        slot_set_remove(&backends[other].blockers, holder);
+    }
+}
+
 void wake_lock_waiters(struct backend *backend, int holder, enum release release)
 {
     struct backend_state *backends = backend->shared->backends;
@@ -32,6 +59,8 @@ void wake_lock_waiters(struct backend *backend, int holder, enum release release
         return;
     for (int slot = 0; slot < store_slot_limit(&backend->store); slot++) {
         struct backend_state *state = &backends[slot];
+        if (waits_only_for(state, holder))
+            line_up(backend, holder, slot);
         if (!(state->is_blocked && slot_set_has(&state->blockers, holder)) &&
             !slot_set_has(&state->awaited, holder))
             continue;

@@ -25,7 +25,10 @@ int64_t backend_take_wake_time(struct backend *backend);
 /* ---- Under the latch ---- */
 
 /* The holder has given up some locks. Those who still need another of its locks will say so again, except the
- * stalled, who ask again only after RELEASE_HELD, or two that hold each other up would never rest. */
+ * stalled, who ask again only after RELEASE_HELD, or two that hold each other up would never rest.
+ *
+ * Of those who want to change the same row only one is woken, and the rest then wait for it. If it does not
+ * take the row, it must call this in its turn. */
 void wake_lock_waiters(struct backend *backend, int holder, enum release release);
 
 void wake_subscription_readers(struct backend *backend, const struct table_state *table, uint64_t id);

@@ -8,6 +8,11 @@
 #include "txn/writeset/stage.h"
 #include "txn/writeset/write_set.h"
 
+enum {
+    FEWEST_TO_REMEMBER = 4,
+    MOST_STEPS = 4096
+};
+
 int latest_get_committed(struct stage *stage, uint64_t table, struct slice key, struct record *record)
 {
     struct slice value;
@@ -50,6 +55,8 @@ void latest_close(struct latest_cursor *cursor)
 void latest_free(struct latest_cursor *cursor)
 {
     buffer_free(&cursor->own_entry);
+    buffer_free(&cursor->first_deleted);
+    buffer_free(&cursor->last_deleted);
 }
 
 static int note_tree_move(struct latest_cursor *cursor, int status)
@@ -65,6 +72,7 @@ static int stop_at_own(struct latest_cursor *cursor, const struct write_entry *o
     cursor->key = slice_of(cursor->own_entry.data, own->key.length);
     cursor->value = slice_from(buffer_slice(&cursor->own_entry), own->key.length);
     cursor->commit = 0;
+    cursor->own_step = own->step;
     cursor->is_deleted = (own->flags & WRITE_DELETES) != 0;
     return STATUS_OK;
 }
@@ -81,6 +89,7 @@ static int choose(struct latest_cursor *cursor, int own_status, const struct wri
     cursor->is_on_tree_key = order <= 0;
     if (order >= 0)
         return stop_at_own(cursor, own);
+    cursor->own_step = 0;
     cursor->key = cursor->tree.entry.key;
     cursor->value = cursor->tree.entry.value;
     cursor->is_deleted = cursor->tree.is_deleted;
@@ -102,6 +111,16 @@ int latest_seek(struct latest_cursor *cursor, struct slice key)
     return choose(cursor, find_own(cursor, FIND_AT_OR_AFTER, key, &own), &own, 1);
 }
 
+int latest_seek_after(struct latest_cursor *cursor, struct slice key)
+{
+    struct write_entry own = { 0 };
+    int status = tree_cursor_seek(&cursor->tree, key);
+    if (status == STATUS_OK && slice_equal(cursor->tree.entry.key, key))
+        status = tree_cursor_step(&cursor->tree, false);
+    TRY(note_tree_move(cursor, status));
+    return choose(cursor, find_own(cursor, FIND_AFTER, key, &own), &own, 1);
+}
+
 int latest_seek_before(struct latest_cursor *cursor, struct slice key)
 {
     struct write_entry own = { 0 };
@@ -116,6 +135,52 @@ int latest_next(struct latest_cursor *cursor)
     if (cursor->is_on_tree_key)
         TRY(note_tree_move(cursor, tree_cursor_step(&cursor->tree, false)));
     return choose(cursor, own_status, &own, 1);
+}
+
+static bool is_on_own_delete(const struct latest_cursor *cursor, struct key_range within)
+{
+    return cursor->is_deleted && cursor->own_step != 0 && slice_compare(cursor->key, within.low) >= 0 &&
+           (within.high.length == 0 || slice_compare(cursor->key, within.high) < 0);
+}
+
+/* Passes one deleted entry, or the range that it lies in. */
+static int pass_deleted(struct latest_cursor *cursor, uint64_t commit, bool backward, int *passed)
+{
+    struct write_tree *tree = cursor->writes;
+    const struct deleted_range *range = deleted_ranges_find(&tree->deleted, cursor->key, commit);
+    if (*passed == 0)
+        TRY(buffer_set(&cursor->first_deleted, range == NULL ? cursor->key
+                                               : backward    ? range->high
+                                                             : range->low));
+    TRY(buffer_set(&cursor->last_deleted, range == NULL ? cursor->key : backward ? range->low : range->high));
+    *passed += range == NULL ? 1 : FEWEST_TO_REMEMBER;
+    if (cursor->own_step > tree->deleted_step)
+        tree->deleted_step = cursor->own_step;
+    if (backward)
+        return latest_seek_before(cursor, buffer_slice(&cursor->last_deleted));
+    return range == NULL ? latest_next(cursor)
+                         : latest_seek_after(cursor, buffer_slice(&cursor->last_deleted));
+}
+
+int latest_skip_deleted(struct latest_cursor *cursor, struct key_range within, bool backward)
+{
+    struct table_state *table;
+    if (!is_on_own_delete(cursor, within))
+        return STATUS_OK;
+    TRY(shared_table(&cursor->stage->backend->store, cursor->writes->table, &table));
+    int passed = 0;
+    int status = STATUS_OK;
+    while (status == STATUS_OK && passed < MOST_STEPS && is_on_own_delete(cursor, within))
+        status = pass_deleted(cursor, table->last_commit, backward, &passed);
+    if (status < 0 || passed <= FEWEST_TO_REMEMBER)
+        return status;
+    struct deleted_range range = { buffer_slice(backward ? &cursor->last_deleted : &cursor->first_deleted),
+                                   buffer_slice(backward ? &cursor->first_deleted : &cursor->last_deleted),
+                                   table->last_commit };
+    if (cursor->writes->is_only_syskey && get_u64(range.high.data) < (uint64_t)PROVISIONAL_SYSKEY)
+        range.commit = AT_ANY_COMMIT;
+    deleted_ranges_add(&cursor->writes->deleted, range);
+    return status;
 }
 
 int latest_row_at(struct latest_cursor *cursor, const struct layout *layout, int key, struct record *record)

@@ -40,7 +40,10 @@ struct latest_cursor {
     struct slice value;
     uint64_t commit;
     bool is_deleted;
+    uint64_t own_step; /* that wrote the entry, or 0 */
     struct buffer own_entry;
+    struct buffer first_deleted;
+    struct buffer last_deleted;
 };
 
 /* The cursor must have been zeroed once; latest_free gives back its memory. */
@@ -52,8 +55,13 @@ void latest_free(struct latest_cursor *cursor);
 /* As the tree cursor's calls. After latest_seek_before only `key` is set,
  * and the next move must be a seek. */
 int latest_seek(struct latest_cursor *cursor, struct slice key);
+int latest_seek_after(struct latest_cursor *cursor, struct slice key);
 int latest_seek_before(struct latest_cursor *cursor, struct slice key);
 int latest_next(struct latest_cursor *cursor);
+
+/* If the cursor is on an entry that the transaction has deleted, moves it on over such entries, in the
+ * direction of its last seek. It stops once it has left `within`, and after a few thousand steps. */
+int latest_skip_deleted(struct latest_cursor *cursor, struct key_range within, bool backward);
 
 /* The row of the entry that the cursor is on, in keys[key] of the layout. */
 int latest_row_at(struct latest_cursor *cursor, const struct layout *layout, int key, struct record *record);

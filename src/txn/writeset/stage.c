@@ -63,6 +63,8 @@ static int find_tree(struct stage *stage, uint64_t id, const struct layout *layo
     TRY_ALLOC(*tree = write_set_add_tree(stage->writes, id));
     (*tree)->table = layout == NULL ? 0 : layout->id;
     (*tree)->ends_in_syskey = layout != NULL && layout->has_syskey;
+    (*tree)->is_only_syskey = (*tree)->ends_in_syskey && id == layout->id &&
+                              layout->keys[0].part_count == 1 && !layout->keys[0].parts[0].descending;
     return STATUS_OK;
 }
 

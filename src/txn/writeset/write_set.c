@@ -47,6 +47,10 @@ struct write_set *write_set_create(struct diag *diag, struct budget *budget)
 
 void write_set_clear(struct write_set *set)
 {
+    for (struct write_tree *tree = set->trees; tree != NULL; tree = tree->next) {
+        if (tree->deleted.ranges.data != NULL)
+            deleted_ranges_clear(&tree->deleted);
+    }
     scratch_close(set->scratch);
     set->scratch = NULL;
     arena_reset(&set->tree_memory);
@@ -282,6 +286,10 @@ int write_set_put(struct write_set *set, struct write_tree *tree, const struct w
     set->current_tree = NULL;
     if (set->scratch == NULL && must_spill(set))
         TRY(spill(set));
+    if (entry->flags & WRITE_DELETES)
+        tree->deletes++;
+    else if (tree->deleted.ranges.length > 0)
+        deleted_ranges_revive(&tree->deleted, entry->key);
     tree->last_step = entry->step;
     set->last_step = entry->step;
     return set->scratch == NULL ? put_in_memory(set, tree, entry)
@@ -292,8 +300,10 @@ int write_set_undo(struct write_set *set, uint64_t step)
 {
     if (set->last_step < step)
         return STATUS_OK;
-    for (struct write_tree *tree = set->trees; tree != NULL; tree = tree->next)
-        tree->deleted_through = 0;
+    for (struct write_tree *tree = set->trees; tree != NULL; tree = tree->next) {
+        if (tree->deleted_step >= step)
+            deleted_ranges_clear(&tree->deleted);
+    }
     size_t kept = set->void_count;
     while (kept > 0 && set->void_steps[kept - 1].first >= step)
         kept--;

@@ -10,6 +10,7 @@
 #include "base/budget.h"
 #include "base/buffer.h"
 #include "base/diag.h"
+#include "txn/writeset/deleted_ranges.h"
 
 struct budget;
 struct diag;
@@ -68,7 +69,10 @@ struct write_tree {
     uint64_t tree;
     uint64_t table;
     bool ends_in_syskey;
-    uint64_t deleted_through; /* every row up to this SYSKEY is deleted; see scan.c */
+    bool is_only_syskey; /* so commits add keys only at its end */
+    uint64_t deletes;
+    struct deleted_ranges deleted;
+    uint64_t deleted_step; /* the last whose entries those ranges depend on */
     uint64_t last_step;
     int64_t added_rows; /* roughly, for estimates */
     struct write_tree *next;

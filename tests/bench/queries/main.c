@@ -1,7 +1,8 @@
 /* Queries, side by side with SQLite: medians of alternating runs, whose answers must agree. It works in the
  * current directory, with a database that bears the name of each engine.
  *
- * Arguments pick the parts: compare, growth. MX_ROWS is the number of order lines, and MX_RUNS of runs. */
+ * Arguments pick the parts: compare, scripts, growth. MX_ROWS is the number of order lines, and MX_RUNS of
+ * runs. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,6 +18,7 @@ enum {
     LOOKUPS = 200000,
     STARTS_PER_RUN = 5,
     GROWTH = 10,
+    SCRIPT_SHARE = 2, /* of the rows */
 };
 
 static const struct query {
@@ -142,59 +144,91 @@ static struct trial time_import(void)
     return trial;
 }
 
-static void expect_output(const struct engine *engine, const char *wanted)
+/* The shells differ in what they quote, and in how they end a line. */
+static struct answer read_output(void)
 {
-    char line[64];
+    struct answer answer = { 0 };
     FILE *file = fopen(PROGRAM_OUTPUT, "r");
-    if (file == NULL || fgets(line, sizeof line, file) == NULL)
-        crew_fail("the shell of %s printed nothing", engine->name);
+    if (file == NULL)
+        crew_fail("a shell printed nothing");
+    for (int byte; (byte = getc_unlocked(file)) != EOF;) {
+        answer.rows += byte == '\n';
+        if (byte != '"' && byte != '\r')
+            answer_add(&answer, (uint64_t)byte);
+    }
     fclose(file);
-    line[strcspn(line, "\r\n")] = '\0';
-    if (strcmp(line, wanted) != 0)
-        crew_fail("the shell of %s printed %s", engine->name, line);
+    return answer;
 }
 
-static struct trial time_start(void)
+static struct trial time_shells(const char *sql, int runs)
 {
-    struct trial trial = { .runs = run_count * STARTS_PER_RUN };
-    for (int run = 0; run < trial.runs; run++) {
+    struct trial trial = { .runs = runs };
+    struct answer first = { 0 };
+    for (int run = 0; run < runs; run++) {
         for (int side = 0; side < engine_count; side++) {
             int64_t start = clock_steady();
-            engines[side]->shell(engines[side]->name, "SELECT id FROM customers WHERE id = 7");
+            engines[side]->shell(engines[side]->name, sql);
             trial.milliseconds[side][run] = milliseconds_since(start);
-            expect_output(engines[side], "7");
+            struct answer answer = read_output();
+            first = first.rows == 0 ? answer : first;
+            if (answer.rows == 0 || answer.rows != first.rows || answer.digest != first.digest)
+                crew_fail("%s: the shell of %s has another answer, or none", sql, engines[side]->name);
         }
     }
     return trial;
 }
 
-static void compare(void)
+static void print_heading(const char *title, int rows)
 {
-    printf("\nQueries on %d order lines: median milliseconds\n", row_count);
+    printf("\n%s on %d order lines: median milliseconds\n", title, rows);
     printf(engine_count == 1 ? "%-24s %10s\n" : "%-24s %10s %10s %8s %7s\n", "", "mxengine", "SQLite",
            "ratio", "target");
+}
+
+static void print_mean(double product)
+{
+    if (engine_count > 1) {
+        printf("%-46s", "geometric mean");
+        print_verdict(pow(product, 1.0 / (QUERY_COUNT + 1)), 1.5);
+    }
+}
+
+/* What a script sees: the whole of a process for each query. */
+static void compare_scripts(void)
+{
+    print_heading("A whole shell for each query,", row_count / SCRIPT_SHARE);
+    data_write(row_count / SCRIPT_SHARE);
+    struct trial trial = time_import();
+    double product = report("CSV import", &trial, 1);
+    for (const struct query *query = queries; query < queries + QUERY_COUNT; query++) {
+        trial = time_shells(query->sql, run_count);
+        product *= report(query->title, &trial, 0.8);
+    }
+    print_mean(product);
+    trial = time_shells("SELECT id FROM customers WHERE id = 7", run_count * STARTS_PER_RUN);
+    report("one lookup by key", &trial, 0.5);
+}
+
+static void compare(void)
+{
+    print_heading("Queries in a process that stays,", row_count);
     data_write(row_count);
     struct trial trial = time_import();
-    double product = report("CSV import", &trial, 0.5);
+    double product = report("CSV import", &trial, 1);
     void *connections[2] = { 0 };
     for (int side = 0; side < engine_count; side++)
         connections[side] = engines[side]->open(engines[side]->name);
     for (const struct query *query = queries; query < queries + QUERY_COUNT; query++) {
         trial = time_query(connections, query);
-        product *= report(query->title, &trial, 0.5);
+        product *= report(query->title, &trial, 0.8);
     }
-    if (engine_count > 1) {
-        printf("%-46s", "geometric mean");
-        print_verdict(pow(product, 1.0 / (QUERY_COUNT + 1)), 1.5);
-    }
+    print_mean(product);
     trial = time_query(connections, &lookup);
     char title[64];
     snprintf(title, sizeof title, "%d lookups by key", LOOKUPS);
     report(title, &trial, 1.5);
     for (int side = 0; side < engine_count; side++)
         engines[side]->close(connections[side]);
-    trial = time_start();
-    report("shell, one statement", &trial, 0.1);
 }
 
 /* ---- Growth: our engine alone, each query in a process of its own ---- */
@@ -267,11 +301,14 @@ int main(int argc, char **argv)
     /* Growth goes first, since a child's peak memory starts from its parent's. */
     bool shows_growth = gauge_is_wanted("growth", argc, argv);
     bool compares = gauge_is_wanted("compare", argc, argv);
+    bool runs_scripts = gauge_is_wanted("scripts", argc, argv);
     if (shows_growth)
         show_growth();
     if (compares)
         compare();
-    if (!shows_growth && !compares)
-        crew_fail("the parts are growth and compare");
+    if (runs_scripts)
+        compare_scripts();
+    if (!shows_growth && !compares && !runs_scripts)
+        crew_fail("the parts are growth, compare and scripts");
     return 0;
 }

@@ -16,15 +16,15 @@ struct row {
 };
 
 static const struct row rows[] = {
-    { "one", { { .syncs = false }, 1, 0 }, 3, NULL },
-    { "2+2", { { .syncs = false }, 2, 2 }, 1.3, NULL },
+    { "one", { { .syncs = false }, 1, 0 }, 8, NULL },
+    { "2+2", { { .syncs = false }, 2, 2 }, 3, NULL },
     { "8+8", { { .syncs = false }, 8, 8 }, 0.8, "2+2" },
-    { "one-sync", { { .syncs = true }, 1, 0 }, 1.1, NULL },
-    { "2+2-sync", { { .syncs = true }, 2, 2 }, 1.2, NULL },
+    { "one-sync", { { .syncs = true }, 1, 0 }, 1.2, NULL },
+    { "2+2-sync", { { .syncs = true }, 2, 2 }, 1.8, NULL },
     { "8+8-sync", { { .syncs = true }, 8, 8 }, 1.2, NULL },
     { "rowsets", { { .is_rowset = true }, 1, 0 }, 1.5, NULL },
-    { "rowsets-sync", { { .is_rowset = true, .syncs = true }, 1, 0 }, 1.5, NULL },
-    { "wake", { { .is_paced = true }, 1, 1 }, 1, NULL },
+    { "rowsets-sync", { { .is_rowset = true, .syncs = true }, 1, 0 }, 1.2, NULL },
+    { "wake", { { .is_paced = true }, 1, 1 }, 1.3, NULL },
     { "fan-out", { { .is_channel = true }, 1, 8 }, 1, NULL },
     { "fan-out-sync", { { .is_channel = true, .syncs = true }, 1, 8 }, 1, NULL },
 };
