@@ -14,12 +14,12 @@ enum {
     CHUNK_PAGES = 1024
 };
 
+/* These lie apart from the bytes, so that evicting a whole file touches little memory. */
 struct cached_page {
     struct cached_page *next;
     struct cached_page *previous;
-    struct cached_page **place;
+    char *bytes;   /* NULL if it is not cached */
     bool was_used; /* since the hand last passed it */
-    char bytes[PAGE_BYTES];
 };
 
 static const char *const pending_prefixes[PENDING_KIND_COUNT] = { "delta.", "new.", "gone." };
@@ -47,9 +47,8 @@ static void evict(struct page_cache *cache, struct cached_page *page)
     page->previous->next = page->next;
     page->next->previous = page->previous;
     cache->hand = --cache->count == 0 ? NULL : cache->hand == page ? page->next : cache->hand;
-    *page->place = NULL;
-    page->next = cache->spare;
-    cache->spare = page;
+    (void)buffer_append(&cache->spare, &page->bytes, sizeof page->bytes);
+    page->bytes = NULL;
 }
 
 void page_cache_trim(struct page_cache *cache, size_t most)
@@ -65,13 +64,31 @@ void page_cache_trim(struct page_cache *cache, size_t most)
     }
 }
 
-void page_cache_free(struct page_cache *cache)
+static char *take_spare(struct page_cache *cache)
 {
-    for (struct cached_page *page; (page = cache->spare) != NULL; free(page))
-        cache->spare = page->next;
+    char *bytes;
+    cache->spare.length -= sizeof bytes;
+    memcpy(&bytes, cache->spare.data + cache->spare.length, sizeof bytes);
+    return bytes;
 }
 
-static void admit(struct page_cache *cache, struct cached_page *page, struct cached_page **place)
+void page_cache_free(struct page_cache *cache)
+{
+    while (cache->spare.length > 0)
+        free(take_spare(cache));
+    buffer_free(&cache->spare);
+}
+
+/* There is then room among the spare pages for all that are cached, so evicting cannot fail. */
+static int allocate_page(struct page_cache *cache, char **bytes)
+{
+    if (cache->spare.length == 0)
+        TRY(buffer_reserve(&cache->spare, (cache->count + 1) * sizeof *bytes));
+    TRY_ALLOC(*bytes = cache->spare.length == 0 ? malloc(PAGE_BYTES) : take_spare(cache));
+    return STATUS_OK;
+}
+
+static void admit(struct page_cache *cache, struct cached_page *page)
 {
     if (cache->count++ == 0)
         cache->hand = page->previous = page;
@@ -79,9 +96,7 @@ static void admit(struct page_cache *cache, struct cached_page *page, struct cac
     page->previous = cache->hand->previous;
     page->previous->next = page;
     page->next->previous = page;
-    page->place = place;
     page->was_used = false;
-    *place = page;
 }
 
 static struct file_name name_of(const struct tree_file *file)
@@ -161,8 +176,13 @@ int tree_file_open(struct tree_file *file, struct diag *diag, uint64_t pending_g
         return tree_file_bad_page(file, diag, 0);
     file->root = page_u32(meta, META_ROOT);
     file->last_page = page_u32(meta, META_LAST_PAGE);
-    TRY_ALLOC(file->pages = calloc(file->last_page / CHUNK_PAGES + 1, sizeof *file->pages));
+    TRY_ALLOC(file->pages = calloc(file->last_page / CHUNK_PAGES + 1, sizeof(struct cached_page *)));
     return STATUS_OK;
+}
+
+static size_t chunk_length(const struct tree_file *file)
+{
+    return file->last_page < CHUNK_PAGES ? file->last_page + 1 : CHUNK_PAGES;
 }
 
 void tree_file_close(struct tree_file *file)
@@ -170,9 +190,9 @@ void tree_file_close(struct tree_file *file)
     if (!file->is_open)
         return;
     for (size_t i = 0; file->pages != NULL && i <= file->last_page / CHUNK_PAGES; i++) {
-        for (size_t j = 0; file->pages[i] != NULL && j < CHUNK_PAGES; j++) {
-            if (file->pages[i][j] != NULL)
-                evict(file->cache, file->pages[i][j]);
+        for (size_t j = 0; file->pages[i] != NULL && j < chunk_length(file); j++) {
+            if (file->pages[i][j].bytes != NULL)
+                evict(file->cache, &file->pages[i][j]);
         }
         free(file->pages[i]);
     }
@@ -182,40 +202,30 @@ void tree_file_close(struct tree_file *file)
     *file = (struct tree_file){ .directory = file->directory, .cache = file->cache, .tree = file->tree };
 }
 
-const char *tree_file_cached_page(const struct tree_file *file, uint32_t number)
+static int load(struct tree_file *file, struct diag *diag, uint32_t number, struct cached_page *page)
 {
-    struct cached_page **chunk = number > file->last_page ? NULL : file->pages[number / CHUNK_PAGES];
-    struct cached_page *page = chunk == NULL ? NULL : chunk[number % CHUNK_PAGES];
-    if (page == NULL)
-        return NULL;
-    page->was_used = true;
-    return page->bytes;
-}
-
-static int load(struct tree_file *file, struct diag *diag, uint32_t number, const char **bytes)
-{
-    if (number > file->last_page)
-        return tree_file_bad_page(file, diag, number);
-    struct cached_page ***chunk = &file->pages[number / CHUNK_PAGES];
-    if (*chunk == NULL)
-        TRY_ALLOC(*chunk = calloc(CHUNK_PAGES, sizeof(struct cached_page *)));
-    struct page_cache *cache = file->cache;
-    if (cache->spare == NULL) {
-        TRY_ALLOC(cache->spare = malloc(sizeof *cache->spare));
-        cache->spare->next = NULL;
-    }
-    struct cached_page *page = cache->spare;
-    TRY(tree_file_read(file, diag, number, 1, page->bytes));
-    if (!page_is_whole(page->bytes, number))
-        return tree_file_bad_page(file, diag, number);
-    cache->spare = page->next;
-    admit(file->cache, page, &(*chunk)[number % CHUNK_PAGES]);
-    *bytes = page->bytes;
-    return STATUS_OK;
+    TRY(allocate_page(file->cache, &page->bytes));
+    admit(file->cache, page);
+    int status = tree_file_read(file, diag, number, 1, page->bytes);
+    if (status == STATUS_OK && !page_is_whole(page->bytes, number))
+        status = tree_file_bad_page(file, diag, number);
+    if (status != STATUS_OK)
+        evict(file->cache, page);
+    return status;
 }
 
 int tree_file_page(struct tree_file *file, struct diag *diag, uint32_t number, const char **page)
 {
-    *page = tree_file_cached_page(file, number);
-    return *page != NULL ? STATUS_OK : load(file, diag, number, page);
+    if (number > file->last_page)
+        return tree_file_bad_page(file, diag, number);
+    struct cached_page **chunk = &file->pages[number / CHUNK_PAGES];
+    if (*chunk == NULL)
+        TRY_ALLOC(*chunk = calloc(chunk_length(file), sizeof **chunk));
+    struct cached_page *cached = &(*chunk)[number % CHUNK_PAGES];
+    if (cached->bytes == NULL)
+        TRY(load(file, diag, number, cached));
+    else
+        cached->was_used = true;
+    *page = cached->bytes;
+    return STATUS_OK;
 }

@@ -40,7 +40,7 @@ struct cached_page;
 struct page_cache {
     struct cached_page *hand; /* of the clock that goes round them */
     size_t count;
-    struct cached_page *spare; /* giving many back to malloc would take too long under the latch */
+    struct buffer spare; /* pages;  giving many back to malloc would take too long under the latch */
 };
 
 /* Evicts pages until no more than this many are left. No page is evicted in any other way while its file is
@@ -63,7 +63,7 @@ struct tree_file {
     int delta_fd;
     uint32_t root;
     uint32_t last_page;
-    struct cached_page ***pages; /* in two levels, by number */
+    struct cached_page **pages; /* in two levels, by number */
 };
 
 /* Opens the tree with its pending file of that generation, if it has one. STATUS_END if it has no file. Close
@@ -73,9 +73,6 @@ void tree_file_close(struct tree_file *file);
 
 /* A page whose checksum and number are right. */
 int tree_file_page(struct tree_file *file, struct diag *diag, uint32_t number, const char **page);
-
-/* NULL if it would have to be read. */
-const char *tree_file_cached_page(const struct tree_file *file, uint32_t number);
 
 /* Reads pages past the cache, and checks none. What the file lacks is read as zeros. */
 int tree_file_read(const struct tree_file *file, struct diag *diag, uint32_t first, uint32_t count,
