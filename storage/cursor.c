@@ -33,6 +33,21 @@ static int add_memtable(struct tree_cursor *cursor, const struct memtable *memta
     return merging_add(&cursor->merging, memtable, tree, &open->runs);
 }
 
+/* A sum of numbers that only grow, so it stays the same just while they all do. */
+static uint64_t epoch_of(struct database *database, uint64_t tree)
+{
+    const struct store_state *state = database->state;
+    return state->wal.generation + state->checkpoint + state->stamps[tree % TREE_STAMPS] + database->trees.closings + database->trees.cache.evictions + database->memtables[0].mapping.size + database->memtables[1].mapping.size;
+}
+
+bool tree_cursor_is_current(const struct tree_cursor *cursor)
+{
+    if (cursor->store == NULL || cursor->epoch != epoch_of(cursor->store->database, cursor->tree))
+        return false;
+    const struct mem_tree *active = memtable_tree(database_active(cursor->store->database), cursor->tree);
+    return active == cursor->active && (active == NULL || active->last_commit <= cursor->last_commit);
+}
+
 int tree_cursor_open(struct store *store, uint64_t tree, struct tree_cursor *cursor)
 {
     assert(store->depth > 0);
@@ -46,6 +61,7 @@ int tree_cursor_open(struct store *store, uint64_t tree, struct tree_cursor *cur
     cursor->as_of = LATEST;
     cursor->stops_at_deleted = false;
     cursor->last_commit = 0;
+    cursor->epoch = epoch_of(store->database, tree);
     cursor->active = memtable_tree(active, tree);
     merging_start(&cursor->merging, store->diag, open->has_file ? &open->file : NULL, true);
     int status = frozen == NULL ? STATUS_OK : add_memtable(cursor, frozen, memtable_tree(frozen, tree), open);

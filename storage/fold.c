@@ -127,7 +127,7 @@ static const struct kept_range *kept_end(const struct fold *fold)
 static const struct kept_range *range_reaching(const struct fold *fold, uint64_t tree, struct slice key)
 {
     for (const struct kept_range *range = fold->kept; range < kept_end(fold); range++) {
-        if (range->tree == tree && key_compare(key, slice_of(range->high, sizeof range->high)) < 0)
+        if (range->tree == tree && slice_compare(key, slice_of(range->high, sizeof range->high)) < 0)
             return range;
     }
     return NULL;
@@ -142,7 +142,7 @@ static bool is_kept(const struct fold *fold, uint64_t tree, struct slice key)
 {
     const struct kept_range *range = is_pruned(tree) ? range_reaching(fold, tree, key) : NULL;
     return !is_pruned(tree) ||
-           (range != NULL && key_compare(key, slice_of(range->low, sizeof range->low)) >= 0);
+           (range != NULL && slice_compare(key, slice_of(range->low, sizeof range->low)) >= 0);
 }
 
 static uint64_t pinned_commit(const struct kept_range *pin)
@@ -224,7 +224,7 @@ static int excuse_if_dropped(struct fold *fold, uint64_t id, int status)
     bool is_dropped =
         tree_get(fold->store, TREE_SYSTEM, system_key(&key, RECORD_DROPPED_TREE, id), &value) == STATUS_OK;
     store_unlatch(fold->store);
-    if (!is_dropped || wal_sync(&fold->store->database->wal, LATEST) != STATUS_OK)
+    if (!is_dropped || wal_sync(&fold->store->database->wal, &fold->store->syncer, LATEST) != STATUS_OK)
         return status;
     diag_forget_error(fold->diag);
     for (enum pending_kind kind = PENDING_DELTA; kind <= PENDING_NEW; kind++)
@@ -239,10 +239,10 @@ static int excuse_if_dropped(struct fold *fold, uint64_t id, int status)
 static int find_old(struct target *target, struct slice key)
 {
     struct btree_cursor *old = &target->old;
-    if (target->old_status == STATUS_OK && key_compare(old->entry.key, key) < 0)
+    if (target->old_status == STATUS_OK && slice_compare(old->entry.key, key) < 0)
         target->old_status = btree_step(old, false);
     if (target->old_status == STATUS_AGAIN ||
-        (target->old_status == STATUS_OK && key_compare(old->entry.key, key) < 0))
+        (target->old_status == STATUS_OK && slice_compare(old->entry.key, key) < 0))
         target->old_status = btree_seek(old, key);
     TRY(target->old_status);
     return slice_equal(old->entry.key, key) ? STATUS_OK : STATUS_END;

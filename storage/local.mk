@@ -32,6 +32,7 @@ core_sources += \
 	storage/bdb/rand_state.c storage/bdb/rand_state.h \
 	storage/bdb/scratch.c storage/bdb/scratch.h \
 	storage/bdb/tree_writer.c storage/bdb/tree_writer.h \
+	storage/btree/appender.c storage/btree/appender.h \
 	storage/btree/btree_cursor.c storage/btree/btree_cursor.h \
 	storage/btree/page.c storage/btree/page.h \
 	storage/btree/pending.c storage/btree/pending.h \

@@ -134,7 +134,7 @@ static int choose(struct merging_cursor *cursor, bool backward)
          source++) {
         int order = !source->has_entry ? 1
                     : nearest == NULL  ? -1
-                                       : key_compare(source->key, nearest->key) * (backward ? -1 : 1);
+                                       : slice_compare(source->key, nearest->key) * (backward ? -1 : 1);
         source->is_current = order <= 0;
         if (order >= 0)
             continue;
@@ -171,35 +171,33 @@ int merging_step(struct merging_cursor *cursor, bool backward)
     return choose(cursor, backward);
 }
 
-static bool version_in(const struct merging_cursor *cursor, const struct merging_source *source,
-                       uint64_t commit, struct version *version)
+/* Makes it the version, if it is the first or no older than that. */
+static inline void consider(struct version *version, bool *is_found, struct slice value, uint64_t commit, bool deletes)
 {
-    if (source->kind == SOURCE_FILE) {
-        *version = (struct version){ .value = cursor->file.entry.value };
-        return true;
-    }
-    if (source->kind == SOURCE_RUN) {
-        const struct run_cursor *run = source->run;
-        *version = (struct version){ run->item->value, run->run->relocation.commit, run->item->deletes };
-        return version->commit <= commit;
-    }
-    const struct mem_version *found = memtable_version(source->memtable, source->node, commit);
-    if (found != NULL)
-        *version = (struct version){ slice_of(found->bytes, found->length), found->commit,
-                                     found->length == TOMBSTONE };
-    return found != NULL;
+    if (*is_found && commit < version->commit)
+        return;
+    *is_found = true;
+    version->value.data = value.data;
+    version->value.length = value.length;
+    version->commit = commit;
+    version->deletes = deletes;
 }
 
 bool merging_version(const struct merging_cursor *cursor, uint64_t commit, struct version *version)
 {
     bool is_found = false;
-    for (const struct merging_source *source = cursor->sources; source < cursor->sources + cursor->count;
-         source++) {
-        struct version own;
-        if (source->is_current && version_in(cursor, source, commit, &own) &&
-            (!is_found || own.commit >= version->commit)) {
-            *version = own;
-            is_found = true;
+    for (const struct merging_source *source = cursor->sources; source < cursor->sources + cursor->count; source++) {
+        if (!source->is_current)
+            continue;
+        if (source->kind == SOURCE_MEMTABLE) {
+            const struct mem_version *found = memtable_version(source->memtable, source->node, commit);
+            if (found != NULL)
+                consider(version, &is_found, slice_of(found->bytes, found->length), found->commit, found->length == TOMBSTONE);
+        } else if (source->kind == SOURCE_FILE) {
+            consider(version, &is_found, cursor->file.entry.value, 0, false);
+        } else if (source->run->run->relocation.commit <= commit) {
+            const struct run_item *item = source->run->item;
+            consider(version, &is_found, item->value, source->run->run->relocation.commit, item->deletes);
         }
     }
     return is_found;

@@ -182,7 +182,7 @@ static int attach_database(struct store *store, const char *path)
 int store_open(struct store *store, struct diag *diag, const char *directory,
                const struct store_options *options)
 {
-    *store = (struct store){ .diag = diag, .slot = -1, .patience = options->patience, .poll = NO_POLL_SET };
+    *store = (struct store){ .diag = diag, .slot = -1, .patience = options->patience, .syncer.fd = -1, .poll = NO_POLL_SET };
     use_database(store, make_database(options));
     TRY_ALLOC(store->database);
     lock_registry();
@@ -191,6 +191,7 @@ int store_open(struct store *store, struct diag *diag, const char *directory,
         store->database->connections++;
         store->area = store->region->area;
     } else {
+        file_close(&store->syncer.fd);
         free_database(store->database);
         use_database(store, NULL);
     }
@@ -236,6 +237,7 @@ int store_close(struct store *store)
     struct database *database = store->database;
     if (database == NULL)
         return STATUS_OK;
+    store_end_call(store);
     poll_close(store);
     if (store->slot >= 0 && !store_is_inherited(store))
         store->region->header->slots[store->slot].is_abandoned = true;
@@ -246,6 +248,7 @@ int store_close(struct store *store)
         free_database(database);
     }
     unlock_registry();
+    file_close(&store->syncer.fd);
     use_database(store, NULL);
     return status;
 }

@@ -38,6 +38,7 @@ static void close_at(struct open_trees *trees, int place)
 {
     free_tree(trees->trees[place]);
     trees->count--;
+    trees->closings++;
     memmove(&trees->trees[place], &trees->trees[place + 1],
             (size_t)(trees->count - place) * sizeof(struct open_tree *));
 }

@@ -24,6 +24,7 @@ struct open_trees {
     int count;
     int capacity;
     uint64_t uses;
+    uint64_t closings;
 };
 
 /* What the files are like now: a tree is opened again if its stamp differs, and with this pending generation.

@@ -32,8 +32,8 @@ static int make_room(struct tree_batch *batch, int more)
 static bool is_beyond(const struct tree_request *request, struct slice key)
 {
     if (request->backward)
-        return key_compare(key, request->low) < 0;
-    return request->high.length > 0 && key_compare(key, request->high) >= 0;
+        return slice_compare(key, request->low) < 0;
+    return request->high.length > 0 && slice_compare(key, request->high) >= 0;
 }
 
 static bool is_in_window(const struct reading *reading, const char *bytes)

@@ -16,11 +16,16 @@
 #define LOCATED_WHILE_BUSY MILLISECOND
 #define LONGEST_BUSY_GAP 20
 
+enum {
+    UNCHECKED_LATCHES = 128 /* in one API call that does not sleep */
+};
+
 int store_check_location(struct store *store)
 {
     if (!location_is_lost(&store->database->location))
         return STATUS_OK;
     store->located_at = 0;
+    store->unchecked_latches = 0;
     return diag_error(store->diag, ERR_DATABASE_GONE,
                       "The database in %s was moved, removed or replaced after this connection opened it. "
                       "Close the connection, and open another.",
@@ -29,6 +34,9 @@ int store_check_location(struct store *store)
 
 static int check_location_if_due(struct store *store)
 {
+    if (store->is_in_call && store->unchecked_latches-- > 0)
+        return STATUS_OK;
+    store->unchecked_latches = 0;
     int64_t now = clock_steady();
     bool is_due = now - store->latched_at > LONGEST_BUSY_GAP || now - store->located_at > LOCATED_WHILE_BUSY;
     if (is_due) {
@@ -36,6 +44,7 @@ static int check_location_if_due(struct store *store)
         store->located_at = now;
     }
     store->latched_at = now;
+    store->unchecked_latches = UNCHECKED_LATCHES;
     return STATUS_OK;
 }
 
@@ -121,7 +130,7 @@ const char *store_home(const struct store *store)
 int store_await_durable(struct store *store, uint64_t commit)
 {
     struct wal *wal = &store->database->wal;
-    if (commit <= wal->state->durable || wal_sync(wal, commit) == STATUS_OK)
+    if (commit <= wal->state->durable || wal_sync(wal, &store->syncer, commit) == STATUS_OK)
         return STATUS_OK;
     store->cancellable = false;
     if (store_checkpoint(store, 0, NULL) == STATUS_OK)

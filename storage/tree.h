@@ -1,6 +1,6 @@
 /* Reading trees: ordered maps of bytes, named by numbers. A reader sees the memtables, the sorted runs and
- * the tree's file as one. Everything here needs the latch, and no cursor outlives it or is open during a
- * write. */
+ * the tree's file as one. Everything here needs the latch. A cursor can be used only until that is let go
+ * or anything is written, unless tree_cursor_is_current says otherwise. */
 #ifndef STORAGE_TREE_H
 #define STORAGE_TREE_H
 
@@ -80,12 +80,17 @@ struct tree_cursor {
 
     uint64_t last_commit; /* that has not been merged, or 0 */
     struct mem_tree *active;
+    uint64_t epoch;
     struct merging_cursor merging;
 };
 
 /* A cursor that failed to open needs no closing. One that is zeroed may be closed. */
 int tree_cursor_open(struct store *store, uint64_t tree, struct tree_cursor *cursor);
 void tree_cursor_close(struct tree_cursor *cursor);
+
+/* Under a later hold of the latch: whether it is open, and can go on as if that had not been let go. It can be closed
+ * without the latch. */
+bool tree_cursor_is_current(const struct tree_cursor *cursor);
 
 /* These give STATUS_END if there is no such entry. A cursor steps only in the direction of its last seek. */
 int tree_cursor_seek(struct tree_cursor *cursor, struct slice key); /* the first at or after `key` */

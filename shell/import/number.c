@@ -1,6 +1,7 @@
 /* Numbers with a decimal point or comma, and with their digits in groups. */
 #include "shell/import/value.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -76,8 +77,25 @@ static double power_of_ten(double exponent)
     return exponent <= 0 && exponent >= -3 ? usual[(int)-exponent] : exp10(exponent);
 }
 
+/* Most numbers are a few digits and nothing else. */
+static bool read_digits(struct span value, int64_t *number)
+{
+    *number = 0;
+    for (size_t i = 0; i < value.length; i++) {
+        if (!is_digit(value.text[i]) || i == DBL_DIG)
+            return false;
+        *number = *number * 10 + (value.text[i] - '0');
+    }
+    return value.length > 0;
+}
+
 bool value_approximate(const struct notation *notation, struct span value, double readings[2])
 {
+    int64_t integer;
+    if (read_digits(value, &integer)) {
+        readings[0] = readings[1] = (double)integer;
+        return true;
+    }
     if ((value.text[0] >= 'A' && value.text[0] <= 'z') ||
         (value.length > 9 && value.text[4] == '-' && value.text[7] == '-') ||
         (value = span_trim(value)).length == 0)
@@ -137,9 +155,12 @@ bool value_read_number(struct notation *notation, const mx_type *type, struct va
     struct number number;
     struct span text = value->span;
     const char *mark = notation->field->kind == FIELD_NUMBER ? "." : &notation->decimal_mark;
+    bool is_exact = type->kind != MX_TYPE_REAL && type->kind != MX_TYPE_DOUBLE;
+    value->is_integer = is_exact && read_digits(text, &value->integer);
+    if (value->is_integer)
+        return true;
     if ((*mark == '\0' || !parse(text, *mark, &number)) && !learn_mark(notation, text, &number))
         return false;
-    bool is_exact = type->kind != MX_TYPE_REAL && type->kind != MX_TYPE_DOUBLE;
     if (is_exact && number.digits != 0 && has_more_places(&number, type))
         return value_refuse_precision(notation, ERROR_BAD_TEXT, type);
     if (is_exact && number.exponent == 0 && number.digits < 1e15) { /* a double holds all its digits */

@@ -25,8 +25,7 @@ static inline int buffer_reserve(struct buffer *buffer, size_t extra)
 static inline int buffer_append(struct buffer *buffer, const void *data, size_t length)
 {
     TRY(buffer_reserve(buffer, length));
-    if (length > 0)
-        memcpy(buffer->data + buffer->length, data, length);
+    slice_copy(buffer->data + buffer->length, slice_of(data, length));
     buffer->length += length;
     return STATUS_OK;
 }

@@ -23,25 +23,6 @@ static inline struct slice slice_from(struct slice slice, size_t offset)
     return (struct slice){ slice.data + offset, slice.length - offset };
 }
 
-/* memcmp order; a prefix comes first. */
-static inline int slice_compare(struct slice a, struct slice b)
-{
-    size_t shared = a.length < b.length ? a.length : b.length;
-    int order = shared == 0 ? 0 : memcmp(a.data, b.data, shared);
-    return order != 0 ? order : (a.length > b.length) - (a.length < b.length);
-}
-
-static inline bool slice_starts_with(struct slice slice, struct slice prefix)
-{
-    return prefix.length == 0 ||
-           (slice.length >= prefix.length && memcmp(slice.data, prefix.data, prefix.length) == 0);
-}
-
-static inline bool slice_equal(struct slice a, struct slice b)
-{
-    return a.length == b.length && slice_starts_with(a, b);
-}
-
 /* Big-endian, so that memcmp order is numeric order. */
 static inline void put_u64(void *out, uint64_t number)
 {
@@ -54,6 +35,41 @@ static inline uint64_t get_u64(const void *in)
     uint64_t number;
     memcpy(&number, in, sizeof number);
     return be64toh(number);
+}
+
+/* memcmp order; a prefix comes first. Most keys differ in their first 8 bytes, or are no longer. */
+static inline int slice_compare(struct slice a, struct slice b)
+{
+    size_t shared = a.length < b.length ? a.length : b.length;
+    size_t done = 0;
+    if (shared >= sizeof(uint64_t)) {
+        if (get_u64(a.data) != get_u64(b.data))
+            return get_u64(a.data) < get_u64(b.data) ? -1 : 1;
+        done = sizeof(uint64_t);
+    }
+    int order = shared == done ? 0 : memcmp(a.data + done, b.data + done, shared - done);
+    return order != 0 ? order : (a.length > b.length) - (a.length < b.length);
+}
+
+static inline bool slice_starts_with(struct slice slice, struct slice prefix)
+{
+    return prefix.length == 0 ||
+           (slice.length >= prefix.length && memcmp(slice.data, prefix.data, prefix.length) == 0);
+}
+
+static inline bool slice_equal(struct slice a, struct slice b)
+{
+    return a.length == b.length && slice_compare(a, b) == 0;
+}
+
+/* As mempcpy, for any slice. Most keys are one number, which needs no call. */
+static inline char *slice_copy(char *out, struct slice bytes)
+{
+    if (bytes.length == sizeof(uint64_t))
+        memcpy(out, bytes.data, sizeof(uint64_t));
+    else if (bytes.length > 0)
+        memcpy(out, bytes.data, bytes.length);
+    return out + bytes.length;
 }
 
 /* A varint is seven bits to a byte, lowest first; the top bit says that more follow. */
@@ -73,6 +89,11 @@ static inline size_t put_varint(char *out, uint64_t number)
 /* Takes a varint off the front of `in`. False if there is none. */
 static inline bool take_varint(struct slice *in, uint64_t *number)
 {
+    if (in->length > 0 && (unsigned char)in->data[0] < 0x80) {
+        *number = (unsigned char)in->data[0];
+        *in = slice_from(*in, 1);
+        return true;
+    }
     uint64_t result = 0;
     for (size_t i = 0; i < in->length && i < VARINT_MAX_SIZE; i++) {
         unsigned char byte = (unsigned char)in->data[i];

@@ -67,6 +67,7 @@ void txn_begin_call(struct txn *txn)
 
 void txn_end_call(struct txn *txn)
 {
+    store_end_call(&txn->backend.store);
     if (!txn_is_inherited(txn))
         set_phase(txn, CALL_NONE);
 }

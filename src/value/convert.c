@@ -34,6 +34,8 @@ static bool is_unchanged(const struct type *from, const struct type *to, const s
     case TYPE_VARCHAR:
         return type_is_text(from) && !to->upshift &&
                value->bytes.length <= (size_t)(to->length == 0 ? LIMIT_VALUE_BYTES : to->length);
+    case TYPE_BLOB:
+        return from->kind == TYPE_BLOB && value->bytes.length <= LIMIT_VALUE_BYTES;
     case TYPE_TIMESTAMP:
         return from->kind == TYPE_TIMESTAMP && from->scale <= to->scale;
     default:

@@ -27,7 +27,8 @@ struct value {
 
 static inline struct value value_null(void)
 {
-    return (struct value){ .is_null = true };
+    static const struct value null = { .is_null = true };
+    return null;
 }
 
 static inline struct value value_exact(int128 exact)

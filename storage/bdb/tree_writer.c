@@ -1,4 +1,5 @@
-/* One Berkeley DB handle in an environment of its own, with its writes sent to a pending file. */
+/* One Berkeley DB handle in an environment of its own, with its writes sent to a pending file. While many
+ * entries come for a new tree, the handle is closed and an appender takes them. */
 #include "storage/bdb/tree_writer.h"
 
 #include <errno.h>
@@ -8,10 +9,12 @@
 
 #include "storage/bdb/io_hooks.h"
 #include "storage/bdb/rand_state.h"
+#include "storage/btree/appender.h"
 #include "storage/os/file.h"
 
 enum {
-    CACHE_BYTES = 256 * 1024 /* keys come in order, so only one path through the tree is in use */
+    CACHE_BYTES = 256 * 1024, /* keys come in order, so only one path through the tree is in use */
+    PUTS_BEFORE_APPENDING = 256
 };
 
 struct tree_writer {
@@ -22,6 +25,8 @@ struct tree_writer {
     DB_ENV *env;
     DB *db;
     DBC *cursor;
+    int puts; /* since the handle was opened */
+    struct appender *appender;
 };
 
 static int outcome(struct tree_writer *writer, int error)
@@ -97,6 +102,9 @@ static int close_tree(struct tree_writer *writer)
     int error = writer->cursor == NULL ? 0 : writer->cursor->close(writer->cursor);
     int db_error = writer->db == NULL ? 0 : writer->db->close(writer->db, 0);
     int env_error = writer->env == NULL ? 0 : writer->env->close(writer->env, 0);
+    writer->cursor = NULL;
+    writer->db = NULL;
+    writer->env = NULL;
     return error != 0 ? error : db_error != 0 ? db_error : env_error;
 }
 
@@ -107,20 +115,43 @@ int tree_writer_close(struct tree_writer **writer, int status)
     if (closed == NULL)
         return status;
     int fd;
+    status = appender_close(&closed->appender, status);
     io_begin(&closed->io);
     if (closed->cursor != NULL && closed->db->fd(closed->db, &fd) == 0)
         (void)sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
     status = first_error(status, outcome(closed, close_tree(closed)));
-    if (closed->io.kept_pages != 0)
-        (void)sync_file_range(closed->io.delta_fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+    (void)sync_file_range(closed->io.delta_fd, 0, 0, SYNC_FILE_RANGE_WRITE);
     file_close(&closed->io.delta_fd);
     free(closed);
     *writer = NULL;
     return status;
 }
 
+static int start_appending(struct tree_writer *writer)
+{
+    io_begin(&writer->io);
+    TRY(outcome(writer, close_tree(writer)));
+    return appender_open(writer->directory, writer->diag, writer->pending, writer->io.delta_fd, &writer->appender);
+}
+
+static int stop_appending(struct tree_writer *writer)
+{
+    if (writer->appender == NULL)
+        return STATUS_OK;
+    TRY(appender_close(&writer->appender, STATUS_OK));
+    writer->puts = 0;
+    io_begin(&writer->io);
+    return outcome(writer, open_tree(writer, pending_name(writer->pending).text));
+}
+
 int tree_writer_put(struct tree_writer *writer, struct slice key, struct slice value)
 {
+    if (writer->pending.kind == PENDING_NEW && writer->appender == NULL && ++writer->puts > PUTS_BEFORE_APPENDING)
+        TRY(start_appending(writer));
+    int status = writer->appender == NULL ? STATUS_END : appender_add(writer->appender, key, value);
+    if (status != STATUS_END)
+        return status;
+    TRY(stop_appending(writer));
     DBT key_dbt = dbt_of(key);
     DBT value_dbt = dbt_of(value);
     io_begin(&writer->io);
@@ -131,6 +162,7 @@ int tree_writer_delete(struct tree_writer *writer, struct slice key)
 {
     DBT key_dbt = dbt_of(key);
     DBT no_value = { .flags = DB_DBT_PARTIAL | DB_DBT_USERMEM };
+    TRY(stop_appending(writer));
     io_begin(&writer->io);
     int error = writer->cursor->get(writer->cursor, &key_dbt, &no_value, DB_SET);
     if (error == 0)

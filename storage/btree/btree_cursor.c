@@ -82,7 +82,7 @@ static int search_branch(struct btree_cursor *cursor, const char *page, struct s
         size_t middle = (low + high) / 2;
         struct slice other = { 0 };
         TRY(read_item(cursor, page, middle, BRANCH_ITEM_HEADER, &cursor->long_key, &other));
-        *(key_compare(key, other) < 0 ? &high : &low) = middle;
+        *(slice_compare(key, other) < 0 ? &high : &low) = middle;
     }
     *index = low;
     return STATUS_OK;
@@ -99,7 +99,7 @@ static int search_leaf(struct btree_cursor *cursor, struct slice key)
         size_t middle = (low + high) / 2;
         struct slice other = { 0 };
         TRY(read_item(cursor, page, 2 * middle, LEAF_ITEM_HEADER, &cursor->long_key, &other));
-        if (key_compare(other, key) < 0)
+        if (slice_compare(other, key) < 0)
             low = middle + 1;
         else
             high = middle;

@@ -1,4 +1,4 @@
-/* The pages of a Berkeley DB B-tree with checksums, as far as reading and verifying them needs.
+/* The pages of a Berkeley DB B-tree with checksums, as far as reading, verifying and appending need.
  * Numbers are in the machine's byte order.
  *
  *     any page       | LSN 8 | number 4 | previous 4 | next 4 | items 2 | free offset 2 | level 1 | type 1 |
@@ -17,10 +17,12 @@
 
 enum {
     PAGE_BYTES = 4096,
+    PAGE_LOG_OFFSET = 4, /* the second half of the LSN; 1 in a page that was never logged */
     PAGE_NUMBER = 8,
     PAGE_PREVIOUS = 12,
     PAGE_NEXT = 16,
     PAGE_ITEM_COUNT = 20,
+    PAGE_FREE_OFFSET = 22,
     PAGE_OVERFLOW_LENGTH = 22,
     PAGE_LEVEL = 24,
     PAGE_TYPE = 25,

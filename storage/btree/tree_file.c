@@ -49,6 +49,7 @@ static void evict(struct page_cache *cache, struct cached_page *page)
     cache->hand = --cache->count == 0 ? NULL : cache->hand == page ? page->next : cache->hand;
     (void)buffer_append(&cache->spare, &page->bytes, sizeof page->bytes);
     page->bytes = NULL;
+    cache->evictions++;
 }
 
 void page_cache_trim(struct page_cache *cache, size_t most)

@@ -40,6 +40,7 @@ struct cached_page;
 struct page_cache {
     struct cached_page *hand; /* of the clock that goes round them */
     size_t count;
+    uint64_t evictions;
     struct buffer spare; /* pages;  giving many back to malloc would take too long under the latch */
 };
 

@@ -30,7 +30,7 @@ static uint32_t floor_of(const struct memtable *memtable, const struct mem_tree 
 {
     char *base = memtable->mapping.bytes;
     uint32_t last = tree->dead_ranges.last[0];
-    if (last == 0 || key_compare(skip_key(base, last), key) <= 0)
+    if (last == 0 || slice_compare(skip_key(base, last), key) <= 0)
         return last;
     uint32_t path[LIST_LEVELS];
     skip_search(base, &tree->dead_ranges, key, path);
@@ -45,7 +45,7 @@ bool dead_range_find(const struct memtable *memtable, const struct mem_tree *tre
     if (node == 0)
         return false;
     *range = (struct dead_range){ skip_key(memtable->mapping.bytes, node), high_of(memtable, node) };
-    return end_of(memtable, node)->commit <= commit && key_compare(key, range->high) < 0;
+    return end_of(memtable, node)->commit <= commit && slice_compare(key, range->high) < 0;
 }
 
 /* Gives the offset of an end that has this key: `old` if that is large enough, or 0 if there is no room. */
@@ -98,7 +98,7 @@ static void remove_range(struct memtable *memtable, struct mem_tree *tree, uint3
 
 static void extend(struct memtable *memtable, uint32_t node, struct slice high, uint64_t commit)
 {
-    if (key_compare(high, high_of(memtable, node)) > 0)
+    if (slice_compare(high, high_of(memtable, node)) > 0)
         (void)move_end(memtable, node, high, commit);
 }
 
@@ -107,12 +107,12 @@ void dead_range_add(struct memtable *memtable, struct mem_tree *tree, struct dea
 {
     char *base = memtable->mapping.bytes;
     uint32_t node = floor_of(memtable, tree, range.low);
-    if (node != 0 && key_compare(high_of(memtable, node), range.low) >= 0)
+    if (node != 0 && slice_compare(high_of(memtable, node), range.low) >= 0)
         extend(memtable, node, range.high, commit);
     else if ((node = insert(memtable, tree, range, commit)) == 0)
         return;
     for (uint32_t next; (next = skip_node_at(base, node)->next[0]) != 0 &&
-                        key_compare(skip_key(base, next), high_of(memtable, node)) <= 0;) {
+                        slice_compare(skip_key(base, next), high_of(memtable, node)) <= 0;) {
         remove_range(memtable, tree, next);
         extend(memtable, node, high_of(memtable, next), commit);
     }
@@ -121,13 +121,13 @@ void dead_range_add(struct memtable *memtable, struct mem_tree *tree, struct dea
 void dead_range_revive(struct memtable *memtable, struct mem_tree *tree, struct slice key)
 {
     uint32_t node = floor_of(memtable, tree, key);
-    if (node == 0 || key_compare(key, high_of(memtable, node)) >= 0)
+    if (node == 0 || slice_compare(key, high_of(memtable, node)) >= 0)
         return;
     char after[LONGEST_KEY + 1];
     *(char *)mempcpy(after, key.data, key.length) = 0;
     struct dead_range rest = { slice_of(after, key.length + 1), high_of(memtable, node) };
     uint64_t commit = end_of(memtable, node)->commit;
-    if (key_compare(rest.low, rest.high) < 0)
+    if (slice_compare(rest.low, rest.high) < 0)
         (void)insert(memtable, tree, rest, commit);
     if (slice_equal(skip_key(memtable->mapping.bytes, node), key) || !move_end(memtable, node, key, commit))
         remove_range(memtable, tree, node);

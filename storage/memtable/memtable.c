@@ -116,9 +116,9 @@ struct mem_tree *memtable_next_tree(const struct memtable *memtable, const struc
 /* A consumer asks for the row that it asked for last, or for the next. */
 static bool find_by_hint(char *base, struct mem_tree *tree, struct slice key, uint32_t *node)
 {
-    int order = tree->hint == 0 ? 1 : key_compare(skip_key(base, tree->hint), key);
+    int order = tree->hint == 0 ? 1 : slice_compare(skip_key(base, tree->hint), key);
     *node = order < 0 ? skip_node_at(base, tree->hint)->next[0] : tree->hint;
-    return order == 0 || (order < 0 && (*node == 0 || key_compare(skip_key(base, *node), key) >= 0));
+    return order == 0 || (order < 0 && (*node == 0 || slice_compare(skip_key(base, *node), key) >= 0));
 }
 
 uint32_t memtable_seek(const struct memtable *memtable, struct mem_tree *tree, struct slice key)
@@ -230,6 +230,6 @@ void memtable_estimate(const struct memtable *memtable, const struct mem_tree *t
         if (memtable_version(memtable, node, UINT64_MAX)->length == TOMBSTONE)
             continue;
         *all += weight;
-        *before += key_compare(skip_key(base, node), key) < 0 ? weight : 0;
+        *before += slice_compare(skip_key(base, node), key) < 0 ? weight : 0;
     }
 }

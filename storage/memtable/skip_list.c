@@ -10,7 +10,7 @@ static uint32_t *links_of(char *base, const struct skip_list *list, uint32_t off
 
 void skip_search(char *base, const struct skip_list *list, struct slice key, uint32_t path[LIST_LEVELS])
 {
-    if (list->last[0] == 0 || key_compare(skip_key(base, list->last[0]), key) < 0) {
+    if (list->last[0] == 0 || slice_compare(skip_key(base, list->last[0]), key) < 0) {
         memcpy(path, list->last, sizeof list->last);
         return;
     }
@@ -18,7 +18,7 @@ void skip_search(char *base, const struct skip_list *list, struct slice key, uin
     uint32_t above = 0; /* is known not to be below the key */
     for (int level = LIST_LEVELS - 1; level >= 0; level--) {
         uint32_t next = links_of(base, list, node)[level];
-        for (; next != above && next != 0 && key_compare(skip_key(base, next), key) < 0;
+        for (; next != above && next != 0 && slice_compare(skip_key(base, next), key) < 0;
              next = skip_node_at(base, next)->next[level])
             node = next;
         above = next;
@@ -44,8 +44,7 @@ void skip_insert(char *base, struct skip_list *list, const uint32_t path[LIST_LE
     struct skip_node *node = skip_node_at(base, offset);
     int levels = next_levels(list);
     *node = (struct skip_node){ value, (uint16_t)key.length, (uint16_t)levels };
-    if (key.length > 0)
-        memcpy(&node->next[levels], key.data, key.length);
+    slice_copy((char *)&node->next[levels], key);
     for (int level = 0; level < levels; level++) {
         uint32_t *link = &links_of(base, list, path[level])[level];
         node->next[level] = *link;

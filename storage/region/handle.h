@@ -53,6 +53,12 @@ struct poll_set {
 
 #define NO_POLL_SET ((struct poll_set){ -1, -1, -1, true })
 
+/* The log file that a connection last synced, which it keeps open. */
+struct wal_syncer {
+    int fd;
+    uint64_t generation;
+};
+
 struct store {
     struct diag *diag;
     void *area;       /* shared memory for the layer above, zeroed by the first process in */
@@ -67,9 +73,13 @@ struct store {
     int depth;               /* of its holds on the latch */
     atomic_int latches_held; /* or being taken: the latch, and the merge's */
     atomic_int deferred_signal;
+    bool is_in_call;
+    bool has_disabled_cancel; /* of its thread, from the first latch of an API call to its end */
     int thread_cancel_state;
+    int unchecked_latches;
     int64_t latched_at;
     int64_t located_at;
+    struct wal_syncer syncer;
     int merge_debt; /* turns of the merge that its commits have earned it */
 
     bool has_wakes;
@@ -90,9 +100,8 @@ void store_area_is_suspect(struct store *store);
 /* Gives part of the area disk space, so that touching it cannot raise SIGBUS. */
 int store_reserve_area(struct store *store, const void *start, size_t size);
 
-/* The segment is shared memory of any length, after the area. This maps at least `size` bytes of it, which
- * may move them. */
-int store_map_segment(struct store *store, size_t size, char **segment);
+/* The segment is shared memory of any length, after the area. This maps `size` bytes of it anew, at region->segment. */
+int store_map_segment(struct store *store, size_t size);
 
 /* These give part of it disk space, and take that back once nobody will read it again. */
 int store_reserve_segment(struct store *store, size_t offset, size_t size);
@@ -161,9 +170,13 @@ void store_withdraw_cancel(struct store *store);
 /* As mx_defer_signal. */
 bool store_defer_signal(struct store *store, int number);
 
-/* Marks the start of an API call. */
+/* These mark the start and the end of an API call. */
+void store_end_call(struct store *store);
+
 static inline void store_begin_call(struct store *store)
 {
+    store->is_in_call = true;
+    store->unchecked_latches = 0;
     store->cancels_before_call = atomic_load_explicit(&store->cancels, memory_order_relaxed);
 }
 

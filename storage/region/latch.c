@@ -148,10 +148,19 @@ int latch_acquire(struct store *store, struct latch *latch, int64_t give_up_at)
         }
         latch->is_starving = false;
     }
-    if (held == 0)
+    if (!store->has_disabled_cancel)
         pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &store->thread_cancel_state);
+    store->has_disabled_cancel = true;
     latch_note_progress(latch);
     return STATUS_OK;
+}
+
+void store_end_call(struct store *store)
+{
+    store->is_in_call = false;
+    if (store->has_disabled_cancel)
+        pthread_setcancelstate(store->thread_cancel_state, NULL);
+    store->has_disabled_cancel = false;
 }
 
 void latch_release(struct store *store, struct latch *latch)
@@ -161,7 +170,7 @@ void latch_release(struct store *store, struct latch *latch)
     if (store->has_wakes && store->depth == 0)
         wake_deliver(store);
     int held = atomic_load_explicit(&store->latches_held, memory_order_relaxed) - 1;
-    if (held == 0)
-        pthread_setcancelstate(store->thread_cancel_state, NULL);
+    if (held == 0 && !store->is_in_call)
+        store_end_call(store);
     set_latches_held(store, held);
 }

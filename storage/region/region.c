@@ -204,18 +204,15 @@ int store_reserve_area(struct store *store, const void *start, size_t size)
                    size);
 }
 
-int store_map_segment(struct store *store, size_t size, char **segment)
+int store_map_segment(struct store *store, size_t size)
 {
     struct region *region = store->region;
-    if (region->segment_size < size) {
-        void *mapped = NULL;
-        TRY(map(region, store->diag, region->mapped_size, size, &mapped));
-        if (region->segment != NULL)
-            munmap(region->segment, region->segment_size);
-        region->segment = mapped;
-        region->segment_size = size;
-    }
-    *segment = region->segment;
+    void *mapped = NULL;
+    TRY(map(region, store->diag, region->mapped_size, size, &mapped));
+    if (region->segment != NULL)
+        munmap(region->segment, region->segment_size);
+    region->segment = mapped;
+    region->segment_size = size;
     return STATUS_OK;
 }
 

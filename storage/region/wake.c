@@ -52,6 +52,7 @@ int store_sleep(struct store *store, uint32_t wake_count, int64_t until)
     store->asleep_on = (uint64_t)wake_count + 1;
     futex_wait(&slot->wake_count, wake_count, until - now);
     store->asleep_on = 0;
+    store->unchecked_latches = 0;
     slot->is_sleeping = false;
     return wake_take_cancel(store);
 }

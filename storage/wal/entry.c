@@ -20,10 +20,7 @@ int entry_encode(struct buffer *out, const struct batch_entry *entry)
         at += put_varint(at, entry->commit_at);
     if (entry->flags & ENTRY_HAS_SYSKEY)
         at += put_varint(at, entry->syskey_at);
-    if (entry->key.length > 0)
-        at = mempcpy(at, entry->key.data, entry->key.length);
-    if (entry->value.length > 0)
-        at = mempcpy(at, entry->value.data, entry->value.length);
+    at = slice_copy(slice_copy(at, entry->key), entry->value);
     out->length = (size_t)(at - out->data);
     return STATUS_OK;
 }
@@ -43,7 +40,7 @@ static bool relocations_fit(const struct batch_entry *entry)
                                       : has_room(entry->value.length, entry->syskey_at - length));
 }
 
-bool entry_decode(struct slice *in, struct batch_entry *entry)
+static bool decode(struct slice *in, struct batch_entry *entry)
 {
     uint64_t key_length;
     uint64_t value_length;
@@ -63,6 +60,15 @@ bool entry_decode(struct slice *in, struct batch_entry *entry)
     return entry->tree != 0 && relocations_fit(entry);
 }
 
+/* A copy of the slice can stay in registers. */
+bool entry_decode(struct slice *in, struct batch_entry *entry)
+{
+    struct slice rest = *in;
+    bool is_whole = decode(&rest, entry);
+    *in = rest;
+    return is_whole;
+}
+
 static void settle_syskey(char *syskey, const struct relocation *relocation)
 {
     put_u64(syskey, get_u64(syskey) - relocation->syskey_shift);
@@ -73,7 +79,7 @@ struct slice entry_final_key(const struct batch_entry *entry, const struct reloc
     bool has_syskey = (entry->flags & ENTRY_HAS_SYSKEY) && entry->syskey_at < entry->key.length;
     if (!has_syskey && (entry->flags & ENTRY_HAS_COMMIT) == 0)
         return entry->key;
-    memcpy(room, entry->key.data, entry->key.length);
+    slice_copy(room, entry->key);
     if (has_syskey)
         settle_syskey(room + entry->syskey_at, relocation);
     if (entry->flags & ENTRY_HAS_COMMIT)

@@ -50,16 +50,4 @@ struct slice entry_final_key(const struct batch_entry *entry, const struct reloc
 /* Writes the value as it is stored, which may be VARINT_MAX_SIZE longer, and gives its length. */
 size_t entry_final_value(const struct batch_entry *entry, const struct relocation *relocation, char *out);
 
-/* As slice_compare. Most keys differ in their first 8 bytes, or are no longer. */
-static inline int key_compare(struct slice a, struct slice b)
-{
-    if (a.length < sizeof(uint64_t) || b.length < sizeof(uint64_t))
-        return slice_compare(a, b);
-    uint64_t first = get_u64(a.data);
-    uint64_t second = get_u64(b.data);
-    if (first != second)
-        return first < second ? -1 : 1;
-    return slice_compare(slice_from(a, sizeof first), slice_from(b, sizeof second));
-}
-
 #endif

@@ -90,7 +90,7 @@ static size_t count_before(const struct run_block *block, struct slice key)
     size_t low = 0;
     for (size_t high = block->count; low < high;) {
         size_t middle = (low + high) / 2;
-        if (key_compare(block->items[middle].key, key) < 0)
+        if (slice_compare(block->items[middle].key, key) < 0)
             low = middle + 1;
         else
             high = middle;

@@ -20,11 +20,14 @@
 #define LEADER_PATIENCE (100 * MILLISECOND)
 
 /* Gives 0 or an errno value. A file is only removed once a checkpoint has made it needless. */
-static int sync_file(const struct wal *wal, uint64_t generation)
+static int sync_file(const struct wal *wal, struct wal_syncer *syncer, uint64_t generation)
 {
-    int fd = descriptor_open(wal->directory->fd, file_name(WAL_PREFIX, generation).text, O_RDONLY);
-    int error = fd < 0 ? errno : file_sync(fd);
-    file_close(&fd);
+    if (syncer->fd < 0 || syncer->generation != generation) {
+        file_close(&syncer->fd);
+        syncer->fd = descriptor_open(wal->directory->fd, file_name(WAL_PREFIX, generation).text, O_RDONLY);
+        syncer->generation = generation;
+    }
+    int error = syncer->fd < 0 ? errno : file_sync(syncer->fd);
     return error == ENOENT && generation < wal->state->unsynced_generation ? 0 : error;
 }
 
@@ -35,7 +38,7 @@ static void note_durable(struct wal *wal, uint64_t generation, uint64_t commit)
     raise_mark(&wal->state->durable, commit);
 }
 
-static void sync_for_all(struct wal *wal)
+static void sync_for_all(struct wal *wal, struct wal_syncer *syncer)
 {
     struct wal_state *state = wal->state;
     uint64_t written = state->written;
@@ -43,7 +46,7 @@ static void sync_for_all(struct wal *wal)
     crash_point("flush.before-sync");
     int error = 0;
     for (uint64_t each = state->unsynced_generation; each <= generation && error == 0; each++)
-        error = sync_file(wal, each);
+        error = sync_file(wal, syncer, each);
     crash_point("flush.after-sync");
     if (error != 0) {
         state->error = error;
@@ -65,7 +68,7 @@ static void gather_commits(const struct wal_state *state, int64_t since)
     }
 }
 
-static void lead_or_follow(struct wal *wal, uint64_t commit)
+static void lead_or_follow(struct wal *wal, struct wal_syncer *syncer, uint64_t commit)
 {
     struct wal_state *state = wal->state;
     uint32_t round = state->round;
@@ -79,7 +82,7 @@ static void lead_or_follow(struct wal *wal, uint64_t commit)
     } else if (atomic_compare_exchange_strong(&state->leader_since, &since, now)) {
         gather_commits(state, now);
         int64_t began = clock_steady();
-        sync_for_all(wal);
+        sync_for_all(wal, syncer);
         state->sync_time = clock_steady() - began;
         atomic_compare_exchange_strong(&state->leader_since, &now, 0);
         state->round++;
@@ -91,14 +94,14 @@ static void lead_or_follow(struct wal *wal, uint64_t commit)
 }
 
 /* A commit that is not in the log has failed, and has nothing to wait for. */
-int wal_sync(struct wal *wal, uint64_t commit)
+int wal_sync(struct wal *wal, struct wal_syncer *syncer, uint64_t commit)
 {
     if (commit > wal->state->written)
         commit = wal->state->written;
     while (wal->state->durable < commit) {
         if (wal->crash->failed_generation != 0)
             return STATUS_AGAIN;
-        lead_or_follow(wal, commit);
+        lead_or_follow(wal, syncer, commit);
     }
     return STATUS_OK;
 }

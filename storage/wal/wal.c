@@ -13,8 +13,8 @@
 enum {
     FIRST_BYTES = 64 * 1024,
     LARGEST_GROWTH = 2 * 1024 * 1024,
-    ZEROED_BYTES = 64 * 1024,
-    LARGEST_MAPPED_RECORD = 64 * 1024
+    ZEROED_BYTES = 1024 * 1024,
+    LARGEST_MAPPED_RECORD = 8 * 1024 /* a system call costs less than the faults of more pages */
 };
 
 static int check(const struct wal *wal, struct diag *diag, int error, const char *action, uint64_t generation)
@@ -67,7 +67,7 @@ int wal_begin_file(struct wal *wal, struct diag *diag, uint64_t database_id, uin
     return STATUS_OK;
 }
 
-/* These two give 0 or an errno value. */
+/* Gives 0 or an errno value. */
 static int make_room(struct wal *wal, struct wal_file *file, uint64_t end)
 {
     if (end <= file->allocated)
@@ -81,17 +81,16 @@ static int make_room(struct wal *wal, struct wal_file *file, uint64_t end)
     return error;
 }
 
-/* A sync is much slower if it is the first to write a block, because the file system must then record that.
- */
-static int write_for_sync(struct wal *wal, struct wal_file *file, const struct record_header *record)
+/* A sync is much slower if it is the first to write a block, because the file system must then record that. So blocks
+ * are written with zeros beforehand, more of them at a time as the file grows. */
+static void zero_ahead(struct wal *wal, struct wal_file *file, uint64_t end)
 {
-    static const char zeros[ZEROED_BYTES];
-    uint64_t end = file->offset + record_size(record->length);
-    if (end > file->written && end > FIRST_BYTES / 8 && make_room(wal, file, end + sizeof zeros) == 0) {
-        (void)file_write(wal->mapping.fd, zeros, sizeof zeros, (off_t)end);
-        file->written = end + sizeof zeros;
+    static char zeros[ZEROED_BYTES];
+    size_t size = 4 * end < sizeof zeros ? 4 * end : sizeof zeros;
+    if (end > file->written && end > FIRST_BYTES / 8 && make_room(wal, file, end + size) == 0) {
+        (void)file_write(wal->mapping.fd, zeros, size, (off_t)end);
+        file->written = end + size;
     }
-    return file_write(wal->mapping.fd, record, record->length, (off_t)file->offset);
 }
 
 int wal_write(struct wal *wal, struct diag *diag, struct record_header *record, bool will_sync)
@@ -102,8 +101,10 @@ int wal_write(struct wal *wal, struct diag *diag, struct record_header *record, 
     TRY(open_file(wal, diag, generation));
     TRY(check(wal, diag, make_room(wal, file, end), "extend", generation));
     record->checksum = checksum_after(file->end.checksum, record, record->length);
+    if (will_sync)
+        zero_ahead(wal, file, end);
     if (will_sync || record->length > LARGEST_MAPPED_RECORD)
-        return check(wal, diag, write_for_sync(wal, file, record), "write", generation);
+        return check(wal, diag, file_write(wal->mapping.fd, record, record->length, (off_t)file->offset), "write", generation);
     TRY(check(wal, diag, mapping_cover(&wal->mapping, end), "map", generation));
     memcpy(wal->mapping.bytes + file->offset, record, record->length);
     return STATUS_OK;

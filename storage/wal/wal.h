@@ -5,7 +5,7 @@
 #include <stdalign.h>
 
 #include "storage/os/file.h"
-#include "storage/region/region.h"
+#include "storage/region/handle.h"
 #include "storage/wal/record.h"
 
 /* One generation's file. */
@@ -82,7 +82,7 @@ int wal_find_unfinished(struct wal *wal, struct diag *diag, const struct record_
 
 /* Returns once the commit is on disk. STATUS_AGAIN if a sync has failed, so that only a checkpoint will do.
  */
-int wal_sync(struct wal *wal, uint64_t commit);
+int wal_sync(struct wal *wal, struct wal_syncer *syncer, uint64_t commit);
 
 /* A checkpoint has made the generations before this one durable, which end in this commit. */
 void wal_note_checkpoint(struct wal *wal, uint64_t generation, uint64_t commit);

@@ -21,20 +21,6 @@ struct builder {
     struct buffer key;
 };
 
-typedef int entry_fn(struct builder *work, const struct write_entry *entry);
-
-static int each_entry(struct builder *work, struct write_set *writes, const struct write_tree *tree,
-                      entry_fn *visit)
-{
-    struct write_entry entry = { 0 };
-    for (enum write_search search = FIND_AT_OR_AFTER;; search = FIND_AFTER) {
-        int status = write_set_find(writes, tree, search, entry.key, ALL_STEPS, &entry);
-        if (status != STATUS_OK)
-            return end_is_ok(status);
-        TRY(visit(work, &entry));
-    }
-}
-
 /* 0 unless the key ends in a provisional one. */
 static uint64_t new_syskey(const struct write_tree *tree, struct slice key)
 {
@@ -47,8 +33,9 @@ static bool is_published(const struct write_entry *entry)
     return (entry->flags & (WRITE_DELETES | WRITE_IS_QUIET)) == 0;
 }
 
-static int add_entry(struct builder *work, const struct write_entry *entry)
+static int add_entry(void *context, const struct write_entry *entry)
 {
+    struct builder *work = context;
     struct write_tree *tree = work->tree;
     bool is_row = tree->tree == tree->table;
     bool deletes = (entry->flags & WRITE_DELETES) != 0;
@@ -73,8 +60,9 @@ static int add_entry(struct builder *work, const struct write_entry *entry)
                                             .syskey_at = entry->key.length - SYSKEY_SIZE });
 }
 
-static int add_move(struct builder *work, const struct write_entry *entry)
+static int add_move(void *context, const struct write_entry *entry)
 {
+    struct builder *work = context;
     return moves_add_to_batch(work->committer->stage, work->commit->batch, work->tree->table, entry);
 }
 
@@ -86,8 +74,9 @@ struct restored {
     struct subscription_change change;
 };
 
-static int note_subscription(struct builder *work, const struct write_entry *entry)
+static int note_subscription(void *context, const struct write_entry *entry)
 {
+    struct builder *work = context;
     struct restored restored = { get_u64(entry->key.data + 1), { 0 } };
     memcpy(&restored.change, entry->value.data, sizeof restored.change);
     restored.change.mark.passed = (struct log_size){ 0 };
@@ -101,8 +90,9 @@ static struct restored *restored_end(const struct builder *work)
     return (struct restored *)work->restored.data + work->restored.length / sizeof(struct restored);
 }
 
-static int log_row(struct builder *work, const struct write_entry *entry)
+static int log_row(void *context, const struct write_entry *entry)
 {
+    struct builder *work = context;
     struct backend *backend = work->committer->backend;
     struct write_tree *tree = work->tree;
     struct record record;
@@ -126,22 +116,25 @@ static int log_row(struct builder *work, const struct write_entry *entry)
 }
 
 /* For an entry whose key begins with its order, as in a WRITE_TREE_OF_LOG. */
-static int log_ordered_row(struct builder *work, const struct write_entry *entry)
+static int log_ordered_row(void *context, const struct write_entry *entry)
 {
+    struct builder *work = context;
     struct write_entry row = *entry;
     row.key = slice_from(row.key, sizeof row.order);
     return log_row(work, &row);
 }
 
-static int sort_ordered_row(struct builder *work, const struct write_entry *entry)
+static int sort_ordered_row(void *context, const struct write_entry *entry)
 {
+    struct builder *work = context;
     struct write_entry row = *entry;
     row.step = 1;
     return write_set_put(work->sorter, work->sorter->trees, &row);
 }
 
-static int sort_row(struct builder *work, const struct write_entry *entry)
+static int sort_row(void *context, const struct write_entry *entry)
 {
+    struct builder *work = context;
     struct write_entry row = *entry;
     work->key.length = 0;
     TRY(buffer_append_u64(&work->key, entry->order));
@@ -157,14 +150,14 @@ static int log_rows(struct builder *work, const struct write_tree *rows)
     struct write_set *writes = work->commit->writes;
     const struct write_tree *only_logged = write_set_tree(writes, work->tree->table | WRITE_TREE_OF_LOG);
     if (only_logged == NULL && (work->is_in_order || !work->commit->batch->is_sorted))
-        return each_entry(work, writes, rows, log_row);
+        return write_set_each(writes, rows, log_row, work);
     if (work->sorter == NULL)
         TRY_ALLOC(work->sorter = write_set_create(backend->diag, backend->budget));
     write_set_clear(work->sorter);
     TRY_ALLOC(write_set_add_tree(work->sorter, TREE_CHANGES));
-    TRY(each_entry(work, writes, rows, sort_row));
-    TRY(each_entry(work, writes, only_logged, sort_ordered_row));
-    return each_entry(work, work->sorter, work->sorter->trees, log_ordered_row);
+    TRY(write_set_each(writes, rows, sort_row, work));
+    TRY(write_set_each(writes, only_logged, sort_ordered_row, work));
+    return write_set_each(work->sorter, work->sorter->trees, log_ordered_row, work);
 }
 
 static bool needs_log(const struct builder *work)
@@ -186,7 +179,7 @@ static int add_tree(struct builder *work)
     struct write_set *writes = work->commit->writes;
     struct write_tree *tree = work->tree;
     if (tree->tree & WRITE_TREE_OF_MOVES)
-        return each_entry(work, writes, tree, add_move);
+        return write_set_each(writes, tree, add_move, work);
     tree->added_rows = 0;
     tree->replaced = tree->published = tree->vacated = tree->logged_rows = tree->logged_bytes = 0;
     if (tree->tree & WRITE_TREE_OF_LOG) {
@@ -195,7 +188,7 @@ static int add_tree(struct builder *work)
     }
     work->last_order = 0;
     work->is_in_order = true;
-    TRY(each_entry(work, writes, tree, add_entry));
+    TRY(write_set_each(writes, tree, add_entry, work));
     tree->is_logged = tree->tree == tree->table && needs_log(work);
     return tree->is_logged ? log_rows(work, tree) : STATUS_OK;
 }
@@ -203,7 +196,7 @@ static int add_tree(struct builder *work)
 static int add_trees(struct builder *work)
 {
     struct write_set *writes = work->commit->writes;
-    TRY(each_entry(work, writes, write_set_tree(writes, TREE_SYSTEM), note_subscription));
+    TRY(write_set_each(writes, write_set_tree(writes, TREE_SYSTEM), note_subscription, work));
     for (work->tree = writes->trees; work->tree != NULL; work->tree = work->tree->next) {
         if (work->tree->tree != TREE_SYSTEM)
             TRY(add_tree(work));

@@ -140,16 +140,14 @@ int image_withdraw(struct rollback_images *images, uint64_t step)
     return status;
 }
 
+static int delete_image(void *batch, const struct write_entry *entry)
+{
+    return batch_delete(batch, TREE_SYSTEM, entry->key);
+}
+
 int image_discard(struct rollback_images *images, struct write_batch *batch)
 {
-    struct write_entry entry = { 0 };
-    int status = images->has_images ? STATUS_OK : STATUS_END;
-    for (enum write_search search = FIND_AT_OR_AFTER; status == STATUS_OK; search = FIND_AFTER) {
-        status = write_set_find(images->saved, images->saved->trees, search, entry.key, ALL_STEPS, &entry);
-        if (status == STATUS_OK)
-            status = batch_delete(batch, TREE_SYSTEM, entry.key);
-    }
-    return end_is_ok(status);
+    return images->has_images ? write_set_each(images->saved, images->saved->trees, delete_image, batch) : STATUS_OK;
 }
 
 struct image_work {

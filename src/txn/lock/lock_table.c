@@ -30,11 +30,12 @@ static size_t array_offset(int partition, uint32_t name)
     return size_offset(name) + (2 * (size_t)partition + name % 2) * array_bytes(name);
 }
 
-static int map_cells(struct backend *backend, int partition, uint32_t name, struct cells *cells)
+static inline int map_cells(struct backend *backend, int partition, uint32_t name, struct cells *cells)
 {
-    char *segment;
-    TRY(store_map_segment(&backend->store, 2 * size_offset(name), &segment));
-    cells->items = (struct cell *)(segment + array_offset(partition, name));
+    const struct region *region = backend->store.region;
+    if (region->segment_size < 2 * size_offset(name))
+        TRY(store_map_segment(&backend->store, 2 * size_offset(name)));
+    cells->items = (struct cell *)((char *)region->segment + array_offset(partition, name));
     cells->mask = array_bytes(name) / sizeof(struct cell) - 1;
     return STATUS_OK;
 }

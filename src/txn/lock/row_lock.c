@@ -31,6 +31,7 @@ static bool modes_conflict(enum row_mode a, enum row_mode b)
 
 /* What the table says about one hash. */
 struct probe {
+    uint64_t hash;
     struct cells cells;
     struct cell *vacancy;
     bool is_blocked;   /* locker->blockers says by whom */
@@ -55,7 +56,7 @@ static bool lasts_for(const struct locker *locker, const struct cell *cell, enum
 static int look_up(struct locker *locker, uint64_t hash, enum row_mode mode, enum lock_scope scope,
                    struct probe *probe)
 {
-    *probe = (struct probe){ 0 };
+    *probe = (struct probe){ .hash = hash };
     TRY(lock_table_cells(locker->backend, lock_table_partition(hash), true, &probe->cells));
     for (uint64_t at = hash;; at++) {
         struct cell *cell = &probe->cells.items[at & probe->cells.mask];
@@ -136,7 +137,8 @@ static bool is_private(const struct record *record, const struct probe *probe)
 int row_lock_test(struct locker *locker, const struct table_state *table, const struct record *record,
                   enum row_mode mode)
 {
-    if (table->uses[USE_LOCK] == 0)
+    const struct table_use *use = use_first(locker->backend->shared, table, USE_LOCK);
+    if (use == NULL || (use->slot == locker->backend->store.slot && use->next == 0))
         return STATUS_OK;
     struct probe probe;
     TRY(probe_row(locker, table, record, mode, SCOPE_STEP, &probe));
@@ -183,7 +185,7 @@ int row_lock_try(struct locker *locker, struct held_table *held, const struct re
         return STATUS_OK;
     if (probe.is_blocked) {
         locker->wanted_row =
-            mode >= ROW_UPDATE && probe.own_step == 0 ? row_lock_hash(locker, held->id, record->key) : 0;
+            mode >= ROW_UPDATE && probe.own_step == 0 ? probe.hash : 0;
         return STATUS_WAIT;
     }
     locker->last_lock_is_first = probe.own_step == 0;
@@ -192,7 +194,7 @@ int row_lock_try(struct locker *locker, struct held_table *held, const struct re
     if (probe.is_covered || (scope <= SCOPE_BULK && covers_row(held->use, record) && !probe.is_shared))
         return STATUS_OK;
 
-    locker->last_lock = row_lock_hash(locker, held->id, record->key);
+    locker->last_lock = probe.hash;
     occupy(locker, probe.vacancy, locker->last_lock, mode, scope);
     locker->last_owner = probe.vacancy->owner;
     held->row_locks++;

@@ -114,6 +114,7 @@ void consumers_note_commit(struct streams *streams, uint64_t syskey_shift)
         if (consumer->use == NULL && scan->order->layout->has_syskey && scan->has_place &&
             scan->place_is_passed)
             syskey_settle(&scan->place, syskey_shift);
+        scan->cursor_is_at_place = false;
         if (scan->order->layout->has_syskey && consumer->untaken_key.length > 0)
             syskey_settle(&consumer->untaken_key, syskey_shift);
         if (consumer->use == NULL && scan->skip_state != SKIP_NOT_BEGUN)

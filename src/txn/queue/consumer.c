@@ -48,9 +48,7 @@ static int register_consumer(struct consumer *consumer)
         return STATUS_OK;
     consumer->opened_at = counter_last(store, COUNTER_COMMIT);
     TRY(queue_scan_resume(&consumer->scan));
-    int status = queue_scan_skip_all(&consumer->scan);
-    queue_scan_pause(&consumer->scan);
-    return status;
+    return queue_scan_skip_all(&consumer->scan);
 }
 
 int consumer_open(struct streams *streams, const struct consumer_options *options, struct consumer **consumer)

@@ -59,6 +59,7 @@ static bool is_in(const struct scan_order *order, int range, struct slice key)
 static int set_place(struct queue_scan *scan, struct slice key, bool is_passed)
 {
     scan->has_place = false;
+    scan->cursor_is_at_place = false;
     TRY(buffer_set(&scan->place, key));
     scan->has_place = true;
     scan->place_is_passed = is_passed;
@@ -237,8 +238,9 @@ int queue_scan_pass(struct queue_scan *scan)
         heap_pop(&scan->revisits);
         return STATUS_OK;
     }
+    TRY(set_place(scan, scan->cursor.key, true));
     scan->cursor_is_at_place = true;
-    return set_place(scan, scan->cursor.key, true);
+    return STATUS_OK;
 }
 
 /* The transaction's own rows are still to come, and an update may have left their index entries alone. */
@@ -252,13 +254,11 @@ int queue_scan_skip_all(struct queue_scan *scan)
 
 int queue_scan_resume(struct queue_scan *scan)
 {
+    if (latest_resume(&scan->cursor))
+        return STATUS_OK;
     scan->cursor_is_at_place = false;
-    return latest_open(scan->stage, scan->order->layout->keys[scan->order->key].tree, &scan->cursor);
-}
-
-void queue_scan_pause(struct queue_scan *scan)
-{
     latest_close(&scan->cursor);
+    return latest_open(scan->stage, scan->order->layout->keys[scan->order->key].tree, &scan->cursor);
 }
 
 void queue_scan_rewind(struct queue_scan *scan)

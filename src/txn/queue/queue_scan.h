@@ -54,9 +54,8 @@ bool queue_scan_is_repeating(const struct queue_scan *scan);
 /* Says that the row with this table key has changed or been released. */
 int queue_scan_notice(struct queue_scan *scan, struct slice table_key);
 
-/* The rest go between these two. */
+/* The rest follow this one, under the same hold of the latch. */
 int queue_scan_resume(struct queue_scan *scan);
-void queue_scan_pause(struct queue_scan *scan);
 
 /* Puts every committed entry behind the scan, where that is cheap. */
 int queue_scan_skip_all(struct queue_scan *scan);

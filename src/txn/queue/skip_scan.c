@@ -45,9 +45,7 @@ static int notice_next(struct skip_scan *skip)
     if (skip->options->grouping.parts > 0)
         return groups_notice_next(skip->groups, &skip->next_group, skip->scan);
     TRY(queue_scan_resume(&skip->by_due_time));
-    int status = notice_if_due(skip);
-    queue_scan_pause(&skip->by_due_time);
-    return status;
+    return notice_if_due(skip);
 }
 
 int skip_scan_step(struct skip_scan *skip)

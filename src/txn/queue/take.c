@@ -230,7 +230,6 @@ static int look(struct consumer *consumer, uint64_t schema_version, bool may_sle
 
     TRY(queue_scan_resume(&consumer->scan));
     int status = search(consumer, table, finding);
-    queue_scan_pause(&consumer->scan);
     TRY(status);
     if (!consumer->options.is_stream && !consumer->options.marks_writes)
         repeat_pass_if_rows_moved(consumer, table, finding);

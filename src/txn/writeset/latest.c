@@ -47,6 +47,14 @@ int latest_open(struct stage *stage, uint64_t tree, struct latest_cursor *cursor
     return STATUS_OK;
 }
 
+bool latest_resume(struct latest_cursor *cursor)
+{
+    if (!tree_cursor_is_current(&cursor->tree))
+        return false;
+    cursor->writes = write_set_tree(cursor->stage->writes, cursor->tree.tree);
+    return true;
+}
+
 void latest_close(struct latest_cursor *cursor)
 {
     tree_cursor_close(&cursor->tree);
@@ -54,6 +62,7 @@ void latest_close(struct latest_cursor *cursor)
 
 void latest_free(struct latest_cursor *cursor)
 {
+    latest_close(cursor);
     buffer_free(&cursor->own_entry);
     buffer_free(&cursor->first_deleted);
     buffer_free(&cursor->last_deleted);

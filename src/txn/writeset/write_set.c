@@ -148,14 +148,15 @@ static int put_in_memory(struct write_set *set, struct write_tree *tree, const s
         entry->step,           entry->order,   (uint32_t)entry->key.length, (uint32_t)entry->value.length,
         (uint8_t)entry->flags, (uint8_t)levels
     };
-    memcpy((char *)node + header, entry->key.data, entry->key.length);
-    if (entry->value.length > 0)
-        memcpy((char *)node + header + entry->key.length, entry->value.data, entry->value.length);
+    slice_copy(slice_copy((char *)node + header, entry->key), entry->value);
 
     struct write_node *path[SKIP_LEVELS];
-    descend(tree, entry->key, false, path);
+    bool is_last = tree->last[0] == NULL || slice_compare(node_key(tree->last[0]), entry->key) < 0;
+    if (!is_last)
+        descend(tree, entry->key, false, path);
     for (int level = 0; level < levels; level++) {
-        struct write_node **next = path[level] == NULL ? &tree->first[level] : &path[level]->next[level];
+        struct write_node *before = is_last ? tree->last[level] : path[level];
+        struct write_node **next = before == NULL ? &tree->first[level] : &before->next[level];
         node->next[level] = *next;
         *next = node;
         if (node->next[level] == NULL)
@@ -381,17 +382,43 @@ static int find_backward(struct write_set *set, const struct write_tree *tree, u
     return status;
 }
 
-bool write_set_ends_before(const struct write_set *set, const struct write_tree *tree, struct slice key)
+/* Whether every key is known to be below this one, or not above it if `passing`. */
+static inline bool ends_by(const struct write_set *set, const struct write_tree *tree, struct slice key, bool passing)
 {
     if (set->scratch != NULL)
         return key_is_above(&tree->spilled, key);
-    return tree->last[0] == NULL || slice_compare(node_key(tree->last[0]), key) < 0;
+    return tree->last[0] == NULL || slice_compare(node_key(tree->last[0]), key) < (int)passing;
+}
+
+bool write_set_ends_before(const struct write_set *set, const struct write_tree *tree, struct slice key)
+{
+    return ends_by(set, tree, key, false);
+}
+
+int write_set_each(struct write_set *set, const struct write_tree *tree, write_entry_fn *visit, void *context)
+{
+    struct write_entry entry = { 0 };
+    if (tree != NULL && set->scratch == NULL) {
+        for (const struct write_node *node = tree->first[0]; node != NULL; node = node->next[0]) {
+            if (slice_equal(node_key(node), entry.key) || is_void(set, node->step))
+                continue;
+            entry = node_entry(node);
+            TRY(visit(context, &entry));
+        }
+        return STATUS_OK;
+    }
+    for (enum write_search search = FIND_AT_OR_AFTER;; search = FIND_AFTER) {
+        int status = write_set_find(set, tree, search, entry.key, ALL_STEPS, &entry);
+        if (status != STATUS_OK)
+            return end_is_ok(status);
+        TRY(visit(context, &entry));
+    }
 }
 
 int write_set_find(struct write_set *set, const struct write_tree *tree, enum write_search search,
                    struct slice key, uint64_t step, struct write_entry *entry)
 {
-    if (tree == NULL || (search == FIND_EQUAL && write_set_ends_before(set, tree, key)))
+    if (tree == NULL || (search != FIND_BEFORE && ends_by(set, tree, key, search == FIND_AFTER)))
         return STATUS_END;
     TRY(buffer_set(&set->bound, key));
     TRY(search == FIND_BEFORE ? find_backward(set, tree, step)

@@ -154,4 +154,9 @@ enum write_search {
 int write_set_find(struct write_set *set, const struct write_tree *tree, enum write_search search,
                    struct slice key, uint64_t step, struct write_entry *entry);
 
+typedef int write_entry_fn(void *context, const struct write_entry *entry);
+
+/* Visits the newest entry of each key, in order. `tree` may be NULL. The visitor must not use the set. */
+int write_set_each(struct write_set *set, const struct write_tree *tree, write_entry_fn *visit, void *context);
+
 #endif
