@@ -71,6 +71,15 @@ static bool only_reads(enum task task)
     return task == TASK_DUMP || task == TASK_BACKUP || task == TASK_CHECK;
 }
 
+static enum exit_status close_database(struct shell *shell, enum exit_status status)
+{
+    int code = mx_close(shell->conn);
+    if (code >= 0 || status == EXIT_WRONG_CALL)
+        return status;
+    report_error(shell, -code, "The database was not closed cleanly. %s", mx_error_summary(code, NULL, NULL));
+    return EXIT_FAILED;
+}
+
 static enum exit_status run_on_database(struct shell *shell, const struct invocation *invocation,
                                         struct source *source)
 {
@@ -95,13 +104,7 @@ static enum exit_status run_on_database(struct shell *shell, const struct invoca
     } else {
         report_error(shell, ERROR_NO_MEMORY, "Out of memory while opening the database.");
     }
-    int code = mx_close(shell->conn);
-    if (code < 0 && status != EXIT_WRONG_CALL) {
-        report_error(shell, -code, "The database was not closed cleanly. %s",
-                     mx_error_summary(code, NULL, NULL));
-        return EXIT_FAILED;
-    }
-    return status;
+    return close_database(shell, status);
 }
 
 static enum exit_status run(struct shell *shell, int argc, char **argv)
@@ -119,6 +122,8 @@ static enum exit_status run(struct shell *shell, int argc, char **argv)
         report_output_failure(shell);
         return EXIT_FAILED;
     }
+    if (invocation.task == TASK_RESTORE)
+        return close_database(shell, maintenance_restore(shell, invocation.restore, invocation.directory));
     if (only_reads(invocation.task) || invocation.task == TASK_IMPORT)
         return run_on_database(shell, &invocation, NULL);
     struct source source;

@@ -1,6 +1,7 @@
-/* Calls mx_backup and mx_check, and turns their results into messages and an exit status. */
+/* Calls mx_backup, mx_restore and mx_check, and turns their results into messages and an exit status. */
 #include "shell/maintenance.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "shell/base/interrupt.h"
@@ -36,6 +37,18 @@ static enum exit_status conclude(struct shell *shell, int code, const char *if_i
 enum exit_status maintenance_backup(struct shell *shell, const char *directory)
 {
     return conclude(shell, mx_backup(shell->conn, directory), "The backup was interrupted, and is not kept.");
+}
+
+enum exit_status maintenance_restore(struct shell *shell, mx_restore_request request, const char *directory)
+{
+    request.progress = draw_progress;
+    request.context = shell;
+    int code = mx_restore(directory, &request, &shell->conn);
+    if (code == MX_OK)
+        output_printf(&shell->out, "Restored up to commit %" PRId64 "%s%s%s.\n", request.commit,
+                      request.time[0] == '\0' ? "" : ", at ", request.time,
+                      request.time[0] == '\0' ? "" : " UTC");
+    return conclude(shell, code, "");
 }
 
 static void print_fault(void *context, const mx_condition *fault)

@@ -49,7 +49,7 @@ static bool apply_task(struct parser *parser, const char *value)
 {
     struct invocation *invocation = parser->invocation;
     if (invocation->task != TASK_STANDARD_INPUT && !only_informs(parser->option->task))
-        return refuse(parser, "give only one -i, -q, --dump, --import, --backup or --check");
+        return refuse(parser, "give only one -i, -q, --dump, --import, --backup, --restore or --check");
     invocation->task = parser->option->task;
     invocation->operand = value;
     return true;
@@ -121,6 +121,18 @@ static bool apply_each(struct parser *parser, const char *value)
     return true;
 }
 
+static bool apply_archive(struct parser *parser, const char *value)
+{
+    parser->invocation->restore.archive = value;
+    return true;
+}
+
+static bool apply_until(struct parser *parser, const char *value)
+{
+    parser->invocation->restore.until = value;
+    return true;
+}
+
 static const struct option_spec options[] = {
     { "-i", "FILE", "run a script, then exit", apply_task, .task = TASK_FILE, .letter = 'i' },
     { "-q", "TEXT", "run these statements, then exit; the last ; is optional", apply_task, .task = TASK_TEXT,
@@ -134,6 +146,10 @@ static const struct option_spec options[] = {
       .task = TASK_DUMP },
     { "--backup", "COPY", "copy the database, even in use, to a new directory", apply_task,
       .task = TASK_BACKUP },
+    { "--restore", "BACKUP", "make DIR a new database from a backup", apply_task, .task = TASK_RESTORE },
+    { "--archive", "ARCHIVE", "and from the commits after it that are archived there",
+      .apply = apply_archive },
+    { "--until", "MOMENT", "up to this commit number, or this time in UTC", .apply = apply_until },
     { "--check", NULL, "verify the database, and name each thing that is wrong", apply_task,
       .task = TASK_CHECK },
     { "--each", "COMMAND", "give it each row that -q dequeues; exit 0 commits the row", .apply = apply_each },
@@ -274,13 +290,27 @@ static bool check_import(struct parser *parser)
     return invocation->import.table != NULL || refuse(parser, "--import needs --into TABLE");
 }
 
+static bool check_restore(struct parser *parser)
+{
+    struct invocation *invocation = parser->invocation;
+    mx_restore_request *restore = &invocation->restore;
+    if (invocation->task != TASK_RESTORE)
+        return (restore->archive == NULL && restore->until == NULL) ||
+               refuse(parser, "--archive and --until need --restore");
+    restore->backup = invocation->operand;
+    if (restore->until != NULL && restore->archive == NULL)
+        return refuse(parser, "--until needs --archive");
+    return invocation->directory != NULL || refuse(parser, "--restore needs the new database's directory");
+}
+
 bool options_parse(struct shell *shell, int argc, char **argv, struct invocation *invocation)
 {
     struct parser parser = { .shell = shell, .invocation = invocation };
     *invocation = (struct invocation){ .task = TASK_STANDARD_INPUT };
     if (parse_words(&parser, argc, argv) &&
-        (only_informs(invocation->task) || (check_directory(&parser) && check_each(&parser) &&
-                                            check_keep_going(&parser) && check_import(&parser))))
+        (only_informs(invocation->task) ||
+         (check_directory(&parser) && check_each(&parser) && check_keep_going(&parser) &&
+          check_import(&parser) && check_restore(&parser))))
         return true;
     output_text(&shell->err, "\nTry 'mxci --help'.\n");
     return false;

@@ -12,6 +12,7 @@ enum task {
     TASK_DUMP,
     TASK_IMPORT,
     TASK_BACKUP,
+    TASK_RESTORE,
     TASK_CHECK,
     TASK_HELP,
     TASK_VERSION
@@ -24,6 +25,7 @@ struct invocation {
     const char *each;      /* the command of --each, or NULL */
     const char *directory; /* NULL for the default database */
     struct import_request import;
+    mx_restore_request restore;
 };
 
 /* False if the call is wrong, which it has reported. */

@@ -398,6 +398,24 @@ int mx_check(mx_conn *conn, mx_fault_fn *callback, void *context);
 typedef void mx_progress_fn(void *context, const char *activity, double fraction);
 int mx_set_progress(mx_conn *conn, mx_progress_fn *callback, void *context);
 
+typedef struct mx_restore_request {
+    const char *backup;
+    const char *archive; /* of the database that was backed up, or NULL */
+    const char *until;   /* the last commit's number, or a time in UTC; NULL for all that the archive has */
+    mx_progress_fn *progress; /* or NULL */
+    void *context;
+
+    /* Set by a restore that succeeds: its last commit, and when that or the backup was made, in UTC, or "".
+     */
+    int64_t commit;
+    char time[32];
+} mx_restore_request;
+
+/* Makes `dir` a database of a backup and the archived commits after it, and opens that as mx_open would.
+ * `dir` is as for mx_backup. A gap in the archive gives MX_DAMAGED, and a moment that cannot be reached 8563.
+ */
+int mx_restore(const char *dir, mx_restore_request *request, mx_conn **conn);
+
 /* ---- Settings and words ----
  *
  * The lists give constant strings in upper case, and NULL past their last. */

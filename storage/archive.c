@@ -2,7 +2,8 @@
  * to the offset that it has in the log. The copy is synced once a second while commits come, and when its
  * generation ends; only then may the original go.
  *
- * The setting is the file `archive`: the first generation to be archived, a blank, and the directory. */
+ * The setting is the file `archive`: the first generation to be archived, the inode of that file itself, and
+ * the directory, with a blank between each. A copy of the database is known by its other inode. */
 #include "storage/archive.h"
 
 #include <errno.h>
@@ -10,6 +11,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/c_locale.h"
 #include "base/clock.h"
@@ -122,6 +124,11 @@ int archive_catch_up(struct store *store)
     TRY(read_directory(store, path));
     if (path[0] == '\0')
         return STATUS_OK;
+    if (database->state->archive.is_of_original)
+        return diag_error(store->diag, ERR_IO,
+                          "This database is a copy of the one whose archive is %s. Run ALTER DATABASE SET "
+                          "ARCHIVE again, with a directory or NONE.",
+                          path);
     struct copying copying = { .store = store,
                                .archive = { .fd = descriptor_open(AT_FDCWD, path, O_RDONLY | O_DIRECTORY),
                                             .path = path,
@@ -149,13 +156,31 @@ int store_archive(struct store *store, char directory[PATH_MAX], bool *is_behind
     return *is_behind ? STATUS_OK : status;
 }
 
-int archive_load(struct store *store, uint64_t oldest_generation)
+/* A power cut may have taken commits from the log that the archive was given. Others are about to follow in
+ * their place. */
+static void trim_archive(struct database *database)
+{
+    const struct store_state *state = database->state;
+    uint64_t end = wal_present_file(&database->wal)->offset;
+    struct stat file;
+    int directory = descriptor_open(AT_FDCWD, state->archive.directory, O_RDONLY | O_DIRECTORY);
+    int fd = descriptor_open(directory, archive_log_name(state->id, state->wal.generation).text, O_WRONLY);
+    if (fd >= 0 && fstat(fd, &file) == 0 && (uint64_t)file.st_size > end)
+        (void)!ftruncate(fd, (off_t)end);
+    (void)unlinkat(directory, archive_log_name(state->id, state->wal.generation + 1).text, 0);
+    file_close(&fd);
+    file_close(&directory);
+}
+
+int archive_load(struct store *store, uint64_t oldest_generation, bool was_closed)
 {
     struct database *database = store->database;
-    char text[FILE_NAME_SIZE + PATH_MAX];
+    struct archive_state *archive = &database->state->archive;
+    char text[2 * FILE_NAME_SIZE + PATH_MAX];
     size_t size = 0;
+    struct stat file = { 0 };
     int fd = descriptor_open(database->directory.fd, ARCHIVE_FILE, O_RDONLY);
-    int error = fd < 0 ? errno : file_read(fd, text, sizeof text - 1, 0, &size);
+    int error = fd < 0 || fstat(fd, &file) != 0 ? errno : file_read(fd, text, sizeof text - 1, 0, &size);
     file_close(&fd);
     if (error != 0)
         return error == ENOENT
@@ -163,22 +188,30 @@ int archive_load(struct store *store, uint64_t oldest_generation)
                    : directory_error(&database->directory, store->diag, error, "read", ARCHIVE_FILE);
     text[size] = '\0';
     uint64_t first;
+    uint64_t inode;
     const char *rest = file_name_number(text, "", &first);
+    rest = rest == NULL ? NULL : file_name_number(rest, " ", &inode);
     if (rest == NULL || strncmp(rest, " /", 2) != 0 || strlen(rest) > PATH_MAX)
         return directory_damaged_file(&database->directory, store->diag, ARCHIVE_FILE);
-    memcpy(database->state->archive.directory, rest + 1, strlen(rest));
-    database->state->archive.position = position_of(first > oldest_generation ? first : oldest_generation, 0);
+    memcpy(archive->directory, rest + 1, strlen(rest));
+    archive->is_of_original = inode != file.st_ino;
+    archive->position = position_of(first > oldest_generation ? first : oldest_generation, 0);
+    if (!was_closed && !archive->is_of_original)
+        trim_archive(database);
     return STATUS_OK;
 }
 
-static int write_setting(struct store *store, const char *path)
+static int write_setting(struct store *store, const char *path, uint64_t generation)
 {
     const struct directory *directory = &store->database->directory;
-    char text[FILE_NAME_SIZE + PATH_MAX];
-    int length =
-        snprintf(text, sizeof text, "%" PRIu64 " %s", (uint64_t)store->database->state->wal.generation, path);
+    char text[2 * FILE_NAME_SIZE + PATH_MAX];
+    struct stat file = { 0 };
     int fd = directory_create(directory, NEW_ARCHIVE_FILE, O_WRONLY | O_TRUNC);
-    int error = fd < 0 ? errno : file_write(fd, text, (size_t)length, 0);
+    int error = fd < 0 || fstat(fd, &file) != 0 ? errno : 0;
+    int length =
+        snprintf(text, sizeof text, "%" PRIu64 " %" PRIu64 " %s", generation, (uint64_t)file.st_ino, path);
+    if (error == 0)
+        error = file_write(fd, text, (size_t)length, 0);
     if (error == 0)
         error = file_sync(fd);
     file_close(&fd);
@@ -187,31 +220,64 @@ static int write_setting(struct store *store, const char *path)
     return directory_check(directory, store->diag, error, "write", ARCHIVE_FILE);
 }
 
-static int change_setting(struct store *store, const char *path)
+static bool has_other_log(struct store *store, const struct directory *target, uint64_t generation)
+{
+    struct database *database = store->database;
+    struct wal_reader theirs = { .directory = target, .diag = store->diag };
+    struct wal_reader ours = { .directory = &database->directory, .diag = store->diag };
+    bool is_other = wal_reader_open(&theirs, archive_log_name(database->state->id, generation), generation) ==
+                        STATUS_OK &&
+                    (wal_reader_open(&ours, file_name(WAL_PREFIX, generation), generation) != STATUS_OK ||
+                     ours.header.salt != theirs.header.salt);
+    wal_reader_close(&theirs);
+    wal_reader_close(&ours);
+    return is_other;
+}
+
+/* The original of a copy may have gone on to write the same generations. */
+static int require_no_other_log(struct store *store, const struct directory *target, uint64_t first)
+{
+    for (uint64_t generation = first; generation <= store->database->state->wal.generation + 1;
+         generation++) {
+        if (has_other_log(store, target, generation))
+            return diag_error(store->diag, ERR_CANNOT_OPEN,
+                              "%s is the archive of another copy of this database. Name another directory.",
+                              target->path);
+    }
+    return STATUS_OK;
+}
+
+static int change_setting(struct store *store, const struct directory *target)
 {
     struct database *database = store->database;
     struct archive_state *archive = &database->state->archive;
-    if (path != NULL && archive->position != 0 && strcmp(path, archive->directory) == 0)
-        return STATUS_OK;
-    TRY(path == NULL ? directory_remove(&database->directory, store->diag, ARCHIVE_FILE)
-                     : write_setting(store, path));
     uint64_t generation =
         archive->position != 0 ? archive_generation(archive->position) : database->state->wal.generation;
+    if (target != NULL && archive->position != 0 && !archive->is_of_original &&
+        strcmp(target->path, archive->directory) == 0)
+        return STATUS_OK;
+    if (target != NULL)
+        TRY(require_no_other_log(store, target, generation));
+    TRY(target == NULL ? directory_remove(&database->directory, store->diag, ARCHIVE_FILE)
+                       : write_setting(store, target->path, generation));
+    database->state->is_pristine_backup = false;
     archive->position = 0;
-    if (path != NULL) {
-        (void)snprintf(archive->directory, sizeof archive->directory, "%s", path);
+    archive->is_of_original = false;
+    if (target != NULL) {
+        (void)snprintf(archive->directory, sizeof archive->directory, "%s", target->path);
         archive->position = position_of(generation, 0);
     }
     return directory_sync(&database->directory, store->diag);
 }
 
 /* The old archive is given all that it can be first. What it cannot goes to the new one. */
-static int set_archive(struct store *store, const char *path)
+static int set_archive(struct store *store, const struct directory *target)
 {
-    if (archive_catch_up(store) != STATUS_OK && diag_failed(store->diag))
+    if (!store->database->state->archive.is_of_original && archive_catch_up(store) != STATUS_OK &&
+        diag_failed(store->diag))
         diag_demote_error(store->diag, ERR_NOT_ARCHIVED, "The last archive lacks the latest commits.");
     TRY(store_latch(store));
-    int status = change_setting(store, path);
+    int status = change_setting(store, target);
     store_unlatch(store);
     return status == STATUS_OK ? archive_catch_up(store) : status;
 }
@@ -221,15 +287,11 @@ int store_set_archive(struct store *store, const char *directory)
     if (directory == NULL)
         return set_archive(store, NULL);
     struct directory archive = { .fd = -1 };
-    size_t length = strlen(store_directory(store));
-    int status = directory_open(&archive, store->diag, directory);
-    if (status == STATUS_OK && strncmp(archive.path, store_directory(store), length) == 0 &&
-        (archive.path[length] == '\0' || archive.path[length] == '/'))
-        status =
-            diag_error(store->diag, ERR_CANNOT_OPEN,
-                       "The archive cannot be in the database's own directory, %s.", store_directory(store));
+    int status = directory_require_outside(&store->database->directory, store->diag, "archive", directory);
     if (status == STATUS_OK)
-        status = set_archive(store, archive.path);
+        status = directory_open(&archive, store->diag, directory);
+    if (status == STATUS_OK)
+        status = set_archive(store, &archive);
     directory_close(&archive);
     return status;
 }

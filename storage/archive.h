@@ -16,9 +16,9 @@ static inline uint64_t archive_generation(uint64_t position)
     return position >> 32;
 }
 
-/* By the first process in: finds whether there is an archive, which is to be given the log from this
- * generation. */
-int archive_load(struct store *store, uint64_t oldest_generation);
+/* By the first process in, once the log is replayed: finds whether there is an archive, which is to be given
+ * the log from this generation. */
+int archive_load(struct store *store, uint64_t oldest_generation, bool was_closed);
 
 /* Copies what the archive lacks. Any number of processes may do so at once. */
 int archive_catch_up(struct store *store);

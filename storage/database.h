@@ -28,6 +28,7 @@ struct archive_state {
     _Atomic uint64_t
         position; /* a generation, and then 32 bits of the offset of its last record there; or 0 */
     _Atomic int64_t synced_at;
+    bool is_of_original; /* this database is a copy, whose log must not be mixed with that */
     char directory[PATH_MAX];
 };
 
@@ -35,6 +36,7 @@ struct archive_state {
 struct store_state {
     uint64_t id;
     struct stamp format;
+    bool is_pristine_backup; /* nothing has been written to it but the rollback of the rows that were held */
     size_t memtable_limit;
     struct counter_state counters;
     struct space_state space;

@@ -90,6 +90,7 @@ static int switch_generation(struct store *store, bool is_in_commit)
     int status = note_kept_ranges(store, is_in_commit, &ranges);
     buffer_free(&ranges);
     TRY(status);
+    state->is_pristine_backup = false;
     merge->generation = state->wal.generation;
     if (!merge->is_closing)
         TRY(counter_begin_log(store));

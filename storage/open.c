@@ -182,7 +182,9 @@ static int attach_database(struct store *store, const char *path)
 int store_open(struct store *store, struct diag *diag, const char *directory,
                const struct store_options *options)
 {
-    *store = (struct store){ .diag = diag, .slot = -1, .patience = options->patience, .syncer.fd = -1, .poll = NO_POLL_SET };
+    *store = (struct store){
+        .diag = diag, .slot = -1, .patience = options->patience, .syncer.fd = -1, .poll = NO_POLL_SET
+    };
     use_database(store, make_database(options));
     TRY_ALLOC(store->database);
     lock_registry();
@@ -199,6 +201,15 @@ int store_open(struct store *store, struct diag *diag, const char *directory,
     return status;
 }
 
+/* A backup that has only been read stays as it was made, so that the archive can still follow it. */
+static int discard_log(struct store *store)
+{
+    struct database *database = store->database;
+    TRY(control_write_ceilings(&database->directory, store->diag, (struct ceilings){ 0 }));
+    return directory_remove(&database->directory, store->diag,
+                            file_name(WAL_PREFIX, database->state->wal.generation).text);
+}
+
 /* With the directory locked. A database that nobody has written to is left as it was found. If the archive
  * cannot be given the log, that stays for the next to open the database. */
 static int leave_last(struct store *store)
@@ -208,8 +219,13 @@ static int leave_last(struct store *store)
     bool has_log = wal_present_file(&database->wal)->offset != 0;
     store_unlatch(store);
     if (has_log)
-        TRY(merge_for_close(store));
+        TRY(database->state->is_pristine_backup ? discard_log(store) : merge_for_close(store));
     int status = archive_catch_up(store);
+    if (status == STATUS_OK && database->state->archive.position != 0 &&
+        database->state->merge.phase == MERGE_IDLE) {
+        database->state->merge.is_closing = true;
+        status = retire_files(store);
+    }
     crash_point("close.before-removal");
     remove_transient_files(store);
     return status;

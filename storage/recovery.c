@@ -131,7 +131,6 @@ static int log_is_short(struct store *store)
                       wal_present_file(&database->wal)->offset);
 }
 
-/* What the dead left in the log may never have been synced, and is about to be shown. */
 static int replay_log(struct store *store, const struct checkpoint *checkpoint)
 {
     struct database *database = store->database;
@@ -150,7 +149,7 @@ static int replay_log(struct store *store, const struct checkpoint *checkpoint)
         return log_is_short(store);
     if (wal->crash->failed_generation < generation)
         wal->crash->failed_generation = 0;
-    return store_await_durable(store, wal->state->written);
+    return STATUS_OK;
 }
 
 static void start_state(struct store *store, const struct checkpoint *checkpoint, const uint64_t *next)
@@ -170,6 +169,7 @@ static void start_state(struct store *store, const struct checkpoint *checkpoint
     wal_present_file(&database->wal)->end = checkpoint->end;
 }
 
+/* What the dead left in the log may never have been synced, and is about to be shown. */
 int recovery_run(struct store *store)
 {
     struct database *database = store->database;
@@ -183,10 +183,13 @@ int recovery_run(struct store *store)
     int status = settle_files(store, &names, checkpoint.generation, &oldest_log);
     buffer_free(&names);
     TRY(status);
-    TRY(archive_load(store, oldest_log));
-    if (!was_closed)
-        return replay_log(store, &checkpoint);
-    database->wal.crash->synced_commit = 0;
-    database->wal.crash->failed_generation = 0;
-    return STATUS_OK;
+    if (was_closed) {
+        database->state->is_pristine_backup = checkpoint.origin.database_id != 0;
+        database->wal.crash->synced_commit = 0;
+        database->wal.crash->failed_generation = 0;
+    } else {
+        TRY(replay_log(store, &checkpoint));
+    }
+    TRY(archive_load(store, oldest_log, was_closed));
+    return store_await_durable(store, database->state->wal.written);
 }

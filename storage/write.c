@@ -61,7 +61,7 @@ static int append(struct store *store, struct record_header *record, bool will_s
 static int try_to_write(struct write_batch *batch)
 {
     struct store *store = batch->store;
-    if (batch->added_bytes > 0 && !batch->may_use_margin)
+    if (batch->added_bytes > 0 && !batch->is_rollback)
         TRY(space_charge(store, batch->added_bytes));
     TRY(memtable_reserve(database_active(store->database), store->diag, batch->count, batch->record.length));
     return append(store, (struct record_header *)batch->record.data, batch->will_sync);
@@ -94,6 +94,7 @@ static int number_and_write(struct write_batch *batch)
     for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
         record->last[counter] = counter_last(store, counter);
     assert(record->last[COUNTER_COMMIT] == batch->commit);
+    store->database->state->is_pristine_backup &= batch->is_rollback;
     TRY(write_making_room(batch));
     if (batch->run != NULL) {
         run_writer_free(batch->run, true);

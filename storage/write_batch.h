@@ -14,8 +14,8 @@ struct write_batch {
     /* The caller may set these before it is written. */
     uint64_t commit; /* from counter_take; if it is 0, writing takes one */
     uint64_t syskey_shift;
-    bool will_sync;      /* store_await_durable is to follow */
-    bool may_use_margin; /* it is not to be refused for want of room while the disk has any; see space.c */
+    bool will_sync;   /* store_await_durable is to follow */
+    bool is_rollback; /* so it may use the disk's margin (space.c), and can be done again */
 
     struct buffer record;
     size_t count;

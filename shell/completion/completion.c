@@ -32,7 +32,7 @@ static const struct {
 } followers[] = {
     { "CREATE", "INDEX SCHEMA SUBSCRIPTION TABLE UNIQUE VIEW" },
     { "DROP", "COLUMN CONSTRAINT INDEX SCHEMA SUBSCRIPTION TABLE VIEW" },
-    { "ALTER", "TABLE" },
+    { "ALTER", "DATABASE TABLE" },
     { "INSERT", "INTO" },
     { "DELETE", "FROM" },
     { "GROUP ORDER", "BY" },

@@ -9,14 +9,22 @@ const char *mx_version(void)
     return PACKAGE_VERSION;
 }
 
+static int open_database(const char *dir, const char *options, bool must_exist, mx_conn **conn)
+{
+    if (conn == NULL)
+        return MX_MISUSE;
+    int status = session_create(options, conn);
+    return call_end(*conn, status == STATUS_OK ? session_open(*conn, dir, must_exist) : status);
+}
+
 int mx_open(const char *dir, const char *options, mx_conn **conn)
 {
-    return conn == NULL ? MX_MISUSE : session_open(dir, options, false, conn);
+    return open_database(dir, options, false, conn);
 }
 
 int mx_open_existing(const char *dir, const char *options, mx_conn **conn)
 {
-    return conn == NULL ? MX_MISUSE : session_open(dir, options, true, conn);
+    return open_database(dir, options, true, conn);
 }
 
 int mx_close(mx_conn *conn)

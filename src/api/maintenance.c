@@ -1,4 +1,4 @@
-/* The public calls that back up and check a database. */
+/* The public calls that back up, restore and check a database. */
 #include "session/maintenance.h"
 
 int mx_set_progress(mx_conn *conn, mx_progress_fn *callback, void *context)
@@ -22,6 +22,23 @@ static int back_up(mx_conn *conn, const char *directory)
 int mx_backup(mx_conn *conn, const char *dir)
 {
     return call_end(conn, back_up(conn, dir));
+}
+
+static int restore(const char *directory, mx_restore_request *request, mx_conn **conn)
+{
+    TRY(session_create(NULL, conn));
+    if (directory == NULL || request == NULL || request->backup == NULL)
+        return diag_error(&(*conn)->diag, ERR_MISUSE, "mx_restore was given a NULL pointer.");
+    TRY(session_restore(*conn, directory, request));
+    return session_open(*conn, directory, true);
+}
+
+int mx_restore(const char *dir, mx_restore_request *request, mx_conn **conn)
+{
+    if (conn == NULL)
+        return MX_MISUSE;
+    int status = restore(dir, request, conn);
+    return call_end(*conn, status);
 }
 
 struct listener {

@@ -28,6 +28,7 @@ enum ast_statement_kind {
     AST_STATEMENT_UNLOCK_TABLE,      /* name */
     AST_STATEMENT_UPDATE_STATISTICS, /* statistics */
     AST_STATEMENT_VACUUM,            /* name; name.object is NULL for all */
+    AST_STATEMENT_SET_ARCHIVE,       /* directory, or NULL for NONE */
 };
 
 enum ast_cursor_use {
@@ -108,6 +109,7 @@ struct ast_statement {
         struct ast_control control;
         struct ast_lock lock;
         struct ast_statistics statistics;
+        const char *directory;
     };
 };
 

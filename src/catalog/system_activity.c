@@ -1,4 +1,5 @@
-/* The system views TABLE_ACTIVITY, CONNECTIONS, LOCKS and SUBSCRIBERS: what is going on at this moment. */
+/* The system views DATABASE_STATUS, TABLE_ACTIVITY, CONNECTIONS, LOCKS and SUBSCRIBERS: what is going on
+ * at this moment. */
 #include "base/clock.h"
 #include "catalog/system_row.h"
 #include "txn/changelog/subscription.h"
@@ -41,6 +42,26 @@ static int produce_from_list(const struct system_rows *rows, fill_fn *fill, desc
     buffer_free(&list);
     return status;
 }
+
+static const struct system_column database_columns[] = {
+    LARGE_COLUMN("COMMIT_NUMBER"),
+    TEXT_COLUMN("ARCHIVE_DIRECTORY"),
+    TEXT_COLUMN("IS_ARCHIVE_BEHIND"),
+};
+
+static int produce_database(const struct system_rows *rows)
+{
+    struct database_activity database;
+    struct system_row row = { 0 };
+    TRY(activity_of_database(txn_backend(rows->txn), &database));
+    system_put_number(&row, (int64_t)database.last_commit);
+    put_text_if_any(&row, database.archive);
+    system_put_flag(&row, database.archive_is_behind);
+    return system_add(rows, &row);
+}
+
+const struct system_view system_database_status =
+    SYSTEM_VIEW("DATABASE_STATUS", database_columns, produce_database);
 
 static const struct system_column table_columns[] = {
     NAME_COLUMNS("TABLE"),          LARGE_COLUMN("ROW_COUNT"),          LARGE_COLUMN("ROWS_HELD"),

@@ -49,7 +49,8 @@ extern const struct system_view system_schemata, system_tables, system_columns, 
 extern const struct system_view system_table_constraints, system_key_column_usage,
     system_referential_constraints, system_check_constraints, system_indexes, system_index_columns;
 extern const struct system_view system_definitions, system_identity_columns, system_syskeys;
-extern const struct system_view system_table_activity, system_connections, system_locks, system_subscribers;
+extern const struct system_view system_database_status, system_table_activity, system_connections,
+    system_locks, system_subscribers;
 extern const struct system_view system_subscriptions;
 
 #endif

@@ -11,6 +11,7 @@ static const struct system_view *const views[] = {
     &system_definitions,
     &system_identity_columns,
     &system_index_columns,
+    &system_database_status,
     &system_indexes,
     &system_key_column_usage,
     &system_locks,

@@ -1,5 +1,5 @@
 /* The utility statements, which have no plan: those for transactions and settings, LOCK TABLE, UPDATE
- * STATISTICS and VACUUM. */
+ * STATISTICS, VACUUM and ALTER DATABASE. */
 #include "base/c_locale.h"
 #include "base/clock.h"
 #include "catalog/name.h"
@@ -284,6 +284,11 @@ static int vacuum(const struct control *control)
     return session_vacuum(control->conn, table);
 }
 
+static int set_archive(const struct control *control)
+{
+    return session_set_archive(control->conn, control->ast->directory);
+}
+
 static int (*const handlers[])(const struct control *control) = {
     [AST_STATEMENT_BEGIN] = begin,
     [AST_STATEMENT_COMMIT] = commit,
@@ -303,6 +308,7 @@ static int (*const handlers[])(const struct control *control) = {
     [AST_STATEMENT_UNLOCK_TABLE] = unlock,
     [AST_STATEMENT_UPDATE_STATISTICS] = update_statistics,
     [AST_STATEMENT_VACUUM] = vacuum,
+    [AST_STATEMENT_SET_ARCHIVE] = set_archive,
 };
 
 bool control_handles(const struct ast_statement *ast)

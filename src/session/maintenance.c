@@ -1,12 +1,17 @@
-/* Running a backup, an integrity check or VACUUM for a session. The last two are refused inside a
- * transaction. */
+/* Running a backup, a restore, an integrity check or VACUUM for a session, and setting its archive. What a
+ * rollback could not undo is refused inside a transaction. */
 #include "session/maintenance.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
 #include "catalog/definition.h"
 #include "exec/check/check.h"
 #include "txn/admin/maintenance.h"
 #include "txn/table/layout.h"
 #include "txn/txn.h"
+#include "value/value.h"
 
 static struct observer observer_of(mx_conn *conn)
 {
@@ -80,4 +85,50 @@ int session_vacuum(mx_conn *conn, const struct table *table)
     struct observer observer = observer_of(conn);
     return end_task(&observer, table == NULL ? vacuum_all(conn, &observer)
                                              : vacuum_table(conn, &table->layout, &observer));
+}
+
+int session_set_archive(mx_conn *conn, const char *directory)
+{
+    TRY(require_no_transaction(conn, "ALTER DATABASE"));
+    return maintenance_set_archive(conn->backend, directory);
+}
+
+/* Digits alone are a commit number. */
+static int parse_moment(mx_conn *conn, const char *text, struct log_moment *moment)
+{
+    bool is_number = text[0] != '\0' && text[strspn(text, "0123456789")] == '\0';
+    struct type from = type_of(TYPE_VARCHAR);
+    struct type to = type_of(is_number ? TYPE_LARGEINT : TYPE_TIMESTAMP);
+    struct value value = { .bytes = slice_of(text, strlen(text)) };
+    int status = value_convert(&conn->diag, &conn->exec_arena, CONVERT_ASSIGN, &from, &to, &value);
+    if (status != STATUS_OK) {
+        diag_append(&conn->diag,
+                    "A restore goes until a commit number, or a time in UTC such as 2026-01-31 13:45:00.");
+        return status;
+    }
+    if (is_number)
+        moment->commit = (uint64_t)value.exact;
+    else
+        moment->time = (int64_t)value.exact;
+    return STATUS_OK;
+}
+
+int session_restore(mx_conn *conn, const char *directory, mx_restore_request *request)
+{
+    struct log_moment until = { UINT64_MAX, FOREVER };
+    struct observer observer = { .progress = request->progress,
+                                 .progress_context = request->context,
+                                 .diag = &conn->diag };
+    if (request->until != NULL && request->archive == NULL)
+        return diag_error(&conn->diag, ERR_MISUSE, "A restore until some moment needs the archive.");
+    if (request->until != NULL)
+        TRY(parse_moment(conn, request->until, &until));
+    TRY(end_task(&observer, maintenance_restore(&conn->settings.txn, request->backup, request->archive,
+                                                directory, &until, &observer)));
+    struct type type = type_of(TYPE_TIMESTAMP);
+    struct value time = value_exact(until.time);
+    request->commit = (int64_t)until.commit;
+    (void)snprintf(request->time, sizeof request->time, "%.*s", (int)sizeof request->time - 1,
+                   until.time == 0 ? "" : value_text(&type, &time).text);
+    return STATUS_OK;
 }

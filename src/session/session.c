@@ -55,9 +55,8 @@ static int find_default_directory(mx_conn *conn, const char **directory)
     return *directory == NULL ? STATUS_NO_MEMORY : STATUS_OK;
 }
 
-static int open_database(mx_conn *conn, const char *directory, const char *options, bool must_exist)
+int session_open(mx_conn *conn, const char *directory, bool must_exist)
 {
-    TRY(settings_start(&conn->settings, &conn->diag, options));
     conn->settings.txn.must_exist = must_exist;
     if (directory == NULL)
         TRY(find_default_directory(conn, &directory));
@@ -66,13 +65,13 @@ static int open_database(mx_conn *conn, const char *directory, const char *optio
     return STATUS_OK;
 }
 
-int session_open(const char *directory, const char *options, bool must_exist, mx_conn **conn)
+int session_create(const char *options, mx_conn **conn)
 {
     TRY_ALLOC(*conn = calloc(1, sizeof **conn));
     (*conn)->client = &process_client;
     (*conn)->views = (*conn)->view_room;
     (*conn)->transaction = (struct transaction){ .autocommit = true, .autobegin = true };
-    return call_end(*conn, open_database(*conn, directory, options, must_exist));
+    return settings_start(&(*conn)->settings, &(*conn)->diag, options);
 }
 
 int session_close(mx_conn *conn)

@@ -35,8 +35,9 @@ struct mx_conn {
     mx_condition view_room[DIAG_MAX_CONDITIONS];
 };
 
-/* As mx_open: unless memory has run out there is a session, with diagnostics, even after a failure. */
-int session_open(const char *directory, const char *options, bool must_exist, mx_conn **conn);
+/* mx_open is these two. *conn is NULL only if there is no memory for it. */
+int session_create(const char *options, mx_conn **conn);
+int session_open(mx_conn *conn, const char *directory, bool must_exist);
 int session_close(mx_conn *conn);
 
 static inline struct run_context session_run_context(mx_conn *conn)

@@ -75,7 +75,7 @@ static int record_origin(struct copy *copy)
 {
     struct checkpoint checkpoint;
     struct ceilings ceilings;
-    TRY(store_close(&copy->store));
+    TRY(copy_finish(copy));
     TRY(control_read(&copy->directory, copy->diag, &checkpoint, &ceilings));
     checkpoint.origin = copy->position;
     return control_write_checkpoint(&copy->directory, copy->diag, checkpoint);

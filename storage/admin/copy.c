@@ -10,7 +10,8 @@
 #include "storage/write_batch.h"
 
 enum {
-    BATCH_BYTES = 128 * 1024
+    BATCH_BYTES = 128 * 1024,
+    SYSKEY_GAP = 1 << 24
 };
 
 struct copying {
@@ -133,4 +134,13 @@ int copy_add_record(struct copy *copy, const struct wal_reader *reader, const st
     copy->position.end = reader->end;
     copy->position.time = record->time;
     return store->merge_debt == 0 ? STATUS_OK : merge_pay_debt(store);
+}
+
+int copy_finish(struct copy *copy)
+{
+    uint64_t first;
+    TRY(store_latch(&copy->store));
+    int status = counter_take(&copy->store, COUNTER_SYSKEY, SYSKEY_GAP, &first);
+    store_unlatch(&copy->store);
+    return first_error(status, store_close(&copy->store));
 }

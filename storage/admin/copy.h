@@ -30,4 +30,7 @@ int copy_trees(struct copy *copy, struct store *original, const uint64_t next[CO
 /* Gives it a record that follows its position, with any run that this names in the reader's directory. */
 int copy_add_record(struct copy *copy, const struct wal_reader *reader, const struct record_header *record);
 
+/* Closes its store. New SYSKEYs start after a gap, since the original may have given out more. */
+int copy_finish(struct copy *copy);
+
 #endif

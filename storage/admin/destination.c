@@ -1,7 +1,6 @@
 /* The directory that a copy is made in: checking and claiming it, and finishing or discarding the copy. */
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -27,35 +26,6 @@ static int refuse_for_error(struct diag *diag, const char *purpose, const char *
     return error == ENOMEM ? STATUS_NO_MEMORY : refuse(diag, purpose, path, c_strerror(error));
 }
 
-/* Takes apart an absolute path that has no links in it. */
-static bool is_within(char *path, const struct directory *database)
-{
-    for (char *slash = path + strlen(path); slash != NULL; slash = strrchr(path, '/')) {
-        struct stat directory;
-        *slash = '\0';
-        if (stat(path, &directory) == 0 && directory.st_dev == database->device &&
-            directory.st_ino == database->inode)
-            return true;
-    }
-    return false;
-}
-
-/* Looks at the directory itself if it exists, and otherwise at its parent. */
-static int check_place(struct store *store, const char *purpose, const char *path, bool exists)
-{
-    char *name = strdup(path);
-    TRY_ALLOC(name);
-    char *real = realpath(exists ? name : dirname(name), NULL);
-    int status = STATUS_OK;
-    if (real == NULL)
-        status = refuse_for_error(store->diag, purpose, path, errno);
-    else if (is_within(real, store->region->directory))
-        status = refuse(store->diag, purpose, path, "it is the database's own directory, or lies inside it");
-    free(real);
-    free(name);
-    return status;
-}
-
 static int claim(struct copy *copy, const char *purpose, const char *path)
 {
     char name[NAME_MAX + 1];
@@ -74,7 +44,7 @@ int destination_open(struct copy *copy, struct store *original, const char *path
         return diag_error(copy->diag, ERR_CANNOT_OPEN, "The name of the directory to %s into is empty.",
                           purpose);
     bool exists = lstat(path, &found) == 0;
-    TRY(check_place(original, purpose, path, exists));
+    TRY(directory_require_outside(original->region->directory, copy->diag, purpose, path));
     if (exists && stat(path, &found) == 0 && !S_ISDIR(found.st_mode))
         return refuse_for_error(copy->diag, purpose, path, ENOTDIR);
     copy->was_made = !exists;

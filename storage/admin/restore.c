@@ -178,7 +178,7 @@ static int fill(struct restore *restore)
                                                                         : STATUS_OK);
     request->commit = copy->position.end.commit;
     request->time = copy->position.time;
-    return store_close(&copy->store);
+    return copy_finish(copy);
 }
 
 int store_restore(struct diag *diag, struct restore_request *request, struct observer *observer)

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
@@ -193,6 +194,39 @@ void directory_close(struct directory *directory)
         close(directory->fd);
     free(directory->path);
     *directory = (struct directory){ .fd = -1 };
+}
+
+/* Takes apart an absolute path that has no links in it. */
+static bool is_within(char *path, const struct directory *database)
+{
+    for (char *slash = path + strlen(path); slash != NULL; slash = strrchr(path, '/')) {
+        struct stat directory;
+        *slash = '\0';
+        if (stat(path, &directory) == 0 && directory.st_dev == database->device &&
+            directory.st_ino == database->inode)
+            return true;
+    }
+    return false;
+}
+
+int directory_require_outside(const struct directory *directory, struct diag *diag, const char *purpose,
+                              const char *path)
+{
+    struct stat found;
+    char *name = strdup(path);
+    TRY_ALLOC(name);
+    char *real = realpath(lstat(path, &found) == 0 ? name : dirname(name), NULL);
+    int error = real == NULL ? errno : 0;
+    bool is_inside = real != NULL && is_within(real, directory);
+    free(real);
+    free(name);
+    if (error == ENOMEM)
+        return STATUS_NO_MEMORY;
+    if (error == 0 && !is_inside)
+        return STATUS_OK;
+    return diag_error(diag, ERR_CANNOT_OPEN, "Cannot %s into %s: %s.", purpose, path,
+                      is_inside ? "it is the database's own directory, or lies inside it"
+                                : c_strerror(error));
 }
 
 int directory_sync_file(const struct directory *directory, struct diag *diag, const char *name)

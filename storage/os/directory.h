@@ -40,6 +40,11 @@ void directory_close(struct directory *directory);
 /* ERR_CANNOT_OPEN on a network file system. */
 int directory_require_local(const struct directory *directory, struct diag *diag);
 
+/* ERR_CANNOT_OPEN if `path` lies in this directory, or is missing from one that is missing too. `purpose` is
+ * a verb for the message. */
+int directory_require_outside(const struct directory *directory, struct diag *diag, const char *purpose,
+                              const char *path);
+
 /* Keeps out other processes that are opening or closing the database. */
 int directory_lock(struct directory *directory, struct diag *diag, int64_t patience);
 void directory_unlock(struct directory *directory);

@@ -41,15 +41,14 @@ static int check(const struct run_writer *writer, int error, const char *action)
 /* Until it is locked, another process may remove it. */
 static int create_file(struct run_writer *writer)
 {
-    for (struct stat file = { 0 }; file.st_nlink == 0;) {
+    do {
         file_close(&writer->fd);
         writer->place.id = random_id();
         writer->name = file_name(RUN_PREFIX, writer->place.id);
         writer->fd = directory_create(writer->directory, writer->name.text, O_WRONLY | O_EXCL);
-        if (writer->fd < 0 || TEMP_FAILURE_RETRY(flock(writer->fd, LOCK_EX)) != 0 ||
-            fstat(writer->fd, &file) != 0)
+        if (writer->fd < 0 || TEMP_FAILURE_RETRY(flock(writer->fd, LOCK_EX)) != 0)
             return check(writer, errno, "create");
-    }
+    } while (!directory_has(writer->directory, writer->name.text));
     return STATUS_OK;
 }
 

@@ -1,5 +1,6 @@
-/* Backups, checks and VACUUM beside the ledger's workers, while any of them are killed and the power is cut.
- * MX_KILLS sets the least number of kills, MX_CUTS the number of cuts, and MX_SEED the choices made. */
+/* Backups, the archive, checks and VACUUM beside the ledger's workers, while any of them are killed and
+ * the power is cut. MX_KILLS sets the least number of kills, MX_CUTS the number of cuts, and MX_SEED the
+ * choices made. */
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -242,6 +243,31 @@ static void cut_power(long cuts, uint64_t *random)
     }
 }
 
+/* The archive was set before any of the kills and the cuts. */
+static void restore_to_the_end(void)
+{
+    static const char digest[] = "SELECT (SELECT SUM(SYSKEY * (n + 1)) + COUNT(*) FROM ledger) + (SELECT "
+                                 "COALESCE(SUM(n + attempts), 0) FROM inbox)";
+    mx_conn *restored;
+    mx_conn *conn = sql_open(DATABASE, NULL);
+    int code =
+        mx_restore("restored", &(mx_restore_request){ .backup = "first", .archive = "archive" }, &restored);
+    sql_check(restored, code, "mx_restore");
+    check(restored);
+    tap_case(sql_number(restored, digest) == sql_number(conn, digest),
+             "the first backup and the archive give the database as it is now");
+    mx_close(restored);
+    mx_close(conn);
+}
+
+static void start_archive(void)
+{
+    mx_conn *conn = sql_open(DATABASE, NULL);
+    sql_run(conn, "ALTER DATABASE SET ARCHIVE 'archive'");
+    sql_check(conn, mx_backup(conn, "first"), "mx_backup");
+    mx_close(conn);
+}
+
 int main(void)
 {
     tally = crew_share(sizeof *tally);
@@ -251,10 +277,12 @@ int main(void)
     kill_a_backup();
     back_up_after_deaths();
     ledger_create();
+    start_archive();
     kill_at_random(crew_setting("MX_KILLS", 18), &random);
     check_copies();
     cut_power(crew_setting("MX_CUTS", 3), &random);
     printf("# %d vacuums, %d checks\n", tally->done[TASK_VACUUM], tally->done[TASK_CHECK]);
+    restore_to_the_end();
     ledger_verify();
     return tap_end();
 }

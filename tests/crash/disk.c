@@ -184,9 +184,13 @@ void disk_cut_power(unsigned percent_kept, uint64_t *random)
         char *name;
         ino_t inode = strtoul(line, &name, 10);
         name[strcspn(name, "\n")] = '\0';
-        int file = create(path_in(watched, name + 1).text);
+        int file = create(MODEL "/next");
         copy_blocks(model_path("synced", inode).text, file, 100, random);
         copy_blocks(model_path("live", inode).text, file, percent_kept, random);
+        close(file);
+        link(model_path("live", inode).text, path_in(watched, name + 1).text);
+        file = create(path_in(watched, name + 1).text);
+        copy_blocks(MODEL "/next", file, 100, NULL);
         close(file);
     }
     fclose(names);

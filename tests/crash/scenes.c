@@ -189,19 +189,53 @@ static int play_check(struct player *player, const char *unused)
     return first.code;
 }
 
-static int play_backup(struct player *player, const char *unused)
-{
-    (void)unused;
-    char directory[] = "backup.XXXXXX";
-    if (mkdtemp(directory) == NULL)
-        crew_fail("cannot make a directory");
-    return described(player, mx_backup(player->conn, directory));
-}
-
 #define CONNECT(options)                                                                                     \
     {                                                                                                        \
         .play = play_connect, .sql = (options)                                                               \
     }
+static char backup[sizeof "backup.XXXXXX"];
+static char archive[sizeof backup];
+
+static const char *make_directory(char name[sizeof backup])
+{
+    memcpy(name, "backup.XXXXXX", sizeof backup);
+    if (mkdtemp(name) == NULL)
+        crew_fail("cannot make a directory");
+    return name;
+}
+
+static int play_backup(struct player *player, const char *unused)
+{
+    (void)unused;
+    return described(player, mx_backup(player->conn, make_directory(backup)));
+}
+
+static int play_set_archive(struct player *player, const char *unused)
+{
+    (void)unused;
+    char sql[64];
+    snprintf(sql, sizeof sql, "ALTER DATABASE SET ARCHIVE '%s'", make_directory(archive));
+    return play_exec(player, sql);
+}
+
+static int play_restore(struct player *player, const char *unused)
+{
+    (void)unused;
+    char directory[sizeof backup];
+    mx_conn *original = player->conn;
+    int code = mx_exec(original, "SELECT * FROM information_schema.database_status");
+    if (code < 0)
+        return described(player, code);
+    code = mx_restore(make_directory(directory),
+                      &(mx_restore_request){ .backup = backup, .archive = archive }, &player->conn);
+    code = code == MX_OK ? play_query(player, "SELECT COUNT(*) FROM jobs") : described(player, code);
+    mx_free(player->stmt);
+    player->stmt = NULL;
+    mx_close(player->conn);
+    player->conn = original;
+    return code;
+}
+
 #define EXEC(text)                                                                                           \
     {                                                                                                        \
         .play = play_exec, .sql = (text)                                                                     \
@@ -365,7 +399,17 @@ static const struct scene scenes[] = {
         EXEC("CONTROL QUERY DEFAULT DURABILITY 'WRITE'"),
         LAND("INSERT INTO jobs (n) VALUES (3)"),
         CONNECT("cache_size=1M") } },
-    { "a spilled commit, log switches and a checkpoint", .is_for_files = true, .steps = {
+    { "a large commit for a subscription, under a snapshot", .steps = {
+        CONNECT("cache_size=1M memtable_size=64K"),
+        OPEN("SELECT n FROM news"),
+        LAND("INSERT INTO news SELECT -(a.id * 64 + b.id * 16 + c.id * 4 + d.id) FROM orders a, orders b, orders c, orders d, jobs"),
+        QUERY("SELECT COUNT(*) FROM BACKLOG(wire) WHERE n < 0", "512;") } },
+    { "the archive and a restore", .steps = {
+        { .play = play_set_archive },
+        { .play = play_backup },
+        LAND("INSERT INTO jobs (n) VALUES (3)"),
+        { .play = play_restore, .answer = "3;" } } },
+    { "a spilled commit and its merge", .is_for_files = true, .steps = {
         EXEC("CONTROL QUERY DEFAULT MEMORY_BUDGET '1M'"),
         LAND("INSERT INTO jobs (n, body) SELECT a.id * 10 + b.id, REPEAT('x', 530000) FROM orders a, orders b"),
         QUERY("SELECT COUNT(*) FROM jobs WHERE tries = 0", "18;") } },

@@ -4,7 +4,8 @@
 --     mxci --bail -q 'OBEY format-1.sql (killed)' db
 --     rm db/__db.* && : >db/shared && tar --numeric-owner -czf format-1.tar.gz db
 --
--- The first part is in the trees' files, and the second only in the log.
+-- The first part is in the trees' files, and the second only in the log. format-1-backup.tar.gz is that release's
+-- backup of the result, made while a dequeue with SET ON ROLLBACK attempts = 9 held the first row of jobs.
 
 ?SECTION closed
 CREATE CATALOG shop;

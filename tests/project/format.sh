@@ -85,4 +85,18 @@ expect 'the identity counts on, and every constraint holds' <<'END'
 300
 exit 1
 END
+
+mkdir old && tar --no-same-owner -C old -xzf "$TOP_SRCDIR/tests/project/format-1-backup.tar.gz"
+rm -r db && "$MXCI" --restore old/db db >/dev/null
+ask 'SELECT SYSKEY, * FROM jobs; SELECT COUNT(*), SUM(total) FROM orders; SELECT COUNT(*) FROM BACKLOG(audit)'
+"$MXCI" --check >>seen
+expect 'a backup in format 1 is restored whole' <<'END'
+1,before,9
+2,first,0
+3,changed,0
+600,1527.00
+4
+exit 0
+No faults found.
+END
 tap_end

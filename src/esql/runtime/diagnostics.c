@@ -47,6 +47,7 @@ const char *command_name(const mx_stmt *stmt)
         [AST_STATEMENT_UNLOCK_TABLE] = "UNLOCK TABLE",
         [AST_STATEMENT_UPDATE_STATISTICS] = "UPDATE STATISTICS",
         [AST_STATEMENT_VACUUM] = "VACUUM",
+        [AST_STATEMENT_SET_ARCHIVE] = "ALTER DATABASE",
     };
     const struct ast_statement *ast = stmt->ast;
     if (ast->kind != AST_STATEMENT_CHANGE)

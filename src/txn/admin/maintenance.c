@@ -31,6 +31,23 @@ int maintenance_back_up(struct backend *backend, const char *directory, struct o
     return store_back_up(&backend->store, directory, observer);
 }
 
+int maintenance_set_archive(struct backend *backend, const char *directory)
+{
+    backend->store.patience = backend_patience(backend);
+    return store_set_archive(&backend->store, directory);
+}
+
+int maintenance_restore(const struct txn_settings *settings, const char *backup, const char *archive,
+                        const char *directory, struct log_moment *until, struct observer *observer)
+{
+    struct restore_request request = {
+        backup, archive, directory, until->commit, until->time, .options = backend_store_options(settings)
+    };
+    TRY(store_restore(observer->diag, &request, observer));
+    *until = (struct log_moment){ request.commit, request.time };
+    return STATUS_OK;
+}
+
 int maintenance_vacuum_tree(struct backend *backend, uint64_t tree, struct observer *observer)
 {
     backend->store.patience = backend_patience(backend);

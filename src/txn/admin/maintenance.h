@@ -1,5 +1,5 @@
-/* Backups, VACUUM and checks of files, while others use the database. These are called between
- * transactions, and can be cancelled. */
+/* Backups, the archive, VACUUM and checks of files, while others use the database. These are called
+ * between transactions, and can be cancelled. */
 #ifndef TXN_ADMIN_MAINTENANCE_H
 #define TXN_ADMIN_MAINTENANCE_H
 
@@ -12,8 +12,22 @@
 struct backend;
 struct buffer;
 struct observer;
+struct txn_settings;
 
 int maintenance_back_up(struct backend *backend, const char *directory, struct observer *observer);
+
+/* `directory` is NULL for none. */
+int maintenance_set_archive(struct backend *backend, const char *directory);
+
+/* A moment in a database's log. */
+struct log_moment {
+    uint64_t commit; /* or UINT64_MAX */
+    int64_t time;    /* in UTC, or FOREVER */
+};
+
+/* Needs no connection. It stops at *until, which becomes the last commit that was restored. */
+int maintenance_restore(const struct txn_settings *settings, const char *backup, const char *archive,
+                        const char *directory, struct log_moment *until, struct observer *observer);
 
 /* These give back the space that trees no longer need. One that is dropped meanwhile is passed over. */
 int maintenance_vacuum_tree(struct backend *backend, uint64_t tree, struct observer *observer);

@@ -156,7 +156,7 @@ int commit_number(struct committer *committer, struct commit *commit)
     uint64_t syskeys = commit->is_own ? stage->syskeys_used - stage->earlier_syskeys : 0;
     uint64_t first_syskey;
     batch->will_sync = commit->is_own && committer->backend->settings->sync;
-    batch->may_use_margin = !commit->is_own;
+    batch->is_rollback = !commit->is_own;
     if (batch->will_sync)
         TRY(store_check_location(store));
     else if (commit->writes != NULL && commit->writes->last_order <= SMALL_COMMIT_ROWS)

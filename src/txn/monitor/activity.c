@@ -258,3 +258,12 @@ int activity_list_subscribers(struct backend *backend, struct buffer *subscriber
 {
     return list_uses(backend, USE_SUBSCRIBER, add_subscriber, subscribers);
 }
+
+int activity_of_database(struct backend *backend, struct database_activity *activity)
+{
+    TRY(store_archive(&backend->store, activity->archive, &activity->archive_is_behind));
+    TRY(backend_latch(backend));
+    activity->last_commit = counter_last(&backend->store, COUNTER_COMMIT);
+    backend_unlatch(backend);
+    return STATUS_OK;
+}

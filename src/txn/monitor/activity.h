@@ -3,6 +3,8 @@
 #ifndef TXN_MONITOR_ACTIVITY_H
 #define TXN_MONITOR_ACTIVITY_H
 
+#include <limits.h>
+
 #include "base/buffer.h"
 #include "txn/changelog/subscription.h"
 #include "txn/shm/shared_state.h"
@@ -73,5 +75,13 @@ struct subscriber_activity {
 
 /* Appends one of those for each channel cursor. */
 int activity_list_subscribers(struct backend *backend, struct buffer *subscribers);
+
+struct database_activity {
+    uint64_t last_commit;
+    char archive[PATH_MAX]; /* or "" */
+    bool archive_is_behind;
+};
+
+int activity_of_database(struct backend *backend, struct database_activity *activity);
 
 #endif
