@@ -72,7 +72,8 @@ static int visit_from_first(struct groups *groups, member_fn *visit, void *conte
     }
     while (slice_starts_with(cursor->key, buffer_slice(&groups->prefix))) {
         struct slice table_key = cursor->key;
-        if (groups->grouping.key != 0 && !table_key_of(cursor->key, cursor->value, &table_key))
+        if (!cursor->is_deleted && groups->grouping.key != 0 &&
+            !table_key_of(cursor->key, cursor->value, &table_key))
             return backend_damaged(groups->streams->backend);
         if (!cursor->is_deleted)
             TRY(visit(groups, table_key, context));
