@@ -67,12 +67,16 @@ static int begin_copy(struct copying *copying, uint64_t position)
     return directory_sync(&copying->archive, copying->store->diag);
 }
 
+/* After a crash, the log file that was kept for reuse is copied once more. Its runs went when they had been
+ * archived, and the archive's owner may have removed them from there since. */
 static int copy_records(struct copying *copying)
 {
     struct wal_reader *reader = &copying->reader;
+    bool is_merged = reader->header.generation < copying->store->database->state->checkpoint;
     for (const struct record_header *record;;) {
         TRY(wal_reader_next(reader, &record));
-        TRY(run_copy_named(reader->directory, &copying->archive, reader->diag, record_entries(record)));
+        TRY(run_copy_named(reader->directory, &copying->archive, reader->diag, record_entries(record),
+                           is_merged));
         TRY(check(copying, file_write(copying->fd, record, record->length, (off_t)reader->last_offset)));
     }
 }

@@ -125,7 +125,7 @@ int copy_trees(struct copy *copy, struct store *original, const uint64_t next[CO
 int copy_add_record(struct copy *copy, const struct wal_reader *reader, const struct record_header *record)
 {
     struct store *store = &copy->store;
-    TRY(run_copy_named(reader->directory, &copy->directory, copy->diag, record_entries(record)));
+    TRY(run_copy_named(reader->directory, &copy->directory, copy->diag, record_entries(record), false));
     TRY(store_latch(store));
     int status = store_write_record(store, record);
     store_unlatch(store);

@@ -39,9 +39,9 @@ int run_writer_add(struct run_writer *writer, const struct batch_entry *entry);
 int run_writer_finish(struct run_writer *writer, struct slice *entries);
 
 /* Copies the run of a record to another directory, and syncs it. A record has one at most, which its first
- * entry names. */
+ * entry names. One that is in neither directory is an error, unless `may_be_gone`. */
 int run_copy_named(const struct directory *from, const struct directory *to, struct diag *diag,
-                   struct slice entries);
+                   struct slice entries, bool may_be_gone);
 
 /* ---- Reading: run_reader.c ---- */
 

@@ -180,7 +180,7 @@ static int copy_file(const struct directory *from, const struct directory *to, s
 
 /* A run that has gone from here was copied before it went. */
 int run_copy_named(const struct directory *from, const struct directory *to, struct diag *diag,
-                   struct slice entries)
+                   struct slice entries, bool may_be_gone)
 {
     struct batch_entry entry = { 0 };
     struct run_place place;
@@ -191,7 +191,8 @@ int run_copy_named(const struct directory *from, const struct directory *to, str
     struct file_name name = file_name(RUN_PREFIX, place.id);
     int source = descriptor_open(from->fd, name.text, O_RDONLY);
     if (source < 0 && errno == ENOENT)
-        return directory_has(to, name.text) ? STATUS_OK : directory_missing_file(from, diag, name.text);
+        return may_be_gone || directory_has(to, name.text) ? STATUS_OK
+                                                           : directory_missing_file(from, diag, name.text);
     int status = copy_file(from, to, diag, source, name.text);
     file_close(&source);
     return status;

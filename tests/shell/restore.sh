@@ -105,4 +105,16 @@ tap_same 'and can be restored further, though it has been read' \
     "$(restore new --archive archive) $(ask new 'SELECT COUNT(*) FROM q')" '1,1 No faults found. 0'
 ask backup 'DELETE FROM q'
 refused 'but not once it has been written to' 'has been written to since' --archive archive
+
+rm -r backup
+coproc WRITER { exec "$MXCI" --format csv --no-header db; }
+writer=$WRITER_PID
+echo "INSERT INTO t VALUES (20, REPEAT('large', 500000)); SELECT COUNT(*) FROM t;" >&"${WRITER[1]}"
+read -r _ <&"${WRITER[0]}"
+run --backup backup
+rm archive/run.*
+kill -KILL "$writer"
+wait "$writer" 2>/dev/null
+tap_same 'the archive goes on after a crash, though what lay before the backup has been removed from it' \
+    "$(ask db "INSERT INTO t VALUES (300, 'later')")$(restore new --archive archive)" '3,321 No faults found.'
 tap_end
