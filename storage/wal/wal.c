@@ -28,7 +28,7 @@ int wal_prepare_file(struct wal *wal, struct diag *diag, uint64_t generation, ui
 {
     int directory = wal->directory->fd;
     struct file_name name = file_name(WAL_PREFIX, generation);
-    if (retired != 0)
+    if (retired != 0 && !directory_has(wal->directory, name.text))
         (void)renameat(directory, file_name(WAL_PREFIX, retired).text, directory, name.text);
     int fd = directory_create(wal->directory, name.text, O_RDWR);
     int error = fd < 0 ? errno : file_allocate(fd, 0, FIRST_BYTES);
@@ -81,8 +81,8 @@ static int make_room(struct wal *wal, struct wal_file *file, uint64_t end)
     return error;
 }
 
-/* A sync is much slower if it is the first to write a block, because the file system must then record that. So blocks
- * are written with zeros beforehand, more of them at a time as the file grows. */
+/* A sync is much slower if it is the first to write a block, because the file system must then record that.
+ * So blocks are written with zeros beforehand, more of them at a time as the file grows. */
 static void zero_ahead(struct wal *wal, struct wal_file *file, uint64_t end)
 {
     static char zeros[ZEROED_BYTES];
@@ -104,7 +104,8 @@ int wal_write(struct wal *wal, struct diag *diag, struct record_header *record, 
     if (will_sync)
         zero_ahead(wal, file, end);
     if (will_sync || record->length > LARGEST_MAPPED_RECORD)
-        return check(wal, diag, file_write(wal->mapping.fd, record, record->length, (off_t)file->offset), "write", generation);
+        return check(wal, diag, file_write(wal->mapping.fd, record, record->length, (off_t)file->offset),
+                     "write", generation);
     TRY(check(wal, diag, mapping_cover(&wal->mapping, end), "map", generation));
     memcpy(wal->mapping.bytes + file->offset, record, record->length);
     return STATUS_OK;

@@ -61,7 +61,8 @@ static inline void raise_mark(_Atomic uint64_t *mark, uint64_t to)
 }
 
 /* Makes sure that a generation's file exists and has its name on disk. The file of `retired`, unless that is
- * 0, is used again if it is there. Needs no latch. */
+ * 0, is used again if it is there. But it replaces none, since a process whose freeze has failed may still
+ * have that open. Needs no latch. */
 int wal_prepare_file(struct wal *wal, struct diag *diag, uint64_t generation, uint64_t retired);
 
 /* ---- Under the latch ---- */
