@@ -101,14 +101,14 @@ static void measure(struct workload workload, const struct driver *const systems
                     struct effort effort, double medians[FIGURE_COUNT][SYSTEM_COUNT])
 {
     double samples[FIGURE_COUNT][SYSTEM_COUNT][MOST_RUNS] = { 0 };
-    int64_t microseconds = effort.microseconds * (workload.mode.is_paced ? PACED_STRETCH : 1);
+    effort.microseconds *= workload.mode.is_paced ? PACED_STRETCH : 1;
     for (int run = 0; run < effort.runs; run++) {
         for (int turn = 0; turn < SYSTEM_COUNT; turn++) {
             int system = (run + turn) % SYSTEM_COUNT;
             if (systems[system] == NULL || (workload.mode.is_channel && !systems[system]->has_channels))
                 continue;
             double figures[FIGURE_COUNT];
-            trial_run(systems[system], workload, microseconds, figures);
+            trial_run(systems[system], workload, effort, figures);
             for (int figure = 0; figure < FIGURE_COUNT; figure++)
                 samples[figure][system][run] = figures[figure];
         }

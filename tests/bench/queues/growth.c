@@ -145,8 +145,7 @@ void growth_with_connections(struct effort effort)
         for (int size = 0; size < 2; size++) {
             int each = size == 0 ? FEW : FEW * GROWTH;
             double figures[FIGURE_COUNT];
-            trial_run(driver, (struct workload){ .producers = each, .consumers = each }, effort.microseconds,
-                      figures);
+            trial_run(driver, (struct workload){ .producers = each, .consumers = each }, effort, figures);
             values[0][size][run] = 1e6 / figures[FIGURE_RATE];
             values[1][size][run] = figures[FIGURE_MEMORY] / 1024;
         }

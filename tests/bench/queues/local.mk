@@ -13,11 +13,13 @@ tests_bench_queues_queues_SOURCES = \
 	tests/bench/queues/mxengine.c \
 	tests/bench/queues/parts.h \
 	tests/bench/queues/postgres.c \
+	tests/bench/queues/recovery.c \
 	tests/bench/queues/redis.c \
 	tests/bench/queues/scratch.c tests/bench/queues/scratch.h \
 	tests/bench/queues/server.c tests/bench/queues/server.h \
 	tests/bench/queues/sqlite.c \
 	tests/bench/queues/stalls.c \
+	tests/bench/queues/stops.c \
 	tests/bench/queues/trial.c tests/bench/queues/trial.h
 
 peer_libraries = $(foreach name,hiredis libpq sqlite3,$(shell pkg-config --silence-errors --libs $(name)))

@@ -17,10 +17,8 @@ static const struct {
     const char *name;
     void (*run)(struct effort effort);
 } solos[] = {
-    { "depth", growth_with_depth },
-    { "connections", growth_with_connections },
-    { "stalls", stalls_measure },
-    { "stops", stalls_measure_stops },
+    { "depth", growth_with_depth }, { "connections", growth_with_connections }, { "stalls", stalls_measure },
+    { "stops", stops_measure },     { "recovery", recovery_measure },
 };
 
 enum {
@@ -136,6 +134,7 @@ int main(int argc, char **argv)
     choose_systems();
     effort.runs = (int)number_or_exit("MX_RUNS", 3, MOST_RUNS);
     effort.microseconds = number_or_exit("MX_MILLISECONDS", 500, 600000) * MILLISECOND;
+    effort.backlog = number_or_exit("MX_BACKLOG", 0, 100000000);
     setvbuf(stdout, NULL, _IOLBF, 0);
     return scratch_supervise(run_parts);
 }

@@ -18,6 +18,7 @@ void comparison_run_row(int index, const struct driver *const systems[SYSTEM_COU
 void growth_with_depth(struct effort effort);
 void growth_with_connections(struct effort effort);
 void stalls_measure(struct effort effort);
-void stalls_measure_stops(struct effort effort);
+void stops_measure(struct effort effort);
+void recovery_measure(struct effort effort);
 
 #endif

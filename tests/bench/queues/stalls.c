@@ -1,25 +1,20 @@
-/* How long a queue is held up by others' work. A prober sends one message at a time to a waiting consumer, and each
- * is timed from before the send until the consumer has it. Meanwhile a third process does one piece of work after
- * another on another table. A message's delay is put down to the piece that it overlaps, or that ended just before. */
-#include <signal.h>
+/* How long a queue is held up by others' work. A prober sends one message at a time to a waiting consumer,
+ * and each is timed from before the send until the consumer has it. Meanwhile a third process does one piece
+ * of work after another on another table. A message's delay is put down to the piece that it overlaps, or
+ * that ended just before. */
 #include <stdio.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "session/session.h"
 #include "tests/bench/queues/parts.h"
 #include "tests/bench/queues/scratch.h"
 #include "tests/crash/crew.h"
-#include "txn/shm/backend.h"
-#include "txn/txn.h"
 
 #define AFTERMATH (500 * MILLISECOND)
 
 enum {
-    ROWS = 1000000,
-    STOPS = 400
+    ROWS = 1000000
 };
 
 static void insert_singly(mx_conn *conn)
@@ -40,7 +35,8 @@ static void back_up(mx_conn *conn)
 
 static void search_at_length(mx_conn *conn)
 {
-    mx_stmt *cursor = sql_cursor(conn, "SELECT * FROM (DELETE FROM k WHERE REPEAT('x', 900000 + i) LIKE '%xy%') AS q");
+    mx_stmt *cursor =
+        sql_cursor(conn, "SELECT * FROM (DELETE FROM k WHERE REPEAT('x', 900000 + i) LIKE '%xy%') AS q");
     if (sql_fetch(conn, cursor))
         crew_fail("a row qualified");
     mx_free(cursor);
@@ -52,13 +48,15 @@ static const struct piece {
     void (*call)(mx_conn *conn);
 } pieces[] = {
     { "nothing", "COMMIT", NULL },
-    { "INSERT of a million rows", "INSERT INTO big SELECT a.i * 1000 + b.i, b.i, REPEAT('x', 60) FROM k a, k b", NULL },
+    { "INSERT of a million rows",
+      "INSERT INTO big SELECT a.i * 1000 + b.i, b.i, REPEAT('x', 60) FROM k a, k b", NULL },
     { "CREATE INDEX", "CREATE INDEX by_v ON big (v)", NULL },
     { "UPDATE", "UPDATE big SET v = v + 1", NULL },
     { "a backup", NULL, back_up },
     { "VACUUM", "VACUUM", NULL },
     { "a dequeue with a costly WHERE", NULL, search_at_length },
-    { "UPDATE with SET ON ROLLBACK, undone", "BEGIN; UPDATE big SET v = 0 SET ON ROLLBACK v = 1 WHERE n < 200000; ROLLBACK", NULL },
+    { "UPDATE with SET ON ROLLBACK, undone",
+      "BEGIN; UPDATE big SET v = 0 SET ON ROLLBACK v = 1 WHERE n < 200000; ROLLBACK", NULL },
     { "DELETE", "DELETE FROM big", NULL },
     { "a million commits, and their merges", NULL, insert_singly },
     { "DROP TABLE", "DROP TABLE big", NULL },
@@ -69,7 +67,7 @@ static struct {
     _Atomic int64_t arrived;
     int64_t longest[COUNT_OF(pieces) + 1];
     int64_t taken[COUNT_OF(pieces)];
-} *results;
+} * results;
 
 static const struct driver *const driver = &mxengine_driver;
 static const struct mode mode = { .is_paced = true };
@@ -147,47 +145,7 @@ void stalls_measure(struct effort effort)
     scratch_remove("backup");
     printf("\n%-42s%10s%24s\n", "Work on another table, no sync", "its ms", "a queue's longest, ms");
     for (size_t i = 0; i < COUNT_OF(pieces); i++)
-        printf("  %-40s%10.0f%24.1f\n", pieces[i].title, (double)results->taken[i] / MILLISECOND, (double)results->longest[i] / MILLISECOND);
+        printf("  %-40s%10.0f%24.1f\n", pieces[i].title, (double)results->taken[i] / MILLISECOND,
+               (double)results->longest[i] / MILLISECOND);
     munmap(results, sizeof *results);
-}
-
-/* ---- Stopping a busy process ---- */
-
-static atomic_bool *is_going;
-
-static void keep_busy(int unused)
-{
-    (void)unused;
-    struct message message;
-    driver->connect((struct mode){ 0 }, ROLE_BOTH);
-    for (int64_t number = 0;; number++) {
-        message_make(&message, number, 0);
-        driver->send(&message);
-        driver->receive(&message);
-        driver->acknowledge();
-        *is_going = true;
-    }
-}
-
-void stalls_measure_stops(struct effort effort)
-{
-    (void)effort;
-    uint64_t random = 1;
-    int caught = 0;
-    driver->create(mode);
-    is_going = crew_share(sizeof *is_going);
-    pid_t busy = crew_spawn(keep_busy, 0);
-    mx_conn *conn = sql_open(driver->name, "durability=write");
-    for (int i = 0; i < STOPS; i++) {
-        for (*is_going = false; !*is_going;)
-            usleep(1000 + crew_random(&random, 2000));
-        kill(busy, SIGSTOP);
-        waitpid(busy, NULL, WUNTRACED);
-        caught += txn_backend(conn->txn)->store.region->header->latch.word != 0;
-        kill(busy, SIGCONT);
-    }
-    crew_kill(busy);
-    mx_close(conn);
-    driver->destroy();
-    printf("\nA process that enqueues and dequeues without pause or sync held the latch at %d of %d stops.\n", caught, STOPS);
 }

@@ -1,5 +1,8 @@
 /* Producer p of n sends the numbers p, p + n, p + 2n and so on. The last to finish sends farewells, which lie
- * behind every message, so a consumer that stops at one has left nothing in the queue. */
+ * behind every message, so a consumer that stops at one has left nothing in the queue.
+ *
+ * A backlog is put in before the clock starts, and has the first numbers. Consumers then stop with the
+ * producers, the rate is that of the slower side, and what is left is taken out afterwards to be checked. */
 #include "tests/bench/queues/trial.h"
 
 #include <pthread.h>
@@ -14,7 +17,7 @@
 
 enum {
     MOST_PROCESSES = 64,
-    MOST_MESSAGES = 1 << 27, /* producers stop early rather than pass these two */
+    MOST_MESSAGES = 1 << 30, /* producers stop early rather than pass these two */
     MOST_WAKES = 1 << 20,
     PACE_MICROSECONDS = 1000
 };
@@ -32,6 +35,7 @@ struct board {
     _Atomic int64_t started_at;
     atomic_int finished_producers;
     struct account accounts[MOST_PROCESSES];
+    struct account leftovers;
     double wakes[MOST_WAKES];
     atomic_uchar arrivals[MOST_MESSAGES];
 };
@@ -39,6 +43,7 @@ struct board {
 static const struct driver *driver;
 static struct workload workload;
 static int64_t duration;
+static int64_t backlog;
 static struct board *board;
 
 static void note_arrival(struct account *account, const struct message *message)
@@ -95,14 +100,15 @@ static void produce(int producer, struct account *account)
 {
     struct message messages[ROWSET];
     int batch = mode_batch(workload.mode);
-    int64_t most = (workload.mode.is_paced ? MOST_WAKES : MOST_MESSAGES) / workload.producers - batch;
+    int64_t most =
+        (workload.mode.is_paced ? MOST_WAKES : MOST_MESSAGES - backlog) / workload.producers - batch;
     int64_t deadline = board->started_at + duration;
     do {
         if (workload.mode.is_paced)
             let_consumer_sleep(account->sent);
         int64_t now = workload.mode.is_paced ? clock_steady() : 0;
         for (int i = 0; i < batch; i++)
-            message_make(&messages[i], account->sent++ * workload.producers + producer, now);
+            message_make(&messages[i], backlog + account->sent++ * workload.producers + producer, now);
         driver->send(messages);
         while (workload.consumers == 0 && account->received < account->sent)
             receive_some(account);
@@ -124,14 +130,46 @@ static void work(int index)
     atomic_compare_exchange_strong(&board->started_at, &unset, clock_steady());
     if (role & ROLE_PRODUCER)
         produce(index, account);
-    while ((role & ROLE_CONSUMER) && receive_some(account))
+    while ((role & ROLE_CONSUMER) && (backlog == 0 || board->finished_producers < workload.producers) &&
+           receive_some(account))
         continue;
     account->kilobytes = gauge_private_kilobytes(getpid());
     pthread_barrier_wait(&board->connected);
     driver->disconnect();
 }
 
-/* Gives how many messages were sent. */
+static void fill_backlog(int unused)
+{
+    (void)unused;
+    struct message messages[ROWSET];
+    workload.mode = (struct mode){ .is_rowset = true, .syncs = workload.mode.syncs };
+    driver->connect(workload.mode, ROLE_PRODUCER);
+    for (int64_t number = 0; number < backlog;) {
+        for (int i = 0; i < ROWSET; i++)
+            message_make(&messages[i], number++, 0);
+        driver->send(messages);
+    }
+    driver->disconnect();
+}
+
+static void take_leftovers(int unused)
+{
+    (void)unused;
+    workload.mode = (struct mode){ .is_rowset = true, .syncs = workload.mode.syncs };
+    driver->connect(workload.mode, ROLE_BOTH);
+    send_farewells();
+    while (receive_some(&board->leftovers))
+        continue;
+    driver->disconnect();
+}
+
+static void run_alone(void (*job)(int))
+{
+    crew_spawn(job, 0);
+    scratch_await(1);
+}
+
+/* Gives how many messages went through while the clock ran. */
 static int64_t check_arrivals(void)
 {
     int copies = workload.mode.is_channel ? workload.consumers : 1;
@@ -140,7 +178,7 @@ static int64_t check_arrivals(void)
     for (int index = 0; index < workload.producers + workload.consumers; index++) {
         const struct account *account = &board->accounts[index];
         for (int64_t i = 0; i < account->sent; i++) {
-            int64_t number = i * workload.producers + index;
+            int64_t number = backlog + i * workload.producers + index;
             int arrivals = board->arrivals[number];
             if (arrivals != copies)
                 crew_fail("%s: message %lld arrived %d times", driver->name, (long long)number, arrivals);
@@ -148,10 +186,13 @@ static int64_t check_arrivals(void)
         sent += account->sent;
         received += account->received;
     }
-    if (received != sent * copies)
-        crew_fail("%s: %lld messages arrived, of %lld", driver->name, (long long)received,
-                  (long long)sent * copies);
-    return sent;
+    for (int64_t number = 0; number < backlog; number++) {
+        if (board->arrivals[number] != 1)
+            crew_fail("%s: message %lld of the backlog did not arrive once", driver->name, (long long)number);
+    }
+    if (received + board->leftovers.received != backlog + sent * copies)
+        crew_fail("%s: a message arrived that was never sent", driver->name);
+    return received < sent ? received : sent;
 }
 
 static int compare_doubles(const void *left, const void *right)
@@ -184,12 +225,13 @@ static void reckon(int processes, int64_t sent, double figures[FIGURE_COUNT])
     figures[FIGURE_SLOW_WAKE] = workload.mode.is_paced ? trial_quantile(board->wakes, sent, 0.99) : 0;
 }
 
-void trial_run(const struct driver *chosen, struct workload wanted, int64_t microseconds,
+void trial_run(const struct driver *chosen, struct workload wanted, struct effort effort,
                double figures[FIGURE_COUNT])
 {
     driver = chosen;
     workload = wanted;
-    duration = microseconds;
+    duration = effort.microseconds;
+    backlog = wanted.mode.is_paced || wanted.mode.is_channel ? 0 : effort.backlog / ROWSET * ROWSET;
     int processes = workload.producers + workload.consumers;
     board = crew_share(sizeof *board);
     pthread_barrierattr_t shared;
@@ -198,10 +240,14 @@ void trial_run(const struct driver *chosen, struct workload wanted, int64_t micr
     pthread_barrier_init(&board->connected, &shared, (unsigned)processes);
 
     driver->create(workload.mode);
+    if (backlog > 0)
+        run_alone(fill_backlog);
     scratch_settle();
     for (int i = 0; i < processes; i++)
         crew_spawn(work, i);
     scratch_await(processes);
+    if (backlog > 0)
+        run_alone(take_leftovers);
     driver->destroy();
 
     reckon(processes, check_arrivals(), figures);

@@ -14,6 +14,7 @@ enum {
 struct effort {
     int runs;
     int64_t microseconds; /* for which a run sends */
+    int64_t backlog;      /* messages that are in a queue before a run begins */
 };
 
 struct workload {
@@ -30,7 +31,7 @@ enum figure {
     FIGURE_COUNT
 };
 
-void trial_run(const struct driver *chosen, struct workload wanted, int64_t microseconds,
+void trial_run(const struct driver *chosen, struct workload wanted, struct effort effort,
                double figures[FIGURE_COUNT]);
 
 /* Sorts the values, and gives the one that lies this far up, from 0 to 1. */
