@@ -221,6 +221,8 @@ static int leave_last(struct store *store)
     if (has_log)
         TRY(database->state->is_pristine_backup ? discard_log(store) : merge_for_close(store));
     int status = archive_catch_up(store);
+    if (status == -ERR_IO || status == -ERR_DISK_FULL)
+        status = -ERR_ARCHIVE_BEHIND;
     if (status == STATUS_OK && database->state->archive.position != 0 &&
         database->state->merge.phase == MERGE_IDLE) {
         database->state->merge.is_closing = true;

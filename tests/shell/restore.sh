@@ -76,7 +76,7 @@ refused 'a missing run is named' 'is missing' --archive gap
 mv archive away
 run -q "INSERT INTO t VALUES (1000, 'kept')"
 tap_same 'without its directory, a commit warns and closing fails' "$(grep -oE '^\*\*\* [A-Z]+\[[0-9]+\]|^exit.*' seen | xargs -d '\n')" \
-    '*** WARNING[8566] *** ERROR[8560] exit 1'
+    '*** WARNING[8566] *** ERROR[8568] exit 1'
 tap_same 'and the view says so' "$(ask db 'SELECT is_archive_behind FROM information_schema.database_status' | cut -c1-3)" YES
 mv away archive
 set_up 'SELECT * FROM t WHERE n = 0'
