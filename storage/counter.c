@@ -39,7 +39,7 @@ int counter_begin_log(struct store *store)
 
 int counter_take(struct store *store, enum counter counter, uint64_t count, uint64_t *first)
 {
-    assert(store->depth > 0);
+    assert(store_is_latched(store));
     struct counter_state *counters = &store->database->state->counters;
     if (count > 0 && counters->next[counter] + count > counters->ceiling[counter])
         TRY(raise_ceilings(store, counter, count));

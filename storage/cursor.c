@@ -50,7 +50,7 @@ bool tree_cursor_is_current(const struct tree_cursor *cursor)
 
 int tree_cursor_open(struct store *store, uint64_t tree, struct tree_cursor *cursor)
 {
-    assert(store->depth > 0);
+    assert(store_is_latched(store));
     const struct memtable *active = database_active(store->database);
     const struct memtable *frozen = database_frozen(store->database);
     struct open_tree *open;
@@ -166,6 +166,7 @@ static struct move begin_move(struct tree_cursor *cursor, bool backward)
 
 int tree_cursor_seek(struct tree_cursor *cursor, struct slice key)
 {
+    assert(store_is_latched(cursor->store));
     struct move move = begin_move(cursor, false);
     struct dead_range range;
     return finish_move(&move,
@@ -176,6 +177,7 @@ int tree_cursor_seek(struct tree_cursor *cursor, struct slice key)
 
 int tree_cursor_seek_before(struct tree_cursor *cursor, struct slice key)
 {
+    assert(store_is_latched(cursor->store));
     struct move move = begin_move(cursor, true);
     return finish_move(&move, merging_seek_before(&cursor->merging, key), NULL);
 }
@@ -184,6 +186,7 @@ int tree_cursor_seek_before(struct tree_cursor *cursor, struct slice key)
  */
 int tree_cursor_step(struct tree_cursor *cursor, bool backward)
 {
+    assert(store_is_latched(cursor->store));
     struct move move = begin_move(cursor, backward);
     if (cursor->is_deleted)
         TRY(widen(&move, cursor->entry.key, slice_of(NULL, 0)));
@@ -223,7 +226,7 @@ static int get_through_cursor(struct tree_cursor *cursor, uint64_t commit, struc
 
 int tree_get_as_of(struct store *store, uint64_t tree, uint64_t commit, struct slice key, struct slice *value)
 {
-    assert(store->depth > 0);
+    assert(store_is_latched(store));
     const struct memtable *active = database_active(store->database);
     struct mem_tree *recent = memtable_tree(active, tree);
     const struct mem_version *version;

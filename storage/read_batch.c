@@ -1,5 +1,6 @@
 /* Copying a stretch of a tree out, to be read without the latch. The leaves of a long stretch are read
  * straight into the batch, so their entries need no copying. */
+#include <assert.h>
 #include <stdlib.h>
 
 #include "storage/tree.h"
@@ -112,6 +113,7 @@ static int open_window(struct reading *reading)
 
 int tree_read(struct store *store, const struct tree_request *request, struct tree_batch *batch)
 {
+    assert(store_is_latched(store));
     struct reading reading;
     reading.request = request;
     reading.batch = batch;

@@ -100,7 +100,7 @@ int store_latch(struct store *store)
 
 void store_unlatch(struct store *store)
 {
-    assert(store->depth > 0);
+    assert(store_is_latched(store));
     if (--store->depth == 0)
         latch_release(store, &store->region->header->latch);
 }

@@ -1,5 +1,6 @@
 /* What can be said of trees without reading them through: which there are, their sizes, and where a key lies.
  */
+#include <assert.h>
 #include <stdlib.h>
 
 #include "storage/database.h"
@@ -23,6 +24,7 @@ static int estimate(struct merging_cursor *cursor, struct slice key, double *bef
 
 int tree_position(struct store *store, uint64_t tree, struct slice key, double *fraction)
 {
+    assert(store_is_latched(store));
     struct tree_cursor cursor;
     double before = 0;
     double all = 0;
@@ -41,6 +43,7 @@ static int64_t unmerged_bytes(const struct memtable *memtable, uint64_t id)
 
 int64_t tree_bytes(struct store *store, uint64_t tree)
 {
+    assert(store_is_latched(store));
     struct database *database = store->database;
     struct stat file;
     int64_t bytes =
@@ -51,6 +54,7 @@ int64_t tree_bytes(struct store *store, uint64_t tree)
 
 bool tree_has_file(struct store *store, uint64_t tree)
 {
+    assert(store_is_latched(store));
     return directory_has(&store->database->directory, file_name(TREE_PREFIX, tree).text);
 }
 
@@ -81,6 +85,7 @@ int tree_compare_ids(const void *a, const void *b)
 
 int tree_list(struct store *store, struct buffer *trees)
 {
+    assert(store_is_latched(store));
     struct tree_cursor cursor;
     TRY(buffer_append(trees, &(uint64_t){ TREE_SYSTEM }, sizeof(uint64_t)));
     TRY(tree_cursor_open(store, TREE_SYSTEM, &cursor));

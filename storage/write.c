@@ -106,7 +106,7 @@ static int number_and_write(struct write_batch *batch)
 
 int store_write(struct write_batch *batch, uint64_t *commit)
 {
-    assert(batch->store->depth > 0 && !batch->is_sorted);
+    assert(store_is_latched(batch->store) && !batch->is_sorted);
     int status = number_and_write(batch);
     *commit = batch->commit;
     batch_clear(batch);
@@ -130,6 +130,7 @@ static int write_copy(struct store *store, struct record_header *record)
 
 int store_write_record(struct store *store, const struct record_header *record)
 {
+    assert(store_is_latched(store));
     struct buffer copy = { 0 };
     TRY(buffer_append(&copy, record, record->length));
     int status = write_copy(store, (struct record_header *)copy.data);

@@ -91,6 +91,12 @@ struct store {
     struct poll_set poll;
 };
 
+/* Whether this connection holds the latch. */
+static inline bool store_is_latched(const struct store *store)
+{
+    return store->depth > 0;
+}
+
 /* ---- Shared memory, under the latch ---- */
 
 enum area_state store_area_state(const struct store *store);

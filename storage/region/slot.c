@@ -1,4 +1,6 @@
 /* Slots: each connection's place in the region. A slot is taken by storing its process's ticket, last. */
+#include <assert.h>
+
 #include "base/diag.h"
 #include "base/process.h"
 #include "storage/os/directory.h"
@@ -7,6 +9,7 @@
 
 int store_take_slot(struct store *store)
 {
+    assert(store_is_latched(store));
     struct region_header *header = store->region->header;
     int index = 0;
     while (index < LIMIT_CONNECTIONS && header->slots[index].ticket != 0)
@@ -33,6 +36,7 @@ int store_take_slot(struct store *store)
 
 void store_free_slot(struct store *store, int slot)
 {
+    assert(store_is_latched(store));
     struct region_slot *header = &store->region->header->slots[slot];
     if (header->has_fifo)
         poll_remove_fifo(store->region, header->session);

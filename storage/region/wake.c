@@ -2,6 +2,7 @@
  *
  * A waker raises the count and then reads is_sleeping; a sleeper sets is_sleeping and then has the kernel
  * compare the count. One of the two always sees the other. */
+#include <assert.h>
 #include <errno.h>
 
 #include "base/clock.h"
@@ -42,6 +43,7 @@ int store_check_cancel(struct store *store)
 
 int store_sleep(struct store *store, uint32_t wake_count, int64_t until)
 {
+    assert(!store_is_latched(store));
     TRY(wake_take_cancel(store));
     int64_t now = clock_steady();
     if (until <= now)
@@ -65,6 +67,7 @@ bool store_is_asleep(const struct store *store)
 
 void store_wake(struct store *store, int slot)
 {
+    assert(store_is_latched(store));
     store->region->header->slots[slot].wake_count++;
     slot_set_add(&store->wakes, slot);
     store->has_wakes = true;

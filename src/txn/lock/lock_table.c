@@ -6,6 +6,8 @@
  * leaves the old array whole. */
 #include "txn/lock/lock_table.h"
 
+#include <assert.h>
+
 #include "base/diag.h"
 #include "txn/shm/backend.h"
 
@@ -103,6 +105,7 @@ static int start_partitions(struct backend *backend)
 
 int lock_table_cells(struct backend *backend, int partition, bool makes_room, struct cells *cells)
 {
+    assert(store_is_latched(&backend->store));
     const struct lock_partition *state = &backend->shared->lock_partitions[partition];
     if (state->name == 0)
         TRY(start_partitions(backend));

@@ -2,6 +2,8 @@
  * wrap round the ring's end. If the length has IS_VACANCY set, a tree's id (8) comes between the two. */
 #include "txn/shm/change_ring.h"
 
+#include <assert.h>
+
 #include "base/buffer.h"
 #include "storage/store.h"
 #include "txn/shm/shared_state.h"
@@ -15,6 +17,7 @@ _Static_assert(2 * LIMIT_KEY_BYTES < IS_VACANCY,
 
 int ring_attach(struct store *store, struct table_state *table)
 {
+    assert(store_is_latched(store));
     struct shared_state *shared = shared_of(store);
     int ring = 1;
     while (ring <= SHARED_RINGS && shared->ring_in_use[ring])
@@ -133,6 +136,7 @@ struct table_use *ring_next_waiter(struct shared_state *shared, const struct tab
 
 void ring_wake_consumers(struct store *store, struct table_state *table, uint64_t count)
 {
+    assert(store_is_latched(store));
     for (struct table_use *use; count > 0 && (use = ring_hindmost_waiter(shared_of(store), table)) != NULL;
          count--) {
         use->consumer.owes_handoff = true;

@@ -2,6 +2,8 @@
  * whoever does it may die too. */
 #include "txn/shm/reaper.h"
 
+#include <assert.h>
+
 #include "base/clock.h"
 #include "storage/os/crash_point.h"
 #include "storage/store.h"
@@ -16,6 +18,7 @@
 
 void use_release(struct backend *backend, struct table_use *use)
 {
+    assert(store_is_latched(&backend->store));
     struct shared_state *shared = backend->shared;
     struct table_state *table = use_table(shared, use);
     enum use_kind kind = use->kind;
@@ -53,6 +56,7 @@ static void release_uses(struct backend *backend, int slot, enum use_filter filt
 
 int reap_transaction(struct backend *backend, int slot)
 {
+    assert(store_is_latched(&backend->store));
     struct backend_state *state = &backend->shared->backends[slot];
     uint64_t session = store_slot_session(&backend->store, slot);
     if (state->has_images)

@@ -1,6 +1,7 @@
 /* Allocating the table entries and uses of the shared state, and rebuilding the lists that link them. */
 #include "txn/shm/shared_state.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "base/diag.h"
@@ -79,6 +80,7 @@ static int find_room(struct store *store, struct table_state **table)
 
 int shared_table(struct store *store, uint64_t id, struct table_state **table)
 {
+    assert(store_is_latched(store));
     struct shared_state *shared = shared_of(store);
     for (int index = shared->buckets[id % SHARED_BUCKETS]; index != 0; index = shared->tables[index].next) {
         if (shared->tables[index].id == id) {
@@ -105,6 +107,7 @@ static void push_use(struct shared_state *shared, int *list, struct table_use *u
 
 int use_add(struct store *store, struct table_state *table, enum use_kind kind, struct table_use **use)
 {
+    assert(store_is_latched(store));
     struct shared_state *shared = shared_of(store);
     if (shared->free_uses == 0) {
         if (shared->use_limit == SHARED_USES)

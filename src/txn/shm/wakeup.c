@@ -2,6 +2,8 @@
  * then for what it wants. So nothing depends on a wake-up that a dying process failed to make. */
 #include "txn/shm/wakeup.h"
 
+#include <assert.h>
+
 #include "base/clock.h"
 #include "base/diag.h"
 #include "storage/store.h"
@@ -54,6 +56,7 @@ static void line_up(struct backend *backend, int holder, int slot)
 
 void wake_lock_waiters(struct backend *backend, int holder, enum release release)
 {
+    assert(store_is_latched(&backend->store));
     struct backend_state *backends = backend->shared->backends;
     if (!backends[holder].has_waiters)
         return;
