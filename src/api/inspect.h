@@ -1,4 +1,4 @@
-/* What the project's tests may ask of a connection. Not exported. */
+/* What the project's tests, and embedded SQL at exit, may ask of a connection. Not exported. */
 #ifndef API_INSPECT_H
 #define API_INSPECT_H
 

@@ -1,7 +1,7 @@
 /* A heap that fails on request and counts its live blocks. The linker's --wrap sends the engine's calls here,
- * and with them Berkeley DB's, which go through storage/reserve.c. A request to an arena counts as an
- * allocation too: any of them can be the one that needs a new block. For one thread only; until heap_watch,
- * calls pass straight through. */
+ * and with them Berkeley DB's, which go through storage/bdb/emergency_heap.c. A request to an arena counts as
+ * an allocation too: any of them can be the one that needs a new block. For one thread only; until
+ * heap_watch, calls pass straight through. */
 #ifndef TESTS_CRASH_HEAP_H
 #define TESTS_CRASH_HEAP_H
 

@@ -15,7 +15,7 @@ BEGIN {
     may["ast"]     = "base value"
     may["grammar"] = "base value ast"
     may["func"]    = "base value ast"
-    may["txn"]     = "base value ast func storage"
+    may["txn"]     = "base value storage"
     may["catalog"] = "base value ast func grammar txn"
     may["bind"]    = may["catalog"] " catalog"
     may["plan"]    = may["bind"] " bind"
