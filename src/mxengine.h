@@ -375,7 +375,7 @@ const char *mx_error_message(const mx_conn *conn);
  * (either array may be NULL). The string is constant; NULL if there is no such number. */
 const char *mx_error_summary(int number, char error_state[6], char warning_state[6]);
 
-/* ---- Care of the data ----
+/* ---- Maintenance ----
  *
  * These, and the statement VACUUM, run while other connections go on working, and stop for mx_cancel. Their
  * callbacks run in the calling thread, at moments when they hold nobody up. A callback may use other

@@ -12,7 +12,7 @@ enum {
     LARGEST_ALLOWANCE = 16 * 1024 * 1024, /* others use the disk too */
     SMALLEST_MEMTABLE = 64 * 1024,
     MEMTABLE_SHARE = 64, /* of the free space */
-    SLACK = 2            /* the pages of a tree are at least half full */
+    PAGE_OVERHEAD = 2    /* the pages of a tree are at least half full */
 };
 
 size_t space_for_memtable(const struct directory *directory, size_t wanted)
@@ -29,8 +29,8 @@ int space_charge(struct store *store, size_t bytes)
 {
     struct store_state *state = store->database->state;
     struct space_state *space = &state->space;
-    int64_t needed = SLACK * (int64_t)bytes;
-    space->allowance -= SLACK * needed;
+    int64_t needed = PAGE_OVERHEAD * (int64_t)bytes;
+    space->allowance -= PAGE_OVERHEAD * needed;
     if (space->allowance >= 0)
         return STATUS_OK;
     struct statvfs disk;
@@ -40,7 +40,7 @@ int space_charge(struct store *store, size_t bytes)
     }
     int64_t margin = (int64_t)(disk.f_blocks * disk.f_frsize / MARGIN_SHARE);
     margin = margin < MARGIN_BYTES ? margin : MARGIN_BYTES;
-    int64_t unmerged = SLACK * ((int64_t)state->memtables[0].used + state->memtables[1].used);
+    int64_t unmerged = PAGE_OVERHEAD * ((int64_t)state->memtables[0].used + state->memtables[1].used);
     int64_t spare = (int64_t)(disk.f_bavail * disk.f_frsize) - margin - unmerged - needed;
     space->allowance = spare < 0 ? 0 : spare / 2 < LARGEST_ALLOWANCE ? spare / 2 : LARGEST_ALLOWANCE;
     if (spare >= LARGEST_ALLOWANCE)

@@ -27,7 +27,7 @@ static const struct named_optimization optimizations[] = {
     { OPTIMIZE_OR_FACTORING, "OR_FACTORING", "Use by itself what every operand of an OR requires." },
     { OPTIMIZE_OR_KEYS, "OR_KEYS", "Search a key for each operand of an OR." },
     { OPTIMIZE_OUTER_TO_INNER, "OUTER_TO_INNER", "Make a LEFT JOIN inner if the WHERE rejects its NULLs." },
-    { OPTIMIZE_SIEVE, "SIEVE", "Compare numbers and datetimes with constants for many rows at a time." },
+    { OPTIMIZE_PREFILTER, "SIEVE", "Compare numbers and datetimes with constants for many rows at a time." },
 };
 
 const struct named_optimization *optimization_at(int index)

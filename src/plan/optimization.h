@@ -23,7 +23,7 @@ enum optimization {
     OPTIMIZE_OR_FACTORING = 1 << 17,
     OPTIMIZE_OR_KEYS = 1 << 18,
     OPTIMIZE_OUTER_TO_INNER = 1 << 19,
-    OPTIMIZE_SIEVE = 1 << 20,
+    OPTIMIZE_PREFILTER = 1 << 20,
 };
 
 struct named_optimization {

@@ -1,7 +1,6 @@
 /* The utility statements, which have no plan: those for transactions and settings, LOCK TABLE, UPDATE
  * STATISTICS, VACUUM and ALTER DATABASE. */
 #include "base/c_locale.h"
-#include "base/clock.h"
 #include "catalog/name.h"
 #include "session/maintenance.h"
 #include "session/statement.h"

@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 
-#include "ast/name.h"
 #include "session/client.h"
 #include "session/statement.h"
 #include "txn/txn.h"

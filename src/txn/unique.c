@@ -127,8 +127,8 @@ static int attempt_keys(void *context)
     return STATUS_OK;
 }
 
-int unique_claim_keys(struct txn *txn, const struct layout *layout, const struct value *values, int first,
-                      int *taken)
+int unique_lock_keys(struct txn *txn, const struct layout *layout, const struct value *values, int first,
+                     int *taken)
 {
     struct key_attempt attempt = { txn, layout, values, first, -1 };
     bool has_unique_key = false;

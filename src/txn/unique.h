@@ -14,8 +14,8 @@ struct value;
 
 /* Locks each of a new row's unique keys, beginning with keys[first]. *taken is the first that another row
  * has, or -1. A key with a NULL in it equals no other. */
-int unique_claim_keys(struct txn *txn, const struct layout *layout, const struct value *values, int first,
-                      int *taken);
+int unique_lock_keys(struct txn *txn, const struct layout *layout, const struct value *values, int first,
+                     int *taken);
 
 /* Under the latch: the row whose columns of keys[key] encode as `prefix`, or STATUS_END. Its bytes go in
  * `copy`. */

@@ -45,7 +45,7 @@ int write_report_duplicate(struct txn *txn, const struct layout *layout, const s
 static int insert_or_fail(struct txn *txn, const struct layout *layout, const struct value *values)
 {
     int taken;
-    TRY(unique_claim_keys(txn, layout, values, 0, &taken));
+    TRY(unique_lock_keys(txn, layout, values, 0, &taken));
     return taken < 0 ? stage_new_row(txn, layout, values)
                      : write_report_duplicate(txn, layout, values, taken);
 }
@@ -53,7 +53,7 @@ static int insert_or_fail(struct txn *txn, const struct layout *layout, const st
 int write_try_insert(struct txn *txn, const struct layout *layout, struct value *values, int first,
                      int *taken)
 {
-    TRY(unique_claim_keys(txn, layout, values, first, taken));
+    TRY(unique_lock_keys(txn, layout, values, first, taken));
     if (*taken >= 0)
         return STATUS_OK;
     if (layout->has_syskey && values[layout->column_count].is_null)
@@ -130,7 +130,7 @@ int write_update(struct txn *txn, const struct layout *layout, const struct reco
     if (!slice_equal(buffer_slice(&txn->stage.table_key), old->key))
         TRY(moves_record(&txn->stage, layout, old->key, buffer_slice(&txn->stage.table_key)));
     TRY(write_delete(txn, layout, old));
-    TRY(unique_claim_keys(txn, layout, values, 0, &taken));
+    TRY(unique_lock_keys(txn, layout, values, 0, &taken));
     return taken < 0 ? stage_new_row(txn, layout, values) : defer(txn, layout, values);
 }
 

@@ -31,6 +31,15 @@ static inline struct value value_null(void)
     return null;
 }
 
+static inline bool values_have_null(const struct value *values, int count)
+{
+    for (int i = 0; i < count; i++) {
+        if (values[i].is_null)
+            return true;
+    }
+    return false;
+}
+
 static inline struct value value_exact(int128 exact)
 {
     return (struct value){ .exact = exact };

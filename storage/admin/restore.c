@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 
-#include "base/clock.h"
 #include "base/descriptor.h"
 #include "storage/admin/admin.h"
 #include "storage/admin/copy.h"

@@ -2,8 +2,6 @@
  * trusted to stay within it. */
 #include "storage/btree/btree_cursor.h"
 
-#include "storage/wal/entry.h"
-
 static int bad_page(const struct btree_cursor *cursor, const char *page)
 {
     return tree_file_bad_page(cursor->file, cursor->diag, page_u32(page, PAGE_NUMBER));

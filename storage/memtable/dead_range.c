@@ -3,7 +3,7 @@
 #include "storage/memtable/memtable.h"
 
 enum {
-    SLACK = 16 /* so that a growing range seldom needs a new end */
+    SPARE_BYTES = 16 /* so that a growing range seldom needs a new end */
 };
 
 struct range_end {
@@ -54,10 +54,11 @@ static uint32_t set_end(struct memtable *memtable, uint32_t old, struct slice hi
     struct range_end *end = memtable_at(memtable, old);
     uint32_t offset = old;
     if (end == NULL || end->capacity < high.length) {
-        end = memtable_at(memtable, offset = memtable_allocate(memtable, sizeof *end + high.length + SLACK));
+        end = memtable_at(memtable,
+                          offset = memtable_allocate(memtable, sizeof *end + high.length + SPARE_BYTES));
         if (end == NULL)
             return 0;
-        end->capacity = (uint32_t)high.length + SLACK;
+        end->capacity = (uint32_t)high.length + SPARE_BYTES;
     }
     end->commit = commit;
     end->length = (uint32_t)high.length;

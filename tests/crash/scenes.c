@@ -383,7 +383,7 @@ static const struct scene scenes[] = {
         LAND("CREATE TABLE more (n INT)"),
         { .play = play_execute, .can_repeat = true },
         FETCH("bob;") } },
-    { "care of the data", .steps = {
+    { "maintenance", .steps = {
         LAND("INSERT INTO jobs (n, body) VALUES (3, REPEAT('x', 9000))"),
         EXEC("VACUUM"),
         { .play = play_check },

@@ -3,7 +3,6 @@
  *
  *   FROM, WHERE, GROUP BY, HAVING, the select list, DISTINCT, ORDER BY */
 #include "bind/core/recursion.h"
-#include "bind/core/typing.h"
 #include "bind/core/view_text.h"
 #include "bind/expr/expr.h"
 #include "bind/expr/group.h"

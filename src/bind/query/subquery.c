@@ -1,6 +1,5 @@
 /* Binding subqueries in expressions: as a value, as a row, under EXISTS, and under IN, ANY and ALL. */
 #include "bind/core/recursion.h"
-#include "bind/core/typing.h"
 #include "bind/expr/expr.h"
 #include "bind/query/query.h"
 #include "bind/queue/placement.h"

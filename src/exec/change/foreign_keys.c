@@ -39,15 +39,6 @@ static void add_part(struct key_change *change, int part, const struct type *typ
     change->values[part + change->count] = new_value == NULL ? value_null() : *new_value;
 }
 
-static bool has_null(const struct value *values, int count)
-{
-    for (int i = 0; i < count; i++) {
-        if (values[i].is_null)
-            return true;
-    }
-    return false;
-}
-
 static bool is_unchanged(const struct key_change *change)
 {
     for (int i = 0; i < change->count; i++) {
@@ -104,7 +95,7 @@ static int note_child(struct run *run, const struct reference *reference, const 
                  old_row == NULL ? NULL : &old_row[column], &new_row[column]);
     }
     const struct value *new_key = change.values + change.count;
-    if (has_null(new_key, change.count) || (!run->is_nested && is_unchanged(&change)))
+    if (values_have_null(new_key, change.count) || (!run->is_nested && is_unchanged(&change)))
         return STATUS_OK;
     int status = reference_lock_parent(run, reference, change.types, new_key);
     return status == STATUS_END ? put_off(run, reference, CAUSE_NO_PARENT, &change) : status;
@@ -121,7 +112,7 @@ static int note_parent(struct run *run, const struct reference *reference, const
         add_part(&change, i, &layout->types[column], &old_row[column],
                  new_row == NULL ? NULL : &new_row[column]);
     }
-    if (has_null(change.values, change.count) || is_unchanged(&change))
+    if (values_have_null(change.values, change.count) || is_unchanged(&change))
         return STATUS_OK;
     return put_off(run, reference, new_row == NULL ? CAUSE_DELETE : CAUSE_UPDATE, &change);
 }

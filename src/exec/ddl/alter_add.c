@@ -1,5 +1,4 @@
 /* ALTER TABLE ... ADD. No row is rewritten: rows that are older than a column read its `absent` value. */
-#include "catalog/name.h"
 #include "catalog/rows.h"
 #include "catalog/table.h"
 #include "exec/ddl/alter.h"

@@ -68,15 +68,6 @@ static enum truth compare_row(const struct membership *set, const struct value *
     return met_null ? TRUTH_UNKNOWN : truth_of_order(comparison, 0);
 }
 
-static bool has_null(const struct value *values, int count)
-{
-    for (int i = 0; i < count; i++) {
-        if (values[i].is_null)
-            return true;
-    }
-    return false;
-}
-
 static void read_row(struct membership *set)
 {
     for (int i = 0; i < set->expr->arg_count; i++)
@@ -126,7 +117,7 @@ int membership_add(struct membership *set)
     struct buffer *key = &set->run->key;
     bool is_single = set->expr->arg_count == 1;
     read_row(set);
-    bool is_partial = has_null(set->row, set->expr->arg_count);
+    bool is_partial = values_have_null(set->row, set->expr->arg_count);
     if (!is_partial && set->expr->comparison != COMPARE_EQUAL)
         return keep_extremes(set);
     struct slice bytes;
@@ -181,7 +172,7 @@ int membership_test(struct membership *set, const struct value *operands, enum t
         enum truth least = compare_row(set, operands, &set->least.value);
         enum truth greatest = compare_row(set, operands, &set->greatest.value);
         *truth = least > greatest ? least : greatest;
-    } else if (has_null(operands, set->expr->arg_count)) {
+    } else if (values_have_null(operands, set->expr->arg_count)) {
         TRY(end_is_ok(test_rows(set, operands, &set->whole, truth)));
     } else {
         int status = find_whole(set, operands);

@@ -64,7 +64,8 @@ void prefilter_init(struct prefilter *prefilter, const struct run *run, const st
 {
     *prefilter = (struct prefilter){ .layout = &scan->path.source->table->layout,
                                      .is_whole = scan->condition == NULL };
-    if (scan->condition != NULL && !scan->path.is_row_lookup && (run->plan->disabled & OPTIMIZE_SIEVE) == 0)
+    if (scan->condition != NULL && !scan->path.is_row_lookup &&
+        (run->plan->disabled & OPTIMIZE_PREFILTER) == 0)
         prefilter->is_whole = add_terms(prefilter, &scan->path, scan->condition);
 }
 
@@ -106,7 +107,7 @@ void prefilter_cut_off(struct prefilter *prefilter, const struct run *run, const
     const struct value *value = &run->slots[key->slot];
     int column = column_in(&scan->path, key->slot);
     if (column < 0 || value->is_null || (key->descending && run->plan->bound->slots[key->slot].nullable) ||
-        (run->plan->disabled & OPTIMIZE_SIEVE) != 0)
+        (run->plan->disabled & OPTIMIZE_PREFILTER) != 0)
         return;
     struct prefilter_term *cutoff = &prefilter->cutoff;
     int128 beyond = exact_powers_of_ten[TYPE_MAX_PRECISION];

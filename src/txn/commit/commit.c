@@ -38,7 +38,7 @@ static void count_logged(struct table_state *table, const struct write_tree *tre
 }
 
 /* Waking takes longer than a small commit does, so the consumer that is next in turn is started first. */
-static void rouse_consumers(struct committer *committer, const struct write_set *writes)
+static void wake_consumers_early(struct committer *committer, const struct write_set *writes)
 {
     for (const struct write_tree *tree = writes->trees; tree != NULL; tree = tree->next) {
         struct table_state *table;
@@ -64,7 +64,7 @@ bool commit_has_all_logs(struct committer *committer, const struct commit *commi
 }
 
 /* Pushes on the change ring the rows that the tree's entries publish, and the vacancies that they leave. */
-static void name_changes(struct shared_state *shared, const struct commit *commit, struct write_tree *tree,
+static void push_changes(struct shared_state *shared, const struct commit *commit, struct write_tree *tree,
                          struct table_state *table)
 {
     if (tree->vacated > 0 && !ring_wants_vacancies(shared, table, tree->tree))
@@ -86,7 +86,8 @@ static void name_changes(struct shared_state *shared, const struct commit *commi
     }
 }
 
-static int foretell(struct committer *committer, struct commit *commit, struct write_tree *tree)
+static int update_table_before_write(struct committer *committer, struct commit *commit,
+                                     struct write_tree *tree)
 {
     struct backend *backend = committer->backend;
     struct table_state *table;
@@ -99,7 +100,7 @@ static int foretell(struct committer *committer, struct commit *commit, struct w
     if (tree->tree & WRITE_TREE_OF_MOVES)
         table->last_move_commit = commit->number;
     if (table->uses[USE_CONSUMER] != 0)
-        name_changes(backend->shared, commit, tree, table);
+        push_changes(backend->shared, commit, tree, table);
     backend->works_for_others |= tree->logged_rows > 0 || table->uses[USE_PIN] != 0;
     if (tree->logged_rows == 0 || table->uses[USE_SUBSCRIPTION] == 0)
         return STATUS_OK;
@@ -117,14 +118,15 @@ static int finish_batch(struct committer *committer, struct commit *commit)
         TRY(subscription_begin_commit(committer->backend, commit->writes, commit->number));
     for (struct write_tree *tree = first_tree(commit); tree != NULL; tree = tree->next) {
         if (tree->tree != TREE_SYSTEM)
-            TRY(foretell(committer, commit, tree));
+            TRY(update_table_before_write(committer, commit, tree));
     }
     return changes_subscriptions
                ? subscription_finish_commit(committer->backend, commit->batch, commit->writes)
                : STATUS_OK;
 }
 
-static void announce(struct committer *committer, const struct commit *commit, const struct write_tree *tree)
+static void update_table_after_write(struct committer *committer, const struct commit *commit,
+                                     const struct write_tree *tree)
 {
     struct backend *backend = committer->backend;
     struct table_state *table;
@@ -160,7 +162,7 @@ int commit_number(struct committer *committer, struct commit *commit)
     if (batch->will_sync)
         TRY(store_check_location(store));
     else if (commit->writes != NULL && commit->writes->last_order <= SMALL_COMMIT_ROWS)
-        rouse_consumers(committer, commit->writes);
+        wake_consumers_early(committer, commit->writes);
     TRY(counter_take(store, COUNTER_SYSKEY, syskeys, &first_syskey));
     batch->syskey_shift = commit->syskey_shift =
         (uint64_t)PROVISIONAL_SYSKEY + stage->earlier_syskeys - first_syskey;
@@ -186,6 +188,6 @@ int commit_write(struct committer *committer, struct commit *commit)
     if (commit->is_own && stage->syskeys_used > stage->earlier_syskeys && commit->writes != NULL)
         commit->writes->syskey_shift = commit->syskey_shift;
     for (const struct write_tree *tree = first_tree(commit); tree != NULL; tree = tree->next)
-        announce(committer, commit, tree);
+        update_table_after_write(committer, commit, tree);
     return STATUS_OK;
 }
