@@ -1,7 +1,11 @@
 /* Backing up a database that is in use: its trees are copied, and then the log that was written meanwhile, of
  * which nothing is removed until then. The backup remembers where in that log it ends, so that it can be
  * restored further from the archive. */
+#include <errno.h>
+#include <fcntl.h>
+
 #include "base/clock.h"
+#include "base/descriptor.h"
 #include "storage/admin/admin.h"
 #include "storage/admin/copy.h"
 #include "storage/database.h"
@@ -47,6 +51,18 @@ static int copy_generation(struct backup *backup, uint64_t generation, uint64_t 
     return STATUS_OK;
 }
 
+/* A generation that has no commit yet has not been synced, and a power cut would begin it again with another
+ * salt. */
+static int sync_header(struct backup *backup, uint64_t generation)
+{
+    const struct directory *directory = backup->reader.directory;
+    struct file_name name = file_name(WAL_PREFIX, generation);
+    int fd = descriptor_open(directory->fd, name.text, O_RDONLY);
+    int error = fd < 0 ? errno : file_sync(fd);
+    file_close(&fd);
+    return directory_check(directory, backup->copy.diag, error == ENOENT ? 0 : error, "sync", name.text);
+}
+
 /* The log is synced first, so that the copy has nothing that the original could still lose. */
 static int fill(struct backup *backup)
 {
@@ -56,6 +72,7 @@ static int fill(struct backup *backup)
     TRY(copy_trees(copy, backup->store, backup->next));
     TRY(note_position(backup, &end));
     TRY(store_await_durable(backup->store, end.end.commit));
+    TRY(sync_header(backup, end.generation));
     observer_begin(copy->observer, "Copying the log");
     for (uint64_t generation = copy->position.generation; copy->position.end.commit < end.end.commit;
          generation++) {
