@@ -37,7 +37,9 @@ static int add_memtable(struct tree_cursor *cursor, const struct memtable *memta
 static uint64_t epoch_of(struct database *database, uint64_t tree)
 {
     const struct store_state *state = database->state;
-    return state->wal.generation + state->checkpoint + state->stamps[tree % TREE_STAMPS] + database->trees.closings + database->trees.cache.evictions + database->memtables[0].mapping.size + database->memtables[1].mapping.size;
+    return state->wal.generation + state->checkpoint + state->stamps[tree % TREE_STAMPS] +
+           database->trees.closings + database->trees.cache.evictions + database->memtables[0].mapping.size +
+           database->memtables[1].mapping.size;
 }
 
 bool tree_cursor_is_current(const struct tree_cursor *cursor)

@@ -172,7 +172,8 @@ int merging_step(struct merging_cursor *cursor, bool backward)
 }
 
 /* Makes it the version, if it is the first or no older than that. */
-static inline void consider(struct version *version, bool *is_found, struct slice value, uint64_t commit, bool deletes)
+static inline void consider(struct version *version, bool *is_found, struct slice value, uint64_t commit,
+                            bool deletes)
 {
     if (*is_found && commit < version->commit)
         return;
@@ -186,13 +187,15 @@ static inline void consider(struct version *version, bool *is_found, struct slic
 bool merging_version(const struct merging_cursor *cursor, uint64_t commit, struct version *version)
 {
     bool is_found = false;
-    for (const struct merging_source *source = cursor->sources; source < cursor->sources + cursor->count; source++) {
+    for (const struct merging_source *source = cursor->sources; source < cursor->sources + cursor->count;
+         source++) {
         if (!source->is_current)
             continue;
         if (source->kind == SOURCE_MEMTABLE) {
             const struct mem_version *found = memtable_version(source->memtable, source->node, commit);
             if (found != NULL)
-                consider(version, &is_found, slice_of(found->bytes, found->length), found->commit, found->length == TOMBSTONE);
+                consider(version, &is_found, slice_of(found->bytes, found->length), found->commit,
+                         found->length == TOMBSTONE);
         } else if (source->kind == SOURCE_FILE) {
             consider(version, &is_found, cursor->file.entry.value, 0, false);
         } else if (source->run->run->relocation.commit <= commit) {

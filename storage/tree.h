@@ -88,8 +88,8 @@ struct tree_cursor {
 int tree_cursor_open(struct store *store, uint64_t tree, struct tree_cursor *cursor);
 void tree_cursor_close(struct tree_cursor *cursor);
 
-/* Under a later hold of the latch: whether it is open, and can go on as if that had not been let go. It can be closed
- * without the latch. */
+/* Under a later hold of the latch: whether it is open, and can go on as if that had not been let go. It can
+ * be closed without the latch. */
 bool tree_cursor_is_current(const struct tree_cursor *cursor);
 
 /* These give STATUS_END if there is no such entry. A cursor steps only in the direction of its last seek. */

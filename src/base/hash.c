@@ -8,5 +8,6 @@
  * hashed first. */
 uint64_t hash_bytes(uint64_t seed, struct slice bytes)
 {
-    return XXH3_64bits_withSeed(bytes.data, bytes.length, hash_mix(seed ^ 0xD1B54A32D192ED03U, 0x9E3779B97F4A7C15U));
+    return XXH3_64bits_withSeed(bytes.data, bytes.length,
+                                hash_mix(seed ^ 0xD1B54A32D192ED03U, 0x9E3779B97F4A7C15U));
 }

@@ -131,7 +131,8 @@ static int start_appending(struct tree_writer *writer)
 {
     io_begin(&writer->io);
     TRY(outcome(writer, close_tree(writer)));
-    return appender_open(writer->directory, writer->diag, writer->pending, writer->io.delta_fd, &writer->appender);
+    return appender_open(writer->directory, writer->diag, writer->pending, writer->io.delta_fd,
+                         &writer->appender);
 }
 
 static int stop_appending(struct tree_writer *writer)
@@ -146,7 +147,8 @@ static int stop_appending(struct tree_writer *writer)
 
 int tree_writer_put(struct tree_writer *writer, struct slice key, struct slice value)
 {
-    if (writer->pending.kind == PENDING_NEW && writer->appender == NULL && ++writer->puts > PUTS_BEFORE_APPENDING)
+    if (writer->pending.kind == PENDING_NEW && writer->appender == NULL &&
+        ++writer->puts > PUTS_BEFORE_APPENDING)
         TRY(start_appending(writer));
     int status = writer->appender == NULL ? STATUS_END : appender_add(writer->appender, key, value);
     if (status != STATUS_END)

@@ -1,5 +1,5 @@
-/* The appender holds the last page of each level. When one is full it is written, and the next is entered in the level
- * above. The root keeps its number, as Berkeley DB expects, so a full root moves to a new page. */
+/* The appender holds the last page of each level. When one is full it is written, and the next is entered in
+ * the level above. The root keeps its number, as Berkeley DB expects, so a full root moves to a new page. */
 #include "storage/btree/appender.h"
 
 #include <stdlib.h>
@@ -37,9 +37,12 @@ static void set_u16(char *page, size_t offset, size_t number)
 static int flush(struct appender *appender)
 {
     struct buffer *out = &appender->out;
-    int error = out->length == 0 ? 0 : file_write(appender->fd, out->data, out->length, (off_t)page_u32(out->data, PAGE_NUMBER) * PAGE_BYTES);
+    int error = out->length == 0 ? 0
+                                 : file_write(appender->fd, out->data, out->length,
+                                              (off_t)page_u32(out->data, PAGE_NUMBER) * PAGE_BYTES);
     out->length = 0;
-    return directory_check(appender->file.directory, appender->diag, error, "write", file_name(TREE_PREFIX, appender->file.tree).text);
+    return directory_check(appender->file.directory, appender->diag, error, "write",
+                           file_name(TREE_PREFIX, appender->file.tree).text);
 }
 
 static int write_page(struct appender *appender, char *page)
@@ -47,7 +50,8 @@ static int write_page(struct appender *appender, char *page)
     struct buffer *out = &appender->out;
     uint32_t number = page_u32(page, PAGE_NUMBER);
     set_u32(page, number == 0 ? META_CHECKSUM : PAGE_CHECKSUM, page_checksum(page, number));
-    if (out->length >= WRITE_BYTES || (out->length > 0 && number != page_u32(out->data, PAGE_NUMBER) + out->length / PAGE_BYTES))
+    if (out->length >= WRITE_BYTES ||
+        (out->length > 0 && number != page_u32(out->data, PAGE_NUMBER) + out->length / PAGE_BYTES))
         TRY(flush(appender));
     return buffer_append(out, page, PAGE_BYTES);
 }
@@ -69,7 +73,8 @@ static size_t item_size(size_t header, struct slice bytes)
 
 static bool has_room(const char *page, size_t items, size_t size)
 {
-    return PAGE_HEADER_SIZE + 2 * (page_u16(page, PAGE_ITEM_COUNT) + items) + size <= page_u16(page, PAGE_FREE_OFFSET);
+    return PAGE_HEADER_SIZE + 2 * (page_u16(page, PAGE_ITEM_COUNT) + items) + size <=
+           page_u16(page, PAGE_FREE_OFFSET);
 }
 
 static char *add_item(char *page, size_t header, struct slice bytes)
@@ -118,13 +123,15 @@ static bool comes_last(const char *leaf, struct slice key)
 {
     size_t count = page_u16(leaf, PAGE_ITEM_COUNT);
     const char *last = leaf + page_item_offset(leaf, count < 2 ? 0 : count - 2);
-    return count >= 2 && last[ITEM_KIND] == ITEM_BYTES && slice_compare(slice_of(last + LEAF_ITEM_HEADER, page_u16(last, 0)), key) < 0;
+    return count >= 2 && last[ITEM_KIND] == ITEM_BYTES &&
+           slice_compare(slice_of(last + LEAF_ITEM_HEADER, page_u16(last, 0)), key) < 0;
 }
 
 int appender_add(struct appender *appender, struct slice key, struct slice value)
 {
     char *leaf = appender->last_pages[0];
-    if (key.length > LONGEST_ITEM || value.length > LONGEST_ITEM || appender->height == MOST_LEVELS || !comes_last(leaf, key))
+    if (key.length > LONGEST_ITEM || value.length > LONGEST_ITEM || appender->height == MOST_LEVELS ||
+        !comes_last(leaf, key))
         return STATUS_END;
     if (!has_room(leaf, 2, item_size(LEAF_ITEM_HEADER, key) + item_size(LEAF_ITEM_HEADER, value)))
         TRY(turn_page(appender, 0, key));
@@ -136,10 +143,12 @@ int appender_add(struct appender *appender, struct slice key, struct slice value
 static int read_page(struct appender *appender, uint32_t number, char *page)
 {
     TRY(tree_file_read(&appender->file, appender->diag, number, 1, page));
-    return page_is_whole(page, number) ? STATUS_OK : tree_file_bad_page(&appender->file, appender->diag, number);
+    return page_is_whole(page, number) ? STATUS_OK
+                                       : tree_file_bad_page(&appender->file, appender->diag, number);
 }
 
-int appender_open(const struct directory *directory, struct diag *diag, struct pending_file pending, int fd, struct appender **appender)
+int appender_open(const struct directory *directory, struct diag *diag, struct pending_file pending, int fd,
+                  struct appender **appender)
 {
     struct appender *opened = *appender = calloc(1, sizeof *opened);
     TRY_ALLOC(opened);

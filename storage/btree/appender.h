@@ -9,7 +9,8 @@
 struct appender;
 
 /* `fd` is the pending file, which must be of the kind PENDING_NEW. Close *appender whatever the outcome. */
-int appender_open(const struct directory *directory, struct diag *diag, struct pending_file pending, int fd, struct appender **appender);
+int appender_open(const struct directory *directory, struct diag *diag, struct pending_file pending, int fd,
+                  struct appender **appender);
 
 /* Writes what it holds, if `status` is no error. Gives the outcome, and makes *appender NULL. */
 int appender_close(struct appender **appender, int status);

@@ -106,7 +106,8 @@ void store_area_is_suspect(struct store *store);
 /* Gives part of the area disk space, so that touching it cannot raise SIGBUS. */
 int store_reserve_area(struct store *store, const void *start, size_t size);
 
-/* The segment is shared memory of any length, after the area. This maps `size` bytes of it anew, at region->segment. */
+/* The segment is shared memory of any length, after the area. This maps `size` bytes of it anew, at
+ * region->segment. */
 int store_map_segment(struct store *store, size_t size);
 
 /* These give part of it disk space, and take that back once nobody will read it again. */

@@ -147,7 +147,8 @@ static int delete_image(void *batch, const struct write_entry *entry)
 
 int image_discard(struct rollback_images *images, struct write_batch *batch)
 {
-    return images->has_images ? write_set_each(images->saved, images->saved->trees, delete_image, batch) : STATUS_OK;
+    return images->has_images ? write_set_each(images->saved, images->saved->trees, delete_image, batch)
+                              : STATUS_OK;
 }
 
 struct image_work {

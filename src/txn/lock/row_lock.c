@@ -184,8 +184,7 @@ int row_lock_try(struct locker *locker, struct held_table *held, const struct re
     if (is_private(record, &probe))
         return STATUS_OK;
     if (probe.is_blocked) {
-        locker->wanted_row =
-            mode >= ROW_UPDATE && probe.own_step == 0 ? probe.hash : 0;
+        locker->wanted_row = mode >= ROW_UPDATE && probe.own_step == 0 ? probe.hash : 0;
         return STATUS_WAIT;
     }
     locker->last_lock_is_first = probe.own_step == 0;

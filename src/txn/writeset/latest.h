@@ -49,7 +49,6 @@ struct latest_cursor {
 /* The cursor must have been zeroed once; latest_free gives back its memory. */
 int latest_open(struct stage *stage, uint64_t tree, struct latest_cursor *cursor);
 
-
 /* Under a later hold of the latch: false unless the cursor can go on from its entry, with latest_next. */
 bool latest_resume(struct latest_cursor *cursor);
 

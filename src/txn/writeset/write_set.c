@@ -383,7 +383,8 @@ static int find_backward(struct write_set *set, const struct write_tree *tree, u
 }
 
 /* Whether every key is known to be below this one, or not above it if `passing`. */
-static inline bool ends_by(const struct write_set *set, const struct write_tree *tree, struct slice key, bool passing)
+static inline bool ends_by(const struct write_set *set, const struct write_tree *tree, struct slice key,
+                           bool passing)
 {
     if (set->scratch != NULL)
         return key_is_above(&tree->spilled, key);

@@ -157,6 +157,7 @@ int write_set_find(struct write_set *set, const struct write_tree *tree, enum wr
 typedef int write_entry_fn(void *context, const struct write_entry *entry);
 
 /* Visits the newest entry of each key, in order. `tree` may be NULL. The visitor must not use the set. */
-int write_set_each(struct write_set *set, const struct write_tree *tree, write_entry_fn *visit, void *context);
+int write_set_each(struct write_set *set, const struct write_tree *tree, write_entry_fn *visit,
+                   void *context);
 
 #endif
