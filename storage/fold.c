@@ -435,7 +435,7 @@ int fold_some(struct store *store, int64_t budget, double *fraction)
                          .diag = store->diag,
                          .merge = &database->state->merge,
                          .directory = &database->directory,
-                         .memtable = database_frozen(database),
+                         .memtable = database_memtable(database, database->state->checkpoint),
                          .trees.directory = &database->directory,
                          .budget = budget };
     static const struct kept_range none;

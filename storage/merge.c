@@ -249,7 +249,7 @@ static int clean(struct turn *turn)
 static int work_on_phase(struct turn *turn)
 {
     turn->files.length = 0;
-    switch (turn->merge->phase) {
+    switch (atomic_load(&turn->merge->phase)) {
     case MERGE_STARTING:
         return each_pending_file(turn, remove_file);
     case MERGE_FOLDING:

@@ -165,7 +165,9 @@ static void start_state(struct store *store, const struct checkpoint *checkpoint
         state->counters.next[i] = state->counters.ceiling[i] =
             next[i] > checkpoint->next[i] ? next[i] : checkpoint->next[i];
     state->checkpoint = state->wal.generation = state->wal.unsynced_generation = checkpoint->generation;
-    state->merged_commit = state->wal.written = state->wal.durable = checkpoint->end.commit;
+    state->merged_commit = checkpoint->end.commit;
+    state->wal.written = checkpoint->end.commit;
+    state->wal.durable = checkpoint->end.commit;
     wal_present_file(&database->wal)->end = checkpoint->end;
 }
 

@@ -160,7 +160,7 @@ int appender_open(const struct directory *directory, struct diag *diag, struct p
     opened->last_page = opened->file.last_page;
     uint32_t number = opened->file.root;
     TRY(read_page(opened, number, opened->last_pages[0]));
-    opened->height = opened->last_pages[0][PAGE_LEVEL];
+    opened->height = (unsigned char)opened->last_pages[0][PAGE_LEVEL];
     if (opened->height < 1 || opened->height > MOST_LEVELS)
         return tree_file_bad_page(&opened->file, diag, number);
     for (int level = opened->height - 1; level >= 0; level--) {

@@ -18,7 +18,7 @@ enum part {
     PART_COUNT
 };
 
-static const struct store_options options = { .memtable_bytes = 1024 * 1024, .patience = FOREVER };
+static const struct store_options options = { .memtable_bytes = 1 << 20, .patience = FOREVER };
 
 /* A database that was left with one generation begun, and that generation's header. */
 static struct wal_header begin(void)
@@ -61,7 +61,7 @@ static void read_trees(struct store *store)
          i < count; i++) {
         struct tree_request request = { .tree = ((const uint64_t *)trees.data)[i],
                                         .backward = i % 2 != 0,
-                                        .bytes = 1024 * 1024 };
+                                        .bytes = 1 << 20 };
         int status = tree_read(store, &request, &batch);
         FUZZ_REQUIRE(status == STATUS_OK || status == -ERR_DAMAGED);
         for (int j = 1; status == STATUS_OK && j < batch.count; j++)

@@ -47,8 +47,8 @@ static struct slice value_of(int value)
 
 static void open_store(void)
 {
-    struct store_options options = { .cache_bytes = 32 * 1024,
-                                     .memtable_bytes = 64 * 1024,
+    struct store_options options = { .cache_bytes = 32 << 10,
+                                     .memtable_bytes = 64 << 10,
                                      .patience = FOREVER };
     MODEL_OK(store_open(&model.store, &model.diag, model.directory, &options));
     model.batch.store = &model.store;

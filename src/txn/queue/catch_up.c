@@ -32,13 +32,14 @@ static int follow_ring(struct consumer *consumer, const struct table_state *tabl
         queue_scan_rewind(&consumer->scan);
     while (consumer->scan.has_place && consumer->ring_position < table->ring_head) {
         uint64_t vacated_tree;
-        TRY(ring_read(streams->backend->shared, table, &consumer->ring_position, &streams->backend->key,
-                      &vacated_tree));
+        uint64_t position = consumer->ring_position;
+        TRY(ring_read(streams->backend->shared, table, &position, &streams->backend->key, &vacated_tree));
         if (vacated_tree == 0)
             TRY(notice_row(consumer, buffer_slice(&streams->backend->key)));
         else if (vacated_tree == consumer->use->consumer.grouping_tree)
             TRY(groups_notice_entry(&consumer->groups, buffer_slice(&streams->backend->key),
                                     &consumer->scan));
+        consumer->ring_position = position;
     }
     consumer->ring_position = table->ring_head;
     return STATUS_OK;

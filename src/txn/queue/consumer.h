@@ -74,7 +74,8 @@ bool consumer_resume(struct consumer *consumer);
 
 /* STATUS_OK with the row locked, and the table too; the record is valid until the next call. With no row,
  * STATUS_WAIT for a stream and STATUS_END otherwise; STATUS_WAIT also if a lock is in the way. STATUS_AGAIN
- * if the catalog is no longer at `schema_version`, or the test's snapshot is older than the row.
+ * if the catalog is no longer at `schema_version`, the test's snapshot is older than the row, or
+ * others are to have a turn at the latch.
  *
  * Without `may_sleep` the caller will do other things first,
  * so it is in no deadlock and no lock times out. */

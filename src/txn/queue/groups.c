@@ -15,6 +15,10 @@
 #include "txn/table/layout.h"
 #include "txn/writeset/latest.h"
 
+enum {
+    ATTEMPTS_PER_STOP = 64
+};
+
 /* Looks at one row of the group in hand. STATUS_END says that no more are needed. */
 typedef int member_fn(struct groups *groups, struct slice table_key, void *context);
 
@@ -61,6 +65,9 @@ static int take_group_of_entry(struct groups *groups, struct slice key)
                      : buffer_set(&groups->prefix, slice_of(key.data, size));
 }
 
+/* The cursor stops at one in some thousands of tombstones, and the next to pass that way jumps over them. So
+ * the latch is let go, and the search made again. Each attempt goes a little further, in case nothing is
+ * remembered. */
 static int visit_from_first(struct groups *groups, member_fn *visit, void *context)
 {
     struct latest_cursor *cursor = &groups->cursor;
@@ -70,7 +77,9 @@ static int visit_from_first(struct groups *groups, member_fn *visit, void *conte
         key_past_prefix(&groups->end);
         TRY(latest_skip_deleted(cursor, (struct key_range){ .high = buffer_slice(&groups->end) }, false));
     }
-    while (slice_starts_with(cursor->key, buffer_slice(&groups->prefix))) {
+    for (int stops = 0; slice_starts_with(cursor->key, buffer_slice(&groups->prefix));) {
+        if (cursor->is_deleted && cursor->own_step == 0 && stops++ >= groups->attempts / ATTEMPTS_PER_STOP)
+            return STATUS_AGAIN;
         struct slice table_key = cursor->key;
         if (!cursor->is_deleted && groups->grouping.key != 0 &&
             !table_key_of(cursor->key, cursor->value, &table_key))
@@ -87,6 +96,7 @@ static int visit_members(struct groups *groups, member_fn *visit, void *context)
     TRY(latest_open(groups->streams->stage, grouping_key(groups)->tree, &groups->cursor));
     int status = end_is_ok(visit_from_first(groups, visit, context));
     latest_close(&groups->cursor);
+    groups->attempts = status == STATUS_AGAIN ? groups->attempts + 1 : 0;
     return status;
 }
 

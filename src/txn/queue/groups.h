@@ -1,5 +1,6 @@
 /* ORDERED PER. Of each group only the head, its first row in the order of the table key, can be taken, and
- * only while nobody else holds a row of the group. Everything here but init and free needs the latch.
+ * only while nobody else holds a row of the group. Everything here but free needs the latch, and may give
+ * STATUS_AGAIN so that it is let go for a moment.
  *
  * A consumer that takes a row also locks its group, so those who group alike find each other at once. Only
  * while some transaction holds rows that it took in another way must a group's rows be tested one by one. */
@@ -28,6 +29,7 @@ struct groups {
     struct buffer head;    /* its head's table key */
     struct buffer noticed; /* the prefix that was last noticed under this hold of the latch, or empty */
     bool has_met_own_row;  /* which may have hidden a committed head */
+    int attempts;          /* that have given STATUS_AGAIN, in a row */
     struct buffer copy;
     struct latest_cursor cursor;
     struct value *values;

@@ -4,6 +4,7 @@
  * that ended just before. */
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -26,6 +27,33 @@ static void insert_singly(mx_conn *conn)
         sql_check(conn, mx_execute(insert), "INSERT");
     }
     mx_free(insert);
+}
+
+/* The group's head is then behind a million deleted rows. */
+static void delete_under_consumer(mx_conn *conn)
+{
+    sql_run(conn, "CREATE INDEX by_s ON big (s)");
+    pid_t consumer = fork();
+    if (consumer == 0) {
+        conn = sql_open(mxengine_driver.name, "durability=write");
+        sql_fetch(conn,
+                  sql_cursor(conn,
+                             "SELECT n FROM (DELETE FROM STREAM(big) WHERE v < 0 FOR SKIP CONFLICT ACCESS "
+                             "ORDERED PER (s)) AS q"));
+        _exit(mx_close(conn) != MX_OK);
+    }
+    sql_run(conn, "BEGIN; DELETE FROM big WHERE n < %d; UPDATE big SET v = -1; COMMIT", ROWS - 1);
+    if (waitpid(consumer, NULL, 0) != consumer)
+        crew_fail("the consumer was lost");
+    sql_run(conn, "DROP INDEX by_s");
+}
+
+static void dequeue_all(mx_conn *conn)
+{
+    mx_stmt *cursor = sql_cursor(conn, "SELECT n FROM (UPDATE big SET v = v + 1) AS q");
+    while (sql_fetch(conn, cursor))
+        continue;
+    mx_free(cursor);
 }
 
 static void back_up(mx_conn *conn)
@@ -52,6 +80,7 @@ static const struct piece {
       "INSERT INTO big SELECT a.i * 1000 + b.i, b.i, REPEAT('x', 60) FROM k a, k b", NULL },
     { "CREATE INDEX", "CREATE INDEX by_v ON big (v)", NULL },
     { "UPDATE", "UPDATE big SET v = v + 1", NULL },
+    { "an embedded UPDATE", NULL, dequeue_all },
     { "a backup", NULL, back_up },
     { "VACUUM", "VACUUM", NULL },
     { "a dequeue with a costly WHERE", NULL, search_at_length },
@@ -59,6 +88,7 @@ static const struct piece {
       "BEGIN; UPDATE big SET v = 0 SET ON ROLLBACK v = 1 WHERE n < 200000; ROLLBACK", NULL },
     { "DELETE", "DELETE FROM big", NULL },
     { "a million commits, and their merges", NULL, insert_singly },
+    { "DELETE in one group of ORDERED PER", NULL, delete_under_consumer },
     { "DROP TABLE", "DROP TABLE big", NULL },
 };
 
