@@ -1,5 +1,6 @@
 /* One Berkeley DB handle in an environment of its own, with its writes sent to a pending file. While many
- * entries come for a new tree, the handle is closed and an appender takes them. */
+ * entries come for the end of a tree that has no free pages, the handle is closed and an appender takes them.
+ */
 #include "storage/bdb/tree_writer.h"
 
 #include <errno.h>
@@ -14,7 +15,7 @@
 
 enum {
     CACHE_BYTES = 256 * 1024, /* keys come in order, so only one path through the tree is in use */
-    PUTS_BEFORE_APPENDING = 256
+    PUTS_BEFORE_APPENDING = 64
 };
 
 struct tree_writer {
@@ -26,6 +27,7 @@ struct tree_writer {
     DB *db;
     DBC *cursor;
     int puts; /* since the handle was opened */
+    bool may_have_free_pages;
     struct appender *appender;
 };
 
@@ -48,6 +50,7 @@ static int count_pages(struct tree_writer *writer, uint64_t generation, uint32_t
     struct tree_file file = { .directory = writer->directory, .tree = writer->pending.tree };
     int status = tree_file_open(&file, writer->diag, generation);
     *count = file.last_page + 1;
+    writer->may_have_free_pages = file.has_free_pages;
     tree_file_close(&file);
     return status == STATUS_END ? directory_missing_file(writer->directory, writer->diag,
                                                          file_name(TREE_PREFIX, file.tree).text)
@@ -75,6 +78,18 @@ static int open_tree(struct tree_writer *writer, const char *name)
     return error != 0 ? error : writer->db->cursor(writer->db, NULL, &writer->cursor, DB_CURSOR_BULK);
 }
 
+static int open_handle(struct tree_writer *writer)
+{
+    bool is_delta = writer->pending.kind == PENDING_DELTA;
+    if (is_delta)
+        TRY(count_pages(writer, writer->pending.generation, &writer->io.page_count));
+    struct file_name name =
+        is_delta ? file_name(TREE_PREFIX, writer->pending.tree) : pending_name(writer->pending);
+    writer->puts = 0;
+    io_begin(&writer->io);
+    return outcome(writer, open_tree(writer, name.text));
+}
+
 int tree_writer_open(const struct directory *directory, struct diag *diag, struct pending_file pending,
                      struct tree_writer **writer)
 {
@@ -88,13 +103,9 @@ int tree_writer_open(const struct directory *directory, struct diag *diag, struc
     opened->io.delta_fd = directory_create(directory, name.text, O_RDWR);
     if (opened->io.delta_fd < 0)
         return directory_error(directory, diag, errno, "create", name.text);
-    if (pending.kind == PENDING_DELTA) {
+    if (pending.kind == PENDING_DELTA)
         TRY(count_pages(opened, NO_PENDING, &opened->io.kept_pages));
-        TRY(count_pages(opened, pending.generation, &opened->io.page_count));
-        name = file_name(TREE_PREFIX, pending.tree);
-    }
-    io_begin(&opened->io);
-    return outcome(opened, open_tree(opened, name.text));
+    return open_handle(opened);
 }
 
 static int close_tree(struct tree_writer *writer)
@@ -127,12 +138,17 @@ int tree_writer_close(struct tree_writer **writer, int status)
     return status;
 }
 
+/* If the last put was at the end. */
 static int start_appending(struct tree_writer *writer)
 {
+    DBT nothing[2] = { { .flags = DB_DBT_PARTIAL | DB_DBT_USERMEM },
+                       { .flags = DB_DBT_PARTIAL | DB_DBT_USERMEM } };
     io_begin(&writer->io);
-    TRY(outcome(writer, close_tree(writer)));
-    return appender_open(writer->directory, writer->diag, writer->pending, writer->io.delta_fd,
-                         &writer->appender);
+    int error = writer->cursor->get(writer->cursor, &nothing[0], &nothing[1], DB_NEXT);
+    TRY(outcome(writer, error == DB_NOTFOUND ? close_tree(writer) : error));
+    return error == 0 ? STATUS_OK
+                      : appender_open(writer->directory, writer->diag, writer->pending, writer->io.delta_fd,
+                                      writer->io.kept_pages, &writer->appender);
 }
 
 static int stop_appending(struct tree_writer *writer)
@@ -140,16 +156,12 @@ static int stop_appending(struct tree_writer *writer)
     if (writer->appender == NULL)
         return STATUS_OK;
     TRY(appender_close(&writer->appender, STATUS_OK));
-    writer->puts = 0;
-    io_begin(&writer->io);
-    return outcome(writer, open_tree(writer, pending_name(writer->pending).text));
+    return open_handle(writer);
 }
 
 int tree_writer_put(struct tree_writer *writer, struct slice key, struct slice value)
 {
-    if (writer->pending.kind == PENDING_NEW && writer->appender == NULL &&
-        ++writer->puts > PUTS_BEFORE_APPENDING)
-        TRY(start_appending(writer));
+
     int status = writer->appender == NULL ? STATUS_END : appender_add(writer->appender, key, value);
     if (status != STATUS_END)
         return status;
@@ -157,7 +169,9 @@ int tree_writer_put(struct tree_writer *writer, struct slice key, struct slice v
     DBT key_dbt = dbt_of(key);
     DBT value_dbt = dbt_of(value);
     io_begin(&writer->io);
-    return outcome(writer, writer->cursor->put(writer->cursor, &key_dbt, &value_dbt, DB_KEYLAST));
+    TRY(outcome(writer, writer->cursor->put(writer->cursor, &key_dbt, &value_dbt, DB_KEYLAST)));
+    bool is_time = ++writer->puts % PUTS_BEFORE_APPENDING == 0 && !writer->may_have_free_pages;
+    return is_time ? start_appending(writer) : STATUS_OK;
 }
 
 int tree_writer_delete(struct tree_writer *writer, struct slice key)
@@ -165,6 +179,7 @@ int tree_writer_delete(struct tree_writer *writer, struct slice key)
     DBT key_dbt = dbt_of(key);
     DBT no_value = { .flags = DB_DBT_PARTIAL | DB_DBT_USERMEM };
     TRY(stop_appending(writer));
+    writer->may_have_free_pages = true;
     io_begin(&writer->io);
     int error = writer->cursor->get(writer->cursor, &key_dbt, &no_value, DB_SET);
     if (error == 0)

@@ -2,8 +2,18 @@
  * the level above. The root keeps its number, as Berkeley DB expects, so a full root moves to a new page. */
 #include "storage/btree/appender.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "base/buffer.h"
+#include "base/bytes.h"
+#include "base/descriptor.h"
+#include "base/status.h"
+#include "storage/btree/page.h"
+#include "storage/btree/tree_file.h"
+#include "storage/os/directory.h"
 #include "storage/os/file.h"
 
 enum {
@@ -16,7 +26,9 @@ enum {
 struct appender {
     struct tree_file file;
     struct diag *diag;
-    int fd;
+    int pending_fd;
+    int tree_fd; /* for pages from `kept_pages` on */
+    uint32_t kept_pages;
     int height;
     uint32_t last_page;
     struct buffer out; /* full pages with numbers in a row, not yet written */
@@ -37,9 +49,11 @@ static void set_u16(char *page, size_t offset, size_t number)
 static int flush(struct appender *appender)
 {
     struct buffer *out = &appender->out;
-    int error = out->length == 0 ? 0
-                                 : file_write(appender->fd, out->data, out->length,
-                                              (off_t)page_u32(out->data, PAGE_NUMBER) * PAGE_BYTES);
+    if (out->length == 0)
+        return STATUS_OK;
+    uint32_t first = page_u32(out->data, PAGE_NUMBER);
+    int error = file_write(first < appender->kept_pages ? appender->pending_fd : appender->tree_fd, out->data,
+                           out->length, (off_t)first * PAGE_BYTES);
     out->length = 0;
     return directory_check(appender->file.directory, appender->diag, error, "write",
                            file_name(TREE_PREFIX, appender->file.tree).text);
@@ -50,7 +64,7 @@ static int write_page(struct appender *appender, char *page)
     struct buffer *out = &appender->out;
     uint32_t number = page_u32(page, PAGE_NUMBER);
     set_u32(page, number == 0 ? META_CHECKSUM : PAGE_CHECKSUM, page_checksum(page, number));
-    if (out->length >= WRITE_BYTES ||
+    if (out->length >= WRITE_BYTES || number == appender->kept_pages ||
         (out->length > 0 && number != page_u32(out->data, PAGE_NUMBER) + out->length / PAGE_BYTES))
         TRY(flush(appender));
     return buffer_append(out, page, PAGE_BYTES);
@@ -148,13 +162,19 @@ static int read_page(struct appender *appender, uint32_t number, char *page)
 }
 
 int appender_open(const struct directory *directory, struct diag *diag, struct pending_file pending, int fd,
-                  struct appender **appender)
+                  uint32_t kept_pages, struct appender **appender)
 {
     struct appender *opened = *appender = calloc(1, sizeof *opened);
     TRY_ALLOC(opened);
     opened->file = (struct tree_file){ .directory = directory, .tree = pending.tree };
     opened->diag = diag;
-    opened->fd = fd;
+    opened->pending_fd = fd;
+    opened->kept_pages = pending.kind == PENDING_DELTA ? kept_pages : UINT32_MAX;
+    opened->tree_fd = -1;
+    struct file_name name = file_name(TREE_PREFIX, pending.tree);
+    if (pending.kind == PENDING_DELTA &&
+        (opened->tree_fd = descriptor_open(directory->fd, name.text, O_WRONLY)) < 0)
+        return directory_error(directory, diag, errno, "open", name.text);
     TRY(tree_file_open(&opened->file, diag, pending.generation));
     TRY(read_page(opened, 0, opened->meta));
     opened->last_page = opened->file.last_page;
@@ -188,6 +208,9 @@ int appender_close(struct appender **appender, int status)
         return status;
     if (status >= 0)
         status = first_error(status, write_last_pages(closed));
+    if (closed->tree_fd >= 0)
+        (void)sync_file_range(closed->tree_fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+    file_close(&closed->tree_fd);
     tree_file_close(&closed->file);
     buffer_free(&closed->out);
     free(closed);

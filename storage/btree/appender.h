@@ -1,4 +1,4 @@
-/* Adding entries at the end of a new tree by filling its pages directly, which is ten times as quick as
+/* Adding entries at the end of a tree by filling its pages directly, which is ten times as quick as
  * putting them through Berkeley DB. It takes over a file that Berkeley DB has closed, and leaves one that
  * it can go on with. */
 #ifndef STORAGE_BTREE_APPENDER_H
@@ -8,9 +8,10 @@
 
 struct appender;
 
-/* `fd` is the pending file, which must be of the kind PENDING_NEW. Close *appender whatever the outcome. */
+/* `fd` is the pending file, and `kept_pages` the size of the tree without a delta. It uses no free page.
+ * Close *appender whatever the outcome. */
 int appender_open(const struct directory *directory, struct diag *diag, struct pending_file pending, int fd,
-                  struct appender **appender);
+                  uint32_t kept_pages, struct appender **appender);
 
 /* Writes what it holds, if `status` is no error. Gives the outcome, and makes *appender NULL. */
 int appender_close(struct appender **appender, int status);

@@ -64,6 +64,7 @@ struct tree_file {
     int delta_fd;
     uint32_t root;
     uint32_t last_page;
+    bool has_free_pages;
     struct cached_page **pages; /* in two levels, by number */
 };
 
