@@ -188,10 +188,16 @@ enum mx_statement_kind {
 };
 enum mx_statement_kind mx_statement_kind(const mx_stmt *stmt);
 
-#define MX_STREAMS 1U      /* it reads a stream, so a fetch can wait */
-#define MX_TAKES_ROWS 2U   /* it has an embedded DELETE or UPDATE, or reads a subscription */
-#define MX_ONE_ROW_EACH 4U /* it takes rows, and no join can give several for one of them */
+#define MX_STREAMS 1U       /* it reads a stream, so a fetch can wait */
+#define MX_TAKES_ROWS 2U    /* it has an embedded DELETE or UPDATE, or reads a subscription */
+#define MX_ONE_ROW_EACH 4U  /* it takes rows, and no join can give several for one of them */
+#define MX_SUBSCRIBES 8U    /* it reads a subscription, which has one reader at a time */
+#define MX_KEEPS_REASON 16U /* its SET ON ROLLBACK has ROLLBACK_REASON */
+#define MX_SETS_SESSION 32U /* it changes only a setting of the connection, as SET and CONTROL do */
 unsigned mx_statement_traits(const mx_stmt *stmt);
+
+/* A count: how many more rows the FIRST or LIMIT of an open cursor allows. -1 if it has none. */
+int64_t mx_rows_allowed(const mx_stmt *stmt);
 
 /* Rows that the last statement changed. */
 int64_t mx_row_count(const mx_conn *conn);

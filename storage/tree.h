@@ -22,8 +22,10 @@ enum system_record {
     RECORD_TREE_FILE = 'F',    /* -> nothing: the tree has a file. Only the merge writes these. */
     RECORD_LOG_SIZE = 'G',
     RECORD_IDENTITY = 'I',
+    RECORD_RETENTION = 'K',
     RECORD_ROLLBACK_IMAGE = 'R',
     RECORD_SUBSCRIPTION = 'S',
+    RECORD_COMMIT_TIME = 'T',
 };
 
 /* The key of a system record that an id names. */

@@ -35,7 +35,7 @@ static int reserve_for(struct store *store, const struct record_header *record)
 
 static void apply(struct store *store, const struct record_header *record)
 {
-    struct relocation relocation = { record->last[COUNTER_COMMIT], record->syskey_shift };
+    struct relocation relocation = { record->last[COUNTER_COMMIT], record->syskey_shift, record->time };
     memtable_add(database_active(store->database), record_entries(record), &relocation);
 }
 
@@ -89,7 +89,7 @@ static int number_and_write(struct write_batch *batch)
         return STATUS_OK;
     struct record_header *record = (struct record_header *)batch->record.data;
     *record = (struct record_header){ .length = batch->record.length,
-                                      .time = clock_utc(),
+                                      .time = batch->time != 0 ? batch->time : clock_utc(),
                                       .syskey_shift = batch->syskey_shift };
     for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
         record->last[counter] = counter_last(store, counter);

@@ -14,6 +14,7 @@ struct write_batch {
     /* The caller may set these before it is written. */
     uint64_t commit; /* from counter_take; if it is 0, writing takes one */
     uint64_t syskey_shift;
+    int64_t time;     /* UTC; likewise */
     bool will_sync;   /* store_await_durable is to follow */
     bool is_rollback; /* so it may use the disk's margin (space.c), and can be done again */
 

@@ -1,6 +1,7 @@
 /* Constructors of INSERT, UPDATE and DELETE. */
 #include "grammar/make/change.h"
 
+#include "grammar/make/literal.h"
 #include "grammar/make/name.h"
 #include "grammar/make/query.h"
 
@@ -87,7 +88,7 @@ int make_conflict(struct parser *parser, struct span from, struct ast_names colu
                   struct ast_assignments assignments, struct ast_expr *where, struct ast_conflict **conflict)
 {
     TRY_ALLOC(*conflict = ARENA_NEW(parser->arena, struct ast_conflict));
-    **conflict = (struct ast_conflict){ parser_span(parser, from), columns, assignments, where };
+    **conflict = (struct ast_conflict){ parser_span(parser, from), columns, assignments, where, false };
     return STATUS_OK;
 }
 
@@ -99,4 +100,30 @@ int make_misplaced_order(struct parser *parser, struct token keyword)
         "%s in an UPDATE or DELETE is not supported. Put it in a query around the statement: "
         "SELECT * FROM (DELETE FROM t) AS d %s ...",
         clause, clause);
+}
+
+int make_conflict_access(struct parser *parser, struct ast_conflict *conflict, enum ast_access access)
+{
+    conflict->skips_held = true;
+    if (access == AST_ACCESS_SKIP_CONFLICT && conflict->assignments.count == 0)
+        return STATUS_OK;
+    return diag_error_at(
+        parser->diag, ERR_UNSUPPORTED, parser->last,
+        "After ON CONFLICT, only DO NOTHING takes an access option, and only FOR SKIP CONFLICT ACCESS.");
+}
+
+int make_groups(struct parser *parser, struct ast_names columns, const struct token *most,
+                struct ast_groups **groups)
+{
+    TRY_ALLOC(*groups = ARENA_NEW(parser->arena, struct ast_groups));
+    (*groups)->columns = columns;
+    if (most == NULL)
+        return STATUS_OK;
+    int64_t count = 0;
+    TRY(make_integer(parser, *most, false, &count));
+    if (count < 1 || count > LIMIT_GROUP_PLACES)
+        return diag_error_at(parser->diag, ERR_LIMIT, most->span, "AT MOST takes a number from 1 to %d.",
+                             LIMIT_GROUP_PLACES);
+    (*groups)->most = (int)count;
+    return STATUS_OK;
 }

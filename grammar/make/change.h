@@ -22,4 +22,10 @@ int make_conflict(struct parser *parser, struct span from, struct ast_names colu
 /* Always an error: `keyword` is ORDER or LIMIT. */
 int make_misplaced_order(struct parser *parser, struct token keyword);
 
+int make_conflict_access(struct parser *parser, struct ast_conflict *conflict, enum ast_access access);
+
+/* `most` is NULL for ORDERED PER. */
+int make_groups(struct parser *parser, struct ast_names columns, const struct token *most,
+                struct ast_groups **groups);
+
 #endif

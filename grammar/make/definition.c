@@ -47,6 +47,32 @@ int make_alteration(struct parser *parser, enum ast_alter_kind kind, bool condit
     return STATUS_OK;
 }
 
+int make_new_default(struct parser *parser, struct ast_alter_table *alter, struct ast_expr *value)
+{
+    alter->kind = AST_SET_COLUMN_DEFAULT;
+    alter->default_value.expr = value;
+    return make_stored_text(parser, value->span, "A default", &alter->default_value.sql);
+}
+
+int make_alter_clause(struct parser *parser, struct ast_definition *definition,
+                      struct ast_alter_table *clause, bool cascade)
+{
+    clause->cascade = cascade;
+    TRY(parser_check_room(parser, definition->alter.count, LIMIT_COLUMNS, "clauses in one ALTER TABLE"));
+    PARSER_APPEND(parser, definition->alter.items, definition->alter.count, *clause);
+    return STATUS_OK;
+}
+
+int make_restart_place(struct parser *parser, struct ast_subscription *subscription, struct token keyword,
+                       struct ast_expr *place)
+{
+    subscription->is_at_time = keyword.kind == TOKEN_AT;
+    subscription->place.expr = place;
+    if (place->kind == AST_PARAMETER)
+        return STATUS_OK;
+    return make_stored_text(parser, place->span, "An expression for a RESTART", &subscription->place.sql);
+}
+
 int make_storage(struct parser *parser, struct ast_storage **storage)
 {
     TRY_ALLOC(*storage = ARENA_NEW(parser->arena, struct ast_storage));

@@ -17,4 +17,12 @@ int make_storage(struct parser *parser, struct ast_storage **storage);
 /* An empty key stands for PRIMARY KEY. */
 int make_store_by(struct parser *parser, struct ast_storage *storage, struct span from, struct ast_key key);
 
+int make_new_default(struct parser *parser, struct ast_alter_table *alter, struct ast_expr *value);
+int make_alter_clause(struct parser *parser, struct ast_definition *definition,
+                      struct ast_alter_table *clause, bool cascade);
+
+/* `keyword` is WITH or AT. */
+int make_restart_place(struct parser *parser, struct ast_subscription *subscription, struct token keyword,
+                       struct ast_expr *place);
+
 #endif

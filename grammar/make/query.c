@@ -92,7 +92,7 @@ int make_values(struct parser *parser, struct span from, struct ast_exprs row, s
 /* There is room for all the columns of a table, and for its SYSKEY. */
 int make_values_row(struct parser *parser, struct ast_query *query, struct ast_exprs row)
 {
-    TRY(parser_check_room(parser, row.count - 1, LIMIT_COLUMNS + 1, "values in one row"));
+    TRY(parser_check_room(parser, row.count - 1, LIMIT_LOG_COLUMNS, "values in one row"));
     PARSER_APPEND(parser, query->values.rows, query->values.count, row);
     extend(parser, query);
     return parser_deepen_by_all(parser, &query->depth, row);

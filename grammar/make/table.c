@@ -22,15 +22,13 @@ int make_named_table(struct parser *parser, const struct ast_object_name *name, 
     return STATUS_OK;
 }
 
-int make_stream(struct parser *parser, struct span from, const struct ast_object_name *name,
-                bool after_last_row, const struct ast_object_name *subscription, struct ast_table **table)
+int make_stream(struct parser *parser, struct span from, const struct ast_object_name *name, bool is_feed,
+                struct ast_table **table)
 {
     TRY(make_table(parser, AST_TABLE_NAMED, from, 0, table));
     (*table)->name = *name;
     (*table)->is_stream = true;
-    (*table)->after_last_row = after_last_row;
-    if (subscription != NULL)
-        (*table)->subscription = *subscription;
+    (*table)->is_feed = is_feed;
     return STATUS_OK;
 }
 

@@ -2,8 +2,8 @@
  * with a table's rows straight after it, and so before any foreign key; then the next value of each
  * identity; and last the subscriptions.
  *
- * A table's subscriptions share its log. So the one furthest behind is created first, then come the rows
- * that only it has yet to read, then the next one, and so on.
+ * A table's subscriptions of one kind share a log, which is written once. Each is created at the place where
+ * what it keeps begins; and if it has read some of that, restarted at the place that it has come to.
  *
  * Counters are not part of a snapshot. They are read after it is taken, so they can only be ahead of it. */
 #include "shell/dump/dump.h"
@@ -36,10 +36,14 @@ enum {
     IDENTITY_NEXT,
     SUBSCRIPTION_TABLE = COLUMN_OBJECT + 1,
     SUBSCRIPTION_LIMIT,
+    SUBSCRIPTION_SQL,
+    SUBSCRIPTION_READS_CHANGES,
+    SUBSCRIPTION_IS_RESTART,
     SUBSCRIPTION_OWN_ROWS
 };
 
-static const char last_syskey_query[] = "SELECT last_syskey FROM information_schema.syskeys";
+static const char counters_query[] =
+    "SELECT last_syskey, commit_number FROM information_schema.syskeys, information_schema.database_status";
 static const char identities_query[] =
     "SELECT table_catalog, table_schema, table_name, column_name, next_value "
     "FROM information_schema.identity_columns";
@@ -48,14 +52,20 @@ static const char definitions_query[] =
     "FROM information_schema.definitions WHERE object_type <> 'SUBSCRIPTION' ORDER BY sequence_number";
 static const char overflowed_query[] = "SELECT subscription_catalog, subscription_schema, subscription_name "
                                        "FROM information_schema.subscriptions WHERE state = 'OVERFLOWED'";
+/* A row for each such place, with the number of rows from there to the next. */
 static const char subscriptions_query[] =
-    "SELECT table_catalog, table_schema, subscription_name, table_name, backlog_limit, rows_behind - "
-    "  (SELECT COALESCE(MAX(o.rows_behind), 0) FROM information_schema.subscriptions o "
-    "   WHERE (o.table_catalog, o.table_schema, o.table_name) = "
-    "         (s.table_catalog, s.table_schema, s.table_name) "
-    "   AND (o.rows_behind, o.subscription_name) < (s.rows_behind, s.subscription_name)) "
-    "FROM information_schema.subscriptions s "
-    "ORDER BY table_catalog, table_schema, table_name, rows_behind DESC, subscription_name DESC";
+    "WITH places AS (SELECT s.*, is_restart, rows_behind + (1 - is_restart) * rows_retained AS from_end "
+    "  FROM information_schema.subscriptions s, (VALUES (0), (1)) AS step (is_restart) "
+    "  WHERE is_restart = 0 OR rows_retained > 0) "
+    "SELECT table_catalog, table_schema, subscription_name, p.table_name, backlog_limit, sql_text, "
+    "  reads_changes = 'YES', is_restart, from_end - "
+    "  (SELECT COALESCE(MAX(o.from_end), 0) FROM places o "
+    "   WHERE (o.table_catalog, o.table_schema, o.table_name, o.reads_changes) = "
+    "         (p.table_catalog, p.table_schema, p.table_name, p.reads_changes) "
+    "   AND (o.from_end, o.subscription_name) < (p.from_end, p.subscription_name)) "
+    "FROM places p JOIN information_schema.definitions ON object_type = 'SUBSCRIPTION' AND "
+    "  (object_catalog, object_schema, object_name) = (table_catalog, table_schema, subscription_name) "
+    "ORDER BY 1, 2, 4, reads_changes, from_end DESC, subscription_name DESC";
 
 struct dump {
     struct shell *shell;
@@ -81,7 +91,7 @@ static char *table_name(const char *const *parts)
 static bool write_rows(struct dump *dump, const char *const *name_parts)
 {
     char *table = table_name(name_parts);
-    bool done = table == NULL ? dump_out_of_memory(dump->shell) : dump_rows(dump->shell, table, table);
+    bool done = table == NULL ? dump_out_of_memory(dump->shell) : dump_rows(dump->shell, table, table, NULL);
     free(table);
     return done;
 }
@@ -118,16 +128,21 @@ static bool write_restart(struct dump *dump, const struct dump_cursor *identity)
     return true;
 }
 
-/* The first `count` rows of the backlog go to the table's log. */
-static bool write_backlog(struct dump *dump, const char *subscription, const char *table, int64_t count)
+/* The rows from the place to the next go to the table's log. */
+static bool write_log(struct dump *dump, mx_stmt *row, const char *subscription, const char *table)
 {
+    bool is_feed = mx_column_int64(row, SUBSCRIPTION_READS_CHANGES) != 0;
     char *source;
     char *target;
-    if (asprintf(&source, "BACKLOG(%s) LIMIT %" PRId64, subscription, count) < 0)
+    if (asprintf(&source, "%s(%s) AS kept LIMIT %" PRId64,
+                 mx_column_int64(row, SUBSCRIPTION_IS_RESTART) != 0 ? "BACKLOG" : "HISTORY", subscription,
+                 mx_column_int64(row, SUBSCRIPTION_OWN_ROWS)) < 0)
         return dump_out_of_memory(dump->shell);
-    if (asprintf(&target, "STREAM(%s)", table) < 0)
+    if (asprintf(&target, "STREAM(%s%s)", is_feed ? "CHANGES OF " : "", table) < 0)
         target = NULL;
-    bool done = target == NULL ? dump_out_of_memory(dump->shell) : dump_rows(dump->shell, source, target);
+    bool done = target == NULL
+                    ? dump_out_of_memory(dump->shell)
+                    : dump_rows(dump->shell, source, target, is_feed ? ", FEED.*, OLD.*" : ", FEED.*");
     free(source);
     free(target);
     return done;
@@ -146,12 +161,18 @@ static void write_limit(struct dump *dump, mx_stmt *row)
         output_printf(dump->text.out, "'%" PRId64 "';\n", limit);
 }
 
-static bool write_named_subscription(struct dump *dump, mx_stmt *row, const char *name, const char *table)
+static bool write_place(struct dump *dump, mx_stmt *row, const char *name, const char *table)
 {
-    write_limit(dump, row);
-    output_printf(dump->text.out, "CREATE SUBSCRIPTION %s ON %s;\n", name, table);
-    dump_put(&dump->text, "CONTROL QUERY DEFAULT STREAM_BACKLOG_LIMIT RESET;\n");
-    return write_backlog(dump, name, table, mx_column_int64(row, SUBSCRIPTION_OWN_ROWS));
+    const char *definition = mx_column_text(row, SUBSCRIPTION_SQL, NULL);
+    if (definition == NULL)
+        return dump_out_of_memory(dump->shell);
+    if (mx_column_int64(row, SUBSCRIPTION_IS_RESTART) != 0) {
+        output_printf(dump->text.out, "ALTER SUBSCRIPTION %s RESTART;\n", name);
+    } else {
+        write_limit(dump, row);
+        output_printf(dump->text.out, "%s;\nCONTROL QUERY DEFAULT STREAM_BACKLOG_LIMIT RESET;\n", definition);
+    }
+    return write_log(dump, row, name, table);
 }
 
 static bool write_subscription(struct dump *dump, const struct dump_cursor *subscription)
@@ -162,9 +183,8 @@ static bool write_subscription(struct dump *dump, const struct dump_cursor *subs
     char *name = table_name(texts);
     texts[COLUMN_OBJECT] = texts[SUBSCRIPTION_TABLE];
     char *table = table_name(texts);
-    bool done = name == NULL || table == NULL
-                    ? dump_out_of_memory(dump->shell)
-                    : write_named_subscription(dump, subscription->stmt, name, table);
+    bool done = name == NULL || table == NULL ? dump_out_of_memory(dump->shell)
+                                              : write_place(dump, subscription->stmt, name, table);
     free(name);
     free(table);
     return done;
@@ -206,36 +226,38 @@ static bool backlogs_are_whole(struct dump *dump)
 }
 
 /* The setting is never 0, which would say that this is no restore. */
-static void write_opening(struct dump *dump, int64_t last_syskey)
+static void write_opening(struct dump *dump, int64_t last_syskey, int64_t last_commit)
 {
     output_printf(
         dump->text.out,
         "-- A dump of an mxengine database. To restore it: mxci --format csv -i FILE NEW_DIRECTORY\n"
-        "CONTROL QUERY DEFAULT RESTORE_SYSKEYS '%" PRId64 "';\nBEGIN WORK;\n",
-        last_syskey > 0 ? last_syskey : 1);
+        "CONTROL QUERY DEFAULT RESTORE_SYSKEYS '%" PRId64 "';\n"
+        "CONTROL QUERY DEFAULT RESTORE_COMMITS '%" PRId64 "';\nBEGIN WORK;\n",
+        last_syskey > 0 ? last_syskey : 1, last_commit);
 }
 
 /* The identities are read before anything is written, since a table that is dropped loses its count. */
 static bool write_script(struct dump *dump)
 {
-    struct dump_cursor syskeys = { 0 };
+    struct dump_cursor counters = { 0 };
     struct dump_cursor identities = { 0 };
     struct dump_cursor definitions = { 0 };
     struct dump_cursor subscriptions = { 0 };
     bool done = dump_succeeded(dump->shell, mx_exec(dump->shell->conn,
                                                     "BEGIN WORK ISOLATION LEVEL SERIALIZABLE, READ ONLY")) &&
                 dump_query(dump->shell, identities_query, &identities) &&
-                dump_query(dump->shell, last_syskey_query, &syskeys) &&
+                dump_query(dump->shell, counters_query, &counters) &&
                 dump_query(dump->shell, definitions_query, &definitions) &&
                 dump_query(dump->shell, subscriptions_query, &subscriptions) && backlogs_are_whole(dump);
     if (done)
-        write_opening(dump, mx_column_int64(syskeys.stmt, 0));
+        write_opening(dump, mx_column_int64(counters.stmt, 0), mx_column_int64(counters.stmt, 1));
     done = done && write_each(dump, &definitions, write_definition) &&
            write_each(dump, &identities, write_restart) &&
            write_each(dump, &subscriptions, write_subscription);
     if (done)
-        dump_put(&dump->text, "COMMIT WORK;\nCONTROL QUERY DEFAULT RESTORE_SYSKEYS RESET;\n");
-    (void)mx_free(syskeys.stmt);
+        dump_put(&dump->text, "COMMIT WORK;\nCONTROL QUERY DEFAULT RESTORE_SYSKEYS RESET;\n"
+                              "CONTROL QUERY DEFAULT RESTORE_COMMITS RESET;\n");
+    (void)mx_free(counters.stmt);
     (void)mx_free(identities.stmt);
     (void)mx_free(definitions.stmt);
     (void)mx_free(subscriptions.stmt);

@@ -14,7 +14,7 @@
 enum {
     NO_SUCH_COLUMN = -4001,
     NO_SUCH_TABLE = -4082,
-    MOST_COLUMNS = 2000,           /* of a table */
+    MOST_COLUMNS = 4004,           /* of a row of CHANGES OF */
     BATCH_BYTES = 32 * 1024,       /* an INSERT ends with the row that makes it this long */
     PIECE_BYTES = 8 * 1024 * 1024, /* of the values in one statement; a row with more is large */
     LONG_VALUE_BYTES = PIECE_BYTES / MOST_COLUMNS,
@@ -27,6 +27,7 @@ _Static_assert((LITERAL_GROWTH + 1) * PIECE_BYTES <= LONGEST_STATEMENT_MIB * 102
 struct inserts {
     struct shell *shell;
     const char *target;
+    bool names_columns;
     struct dump_cursor rows;
     struct dump_text text;
     size_t batch_end; /* 0 unless an INSERT is open */
@@ -43,11 +44,11 @@ static void begin_insert(struct inserts *inserts)
     mx_stmt *rows = inserts->rows.stmt;
     dump_put(&inserts->text, "INSERT INTO ");
     dump_put(&inserts->text, inserts->target);
-    for (int i = 0; i < mx_column_count(rows); i++) {
+    for (int i = 0; inserts->names_columns && i < mx_column_count(rows); i++) {
         dump_put(&inserts->text, i == 0 ? " (" : ", ");
         dump_put_name(&inserts->text, mx_column_name(rows, i));
     }
-    dump_put(&inserts->text, ") VALUES");
+    dump_put(&inserts->text, inserts->names_columns ? ") VALUES" : " (*) VALUES");
     inserts->batch_end = inserts->text.length + BATCH_BYTES;
 }
 
@@ -83,10 +84,11 @@ static bool write_row(struct inserts *inserts, bool is_large)
     return true;
 }
 
-static int prepare_scan(struct shell *shell, const char *items, const char *source, mx_stmt **stmt)
+static int prepare_scan(struct shell *shell, const char *items, const char *more, const char *source,
+                        mx_stmt **stmt)
 {
     char *sql;
-    if (asprintf(&sql, "SELECT %s FROM %s", items, source) < 0)
+    if (asprintf(&sql, "SELECT %s%s FROM %s", items, more == NULL ? "" : more, source) < 0)
         return MX_NO_MEMORY;
     int code = mx_prepare(shell->conn, sql, 0, stmt);
     free(sql);
@@ -104,7 +106,7 @@ static bool name_scratch_table(struct inserts *inserts)
     for (int number = 1;; number++) {
         mx_stmt *probe = NULL;
         (void)snprintf(inserts->scratch, sizeof inserts->scratch, "MX.PUBLIC.\"large values %d\"", number);
-        int code = prepare_scan(inserts->shell, "1", inserts->scratch, &probe);
+        int code = prepare_scan(inserts->shell, "1", NULL, inserts->scratch, &probe);
         (void)mx_free(probe);
         if (code == NO_SUCH_TABLE)
             return true;
@@ -187,12 +189,15 @@ static bool write_inserts(struct inserts *inserts)
 }
 
 /* A query with no condition gives the rows in the order of storage. */
-bool dump_rows(struct shell *shell, const char *source, const char *target)
+bool dump_rows(struct shell *shell, const char *source, const char *target, const char *log_items)
 {
-    struct inserts inserts = { .shell = shell, .target = target, .text.out = &shell->out };
-    int code = prepare_scan(shell, "SYSKEY, *", source, &inserts.rows.stmt);
+    struct inserts inserts = {
+        .shell = shell, .target = target, .names_columns = log_items == NULL, .text.out = &shell->out
+    };
+    int code = prepare_scan(shell, log_items == NULL ? "SYSKEY, *" : "*, SYSKEY", log_items, source,
+                            &inserts.rows.stmt);
     if (code == NO_SUCH_COLUMN)
-        code = prepare_scan(shell, "*", source, &inserts.rows.stmt);
+        code = prepare_scan(shell, "*", log_items, source, &inserts.rows.stmt);
     bool done = scan_is_prepared(shell, code) && dump_start(shell, &inserts.rows) && write_inserts(&inserts);
     (void)mx_free(inserts.rows.stmt);
     return done;

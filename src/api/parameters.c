@@ -21,13 +21,17 @@ int mx_param_index(const mx_stmt *stmt, const char *name)
     return -1;
 }
 
-/* Outside queries and changes, a parameter is a number: a timeout, or a connection's id. */
 const mx_type *mx_param_type(const mx_stmt *stmt, int param)
 {
-    static const mx_type number = { .kind = MX_TYPE_LARGEINT, .sql = "LARGEINT", .precision = 19 };
+    static const mx_type types[] = {
+        [TYPE_LARGEINT] = { .kind = MX_TYPE_LARGEINT, .sql = "LARGEINT", .precision = 19 },
+        [TYPE_VARCHAR] = { .kind = MX_TYPE_VARCHAR, .sql = "TEXT", .nullable = true },
+        [TYPE_TIMESTAMP] = { .kind = MX_TYPE_TIMESTAMP, .sql = "TIMESTAMP(6)", .scale = TYPE_MAX_FRACTION },
+    };
     if (param < 0 || param >= mx_param_count(stmt))
         return NULL;
-    return stmt->program == NULL ? &number : &stmt->param_types[param];
+    return stmt->program != NULL ? &stmt->param_types[param]
+                                 : &types[parameters_kind_without_program(stmt->ast)];
 }
 
 static int bind_value(mx_stmt *stmt, int param, enum type_kind kind, struct value value)

@@ -1,4 +1,7 @@
 /* The public calls that prepare, execute, describe and free a statement. */
+#include <sys/param.h>
+
+#include "exec/run/operator.h"
 #include "session/cursor.h"
 #include "txn/txn.h"
 
@@ -67,12 +70,34 @@ enum mx_statement_kind mx_statement_kind(const mx_stmt *stmt)
     return change == NULL ? MX_STATEMENT_SELECT : changes[change->kind];
 }
 
+static bool keeps_reason(const struct change *embedded)
+{
+    bool keeps = false;
+    for (int i = 0; embedded != NULL && i < embedded->rollback_count; i++)
+        keeps |= embedded->rollback[i].has_reason;
+    return keeps;
+}
+
 unsigned mx_statement_traits(const mx_stmt *stmt)
 {
-    if (stmt == NULL || stmt->program == NULL)
+    if (stmt == NULL)
         return 0;
+    if (stmt->program == NULL)
+        return ast_sets_session(stmt->ast) ? MX_SETS_SESSION : 0;
     const struct bound_statement *bound = stmt->program->bound;
     bool takes_rows = bound->taken_from != NULL;
     return (bound->has_stream ? MX_STREAMS : 0) | (takes_rows ? MX_TAKES_ROWS : 0) |
-           (takes_rows && stmt->program->run->plan->matches_once ? MX_ONE_ROW_EACH : 0);
+           (takes_rows && stmt->program->run->plan->matches_once ? MX_ONE_ROW_EACH : 0) |
+           (takes_rows && bound->embedded == NULL ? MX_SUBSCRIBES : 0) |
+           (keeps_reason(bound->embedded) ? MX_KEEPS_REASON : 0);
+}
+
+int64_t mx_rows_allowed(const mx_stmt *stmt)
+{
+    int64_t allowed = INT64_MAX;
+    if (stmt != NULL && stmt->program != NULL && stmt->state == CURSOR_OPEN) {
+        for (const struct op *op = stmt->program->run->root; op != NULL; op = op->input)
+            allowed = op->class == &limit_class ? MIN(allowed, limit_rows_left(op)) : allowed;
+    }
+    return allowed == INT64_MAX ? -1 : allowed;
 }

@@ -24,6 +24,13 @@ struct ast_conflict {
     struct ast_names columns;
     struct ast_assignments assignments;
     struct ast_expr *where;
+    bool skips_held; /* DO NOTHING FOR SKIP CONFLICT ACCESS */
+};
+
+/* ORDERED PER (columns), or AT MOST n PER (columns). */
+struct ast_groups {
+    struct ast_names columns;
+    int most; /* 0 for the first */
 };
 
 enum ast_change_kind {
@@ -53,7 +60,7 @@ struct ast_change {
     struct ast_expr *where;
     int where_end;              /* the offset at which WHERE ends, or would be written */
     struct ast_name current_of; /* the cursor of WHERE CURRENT OF */
-    struct ast_names ordered_per;
+    struct ast_groups *groups;
 
     /* For messages about a statement's last embedded change: the statement, and the offset of its first byte.
      * The text is NULL in any other change, and in a query that was parsed by itself. */

@@ -143,16 +143,20 @@ struct ast_create_view {
 };
 
 enum ast_alter_kind {
-    AST_ADD_COLUMN,      /* elements: one column and its constraints */
-    AST_ADD_CONSTRAINT,  /* elements: one constraint */
-    AST_DROP_COLUMN,     /* column */
-    AST_DROP_CONSTRAINT, /* name */
-    AST_RENAME_TABLE,    /* name: the new one */
-    AST_RENAME_COLUMN,   /* column, new_column */
-    AST_RESTART_COLUMN,  /* column, restart, exhausts */
-    AST_ALTER_ATTRIBUTES /* nothing */
+    AST_ADD_COLUMN,         /* elements: one column and its constraints */
+    AST_ADD_CONSTRAINT,     /* elements: one constraint */
+    AST_DROP_COLUMN,        /* column */
+    AST_DROP_CONSTRAINT,    /* name */
+    AST_RENAME_TABLE,       /* name: the new one */
+    AST_RENAME_COLUMN,      /* column, new_column */
+    AST_RESTART_COLUMN,     /* column, restart, exhausts */
+    AST_RETYPE_COLUMN,      /* column, type */
+    AST_SET_NOT_NULL,       /* column */
+    AST_DROP_NOT_NULL,      /* column */
+    AST_SET_COLUMN_DEFAULT, /* column, default_value: none for DROP DEFAULT */
 };
 
+/* One clause of ALTER TABLE. */
 struct ast_alter_table {
     enum ast_alter_kind kind;
     bool conditional; /* ADD COLUMN IF NOT EXISTS, or DROP ... IF EXISTS */
@@ -162,6 +166,26 @@ struct ast_alter_table {
     struct ast_option_number restart;
     bool exhausts; /* RESTART WITH NULL */
     struct ast_object_name name;
+    struct type type;
+    struct ast_stored_expr default_value;
+    bool cascade;
+};
+
+/* ATTRIBUTES leaves none. */
+struct ast_alter_clauses {
+    int count;
+    struct ast_alter_table *items;
+};
+
+struct ast_subscription {
+    /* CREATE */
+    struct ast_object_name table;
+    bool reads_changes;
+    struct ast_expr *retention; /* a literal, or NULL */
+
+    /* ALTER ... RESTART */
+    struct ast_stored_expr place; /* none for the end of the log */
+    bool is_at_time;
 };
 
 enum ast_verb {
@@ -181,16 +205,16 @@ enum ast_object_kind {
 
 struct ast_definition {
     enum ast_verb verb;
-    enum ast_object_kind object; /* only a table can be altered */
+    enum ast_object_kind object; /* only a table or a subscription can be altered */
     struct ast_object_name name;
     bool conditional; /* IF NOT EXISTS for CREATE, otherwise IF EXISTS */
-    bool cascade;     /* of DROP, and of ALTER TABLE */
+    bool cascade;     /* of DROP */
     union {
         struct ast_create_table table;
         struct ast_create_index index;
         struct ast_create_view view;
-        struct ast_object_name subscribed_table;
-        struct ast_alter_table alter;
+        struct ast_subscription subscription;
+        struct ast_alter_clauses alter;
     };
 };
 

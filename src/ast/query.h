@@ -71,6 +71,8 @@ struct ast_table {
         struct {
             struct ast_object_name name;
             bool is_stream;
+            bool is_feed;       /* CHANGES OF */
+            bool with_retained; /* HISTORY, rather than BACKLOG */
             bool after_last_row;
             struct ast_object_name subscription;
         };

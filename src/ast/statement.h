@@ -12,7 +12,7 @@ enum ast_statement_kind {
     AST_STATEMENT_EXPLAIN,           /* explain */
     AST_STATEMENT_BEGIN,             /* transaction: the modes of START TRANSACTION */
     AST_STATEMENT_COMMIT,            /* nothing */
-    AST_STATEMENT_ROLLBACK,          /* nothing */
+    AST_STATEMENT_ROLLBACK,          /* reason */
     AST_STATEMENT_SAVEPOINT,         /* savepoint */
     AST_STATEMENT_RELEASE,           /* savepoint */
     AST_STATEMENT_ROLLBACK_TO,       /* savepoint */
@@ -103,6 +103,7 @@ struct ast_statement {
         struct ast_transaction transaction;
         struct ast_name savepoint;
         struct ast_expr *connection; /* a LARGEINT literal or a parameter */
+        struct ast_expr *reason;     /* a text literal, a parameter or NULL */
         struct ast_object_name name;
         struct ast_name nametype;
         struct ast_timeout timeout;
@@ -112,5 +113,10 @@ struct ast_statement {
         const char *directory;
     };
 };
+
+static inline bool ast_sets_session(const struct ast_statement *statement)
+{
+    return statement->kind >= AST_STATEMENT_SET_TRANSACTION && statement->kind <= AST_STATEMENT_CONTROL_TABLE;
+}
 
 #endif

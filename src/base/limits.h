@@ -5,15 +5,18 @@
 enum {
     LIMIT_STATEMENT_BYTES = 64 * 1024 * 1024,
     LIMIT_NAME_CHARACTERS = 128,
-    LIMIT_NESTING = 1000,       /* depth of an expression's tree */
-    LIMIT_QUERY_NESTING = 100,  /* subqueries, derived tables and views inside each other */
-    LIMIT_PLAN_DEPTH = 2000,    /* operators above each other, through subqueries */
-    LIMIT_JOINED_TABLES = 256,  /* in one FROM clause */
-    LIMIT_COLUMNS = 2000,       /* of a table or a select list */
-    LIMIT_KEY_PARTS = 32,       /* columns of a key or an index */
-    LIMIT_KEY_BYTES = 8 * 1024, /* an encoded key */
-    LIMIT_INDEXES = 255,        /* of one table, those of its constraints included */
-    LIMIT_CONSTRAINTS = 4000,   /* CHECKs and foreign keys of one table */
+    LIMIT_NESTING = 1000,      /* depth of an expression's tree */
+    LIMIT_QUERY_NESTING = 100, /* subqueries, derived tables and views inside each other */
+    LIMIT_PLAN_DEPTH = 2000,   /* operators above each other, through subqueries */
+    LIMIT_JOINED_TABLES = 256, /* in one FROM clause */
+    LIMIT_COLUMNS = 2000,      /* of a table or a select list */
+    LIMIT_FIELDS = 10000,      /* columns that a table has ever had, and changes of type that rewrote one */
+    LIMIT_LOG_COLUMNS = 2 * LIMIT_COLUMNS + 4, /* a row of CHANGES OF, with all that can be named beside it */
+    LIMIT_GROUP_PLACES = 10000,                /* the n of AT MOST n PER */
+    LIMIT_KEY_PARTS = 32,                      /* columns of a key or an index */
+    LIMIT_KEY_BYTES = 8 * 1024,                /* an encoded key */
+    LIMIT_INDEXES = 255,                       /* of one table, those of its constraints included */
+    LIMIT_CONSTRAINTS = 4000,                  /* CHECKs and foreign keys of one table */
     LIMIT_PARAMETERS = 65535,
     LIMIT_VALUE_BYTES = 64 * 1024 * 1024,
     LIMIT_ROW_BYTES = 128 * 1024 * 1024,

@@ -21,6 +21,7 @@ core_sources += \
 	src/bind/expr/expr.c src/bind/expr/expr.h \
 	src/bind/expr/group.c src/bind/expr/group.h \
 	src/bind/expr/predicate.c \
+	src/bind/query/feed.c src/bind/query/feed.h \
 	src/bind/query/from.c \
 	src/bind/query/join.c \
 	src/bind/query/order.c \

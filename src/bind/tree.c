@@ -4,6 +4,7 @@
 #include <ctype.h>
 
 #include "base/c_locale.h"
+#include "catalog/name.h"
 
 bool expr_contains(const struct expr *expr, enum expr_kind kind)
 {
@@ -169,4 +170,26 @@ static bool trees_equal(const struct expr *a, const struct expr *b, const struct
 bool expr_equal(const struct expr *a, const struct expr *b)
 {
     return trees_equal(a, b, NULL);
+}
+
+static bool reads_slot(const struct expr *expr, int slot)
+{
+    bool reads = expr->kind == EXPR_SLOT && expr->slot == slot;
+    for (int i = 0; !reads && i < expr->arg_count; i++)
+        reads = reads_slot(expr->args[i], slot);
+    return reads;
+}
+
+int change_refuse_checked_reason(struct diag *diag, const struct change *change, int column)
+{
+    for (int i = 0; i < change->check_count; i++) {
+        if (!change->checks[i].is_view_option &&
+            reads_slot(change->checks[i].condition, change->first_new_slot + column))
+            return diag_error(diag, ERR_ROLLBACK_COLUMN,
+                              "SET ON ROLLBACK cannot put ROLLBACK_REASON in %s, since a reason might "
+                              "violate the CHECK constraint %s. Use another column.",
+                              name_quote_part(change->source->table->columns[column].name).text,
+                              name_quote(&change->checks[i].name).text);
+    }
+    return STATUS_OK;
 }

@@ -95,7 +95,16 @@ enum row_locking {
     LOCKING_EXCLUSIVE
 };
 
-/* One mention of a table. Column i has slot first_slot + i; SYSKEY comes after the columns. */
+/* What a change log tells beside each row. */
+enum feed_column {
+    FEED_CHANGE_KIND,
+    FEED_COMMIT_NUMBER,
+    FEED_COMMIT_TIME,
+    FEED_COLUMN_COUNT
+};
+
+/* One mention of a table. Column i has slot first_slot + i; SYSKEY comes after the columns. For a feed or a
+ * subscription the feed's columns come next, and then for a feed the old row's. */
 struct source {
     int index; /* counts the statement's sources */
     const struct table *table;
@@ -105,13 +114,40 @@ struct source {
     enum row_locking locking;
     bool is_stream;
     bool after_last_row;
+    bool is_feed;                            /* it reads CHANGES OF the table */
+    bool with_retained;                      /* HISTORY(s) */
     const struct subscription *subscription; /* that a stream or a REL_BACKLOG reads, or NULL */
     struct span span;
 };
 
+static inline bool source_reads_log_columns(const struct source *source)
+{
+    return source->is_feed || source->subscription != NULL;
+}
+
+/* These count from its first slot. */
+static inline int source_first_feed_column(const struct source *source)
+{
+    return source->table->layout.column_count + 1;
+}
+
+static inline int source_first_old_column(const struct source *source)
+{
+    return source_first_feed_column(source) + FEED_COLUMN_COUNT;
+}
+
+/* The table's column, or SYSKEY, whose old or new value a slot has; or -1. */
+static inline int source_table_column(const struct source *source, int column)
+{
+    if (column >= source_first_old_column(source))
+        return column - source_first_old_column(source);
+    return column < source_first_feed_column(source) ? column : -1;
+}
+
 struct assignment {
     int column;
     struct expr *value; /* compatible with the column's type; converted when it is assigned */
+    bool has_reason;    /* ROLLBACK_REASON is part of it */
 };
 
 enum change_kind {
@@ -133,6 +169,7 @@ struct row_check {
 struct conflict {
     int key; /* a unique one of the layout's keys, or -1 for any */
     bool does_update;
+    bool skips_held; /* FOR SKIP CONFLICT ACCESS */
     int first_proposed_slot;
     struct expr *where; /* or NULL */
     int assignment_count;
@@ -145,7 +182,8 @@ struct conflict {
 struct change {
     enum change_kind kind;
     bool is_embedded;
-    bool is_into_log; /* INSERT INTO STREAM: the rows go to the table's log, and not to the table */
+    const struct table
+        *log_table; /* of INSERT INTO STREAM, whose rows go to a log: a column for each slot of a feed */
     struct source *source;
     struct expr *where; /* or NULL */
     int first_new_slot;
@@ -154,14 +192,22 @@ struct change {
     int64_t greatest_syskey; /* that an INSERT may give; 0 unless SYSKEY is among its assignments */
     int rollback_count;      /* SET ON ROLLBACK, over the old row */
     struct assignment *rollback;
+    int reason_slot; /* for ROLLBACK_REASON */
     int check_count;
     struct row_check *checks;
-    int group_column_count; /* ORDERED PER */
+    int group_column_count; /* ORDERED PER, or AT MOST n PER */
     int *group_columns;
+    int group_limit; /* that n, or 0 */
     struct span group_span;
     struct conflict *conflict; /* or NULL */
     const char *cursor_name;   /* of WHERE CURRENT OF, which has no `where`; or NULL */
 };
+
+/* The table that the new slots and the assignments are laid out by. */
+static inline const struct table *change_new_table(const struct change *change)
+{
+    return change->log_table != NULL ? change->log_table : change->source->table;
+}
 
 struct computed {
     int slot;
@@ -199,7 +245,7 @@ struct set_arm {
 
 enum rel_kind {
     REL_TABLE,   /* source; a channel if source->is_stream */
-    REL_BACKLOG, /* source: what its subscription has yet to read */
+    REL_BACKLOG, /* source: what its subscription has yet to read, or keeps */
     REL_SYSTEM,  /* system: a view of INFORMATION_SCHEMA */
     REL_VALUES,  /* values; SELECT without FROM reads one row of no columns */
     REL_CHANGE,  /* change; input is the rows of an INSERT: for one row of VALUES, a row of no columns */
@@ -329,6 +375,13 @@ struct bound_statement {
     const char *discarded_by; /* what can drop a row that `embedded` took, for EXPLAIN; or NULL */
 };
 
+/* Whether its cursor goes on to read rows that are written after an ALTER TABLE. NOT NULL is then not to be
+ * relied on. */
+static inline bool outlives_alter(const struct bound_statement *statement)
+{
+    return statement->has_stream || statement->embedded != NULL;
+}
+
 /* The origin of an expression's value, from those of the slots that it reads. */
 enum syskey_origin expr_origin(const struct bound_statement *statement, const struct expr *expr);
 
@@ -341,5 +394,8 @@ bool expr_equal(const struct expr *a, const struct expr *b);
 
 /* False only if the value is never NULL. */
 bool expr_nullable(const struct bound_statement *statement, const struct expr *expr);
+
+/* An error if one of the table's CHECKs reads this column, which is to be given ROLLBACK_REASON. */
+int change_refuse_checked_reason(struct diag *diag, const struct change *change, int column);
 
 #endif

@@ -42,6 +42,12 @@ static inline int64_t identity_limit(const struct identity *identity)
     return identity->increment > 0 ? identity->maximum : identity->minimum;
 }
 
+/* A type that a column had until ALTER TABLE rewrote it. A change log may still have rows from then. */
+struct former_type {
+    struct type type;
+    int field_count; /* of the table then, which the change raised */
+};
+
 struct column {
     const char *name;
     struct type type;
@@ -53,18 +59,27 @@ struct column {
     const char *not_null_name;       /* of the constraint, or NULL */
     const struct value *absent;      /* its value in rows that are older than it; NULL if that is NULL */
     const struct identity *identity; /* or NULL */
+
+    int field; /* in a stored row; it tells a column from any other that the table ever has */
+    int former_count;
+    const struct former_type *former; /* oldest first */
 };
 
 struct table {
     struct object_name name;
     uint64_t shape; /* changes with each ALTER TABLE; CREATE INDEX leaves it alone */
     const struct column *columns;
+    int former_field_count;              /* the greatest among its columns' former types, or 0 */
     struct layout layout;                /* id, printable name, column count, keys and indexes */
     const struct definition *definition; /* its keys are numbered as the layout's are */
 };
 
 /* The position after the table's last column is that of SYSKEY. */
 const struct column *table_column(const struct table *table, int position);
+
+/* The position in `now` of a column of an earlier definition of the table. -1 if it has been dropped, or has
+ * had a type since then that cannot be read as the earlier one. */
+int table_follow_column(const struct table *earlier, int position, const struct table *now);
 
 /* Two objects can have the same name only if they are in different name spaces. */
 enum name_space {

@@ -93,6 +93,14 @@ int key_find_part(const struct key_definition *key, int column)
     return position;
 }
 
+bool foreign_key_has_column(const struct foreign_key *key, int column)
+{
+    bool lists = false;
+    for (int i = 0; i < key->column_count; i++)
+        lists = lists || key->columns[i] == column;
+    return lists;
+}
+
 bool definition_depends_on(const struct definition *view, uint64_t id)
 {
     for (int i = 0; i < view->dependency_count; i++) {
@@ -107,8 +115,11 @@ int definition_copy(struct arena *arena, const struct definition *table, struct 
     *draft = (struct definition){
         .kind = table->kind, .id = table->id, .name = table->name, .shape = table->shape
     };
-    for (int i = 0; i < table->column_count; i++)
+    for (int i = 0; i < table->column_count; i++) {
+        draft->field_count = table->columns[i].field;
         TRY(definition_add_column(arena, draft, &table->columns[i]));
+    }
+    draft->field_count = table->field_count;
     for (int i = 0; i < table->key_count; i++)
         TRY(definition_add_key(arena, draft, &table->keys[i]));
     for (int i = 0; i < table->check_count; i++)
@@ -130,6 +141,7 @@ static void *append(struct arena *arena, void *array, int *count, const void *it
 int definition_add_column(struct arena *arena, struct definition *draft, const struct column *column)
 {
     TRY_ALLOC(draft->columns = append(arena, draft->columns, &draft->column_count, column, sizeof *column));
+    draft->columns[draft->column_count - 1].field = draft->field_count++;
     return STATUS_OK;
 }
 

@@ -82,6 +82,7 @@ struct definition {
 
     /* OBJECT_TABLE */
     uint64_t shape;
+    int field_count; /* of a row that is written now, the unused ones included */
     int key_count;
     struct key_definition *keys; /* keys[0] is the table key */
     int check_count;
@@ -98,6 +99,8 @@ struct definition {
 
     /* OBJECT_SUBSCRIPTION */
     uint64_t subscribed_table; /* its id */
+    bool reads_changes;        /* ON CHANGES OF */
+    int64_t retention;         /* RETAIN, in microseconds; or 0 */
 };
 
 static inline enum name_space key_name_space(const struct key_definition *key)
@@ -121,13 +124,15 @@ int definition_find_foreign_key(const struct definition *definition, const char 
 int definition_find_not_null(const struct definition *definition, const char *name); /* of the column */
 int key_find_part(const struct key_definition *key, int column);
 
+bool foreign_key_has_column(const struct foreign_key *key, int column);
+
 /* Whether a view's query names the object. */
 bool definition_depends_on(const struct definition *view, uint64_t id);
 
 /* The draft shares the table's names and values, so it must not outlive it. */
 int definition_copy(struct arena *arena, const struct definition *table, struct definition *draft);
 
-/* For drafts. What is added is copied shallowly, and goes last. */
+/* For drafts. What is added is copied shallowly, and goes last. A column gets the next field. */
 int definition_add_column(struct arena *arena, struct definition *draft, const struct column *column);
 int definition_add_key(struct arena *arena, struct definition *draft, const struct key_definition *key);
 int definition_add_check(struct arena *arena, struct definition *draft, const struct check_definition *check);

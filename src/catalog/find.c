@@ -87,6 +87,7 @@ struct subscription catalog_subscription(const struct catalog *catalog, const st
         .layout = &catalog_table_by_id(catalog, definition->subscribed_table)->layout,
         .id = definition->id,
         .name = catalog_entry_by_id(catalog, definition->id)->printed_name,
+        .log = definition->reads_changes ? LOG_CHANGES : LOG_ROWS,
     };
 }
 

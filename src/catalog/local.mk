@@ -5,6 +5,7 @@ core_sources += \
 	src/catalog/entry.c src/catalog/entry.h \
 	src/catalog/fields.c src/catalog/fields.h \
 	src/catalog/find.c \
+	src/catalog/former_row.c src/catalog/former_row.h \
 	src/catalog/load.c \
 	src/catalog/name.c src/catalog/name.h \
 	src/catalog/print.c src/catalog/print.h \

@@ -4,7 +4,9 @@
 #include <inttypes.h>
 #include <stdarg.h>
 
+#include "base/clock.h"
 #include "grammar/identifier.h"
+#include "value/interval.h"
 
 void print_format(struct printer *out, const char *format, ...)
 {
@@ -159,13 +161,27 @@ void print_index(struct printer *out, const struct definition *table, const stru
     print_parts(out, table, index, true);
 }
 
+/* In the largest unit that it is a whole number of. */
+static void print_retention(struct printer *out, int64_t retention)
+{
+    enum datetime_field field = FIELD_DAY;
+    while (field < FIELD_SECOND && retention % interval_unit(field) != 0)
+        field++;
+    print_format(out, " RETAIN INTERVAL '%" PRId64, retention / interval_unit(field));
+    if (retention % SECOND != 0)
+        print_format(out, ".%06" PRId64, retention % SECOND);
+    print_format(out, "' %s%s", type_field_name(field), retention / interval_unit(field) > 99 ? "(10)" : "");
+}
+
 void print_subscription(struct printer *out, const struct definition *table,
                         const struct definition *subscription)
 {
     print_format(out, "CREATE SUBSCRIPTION ");
     print_identifier(out, subscription->name.object);
-    print_format(out, " ON ");
+    print_format(out, subscription->reads_changes ? " ON CHANGES OF " : " ON ");
     print_name(out, &table->name);
+    if (subscription->retention != 0)
+        print_retention(out, subscription->retention);
 }
 
 void print_foreign_key(struct printer *out, const struct catalog *catalog, const struct definition *table,

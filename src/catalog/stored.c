@@ -25,6 +25,9 @@ enum object_tag {
     TAG_UPDATABLE = 13,
     TAG_SUBSCRIBED_TABLE = 14,
     TAG_AFTER_FORMAT_1 = 15,
+    TAG_UNUSED_FIELDS = 16,
+    TAG_READS_CHANGES = 17,
+    TAG_RETENTION = 18,
 };
 
 enum column_tag {
@@ -38,6 +41,13 @@ enum column_tag {
     TAG_COLUMN_HEADING = 8,
     TAG_COLUMN_ABSENT = 9,
     TAG_COLUMN_IDENTITY = 10,
+    TAG_COLUMN_UNUSED_FIELDS = 11,
+    TAG_COLUMN_FORMER_TYPE = 12,
+};
+
+enum former_type_tag {
+    TAG_FORMER_TYPE = 1,
+    TAG_FORMER_FIELD_COUNT = 2,
 };
 
 enum identity_tag {
@@ -95,13 +105,33 @@ static void put_identity(struct field_writer *column, const struct identity *ide
     field_put_nested(column, TAG_COLUMN_IDENTITY, &writer);
 }
 
-static void put_column(struct field_writer *object, const struct column *column)
+static void put_type(struct field_writer *writer, int tag, const struct type *type)
+{
+    struct field_writer encoded = { 0 };
+    encoded.status = type_encode(&encoded.bytes, type);
+    field_put_nested(writer, tag, &encoded);
+}
+
+static void put_former_type(struct field_writer *column, const struct former_type *former)
+{
+    struct field_writer writer = { 0 };
+    put_type(&writer, TAG_FORMER_TYPE, &former->type);
+    field_put_number(&writer, TAG_FORMER_FIELD_COUNT, (uint64_t)former->field_count);
+    field_put_nested(column, TAG_COLUMN_FORMER_TYPE, &writer);
+}
+
+/* Those before a column, or after the last. */
+static uint64_t unused_fields(const struct definition *table, int column)
+{
+    int next = column < table->column_count ? table->columns[column].field : table->field_count;
+    return (uint64_t)(next - (column == 0 ? 0 : table->columns[column - 1].field + 1));
+}
+
+static void put_column(struct field_writer *object, const struct column *column, uint64_t unused_before)
 {
     struct field_writer writer = { 0 };
     field_put_text(&writer, TAG_COLUMN_NAME, column->name);
-    struct field_writer type = { 0 };
-    type.status = type_encode(&type.bytes, &column->type);
-    field_put_nested(&writer, TAG_COLUMN_TYPE, &type);
+    put_type(&writer, TAG_COLUMN_TYPE, &column->type);
     field_put_number(&writer, TAG_COLUMN_NOT_NULL, column->not_null);
     field_put_number(&writer, TAG_COLUMN_NOT_NULL_DROPPABLE, column->not_null_droppable);
     field_put_text(&writer, TAG_COLUMN_NOT_NULL_NAME, column->not_null_name);
@@ -115,6 +145,9 @@ static void put_column(struct field_writer *object, const struct column *column)
     }
     if (column->identity != NULL)
         put_identity(&writer, column->identity);
+    field_put_number(&writer, TAG_COLUMN_UNUSED_FIELDS, unused_before);
+    for (int i = 0; i < column->former_count; i++)
+        put_former_type(&writer, &column->former[i]);
     field_put_nested(object, TAG_COLUMN, &writer);
 }
 
@@ -171,7 +204,7 @@ int definition_encode(struct arena *arena, const struct definition *definition, 
     field_put_text(&writer, TAG_OBJECT, definition->name.object);
     field_put_number(&writer, TAG_SHAPE, definition->shape);
     for (int i = 0; i < definition->column_count; i++)
-        put_column(&writer, &definition->columns[i]);
+        put_column(&writer, &definition->columns[i], unused_fields(definition, i));
     for (int i = 0; i < definition->key_count; i++)
         put_key(&writer, &definition->keys[i]);
     for (int i = 0; i < definition->check_count; i++)
@@ -185,6 +218,9 @@ int definition_encode(struct arena *arena, const struct definition *definition, 
     field_put_number(&writer, TAG_UPDATABLE, definition->updatable);
     field_put_number(&writer, TAG_SUBSCRIBED_TABLE, definition->subscribed_table);
     field_put_number(&writer, TAG_AFTER_FORMAT_1, !definition->is_format_1);
+    field_put_number(&writer, TAG_UNUSED_FIELDS, unused_fields(definition, definition->column_count));
+    field_put_number(&writer, TAG_READS_CHANGES, definition->reads_changes);
+    field_put_number(&writer, TAG_RETENTION, (uint64_t)definition->retention);
     *bytes = slice_of(arena_copy(arena, writer.bytes.data, writer.bytes.length), writer.bytes.length);
     buffer_free(&writer.bytes);
     TRY_ALLOC(bytes->data);
@@ -254,12 +290,33 @@ static const struct identity *take_identity(struct field_reader *column, const s
     return kept;
 }
 
+static struct type take_type(struct field_reader *reader, int tag)
+{
+    struct slice bytes;
+    struct type type = { 0 };
+    field_require(reader,
+                  field_take_bytes(reader, tag, &bytes) && type_decode(&bytes, &type) && bytes.length == 0);
+    return type;
+}
+
+static int take_former_types(struct field_reader *reader, struct column *column)
+{
+    struct former_type *former = NULL;
+    for (struct field_reader nested; field_take_nested(reader, TAG_COLUMN_FORMER_TYPE, &nested);) {
+        TRY_ALLOC(column->former = former =
+                      arena_grow(reader->arena, former, (size_t)column->former_count, sizeof *former));
+        former[column->former_count].type = take_type(&nested, TAG_FORMER_TYPE);
+        former[column->former_count++].field_count =
+            (int)field_take_number(&nested, TAG_FORMER_FIELD_COUNT, LIMIT_FIELDS);
+        TRY(field_end(&nested));
+    }
+    return STATUS_OK;
+}
+
 static int read_column(struct field_reader *reader, struct definition *table)
 {
     struct column column = { .name = take_name(reader, TAG_COLUMN_NAME) };
-    struct slice type;
-    field_require(reader, field_take_bytes(reader, TAG_COLUMN_TYPE, &type) &&
-                              type_decode(&type, &column.type) && type.length == 0);
+    column.type = take_type(reader, TAG_COLUMN_TYPE);
     column.not_null = field_take_flag(reader, TAG_COLUMN_NOT_NULL);
     column.not_null_droppable = field_take_flag(reader, TAG_COLUMN_NOT_NULL_DROPPABLE);
     column.not_null_name = take_optional_name(reader, TAG_COLUMN_NOT_NULL_NAME);
@@ -268,8 +325,10 @@ static int read_column(struct field_reader *reader, struct definition *table)
     column.heading = field_take_text(reader, TAG_COLUMN_HEADING);
     column.absent = take_absent(reader, &column.type);
     column.identity = take_identity(reader, &column.type);
+    table->field_count += (int)field_take_number(reader, TAG_COLUMN_UNUSED_FIELDS, LIMIT_FIELDS);
+    TRY(take_former_types(reader, &column));
     field_require(reader, column.type.kind != TYPE_UNKNOWN || table->kind == OBJECT_VIEW);
-    field_require(reader, table->column_count < LIMIT_COLUMNS);
+    field_require(reader, table->column_count < LIMIT_COLUMNS && table->field_count < LIMIT_FIELDS);
     TRY(field_end(reader));
     return definition_add_column(reader->arena, table, &column);
 }
@@ -405,6 +464,12 @@ int definition_decode(struct arena *arena, struct diag *diag, uint64_t id, struc
     if (definition->kind == OBJECT_SUBSCRIPTION)
         read_subscription(&reader, definition);
     definition->is_format_1 = !field_take_flag(&reader, TAG_AFTER_FORMAT_1);
+    definition->field_count += (int)field_take_number(&reader, TAG_UNUSED_FIELDS,
+                                                      (uint64_t)(LIMIT_FIELDS - definition->field_count));
+    if (definition->kind == OBJECT_SUBSCRIPTION) {
+        definition->reads_changes = field_take_flag(&reader, TAG_READS_CHANGES);
+        definition->retention = (int64_t)field_take_number(&reader, TAG_RETENTION, LONGEST_RETENTION);
+    }
     int status = field_end(&reader);
     if (status == -ERR_DAMAGED)
         return diag_error(diag, ERR_DAMAGED,

@@ -1,20 +1,14 @@
-/* The system views DATABASE_STATUS, TABLE_ACTIVITY, CONNECTIONS, LOCKS and SUBSCRIBERS: what is going on
- * at this moment. */
+/* The system views DATABASE_STATUS, TABLE_ACTIVITY, CONNECTIONS, LOCKS, HELD_ROWS and SUBSCRIBERS: what is
+ * going on at this moment. */
+#include <string.h>
+
 #include "base/clock.h"
+#include "base/utf8.h"
 #include "catalog/system_row.h"
 #include "txn/changelog/subscription.h"
 #include "txn/lock/lock.h"
 #include "txn/monitor/activity.h"
 #include "txn/txn.h"
-
-/* clang-format off */
-#define SECONDS_COLUMN(name) { name, { .kind = TYPE_NUMERIC, .precision = 12, .scale = 3 } }
-/* clang-format on */
-
-static void put_seconds(struct system_row *row, int64_t duration)
-{
-    system_put_number_if(row, duration >= 0, duration / MILLISECOND);
-}
 
 static void put_text_if_any(struct system_row *row, const char *text)
 {
@@ -64,10 +58,19 @@ const struct system_view system_database_status =
     SYSTEM_VIEW("DATABASE_STATUS", database_columns, produce_database);
 
 static const struct system_column table_columns[] = {
-    NAME_COLUMNS("TABLE"),          LARGE_COLUMN("ROW_COUNT"),          LARGE_COLUMN("ROWS_HELD"),
-    NUMBER_COLUMN("CONSUMERS"),     NUMBER_COLUMN("CONSUMERS_WAITING"), NUMBER_COLUMN("SUBSCRIBERS"),
-    LARGE_COLUMN("ROWS_PUBLISHED"), LARGE_COLUMN("ROWS_CONSUMED"),      LARGE_COLUMN("ROWS_ROLLED_BACK"),
-    LARGE_COLUMN("ROWS_DISCARDED"), LARGE_COLUMN("BYTES_ON_DISK"),      LARGE_COLUMN("ROWS_UNCOMPUTABLE"),
+    NAME_COLUMNS("TABLE"),
+    LARGE_COLUMN("ROW_COUNT"),
+    LARGE_COLUMN("ROWS_HELD"),
+    NUMBER_COLUMN("CONSUMERS"),
+    NUMBER_COLUMN("CONSUMERS_WAITING"),
+    NUMBER_COLUMN("SUBSCRIBERS"),
+    LARGE_COLUMN("ROWS_PUBLISHED"),
+    LARGE_COLUMN("ROWS_CONSUMED"),
+    LARGE_COLUMN("ROWS_ROLLED_BACK"),
+    LARGE_COLUMN("ROWS_DISCARDED"),
+    LARGE_COLUMN("BYTES_ON_DISK"),
+    LARGE_COLUMN("ROWS_UNCOMPUTABLE"),
+    SECONDS_COLUMN("OLDEST_ROW_SECONDS"),
 };
 
 static int describe_table(const struct system_rows *rows, const struct definition *object)
@@ -75,7 +78,7 @@ static int describe_table(const struct system_rows *rows, const struct definitio
     if (object->kind != OBJECT_TABLE)
         return STATUS_OK;
     struct table_activity table;
-    int status = activity_of_table(txn_backend(rows->txn),
+    int status = activity_of_table(txn_locker(rows->txn),
                                    &catalog_table_by_id(rows->catalog, object->id)->layout, &table);
     if (status != STATUS_OK)
         return end_is_ok(status);
@@ -92,6 +95,7 @@ static int describe_table(const struct system_rows *rows, const struct definitio
     system_put_number(&row, table.counts.discarded);
     system_put_number(&row, table.bytes);
     system_put_number(&row, table.counts.uncomputable);
+    system_put_seconds(&row, table.oldest_age);
     return system_add(rows, &row);
 }
 
@@ -134,7 +138,7 @@ static int describe_connections(const struct system_rows *rows, const struct buf
         system_put_number_if(&row, connection.pid != 0, connection.pid);
         put_text_if_any(&row, connection.program);
         system_put_text(&row, states[connection.state]);
-        put_seconds(&row, connection.transaction_age);
+        system_put_seconds(&row, connection.transaction_age);
         system_put_number(&row, rows_held_by(locks, connection.session));
         system_put_number_if(&row, connection.waits_for != 0, (int64_t)connection.waits_for);
         put_text_if_any(&row, connection.statement);
@@ -176,7 +180,7 @@ static int describe_locks(const struct system_rows *rows, const struct buffer *l
         put_table_name(rows, &row, locks[i].table);
         system_put_text(&row, name_modes(locks[i].held));
         system_put_text(&row, name_modes(locks[i].wanted));
-        put_seconds(&row, locks[i].age);
+        system_put_seconds(&row, locks[i].age);
         system_put_number(&row, locks[i].rows_held);
         system_put_number(&row, locks[i].rows_taken);
         system_put_flag(&row, locks[i].holds_all_rows);
@@ -191,6 +195,50 @@ static int produce_locks(const struct system_rows *rows)
 }
 
 const struct system_view system_locks = SYSTEM_VIEW("LOCKS", lock_columns, produce_locks);
+
+static const struct system_column held_row_columns[] = {
+    LARGE_COLUMN("CONNECTION_ID"), NAME_COLUMNS("TABLE"),          TEXT_COLUMN("ROW_KEY"),
+    TIME_COLUMN("HELD_SINCE"),     SECONDS_COLUMN("HELD_SECONDS"),
+};
+
+static int describe_held_row(const struct system_rows *rows, const struct held_row_activity *held,
+                             struct arena *arena)
+{
+    const struct table *table = catalog_table_by_id(rows->catalog, held->table);
+    if (table == NULL)
+        return STATUS_OK;
+    struct value *values = ARENA_ARRAY(arena, struct value, table->layout.column_count + 1);
+    TRY_ALLOC(values);
+    TRY(layout_read_key(&table->layout, rows->diag, &held->record, 0, values));
+    struct key_description key = layout_describe_key(&table->layout, 0, values);
+    key.text[utf8_valid_prefix(key.text, strlen(key.text))] = '\0';
+    struct system_row row = { 0 };
+    system_put_number(&row, (int64_t)held->session);
+    system_put_name(&row, &table->name, table->name.object);
+    system_put_text(&row, key.text);
+    system_put_number(&row, (clock_utc() - held->age) / MILLISECOND * MILLISECOND);
+    system_put_seconds(&row, held->age);
+    return system_add(rows, &row);
+}
+
+static int produce_held_rows(const struct system_rows *rows)
+{
+    struct arena arena = { 0 };
+    struct buffer list = { 0 };
+    int status = activity_refresh(txn_backend(rows->txn));
+    for (int slot = 0; status == STATUS_OK; slot++) {
+        list.length = 0;
+        arena_reset(&arena);
+        status = activity_list_held_rows(txn_backend(rows->txn), slot, &arena, &list);
+        for (size_t i = 0; status == STATUS_OK && i < list.length / sizeof(struct held_row_activity); i++)
+            status = describe_held_row(rows, (const struct held_row_activity *)list.data + i, &arena);
+    }
+    buffer_free(&list);
+    arena_free(&arena);
+    return end_is_ok(status);
+}
+
+const struct system_view system_held_rows = SYSTEM_VIEW("HELD_ROWS", held_row_columns, produce_held_rows);
 
 static const struct system_column subscriber_columns[] = {
     LARGE_COLUMN("CONNECTION_ID"), NAME_COLUMNS("TABLE"),         LARGE_COLUMN("ROWS_BEHIND"),

@@ -3,6 +3,8 @@
 
 #include <assert.h>
 
+#include "base/clock.h"
+
 static void put(struct system_row *row, struct value value)
 {
     assert(row->count < SYSTEM_MAX_COLUMNS);
@@ -41,4 +43,9 @@ int system_describe_all(const struct system_rows *rows, system_describe_fn *desc
     for (size_t i = 0; i < catalog_count(rows->catalog); i++)
         TRY(describe(rows, catalog_at(rows->catalog, i)));
     return STATUS_OK;
+}
+
+void system_put_seconds(struct system_row *row, int64_t duration)
+{
+    system_put_number_if(row, duration >= 0, duration / MILLISECOND);
 }

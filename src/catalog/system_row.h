@@ -9,6 +9,8 @@
 #define TEXT_COLUMN(name)    { name, { .kind = TYPE_VARCHAR } }
 #define NUMBER_COLUMN(name)  { name, { .kind = TYPE_INTEGER, .precision = 10 } }
 #define LARGE_COLUMN(name)   { name, { .kind = TYPE_LARGEINT, .precision = 19 } }
+#define SECONDS_COLUMN(name) { name, { .kind = TYPE_NUMERIC, .precision = 12, .scale = 3 } }
+#define TIME_COLUMN(name)    { name, { .kind = TYPE_TIMESTAMP, .scale = 3 } }
 #define NAME_COLUMNS(prefix) TEXT_COLUMN(prefix "_CATALOG"), TEXT_COLUMN(prefix "_SCHEMA"), TEXT_COLUMN(prefix "_NAME")
 #define SYSTEM_VIEW(name, columns, produce) { name, COUNT_OF(columns), columns, produce }
 /* clang-format on */
@@ -27,6 +29,7 @@ void system_put_text(struct system_row *row, const char *text); /* NULL for NULL
 void system_put_flag(struct system_row *row, bool flag);        /* YES or NO */
 void system_put_number(struct system_row *row, int64_t number);
 void system_put_number_if(struct system_row *row, bool applies, int64_t number);
+void system_put_seconds(struct system_row *row, int64_t duration); /* microseconds; NULL if negative */
 
 /* Three values: the catalog and schema of `place`, then `name`. */
 void system_put_name(struct system_row *row, const struct object_name *place, const char *name);
@@ -50,7 +53,7 @@ extern const struct system_view system_table_constraints, system_key_column_usag
     system_referential_constraints, system_check_constraints, system_indexes, system_index_columns;
 extern const struct system_view system_definitions, system_identity_columns, system_syskeys;
 extern const struct system_view system_database_status, system_table_activity, system_connections,
-    system_locks, system_subscribers;
+    system_locks, system_held_rows, system_subscribers;
 extern const struct system_view system_subscriptions;
 
 #endif

@@ -5,9 +5,12 @@
 #include "txn/txn.h"
 
 static const struct system_column columns[] = {
-    NAME_COLUMNS("SUBSCRIPTION"),  NAME_COLUMNS("TABLE"),         LARGE_COLUMN("ROWS_BEHIND"),
-    LARGE_COLUMN("BYTES_BEHIND"),  LARGE_COLUMN("BACKLOG_LIMIT"), TEXT_COLUMN("STATE"),
-    LARGE_COLUMN("CONNECTION_ID"),
+    NAME_COLUMNS("SUBSCRIPTION"),  NAME_COLUMNS("TABLE"),
+    LARGE_COLUMN("ROWS_BEHIND"),   LARGE_COLUMN("BYTES_BEHIND"),
+    LARGE_COLUMN("BACKLOG_LIMIT"), TEXT_COLUMN("STATE"),
+    LARGE_COLUMN("CONNECTION_ID"), SECONDS_COLUMN("SECONDS_BEHIND"),
+    TEXT_COLUMN("READS_CHANGES"),  SECONDS_COLUMN("RETAIN_SECONDS"),
+    LARGE_COLUMN("ROWS_RETAINED"), LARGE_COLUMN("EARLIEST_COMMIT"),
 };
 
 static const char *state_of(const struct backlog *backlog)
@@ -37,6 +40,11 @@ static int describe_subscription(const struct system_rows *rows, const struct de
     system_put_number_if(&row, is_committed && backlog.limit != NO_BACKLOG_LIMIT, (int64_t)backlog.limit);
     system_put_text(&row, is_committed ? state_of(&backlog) : "UNCOMMITTED");
     system_put_number_if(&row, backlog.session != 0, (int64_t)backlog.session);
+    system_put_seconds(&row, has_backlog ? backlog.age : -1);
+    system_put_flag(&row, object->reads_changes);
+    system_put_seconds(&row, object->retention);
+    system_put_number_if(&row, has_backlog, (int64_t)backlog.retained_rows);
+    system_put_number_if(&row, has_backlog, (int64_t)backlog.first_commit);
     return system_add(rows, &row);
 }
 

@@ -8,10 +8,12 @@ static const struct system_view *const views[] = {
     &system_check_constraints,
     &system_columns,
     &system_connections,
+    &system_database_status,
     &system_definitions,
+    &system_held_rows,
     &system_identity_columns,
     &system_index_columns,
-    &system_database_status,
+
     &system_indexes,
     &system_key_column_usage,
     &system_locks,

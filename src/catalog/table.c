@@ -2,6 +2,7 @@
 #include "catalog/table.h"
 
 #include "catalog/name.h"
+#include "value/retype.h"
 
 static int build_absent(struct arena *arena, const struct definition *definition, struct layout *layout)
 {
@@ -18,6 +19,18 @@ static int build_absent(struct arena *arena, const struct definition *definition
     return STATUS_OK;
 }
 
+static int build_fields(struct arena *arena, const struct definition *definition, struct layout *layout)
+{
+    if (definition->field_count == definition->column_count)
+        return STATUS_OK;
+    int *fields = ARENA_ARRAY(arena, int, definition->column_count);
+    TRY_ALLOC(layout->fields = fields);
+    for (int i = 0; i < definition->column_count; i++)
+        fields[i] = definition->columns[i].field;
+    layout->field_count = definition->field_count;
+    return STATUS_OK;
+}
+
 static int build_columns(struct arena *arena, const struct definition *definition, struct layout *layout)
 {
     struct type *types = ARENA_ARRAY(arena, struct type, definition->column_count);
@@ -31,6 +44,7 @@ static int build_columns(struct arena *arena, const struct definition *definitio
     layout->column_count = definition->column_count;
     layout->types = types;
     layout->column_names = names;
+    TRY(build_fields(arena, definition, layout));
     return build_absent(arena, definition, layout);
 }
 
@@ -77,6 +91,12 @@ int table_build(struct arena *arena, const struct definition *definition, struct
                                          .stored_name = definition->name },
                              .definition = definition };
     TRY_ALLOC(table->layout.name);
+    for (const struct column *column = table->columns; column < table->columns + definition->column_count;
+         column++) {
+        if (column->former_count > 0 &&
+            column->former[column->former_count - 1].field_count > table->former_field_count)
+            table->former_field_count = column->former[column->former_count - 1].field_count;
+    }
     TRY(build_columns(arena, definition, &table->layout));
     return build_keys(arena, definition, &table->layout);
 }
@@ -87,4 +107,19 @@ const struct column *table_column(const struct table *table, int position)
                                           .type = { .kind = TYPE_LARGEINT, .precision = 19 },
                                           .not_null = true };
     return position < table->layout.column_count ? &table->columns[position] : &syskey;
+}
+
+int table_follow_column(const struct table *earlier, int position, const struct table *now)
+{
+    if (position == earlier->layout.column_count)
+        return now->layout.column_count;
+    const struct column *old = &earlier->columns[position];
+    int found = position < now->layout.column_count ? position : now->layout.column_count - 1;
+    while (found > 0 && now->columns[found].field > old->field)
+        found--;
+    const struct column *new = &now->columns[found];
+    bool is_readable = new->field == old->field &&retype_is_readable(&old->type, &new->type);
+    for (int i = old->former_count; is_readable && i < new->former_count; i++)
+        is_readable = retype_is_readable(&old->type, &new->former[i].type);
+    return is_readable ? found : -1;
 }

@@ -1,9 +1,11 @@
 core_sources += \
+	src/exec/change/altered.c src/exec/change/altered.h \
 	src/exec/change/assign.c src/exec/change/assign.h \
 	src/exec/change/change.c \
 	src/exec/change/foreign_key_task.c src/exec/change/foreign_key_task.h \
 	src/exec/change/foreign_keys.c src/exec/change/foreign_keys.h \
 	src/exec/change/lock_rows.c \
+	src/exec/change/log_insert.c src/exec/change/log_insert.h \
 	src/exec/change/modify.c src/exec/change/modify.h \
 	src/exec/change/on_rollback.c src/exec/change/on_rollback.h \
 	src/exec/change/upsert.c src/exec/change/upsert.h \
@@ -11,8 +13,10 @@ core_sources += \
 	src/exec/check/constraints.c \
 	src/exec/ddl/alter.c src/exec/ddl/alter.h \
 	src/exec/ddl/alter_add.c \
+	src/exec/ddl/alter_column.c \
 	src/exec/ddl/alter_drop.c \
 	src/exec/ddl/alter_restart.c \
+	src/exec/ddl/alter_type.c \
 	src/exec/ddl/ddl.c src/exec/ddl/ddl.h \
 	src/exec/ddl/draft.h \
 	src/exec/ddl/drop.c \
@@ -60,6 +64,7 @@ core_sources += \
 	src/exec/queue/dequeue.c \
 	src/exec/queue/due_time.c src/exec/queue/due_time.h \
 	src/exec/queue/lock_first.c \
+	src/exec/queue/log_row.c src/exec/queue/log_row.h \
 	src/exec/queue/row_test.c src/exec/queue/row_test.h \
 	src/exec/queue/stream.c src/exec/queue/stream.h \
 	src/exec/run/cache_stamp.h \

@@ -365,6 +365,6 @@ int plan_changed_rows(struct planner *planner, const struct change *change, stru
     (*plan)->change = change;
     if (!change->is_embedded)
         return STATUS_OK;
-    TRY(plan_grouping(planner, change, &(*plan)->dequeue.grouping));
+    TRY(plan_grouping(planner, change, &(*plan)->path, &(*plan)->dequeue.grouping));
     return plan_due_times(planner, change, request.predicates, &(*plan)->dequeue.due);
 }

@@ -80,14 +80,15 @@ static int mark_path(struct marker *marker, struct access_path *path)
         }
     }
     const struct source *source = path->source;
-    int *columns = ARENA_ARRAY(marker->planner->arena, int, source_slot_count(source));
-    int *slots = ARENA_ARRAY(marker->planner->arena, int, source_slot_count(source));
+    int *columns = ARENA_ARRAY(marker->planner->arena, int, source_all_slot_count(source));
+    int *slots = ARENA_ARRAY(marker->planner->arena, int, source_all_slot_count(source));
     TRY_ALLOC(path->columns = columns);
     TRY_ALLOC(path->slots = slots);
     path->syskey_slot = -1;
-    for (int column = 0; column < source_slot_count(source); column++) {
+    for (int column = 0; column < source_all_slot_count(source); column++) {
         int slot = source->first_slot + column;
-        if (!is_needed(marker, slot))
+        if (!is_needed(marker, slot) ||
+            (column == source->table->layout.column_count && !source->table->layout.has_syskey))
             continue;
         columns[path->column_count] = column;
         slots[path->column_count++] = slot;
@@ -99,6 +100,31 @@ static int mark_path(struct marker *marker, struct access_path *path)
     return STATUS_OK;
 }
 
+static int mark_checks(struct marker *marker, const struct change *change, bool of_views)
+{
+    for (int i = 0; i < change->check_count; i++) {
+        if (change->checks[i].is_view_option == of_views)
+            TRY(mark_expr(marker, change->checks[i].condition));
+    }
+    return STATUS_OK;
+}
+
+static int list_uses(struct marker *marker, struct plan *plan)
+{
+    const struct change *change = plan->change;
+    int count = change->source->table->layout.column_count;
+    bool *uses = ARENA_ARRAY(marker->planner->arena, bool, count);
+    TRY_ALLOC(plan->dequeue.uses = uses);
+    for (int i = 0; i < count; i++)
+        uses[i] = marker->needed[change->source->first_slot + i] ||
+                  (change->kind == CHANGE_UPDATE && marker->needed[change->first_new_slot + i]);
+    for (int i = 0; i < change->assignment_count; i++)
+        uses[change->assignments[i].column] = true;
+    for (int i = 0; i < change->rollback_count; i++)
+        uses[change->rollback[i].column] = true;
+    return STATUS_OK;
+}
+
 static int mark_change(struct marker *marker, const struct change *change)
 {
     TRY(mark_expr(marker, change->where));
@@ -106,8 +132,7 @@ static int mark_change(struct marker *marker, const struct change *change)
         TRY(mark_expr(marker, change->assignments[i].value));
     for (int i = 0; i < change->rollback_count; i++)
         TRY(mark_expr(marker, change->rollback[i].value));
-    for (int i = 0; i < change->check_count; i++)
-        TRY(mark_expr(marker, change->checks[i].condition));
+    TRY(mark_checks(marker, change, true));
     if (change->conflict == NULL)
         return STATUS_OK;
     TRY(mark_expr(marker, change->conflict->where));
@@ -218,6 +243,10 @@ static int mark_downwards(struct marker *marker, struct plan *plan, double openi
     TRY(mark_expr(marker, plan->condition));
     if (plan->change != NULL)
         TRY(mark_change(marker, plan->change));
+    if (plan->kind == PLAN_DEQUEUE)
+        TRY(list_uses(marker, plan));
+    if (plan->change != NULL)
+        TRY(mark_checks(marker, plan->change, false));
     TRY(mark_node(marker, plan, openings));
     for (int i = 0; i < plan->arm_count; i++)
         TRY(mark_plan(marker, plan->arms[i], openings));

@@ -52,7 +52,8 @@ static int end_line(struct explainer *explainer)
 
 static int describe_source(struct description *out, const char *verb, const struct source *source)
 {
-    TRY(buffer_printf(&out->text, "%s %s", verb, source->is_stream ? "stream " : ""));
+    TRY(buffer_printf(&out->text, "%s %s%s", verb, source->is_stream ? "stream " : "",
+                      source->is_feed ? "CHANGES OF " : ""));
     TRY(identifier_append(&out->text, source->table->name.object));
     if (source->alias != NULL && strcmp(source->alias, source->table->name.object) != 0) {
         TRY(describe_text(out, " AS "));
@@ -170,7 +171,9 @@ static int describe_operator(struct description *out, const struct plan *plan)
     case PLAN_CHANGE:
         return describe_source(out, changes[plan->change->kind], plan->change->source);
     case PLAN_BACKLOG:
-        return describe_source(out, "Read the backlog of", plan->path.source);
+        return describe_source(
+            out, plan->path.source->with_retained ? "Read the history of" : "Read the backlog of",
+            plan->path.source);
     case PLAN_SYSTEM:
         return buffer_printf(&out->text, "Read INFORMATION_SCHEMA.%s", plan->system.view->name);
     case PLAN_VALUES:
@@ -281,8 +284,13 @@ static int explain_dequeue(struct explainer *explainer, int indent, const struct
     const struct due_plan *due = &plan->dequeue.due;
     if (grouping->parts > 0) {
         TRY(begin_line(explainer, indent, "groups: "));
+        if (grouping->limit > 0)
+            TRY(buffer_printf(&out->text, "at most %d held of each, ", grouping->limit));
         TRY(describe_key(out, "found by", layout, grouping->key));
-        TRY(describe_text(out, grouping->is_in_key_order ? "" : ", each read whole to find its first row"));
+        TRY(describe_text(out, grouping->is_in_order ? ""
+                               : grouping->limit == 0
+                                   ? ", each read whole to find its first row"
+                                   : ", in another order, so the rows of a full one are passed one by one"));
         TRY(end_line(explainer));
     }
     if (due->condition == NULL && due->test_count == 0)

@@ -1,5 +1,5 @@
-/* Choosing the key for ORDERED PER. Any key will do that starts with its columns, in any order. One that
- * then goes on as the table key does is much better. */
+/* Choosing the key for ORDERED PER and AT MOST n PER. Any key will do that starts with their columns, in
+ * any order. One in which a group's rows come in the order of taking is much better. */
 #include "plan/grouping.h"
 
 #include "grammar/identifier.h"
@@ -21,19 +21,32 @@ static bool starts_with_group(const struct change *change, const struct layout_k
     return parts == change->group_column_count;
 }
 
-static bool goes_on_as_table_key(const struct change *change, const struct layout_key *key)
+/* Gives the next part of a key's entries that tells apart the rows of one group, or NULL. */
+static const struct key_part *next_within_group(const struct change *change, int key, int *next)
 {
-    const struct layout_key *table_key = &change->source->table->layout.keys[0];
-    int part = change->group_column_count;
-    for (int i = 0; i < table_key->part_count && part < key->part_count; i++) {
-        if (is_grouped(change, table_key->parts[i].column))
-            continue;
-        if (key->parts[part].column != table_key->parts[i].column ||
-            key->parts[part].descending != table_key->parts[i].descending)
-            return false;
-        part++;
+    const struct layout *layout = &change->source->table->layout;
+    while (*next < entry_part_count(layout, key)) {
+        const struct key_part *part = entry_part(layout, key, *next);
+        bool is_fixed = is_grouped(change, part->column);
+        for (int earlier = 0; earlier < *next; earlier++)
+            is_fixed |= entry_part(layout, key, earlier)->column == part->column;
+        ++*next;
+        if (!is_fixed)
+            return part;
     }
-    return true;
+    return NULL;
+}
+
+static bool orders_groups_alike(const struct change *change, int key, int other_key)
+{
+    for (int next = 0, other_next = 0;;) {
+        const struct key_part *part = next_within_group(change, key, &next);
+        const struct key_part *other = next_within_group(change, other_key, &other_next);
+        if (part == NULL || other == NULL)
+            return true;
+        if (part->column != other->column || part->descending != other->descending)
+            return false;
+    }
 }
 
 static int write_index(struct planner *planner, const struct change *change, struct buffer *out)
@@ -58,22 +71,25 @@ static int refuse(struct planner *planner, const struct change *change)
     if (status == STATUS_OK)
         status = diag_error_at(
             planner->diag, ERR_STREAM_ORDER, change->group_span,
-            "ORDERED PER needs a key or an index that starts with its columns. Write first: CREATE INDEX %s;",
-            index.data);
+            "%s needs a key or an index that starts with its columns. Write first: CREATE INDEX %s;",
+            change->group_limit == 0 ? "ORDERED PER" : "AT MOST n PER", index.data);
     buffer_free(&index);
     return status;
 }
 
-int plan_grouping(struct planner *planner, const struct change *change, struct grouping *grouping)
+int plan_grouping(struct planner *planner, const struct change *change, const struct access_path *path,
+                  struct grouping *grouping)
 {
     const struct layout *layout = &change->source->table->layout;
     *grouping = (struct grouping){ 0 };
     if (change->group_column_count == 0)
         return STATUS_OK;
-    for (int key = 0; key < layout->key_count && !grouping->is_in_key_order; key++) {
+    int order = change->group_limit == 0 ? 0 : path->key;
+    bool is_backward = change->group_limit != 0 && path->backward && path->ordered_parts > 0;
+    for (int key = 0; key < layout->key_count && !grouping->is_in_order; key++) {
         if (starts_with_group(change, &layout->keys[key]))
-            *grouping = (struct grouping){ key, change->group_column_count,
-                                           goes_on_as_table_key(change, &layout->keys[key]) };
+            *grouping = (struct grouping){ key, change->group_column_count, change->group_limit,
+                                           !is_backward && orders_groups_alike(change, key, order) };
     }
     return grouping->parts > 0 ? STATUS_OK : refuse(planner, change);
 }

@@ -5,6 +5,7 @@
 #include "plan/planner.h"
 
 /* For an embedded statement, with or without the clause. An error if no key starts with its columns. */
-int plan_grouping(struct planner *planner, const struct change *change, struct grouping *grouping);
+int plan_grouping(struct planner *planner, const struct change *change, const struct access_path *path,
+                  struct grouping *grouping);
 
 #endif

@@ -105,7 +105,7 @@ static bool is_one_extreme(const struct planner *planner, const struct rel *rel,
 
 static int leave_out_nulls(struct planner *planner, int slot, struct predicate_list *predicates)
 {
-    if (!planner->bound->slots[slot].nullable)
+    if (!planner->bound->slots[slot].nullable && !outlives_alter(planner->bound))
         return STATUS_OK;
     struct expr *is_null = rewrite_test(planner, EXPR_IS_NULL, rewrite_slot(planner, slot));
     struct expr *is_not_null = rewrite_test(planner, EXPR_NOT, is_null);

@@ -176,6 +176,8 @@ struct plan {
         struct {
             struct grouping grouping;
             struct due_plan due;
+            const bool *uses; /* a flag for each column that the statement reads or sets, and not just carries
+                                 along */
         } dequeue;
         struct row_limit limit;
         struct {

@@ -198,7 +198,7 @@ static bool needs_only_matches(const struct planner *planner, const struct expr 
         return false;
     for (int i = 0; i < expr->arg_count; i++) {
         const struct expr *operand = expr->args[i];
-        bool meets_null = expr_nullable(planner->bound, operand) ||
+        bool meets_null = outlives_alter(planner->bound) || expr_nullable(planner->bound, operand) ||
                           planner->bound->slots[expr->subquery->slots[i]].nullable;
         if (operand->kind != EXPR_SLOT || (meets_null && !notes->is_predicate))
             return false;

@@ -80,6 +80,8 @@ static void add_change(struct usage *usage, const struct change *change)
         add_writes(usage, change->source->first_slot, width);
     if (change->kind != CHANGE_DELETE || change->check_count > 0)
         add_writes(usage, change->first_new_slot, width);
+    if (change->rollback_count > 0)
+        add_writes(usage, change->reason_slot, 1);
     usage_add_expr(usage, change->where);
     for (int i = 0; i < change->assignment_count; i++)
         usage_add_expr(usage, change->assignments[i].value);
@@ -122,7 +124,7 @@ void usage_add_rel(struct usage *usage, const struct rel *rel)
     switch (rel->kind) {
     case REL_TABLE:
     case REL_BACKLOG:
-        add_writes(usage, rel->source->first_slot, source_slot_count(rel->source));
+        add_writes(usage, rel->source->first_slot, source_all_slot_count(rel->source));
         break;
     case REL_SYSTEM:
         add_writes(usage, rel->system.first_slot, rel->system.view->column_count);

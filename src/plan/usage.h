@@ -42,6 +42,14 @@ static inline int source_slot_count(const struct source *source)
     return source->table->layout.column_count + (source->table->layout.has_syskey ? 1 : 0);
 }
 
+/* Those, and what a change log adds. */
+static inline int source_all_slot_count(const struct source *source)
+{
+    if (source->is_feed)
+        return source_first_old_column(source) + source_slot_count(source);
+    return source->subscription != NULL ? source_first_old_column(source) : source_slot_count(source);
+}
+
 /* The column of the source that a slot holds, or -1. */
 static inline int source_column(const struct source *source, int slot)
 {

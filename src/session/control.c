@@ -62,8 +62,17 @@ static int commit(const struct control *control)
     return transaction_commit(control->conn);
 }
 
+static const struct value *value_given(const struct control *control, const struct ast_expr *said)
+{
+    return said->kind == AST_PARAMETER ? &control->params[said->parameter] : &said->literal.value;
+}
+
 static int roll_back(const struct control *control)
 {
+    const struct value *reason =
+        control->ast->reason == NULL ? NULL : value_given(control, control->ast->reason);
+    if (reason != NULL && !reason->is_null)
+        txn_set_reason(control->conn->txn, reason->bytes);
     transaction_rollback(control->conn);
     return STATUS_OK;
 }
@@ -81,11 +90,6 @@ static int release_savepoint(const struct control *control)
 static int roll_back_to_savepoint(const struct control *control)
 {
     return savepoint_roll_back(control->conn, control->ast->savepoint.text);
-}
-
-static const struct value *value_given(const struct control *control, const struct ast_expr *said)
-{
-    return said->kind == AST_PARAMETER ? &control->params[said->parameter] : &said->literal.value;
 }
 
 static int roll_back_for_connection(const struct control *control)
@@ -182,22 +186,25 @@ static int set_timeout(const struct control *control)
     return STATUS_OK;
 }
 
-/* No statement may write a SYSKEY that has not been reserved. */
-static int reserve_syskeys(const struct control *control)
+/* No statement may write a SYSKEY or a commit number that has not been reserved. */
+static int reserve_numbers(const struct control *control)
 {
     struct settings *settings = &control->conn->settings;
-    int status = write_reserve_syskeys(control->conn->txn, settings->restore_syskeys);
-    return status == STATUS_OK
-               ? status
-               : first_error(status, settings_change(settings, control->diag, "RESTORE_SYSKEYS", NULL));
+    int status =
+        write_reserve_numbers(control->conn->txn, settings->restore_syskeys, settings->txn.restored_commits);
+    if (status == STATUS_OK)
+        return status;
+    status = first_error(status, settings_change(settings, control->diag, "RESTORE_SYSKEYS", NULL));
+    return first_error(status, settings_change(settings, control->diag, "RESTORE_COMMITS", NULL));
 }
 
 static int control_default(const struct control *control)
 {
     const struct ast_control *said = &control->ast->control;
     int status = settings_change(&control->conn->settings, control->diag, said->attribute.text, said->value);
-    if (status == STATUS_OK && control->conn->settings.restore_syskeys > 0)
-        status = reserve_syskeys(control);
+    if (status == STATUS_OK &&
+        (control->conn->settings.restore_syskeys > 0 || control->conn->settings.txn.restored_commits > 0))
+        status = reserve_numbers(control);
     return diag_locate(control->diag, status, said->attribute.span);
 }
 

@@ -5,9 +5,19 @@
 #include "base/utf8.h"
 #include "session/statement.h"
 
+enum type_kind parameters_kind_without_program(const struct ast_statement *ast)
+{
+    if (ast->kind == AST_STATEMENT_ROLLBACK)
+        return TYPE_VARCHAR;
+    return ast->kind == AST_STATEMENT_DEFINITION && ast->definition->subscription.is_at_time ? TYPE_TIMESTAMP
+                                                                                             : TYPE_LARGEINT;
+}
+
 static struct type type_of_param(const mx_stmt *stmt, int param)
 {
-    return stmt->program == NULL ? type_of(TYPE_LARGEINT) : stmt->program->params[param].type;
+    if (stmt->program != NULL)
+        return stmt->program->params[param].type;
+    return type_of(parameters_kind_without_program(stmt->ast));
 }
 
 static int name_param(mx_stmt *stmt, int param, int status)

@@ -2,6 +2,7 @@
 #include "session/session.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "session/client.h"
 #include "session/statement.h"
@@ -28,10 +29,16 @@ int call_end(mx_conn *conn, int status)
     conn->last_status = status;
     if (conn->txn != NULL)
         txn_end_call(conn->txn);
-    if (status >= 0 || (diag_failed(&conn->diag) && conn->diag.conditions[0].code == status))
+    if (status >= 0)
         return status;
-    diag_forget_error(&conn->diag);
-    diag_add(&conn->diag, status, NO_SPAN, "%s", error_find(-status)->summary);
+    if (!diag_failed(&conn->diag) || conn->diag.conditions[0].code != status) {
+        diag_forget_error(&conn->diag);
+        diag_add(&conn->diag, status, NO_SPAN, "%s", error_find(-status)->summary);
+    }
+    /* A program that rolls back next does so because of this. */
+    const char *message = conn->diag.conditions[0].message;
+    if (conn->txn != NULL && status != -ERR_STREAM_TIMEOUT && status != -ERR_WOULD_WAIT)
+        txn_set_reason(conn->txn, slice_of(message, strlen(message)));
     return status;
 }
 
@@ -76,6 +83,9 @@ int session_create(const char *options, mx_conn **conn)
 int session_close(mx_conn *conn)
 {
     diag_clear(&conn->diag);
+    static const char left[] = "The process that held the row left without committing.";
+    if (conn->txn != NULL && !txn_has_reason(conn->txn))
+        txn_set_reason(conn->txn, slice_of(left, sizeof left - 1));
     while (conn->statements != NULL)
         statement_destroy(conn->statements);
     int status = conn->txn == NULL ? MX_OK : txn_close(conn->txn);

@@ -116,6 +116,27 @@ static int set_stream_commit_rows(const struct change *change)
     return STATUS_OK;
 }
 
+static int set_hold_timeout(const struct change *change)
+{
+    int64_t timeout = 0;
+    TRY(settings_parse_timeout(change->diag, change->name, change->value, &timeout));
+    if (timeout == 0)
+        return refuse(change, "hundredths of a second from 1 on, or -1 to hold rows for ever");
+    change->settings->txn.hold_timeout = timeout;
+    return STATUS_OK;
+}
+
+static int set_restore_commits(const struct change *change)
+{
+    const char *rest;
+    int64_t last;
+    if (!parse_integer(change->value, 0, INT64_C(1) << 60, &rest, &last) || *rest != '\0')
+        return refuse(change,
+                      "the last commit number of the database that was dumped, at most 2 to the 60th, or 0");
+    change->settings->txn.restored_commits = (uint64_t)last;
+    return STATUS_OK;
+}
+
 static int set_restore_syskeys(const struct change *change)
 {
     const char *rest;
@@ -262,9 +283,11 @@ static const struct setting {
     { .name = "CATALOG", .initial = DEFAULT_CATALOG, .set = set_name },
     { .name = "DISABLED_OPTIMIZATIONS", .initial = "", .set = set_disabled_optimizations },
     { .name = "DURABILITY", .initial = "SYNC", .set = set_durability },
+    { .name = "HOLD_TIMEOUT", .initial = "-1", .set = set_hold_timeout },
     { .name = "ISOLATION_LEVEL", .initial = "READ_COMMITTED", .set = set_isolation },
     { .name = "MATERIALIZE", .initial = "SYSTEM", .set = check_switch },
     { .name = "MEMORY_BUDGET", .initial = "256M", .set = set_memory_budget },
+    { .name = "RESTORE_COMMITS", .initial = "0", .set = set_restore_commits, .never_at_open = true },
     { .name = "RESTORE_SYSKEYS", .initial = "0", .set = set_restore_syskeys, .never_at_open = true },
     { .name = "SCHEMA", .initial = DEFAULT_SCHEMA, .set = set_name },
     { .name = "STREAM_BACKLOG_LIMIT", .initial = "SYSTEM", .set = set_backlog_limit },

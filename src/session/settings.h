@@ -17,7 +17,7 @@ enum isolation {
 #define NOT_SET INT64_C(-1)
 
 enum {
-    SETTING_COUNT = 15,
+    SETTING_COUNT = 17,
     NAME_SIZE = LIMIT_NAME_CHARACTERS * 4 + 1
 };
 

@@ -157,9 +157,12 @@ static int run_definition(mx_stmt *stmt)
         .arena = &stmt->row_arena,
         .default_catalog = stmt->default_catalog,
         .default_schema = stmt->default_schema,
+        .params = stmt->params,
         .is_restore = stmt->restore_syskeys > 0,
     };
     const struct ast_statement *load;
+    if (stmt->ast->definition->object == AST_OBJECT_SUBSCRIPTION)
+        TRY(parameters_gather(stmt));
     int status = ddl_execute(&context, stmt->ast, &load);
     if (status == STATUS_OK && load != NULL)
         status = diag_locate(context.run.diag, load_table(&context, load), stmt->ast->definition->name.span);

@@ -121,6 +121,10 @@ int parameter_bind(mx_stmt *stmt, int param, const struct type *type, struct val
 int parameters_gather(mx_stmt *stmt); /* fills stmt->params from the bindings */
 int parameters_convert_again(mx_stmt *stmt);
 
+/* Outside queries and changes, a parameter is the reason for a rollback, the time of a RESTART, or a number.
+ */
+enum type_kind parameters_kind_without_program(const struct ast_statement *ast);
+
 /* poll.c. The second is for after a cursor has opened, moved or closed. */
 int poll_open(mx_conn *conn, int *descriptor);
 void poll_update(mx_conn *conn);

@@ -10,6 +10,7 @@
 #include "catalog/name.h"
 #include "session/cursor.h"
 #include "txn/mvcc/snapshot.h"
+#include "txn/shm/backend.h"
 #include "txn/shm/remote_abort.h"
 #include "txn/table/layout.h"
 #include "txn/txn.h"
@@ -64,7 +65,8 @@ static void close_locking_cursors(mx_conn *conn)
 
 enum mx_transaction_state transaction_state(const mx_conn *conn)
 {
-    if (conn->transaction.is_aborted || (conn->txn != NULL && remote_abort_is_pending(conn->backend)))
+    if (conn->transaction.is_aborted || (conn->txn != NULL && (remote_abort_is_pending(conn->backend) ||
+                                                               remote_abort_is_due(conn->backend->state))))
         return MX_TRANSACTION_ABORTED;
     if (conn->transaction.is_open)
         return MX_TRANSACTION_OPEN;
@@ -124,6 +126,8 @@ static void tell_cursors_of_undo(mx_conn *conn, uint64_t step)
 struct aborter transaction_abort(mx_conn *conn)
 {
     struct transaction *transaction = &conn->transaction;
+    if (!txn_is_inherited(conn->txn))
+        remote_abort_if_due(conn->backend, conn->backend->store.slot);
     txn_rollback(conn->txn);
     struct aborter aborter = remote_abort_take_aborter(conn->backend);
     if (aborter.session != 0)
@@ -141,6 +145,7 @@ struct aborter transaction_abort(mx_conn *conn)
 
 int transaction_check(mx_conn *conn)
 {
+    remote_abort_if_due(conn->backend, conn->backend->store.slot);
     if (remote_abort_is_pending(conn->backend))
         return remote_abort_report(&conn->diag, transaction_abort(conn));
     if (!conn->transaction.is_aborted)

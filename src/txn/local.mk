@@ -11,13 +11,18 @@ core_sources += \
 	src/txn/admin/integrity.c src/txn/admin/integrity.h \
 	src/txn/admin/maintenance.c src/txn/admin/maintenance.h \
 	src/txn/changelog/change_log.c src/txn/changelog/change_log.h \
+	src/txn/changelog/commit_times.c src/txn/changelog/commit_times.h \
+	src/txn/changelog/retained.c src/txn/changelog/retained.h \
 	src/txn/changelog/subscription.h \
 	src/txn/changelog/subscription_change.c src/txn/changelog/subscription_change.h \
 	src/txn/changelog/subscription_store.c src/txn/changelog/subscription_store.h \
 	src/txn/commit/build_batch.c \
+	src/txn/commit/build_log.c src/txn/commit/build_log.h \
 	src/txn/commit/commit.c src/txn/commit/commit.h \
 	src/txn/commit/repair.c src/txn/commit/repair.h \
 	src/txn/commit/rollback_image.c src/txn/commit/rollback_image.h \
+	src/txn/commit/rollback_reason.c src/txn/commit/rollback_reason.h \
+	src/txn/lock/held_rows.c src/txn/lock/held_rows.h \
 	src/txn/lock/lock.h \
 	src/txn/lock/lock_table.c src/txn/lock/lock_table.h \
 	src/txn/lock/lock_wait.c \
@@ -26,6 +31,7 @@ core_sources += \
 	src/txn/lock/row_lock.c \
 	src/txn/lock/table_lock.c \
 	src/txn/monitor/activity.c src/txn/monitor/activity.h \
+	src/txn/monitor/oldest_row.c src/txn/monitor/oldest_row.h \
 	src/txn/mvcc/backlog.c src/txn/mvcc/backlog.h \
 	src/txn/mvcc/estimate.c \
 	src/txn/mvcc/key_moves.c src/txn/mvcc/key_moves.h \
@@ -38,6 +44,7 @@ core_sources += \
 	src/txn/queue/consumer.c src/txn/queue/consumer.h \
 	src/txn/queue/consumer_state.h \
 	src/txn/queue/due_timers.c src/txn/queue/due_timers.h \
+	src/txn/queue/group_limit.c src/txn/queue/group_limit.h \
 	src/txn/queue/groups.c src/txn/queue/groups.h \
 	src/txn/queue/queue_scan.c src/txn/queue/queue_scan.h \
 	src/txn/queue/skip_scan.c src/txn/queue/skip_scan.h \

@@ -14,17 +14,22 @@
 
 #define GREATEST_RESTORED_SYSKEY (PROVISIONAL_SYSKEY / 2)
 
-int write_reserve_syskeys(struct txn *txn, int64_t through)
+static int reserve(struct txn *txn, enum counter counter, uint64_t through)
 {
-    if (through < 0 || through > GREATEST_RESTORED_SYSKEY)
+    uint64_t last = counter_last(&txn->backend.store, counter);
+    uint64_t first;
+    return through <= last ? STATUS_OK : counter_take(&txn->backend.store, counter, through - last, &first);
+}
+
+int write_reserve_numbers(struct txn *txn, int64_t syskeys, uint64_t commits)
+{
+    if (syskeys < 0 || syskeys > GREATEST_RESTORED_SYSKEY)
         return diag_error(txn->backend.diag, ERR_BAD_SETTING, "A restored SYSKEY cannot be above %lld.",
                           (long long)GREATEST_RESTORED_SYSKEY);
     TRY(backend_latch(&txn->backend));
-    uint64_t last = counter_last(&txn->backend.store, COUNTER_SYSKEY);
-    uint64_t first;
-    int status = (uint64_t)through <= last
-                     ? STATUS_OK
-                     : counter_take(&txn->backend.store, COUNTER_SYSKEY, (uint64_t)through - last, &first);
+    int status = reserve(txn, COUNTER_SYSKEY, (uint64_t)syskeys);
+    if (status == STATUS_OK)
+        status = reserve(txn, COUNTER_COMMIT, commits);
     backend_unlatch(&txn->backend);
     return status;
 }

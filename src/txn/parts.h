@@ -26,6 +26,7 @@ struct txn {
     struct buffer tree_drops;   /* schema.c's */
     struct write_set *deferred; /* write.c's: rows of the running UPDATE whose unique keys collided */
     struct buffer sought_key;   /* scratch, within one lock_row */
+    struct buffer reason;       /* see txn_set_reason */
 };
 
 /* schema.c: forgets the DDL of undone steps; and adds the trees that are dropped to the commit's batch. */

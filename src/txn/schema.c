@@ -15,6 +15,7 @@
 #include "txn/shm/backend.h"
 #include "txn/shm/shared_state.h"
 #include "txn/table/layout.h"
+#include "txn/writeset/latest.h"
 #include "txn/writeset/stage.h"
 #include "txn/writeset/write_set.h"
 
@@ -50,6 +51,7 @@ void schema_undo(struct txn *txn, uint64_t step)
     if (catalog == NULL || catalog->mode_step[TABLE_EXCLUSIVE] == 0) {
         txn->mvcc.schema_step = 0;
         txn->mvcc.earlier_schema_step = 0;
+        txn->stage.first_new_id = 0;
     } else if (txn->mvcc.schema_step >= step) {
         txn->mvcc.schema_step = ++txn->backend.step;
     }
@@ -104,6 +106,8 @@ int schema_new_id(struct txn *txn, uint64_t *id)
     TRY(backend_latch(&txn->backend));
     int status = counter_take(&txn->backend.store, COUNTER_OBJECT, 1, id);
     backend_unlatch(&txn->backend);
+    if (status == STATUS_OK && txn->stage.first_new_id == 0)
+        txn->stage.first_new_id = *id;
     return status;
 }
 
@@ -113,8 +117,6 @@ static int lock_to_redefine(struct txn *txn, const struct layout *layout, enum t
     struct held_table *held = held_table_find(&txn->locker, layout->id);
     if (held->redefined_step == 0)
         held->redefined_step = txn->backend.step;
-    if (held->ends_streams_step == 0 && mode == TABLE_EXCLUSIVE)
-        held->ends_streams_step = txn->backend.step;
     return STATUS_OK;
 }
 
@@ -148,34 +150,82 @@ static int refuse_duplicate(struct txn *txn, const struct layout *layout, int ke
     return diag_about(txn->backend.diag, status, &layout->stored_name, NULL, layout->keys[key].stored_name);
 }
 
-static int index_rows(struct txn *txn, const struct layout *layout, int key, struct snapshot *snapshot,
-                      struct scan *scan)
+static int visit_scanned(struct snapshot *snapshot, struct scan *scan, row_visitor *visit, void *context)
 {
-    struct stage *stage = &txn->stage;
     TRY(snapshot_take(snapshot));
     TRY(scan_seek(scan, snapshot, (struct key_range){ 0 }, false));
     for (struct record record;;) {
         TRY(scan_next(scan, &record));
-        TRY(stage_read_old(stage, layout, &record));
-        TRY(refuse_duplicate(txn, layout, key, stage->old_values));
-        TRY(stage_index_entry(stage, txn->backend.step, layout, key, stage->old_values, record.key));
+        TRY(visit(context, &record));
     }
 }
 
-int schema_fill_index(struct txn *txn, const struct layout *layout, int key)
+int schema_visit_rows(struct txn *txn, const struct layout *layout, row_visitor *visit, void *context)
 {
     struct snapshot *snapshot;
     struct scan *scan = NULL;
     TRY(snapshot_create(&txn->mvcc, &layout->id, 1, &snapshot));
     int status = scan_create(&txn->mvcc, layout, 0, &scan);
     if (status == STATUS_OK)
-        status = end_is_ok(index_rows(txn, layout, key, snapshot, scan));
+        status = end_is_ok(visit_scanned(snapshot, scan, visit, context));
     scan_free(scan);
     snapshot_free(snapshot);
     return status;
 }
 
-int schema_rewrite_row(struct txn *txn, const struct layout *layout, struct slice key, struct slice row)
+struct replaced_visit {
+    struct txn *txn;
+    const struct layout *layout;
+    row_visitor *visit;
+    void *context;
+};
+
+static int visit_replaced(void *context, const struct write_entry *entry)
 {
-    return stage_rewrite(&txn->stage, txn->backend.step, layout, key, row);
+    const struct replaced_visit *work = context;
+    struct backend *backend = &work->txn->backend;
+    struct record old;
+    if ((entry->flags & (WRITE_REPLACES | WRITE_IS_QUIET)) != WRITE_REPLACES)
+        return STATUS_OK;
+    TRY(backend_latch(backend));
+    int status = latest_get_committed(&work->txn->stage, work->layout->id, entry->key, &old);
+    if (status == STATUS_OK)
+        status = record_keep(&backend->value, &old);
+    backend_unlatch(backend);
+    return status == STATUS_OK ? work->visit(work->context, &old) : end_is_ok(status);
+}
+
+int schema_visit_replaced_rows(struct txn *txn, const struct layout *layout, row_visitor *visit,
+                               void *context)
+{
+    struct write_set *writes = txn->stage.writes;
+    return write_set_each(writes, write_set_tree(writes, layout->id), visit_replaced,
+                          &(struct replaced_visit){ txn, layout, visit, context });
+}
+
+struct index_fill {
+    struct txn *txn;
+    const struct layout *layout;
+    int key;
+};
+
+static int index_row(void *context, const struct record *record)
+{
+    const struct index_fill *fill = context;
+    struct stage *stage = &fill->txn->stage;
+    TRY(stage_read_old(stage, fill->layout, record));
+    TRY(refuse_duplicate(fill->txn, fill->layout, fill->key, stage->old_values));
+    return stage_index_entry(stage, fill->txn->backend.step, fill->layout, fill->key, stage->old_values,
+                             record->key);
+}
+
+int schema_fill_index(struct txn *txn, const struct layout *layout, int key)
+{
+    return schema_visit_rows(txn, layout, index_row, &(struct index_fill){ txn, layout, key });
+}
+
+int schema_rewrite_row(struct txn *txn, const struct layout *layout, struct slice key,
+                       const struct value *values)
+{
+    return stage_rewrite(&txn->stage, txn->backend.step, layout, key, values);
 }

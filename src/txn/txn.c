@@ -13,6 +13,7 @@
 #include "txn/commit/commit.h"
 #include "txn/commit/repair.h"
 #include "txn/commit/rollback_image.h"
+#include "txn/lock/held_rows.h"
 #include "txn/lock/locker.h"
 #include "txn/mvcc/mvcc.h"
 #include "txn/mvcc/snapshot.h"
@@ -78,6 +79,7 @@ int txn_close(struct txn *txn)
     images_free(&txn->images);
     buffer_free(&txn->tree_drops);
     buffer_free(&txn->sought_key);
+    buffer_free(&txn->reason);
     free(txn);
     return status;
 }
@@ -95,14 +97,17 @@ static void start_afresh(struct txn *txn)
     images_forget(&txn->images);
     txn->locker.is_serializable = false;
     txn->tree_drops.length = 0;
+    txn->reason.length = 0;
     txn->mvcc.schema_step = 0;
     txn->mvcc.earlier_schema_step = 0;
+    txn->stage.first_new_id = 0;
     txn->backend.first_step = ++txn->backend.step;
 }
 
 static void finish_releasing(struct txn *txn)
 {
     txn->backend.state->has_images = false;
+    remote_abort_note_release(&txn->backend, 0);
     wait_note_unblocked(&txn->locker);
     wake_lock_waiters(&txn->backend, txn->backend.store.slot, RELEASE_HELD);
 }
@@ -119,6 +124,7 @@ static void release_everything(struct txn *txn, bool committed)
 static int release_all_but_cursor_locks(struct txn *txn, uint64_t cursors)
 {
     txn->backend.state->live_from = txn->backend.state->top_step + 1;
+    row_lock_forget_released(&txn->locker);
     int kept = table_lock_pass_on(&txn->locker, cursors);
     if (kept == 0)
         atomic_store_explicit(&txn->backend.state->began, 0, memory_order_relaxed);
@@ -198,7 +204,7 @@ int txn_commit_under_cursors(struct txn *txn, uint64_t cursors)
     int kept = 0;
     int status;
     while ((status = try_to_commit(txn, &commit, cursors, &kept)) == STATUS_AGAIN)
-        commit.logs_all = true;
+        continue;
     if (status != STATUS_OK) {
         batch_clear(&txn->batch);
         txn_rollback(txn);
@@ -221,6 +227,26 @@ int txn_commit(struct txn *txn)
     return txn_commit_under_cursors(txn, 0);
 }
 
+static const char *reason_for_undoing(const struct txn *txn)
+{
+    if (txn->reason.length > 0)
+        return txn->reason.data;
+    return diag_failed(txn->backend.diag) ? txn->backend.diag->conditions[0].message
+                                          : "The transaction was rolled back.";
+}
+
+bool txn_has_reason(const struct txn *txn)
+{
+    return txn->reason.length > 0;
+}
+
+void txn_set_reason(struct txn *txn, struct slice reason)
+{
+    txn->reason.length = 0;
+    if (txn->images.has_images && reason.length > 0)
+        (void)buffer_printf(&txn->reason, "%.*s", (int)reason.length, reason.data);
+}
+
 /* Whoever ended the transaction has released it, unless that failed or died half way. */
 static int release_uncommitted(struct txn *txn)
 {
@@ -230,7 +256,7 @@ static int release_uncommitted(struct txn *txn)
     }
     crash_point("rollback.begin");
     if (txn->images.has_images)
-        TRY(image_apply(&txn->images, txn->backend.store.session, 0));
+        TRY(image_apply(&txn->images, txn->backend.store.session, 0, reason_for_undoing(txn)));
     crash_point("rollback.applied");
     release_everything(txn, false);
     return STATUS_OK;
@@ -251,7 +277,7 @@ static bool roll_back_under_latch(struct txn *txn)
 void txn_rollback(struct txn *txn)
 {
     if (txn->locker.table_count > 0 && !txn_is_inherited(txn)) {
-        image_apply_if_many(&txn->images, 0);
+        image_apply_if_many(&txn->images, 0, reason_for_undoing(txn));
         if (roll_back_under_latch(txn))
             store_maintain(&txn->backend.store);
         else
@@ -269,8 +295,10 @@ static int release_steps(struct txn *txn, uint64_t step, enum release release)
 {
     TRY(remote_abort_check(&txn->backend));
     if (txn->images.has_images)
-        TRY(image_apply(&txn->images, txn->backend.store.session, step));
+        TRY(image_apply(&txn->images, txn->backend.store.session, step, reason_for_undoing(txn)));
     TRY(row_lock_release_steps(&txn->locker, step));
+    held_rows_release_steps(&txn->backend, step);
+    remote_abort_note_release(&txn->backend, step);
     table_lock_release(&txn->locker, step, false);
     wait_note_unblocked(&txn->locker);
     wake_lock_waiters(&txn->backend, txn->backend.store.slot, release);
@@ -282,7 +310,7 @@ static int undo_steps(struct txn *txn, uint64_t step, enum release release)
     write_forget_deferred(txn);
     if (txn->stage.writes != NULL)
         TRY(write_set_undo(txn->stage.writes, step));
-    image_apply_if_many(&txn->images, step);
+    image_apply_if_many(&txn->images, step, reason_for_undoing(txn));
     if (txn->backend.latch_is_stuck ? !backend_latch_to_release(&txn->backend)
                                     : backend_latch_uncancelled(&txn->backend) != STATUS_OK) {
         TRY(remote_abort_check(&txn->backend));
@@ -337,6 +365,7 @@ void txn_begin_step(struct txn *txn)
 {
     txn->backend.step++;
     txn->stage.writer = 0;
+    txn->reason.length = 0;
 }
 
 uint64_t txn_step(const struct txn *txn)

@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "base/budget.h"
+#include "base/bytes.h"
 
 struct backend;
 struct budget;
@@ -50,6 +51,11 @@ int txn_commit(struct txn *txn);
 
 /* The same, but if it succeeds the locks of this set of cursors pass to the next transaction. */
 int txn_commit_under_cursors(struct txn *txn, uint64_t cursors);
+
+/* ROLLBACK_REASON, for what is undone before the next step begins. With none, it is the message of the error
+ * that is in the diagnostics. */
+void txn_set_reason(struct txn *txn, struct slice reason);
+bool txn_has_reason(const struct txn *txn);
 
 /* Always ends the transaction. If the store cannot be reached, others release its rows as soon as it can. */
 void txn_rollback(struct txn *txn);

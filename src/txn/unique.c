@@ -90,7 +90,7 @@ struct key_attempt {
     struct txn *txn;
     const struct layout *layout;
     const struct value *values;
-    int first;
+    struct key_check check;
     int taken;
 };
 
@@ -101,7 +101,7 @@ static int attempt_keys(void *context)
     const struct layout *layout = attempt->layout;
     struct held_table *held = held_table_find(&txn->locker, layout->id);
     for (int i = 0; i < layout->key_count; i++) {
-        int key = (attempt->first + i) % layout->key_count;
+        int key = (attempt->check.first + i) % layout->key_count;
         if (!unique_applies(layout, key, attempt->values))
             continue;
         txn->backend.key.length = 0;
@@ -113,10 +113,11 @@ static int attempt_keys(void *context)
                 unique_find(txn, layout, key, buffer_slice(&txn->backend.key), &txn->backend.value, &other);
         TRY(end_is_ok(status));
         if (status == STATUS_OK) {
-            TRY(txn->locker.is_serializable
-                    ? row_lock_try(&txn->locker, held, &other, ROW_KEY_SHARE, SCOPE_TRANSACTION)
-                    : row_lock_test(&txn->locker, use_table(txn->backend.shared, held->use), &other,
-                                    ROW_KEY_SHARE));
+            status = txn->locker.is_serializable
+                         ? row_lock_try(&txn->locker, held, &other, ROW_KEY_SHARE, SCOPE_TRANSACTION)
+                         : row_lock_test(&txn->locker, use_table(txn->backend.shared, held->use), &other,
+                                         ROW_KEY_SHARE);
+            TRY(status == STATUS_WAIT && attempt->check.skips_held ? STATUS_OK : status);
             attempt->taken = key;
             return STATUS_OK;
         }
@@ -127,10 +128,10 @@ static int attempt_keys(void *context)
     return STATUS_OK;
 }
 
-int unique_lock_keys(struct txn *txn, const struct layout *layout, const struct value *values, int first,
-                     int *taken)
+int unique_lock_keys(struct txn *txn, const struct layout *layout, const struct value *values,
+                     struct key_check check, int *taken)
 {
-    struct key_attempt attempt = { txn, layout, values, first, -1 };
+    struct key_attempt attempt = { txn, layout, values, check, -1 };
     bool has_unique_key = false;
     for (int key = 0; key < layout->key_count; key++)
         has_unique_key |= unique_applies(layout, key, values);

@@ -5,6 +5,7 @@
 #define TXN_UNIQUE_H
 
 #include "base/bytes.h"
+#include "txn/write.h"
 
 struct buffer;
 struct layout;
@@ -14,8 +15,8 @@ struct value;
 
 /* Locks each of a new row's unique keys, beginning with keys[first]. *taken is the first that another row
  * has, or -1. A key with a NULL in it equals no other. */
-int unique_lock_keys(struct txn *txn, const struct layout *layout, const struct value *values, int first,
-                     int *taken);
+int unique_lock_keys(struct txn *txn, const struct layout *layout, const struct value *values,
+                     struct key_check check, int *taken);
 
 /* Under the latch: the row whose columns of keys[key] encode as `prefix`, or STATUS_END. Its bytes go in
  * `copy`. */

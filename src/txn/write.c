@@ -45,15 +45,15 @@ int write_report_duplicate(struct txn *txn, const struct layout *layout, const s
 static int insert_or_fail(struct txn *txn, const struct layout *layout, const struct value *values)
 {
     int taken;
-    TRY(unique_lock_keys(txn, layout, values, 0, &taken));
+    TRY(unique_lock_keys(txn, layout, values, (struct key_check){ 0 }, &taken));
     return taken < 0 ? stage_new_row(txn, layout, values)
                      : write_report_duplicate(txn, layout, values, taken);
 }
 
-int write_try_insert(struct txn *txn, const struct layout *layout, struct value *values, int first,
-                     int *taken)
+int write_try_insert(struct txn *txn, const struct layout *layout, struct value *values,
+                     struct key_check check, int *taken)
 {
-    TRY(unique_lock_keys(txn, layout, values, first, taken));
+    TRY(unique_lock_keys(txn, layout, values, check, taken));
     if (*taken >= 0)
         return STATUS_OK;
     if (layout->has_syskey && values[layout->column_count].is_null)
@@ -64,7 +64,7 @@ int write_try_insert(struct txn *txn, const struct layout *layout, struct value 
 int write_insert(struct txn *txn, const struct layout *layout, struct value *values)
 {
     int taken;
-    TRY(write_try_insert(txn, layout, values, 0, &taken));
+    TRY(write_try_insert(txn, layout, values, (struct key_check){ 0 }, &taken));
     return taken < 0 ? STATUS_OK : write_report_duplicate(txn, layout, values, taken);
 }
 
@@ -85,7 +85,7 @@ static int defer(struct txn *txn, const struct layout *layout, const struct valu
     txn->backend.value.length = 0;
     TRY(buffer_append_u64(&txn->backend.value,
                           layout->has_syskey ? (uint64_t)values[layout->column_count].exact : 0));
-    TRY(row_encode(&txn->backend.value, layout->types, values, layout->column_count));
+    TRY(layout_append_row(&txn->backend.value, layout, values));
     char order[sizeof(uint64_t)];
     put_u64(order, ++txn->deferred->last_order);
     struct write_entry entry = { slice_of(order, sizeof order), buffer_slice(&txn->backend.value),
@@ -130,7 +130,7 @@ int write_update(struct txn *txn, const struct layout *layout, const struct reco
     if (!slice_equal(buffer_slice(&txn->stage.table_key), old->key))
         TRY(moves_record(&txn->stage, layout, old->key, buffer_slice(&txn->stage.table_key)));
     TRY(write_delete(txn, layout, old));
-    TRY(unique_lock_keys(txn, layout, values, 0, &taken));
+    TRY(unique_lock_keys(txn, layout, values, (struct key_check){ 0 }, &taken));
     return taken < 0 ? stage_new_row(txn, layout, values) : defer(txn, layout, values);
 }
 

@@ -6,6 +6,7 @@
 #ifndef TXN_WRITE_H
 #define TXN_WRITE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct layout;
@@ -17,10 +18,15 @@ struct txn;
  * transactions that add or remove the same unique key. ERR_DUPLICATE_KEY if the key is taken. */
 int write_insert(struct txn *txn, const struct layout *layout, struct value *values);
 
-/* The same, but a key that is taken is no error: *taken is its number, else -1.
- * keys[first] is tried first. */
-int write_try_insert(struct txn *txn, const struct layout *layout, struct value *values, int first,
-                     int *taken);
+struct key_check {
+    int first;       /* the key to try first */
+    bool skips_held; /* a committed row that another holds takes its key, with no wait to see whether it stays
+                      */
+};
+
+/* The same, but a key that is taken is no error: *taken is its number, else -1. */
+int write_try_insert(struct txn *txn, const struct layout *layout, struct value *values,
+                     struct key_check check, int *taken);
 int write_report_duplicate(struct txn *txn, const struct layout *layout, const struct value *values, int key);
 
 /* `values` is as for write_insert. A unique key may collide with a row that the same statement has yet to
@@ -31,9 +37,9 @@ int write_finish(struct txn *txn, const struct layout *layout);
 
 int write_delete(struct txn *txn, const struct layout *layout, const struct record *old);
 
-/* For a restore: no SYSKEY up to this one will be assigned. An insert keeps a SYSKEY that it is given, rather
- * than NULL, and that must be one of these. */
-int write_reserve_syskeys(struct txn *txn, int64_t through);
+/* For a restore: no SYSKEY or commit number up to these will be assigned. An insert keeps a SYSKEY that it is
+ * given, rather than NULL, and that must be one of these. */
+int write_reserve_numbers(struct txn *txn, int64_t syskeys, uint64_t commits);
 
 /* No row has had a SYSKEY above this. */
 int write_last_syskey(struct txn *txn, int64_t *last);

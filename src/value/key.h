@@ -24,4 +24,8 @@ enum key_fit {
 enum key_fit key_fit(const struct type *from, const struct value *value, const struct type *to,
                      struct value *fitted);
 
+/* The exact values that a key of this type is searched for. A number has at least 64 bits, since a stream
+ * goes on when its column is widened that far. */
+struct value_range key_search_range(const struct type *type);
+
 #endif

@@ -32,10 +32,18 @@ static int128 floor_at_scale(const struct type *from, const struct value *value,
     return result;
 }
 
+struct value_range key_search_range(const struct type *type)
+{
+    struct value_range range = value_range(type);
+    if (type_is_fixed(type) && range.greatest < INT64_MAX)
+        return (struct value_range){ INT64_MIN, INT64_MAX, 1 };
+    return range;
+}
+
 static enum key_fit fit_exact(const struct type *from, const struct value *value, const struct type *to,
                               struct value *fitted)
 {
-    struct value_range range = value_range(to);
+    struct value_range range = key_search_range(to);
     bool is_equal;
     int128 floor;
     if (type_is_exact(to)) {

@@ -10,6 +10,7 @@ core_sources += \
 	src/value/key_fit.c \
 	src/value/literal.c src/value/literal.h \
 	src/value/numeral.c src/value/numeral.h \
+	src/value/retype.c src/value/retype.h \
 	src/value/row.c src/value/row.h \
 	src/value/scan.h \
 	src/value/text.c src/value/text.h \
@@ -22,5 +23,3 @@ core_sources += \
 	src/value/types/interval.c \
 	src/value/types/number.c \
 	src/value/types/string.c
-
-core_sources += src/value/types.def

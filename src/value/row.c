@@ -79,7 +79,9 @@ static size_t put_field(char *out, const struct type *type, const struct value *
     return size;
 }
 
-int row_encode(struct buffer *out, const struct type *types, const struct value *values, int count)
+/* `places` is NULL if the values fill the fields. */
+static inline int encode(struct buffer *out, const struct type *types, const struct value *values, int count,
+                         const int *places, int field_count)
 {
     size_t total = 0;
     for (int i = 0; i < count; i++)
@@ -88,18 +90,32 @@ int row_encode(struct buffer *out, const struct type *types, const struct value 
         return STATUS_NO_MEMORY;
     unsigned size_code = (unsigned)(total > UINT8_MAX) + (unsigned)(total > UINT16_MAX);
     size_t end_size = (size_t)1 << size_code;
-    TRY(buffer_reserve(out, VARINT_MAX_SIZE + (size_t)count * end_size + total + sizeof(int128)));
+    TRY(buffer_reserve(out, VARINT_MAX_SIZE + (size_t)field_count * end_size + total + sizeof(int128)));
 
     char *ends = out->data + out->length;
-    ends += put_varint(ends, (uint64_t)count << 2 | size_code);
-    char *fields = ends + (size_t)count * end_size;
+    ends += put_varint(ends, (uint64_t)field_count << 2 | size_code);
+    char *fields = ends + (size_t)field_count * end_size;
     size_t end = 0;
-    for (int i = 0; i < count; i++, ends += end_size) {
-        end += put_field(fields + end, &types[i], &values[i]);
+    for (int field = 0, i = 0; field < field_count; field++, ends += end_size) {
+        if (places == NULL || (i < count && places[i] == field)) {
+            end += put_field(fields + end, &types[i], &values[i]);
+            i++;
+        }
         put_little_endian(ends, end, end_size);
     }
     out->length = (size_t)(fields + end - out->data);
     return STATUS_OK;
+}
+
+int row_encode(struct buffer *out, const struct type *types, const struct value *values, int count)
+{
+    return encode(out, types, values, count, NULL, count);
+}
+
+int row_encode_sparse(struct buffer *out, const struct type *types, const struct value *values, int count,
+                      const int *places, int field_count)
+{
+    return encode(out, types, values, count, places, field_count);
 }
 
 static bool decode_real(struct slice bytes, const struct type *type, struct value *value)

@@ -8,6 +8,10 @@
 /* Appends a row. The values' bytes must lie outside `out`. */
 int row_encode(struct buffer *out, const struct type *types, const struct value *values, int count);
 
+/* The same, with values[i] in field places[i]. Those ascend, and the other fields are NULL. */
+int row_encode_sparse(struct buffer *out, const struct type *types, const struct value *values, int count,
+                      const int *places, int field_count);
+
 struct row_reader {
     const unsigned char *ends; /* where each field ends in `fields` */
     struct slice fields;

@@ -2,7 +2,7 @@
 #include "storage/wal/entry.h"
 
 enum {
-    LONGEST_HEAD = 1 + 6 * VARINT_MAX_SIZE
+    LONGEST_HEAD = 1 + 7 * VARINT_MAX_SIZE
 };
 
 int entry_encode(struct buffer *out, const struct batch_entry *entry)
@@ -20,6 +20,8 @@ int entry_encode(struct buffer *out, const struct batch_entry *entry)
         at += put_varint(at, entry->commit_at);
     if (entry->flags & ENTRY_HAS_SYSKEY)
         at += put_varint(at, entry->syskey_at);
+    if (entry->flags & ENTRY_HAS_TIME)
+        at += put_varint(at, entry->time_at);
     at = slice_copy(slice_copy(at, entry->key), entry->value);
     out->length = (size_t)(at - out->data);
     return STATUS_OK;
@@ -34,6 +36,8 @@ static bool relocations_fit(const struct batch_entry *entry)
 {
     size_t length = entry->key.length;
     if ((entry->flags & ENTRY_HAS_COMMIT) && !has_room(length, entry->commit_at))
+        return false;
+    if ((entry->flags & ENTRY_HAS_TIME) && !has_room(entry->value.length, entry->time_at))
         return false;
     return (entry->flags & ENTRY_HAS_SYSKEY) == 0 ||
            (entry->syskey_at < length ? has_room(length, entry->syskey_at)
@@ -51,7 +55,8 @@ static bool decode(struct slice *in, struct batch_entry *entry)
     if (((flags & ENTRY_NAMES_TREE) && !(take_varint(in, &entry->tree) && take_varint(in, &entry->owner))) ||
         !take_varint(in, &key_length) || !take_varint(in, &value_length) ||
         ((flags & ENTRY_HAS_COMMIT) && !take_varint(in, &entry->commit_at)) ||
-        ((flags & ENTRY_HAS_SYSKEY) && !take_varint(in, &entry->syskey_at)) || key_length > LONGEST_KEY ||
+        ((flags & ENTRY_HAS_SYSKEY) && !take_varint(in, &entry->syskey_at)) ||
+        ((flags & ENTRY_HAS_TIME) && !take_varint(in, &entry->time_at)) || key_length > LONGEST_KEY ||
         key_length > in->length || value_length > in->length - key_length)
         return false;
     entry->key = slice_of(in->data, key_length);
@@ -93,5 +98,7 @@ size_t entry_final_value(const struct batch_entry *entry, const struct relocatio
     memcpy(out + stamp, entry->value.data, entry->value.length);
     if ((entry->flags & ENTRY_HAS_SYSKEY) && entry->syskey_at >= entry->key.length)
         settle_syskey(out + stamp + entry->syskey_at - entry->key.length, relocation);
+    if (entry->flags & ENTRY_HAS_TIME)
+        put_u64(out + stamp + entry->time_at, (uint64_t)relocation->time);
     return stamp + entry->value.length;
 }

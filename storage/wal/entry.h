@@ -1,9 +1,9 @@
 /* An entry is one put or delete, as log records and sorted runs hold it. Numbers are varints:
  *
- *     flags (1), [tree, owner], key length, value length, [commit_at], [syskey_at], key, value
+ *     flags (1), [tree, owner], key length, value length, [commit_at], [syskey_at], [time_at], key, value
  *
- * It is encoded before its commit has a number or its rows have SYSKEYs. So it says where those go, and they
- * are filled in when it is read, as a linker relocates code. */
+ * It is encoded before its commit has a number and a time, or its rows have SYSKEYs. So it says where those
+ * go, and they are filled in when it is read, as a linker relocates code. */
 #ifndef STORAGE_WAL_ENTRY_H
 #define STORAGE_WAL_ENTRY_H
 
@@ -21,6 +21,7 @@ enum entry_flag {
     ENTRY_HAS_SYSKEY = 8,  /* 8 bytes of the key or the value are a provisional SYSKEY */
     ENTRY_NAMES_RUN = 16,  /* the value is a struct run_place, and the tree's entries are there */
     ENTRY_NAMES_TREE = 32, /* else the tree and the owner are those of the entry before */
+    ENTRY_HAS_TIME = 64,   /* the commit's time replaces 8 bytes of the value */
 };
 
 struct batch_entry {
@@ -31,11 +32,13 @@ struct batch_entry {
     unsigned flags;
     size_t commit_at;
     size_t syskey_at; /* counted through the key and on into the value */
+    size_t time_at;
 };
 
 struct relocation {
     uint64_t commit;
     uint64_t syskey_shift; /* what provisional SYSKEYs are too large by */
+    int64_t time;
 };
 
 int entry_encode(struct buffer *out, const struct batch_entry *entry);

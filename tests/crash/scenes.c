@@ -371,6 +371,20 @@ static const struct scene scenes[] = {
         EXEC("INSERT INTO news VALUES (3)"),
         EXEC("CREATE SUBSCRIPTION second ON news"),
         LAND("COMMIT") } },
+    { "a feed, a change of type and a restart", .steps = {
+        EXEC("BEGIN"),
+        EXEC("CREATE SUBSCRIPTION feed ON CHANGES OF jobs RETAIN INTERVAL '1' DAY"),
+        EXEC("UPDATE jobs SET body = 'new' WHERE n = 1"),
+        EXEC("ALTER TABLE news ADD m INT DEFAULT 1, ALTER n TYPE TEXT"),
+        EXEC("ALTER SUBSCRIPTION wire RESTART"),
+        LAND("COMMIT"),
+        QUERY("SELECT CHANGE_KIND, body, OLD.body FROM HISTORY(feed)", "UPDATE,new,one;") } },
+    { "a limit per key, and the reason for a rollback", .steps = {
+        LAND("CREATE INDEX per ON jobs (n)"),
+        OPEN("SELECT n FROM (DELETE FROM STREAM(jobs) SET ON ROLLBACK n = n FOR SKIP CONFLICT ACCESS AT MOST 1 PER (n)) j"),
+        FETCH("1;"),
+        QUERY("SELECT COUNT(*) FROM information_schema.held_rows", "1;"),
+        EXEC("ROLLBACK BECAUSE 'no'") } },
     { "a channel", .steps = {
         { .play = play_poll },
         OPEN("SELECT body FROM STREAM(jobs) WHERE n > 1"),

@@ -11,6 +11,7 @@ static ROWSET [4] short nulls = { 0, -1, 0, 0 };
 static ROWSET [3] int found;
 static ROWSET [3] int sources;
 static int size, row;
+static VARCHAR reason[20] = "no disk";
 EXEC SQL END DECLARE SECTION;
 
 static void changes(void)
@@ -142,10 +143,26 @@ static void queues(void)
     same("a stream gives what is there", "2: 3 4", "%ld: %d %d", row_count(), found[0], found[1]);
 }
 
+static void feeds(void)
+{
+    given("CREATE TABLE rf (k INT PRIMARY KEY, v INT, why TEXT); INSERT INTO rf (k, v) VALUES (1, 10), (2, 20); COMMIT");
+    EXEC SQL CREATE SUBSCRIPTION rf ON CHANGES OF rf RETAIN INTERVAL '1' HOUR;
+    EXEC SQL COMMIT WORK;
+    given("UPDATE rf SET v = 11 WHERE k = 1; DELETE FROM rf WHERE k = 2; COMMIT");
+    EXEC SQL SELECT CASE CHANGE_KIND WHEN 'DELETE' THEN 0 ELSE v END, OLD.v INTO :found, :sources
+        FROM STREAM(CHANGES OF rf) SUBSCRIPTION rf;
+    same("a change feed fills a rowset", "2: 11 10, 0 20", "%ld: %d %d, %d %d", row_count(), found[0], sources[0], found[1],
+         sources[1]);
+    EXEC SQL DELETE FROM rf SET ON ROLLBACK why = ROLLBACK_REASON;
+    EXEC SQL ROLLBACK WORK BECAUSE :reason;
+    same("a host variable gives the reason for a rollback", "no disk", "%s", rows_of("SELECT why FROM rf"));
+}
+
 void test_rowsets(void)
 {
     changes();
     queries();
     whole_results();
     queues();
+    feeds();
 }

@@ -68,7 +68,7 @@ tap_same "mxsqlc(1): the fragments compile" \
 watch=$(display mxqueue.7 'WATCHING AND UNSTICKING')
 tap_same "mxqueue(7): who has held rows" \
     "$("$MXCI" --format csv --no-header -q "BEGIN WORK; DELETE FROM parcels; $watch ${watch/> 60/>= 0} ROLLBACK WORK" 2>&1 |
-        cut -d , -f 3,5,6 | head -n 1)" "mxci,PARCELS,3"
+        cut -d , -f 3-5 | head -n 1)" "mxci,PARCELS,(SYSKEY) = (1)"
 
 # typed WORDS: the statement at the README's prompt that has these words.
 typed() {

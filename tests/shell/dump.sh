@@ -8,6 +8,11 @@ rows() {
     "$MXCI" --format csv --no-header -q "$2" "$1" 2>&1
 }
 
+# dump_again DIRECTORY FILE: how its dump differs from the file. The restore was one more commit.
+dump_again() {
+    "$MXCI" --dump "$1" | diff -q -I RESTORE_COMMITS "$2" - 2>&1
+}
+
 # restore FILE DIRECTORY
 restore() {
     "$MXCI" --format csv -i "$1" "$2" 2>&1
@@ -30,7 +35,7 @@ consumed=$(rows db 'SELECT SYSKEY FROM (DELETE FROM drained) AS d' | tail -n 1)
 "$MXCI" --dump >first.sql
 tap_same 'a dump restores' "$? $(restore first.sql copy)" '0 exit 0'
 tap_same 'the copy has the same contents' "$(contents copy)" "exit 0 $(contents db | cut -d ' ' -f 3-)"
-tap_same 'the dump of the copy is the same text' "$("$MXCI" --dump copy | diff first.sql - 2>&1)" ''
+tap_same 'the dump of the copy is the same text' "$(dump_again copy first.sql)" ''
 tap_same 'a dump has no control character but line ends' "$(LC_ALL=C tr -d '\n -~\200-\377' <first.sql | wc -c)" 0
 tap_same 'the SYSKEY of a consumed row is not given again' \
     "$(rows copy 'INSERT INTO drained VALUES (3); SELECT SYSKEY FROM drained')" $((consumed + 1))
@@ -40,7 +45,7 @@ tap_same 'a spent identity stays spent' "$(rows copy 'INSERT INTO spent DEFAULT 
 
 rows empty 'VALUES (1)' >/dev/null
 "$MXCI" --dump empty >empty.sql
-tap_same 'an empty database' "$(restore empty.sql empty-copy; "$MXCI" --dump empty-copy | diff empty.sql -)" 'exit 0'
+tap_same 'an empty database' "$(restore empty.sql empty-copy; dump_again empty-copy empty.sql)" 'exit 0'
 
 tables='SELECT table_name FROM information_schema.tables'
 rows occupied 'CREATE TABLE hens (n INT)' >/dev/null
@@ -51,7 +56,7 @@ tap_same 'a dump that was cut short fails, and leaves nothing' \
     "$(restore cut.sql cut | tail -n 1; rows cut "$tables")" 'exit 1'
 
 rows obeyed 'OBEY first.sql' >seen
-tap_same 'a dump restores through OBEY' "$? $(cat seen; "$MXCI" --dump obeyed | diff first.sql -)" '0 '
+tap_same 'a dump restores through OBEY' "$? $(cat seen; dump_again obeyed first.sql)" '0 '
 run --bail --format csv -q 'OBEY cut.sql; CREATE TABLE later (n INT)' cut
 rows cut "$tables" >>seen
 expect '--bail stops after an obeyed dump that was cut short' <<'END'
@@ -80,7 +85,7 @@ tap_same 'nor is one that is empty' "$(tail -n 1 seen; ls unmounted)" 'exit 2'
 # same_rows TITLE DIRECTORY SQL: a copy of the database gives the same rows, and the same dump.
 same_rows() {
     "$MXCI" --dump "$2" >"$2.sql"
-    tap_same "$1" "$? $(restore "$2.sql" "$2-copy"; "$MXCI" --dump "$2-copy" | cmp - "$2.sql" 2>&1) $(
+    tap_same "$1" "$? $(restore "$2.sql" "$2-copy"; dump_again "$2-copy" "$2.sql") $(
         rows "$2-copy" "$3" | cksum)" "0 exit 0 $(rows "$2" "$3" | cksum)"
     rm "$2.sql"
 }
@@ -136,7 +141,7 @@ tap_same 'dumps hold up neither publishers nor consumers' $? 0
 for round in 1 2 3 4 5; do
     tap_same "dump $round of a busy database is of one moment" "$(
         restore "busy$round.sql" "busy$round"
-        "$MXCI" --dump "busy$round" | diff "busy$round.sql" -
+        dump_again "busy$round" "busy$round.sql"
         rows "busy$round" 'SELECT n > 0, n - (SELECT COUNT(*) FROM inbox) - (SELECT COUNT(*) FROM handled),
             n < (SELECT next_value FROM information_schema.identity_columns) FROM total'
     )" $'exit 0\nTRUE,0,TRUE'

@@ -45,7 +45,7 @@ backlogs() {
 run --format csv -i first.sql copy
 expect 'a dump with subscriptions restores' <<<'exit 0'
 tap_same 'the copy has the same backlogs and limits' "$(backlogs copy)" "exit 0 $(backlogs db | cut -d ' ' -f 3-)"
-tap_same 'the dump of the copy is the same text' "$("$MXCI" --dump copy | diff first.sql - 2>&1)" ''
+tap_same 'the dump of the copy is the same text' "$("$MXCI" --dump copy | diff -I RESTORE_COMMITS first.sql - 2>&1)" ''
 run_plain 'INSERT INTO t VALUES (5, 5, 5); SELECT [FIRST 5] * FROM STREAM(t) SUBSCRIPTION s' copy
 expect 'a restored subscription goes on from its backlog to new rows' <<'END'
 3,,7
@@ -68,7 +68,7 @@ run --check
 tap_same 'and a check' "$(grep -c 'subscription MX.PUBLIC.TIGHT overflowed' seen; grep -c ROOMY seen; tail -n 1 seen)" \
     $'1\n0\nexit 1'
 run_plain 'TOP COUNT 1'
-tap_same 'and shows in TOP' "$(grep -i subscription seen | grep -v ^TABLE)" 'OVERFLOWED, rows lost: subscription TIGHT'
+tap_same 'and shows in TOP' "$(grep TIGHT seen)" 'OVERFLOWED, rows lost: subscription TIGHT'
 run_plain 'DROP SUBSCRIPTION tight; TOP COUNT 1'
 tap_same 'until it is dropped' \
     "$(grep -c OVERFLOWED seen; "$MXCI" --check; "$MXCI" --dump | grep -c '^COMMIT')" $'0\nNo faults found.\n1'

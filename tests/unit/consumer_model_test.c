@@ -30,9 +30,12 @@ static struct model_table table;
 static struct taker streams[STREAMS];
 static int takers_opened;
 
+/* Which group an uncommitted row counts in depends on how it came to be held, so those with a limit take
+ * none. */
 static bool row_qualifies(const struct taker *taker, const struct model_row *row)
 {
-    return row->version % taker->refuses_every != 0 && (!taker->reads_clock || row->due <= table.now);
+    return row->version % taker->refuses_every != 0 && (!taker->reads_clock || row->due <= table.now) &&
+           (taker->options.grouping.limit == 0 || row->commit != 0);
 }
 
 /* ---- The reference ---- */
@@ -71,17 +74,30 @@ static void find_free_heads(const struct taker *taker, const struct model_row *h
     }
 }
 
+/* A held row counts in the group that it was committed in. */
+static void count_held(int held[MODEL_GROUPS])
+{
+    for (const struct model_slot *slot = table.slots; slot < table.slots + table.id_count; slot++) {
+        if (slot->holder != NULL && slot->committed.version != 0)
+            held[slot->committed.group]++;
+    }
+}
+
 static const struct model_row *first_candidate(const struct taker *taker)
 {
     const struct scan_order *order = &taker->options.order;
-    bool has_groups = taker->options.grouping.parts > 0;
+    int limit = taker->options.grouping.limit;
+    bool has_groups = taker->options.grouping.parts > 0 && limit == 0;
+    int held[MODEL_GROUPS] = { 0 };
+    count_held(held);
     const struct model_row *heads[MODEL_GROUPS] = { NULL };
     if (has_groups)
         find_free_heads(taker, heads);
     const struct model_row *first = NULL;
     for (int id = 0; id < table.id_count; id++) {
         const struct model_row *row = model_latest(taker->txn, &table, id);
-        if (!is_candidate(taker, row) || (has_groups && heads[row->group] != row))
+        if (!is_candidate(taker, row) || (has_groups && heads[row->group] != row) ||
+            (limit > 0 && held[row->group] >= limit))
             continue;
         if (first == NULL || model_compare(row, first, (enum model_key)order->key,
                                            order->backward ? order->ordered_parts : 0) < 0)
@@ -96,6 +112,7 @@ static int qualifies(void *context, const struct record *record, struct verdict 
 {
     const struct taker *taker = context;
     struct model_row row = model_decode(&table, record);
+    row.commit = record->commit != 0;
     verdict->holds = row_qualifies(taker, &row);
     if (taker->reads_clock && row.due > table.now && row.due < verdict->until)
         verdict->until = row.due;
@@ -159,9 +176,12 @@ static void open_taker(struct taker *taker, bool is_stream)
     options->after_last_row = is_stream && model_chance(10);
     taker->opened_at = options->after_last_row ? table.last_commit : 0;
     if (options->skip_held && model_chance(40)) {
-        bool is_in_key_order = model_chance(60);
-        options->grouping =
-            (struct grouping){ is_in_key_order ? BY_GROUP : BY_GROUP_AND_DUE, 1, is_in_key_order };
+        bool is_in_order = model_chance(60);
+        options->grouping = (struct grouping){ is_in_order ? BY_GROUP : BY_GROUP_AND_DUE, 1, 0, is_in_order };
+    } else if (options->skip_held && model_chance(50)) {
+        enum model_key key = options->order.key == BY_DUE ? BY_GROUP_AND_DUE : BY_GROUP;
+        bool is_in_order = !options->order.backward && options->order.key != BY_GROUP_AND_DUE;
+        options->grouping = (struct grouping){ key, 1, 1 + model_below(3), is_in_order };
     } else if (taker->reads_clock && model_chance(60)) {
         options->comes_due = comes_due;
         options->due_order = (struct scan_order){ .layout = &table.layout,

@@ -61,8 +61,8 @@ static void keys_sort_as_values_compare(void)
 static bool step_up(const struct type *type, struct value *value)
 {
     if (type_representation(type) == AS_EXACT) {
-        value->exact += value_range(type).step;
-        return value->exact <= value_range(type).greatest;
+        value->exact += key_search_range(type).step;
+        return value->exact <= key_search_range(type).greatest;
     }
     value->real =
         type->kind == TYPE_REAL ? nextafterf((float)value->real, INFINITY) : nextafter(value->real, INFINITY);
@@ -76,15 +76,15 @@ static void check_fit(const struct type *from, const struct value *value, const 
     struct value fitted;
     enum key_fit fit = key_fit(from, value, to, &fitted);
     if (fit == FIT_BELOW_ALL) {
-        struct value least =
-            to->kind == TYPE_REAL ? value_real(numeral_widen(-FLT_MAX)) : value_exact(value_range(to).least);
+        struct value least = to->kind == TYPE_REAL ? value_real(numeral_widen(-FLT_MAX))
+                                                   : value_exact(key_search_range(to).least);
         CU_ASSERT_FATAL(to->kind != TYPE_DOUBLE && order(from, value, to, &least) < 0);
         return;
     }
     CU_ASSERT_EQUAL_FATAL(order(from, value, to, &fitted), fit == FIT_EXACT ? 0 : 1);
     CU_ASSERT_EQUAL_FATAL(order(to, &fitted, from, value), fit == FIT_EXACT ? 0 : -1);
     if (type_representation(to) == AS_EXACT) {
-        struct value_range range = value_range(to);
+        struct value_range range = key_search_range(to);
         CU_ASSERT_FATAL(fitted.exact >= range.least && fitted.exact <= range.greatest &&
                         fitted.exact % range.step == 0);
     }

@@ -28,6 +28,7 @@ enum {
 void model_open(struct model_txn *txn)
 {
     *txn = (struct model_txn){ .settings = { .lock_timeout = FOREVER,
+                                             .hold_timeout = FOREVER,
                                              .cache_bytes = (size_t)4 << 20,
                                              .memtable_bytes = (size_t)64 << 10 },
                                .budget.limit = (size_t)512 * 1024 };

@@ -172,7 +172,7 @@ static void a_dequeue_keeps_every_clause(void)
     CU_ASSERT_EQUAL_FATAL(change->on_rollback.count, 2);
     UNIT_ASSERT_TEXT(change->on_rollback.items[1].columns.items[0].text, "M");
     UNIT_ASSERT_TEXT(show(change->where), "compare(N 3)");
-    UNIT_ASSERT_TEXT(change->ordered_per.items[0].text, "K");
+    UNIT_ASSERT_TEXT(change->groups->columns.items[0].text, "K");
     UNIT_ASSERT_TEXT(change->returning.items[0].star.object, "OLD");
     UNIT_ASSERT_TEXT(change->returning.items[1].alias.text, "X");
 }

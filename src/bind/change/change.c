@@ -8,10 +8,11 @@
 
 static int check_form(struct binder *binder, const struct ast_change *ast, bool is_embedded)
 {
-    if (ast->ordered_per.count > 0 && (!is_embedded || ast->access != AST_ACCESS_SKIP_CONFLICT)) {
+    if (ast->groups != NULL && (!is_embedded || ast->access != AST_ACCESS_SKIP_CONFLICT)) {
         return diag_error_at(
-            binder->diag, ERR_UNSUPPORTED, ast->ordered_per.items[0].span,
-            "ORDERED PER is supported only in an embedded DELETE or UPDATE, after FOR SKIP CONFLICT ACCESS.");
+            binder->diag, ERR_UNSUPPORTED, ast->groups->columns.items[0].span,
+            "%s is supported only in an embedded DELETE or UPDATE, after FOR SKIP CONFLICT ACCESS.",
+            ast->groups->most == 0 ? "ORDERED PER" : "AT MOST n PER");
     }
     if (is_embedded && ast->current_of.text != NULL) {
         return diag_error_at(
@@ -25,6 +26,10 @@ static int check_form(struct binder *binder, const struct ast_change *ast, bool 
                              "A subscription gives rows as they were, so an embedded UPDATE or DELETE cannot "
                              "take them. Leave out SUBSCRIPTION, or select from the stream itself.");
     }
+    if (target->is_feed && ast->kind != AST_INSERT)
+        return diag_error_at(binder->diag, ERR_UNSUPPORTED, target->span,
+                             "CHANGES OF gives rows as they were, so UPDATE and DELETE cannot take them. "
+                             "Select from the stream itself.");
     if (!target->is_stream || is_embedded || ast->kind == AST_INSERT)
         return STATUS_OK;
     bool is_update = ast->kind == AST_UPDATE;
@@ -148,9 +153,11 @@ int bind_change(struct binder *binder, const struct ast_change *ast, struct rela
     return with_close(binder, &ast->with);
 }
 
-static int bind_groups(struct binder *binder, const struct ast_names *names, const struct target *target)
+static int bind_groups(struct binder *binder, const struct ast_groups *groups, const struct target *target)
 {
+    const struct ast_names *names = &groups->columns;
     struct change *change = target->change;
+    change->group_limit = groups->most;
     bool *taken = ARENA_ARRAY(binder->arena, bool, change->source->table->layout.column_count + 1);
     TRY_ALLOC(taken);
     TRY_ALLOC(change->group_columns = ARENA_ARRAY(binder->arena, int, names->count));
@@ -172,8 +179,8 @@ int bind_embedded(struct binder *binder, const struct ast_change *ast, struct re
     relation->flow = (struct flow){ .stream = target.change->source->is_stream, .embedded = true };
     TRY(bind_searched(binder, ast, &target));
     TRY(outer_filter_begin(binder, ast, target.change, &target.old_row.relation.columns));
-    if (ast->ordered_per.count > 0)
-        TRY(bind_groups(binder, &ast->ordered_per, &target));
+    if (ast->groups != NULL)
+        TRY(bind_groups(binder, ast->groups, &target));
     if (ast->returning.count > 0)
         TRY(bind_returned(binder, &ast->returning, &target, relation));
     else

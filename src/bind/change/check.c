@@ -101,8 +101,8 @@ static int draft_row(struct binder *binder, const struct definition *draft, bool
                      &column.slot));
         TRY(column_list_add(binder, &row->columns, column));
     }
-    return relation_add_range(binder, row,
-                              (struct range){ draft->name.object, &draft->name, NO_SPAN, row->columns });
+    return relation_add_range(
+        binder, row, (struct range){ draft->name.object, &draft->name, NO_SPAN, row->columns, false });
 }
 
 int define_check(struct binder *binder, const struct definition *draft, const char *sql, bool *reads,

@@ -49,6 +49,7 @@ int bind_conflict(struct binder *binder, const struct target *target, const stru
     TRY_ALLOC(conflict);
     target->change->conflict = conflict;
     conflict->key = -1;
+    conflict->skips_held = ast->skips_held;
     conflict->does_update = ast->assignments.count > 0;
     if (ast->columns.count > 0)
         TRY(find_key(binder, target, &ast->columns, &conflict->key));

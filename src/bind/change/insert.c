@@ -6,7 +6,7 @@
 
 static const struct column *column_of(const struct change *change, int assignment)
 {
-    return table_column(change->source->table, change->assignments[assignment].column);
+    return table_column(change_new_table(change), change->assignments[assignment].column);
 }
 
 static int add_target(struct binder *binder, const struct target *target, const struct ast_name *name,
@@ -21,6 +21,18 @@ static int add_target(struct binder *binder, const struct target *target, const 
     return STATUS_OK;
 }
 
+/* As SELECT *, SYSKEY, FEED.*, OLD.* has them. */
+static void list_log_targets(const struct binder *binder, struct change *change, bool *taken)
+{
+    const struct layout *layout = &change->source->table->layout;
+    for (int column = 0; column < change->log_table->layout.column_count; column++) {
+        taken[column] = column != layout->column_count || layout->has_syskey;
+        if (taken[column])
+            change->assignments[change->assignment_count++].column = column;
+    }
+    change->greatest_syskey = layout->has_syskey ? binder->context->restore_syskeys : 0;
+}
+
 /* Starts an assignment for each column that the statement gives a value. Without a list, those are the ones
  * that can be written. */
 static int list_targets(struct binder *binder, const struct ast_change *ast, const struct target *target,
@@ -30,6 +42,10 @@ static int list_targets(struct binder *binder, const struct ast_change *ast, con
         TRY(add_target(binder, target, &ast->columns.items[i], taken));
     if (ast->columns.count > 0 || ast->source == NULL)
         return STATUS_OK;
+    if (target->change->log_table != NULL) {
+        list_log_targets(binder, target->change, taken);
+        return STATUS_OK;
+    }
     const struct column_list *columns = &target->old_row.relation.columns;
     for (int i = 0; i < columns->count; i++) {
         if (target_column_of(target, &columns->items[i]) >= 0)
@@ -57,7 +73,7 @@ static int bind_one_row(struct binder *binder, const struct ast_query *ast, stru
     const struct ast_exprs *row = &ast->values.rows[0];
     TRY(check_value_count(binder, change, ast->span, row->count));
     for (int i = 0; i < row->count; i++)
-        TRY(bind_assigned(binder, change->source->table, change->assignments[i].column, row->items[i],
+        TRY(bind_assigned(binder, change_new_table(change), change->assignments[i].column, row->items[i],
                           &change->assignments[i].value));
     TRY_ALLOC(rel->input = rel_one_row(binder, ast->span));
     return STATUS_OK;
@@ -72,12 +88,12 @@ static int bind_many_rows(struct binder *binder, const struct ast_query *ast, st
         for (int i = 0; i < change->assignment_count; i++) {
             const struct column *column = column_of(change, i);
             struct expr **cell = values_cell(rel->input, row, i);
-            TRY(bind_assigned(binder, change->source->table, change->assignments[i].column,
+            TRY(bind_assigned(binder, change_new_table(change), change->assignments[i].column,
                               ast->values.rows[row].items[i], cell));
             TRY(diag_about(binder->diag, expr_convert(binder, *cell, &column->type, CONVERT_ASSIGN),
-                           &change->source->table->name, column->name, NULL));
+                           &change_new_table(change)->name, column->name, NULL));
             if ((*cell)->kind == EXPR_CONVERT) {
-                (*cell)->for_table = &change->source->table->name;
+                (*cell)->for_table = &change_new_table(change)->name;
                 (*cell)->for_column = column->name;
             }
         }
@@ -110,7 +126,7 @@ static int bind_selected_rows(struct binder *binder, const struct ast_query *ast
     TRY(check_value_count(binder, change, ast->span, relation.columns.count));
     TRY(relation_values(binder, &relation, &values));
     for (int i = 0; i < values.count; i++)
-        TRY(check_assigned(binder, change->source->table, column_of(change, i), values.items[i]));
+        TRY(check_assigned(binder, change_new_table(change), column_of(change, i), values.items[i]));
     TRY(relation_settle(binder, &relation));
     for (int i = 0; i < values.count; i++)
         TRY_ALLOC(change->assignments[i].value =
@@ -127,7 +143,7 @@ static bool is_plain_values(const struct ast_query *ast)
 
 static int add_defaults(struct binder *binder, struct change *change, const bool *taken)
 {
-    const struct table *table = change->source->table;
+    const struct table *table = change_new_table(change);
     struct span span = change->source->span;
     for (int i = 0; i < table->layout.column_count; i++) {
         const struct column *column = &table->columns[i];
@@ -151,7 +167,8 @@ int bind_insert_rows(struct binder *binder, const struct ast_change *ast, const 
                      struct rel *rel)
 {
     struct change *change = rel->change;
-    int column_count = change->source->table->layout.column_count + change->source->table->layout.has_syskey;
+    int column_count =
+        change_new_table(change)->layout.column_count + change_new_table(change)->layout.has_syskey;
     bool *taken = ARENA_ARRAY(binder->arena, bool, column_count);
     TRY_ALLOC(taken);
     TRY_ALLOC(change->assignments = ARENA_ARRAY(binder->arena, struct assignment, column_count));

@@ -1,4 +1,6 @@
 /* Binding the lists of SET and SET ON ROLLBACK. */
+#include <string.h>
+
 #include "bind/change/change.h"
 #include "bind/expr/expr.h"
 
@@ -36,11 +38,8 @@ static const char *guarding_key(const struct table *table, int column)
             return i == 0 ? "primary or clustering" : "unique";
     }
     for (int i = 0; i < table->definition->foreign_key_count; i++) {
-        const struct foreign_key *key = &table->definition->foreign_keys[i];
-        for (int part = 0; part < key->column_count; part++) {
-            if (key->columns[part] == column)
-                return "foreign";
-        }
+        if (foreign_key_has_column(&table->definition->foreign_keys[i], column))
+            return "foreign";
     }
     return NULL;
 }
@@ -119,12 +118,55 @@ int bind_set(struct binder *binder, const struct target *target, const struct as
     return STATUS_OK;
 }
 
+static bool passes_on_whole(const struct expr *expr, int arg)
+{
+    if (expr->kind == EXPR_CALL)
+        return strcmp(expr->call->function->name, "||") == 0 ||
+               strcmp(expr->call->function->name, "CONCAT") == 0;
+    if (expr->kind == EXPR_CONVERT)
+        return expr->type.kind == TYPE_VARCHAR && expr->type.length == 0 && !expr->type.upshift;
+    if (expr->kind == EXPR_CASE)
+        return arg % 2 == 1 || arg == expr->arg_count - 1;
+    return expr->kind == EXPR_COALESCE || (expr->kind == EXPR_LET && arg == 1);
+}
+
+/* The mentions of the slot whose text goes into the result as it is, and decides nothing. */
+static int count_whole_mentions(const struct expr *expr, int slot)
+{
+    int count = expr->kind == EXPR_SLOT && expr->slot == slot;
+    for (int i = 0; i < expr->arg_count; i++)
+        count += passes_on_whole(expr, i) ? count_whole_mentions(expr->args[i], slot) : 0;
+    return count;
+}
+
+/* Whoever undoes the work puts the reason in, and can compute nothing. */
 int bind_set_on_rollback(struct binder *binder, const struct target *target,
                          const struct ast_assignments *ast)
 {
+    struct change *change = target->change;
     struct set_list list = { .target = target, .rule = check_set_on_rollback };
+    if (ast->count == 0)
+        return STATUS_OK;
+    TRY(slot_add(binder, (struct slot){ .type = type_of(TYPE_VARCHAR), .name = "ROLLBACK_REASON" },
+                 &change->reason_slot));
+    binder->rolled_back = change;
     TRY(bind_set_list(binder, ast, &list));
-    target->change->rollback_count = list.count;
-    target->change->rollback = list.items;
-    return STATUS_OK;
+    binder->rolled_back = NULL;
+    change->rollback_count = list.count;
+    change->rollback = list.items;
+    for (int i = 0; i < list.count; i++) {
+        int mentions = count_whole_mentions(list.items[i].value, change->reason_slot);
+        list.items[i].has_reason = mentions > 0;
+        binder->reason_mentions -= mentions;
+        if (mentions > 0)
+            TRY(diag_locate(binder->diag,
+                            change_refuse_checked_reason(binder->diag, change, list.items[i].column),
+                            list.items[i].value->span));
+    }
+    if (binder->reason_mentions == 0)
+        return STATUS_OK;
+    return diag_error_at(binder->diag, ERR_UNSUPPORTED, ast->items[0].columns.items[0].span,
+                         "Computing with ROLLBACK_REASON is not supported, since it is not known when the "
+                         "row is taken. Assign it as it is, or "
+                         "joined to other text with ||. It is cut to fit its column.");
 }

@@ -52,6 +52,8 @@ struct binder {
     struct outer_filter *outer_filter;    /* NULL until an embedded statement is met */
     struct expr_list untyped_params;      /* uses that take whatever type the parameter ends with */
     bool widened_parameter;               /* a use has changed the type that an earlier one gave */
+    const struct change *rolled_back;     /* whose SET ON ROLLBACK is being bound, or NULL */
+    int reason_mentions;                  /* of ROLLBACK_REASON, so far */
     bool reads_user; /* which its nodes do not show, as the name is looked up while binding */
     int nesting;
     int query_nesting;

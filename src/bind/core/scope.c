@@ -82,7 +82,7 @@ int column_list_rename(struct binder *binder, struct column_list *list, const st
 
 static bool ranges_clash(const struct range *a, const struct range *b)
 {
-    return strcmp(a->name, b->name) == 0 &&
+    return !a->is_implicit && !b->is_implicit && strcmp(a->name, b->name) == 0 &&
            (a->table == NULL || b->table == NULL || name_equal(a->table, b->table));
 }
 
@@ -110,13 +110,22 @@ static bool range_matches(const struct range *range, const struct ast_object_nam
            (name->catalog == NULL || strcmp(range->table->catalog, name->catalog) == 0);
 }
 
+static bool has_own_range(const struct block *block, const struct ast_object_name *name)
+{
+    bool has = false;
+    for (int i = 0; i < block->from->range_count; i++)
+        has |= !block->from->ranges[i].is_implicit && range_matches(&block->from->ranges[i], name);
+    return has;
+}
+
 /* *range is NULL if the block has none of that name. */
 static int find_range(struct binder *binder, const struct block *block, const struct ast_object_name *name,
                       const struct range **range)
 {
     *range = NULL;
     for (int i = 0; i < block->from->range_count; i++) {
-        if (!range_matches(&block->from->ranges[i], name))
+        const struct range *next = &block->from->ranges[i];
+        if (!range_matches(next, name) || (next->is_implicit && has_own_range(block, name)))
             continue;
         if (*range != NULL) {
             return diag_error_at(
@@ -124,7 +133,7 @@ static int find_range(struct binder *binder, const struct block *block, const st
                 "%s could be either of two tables. Add its schema, or give them names with AS.",
                 name->object);
         }
-        *range = &block->from->ranges[i];
+        *range = next;
     }
     return STATUS_OK;
 }
@@ -258,20 +267,52 @@ int scope_note_read(struct binder *binder, struct column_read read)
     return expr_list_add(binder, &read.block->grouping.correlations, expr_slot(binder, read.span, read.slot));
 }
 
-int scope_resolve(struct binder *binder, const struct ast_expr *column, struct expr **expr)
+static int find_in_feeds(struct binder *binder, const struct block *block, const struct ast_expr *ast,
+                         const struct named_column **column)
 {
-    const struct ast_column *name = &column->column;
+    *column = NULL;
+    for (const struct range *range = block->from->ranges;
+         range != NULL && range < block->from->ranges + block->from->range_count; range++) {
+        int index = 0;
+        if (!range->is_implicit || strcmp(range->name, FEED_RANGE) != 0 ||
+            column_list_find(&range->columns, ast->column.name, &index) == 0)
+            continue;
+        if (*column != NULL)
+            return ambiguous_column(binder, ast, block->from);
+        *column = &range->columns.items[index];
+    }
+    return STATUS_OK;
+}
+
+typedef int column_finder(struct binder *binder, const struct block *block, const struct ast_expr *ast,
+                          const struct named_column **column);
+
+/* STATUS_END if no block has it. */
+static int resolve_by(struct binder *binder, column_finder *find, const struct ast_expr *column,
+                      struct expr **expr)
+{
     for (struct block *block = binder->environment.block; block != NULL; block = block->outer) {
         const struct named_column *found = NULL;
-        TRY(find_in_block(binder, block, column, &found));
+        TRY(find(binder, block, column, &found));
         if (found == NULL)
             continue;
-        if (name->table.object == NULL)
+        if (column->column.table.object == NULL)
             TRY(view_text_note_column(binder, column->span, block, found));
         TRY(outer_filter_note_column(binder, block, found, column));
         TRY(bind_column_value(binder, found, column->span, expr));
         return scope_note_read(binder, (struct column_read){ block, found->slot, column->span });
     }
+    return STATUS_END;
+}
+
+int scope_resolve(struct binder *binder, const struct ast_expr *column, struct expr **expr)
+{
+    const struct ast_column *name = &column->column;
+    int status = resolve_by(binder, find_in_block, column, expr);
+    if (status == STATUS_END && name->table.object == NULL)
+        status = resolve_by(binder, find_in_feeds, column, expr);
+    if (status != STATUS_END)
+        return status;
     if (name->table.object == NULL)
         return no_such_column(binder, column);
     if (strcmp(name->name, "NEXTVAL") == 0 || strcmp(name->name, "CURRVAL") == 0) {

@@ -17,6 +17,7 @@ struct named_column {
     const char *heading; /* or NULL */
     int slot;
     bool hidden;                         /* SYSKEY, which * and NATURAL leave out */
+    bool is_implicit;                    /* of OLD or FEED */
     struct expr *adapting;               /* what fills the slot, while that can still adapt to a type */
     const struct derivation *derivation; /* in place of a slot: a computed column of a view being changed */
     bool *is_named;              /* for a definition that must know which columns it depends on; or NULL */
@@ -36,7 +37,12 @@ struct range {
     const struct object_name *table; /* NULL if `name` is an alias */
     struct span span;
     struct column_list columns;
+    bool is_implicit; /* OLD or FEED, which give way to a table of that name */
 };
+
+/* The name of the implicit range that has a change log's own columns. They need no qualifier if no other has
+ * their name. */
+#define FEED_RANGE "FEED"
 
 /* What the rows of a relation come from, as far as the rules for queues care. A dequeue has both of the first
  * two. */

@@ -40,14 +40,32 @@ static int bind_alias(struct binder *binder, const struct ast_item *item, struct
     return status;
 }
 
+/* A word that stands for something of its own, unless a column has its name. */
+static bool is_word(const struct binder *binder, const struct ast_expr *ast, const char *word)
+{
+    return ast->column.table.object == NULL && strcmp(ast->column.name, word) == 0 &&
+           !scope_has_column(binder, word);
+}
+
+static int bind_reason(struct binder *binder, const struct ast_expr *ast, struct expr **expr)
+{
+    if (binder->rolled_back == NULL)
+        return diag_error_at(binder->diag, ERR_NO_COLUMN, ast->span,
+                             "ROLLBACK_REASON has a value only in SET ON ROLLBACK.");
+    binder->reason_mentions++;
+    TRY_ALLOC(*expr = expr_slot(binder, ast->span, binder->rolled_back->reason_slot));
+    return STATUS_OK;
+}
+
 static int bind_column(struct binder *binder, const struct ast_expr *ast, struct expr **expr)
 {
     const struct ast_item *item = NULL;
     TRY(scope_find_alias(binder, ast, &item));
     if (item != NULL)
         return bind_alias(binder, item, expr);
-    if (ast->column.table.object == NULL && strcmp(ast->column.name, "USER") == 0 &&
-        !scope_has_column(binder, "USER")) {
+    if (is_word(binder, ast, "ROLLBACK_REASON"))
+        return bind_reason(binder, ast, expr);
+    if (is_word(binder, ast, "USER")) {
         struct ast_expr call = { .kind = AST_CALL, .span = ast->span, .call.name = "CURRENT_USER" };
         return bind_call(binder, &call, expr);
     }

@@ -4,9 +4,11 @@
 #include "base/suggest.h"
 #include "bind/core/recursion.h"
 #include "bind/core/view_text.h"
+#include "bind/query/feed.h"
 #include "bind/query/query.h"
 #include "bind/query/subscription.h"
 #include "bind/query/view.h"
+#include "catalog/name.h"
 
 int table_add_slots(struct binder *binder, const struct table *table, const char *qualifier, int *first_slot)
 {
@@ -101,6 +103,7 @@ int bind_source(struct binder *binder, const struct ast_table *ast, const struct
         .locking = binder->environment.locking,
         .is_stream = ast->is_stream,
         .after_last_row = ast->after_last_row,
+        .is_feed = ast->is_feed,
         .span = binder_place(binder, ast->span),
     };
     if (ast->is_stream && binder->environment.access != ACCESS_SKIP_CONFLICT)
@@ -110,6 +113,8 @@ int bind_source(struct binder *binder, const struct ast_table *ast, const struct
     statement->sources[statement->source_count++] = *source;
     const char *qualifier = ast->alias.text != NULL ? ast->alias.text : table->name.object;
     TRY(table_add_slots(binder, table, qualifier, &(*source)->first_slot));
+    if (ast->is_feed || ast->subscription.object != NULL)
+        TRY(feed_add_slots(binder, *source));
     return ast->subscription.object == NULL ? STATUS_OK
                                             : bind_subscription(binder, &ast->subscription, *source);
 }
@@ -178,13 +183,20 @@ static int bind_object(struct binder *binder, const struct ast_table *ast, struc
 {
     struct object object;
     TRY(find_object(binder, &ast->name, &object));
+    if (ast->is_feed && object.view != NULL)
+        return diag_error_at(binder->diag, ERR_STREAM_ON_VIEW, ast->span,
+                             "CHANGES OF needs a table, and %s is a view. Name its table.",
+                             name_quote(object.name).text);
     if (object.system != NULL)
         TRY(bind_system_view(binder, ast, object.system, relation));
     else if (object.view != NULL)
         TRY(bind_view(binder, ast, object.view, relation));
     else
         TRY(bind_stored_table(binder, ast, object.table, relation));
-    return relation_expose(binder, ast, object.name, relation);
+    TRY(relation_expose(binder, ast, object.name, relation));
+    const struct source *source = object.table == NULL ? NULL : relation->rel->source;
+    return source != NULL && source_reads_log_columns(source) ? feed_expose(binder, source, relation)
+                                                              : STATUS_OK;
 }
 
 static int bind_named_table(struct binder *binder, const struct ast_table *ast, struct relation *relation)

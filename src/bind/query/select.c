@@ -2,6 +2,8 @@
  * makes the whole query grouped. From the bottom up, the nodes are those of
  *
  *   FROM, WHERE, GROUP BY, HAVING, the select list, DISTINCT, ORDER BY */
+#include <sys/param.h>
+
 #include "bind/core/recursion.h"
 #include "bind/core/view_text.h"
 #include "bind/expr/expr.h"
@@ -21,7 +23,8 @@ struct item {
 struct select {
     int item_count;
     struct item *items;
-    bool has_syskey; /* which does not count towards the limit */
+    bool has_syskey;    /* which does not count towards the limit */
+    int implicit_count; /* nor do OLD.* and FEED.* */
     struct selection selection;
     struct expr *having;
     struct ordering ordering;
@@ -30,8 +33,11 @@ struct select {
 static int add_item(struct binder *binder, struct select *select, const struct ast_item *ast,
                     struct named_column column)
 {
+    select->implicit_count += column.is_implicit;
     select->has_syskey |= column.name != NULL && strcmp(column.name, SYSKEY_NAME) == 0;
-    TRY(check_column_count(binder, ast->span, "A select list", select->item_count + 1 - select->has_syskey));
+    TRY(check_column_count(binder, ast->span, "A select list",
+                           select->item_count + 1 - select->has_syskey -
+                               MIN(select->implicit_count, LIMIT_LOG_COLUMNS - LIMIT_COLUMNS - 1)));
     TRY(LIST_GROW(binder, select->items, select->item_count));
     select->items[select->item_count++] = (struct item){ .ast = ast, .column = column };
     return STATUS_OK;

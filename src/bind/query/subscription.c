@@ -1,7 +1,8 @@
-/* Binding the two ways to read a subscription: STREAM(t) SUBSCRIPTION s, and BACKLOG(s). A backlog may be
- * older than a NOT NULL constraint, so all its columns are nullable. */
+/* Binding the ways to read a subscription: STREAM(t) SUBSCRIPTION s, BACKLOG(s) and HISTORY(s). A backlog may
+ * be older than a NOT NULL constraint, so all its columns are nullable. */
 #include "bind/query/subscription.h"
 
+#include "bind/query/feed.h"
 #include "bind/query/query.h"
 #include "catalog/definition.h"
 #include "catalog/name.h"
@@ -56,6 +57,13 @@ int bind_subscription(struct binder *binder, const struct ast_object_name *ast, 
             catalog_table_by_id(binder->context->catalog, found->subscribed_table)->layout.name,
             source->table->layout.name);
     }
+    if (found->reads_changes != source->is_feed) {
+        const char *changes = found->reads_changes ? "CHANGES OF " : "";
+        return diag_error_at(
+            binder->diag, ERR_NO_OBJECT, ast->span, "Subscription %s is on %s%s. Write STREAM(%s%s).",
+            name_quote(&found->name).text, found->reads_changes ? changes : "the inserts and updates of ",
+            source->table->layout.name, changes, name_quote_part(source->table->name.object).text);
+    }
     if (is_streamed(binder->statement, found->id)) {
         return diag_error_at(
             binder->diag, ERR_UNSUPPORTED, ast->span,
@@ -81,9 +89,13 @@ int bind_backlog(struct binder *binder, const struct ast_table *ast, struct rela
     if (source->access == ACCESS_SKIP_CONFLICT)
         source->access = ACCESS_READ_COMMITTED;
     source->locking = LOCKING_NONE;
+    source->is_feed = found->reads_changes;
+    source->with_retained = ast->with_retained;
+    TRY(feed_add_slots(binder, source));
     TRY(attach(binder, found, source));
     TRY_ALLOC(relation->rel = rel_new(binder, REL_BACKLOG, ast->span, NULL));
     relation->rel->source = source;
     TRY(table_columns(binder, table, source->first_slot, &relation->columns));
-    return relation_expose(binder, ast, &found->name, relation);
+    TRY(relation_expose(binder, ast, &found->name, relation));
+    return feed_expose(binder, source, relation);
 }

@@ -4,6 +4,7 @@
 
 #include "catalog/name.h"
 #include "exec/expr/eval.h"
+#include "txn/commit/rollback_reason.h"
 
 enum {
     COLUMNS_SHOWN = 12
@@ -31,6 +32,8 @@ int assign_value(struct op *op, const struct table *table, const struct assignme
             diag_error(run->diag, ERR_PROVISIONAL_SYSKEY,
                        "The SYSKEY of a row that this transaction inserted is only assigned at commit, so "
                        "it cannot be stored. Use an identity column, or commit first.");
+    else if (assignment->has_reason)
+        status = reason_fit(run->diag, &op->scratch, &column->type, value);
     else
         status = value_convert(run->diag, &op->scratch, CONVERT_ASSIGN, &assignment->value->type,
                                &column->type, value);
@@ -42,21 +45,6 @@ int assign_value(struct op *op, const struct table *table, const struct assignme
     return diag_locate(run->diag, status, assignment->value->span);
 }
 
-int assign_row(struct op *op, const struct table *table, int count, const struct assignment *assignments)
-{
-    struct value *values = &op->run->slots[op->plan->change->first_new_slot];
-    for (int i = 0; i < count; i++)
-        TRY(assign_value(op, table, &assignments[i], &values[assignments[i].column]));
-    for (int i = 0; i < table->layout.column_count; i++) {
-        if (values[i].is_null && table->columns[i].not_null) {
-            int status = diag_error(op->run->diag, ERR_NULL_VALUE, "Column %s of %s cannot be NULL.",
-                                    name_quote_part(table->columns[i].name).text, table->layout.name);
-            return diag_about(op->run->diag, status, &table->name, table->columns[i].name, NULL);
-        }
-    }
-    return STATUS_OK;
-}
-
 static void mark_columns_read(const struct expr *expr, int first_slot, int count, bool *is_read)
 {
     if (expr->kind == EXPR_SLOT && expr->slot >= first_slot && expr->slot < first_slot + count)
@@ -66,8 +54,9 @@ static void mark_columns_read(const struct expr *expr, int first_slot, int count
 }
 
 /* The message gives the values of the columns that the condition reads. */
-static int violated(struct op *op, const struct table *table, const struct row_check *check)
+static int violated(struct op *op, const struct row_check *check)
 {
+    const struct table *table = op->plan->change->source->table;
     const struct layout *layout = &table->layout;
     int first_slot = op->plan->change->first_new_slot;
     bool *is_read = ARENA_ARRAY(&op->scratch, bool, layout->column_count);
@@ -92,19 +81,37 @@ static int violated(struct op *op, const struct table *table, const struct row_c
     return diag_about(op->run->diag, status, &table->name, NULL, check->name.object);
 }
 
-int assign_check_row(struct op *op, const struct table *table, bool with_view_options)
+static int test_checks(struct op *op, bool of_views)
 {
     const struct change *change = op->plan->change;
     for (int i = 0; i < change->check_count; i++) {
         const struct row_check *check = &change->checks[i];
-        if (check->is_view_option && !with_view_options)
+        if (check->is_view_option != of_views)
             continue;
         struct value truth;
         TRY(eval(op->run, &op->scratch, check->condition, &truth));
         if (truth.is_null ? check->is_view_option : truth.exact == 0)
-            return violated(op, table, check);
+            return violated(op, check);
     }
     return STATUS_OK;
+}
+
+int assign_check_constraints(struct op *op, const struct table *table)
+{
+    const struct value *values = &op->run->slots[op->plan->change->first_new_slot];
+    for (int i = 0; i < table->layout.column_count; i++) {
+        if (values[i].is_null && table->columns[i].not_null) {
+            int status = diag_error(op->run->diag, ERR_NULL_VALUE, "Column %s of %s cannot be NULL.",
+                                    name_quote_part(table->columns[i].name).text, table->layout.name);
+            return diag_about(op->run->diag, status, &table->name, table->columns[i].name, NULL);
+        }
+    }
+    return test_checks(op, false);
+}
+
+int assign_check_view_options(struct op *op)
+{
+    return test_checks(op, true);
 }
 
 struct value *assign_from_old_row(struct op *op)

@@ -8,11 +8,10 @@
 int assign_value(struct op *op, const struct table *table, const struct assignment *assignment,
                  struct value *value);
 
-/* Assigns into the change's new slots, whose other columns the caller has filled, and checks NOT NULL. */
-int assign_row(struct op *op, const struct table *table, int count, const struct assignment *assignments);
-
-/* Tests the row in the new slots against the table's CHECKs, and perhaps the views' CHECK OPTIONs. */
-int assign_check_row(struct op *op, const struct table *table, bool with_view_options);
+/* Test the row in the new slots: against NOT NULL and the table's CHECKs, and against the views' CHECK
+ * OPTIONs. */
+int assign_check_constraints(struct op *op, const struct table *table);
+int assign_check_view_options(struct op *op);
 
 /* Fills the new slots from the source's, as an UPDATE begins by doing. */
 struct value *assign_from_old_row(struct op *op);

@@ -85,7 +85,7 @@ static int find_place(struct lock_op *self, const struct record *record)
         arena_reset(&op->scratch);
         struct value *values = ARENA_ARRAY(&op->scratch, struct value, layout->column_count + 1);
         TRY_ALLOC(values);
-        TRY(layout_read_all(layout, op->run->diag, record, values));
+        TRY(layout_read_key(layout, op->run->diag, record, op->plan->path.key, values));
         TRY(layout_append_key(&self->place, layout, op->plan->path.key, values));
     }
     return buffer_append_slice(&self->place, record->key);

@@ -3,6 +3,7 @@
 #ifndef EXEC_CHANGE_MODIFY_H
 #define EXEC_CHANGE_MODIFY_H
 
+#include "exec/change/altered.h"
 #include "exec/run/operator.h"
 #include "txn/lock/lock.h"
 
@@ -12,6 +13,7 @@ struct record;
 struct modifier {
     struct op *op; /* its plan has the change, and its scratch arena holds the new values */
     struct buffer committed;
+    struct altered_table altered;
 };
 
 void modifier_destroy(struct modifier *modifier);
@@ -27,6 +29,22 @@ int modifier_load_row(struct modifier *modifier, const struct record *record);
 
 /* Exchanges the source's slots with the new ones, so that a condition can be tried on the new row. */
 void modifier_swap_rows(struct modifier *modifier);
+
+/* The operator whose slots and checks are those of the table as it is now, and a planned column's position
+ * there. */
+static inline struct op *modifier_writer(const struct modifier *modifier)
+{
+    return modifier->altered.op != NULL ? modifier->altered.op : modifier->op;
+}
+
+static inline int modifier_position(const struct modifier *modifier, int column)
+{
+    return modifier->altered.op != NULL ? modifier->altered.positions[column] : column;
+}
+
+/* Makes the new row from the loaded one, and checks it against the table's constraints. */
+int modifier_assign(struct modifier *modifier, const struct table *table, int count,
+                    const struct assignment *assignments);
 
 /* These take a row that is locked and loaded. The first two do what the change says, and the third is an
  * upsert's. */

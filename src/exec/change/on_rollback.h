@@ -5,7 +5,7 @@
 #include "exec/change/modify.h"
 
 /* Makes, in the new slots, what the row in the source's slots would become, and checks it. */
-int on_rollback_compute(struct op *op, const struct table *table);
+int on_rollback_compute(struct modifier *modifier, const struct table *table);
 
 /* Saves that as the image of a row that is locked and loaded. The row is loaded again afterwards, and the new
  * slots are used up. */

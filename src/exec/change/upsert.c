@@ -52,7 +52,9 @@ int upsert_row(struct modifier *modifier, const struct table *table, struct buff
     int status = STATUS_END;
     while (status == STATUS_END) {
         int taken;
-        TRY(write_try_insert(run->txn, &table->layout, values, wanted < 0 ? 0 : wanted, &taken));
+        TRY(write_try_insert(run->txn, &table->layout, values,
+                             (struct key_check){ wanted < 0 ? 0 : wanted, change->conflict->skips_held },
+                             &taken));
         *is_changed = taken < 0;
         if (taken < 0)
             return foreign_keys_note_change(run, table, NULL, values);

@@ -1,4 +1,4 @@
-/* ALTER TABLE: choosing the form, and the two forms that rename. */
+/* ALTER TABLE: running its clauses in turn, and the two that rename. */
 #include "exec/ddl/alter.h"
 
 #include <ctype.h>
@@ -6,6 +6,7 @@
 #include "base/c_locale.h"
 #include "catalog/name.h"
 #include "catalog/rows.h"
+#include "exec/ddl/ddl.h"
 #include "exec/ddl/draft.h"
 #include "exec/ddl/names.h"
 #include "exec/ddl/view.h"
@@ -18,7 +19,7 @@ int alter_find_column(const struct ddl *ddl, const struct definition *table, con
 {
     if (strcmp(name->text, SYSKEY_NAME) == 0)
         return diag_error_at(ddl->diag, ERR_DDL_NO_COLUMN, name->span,
-                             "SYSKEY is a system column, and cannot be dropped or renamed.");
+                             "SYSKEY is a system column, and cannot be dropped or altered.");
     return draft_find_column(ddl, table, name, column);
 }
 
@@ -26,6 +27,22 @@ int alter_seize(const struct ddl *ddl, struct definition *draft)
 {
     draft->shape++;
     return schema_lock_table(ddl->txn, &catalog_table_by_id(ddl->catalog, draft->id)->layout);
+}
+
+int alter_store(const struct ddl *ddl, const struct definition *draft)
+{
+    TRY(catalog_replace(ddl->txn, ddl->diag, ddl->arena, draft));
+    return view_follow_types(ddl, draft);
+}
+
+int alter_check_fields(const struct ddl *ddl, const struct definition *draft)
+{
+    if (draft->field_count <= LIMIT_FIELDS)
+        return STATUS_OK;
+    return diag_error(
+        ddl->diag, ERR_LIMIT,
+        "Table %s has had %d columns and changes of type, which is the limit. Copy its rows to a new table.",
+        name_quote(&draft->name).text, LIMIT_FIELDS);
 }
 
 /* A view keeps names as text. `column` is -1 for the name of the table. */
@@ -74,10 +91,10 @@ static int store_renamed(const struct ddl *ddl, bool cascade, struct definition 
     return view_check_dependents(ddl, draft);
 }
 
-static int rename_table(const struct ddl *ddl, const struct ast_definition *ast,
+static int rename_table(const struct ddl *ddl, const struct ast_alter_table *ast,
                         const struct definition *table)
 {
-    const struct ast_object_name *written = &ast->alter.name;
+    const struct ast_object_name *written = &ast->name;
     struct object_name name = name_beside(&table->name, written->object);
     if (!ddl_is_beside(written, &table->name))
         return diag_error_at(ddl->diag, ERR_UNSUPPORTED, written->span,
@@ -139,16 +156,16 @@ static int rename_in_check(const struct ddl *ddl, struct check_definition *check
     return STATUS_OK;
 }
 
-static int rename_column(const struct ddl *ddl, const struct ast_definition *ast,
+static int rename_column(const struct ddl *ddl, const struct ast_alter_table *ast,
                          const struct definition *table)
 {
     int column = 0;
     struct definition draft;
-    TRY(alter_find_column(ddl, table, &ast->alter.column, &column));
-    TRY(draft_check_column_name(ddl, table, &ast->alter.new_column));
+    TRY(alter_find_column(ddl, table, &ast->column, &column));
+    TRY(draft_check_column_name(ddl, table, &ast->new_column));
     TRY(refuse_naming_views(ddl, table, column));
     TRY(definition_copy(ddl->arena, table, &draft));
-    draft.columns[column].name = ast->alter.new_column.text;
+    draft.columns[column].name = ast->new_column.text;
     for (int i = 0; i < draft.check_count; i++) {
         struct check_reads reads;
         TRY(rename_in_check(ddl, &draft.checks[i], table->columns[column].name, draft.columns[column].name));
@@ -157,13 +174,38 @@ static int rename_column(const struct ddl *ddl, const struct ast_definition *ast
     return store_renamed(ddl, ast->cascade, &draft);
 }
 
+static int run_clause(const struct ddl *ddl, const struct ast_alter_table *clause,
+                      const struct definition *table)
+{
+    static alter_fn *const forms[] = {
+        [AST_ADD_COLUMN] = alter_add,
+        [AST_ADD_CONSTRAINT] = alter_add,
+        [AST_DROP_COLUMN] = alter_drop_column,
+        [AST_DROP_CONSTRAINT] = alter_drop_constraint,
+        [AST_RENAME_TABLE] = rename_table,
+        [AST_RENAME_COLUMN] = rename_column,
+        [AST_RESTART_COLUMN] = alter_restart,
+        [AST_RETYPE_COLUMN] = alter_retype,
+        [AST_SET_NOT_NULL] = alter_set_not_null,
+        [AST_DROP_NOT_NULL] = alter_drop_not_null,
+        [AST_SET_COLUMN_DEFAULT] = alter_set_default,
+    };
+    return forms[clause->kind](ddl, clause, table);
+}
+
+/* Each clause sees the table as the one before has left it. */
 int ddl_alter_table(const struct ddl *ddl, const struct ast_definition *ast, const struct definition *found)
 {
-    static ddl_change_fn *const forms[] = {
-        [AST_ADD_COLUMN] = alter_add,          [AST_ADD_CONSTRAINT] = alter_add,
-        [AST_DROP_COLUMN] = alter_drop_column, [AST_DROP_CONSTRAINT] = alter_drop_constraint,
-        [AST_RENAME_TABLE] = rename_table,     [AST_RENAME_COLUMN] = rename_column,
-        [AST_RESTART_COLUMN] = alter_restart,
-    };
-    return ast->alter.kind == AST_ALTER_ATTRIBUTES ? STATUS_OK : forms[ast->alter.kind](ddl, ast, found);
+    for (int i = 0; i < ast->alter.count; i++) {
+        struct arena arena = { 0 };
+        struct ddl clause = *ddl;
+        clause.arena = &arena;
+        TRY(ddl_reload(ddl, &clause.catalog));
+        struct catalog *before = catalog_retain(*ddl->context->run.catalog);
+        int status = run_clause(&clause, &ast->alter.items[i], catalog_by_id(before, found->id));
+        catalog_release(before);
+        arena_free(&arena);
+        TRY(status);
+    }
+    return STATUS_OK;
 }

@@ -33,6 +33,7 @@ static int draft_additions(const struct ddl *ddl, const struct ast_elements *ele
     TRY(refuse_unsupported(ddl, elements));
     TRY(definition_copy(ddl->arena, old, draft));
     TRY(draft_add_elements(ddl, draft, elements));
+    TRY(alter_check_fields(ddl, draft));
     TRY(draft_check_index_count(ddl, draft));
     for (int i = old->key_count; i < draft->key_count; i++) {
         draft->keys[i].droppable = draft->keys[i].role == KEY_PRIMARY;
@@ -74,10 +75,10 @@ static int prepare_rows(const struct ddl *ddl, const struct definition *old, str
     return STATUS_OK;
 }
 
-int alter_add(const struct ddl *ddl, const struct ast_definition *ast, const struct definition *found)
+int alter_add(const struct ddl *ddl, const struct ast_alter_table *ast, const struct definition *found)
 {
-    const struct ast_elements *elements = &ast->alter.elements;
-    if (ast->alter.conditional && definition_find_column(found, elements->columns[0].name.text) >= 0)
+    const struct ast_elements *elements = &ast->elements;
+    if (ast->conditional && definition_find_column(found, elements->columns[0].name.text) >= 0)
         return STATUS_OK;
     struct definition draft;
     TRY(draft_additions(ddl, elements, found, &draft));

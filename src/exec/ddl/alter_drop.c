@@ -1,5 +1,6 @@
 /* ALTER TABLE ... DROP COLUMN and DROP CONSTRAINT. An index or a constraint that is on a dropped column alone
- * goes with it. Anything else that needs the column goes only under CASCADE. */
+ * goes with it. Anything else that needs the column goes only under CASCADE. No row is
+ * rewritten: the column's field is no longer read. */
 #include "catalog/name.h"
 #include "catalog/table.h"
 #include "exec/ddl/alter.h"
@@ -7,13 +8,9 @@
 #include "exec/ddl/names.h"
 #include "exec/ddl/removal.h"
 #include "exec/ddl/view.h"
-#include "txn/mvcc/scan.h"
-#include "txn/mvcc/snapshot.h"
-#include "txn/schema.h"
 #include "txn/table/layout.h"
-#include "txn/txn.h"
 
-static int start_cutting(const struct ddl *ddl, const struct ast_definition *ast,
+static int start_cutting(const struct ddl *ddl, const struct ast_alter_table *ast,
                          const struct definition *table, struct removal *removal, struct definition **draft)
 {
     TRY(removal_start(ddl, ast->cascade, removal));
@@ -34,14 +31,6 @@ static int permit(const struct removal *removal, const struct definition *draft,
                           name_quote_part(draft->columns[column].name).text);
 }
 
-static bool lists_column(const struct foreign_key *key, int column)
-{
-    bool lists = false;
-    for (int i = 0; i < key->column_count; i++)
-        lists = lists || key->columns[i] == column;
-    return lists;
-}
-
 static int drop_constraints_on(struct removal *removal, struct definition *draft, int column)
 {
     for (int i = draft->check_count; i-- > 0;) {
@@ -54,7 +43,7 @@ static int drop_constraints_on(struct removal *removal, struct definition *draft
     }
     for (int i = draft->foreign_key_count; i-- > 0;) {
         const struct foreign_key *key = &draft->foreign_keys[i];
-        if (!lists_column(key, column))
+        if (!foreign_key_has_column(key, column))
             continue;
         TRY(permit(removal, draft, column, SPACE_CONSTRAINT, key->name, key->column_count));
         definition_remove_foreign_key(draft, i);
@@ -85,53 +74,12 @@ static int drop_views_on(struct removal *removal, const struct definition *table
     return STATUS_OK;
 }
 
-/* Writing each row again without one column. */
-struct rewrite {
-    const struct layout *old;
-    struct table new;
-    int column;
-    struct snapshot *snapshot;
-    struct scan *scan;
-    struct buffer row;
-};
-
-static int rewrite_each(const struct ddl *ddl, struct rewrite *rewrite)
+int alter_drop_column(const struct ddl *ddl, const struct ast_alter_table *ast,
+                      const struct definition *found)
 {
-    const struct layout *new = &rewrite->new.layout;
-    struct value *values = ARENA_ARRAY(ddl->arena, struct value, rewrite->old->column_count + 1);
-    TRY_ALLOC(values);
-    TRY(snapshot_create(txn_mvcc(ddl->txn), &new->id, 1, &rewrite->snapshot));
-    TRY(snapshot_take(rewrite->snapshot));
-    TRY(scan_create(txn_mvcc(ddl->txn), rewrite->old, 0, &rewrite->scan));
-    TRY(scan_seek(rewrite->scan, rewrite->snapshot, (struct key_range){ 0 }, false));
-    for (struct record record;;) {
-        TRY(scan_next(rewrite->scan, &record));
-        TRY(layout_read_all(rewrite->old, ddl->diag, &record, values));
-        for (int i = rewrite->column; i < new->column_count; i++)
-            values[i] = values[i + 1];
-        rewrite->row.length = 0;
-        TRY(row_encode(&rewrite->row, new->types, values, new->column_count));
-        TRY(schema_rewrite_row(ddl->txn, new, record.key, buffer_slice(&rewrite->row)));
-    }
-}
-
-static int rewrite_rows(const struct ddl *ddl, const struct definition *draft, int column)
-{
-    struct rewrite rewrite = { .old = &catalog_table_by_id(ddl->catalog, draft->id)->layout,
-                               .column = column };
-    TRY(table_build(ddl->arena, draft, &rewrite.new));
-    int status = end_is_ok(rewrite_each(ddl, &rewrite));
-    buffer_free(&rewrite.row);
-    scan_free(rewrite.scan);
-    snapshot_free(rewrite.snapshot);
-    return status;
-}
-
-int alter_drop_column(const struct ddl *ddl, const struct ast_definition *ast, const struct definition *found)
-{
-    const struct ast_name *name = &ast->alter.column;
+    const struct ast_name *name = &ast->column;
     int column = 0;
-    if (ast->alter.conditional && definition_find_column(found, name->text) < 0)
+    if (ast->conditional && definition_find_column(found, name->text) < 0)
         return STATUS_OK;
     TRY(alter_find_column(ddl, found, name, &column));
     if (found->column_count == 1 || key_find_part(&found->keys[0], column) >= 0)
@@ -143,11 +91,11 @@ int alter_drop_column(const struct ddl *ddl, const struct ast_definition *ast, c
     struct definition *draft = NULL;
     TRY(start_cutting(ddl, ast, found, &removal, &draft));
     TRY(drop_views_on(&removal, found, column));
-    TRY(removal_drop_subscriptions(&removal, found, "column", name_quote_part(name->text).text));
+
     TRY(drop_constraints_on(&removal, draft, column));
     TRY(definition_remove_column(ddl->arena, draft, column));
     TRY(removal_finish(&removal));
-    TRY(rewrite_rows(ddl, draft, column));
+
     return view_check_dependents(ddl, found);
 }
 
@@ -159,18 +107,10 @@ static int not_droppable(const struct ddl *ddl, const char *name, const char *re
 
 static int drop_not_null(const struct ddl *ddl, struct definition *draft, int position)
 {
-    struct column *column = &draft->columns[position];
-    int primary = draft_primary_key(draft);
+    const struct column *column = &draft->columns[position];
     if (!column->not_null_droppable)
         return not_droppable(ddl, column->not_null_name, "it was not declared DROPPABLE");
-    if (column->identity != NULL)
-        return not_droppable(ddl, column->not_null_name, "an identity column is always NOT NULL");
-    if (primary >= 0 && key_find_part(&draft->keys[primary], position) >= 0)
-        return not_droppable(ddl, column->not_null_name, "its column is in the PRIMARY KEY");
-    column->not_null = false;
-    column->not_null_droppable = false;
-    column->not_null_name = NULL;
-    return STATUS_OK;
+    return alter_make_nullable(ddl, draft, position);
 }
 
 static int drop_named(struct removal *removal, struct definition *draft, const char *name)
@@ -191,12 +131,12 @@ static int drop_named(struct removal *removal, struct definition *draft, const c
     return STATUS_OK;
 }
 
-static int drop_constraint(const struct ddl *ddl, const struct ast_definition *ast,
+static int drop_constraint(const struct ddl *ddl, const struct ast_alter_table *ast,
                            const struct definition *table)
 {
-    struct object_name name = name_beside(&table->name, ast->alter.name.object);
-    TRY(ddl_check_beside(ddl, SPACE_CONSTRAINT, &ast->alter.name, &table->name));
-    if (ast->alter.conditional && catalog_find(ddl->catalog, SPACE_CONSTRAINT, &name) != table)
+    struct object_name name = name_beside(&table->name, ast->name.object);
+    TRY(ddl_check_beside(ddl, SPACE_CONSTRAINT, &ast->name, &table->name));
+    if (ast->conditional && catalog_find(ddl->catalog, SPACE_CONSTRAINT, &name) != table)
         return STATUS_OK;
     const struct definition *holder = NULL;
     TRY(catalog_require(ddl->catalog, ddl->diag, ERR_NO_CONSTRAINT, SPACE_CONSTRAINT, &name, &holder));
@@ -211,8 +151,8 @@ static int drop_constraint(const struct ddl *ddl, const struct ast_definition *a
     return removal_finish(&removal);
 }
 
-int alter_drop_constraint(const struct ddl *ddl, const struct ast_definition *ast,
+int alter_drop_constraint(const struct ddl *ddl, const struct ast_alter_table *ast,
                           const struct definition *found)
 {
-    return diag_locate(ddl->diag, drop_constraint(ddl, ast, found), ast->alter.name.span);
+    return diag_locate(ddl->diag, drop_constraint(ddl, ast, found), ast->name.span);
 }

@@ -35,11 +35,11 @@ static struct identity_restart restart_of(const struct ast_alter_table *ast, con
     return (struct identity_restart){ true, ast->restart.given ? ast->restart.value : identity->start, used };
 }
 
-int alter_restart(const struct ddl *ddl, const struct ast_definition *ast, const struct definition *found)
+int alter_restart(const struct ddl *ddl, const struct ast_alter_table *ast, const struct definition *found)
 {
     int column = 0;
-    TRY(draft_find_column(ddl, found, &ast->alter.column, &column));
-    TRY(check_restart(ddl, &ast->alter, &found->columns[column]));
+    TRY(draft_find_column(ddl, found, &ast->column, &column));
+    TRY(check_restart(ddl, ast, &found->columns[column]));
     struct definition draft;
     TRY(definition_copy(ddl->arena, found, &draft));
     TRY(alter_seize(ddl, &draft));
@@ -47,7 +47,7 @@ int alter_restart(const struct ddl *ddl, const struct ast_definition *ast, const
     uint64_t used;
     TRY(write_identities_used(ddl->txn, &catalog_table_by_id(ddl->catalog, found->id)->layout, &used));
     struct identity identity = *found->columns[column].identity;
-    identity.restart = restart_of(&ast->alter, &identity, (int64_t)used);
+    identity.restart = restart_of(ast, &identity, (int64_t)used);
     TRY_ALLOC(draft.columns[column].identity = arena_copy(ddl->arena, &identity, sizeof identity));
     return catalog_replace(ddl->txn, ddl->diag, ddl->arena, &draft);
 }

@@ -69,7 +69,8 @@ static int name_new_object(const struct ddl *ddl, const struct ast_definition *a
         *name = ddl_complete_name(ddl, &ast->name);
         return STATUS_OK;
     }
-    struct object_name table = ddl_complete_name(ddl, is_index ? &ast->index.table : &ast->subscribed_table);
+    struct object_name table =
+        ddl_complete_name(ddl, is_index ? &ast->index.table : &ast->subscription.table);
     *name = name_beside(&table, ast->name.object);
     return ddl_check_beside(ddl, object_rules[ast->object].space, &ast->name, &table);
 }
@@ -104,7 +105,10 @@ static int alter_or_drop(const struct ddl *ddl, const struct ast_definition *ast
     if (found->kind != rules->kind)
         return diag_error(ddl->diag, rules->missing, "%s is a %s, so %s %s does not apply to it.",
                           name_quote(&name).text, definition_noun(found), verbs[ast->verb], rules->keyword);
-    return ast->verb == AST_ALTER ? ddl_alter_table(ddl, ast, found) : rules->drop(ddl, ast, found);
+    if (ast->verb == AST_DROP)
+        return rules->drop(ddl, ast, found);
+    return found->kind == OBJECT_TABLE ? ddl_alter_table(ddl, ast, found)
+                                       : ddl_restart_subscription(ddl, ast, found);
 }
 
 int ddl_execute(const struct ddl_context *context, const struct ast_statement *ast,
@@ -118,7 +122,8 @@ int ddl_execute(const struct ddl_context *context, const struct ast_statement *a
                        .arena = context->arena,
                        .context = context,
                        .load = load };
-    if (ast->parameter_count > 0)
+    if (ast->parameter_count > 0 &&
+        definition->object != AST_OBJECT_SUBSCRIPTION) /* whose RESTART takes one */
         return diag_error_at(ddl.diag, ERR_UNSUPPORTED, ast->span,
                              "Parameters are not supported in %s %s. Write their values as literals.",
                              verbs[definition->verb], rules->keyword);

@@ -11,6 +11,7 @@ struct ddl_context {
     struct arena *arena; /* freed when the statement is over */
     const char *default_catalog;
     const char *default_schema;
+    const struct value *params;
     bool is_restore; /* RESTORE_SYSKEYS is set */
 };
 

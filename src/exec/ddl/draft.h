@@ -17,6 +17,9 @@ int draft_add_foreign_keys(const struct ddl *ddl, struct definition *draft,
 int draft_check_column_name(const struct ddl *ddl, const struct definition *draft,
                             const struct ast_name *name);
 
+/* An error, placed at `span`, unless the column's default is a valid one for it. */
+int draft_check_default(const struct ddl *ddl, const struct column *column, struct span span);
+
 /* Makes `column`, which is about to be added, the draft's identity column. */
 int draft_make_identity(const struct ddl *ddl, const struct definition *draft, const struct ast_identity *ast,
                         struct column *column);

@@ -116,6 +116,16 @@ static void imply_not_null(struct definition *draft)
     }
 }
 
+int draft_check_default(const struct ddl *ddl, const struct column *column, struct span span)
+{
+    struct bind_context context = ddl_binding(ddl, ddl->catalog);
+    int status = bind_check_default(&context, column);
+    /* The binder saw only the default's own text, so its place is not one in this statement. */
+    if (status != STATUS_OK && diag_failed(ddl->diag))
+        ddl->diag->conditions[0].span = span;
+    return status;
+}
+
 /* What can be judged only when the column's constraints are known. */
 static int check_column(const struct ddl *ddl, const struct column *column,
                         const struct ast_column_definition *ast)
@@ -125,14 +135,8 @@ static int check_column(const struct ddl *ddl, const struct column *column,
             ddl->diag, ERR_BAD_DEFINITION, ast->span,
             "Column %s is declared NULL, but is NOT NULL, an identity column or in the PRIMARY KEY.",
             name_quote_part(column->name).text);
-    if (column->default_sql == NULL)
-        return STATUS_OK;
-    struct bind_context context = ddl_binding(ddl, ddl->catalog);
-    int status = bind_check_default(&context, column);
-    /* The binder saw only the default's own text, so its place is not one in this statement. */
-    if (status != STATUS_OK && diag_failed(ddl->diag))
-        ddl->diag->conditions[0].span = ast->default_value.expr->span;
-    return status;
+    return column->default_sql == NULL ? STATUS_OK
+                                       : draft_check_default(ddl, column, ast->default_value.expr->span);
 }
 
 int draft_add_elements(const struct ddl *ddl, struct definition *draft, const struct ast_elements *elements)

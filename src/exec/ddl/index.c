@@ -1,4 +1,4 @@
-/* CREATE INDEX and DROP INDEX. Neither changes the table's shape, or ends its streams. */
+/* CREATE INDEX and DROP INDEX. Neither changes the table's shape. */
 #include "catalog/rows.h"
 #include "catalog/table.h"
 #include "exec/ddl/draft.h"

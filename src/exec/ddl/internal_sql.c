@@ -137,11 +137,24 @@ int ddl_require_no_nulls(const struct ddl *ddl, const struct definition *table, 
                          const char *constraint)
 {
     struct printer sql = { 0 };
-    print_select(&sql, table, 1, &(int){ definition_find_column(table, column->name) });
+    const struct key_definition *key = &table->keys[0];
+    int columns[LIMIT_KEY_PARTS + 1] = { definition_find_column(table, column->name) };
+    for (int i = 0; constraint == NULL && i < key->part_count; i++)
+        columns[i + 1] = key->parts[i].column;
+    print_select(&sql, table, 1 + (constraint == NULL ? key->part_count : 0), columns);
     print_format(&sql, " WHERE C.");
     print_identifier(&sql, column->name);
     print_format(&sql, " IS NULL");
-    return refuse_any_row(ddl, &sql, table, constraint, "with no value for the key");
+    if (constraint != NULL)
+        return refuse_any_row(ddl, &sql, table, constraint, "with no value for the key");
+    const char *row = NULL;
+    int status = first_row(ddl, &sql, describe_row, &row);
+    if (status != STATUS_OK)
+        return end_is_ok(status);
+    status =
+        diag_error(ddl->diag, ERR_ROWS_VIOLATE, "Column %s cannot be made NOT NULL: %s has a row with %s.",
+                   name_quote_part(column->name).text, name_quote(&table->name).text, row);
+    return diag_about(ddl->diag, status, &table->name, column->name, NULL);
 }
 
 int ddl_validate_check(const struct ddl *ddl, const struct definition *table,

@@ -80,15 +80,15 @@ int removal_drop_key(struct removal *removal, struct definition *draft, int key)
     return STATUS_OK;
 }
 
-int removal_drop_subscriptions(struct removal *removal, const struct definition *table, const char *noun,
-                               const char *lost)
+static int drop_subscriptions(struct removal *removal, const struct definition *table)
 {
     const struct catalog *catalog = removal->ddl->catalog;
     for (size_t i = 0; i < catalog_count(catalog); i++) {
         const struct definition *object = catalog_at(catalog, i);
         if (object->kind != OBJECT_SUBSCRIPTION || object->subscribed_table != table->id)
             continue;
-        TRY(removal_permit(removal, ERR_DEPENDENT_OBJECT, "subscription", &object->name, noun, lost));
+        TRY(removal_permit(removal, ERR_DEPENDENT_OBJECT, "subscription", &object->name, "table",
+                           name_quote(&table->name).text));
         removal->dropped[i] = true;
     }
     return STATUS_OK;
@@ -178,7 +178,7 @@ int removal_finish(struct removal *removal)
         if (!removal->dropped[i] || table->kind != OBJECT_TABLE)
             continue;
         TRY(drop_referrers(removal, table));
-        TRY(removal_drop_subscriptions(removal, table, "table", name_quote(&table->name).text));
+        TRY(drop_subscriptions(removal, table));
     }
     for (size_t i = catalog_count(catalog); i-- > 0;)
         TRY(carry_out(removal, i));

@@ -19,15 +19,12 @@ int removal_start(const struct ddl *ddl, bool cascade, struct removal *removal);
 
 void removal_drop(struct removal *removal, const struct definition *object);
 
-/* The draft that will replace a table. If the caller raises its shape, the table's streams are ended. */
+/* The draft that will replace a table. If the caller raises its shape, the table is locked against those who
+ * only hold rows too. */
 int removal_edit(struct removal *removal, const struct definition *table, struct definition **draft);
 
 /* Takes a key out of such a draft, with the foreign keys that refer to it. */
 int removal_drop_key(struct removal *removal, struct definition *draft, int key);
-
-/* Drops a table's subscriptions, whose backlogs cannot outlast the table or column that is named. */
-int removal_drop_subscriptions(struct removal *removal, const struct definition *table, const char *noun,
-                               const char *lost);
 
 /* STATUS_OK under CASCADE. Otherwise the error `number`: "<dependent> depends on <object>". */
 int removal_permit(const struct removal *removal, enum error_number number, const char *dependent_noun,

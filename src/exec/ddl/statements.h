@@ -44,6 +44,7 @@ ddl_create_fn ddl_create_view;
 ddl_create_fn ddl_create_subscription;
 ddl_change_fn ddl_drop_object; /* of any kind that has a definition of its own */
 ddl_change_fn ddl_alter_table;
+ddl_change_fn ddl_restart_subscription;
 ddl_create_fn ddl_create_index;
 ddl_change_fn ddl_drop_index;
 

@@ -1,6 +1,8 @@
 /* CREATE VIEW, and the checks that keep existing views true. */
 #include "exec/ddl/view.h"
 
+#include <string.h>
+
 #include "base/compile_limit.h"
 #include "catalog/name.h"
 #include "catalog/rows.h"
@@ -50,16 +52,17 @@ static bool reads_all_of(const struct bound_view *view, const struct bound_view 
     return true;
 }
 
-static bool means_the_same(const struct bound_view *old, const struct bound_view *new)
+static bool means_the_same(const struct bound_view *old, const struct bound_view *new, bool keeps_types)
 {
     bool same = old->column_count == new->column_count &&
                 (old->read_only_reason == NULL) == (new->read_only_reason == NULL);
-    for (int i = 0; same && i < old->column_count; i++)
+    for (int i = 0; same && keeps_types && i < old->column_count; i++)
         same = type_equal(&old->columns[i].type, &new->columns[i].type);
     return same && reads_all_of(old, new) && reads_all_of(new, old);
 }
 
-static int check_dependent(const struct ddl *ddl, const struct catalog *latest, const struct definition *view)
+static int check_dependent(const struct ddl *ddl, const struct catalog *latest, const struct definition *view,
+                           bool keeps_types)
 {
     struct diag trial = { 0 };
     struct bind_context before = ddl_binding(ddl, ddl->catalog);
@@ -69,7 +72,7 @@ static int check_dependent(const struct ddl *ddl, const struct catalog *latest, 
     after.diag = &trial;
     TRY(bind_stored_view(&before, view, &old));
     int status = bind_stored_view(&after, view, &new);
-    if (status == STATUS_NO_MEMORY || (status == STATUS_OK && means_the_same(&old, &new)))
+    if (status == STATUS_NO_MEMORY || (status == STATUS_OK && means_the_same(&old, &new, keeps_types)))
         return status;
     status =
         diag_error(ddl->diag, ERR_DEPENDENT_VIEW,
@@ -86,7 +89,7 @@ int view_check_dependents(const struct ddl *ddl, const struct definition *change
     TRY(ddl_reload(ddl, &latest));
     for (size_t i = 0; i < catalog_count(latest); i++) {
         if (definition_depends_on(catalog_at(latest, i), changed->id))
-            TRY(check_dependent(ddl, latest, catalog_at(latest, i)));
+            TRY(check_dependent(ddl, latest, catalog_at(latest, i), true));
     }
     return STATUS_OK;
 }
@@ -103,6 +106,42 @@ static bool leads_to(const struct catalog *catalog, const struct definition *vie
             return true;
     }
     return false;
+}
+
+static int retype_view(const struct ddl *ddl, const struct catalog *latest, const struct definition *view)
+{
+    struct bind_context context = ddl_binding(ddl, latest);
+    struct bound_view bound;
+    struct definition draft = *view;
+    TRY(bind_stored_view(&context, view, &bound));
+    draft.column_count = draft.field_count = 0;
+    draft.columns = NULL;
+    draft.is_format_1 = false;
+    for (int i = 0; i < view->column_count; i++) {
+        bound.columns[i].name = view->columns[i].name;
+        bound.columns[i].heading = view->columns[i].heading;
+        TRY(draft_add_result_column(ddl, &draft, &bound.columns[i]));
+    }
+    return catalog_replace(ddl->txn, ddl->diag, ddl->arena, &draft);
+}
+
+int view_follow_types(const struct ddl *ddl, const struct definition *table)
+{
+    const struct catalog *latest = NULL;
+    TRY(ddl_reload(ddl, &latest));
+    bool *seen = ARENA_ARRAY(ddl->arena, bool, catalog_count(latest));
+    TRY_ALLOC(seen);
+    for (size_t i = 0; i < catalog_count(latest); i++) {
+        const struct definition *view = catalog_at(latest, i);
+        if (view->dependency_count == 0)
+            continue;
+        memset(seen, 0, catalog_count(latest) * sizeof *seen);
+        if (leads_to(latest, view, table->id, seen)) {
+            TRY(check_dependent(ddl, latest, view, false));
+            TRY(retype_view(ddl, latest, view));
+        }
+    }
+    return STATUS_OK;
 }
 
 static int replace_view(const struct ddl *ddl, const struct definition *old, struct definition *draft)

@@ -13,4 +13,8 @@ int view_reads_column(const struct ddl *ddl, const struct definition *view, cons
  * reads the same columns, gives the same types, and is as updatable as it was. */
 int view_check_dependents(const struct ddl *ddl, const struct definition *changed);
 
+/* The same after a column's type or its NOT NULL has changed, but the columns of the views above it change
+ * with it. */
+int view_follow_types(const struct ddl *ddl, const struct definition *table);
+
 #endif

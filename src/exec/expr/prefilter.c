@@ -106,7 +106,9 @@ void prefilter_cut_off(struct prefilter *prefilter, const struct run *run, const
 {
     const struct value *value = &run->slots[key->slot];
     int column = column_in(&scan->path, key->slot);
-    if (column < 0 || value->is_null || (key->descending && run->plan->bound->slots[key->slot].nullable) ||
+    if (column < 0 || value->is_null ||
+        (key->descending &&
+         (run->plan->bound->slots[key->slot].nullable || outlives_alter(run->plan->bound))) ||
         (run->plan->disabled & OPTIMIZE_PREFILTER) != 0)
         return;
     struct prefilter_term *cutoff = &prefilter->cutoff;
@@ -134,13 +136,13 @@ static int apply_term(const struct prefilter_term *term, const struct layout *la
     int128 greatest = term->greatest < INT64_MAX ? term->greatest : INT64_MAX;
     bool is_quick = least <= greatest && row_stores_plain_integer(&layout->types[term->column]);
     uint64_t width = (uint64_t)greatest - (uint64_t)least;
-    int column = term->column;
+    int field = layout_field(layout, term->column);
     int *kept = chosen;
     for (const int *next = chosen, *end = chosen + *count; next < end; next++) {
         const struct record *record = &records[*next];
         *kept = *next;
         int64_t number;
-        if (is_quick && row_is_short(record->row) && short_row_integer(record->row, column, &number)) {
+        if (is_quick && row_is_short(record->row) && short_row_integer(record->row, field, &number)) {
             kept += (uint64_t)number - (uint64_t)least <= width;
         } else {
             struct value value;

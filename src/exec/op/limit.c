@@ -46,6 +46,11 @@ static int limit_next(struct op *op)
     return STATUS_OK;
 }
 
+int64_t limit_rows_left(const struct op *limit)
+{
+    return ((const struct limit_op *)limit)->left.to_return;
+}
+
 static int limit_redo(struct op *op, enum redo when)
 {
     (void)when;

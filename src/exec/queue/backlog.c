@@ -1,4 +1,6 @@
-/* The operator for BACKLOG(s): what a subscription has yet to read, which it leaves as it is. */
+/* The operator for BACKLOG(s) and HISTORY(s): what a subscription has yet to read, or keeps, which it leaves
+ * as it is. */
+#include "exec/queue/log_row.h"
 #include "exec/run/operator.h"
 #include "txn/queue/subscriber.h"
 #include "txn/table/layout.h"
@@ -21,17 +23,18 @@ static int backlog_open(struct op *op)
     struct backlog_op *self = (struct backlog_op *)op;
     backlog_close(op);
     return subscriber_open_backlog(txn_streams(op->run->txn), op->plan->path.source->subscription,
-                                   op->run->snapshot, &self->subscriber);
+                                   op->run->snapshot, op->plan->path.source->with_retained,
+                                   &self->subscriber);
 }
 
 static int backlog_next(struct op *op)
 {
     struct backlog_op *self = (struct backlog_op *)op;
-    struct record record;
+    struct log_entry entry;
     TRY(run_tick(op->run));
-    TRY(subscriber_check(self->subscriber));
-    TRY(subscriber_next(self->subscriber, &record));
-    return run_load_row(op->run, &op->plan->path, &record);
+
+    TRY(subscriber_next(self->subscriber, &entry));
+    return log_row_load(op, &op->scratch, &entry);
 }
 
 const struct op_class backlog_class = {

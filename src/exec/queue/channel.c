@@ -1,8 +1,9 @@
-/* The channel operator, for a SELECT from STREAM(t): the rows that the table had when the cursor opened,
- * then those of its change log. Under a subscription there is only the log, and each row that is read must
- * be acknowledged. */
+/* The channel operator, for a SELECT from STREAM(t) or STREAM(CHANGES OF t): the rows that the table had when
+ * the cursor opened, then those of its change log. Under a subscription there is only the log, and each row
+ * that is read must be acknowledged. */
 #include "exec/expr/eval.h"
 #include "exec/expr/key_ranges.h"
+#include "exec/queue/log_row.h"
 #include "exec/queue/stream.h"
 #include "exec/run/operator.h"
 #include "txn/lock/lock.h"
@@ -21,8 +22,9 @@ struct channel_op {
     bool is_in_range;
     bool is_in_snapshot;
     struct subscriber *subscriber;
-    struct record record; /* the last that was read */
-    bool rereads_record;  /* it was put back, and no subscription's position went back with it */
+    struct log_entry entry; /* the last that was read */
+    struct arena upgraded;  /* its rows, if they were of former types */
+    bool rereads_record;    /* it was put back, and no subscription's position went back with it */
     struct stall stall;
 };
 
@@ -48,6 +50,7 @@ static int channel_open(struct op *op)
                                             &self->subscriber);
     TRY(ranges_build(op->run, &op->run->execution, path, &self->ranges));
     return subscriber_open(txn_streams(op->run->txn), &path->source->table->layout,
+                           path->source->is_feed ? LOG_CHANGES : LOG_ROWS,
                            self->is_in_snapshot ? self->snapshot : NULL, &self->subscriber);
 }
 
@@ -66,33 +69,37 @@ static int next_in_snapshot(struct channel_op *self, struct record *record)
 }
 
 /* AFTER LAST ROW counts from the state that a union's plain arms read. */
-static int next_in_log(struct channel_op *self, struct record *record)
+static int next_in_log(struct channel_op *self, struct log_entry *entry)
 {
     const struct snapshot *start = self->op.run->plain_arms.snapshot;
     uint64_t after =
         start != NULL && self->op.plan->path.source->after_last_row ? snapshot_last_commit(start) : 0;
     do
-        TRY(subscriber_next(self->subscriber, record));
-    while (record->commit <= after);
+        TRY(subscriber_next(self->subscriber, entry));
+    while (entry->position.commit <= after);
     return STATUS_OK;
 }
 
-static int next_record(struct channel_op *self, struct record *record)
+/* The rows that were there at the start are as of the last commit before it. */
+static int next_entry(struct channel_op *self, struct log_entry *entry)
 {
     if (self->op.plan->path.source->subscription != NULL)
-        return run_is_at_take_limit(self->op.run) ? STATUS_WAIT : subscriber_next(self->subscriber, record);
+        return run_is_at_take_limit(self->op.run) ? STATUS_WAIT : subscriber_next(self->subscriber, entry);
     if (self->rereads_record) {
         self->rereads_record = false;
         return STATUS_OK;
     }
     if (self->is_in_snapshot) {
-        int status = next_in_snapshot(self, record);
+        *entry = (struct log_entry){ .position.commit = snapshot_last_commit(self->snapshot),
+                                     .action = LOG_SNAPSHOT,
+                                     .time = subscriber_mark(self->subscriber).time };
+        int status = next_in_snapshot(self, &entry->record);
         if (status != STATUS_END)
             return status;
         self->is_in_snapshot = false;
         snapshot_release(self->snapshot);
     }
-    return next_in_log(self, record);
+    return next_in_log(self, entry);
 }
 
 /* A row that may have to be put back gets a step of its own. */
@@ -105,16 +112,17 @@ static int channel_next(struct op *op)
     if (run->stream_row.is_pinned)
         return STATUS_WAIT;
     for (bool holds = false; !holds;) {
-        TRY(subscriber_check(self->subscriber));
+
         TRY(stream_check_catalog(run));
         TRY(stream_check_limits(run, &self->stall));
         if (run->plan->locks_rows)
             txn_begin_step(run->txn);
         stream_row_begin(run);
-        TRY(next_record(self, &self->record));
+        TRY(next_entry(self, &self->entry));
         stream_row_found(run, op->plan->path.source->subscription != NULL);
         TRY(stream_refresh(run));
-        TRY(run_load_row(run, &op->plan->path, &self->record));
+        TRY(stream_check_catalog(run));
+        TRY(log_row_load(op, &self->upgraded, &self->entry));
         TRY(op_test(op, &holds));
     }
     return STATUS_OK;
@@ -144,6 +152,7 @@ static void channel_destroy(struct op *op)
     struct channel_op *self = (struct channel_op *)op;
     scan_free(self->scan);
     snapshot_free(self->snapshot);
+    arena_free(&self->upgraded);
 }
 
 const struct op_class channel_class = {

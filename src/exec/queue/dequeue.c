@@ -29,6 +29,7 @@ struct dequeue_op {
     bool test_reads_tables;
     uint64_t tested_epoch; /* of those tables, when the rows behind the consumer were tested */
     struct stall stall;
+    uint64_t followed_version; /* of the catalog, that the modifier knows */
 };
 
 static int dequeue_create(struct op *op)
@@ -45,6 +46,7 @@ static int dequeue_create(struct op *op)
         self->set_reads_clock |= expr_contains(change->assignments[i].value, EXPR_CLOCK);
     self->test = row_test_of(change, self->tests_values);
     self->modifier.op = op;
+    self->followed_version = op->run->catalog_version;
     return STATUS_OK;
 }
 
@@ -77,7 +79,7 @@ static int test_row(struct dequeue_op *self, const struct record *record, struct
     TRY(modifier_load_row(&self->modifier, record));
     if (op->plan->change->rollback_count == 0)
         return modifier_prepare_change(&self->modifier, latest_table(op), record);
-    return record->commit == 0 ? STATUS_OK : on_rollback_compute(op, latest_table(op));
+    return record->commit == 0 ? STATUS_OK : on_rollback_compute(&self->modifier, latest_table(op));
 }
 
 /* A subquery can meet limits that have nothing to do with the row. */
@@ -171,9 +173,10 @@ static int dequeue_open(struct op *op)
     run->key.length = 0;
     for (int i = 0; i < run->plan->bound->param_count; i++)
         TRY(row_encode(&run->key, &run->plan->bound->params[i].type, &run->params[i], 1));
-    if (self->consumer != NULL && slice_equal(buffer_slice(&run->key), buffer_slice(&self->params)) &&
-        consumer_resume(self->consumer))
+    if (self->consumer != NULL && slice_equal(buffer_slice(&run->key), buffer_slice(&self->params))) {
+        consumer_resume(self->consumer);
         return STATUS_OK;
+    }
     close_consumer(self);
     TRY(buffer_set(&self->params, buffer_slice(&run->key)));
     return open_consumer(self);
@@ -191,6 +194,19 @@ static int prepare_to_test(struct dequeue_op *self)
     return STATUS_OK;
 }
 
+/* A row that could not be computed may be sound in the table's new shape. */
+static int follow_table(struct dequeue_op *self)
+{
+    if (self->followed_version == self->op.run->catalog_version)
+        return STATUS_OK;
+    bool was_altered = self->modifier.altered.op != NULL;
+    TRY(altered_follow(&self->modifier.altered, &self->op, latest_table(&self->op)));
+    if (was_altered || self->modifier.altered.op != NULL)
+        consumer_note_alter(self->consumer);
+    self->followed_version = self->op.run->catalog_version;
+    return STATUS_OK;
+}
+
 static int take_row(struct dequeue_op *self, struct record *record)
 {
     struct run *run = self->op.run;
@@ -198,7 +214,9 @@ static int take_row(struct dequeue_op *self, struct record *record)
     while (status == STATUS_AGAIN) {
         TRY(stream_check_catalog(run));
         TRY(prepare_to_test(self));
-        status = consumer_take(self->consumer, run->catalog_version, run_may_sleep(run), record);
+        status = follow_table(self);
+        if (status == STATUS_OK)
+            status = consumer_take(self->consumer, run->catalog_version, run_may_sleep(run), record);
     }
     return status;
 }

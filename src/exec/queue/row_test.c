@@ -72,6 +72,7 @@ struct row_test row_test_of(const struct change *change, bool tests_values)
                                              : change->assignment_count;
     const struct assignment *tested = change->rollback_count > 0 ? change->rollback : change->assignments;
     mix_number(&walk, change->kind);
+    mix_number(&walk, change->group_limit);
     for (int i = 0; i < change->group_column_count; i++)
         mix_number(&walk, change->group_columns[i]);
     if (change->where != NULL)

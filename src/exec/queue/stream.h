@@ -4,8 +4,8 @@
 
 #include "exec/run/run.h"
 
-/* ERR_TABLE_LOST if DDL has changed a table or dropped an index that the plan reads. Costs nothing when the
- * catalog has not changed. */
+/* ERR_TABLE_LOST if DDL has taken away a table, a column or an index that the plan uses. Costs nothing when
+ * the catalog has not changed. */
 int stream_check_catalog(struct run *run);
 
 /* Before looking for the next row: STATUS_WAIT if the fetch has used up its time on rows that gave no result.

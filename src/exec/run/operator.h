@@ -98,4 +98,6 @@ extern const struct op_class limit_class;
 extern const struct op_class union_all_class;
 extern const struct op_class intersect_except_class;
 
+int64_t limit_rows_left(const struct op *limit);
+
 #endif

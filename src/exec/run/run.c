@@ -22,9 +22,9 @@ static inline bool load_quickly(const struct layout *layout, struct slice row, i
     const struct type *type = &layout->types[column];
     value->is_null = false;
     if (type_representation(type) == AS_BYTES)
-        return short_row_bytes(row, column, &value->bytes);
+        return short_row_bytes(row, layout_field(layout, column), &value->bytes);
     int64_t number;
-    if (!row_stores_plain_integer(type) || !short_row_integer(row, column, &number))
+    if (!row_stores_plain_integer(type) || !short_row_integer(row, layout_field(layout, column), &number))
         return false;
     value->exact = number;
     return true;

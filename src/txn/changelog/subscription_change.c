@@ -15,11 +15,21 @@ int subscription_stage_change(struct stage *stage, uint64_t id, const struct sub
                               unsigned flags)
 {
     struct system_key key;
-    return stage_system_entry(stage,
-                              &(struct write_entry){ .key = system_key(&key, RECORD_SUBSCRIPTION, id),
-                                                     .value = slice_of((const char *)change, sizeof *change),
-                                                     .step = stage->backend->step,
-                                                     .flags = flags });
+    return stage_system_entry(
+        stage,
+        &(struct write_entry){
+            .key = system_key(&key, RECORD_SUBSCRIPTION, id),
+            .value = slice_of((const char *)change,
+                              flags == 0 ? sizeof *change : offsetof(struct subscription_change, kept)),
+            .step = stage->backend->step,
+            .flags = flags });
+}
+
+struct subscription_change subscription_change_of(const struct write_entry *entry)
+{
+    struct subscription_change change = { 0 };
+    memcpy(&change, entry->value.data, entry->value.length);
+    return change;
 }
 
 int subscription_own_change(struct stage *stage, uint64_t id, struct subscription_change *change,
@@ -30,7 +40,7 @@ int subscription_own_change(struct stage *stage, uint64_t id, struct subscriptio
     struct write_entry entry;
     TRY(write_set_find(writes, write_set_tree(writes, TREE_SYSTEM), FIND_EQUAL,
                        system_key(&key, RECORD_SUBSCRIPTION, id), ALL_STEPS, &entry));
-    memcpy(change, entry.value.data, sizeof *change);
+    *change = subscription_change_of(&entry);
     *flags = entry.flags;
     return STATUS_OK;
 }

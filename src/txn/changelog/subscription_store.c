@@ -1,15 +1,18 @@
 /* Subscriptions in the store, and their copies in the shared state. Numbers in the value are varints:
  *
- *     'S' id (8) -> table, limit, 1 if it has overflowed, commit, order, rows passed, bytes passed, 1
+ *     'S' id (8) -> table, limit, 1 if it has overflowed, the mark, the log's kind, retention, the kept mark
  *
- * The last number says that the limit is its owner's choice. Format 1 lacks it, and there a limit of 1 GiB is
- * the default that nobody chose, and counts as none. */
+ *     mark: commit, order, rows passed, bytes passed, time
+ *
+ * Format 1 ends before the first mark's time. There a limit of 1 GiB is the default that nobody chose, and
+ * counts as none. */
 #include "txn/changelog/subscription_store.h"
 
 #include "storage/os/crash_point.h"
 #include "storage/tree.h"
 #include "storage/write_batch.h"
 #include "txn/changelog/change_log.h"
+#include "txn/changelog/retained.h"
 #include "txn/changelog/subscription.h"
 #include "txn/changelog/subscription_change.h"
 #include "txn/shm/backend.h"
@@ -21,12 +24,12 @@ enum stored_field {
     STORED_TABLE,
     STORED_LIMIT,
     STORED_OVERFLOWED,
-    STORED_COMMIT,
-    STORED_ORDER,
-    STORED_ROWS,
-    STORED_BYTES,
-    STORED_LIMIT_IS_CHOSEN,
-    STORED_FIELD_COUNT
+    STORED_MARK,
+    STORED_LOG = STORED_MARK + MARK_FIELDS,
+    STORED_RETENTION,
+    STORED_KEPT,
+    STORED_FIELD_COUNT = STORED_KEPT + MARK_FIELDS,
+    FORMAT_1_FIELD_COUNT = STORED_LOG - 1
 };
 
 #define UNCHOSEN_LIMIT (UINT64_C(1) << 30)
@@ -41,17 +44,13 @@ struct table_use *subscription_use(struct shared_state *shared, const struct tab
 
 static int store(struct backend *backend, struct write_batch *batch, const struct table_use *use)
 {
-    const struct log_mark *mark = &use->subscriber.mark;
-    const uint64_t fields[STORED_FIELD_COUNT] = {
-        [STORED_TABLE] = use_table(backend->shared, use)->id,
-        [STORED_LIMIT] = use->subscriber.limit,
-        [STORED_OVERFLOWED] = use->subscriber.has_overflowed,
-        [STORED_COMMIT] = mark->position.commit,
-        [STORED_ORDER] = mark->position.order,
-        [STORED_ROWS] = mark->passed.rows,
-        [STORED_BYTES] = mark->passed.bytes,
-        [STORED_LIMIT_IS_CHOSEN] = true,
+    uint64_t fields[STORED_FIELD_COUNT] = {
+        [STORED_TABLE] = use_table(backend->shared, use)->id,     [STORED_LIMIT] = use->subscriber.limit,
+        [STORED_OVERFLOWED] = use->subscriber.has_overflowed,     [STORED_LOG] = use->subscriber.log,
+        [STORED_RETENTION] = (uint64_t)use->subscriber.retention,
     };
+    log_mark_to_fields(&use->subscriber.mark, fields + STORED_MARK);
+    log_mark_to_fields(&use->subscriber.kept, fields + STORED_KEPT);
     char value[STORED_FIELD_COUNT * VARINT_MAX_SIZE];
     size_t length = 0;
     for (int i = 0; i < STORED_FIELD_COUNT; i++)
@@ -66,33 +65,41 @@ static int add_use(struct backend *backend, uint64_t id, const struct subscripti
 {
     struct table_state *table;
     TRY(shared_table(&backend->store, subscription->table, &table));
+    table->is_followed[subscription->log] = true;
     TRY(use_add(&backend->store, table, USE_SUBSCRIPTION, use));
     (*use)->slot = NO_SLOT;
     (*use)->subscriber.subscription = id;
     (*use)->subscriber.limit = subscription->is_restored ? NO_BACKLOG_LIMIT : subscription->limit;
     (*use)->subscriber.mark = subscription->mark;
+    (*use)->subscriber.kept = subscription->kept;
+    (*use)->subscriber.retention = subscription->retention;
+    (*use)->subscriber.log = (uint8_t)subscription->log;
     return STATUS_OK;
 }
 
 static int load(struct backend *backend, struct tree_entry entry)
 {
     uint64_t fields[STORED_FIELD_COUNT] = { 0 };
-    for (int i = 0; i < STORED_FIELD_COUNT && (i < STORED_LIMIT_IS_CHOSEN || entry.value.length > 0); i++) {
-        if (entry.key.length != sizeof(struct system_key) || !take_varint(&entry.value, &fields[i]))
-            return backend_damaged(backend);
-    }
-    if (!fields[STORED_LIMIT_IS_CHOSEN] && !fields[STORED_OVERFLOWED] &&
-        fields[STORED_LIMIT] == UNCHOSEN_LIMIT)
+    int count = 0;
+    while (count < STORED_FIELD_COUNT && take_varint(&entry.value, &fields[count]))
+        count++;
+    bool is_format_1 = count == FORMAT_1_FIELD_COUNT;
+    if (entry.key.length != sizeof(struct system_key) || (!is_format_1 && count != STORED_FIELD_COUNT) ||
+        fields[STORED_LOG] >= LOG_KIND_COUNT || fields[STORED_RETENTION] > LONGEST_RETENTION)
+        return backend_damaged(backend);
+    if (is_format_1 && !fields[STORED_OVERFLOWED] && fields[STORED_LIMIT] == UNCHOSEN_LIMIT)
         fields[STORED_LIMIT] = NO_BACKLOG_LIMIT;
-    struct subscription_change stored = { fields[STORED_TABLE],
-                                          fields[STORED_LIMIT],
-                                          { { fields[STORED_COMMIT], fields[STORED_ORDER] },
-                                            { fields[STORED_ROWS], fields[STORED_BYTES] } },
-                                          false };
+    struct subscription_change stored = { .table = fields[STORED_TABLE],
+                                          .mark = log_mark_of_fields(fields + STORED_MARK),
+                                          .kept = log_mark_of_fields(
+                                              fields + (is_format_1 ? STORED_MARK : STORED_KEPT)),
+                                          .limit = fields[STORED_LIMIT],
+                                          .retention = (int64_t)fields[STORED_RETENTION],
+                                          .log = (enum log_kind)fields[STORED_LOG] };
     struct table_use *use;
     TRY(add_use(backend, get_u64(entry.key.data + 1), &stored, &use));
     use->subscriber.has_overflowed = fields[STORED_OVERFLOWED] != 0;
-    return log_measure(backend, use_table(backend->shared, use), stored.mark);
+    return log_measure(backend, use);
 }
 
 static int load_each(struct backend *backend, struct tree_cursor *cursor)
@@ -136,39 +143,57 @@ static int next_pending(struct backend *backend, struct write_set *writes, struc
                        pending->id == 0 ? FIND_AT_OR_AFTER : FIND_AFTER, pending->entry.key, ALL_STEPS,
                        &pending->entry));
     pending->id = get_u64(pending->entry.key.data + 1);
-    memcpy(&pending->change, pending->entry.value.data, sizeof pending->change);
+    pending->change = subscription_change_of(&pending->entry);
     TRY(shared_table(&backend->store, pending->change.table, &pending->table));
     pending->use = subscription_use(backend->shared, pending->table, pending->id);
     return STATUS_OK;
 }
 
-static int change_shared_copy(struct backend *backend, struct pending *pending, uint64_t commit)
+static void settle_mark(struct log_mark *mark, const struct write_batch *batch, struct log_size logged)
 {
-    struct log_mark *mark = &pending->change.mark;
-    if (pending->entry.flags == 0) {
-        mark->position.commit = commit;
-        mark->passed.rows += pending->table->logged.rows;
-        mark->passed.bytes += pending->table->logged.bytes;
-        return add_use(backend, pending->id, &pending->change, &pending->use);
+    if (mark->position.commit == 0) {
+        mark->position.commit = batch->commit;
+        mark->time = batch->time - (mark->position.order == 0);
     }
-    if (pending->use == NULL)
-        return STATUS_OK;
-    if (pending->entry.flags & WRITE_DELETES) {
-        store_request_checkpoint(&backend->store);
-        wake_subscription_readers(backend, pending->table, pending->id);
-        use_remove(backend->shared, pending->use);
-        return STATUS_OK;
-    }
-    pending->use->subscriber.mark = *mark;
-    return STATUS_OK;
+    mark->passed.rows += logged.rows;
+    mark->passed.bytes += logged.bytes;
 }
 
-int subscription_begin_commit(struct backend *backend, struct write_set *writes, uint64_t commit)
+static int drop_shared_copy(struct backend *backend, struct write_batch *batch, const struct pending *pending)
+{
+    struct system_key key;
+    enum log_kind log = pending->use->subscriber.log;
+    store_request_checkpoint(&backend->store);
+    wake_subscription_readers(backend, pending->table, pending->id);
+    use_remove(backend->shared, pending->use);
+    TRY(batch_delete(batch, TREE_SYSTEM, system_key(&key, RECORD_RETENTION, pending->id)));
+    return log_store_size(backend->shared, batch, pending->table, log);
+}
+
+static int change_shared_copy(struct backend *backend, struct write_batch *batch, struct pending *pending)
+{
+    struct subscription_change *change = &pending->change;
+    if (pending->entry.flags == 0) {
+        settle_mark(&change->mark, batch, pending->table->logged[change->log]);
+        settle_mark(&change->kept, batch, pending->table->logged[change->log]);
+        TRY(add_use(backend, pending->id, change, &pending->use));
+    } else if (pending->use == NULL) {
+        return STATUS_OK;
+    } else if (pending->entry.flags & WRITE_DELETES) {
+        return drop_shared_copy(backend, batch, pending);
+    }
+    if (log_is_before(change->mark.position, pending->use->subscriber.mark.position))
+        wake_subscription_readers(backend, pending->table, pending->id);
+    pending->use->subscriber.mark = change->mark;
+    return retained_note_move(backend, batch, pending->use);
+}
+
+int subscription_begin_commit(struct backend *backend, struct write_batch *batch, struct write_set *writes)
 {
     struct pending pending = { 0 };
     int status;
     while ((status = next_pending(backend, writes, &pending)) == STATUS_OK)
-        TRY(change_shared_copy(backend, &pending, commit));
+        TRY(change_shared_copy(backend, batch, &pending));
     return end_is_ok(status);
 }
 
@@ -176,7 +201,8 @@ int subscription_begin_commit(struct backend *backend, struct write_set *writes,
  * within. It then counts from the end of them. */
 static void limit_restored(const struct pending *pending)
 {
-    uint64_t behind = pending->table->logged.bytes - pending->use->subscriber.mark.passed.bytes;
+    uint64_t behind =
+        pending->table->logged[pending->change.log].bytes - pending->use->subscriber.mark.passed.bytes;
     uint64_t limit = pending->change.limit;
     pending->use->subscriber.limit = behind > limit ? behind + limit : limit;
 }
@@ -190,8 +216,8 @@ int subscription_finish_commit(struct backend *backend, struct write_batch *batc
             limit_restored(&pending);
         TRY(pending.use != NULL ? store(backend, batch, pending.use)
                                 : batch_delete(batch, TREE_SYSTEM, pending.entry.key));
-        if (pending.entry.flags != WRITE_REPLACES)
-            TRY(log_store_size(batch, pending.table));
+        if (pending.entry.flags == 0)
+            TRY(log_store_size(backend->shared, batch, pending.table, pending.change.log));
         crash_point("subscription.stored");
     }
     return end_is_ok(status);

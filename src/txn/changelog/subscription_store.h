@@ -20,7 +20,7 @@ int subscription_load_all(struct backend *backend);
 /* Just before a commit's batch is written: before and after its rows are counted as logged; and for each
  * table that it has logged rows of. These change the shared state at once, so if the commit then fails that
  * must be repaired. */
-int subscription_begin_commit(struct backend *backend, struct write_set *writes, uint64_t commit);
+int subscription_begin_commit(struct backend *backend, struct write_batch *batch, struct write_set *writes);
 int subscription_finish_commit(struct backend *backend, struct write_batch *batch, struct write_set *writes);
 int subscription_check_limits(struct backend *backend, struct write_batch *batch, struct table_state *table);
 

@@ -6,10 +6,12 @@
  * makes up for it. */
 #include "txn/commit/commit.h"
 
+#include "base/clock.h"
 #include "storage/os/crash_point.h"
 #include "storage/store.h"
 #include "storage/tree.h"
 #include "txn/changelog/change_log.h"
+#include "txn/changelog/commit_times.h"
 #include "txn/changelog/subscription_store.h"
 #include "txn/lock/locker.h"
 #include "txn/shm/backend.h"
@@ -29,12 +31,12 @@ static struct write_tree *first_tree(const struct commit *commit)
     return commit->writes == NULL ? NULL : commit->writes->trees;
 }
 
-/* The totals are stored with the commit if the table has a subscription, and else raised only once it stands.
+/* The totals are stored with the commit if the log has a subscription, and else raised only once it stands.
  */
-static void count_logged(struct table_state *table, const struct write_tree *tree)
+static void count_logged(struct table_state *table, const struct write_tree *tree, enum log_kind kind)
 {
-    table->logged.rows += tree->logged_rows;
-    table->logged.bytes += tree->logged_bytes;
+    table->logged[kind].rows += tree->logged[kind].rows;
+    table->logged[kind].bytes += tree->logged[kind].bytes;
 }
 
 /* Waking takes longer than a small commit does, so the consumer that is next in turn is started first. */
@@ -55,10 +57,12 @@ bool commit_has_all_logs(struct committer *committer, const struct commit *commi
 {
     for (const struct write_tree *tree = first_tree(commit); tree != NULL; tree = tree->next) {
         struct table_state *table;
-        if (tree->published > 0 && !tree->is_logged &&
-            shared_table(&committer->backend->store, tree->table, &table) == STATUS_OK &&
-            log_is_followed(committer->backend->shared, table))
-            return false;
+        if (tree->changed == 0 || shared_table(&committer->backend->store, tree->table, &table) != STATUS_OK)
+            continue;
+        for (enum log_kind kind = 0; kind < LOG_KIND_COUNT; kind++) {
+            if (table->is_followed[kind] && !tree->is_logged[kind])
+                return false;
+        }
     }
     return true;
 }
@@ -76,7 +80,7 @@ static void push_changes(struct shared_state *shared, const struct commit *commi
         return;
     }
     struct slice entries = batch_entries(commit->batch);
-    struct relocation relocation = { commit->number, commit->syskey_shift };
+    struct relocation relocation = { .commit = commit->number, .syskey_shift = commit->syskey_shift };
     char room[LONGEST_KEY];
     for (struct batch_entry entry = { 0 }; entry_decode(&entries, &entry);) {
         bool deletes = entry.flags & ENTRY_DELETES;
@@ -101,13 +105,19 @@ static int update_table_before_write(struct committer *committer, struct commit 
         table->last_move_commit = commit->number;
     if (table->uses[USE_CONSUMER] != 0)
         push_changes(backend->shared, commit, tree, table);
-    backend->works_for_others |= tree->logged_rows > 0 || table->uses[USE_PIN] != 0;
-    if (tree->logged_rows == 0 || table->uses[USE_SUBSCRIPTION] == 0)
-        return STATUS_OK;
-    commit->concerns_subscriptions = true;
-    count_logged(table, tree);
-    TRY(log_store_size(commit->batch, table));
-    return subscription_check_limits(backend, commit->batch, table);
+    backend->works_for_others |= table->uses[USE_PIN] != 0;
+    for (enum log_kind kind = 0; kind < LOG_KIND_COUNT; kind++) {
+        if (tree->logged[kind].rows == 0)
+            continue;
+        backend->works_for_others = true;
+        if (!log_has_subscription(backend->shared, table, kind))
+            continue;
+        commit->concerns_subscriptions = true;
+        count_logged(table, tree, kind);
+        TRY(log_store_size(backend->shared, commit->batch, table, kind));
+        TRY(subscription_check_limits(backend, commit->batch, table));
+    }
+    return STATUS_OK;
 }
 
 static int finish_batch(struct committer *committer, struct commit *commit)
@@ -115,7 +125,7 @@ static int finish_batch(struct committer *committer, struct commit *commit)
     bool changes_subscriptions = write_set_tree(commit->writes, TREE_SYSTEM) != NULL;
     commit->concerns_subscriptions = changes_subscriptions;
     if (changes_subscriptions)
-        TRY(subscription_begin_commit(committer->backend, commit->writes, commit->number));
+        TRY(subscription_begin_commit(committer->backend, commit->batch, commit->writes));
     for (struct write_tree *tree = first_tree(commit); tree != NULL; tree = tree->next) {
         if (tree->tree != TREE_SYSTEM)
             TRY(update_table_before_write(committer, commit, tree));
@@ -133,10 +143,12 @@ static void update_table_after_write(struct committer *committer, const struct c
     if (tree->table == 0 || shared_table(&backend->store, tree->table, &table) != STATUS_OK)
         return;
     ring_wake_consumers(&backend->store, table, tree->vacated + tree->published);
-    if (tree->logged_rows > 0) {
-        if (table->uses[USE_SUBSCRIPTION] == 0)
-            count_logged(table, tree);
-        log_announce(backend, table);
+    for (enum log_kind kind = 0; kind < LOG_KIND_COUNT; kind++) {
+        if (tree->logged[kind].rows == 0)
+            continue;
+        if (!log_has_subscription(backend->shared, table, kind))
+            count_logged(table, tree, kind);
+        log_announce(backend, table, kind);
     }
     if (tree->tree != tree->table)
         return;
@@ -168,6 +180,7 @@ int commit_number(struct committer *committer, struct commit *commit)
         (uint64_t)PROVISIONAL_SYSKEY + stage->earlier_syskeys - first_syskey;
     TRY(counter_take(store, COUNTER_COMMIT, 1, &batch->commit));
     commit->number = batch->commit;
+    batch->time = clock_utc();
     crash_point("commit.numbered");
     return STATUS_OK;
 }
@@ -175,13 +188,18 @@ int commit_number(struct committer *committer, struct commit *commit)
 int commit_write(struct committer *committer, struct commit *commit)
 {
     struct stage *stage = committer->stage;
+    struct shared_state *shared = committer->backend->shared;
+    int64_t second = commit->batch->time / SECOND;
     int status = finish_batch(committer, commit);
+    if (status == STATUS_OK && second != shared->sampled_second)
+        status = commit_times_sample(committer->backend, commit->batch);
     if (status == STATUS_OK)
         status = store_write(commit->batch, &commit->number);
     crash_point("commit.logged");
     if (status != STATUS_OK && commit->concerns_subscriptions)
         store_area_is_suspect(&committer->backend->store);
     TRY(status);
+    shared->sampled_second = second;
     if (commit->is_own)
         stage->last_syskey =
             commit->last_syskey == 0 ? 0 : (int64_t)(commit->last_syskey - commit->syskey_shift);

@@ -23,7 +23,6 @@ struct commit {
     struct write_batch *batch;
     bool is_own; /* the transaction's own, rather than rollback images being applied */
 
-    bool logs_all;        /* whether or not anyone seems to follow a table */
     uint64_t last_syskey; /* the greatest provisional one, or 0 */
     uint64_t number;
     uint64_t syskey_shift; /* what its provisional SYSKEYs are too large by */

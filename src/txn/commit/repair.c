@@ -24,7 +24,7 @@ static int start_shared_state(struct rollback_images *images)
     TRY(shared_reserve_first(&images->backend->store));
     shared_repair(images->backend->shared);
     TRY(subscription_load_all(images->backend));
-    TRY(image_apply(images, 0, 0));
+    TRY(image_apply(images, 0, 0, "The process that held the row died."));
     store_area_is_sound(&images->backend->store);
     return STATUS_OK;
 }
@@ -51,9 +51,9 @@ static int repair(void *context)
                                                                  : repair_shared_state(images->backend);
 }
 
-static int apply_images(void *images, uint64_t session)
+static int apply_images(void *images, uint64_t session, const char *reason)
 {
-    return image_apply(images, session, 0);
+    return image_apply(images, session, 0, reason);
 }
 
 const struct recovery_calls repair_calls = { repair, apply_images, retention_list_kept };

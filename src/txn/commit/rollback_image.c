@@ -2,16 +2,21 @@
  * varints:
  *
  *     'R', session (8), table (8), table key -> step, clock, layout,
- *                                               count and numbers of the clock columns, row
+ *                                               count of clock columns + 65,536 * count of reason patterns,
+ *                                               each clock column, each pattern's column and counted text,
+ * row
  *
  * An image carries its table's layout so that anyone can apply it, with no catalog. The layout cannot change
  * meanwhile: DDL waits for the row's lock, and the lock outlasts the image. */
 #include "txn/commit/rollback_image.h"
 
+#include <string.h>
+
 #include "base/arena.h"
 #include "base/buffer.h"
 #include "base/clock.h"
 #include "base/diag.h"
+#include "base/utf8.h"
 #include "storage/os/crash_point.h"
 #include "storage/tree.h"
 #include "storage/write_batch.h"
@@ -29,7 +34,8 @@
 enum {
     KEY_PREFIX = sizeof(struct system_key) + sizeof(uint64_t),
     BATCH_BYTES = 64 * 1024,
-    MANY_IMAGES = 1000
+    MANY_IMAGES = 1000,
+    PATTERN_COUNT_UNIT = 65536
 };
 
 static int image_key(struct rollback_images *images, uint64_t table, struct slice key)
@@ -97,10 +103,15 @@ static int save(struct rollback_images *images, const struct layout *layout, con
     TRY(buffer_append_varint(value, step));
     TRY(buffer_append_varint(value, (uint64_t)image->now));
     TRY(layout_encode(value, layout));
-    TRY(buffer_append_varint(value, (uint64_t)image->clock_column_count));
+    TRY(buffer_append_varint(value, (uint64_t)image->clock_column_count +
+                                        (uint64_t)image->pattern_count * PATTERN_COUNT_UNIT));
     for (int i = 0; i < image->clock_column_count; i++)
         TRY(buffer_append_varint(value, (uint64_t)image->clock_columns[i]));
-    TRY(row_encode(value, layout->types, image->values, layout->column_count));
+    for (int i = 0; i < image->pattern_count; i++) {
+        TRY(buffer_append_varint(value, (uint64_t)image->patterns[i].column));
+        TRY(buffer_append_counted(value, image->patterns[i].text));
+    }
+    TRY(layout_append_row(value, layout, image->values));
     TRY(image_key(images, layout->id, image->key));
     images->last_image_step = images->backend->step;
     images->has_images = true;
@@ -154,6 +165,7 @@ int image_discard(struct rollback_images *images, struct write_batch *batch)
 struct image_work {
     struct rollback_images *images;
     uint64_t step;
+    const char *reason;
     struct tree_batch batch;
     struct stage staged;
     struct arena arena;
@@ -179,21 +191,60 @@ static void move_on(struct image_work *work, const struct type *type, struct val
         *value = moved;
 }
 
+/* As much of the reason goes in as the limits of a key and a row allow. */
+static int put_reason(struct image_work *work, const struct layout *layout, struct reason_pattern pattern,
+                      struct value *values)
+{
+    struct diag *diag = work->images->backend->diag;
+    bool had_failed = diag_failed(diag);
+    struct value without = values[pattern.column];
+    for (size_t length = strlen(work->reason); length > 0; length /= 2) {
+        struct slice reason = slice_of(work->reason, utf8_valid_prefix(work->reason, length));
+        int status = reason_fill(diag, &work->arena, pattern.text, reason, &layout->types[pattern.column],
+                                 &values[pattern.column]);
+        if (status == STATUS_OK)
+            status = stage_check_size(&work->staged, layout, values);
+        if (status == STATUS_OK || status == STATUS_NO_MEMORY)
+            return status;
+        if (!had_failed)
+            diag_forget_error(diag);
+    }
+    values[pattern.column] = without;
+    return STATUS_OK;
+}
+
+/* A clock column has no text. */
+static bool take_late_column(struct slice *in, const struct layout *layout, bool has_text,
+                             struct reason_pattern *late)
+{
+    uint64_t column;
+    if (!take_varint(in, &column) || column >= (uint64_t)layout->column_count)
+        return false;
+    late->column = (int)column;
+    return !has_text || (type_is_text(&layout->types[column]) && take_counted(in, &late->text));
+}
+
 static int read_values(struct image_work *work, const struct layout *layout, struct record record,
                        int64_t held_for, struct value *values)
 {
-    uint64_t count;
-    uint64_t column;
-    if (!take_varint(&record.row, &count))
+    uint64_t counts;
+    struct reason_pattern late = { 0 };
+    if (!take_varint(&record.row, &counts))
         return backend_damaged(work->images->backend);
+    uint64_t clocks = counts % PATTERN_COUNT_UNIT;
+    uint64_t count = clocks + counts / PATTERN_COUNT_UNIT;
     struct slice columns = record.row;
     for (uint64_t i = 0; i < count; i++) {
-        if (!take_varint(&record.row, &column) || column >= (uint64_t)layout->column_count)
+        if (!take_late_column(&record.row, layout, i >= clocks, &late))
             return backend_damaged(work->images->backend);
     }
     TRY(layout_read_all(layout, work->images->backend->diag, &record, values));
-    for (uint64_t i = 0; i < count && take_varint(&columns, &column); i++)
-        move_on(work, &layout->types[column], &values[column], held_for);
+    for (uint64_t i = 0; i < count && take_late_column(&columns, layout, i >= clocks, &late); i++) {
+        if (i < clocks)
+            move_on(work, &layout->types[late.column], &values[late.column], held_for);
+        else
+            TRY(put_reason(work, layout, late, values));
+    }
     return STATUS_OK;
 }
 
@@ -273,11 +324,13 @@ static int apply_range(struct image_work *work, struct slice low, struct slice h
     return STATUS_OK;
 }
 
-int image_apply(struct rollback_images *images, uint64_t session, uint64_t step)
+int image_apply(struct rollback_images *images, uint64_t session, uint64_t step, const char *reason)
 {
     struct system_key low;
     struct system_key high;
-    struct image_work work = { .images = images, .step = step, .staged = { .backend = images->backend } };
+    struct image_work work = {
+        .images = images, .step = step, .reason = reason, .staged = { .backend = images->backend }
+    };
     int status =
         apply_range(&work, system_key(&low, RECORD_ROLLBACK_IMAGE, session),
                     system_key(&high, RECORD_ROLLBACK_IMAGE, session == 0 ? UINT64_MAX : session + 1));
@@ -289,12 +342,12 @@ int image_apply(struct rollback_images *images, uint64_t session, uint64_t step)
     return status;
 }
 
-void image_apply_if_many(struct rollback_images *images, uint64_t step)
+void image_apply_if_many(struct rollback_images *images, uint64_t step, const char *reason)
 {
     struct backend *backend = images->backend;
     bool had_failed = diag_failed(backend->diag);
     if (images->has_images && images->saved->last_order > MANY_IMAGES &&
-        image_apply(images, backend->store.session, step) != STATUS_OK && !had_failed)
+        image_apply(images, backend->store.session, step, reason) != STATUS_OK && !had_failed)
         diag_forget_error(backend->diag);
 }
 

@@ -4,6 +4,7 @@
 #define TXN_COMMIT_ROLLBACK_IMAGE_H
 
 #include "base/buffer.h"
+#include "txn/commit/rollback_reason.h"
 
 struct backend;
 struct committer;
@@ -43,6 +44,8 @@ struct image {
     int64_t now;                /* the clock that they were computed by */
     int clock_column_count; /* columns of microseconds, to be moved on by the time that the row was held */
     const int *clock_columns;
+    int pattern_count;
+    const struct reason_pattern *patterns; /* those columns have their values for an empty reason */
 };
 
 /* ERR_LIMIT if these values could not be written when the time comes. */
@@ -61,10 +64,10 @@ int image_discard(struct rollback_images *images, struct write_batch *batch);
 
 /* Applies the images that are due when this step is undone. Session 0 is everyone's. It takes the latch for a
  * few at a time. */
-int image_apply(struct rollback_images *images, uint64_t session, uint64_t step);
+int image_apply(struct rollback_images *images, uint64_t session, uint64_t step, const char *reason);
 
 /* Before a rollback or an undo takes the latch, so that it does not hold that for long. A failure is left for
  * it to meet. */
-void image_apply_if_many(struct rollback_images *images, uint64_t step);
+void image_apply_if_many(struct rollback_images *images, uint64_t step, const char *reason);
 
 #endif

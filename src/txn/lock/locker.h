@@ -28,8 +28,8 @@ struct held_table {
     uint64_t mode_step[TABLE_MODE_COUNT];
     uint64_t all_rows_step;
     uint64_t all_keys_step;
-    uint64_t redefined_step;    /* DDL has changed its layout */
-    uint64_t ends_streams_step; /* DDL that will end its streams */
+    uint64_t redefined_step; /* DDL has changed its layout */
+
     bool uses_identity;
 
     uint64_t row_locks;
@@ -55,13 +55,14 @@ struct locker {
     int table_capacity;
 
     bool is_serializable;
-    int cursor;              /* see lock_set_cursor */
-    uint64_t grouping;       /* under which a row is being locked, or 0; see queue/groups.h */
-    uint64_t last_lock;      /* the hash that row_lock_try has just locked, or 0 */
-    uint64_t last_owner;     /* which tells that lock from others on the same row */
-    bool last_lock_is_first; /* that row was not held before */
-    struct buffer taken;     /* its latest row locks, in order */
-    uint64_t forgotten_step; /* `taken` has all those of later steps */
+    int cursor;               /* see lock_set_cursor */
+    uint64_t grouping;        /* under which a row is being locked, or 0; see queue/groups.h */
+    uint64_t last_lock;       /* the hash that row_lock_try has just locked, or 0 */
+    uint64_t last_owner;      /* which tells that lock from others on the same row */
+    bool last_lock_is_first;  /* that row was not held before */
+    bool last_lock_is_listed; /* or only for a foreign key; see held_rows.h */
+    struct buffer taken;      /* its latest row locks, in order */
+    uint64_t forgotten_step;  /* `taken` has all those of later steps */
 
     uint64_t wanted_row;      /* the hash that row_lock_try was last refused, if only one can have it; or 0 */
     int64_t waits_since;      /* in wait_for_lock, or 0 */
@@ -120,6 +121,11 @@ enum lock_scope row_lock_scope_of_keys(const struct locker *locker);
 int row_lock_test_group(struct locker *locker, uint64_t grouping, struct slice group);
 int row_lock_take_group(struct locker *locker, uint64_t grouping, struct slice group);
 
+/* For AT MOST: each row that is taken has a place in its group. Counting adds to *count. */
+int row_lock_count_places(struct locker *locker, uint64_t grouping, struct slice group,
+                          const struct slot_set *left_out, int *count);
+int row_lock_take_place(struct locker *locker, uint64_t grouping, struct slice group);
+
 /* The step whose undoing would free a row that the transaction holds. */
 int row_lock_step(struct locker *locker, const struct held_table *held, struct slice key, uint64_t *step);
 
@@ -129,6 +135,9 @@ int row_lock_release_last(struct locker *locker);
 
 /* The locks of all other cursors become ordinary ones. */
 int row_lock_keep_only_cursors(struct locker *locker, uint64_t cursors);
+
+/* After a commit that has kept some locks: brings the list of held rows up to date. */
+void row_lock_forget_released(struct locker *locker);
 
 /* ---- lock_wait.c ---- */
 

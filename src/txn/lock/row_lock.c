@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/hash.h"
 #include "storage/store.h"
+#include "txn/lock/held_rows.h"
 #include "txn/lock/lock.h"
 #include "txn/lock/lock_table.h"
 #include "txn/lock/locker.h"
@@ -37,6 +38,7 @@ struct probe {
     bool is_blocked;   /* locker->blockers says by whom */
     bool is_covered;   /* this transaction holds it as strongly, and for as long */
     uint64_t own_step; /* the earliest in which it locked it at all, or 0 */
+    bool is_own;       /* in a mode above ROW_KEY_SHARE */
     bool is_shared;    /* another transaction holds it in a mode that does not conflict */
 };
 
@@ -67,6 +69,7 @@ static int look_up(struct locker *locker, uint64_t hash, enum row_mode mode, enu
                 return STATUS_OK;
         } else if (cell->hash == hash && cell_slot(cell) == locker->backend->store.slot) {
             probe->is_covered |= cell_mode(cell) >= mode && lasts_for(locker, cell, scope);
+            probe->is_own |= cell_mode(cell) > ROW_KEY_SHARE;
             if (probe->own_step == 0 || cell_step(cell) < probe->own_step)
                 probe->own_step = cell_step(cell);
         } else if (cell->hash == hash && modes_conflict(mode, cell_mode(cell))) {
@@ -179,6 +182,7 @@ int row_lock_try(struct locker *locker, struct held_table *held, const struct re
                  enum row_mode mode, enum lock_scope scope)
 {
     locker->last_lock = 0;
+    locker->last_lock_is_listed = false;
     struct probe probe;
     TRY(probe_row(locker, use_table(locker->backend->shared, held->use), record, mode, scope, &probe));
     if (is_private(record, &probe))
@@ -203,8 +207,11 @@ int row_lock_try(struct locker *locker, struct held_table *held, const struct re
     }
     if (scope == SCOPE_TRANSACTION)
         table_lock_hold_until_end(locker, held);
-    if (probe.own_step == 0 && mode >= ROW_UPDATE)
+    locker->last_lock_is_listed = !probe.is_own && mode > ROW_KEY_SHARE;
+    if (locker->last_lock_is_listed) {
         note_grouping(held->use, locker->grouping);
+        held_rows_add(locker->backend, held->id, record->key, cell_step(probe.vacancy));
+    }
     if (held->locked_keys.length > NAMED_KEY_BYTES ||
         buffer_append_counted(&held->locked_keys, record->key) < 0)
         held->locked_too_many = true;
@@ -272,6 +279,28 @@ int row_lock_take_group(struct locker *locker, uint64_t grouping, struct slice g
     return STATUS_OK;
 }
 
+int row_lock_count_places(struct locker *locker, uint64_t grouping, struct slice group,
+                          const struct slot_set *left_out, int *count)
+{
+    uint64_t hash = row_lock_hash(locker, ~grouping, group);
+    struct cells cells;
+    TRY(lock_table_cells(locker->backend, lock_table_partition(hash), false, &cells));
+    for (uint64_t at = hash; cells.items[at & cells.mask].hash != 0; at++) {
+        const struct cell *cell = &cells.items[at & cells.mask];
+        *count += cell->hash == hash && cell_is_live(locker->backend->shared, cell) &&
+                  !slot_set_has(left_out, cell_slot(cell));
+    }
+    return STATUS_OK;
+}
+
+int row_lock_take_place(struct locker *locker, uint64_t grouping, struct slice group)
+{
+    struct probe probe;
+    TRY(look_up(locker, row_lock_hash(locker, ~grouping, group), ROW_KEY_SHARE, SCOPE_STEP, &probe));
+    occupy(locker, probe.vacancy, probe.hash, ROW_KEY_SHARE, SCOPE_STEP);
+    return STATUS_OK;
+}
+
 int row_lock_step(struct locker *locker, const struct held_table *held, struct slice key, uint64_t *step)
 {
     struct probe probe;
@@ -326,6 +355,27 @@ int row_lock_release_steps(struct locker *locker, uint64_t step)
     return STATUS_OK;
 }
 
+static bool has_gone(void *context, const struct held_row *row)
+{
+    struct locker *locker = context;
+    struct probe probe;
+    return look_up(locker, row_lock_hash(locker, row->table, held_row_key(row)), ROW_SHARE, SCOPE_STEP,
+                   &probe) == STATUS_OK &&
+           !probe.is_own;
+}
+
+void row_lock_forget_released(struct locker *locker)
+{
+    held_rows_release(locker->backend, has_gone, locker);
+}
+
+static bool is_last_locked(void *context, const struct held_row *row)
+{
+    const struct locker *locker = context;
+    return row->step == locker->backend->step &&
+           row_lock_hash(locker, row->table, held_row_key(row)) == locker->last_lock;
+}
+
 int row_lock_release_last(struct locker *locker)
 {
     struct cells cells;
@@ -336,6 +386,8 @@ int row_lock_release_last(struct locker *locker)
             cell_step(cell) == locker->backend->step)
             cell->owner = 0;
     }
+    if (locker->last_lock_is_listed)
+        held_rows_release(locker->backend, is_last_locked, locker);
     locker->last_lock = 0;
     return STATUS_OK;
 }

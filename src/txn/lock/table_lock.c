@@ -212,7 +212,7 @@ static void release_modes(struct held_table *held, uint64_t step)
     forget_from(&held->all_rows_step, step);
     forget_from(&held->all_keys_step, step);
     forget_from(&held->redefined_step, step);
-    forget_from(&held->ends_streams_step, step);
+
     held->use->lock.locks_rows = held->all_rows_step != 0;
     held->use->lock.locks_keys = held->all_keys_step != 0;
     held->use->lock.wanted = 0;
@@ -223,8 +223,8 @@ static void settle(struct locker *locker, struct held_table *held, uint64_t step
     if (held->row_locks > (committed ? held->changed_rows : 0) || held->all_rows_step != 0 ||
         held->cursor_locks > 0)
         announce_release(locker, held);
-    if (committed && held->ends_streams_step != 0)
-        table_end_streams(locker->backend, use_table(locker->backend->shared, held->use));
+    if (committed && held->redefined_step != 0)
+        table_wake_streams(locker->backend, use_table(locker->backend->shared, held->use));
     if (committed)
         row_counts_commit(locker, held);
     else

@@ -2,6 +2,7 @@
  * connection and each run of uses. */
 #include "txn/monitor/activity.h"
 
+#include "base/arena.h"
 #include "base/buffer.h"
 #include "base/clock.h"
 #include "base/diag.h"
@@ -9,6 +10,9 @@
 #include "storage/store.h"
 #include "storage/tree.h"
 #include "txn/changelog/change_log.h"
+#include "txn/lock/held_rows.h"
+#include "txn/lock/locker.h"
+#include "txn/monitor/oldest_row.h"
 #include "txn/mvcc/versions.h"
 #include "txn/shm/backend.h"
 #include "txn/shm/reaper.h"
@@ -129,9 +133,12 @@ static int read_counted_table(struct backend *backend, uint64_t id, struct table
     }
 }
 
-int activity_of_table(struct backend *backend, const struct layout *layout, struct table_activity *activity)
+int activity_of_table(struct locker *locker, const struct layout *layout, struct table_activity *activity)
 {
+    struct backend *backend = locker->backend;
     int status = read_counted_table(backend, layout->id, activity);
+    if (status == STATUS_OK)
+        status = oldest_row_age(locker, layout->id, &activity->oldest_age);
     if (status == -ERR_TABLE_LOST) {
         diag_forget_error(backend->diag);
         return STATUS_END;
@@ -242,6 +249,33 @@ static int add_lock(struct backend *backend, const struct table_use *use, struct
 int activity_list_locks(struct backend *backend, struct buffer *locks)
 {
     return list_uses(backend, USE_LOCK, add_lock, locks);
+}
+
+static int add_held_row(struct backend *backend, int slot, const struct held_row *held, struct arena *arena,
+                        struct buffer *rows)
+{
+    struct held_row_activity row = { store_slot_session(&backend->store, slot), held->table,
+                                     .age = age_of(held->since) };
+    struct slice value;
+    uint64_t commit;
+    TRY(tree_get(&backend->store, held->table, held_row_key(held), &value));
+    struct slice key = slice_of(arena_copy(arena, held->key, held->key_length), held->key_length);
+    TRY_ALLOC(key.data);
+    TRY_ALLOC(value.data = arena_copy(arena, value.data, value.length));
+    if (!stored_split(&value, &commit) || !record_of(key, value, commit, &row.record))
+        return backend_damaged(backend);
+    return buffer_append(rows, &row, sizeof row);
+}
+
+int activity_list_held_rows(struct backend *backend, int slot, struct arena *arena, struct buffer *rows)
+{
+    TRY(backend_latch(backend));
+    int status = slot < store_slot_limit(&backend->store) ? STATUS_OK : STATUS_END;
+    for (const struct held_row *held = NULL;
+         status == STATUS_OK && (held = held_rows_next(backend->shared, slot, held)) != NULL;)
+        status = end_is_ok(add_held_row(backend, slot, held, arena, rows));
+    backend_unlatch(backend);
+    return status;
 }
 
 static int add_subscriber(struct backend *backend, const struct table_use *use, struct buffer *list)

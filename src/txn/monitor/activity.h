@@ -9,10 +9,13 @@
 #include "txn/changelog/subscription.h"
 #include "txn/shm/shared_state.h"
 #include "txn/shm/status.h"
+#include "txn/table/layout.h"
 
 struct backend;
 struct buffer;
 struct layout;
+struct locker;
+struct arena;
 
 /* Clears away the dead, so that what follows does not count them. */
 int activity_refresh(struct backend *backend);
@@ -21,6 +24,7 @@ struct table_activity {
     int64_t rows; /* committed; exact */
     int64_t rows_held;
     int64_t consumers;
+    int64_t oldest_age; /* as oldest_row_age gives it */
     int64_t consumers_waiting;
     int64_t subscribers;
     struct table_counts counts;
@@ -28,7 +32,7 @@ struct table_activity {
 };
 
 /* The first call for a table reads it through. STATUS_END if it has been dropped. */
-int activity_of_table(struct backend *backend, const struct layout *layout, struct table_activity *activity);
+int activity_of_table(struct locker *locker, const struct layout *layout, struct table_activity *activity);
 
 enum connection_state {
     CONNECTION_IDLE,
@@ -67,6 +71,17 @@ struct lock_activity {
 
 /* Appends a struct lock_activity for each table of each transaction. */
 int activity_list_locks(struct backend *backend, struct buffer *locks);
+
+struct held_row_activity {
+    uint64_t session;
+    uint64_t table;
+    int64_t age;
+    struct record record; /* as last committed */
+};
+
+/* Appends one of those for each listed row of a slot's (lock/held_rows.h), with its bytes in `arena`.
+ * STATUS_END past the last slot. */
+int activity_list_held_rows(struct backend *backend, int slot, struct arena *arena, struct buffer *rows);
 
 struct subscriber_activity {
     uint64_t table;

@@ -3,8 +3,11 @@
 #include "txn/mvcc/backlog.h"
 
 #include "base/buffer.h"
+#include "base/clock.h"
+#include "base/hash.h"
 #include "storage/store.h"
 #include "txn/changelog/change_log.h"
+#include "txn/changelog/retained.h"
 #include "txn/changelog/subscription.h"
 #include "txn/changelog/subscription_store.h"
 #include "txn/mvcc/mvcc.h"
@@ -13,11 +16,15 @@
 #include "txn/shm/shared_state.h"
 #include "txn/table/layout.h"
 
+#define PROGRESS_MIX UINT64_C(0x9E3779B97F4A7C15)
+
 int subscription_copy_use(struct mvcc *mvcc, const struct table_use *original, struct table_use **copy)
 {
     TRY(use_add(&mvcc->backend->store, use_table(mvcc->backend->shared, original), USE_BACKLOG, copy));
     (*copy)->subscriber.subscription = original->subscriber.subscription;
+    (*copy)->subscriber.log = original->subscriber.log;
     (*copy)->subscriber.mark = original->subscriber.mark;
+    (*copy)->subscriber.kept = original->subscriber.kept;
     (*copy)->subscriber.limit = original->subscriber.limit;
     (*copy)->subscriber.has_overflowed = original->subscriber.has_overflowed;
     return STATUS_OK;
@@ -45,8 +52,15 @@ static const struct past_backlog *backlogs_in(const struct snapshot *snapshot, s
 static int keep_backlog(struct snapshot *snapshot, struct past_backlog backlog)
 {
     TRY(buffer_reserve(&snapshot->backlogs, sizeof backlog));
+    struct log_mark kept;
+    TRY(retained_start(snapshot->mvcc->backend, backlog.use, clock_utc(), &kept));
     TRY(subscription_copy_use(snapshot->mvcc, backlog.use, &backlog.use));
-    snapshot->backlog_progress += backlog.use->subscriber.mark.passed.rows + backlog.size.has_overflowed;
+    backlog.use->subscriber.kept = kept;
+    snapshot->backlog_progress =
+        hash_mix(snapshot->backlog_progress + backlog.use->subscriber.mark.passed.rows +
+                     backlog.size.has_overflowed,
+                 PROGRESS_MIX) +
+        kept.passed.rows;
     return buffer_append(&snapshot->backlogs, &backlog, sizeof backlog);
 }
 
@@ -80,8 +94,7 @@ static void release_backlogs(struct snapshot *snapshot, void (*release)(struct b
     snapshot->backlogs.length = 0;
 }
 
-/* A subscription moves with no commit to its table, so the pins do not notice. Only DDL takes progress back.
- */
+/* A subscription moves with no commit to its table, so the pins do not notice. */
 int subscription_keep_backlogs(struct snapshot *snapshot, const struct snapshot *frozen)
 {
     struct mvcc *mvcc = snapshot->mvcc;
@@ -113,29 +126,47 @@ const struct past_backlog *subscription_find_backlog(const struct snapshot *snap
     return NULL;
 }
 
-static int measure_present(struct mvcc *mvcc, const struct subscription *subscription,
-                           struct backlog *backlog)
+static int find_backlog(struct mvcc *mvcc, const struct subscription *subscription,
+                        struct past_backlog *backlog)
 {
+    if (mvcc->frozen != NULL) {
+        const struct past_backlog *past = subscription_find_backlog(mvcc->frozen, subscription->id);
+        if (past != NULL)
+            *backlog = *past;
+        return past != NULL ? STATUS_OK : STATUS_END;
+    }
     struct table_state *table;
     TRY(shared_table(&mvcc->backend->store, subscription->layout->id, &table));
     struct table_use *use = subscription_use(mvcc->backend->shared, table, subscription->id);
     if (use == NULL)
         return STATUS_END;
-    *backlog = present_backlog(mvcc, use).size;
+    *backlog = present_backlog(mvcc, use);
+    return STATUS_OK;
+}
+
+static int measure(struct mvcc *mvcc, const struct subscription *subscription, struct backlog *backlog)
+{
+    struct past_backlog found = { 0 };
+    struct log_mark kept;
+    int64_t now = clock_utc();
+    TRY(find_backlog(mvcc, subscription, &found));
+    TRY(retained_start(mvcc->backend, found.use, now, &kept));
+    *backlog = found.size;
+    backlog->retained_rows = found.use->subscriber.mark.passed.rows - kept.passed.rows;
+    backlog->first_commit = log_first_commit(&kept);
+    int64_t time = 0;
+    if (backlog->rows == 0 || backlog->has_overflowed)
+        return STATUS_OK;
+    TRY(end_is_ok(log_next_time(mvcc->backend, found.use, &time)));
+    backlog->age = time == 0 ? -1 : time < now ? now - time : 0;
     return STATUS_OK;
 }
 
 int subscription_backlog(struct mvcc *mvcc, const struct subscription *subscription, struct backlog *backlog)
 {
     *backlog = (struct backlog){ 0 };
-    if (mvcc->frozen != NULL) {
-        const struct past_backlog *past = subscription_find_backlog(mvcc->frozen, subscription->id);
-        if (past != NULL)
-            *backlog = past->size;
-        return past != NULL ? STATUS_OK : STATUS_END;
-    }
     TRY(backend_latch(mvcc->backend));
-    int status = measure_present(mvcc, subscription, backlog);
+    int status = measure(mvcc, subscription, backlog);
     backend_unlatch(mvcc->backend);
     return status;
 }

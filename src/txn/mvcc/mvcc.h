@@ -36,7 +36,7 @@ struct snapshot {
     uint64_t sync_commit;
     bool keeps_backlogs;
     struct buffer backlogs;    /* of struct past_backlog */
-    uint64_t backlog_progress; /* grows when one of those moves on or overflows */
+    uint64_t backlog_progress; /* changes when one of those moves or overflows */
     int pin_count;
     struct pin pins[];
 };

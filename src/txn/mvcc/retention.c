@@ -41,9 +41,11 @@ int retention_list_kept(struct store *store, struct buffer *ranges)
         return buffer_append(ranges, &all, sizeof all);
     }
     for (int i = 1; i <= shared->table_limit; i++) {
-        struct log_position hindmost = log_hindmost(shared, &shared->tables[i]);
-        if (log_is_before(hindmost, LOG_END))
-            TRY(keep(ranges, TREE_CHANGES, shared->tables[i].id, hindmost, UINT64_MAX));
+        for (enum log_kind kind = 0; kind < LOG_KIND_COUNT; kind++) {
+            struct log_position hindmost = log_hindmost(shared, &shared->tables[i], kind);
+            if (log_is_before(hindmost, LOG_END))
+                TRY(keep(ranges, TREE_CHANGES, log_id(shared->tables[i].id, kind), hindmost, UINT64_MAX));
+        }
     }
     return STATUS_OK;
 }

@@ -21,8 +21,8 @@ enum {
 
 static int notice_row(struct consumer *consumer, struct slice key)
 {
-    return has_groups(consumer) ? groups_notice_row(&consumer->groups, key, &consumer->scan)
-                                : queue_scan_notice(&consumer->scan, key);
+    return takes_heads(consumer) ? groups_notice_row(&consumer->groups, key, &consumer->scan)
+                                 : queue_scan_notice(&consumer->scan, key);
 }
 
 static int follow_ring(struct consumer *consumer, const struct table_state *table)
@@ -36,7 +36,7 @@ static int follow_ring(struct consumer *consumer, const struct table_state *tabl
         TRY(ring_read(streams->backend->shared, table, &position, &streams->backend->key, &vacated_tree));
         if (vacated_tree == 0)
             TRY(notice_row(consumer, buffer_slice(&streams->backend->key)));
-        else if (vacated_tree == consumer->use->consumer.grouping_tree)
+        else if (takes_heads(consumer) && vacated_tree == consumer->use->consumer.grouping_tree)
             TRY(groups_notice_entry(&consumer->groups, buffer_slice(&streams->backend->key),
                                     &consumer->scan));
         consumer->ring_position = position;
@@ -64,6 +64,7 @@ static int return_to_untaken(struct consumer *consumer, const struct table_state
 int consumer_catch_up(struct consumer *consumer, const struct table_state *table)
 {
     consumer->groups.noticed.length = 0;
+    consumer->may_have_room |= consumer->use == NULL || consumer->ring_position != table->ring_head;
     if (consumer->use != NULL)
         TRY(follow_ring(consumer, table));
     struct slice key;
@@ -75,6 +76,9 @@ int consumer_catch_up(struct consumer *consumer, const struct table_state *table
         TRY(groups_notice_entry(&consumer->groups, buffer_slice(&consumer->taken_group), &consumer->scan));
     consumer->has_changed_taken_row = false;
     consumer->taken_key.length = 0;
+    if (has_limit(consumer) && (consumer->may_have_room || !consumer->scan.has_place))
+        TRY(group_limit_catch_up(&consumer->limit, table));
+    consumer->may_have_room = false;
     if (!consumer->scan.has_place)
         timers_clear(&consumer->timers);
     return timers_fire(&consumer->timers, *consumer->options.now, &consumer->scan);
@@ -86,7 +90,7 @@ static void note_write(struct consumer *consumer, struct slice key, enum own_wri
 {
     if (consumer->is_listed)
         store_poll_wake_self(&consumer->streams->backend->store);
-    if (has_groups(consumer) && write != OWN_INSERT) {
+    if (takes_heads(consumer) && write != OWN_INSERT) {
         if (slice_equal(key, buffer_slice(&consumer->taken_key)))
             consumer->has_changed_taken_row = true;
         else

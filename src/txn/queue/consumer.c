@@ -25,7 +25,7 @@ static int use_tables(struct consumer *consumer, struct table_state *table)
     const struct grouping *grouping = &consumer->options.grouping;
     if (grouping->parts > 0)
         consumer->use->consumer.grouping_tree = consumer->options.order.layout->keys[grouping->key].tree;
-    consumer->stream_epoch = table->stream_epoch;
+
     consumer->ring_position = table->ring_head;
     for (int i = 0; i < consumer->options.watched_count; i++) {
         TRY(shared_table(store, consumer->options.watched[i], &table));
@@ -62,7 +62,8 @@ int consumer_open(struct streams *streams, const struct consumer_options *option
         (struct groups){ .streams = streams, .layout = options->order.layout, .grouping = options->grouping };
     queue_scan_init(&opened->scan, streams->stage, &opened->options.order);
     timers_init(&opened->timers);
-    skip_scan_init(&opened->skip, &opened->options, &opened->scan, &opened->groups);
+    opened->limit = (struct group_limit){ .groups = &opened->groups, .scan = &opened->scan };
+    skip_scan_init(&opened->skip, &opened->options, &opened->scan, &opened->limit);
     opened->next = streams->consumers;
     streams->consumers = opened;
     int status = backend_latch(streams->backend);
@@ -93,6 +94,7 @@ void consumer_close(struct consumer *consumer)
     queue_scan_free(&consumer->scan);
     timers_free(&consumer->timers);
     groups_free(&consumer->groups);
+    group_limit_free(&consumer->limit);
     skip_scan_free(&consumer->skip);
     buffer_free(&consumer->untaken_key);
     buffer_free(&consumer->taken_key);
@@ -113,15 +115,19 @@ bool consumer_park(struct consumer *consumer)
     return true;
 }
 
-bool consumer_resume(struct consumer *consumer)
+void consumer_resume(struct consumer *consumer)
 {
     consumer->use->consumer.is_parked = false;
-    return use_table(consumer->streams->backend->shared, consumer->use)->stream_epoch ==
-           consumer->stream_epoch;
 }
 
 void consumer_rewind(struct consumer *consumer)
 {
     if (consumer->options.is_stream)
         queue_scan_rewind(&consumer->scan);
+}
+
+void consumer_note_alter(struct consumer *consumer)
+{
+    consumer->options.test_hash = 0;
+    consumer_rewind(consumer);
 }

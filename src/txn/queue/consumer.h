@@ -22,11 +22,13 @@ struct scan_order {
     const struct key_range *ranges; /* ascending and disjoint */
 };
 
-/* ORDERED PER: rows that agree in the first parts of one key form a group. */
+/* ORDERED PER and AT MOST n PER: rows that agree in the first parts of one key form a group. */
 struct grouping {
     int key;
-    int parts;            /* 0 if there are no groups */
-    bool is_in_key_order; /* the entries of a group are in the order of the table key */
+    int parts;        /* 0 if there are no groups */
+    int limit;        /* that n, or 0 */
+    bool is_in_order; /* the entries of a group are in the order of the table key; with a limit, in that of
+                         the scan */
 };
 
 struct verdict {
@@ -67,10 +69,9 @@ int consumer_open(struct streams *streams, const struct consumer_options *option
 void consumer_close(struct consumer *consumer);
 
 /* A statement that takes one row each time it is run need not pass the same rows again. Parking is false if
- * the consumer has passed none, or a new one would take other rows; resuming, if DDL has ended it
- * since. */
+ * the consumer has passed none, or a new one would take other rows. */
 bool consumer_park(struct consumer *consumer);
-bool consumer_resume(struct consumer *consumer);
+void consumer_resume(struct consumer *consumer);
 
 /* STATUS_OK with the row locked, and the table too; the record is valid until the next call. With no row,
  * STATUS_WAIT for a stream and STATUS_END otherwise; STATUS_WAIT also if a lock is in the way. STATUS_AGAIN
@@ -89,5 +90,8 @@ int consumer_untake(struct consumer *consumer);
 
 /* Rows that did not qualify may do so now. */
 void consumer_rewind(struct consumer *consumer);
+
+/* The same, and the test may no longer be like that of consumers who open now. */
+void consumer_note_alter(struct consumer *consumer);
 
 #endif

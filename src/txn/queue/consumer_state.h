@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 #include "txn/queue/consumer.h"
 #include "txn/queue/due_timers.h"
+#include "txn/queue/group_limit.h"
 #include "txn/queue/groups.h"
 #include "txn/queue/queue_scan.h"
 #include "txn/queue/skip_scan.h"
@@ -21,6 +22,7 @@ struct consumer {
     struct queue_scan scan;
     struct due_timers timers;
     struct groups groups;
+    struct group_limit limit;
     struct skip_scan skip;
     uint64_t opened_at; /* the last commit before it */
     uint64_t writer;
@@ -34,7 +36,7 @@ struct consumer {
     bool has_failed; /* so it may have missed something */
 
     struct table_use *use; /* only a stream has one */
-    uint64_t stream_epoch;
+
     uint64_t ring_position;
     struct buffer own_writes; /* counted keys that its transaction has written since it last looked */
     uint64_t seen_all_at;     /* the ring position at which it last found nothing */
@@ -43,6 +45,7 @@ struct consumer {
     struct buffer taken_key; /* with groups: of the row that its last look took, and its group's prefix */
     struct buffer taken_group;
     bool has_changed_taken_row;
+    bool may_have_room; /* in a group that was full */
 
     struct buffer copy;
     struct record record;
@@ -55,9 +58,14 @@ struct consumer {
     struct table_use *watches[];
 };
 
-static inline bool has_groups(const struct consumer *consumer)
+static inline bool has_limit(const struct consumer *consumer)
 {
-    return consumer->options.grouping.parts > 0;
+    return consumer->options.grouping.limit > 0;
+}
+
+static inline bool takes_heads(const struct consumer *consumer)
+{
+    return consumer->options.grouping.parts > 0 && !has_limit(consumer);
 }
 
 /* catch_up.c: under the latch, before the scan goes on. */

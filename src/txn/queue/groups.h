@@ -1,9 +1,11 @@
-/* ORDERED PER. Of each group only the head, its first row in the order of the table key, can be taken, and
- * only while nobody else holds a row of the group. Everything here but free needs the latch, and may give
- * STATUS_AGAIN so that it is let go for a moment.
+/* The groups of ORDERED PER and AT MOST n PER. Under the first, only a group's head, its first row in the
+ * order of the table key, can be taken, and only while nobody else holds a row of the group. Under the
+ * second, a row can be taken unless n of its group are held.
  *
- * A consumer that takes a row also locks its group, so those who group alike find each other at once. Only
- * while some transaction holds rows that it took in another way must a group's rows be tested one by one. */
+ * A consumer that takes a row also locks its group, or a place in it, so those who group alike find each
+ * other at once. The rows of any other transaction are looked up one by one.
+ *
+ * Everything here but free needs the latch, and may give STATUS_AGAIN so that it is let go for a moment. */
 #ifndef TXN_QUEUE_GROUPS_H
 #define TXN_QUEUE_GROUPS_H
 
@@ -26,6 +28,7 @@ struct groups {
     struct grouping grouping;
     struct buffer prefix;  /* of the entries of the group in hand */
     struct buffer end;     /* scratch: the least key after them */
+    struct buffer other;   /* scratch: the prefix of a held row */
     struct buffer head;    /* its head's table key */
     struct buffer noticed; /* the prefix that was last noticed under this hold of the latch, or empty */
     bool has_met_own_row;  /* which may have hidden a committed head */
@@ -37,8 +40,28 @@ struct groups {
 
 void groups_free(struct groups *groups);
 
-/* Takes the row's group in hand, and says whether the row can be taken as far as that goes. The record is
- * moved to a copy, which further reads leave alone. */
+/* These take a group in hand: that of an entry of the grouping key, and that of a row. The record is moved to
+ * a copy, which further reads leave alone. */
+int groups_enter_entry(struct groups *groups, struct slice key);
+int groups_enter_row(struct groups *groups, struct record *record);
+
+/* Takes in hand the first group at or after a place in the grouping key; and moves a place past the group in
+ * hand. Both give STATUS_END after the last. */
+int groups_enter_next(struct groups *groups, struct slice place);
+int groups_pass(struct groups *groups, struct buffer *place);
+
+/* Replaces `entry` with the row's key in the grouping key. */
+int groups_make_entry(struct groups *groups, const struct record *record, struct buffer *entry);
+
+/* Visits the rows of the group in hand, from an entry on, until STATUS_END says that no more are needed. */
+typedef int member_fn(struct groups *groups, struct slice table_key, void *context);
+int groups_visit(struct groups *groups, struct slice start, member_fn *visit, void *context);
+
+/* Whether as many rows of the group in hand are held as keep another from being taken. */
+int groups_is_full(struct groups *groups, const struct table_state *table, bool *is_full);
+
+/* For ORDERED PER: takes the row's group in hand, and says whether the row can be taken as far as that goes.
+ */
 int groups_admit(struct groups *groups, const struct table_state *table, struct record *record,
                  bool *is_admitted);
 
@@ -46,8 +69,8 @@ int groups_admit(struct groups *groups, const struct table_state *table, struct 
 int groups_lock(struct groups *groups, struct held_table *held, const struct record *record,
                 enum row_mode mode);
 
-/* These have the scan look again at the head of a group: that of a row, if it is there, and that which an
- * entry of the grouping key was in. */
+/* For ORDERED PER. These have the scan look again at the head of a group: that of a row, if it is there, and
+ * that which an entry of the grouping key was in. */
 int groups_notice_row(struct groups *groups, struct slice table_key, struct queue_scan *scan);
 int groups_notice_entry(struct groups *groups, struct slice key, struct queue_scan *scan);
 

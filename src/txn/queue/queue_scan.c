@@ -15,12 +15,14 @@
 #include "txn/writeset/write_set.h"
 
 enum {
-    MOST_REVISITS = 8192 /* beyond this it is cheaper to go back and scan again */
+    MOST_REVISITS = 8192,      /* beyond this it is cheaper to go back and scan again */
+    MOST_FOLLOWED = 128 * 1024 /* likewise once it follows groups, which have one each */
 };
 
 struct revisit {
     size_t key_length;
     size_t table_key_length; /* the table key is the end of the key */
+    size_t followed_length;  /* of the entry that comes after the key; see queue_scan_follow */
     char key[];
 };
 
@@ -84,12 +86,14 @@ static bool is_behind(const struct queue_scan *scan, struct slice key)
            compare(scan->order, key, buffer_slice(&scan->place)) < scan->place_is_passed;
 }
 
-static int push_revisit(struct queue_scan *scan, struct slice key, size_t table_key_length)
+static int push_revisit(struct queue_scan *scan, struct slice key, size_t table_key_length,
+                        struct slice followed)
 {
-    struct revisit *revisit = malloc(sizeof *revisit + key.length);
+    struct revisit *revisit = malloc(sizeof *revisit + key.length + followed.length);
     TRY_ALLOC(revisit);
-    *revisit = (struct revisit){ key.length, table_key_length };
-    memcpy(revisit->key, key.data, key.length);
+    *revisit = (struct revisit){ key.length, table_key_length, followed.length };
+    slice_copy(slice_copy(revisit->key, key), followed);
+    scan->follows_groups |= followed.length > 0;
     return heap_push(&scan->revisits, revisit);
 }
 
@@ -116,13 +120,14 @@ static int make_index_key(struct queue_scan *scan, const struct record *record)
     const struct layout *layout = scan->order->layout;
     if (scan->values == NULL)
         TRY_ALLOC(scan->values = calloc((size_t)layout->column_count + 1, sizeof *scan->values));
-    TRY(layout_read_all(layout, scan->stage->backend->diag, record, scan->values));
+    TRY(layout_read_key(layout, scan->stage->backend->diag, record, scan->order->key, scan->values));
     scan->key.length = 0;
     TRY(layout_append_key(&scan->key, layout, scan->order->key, scan->values));
     return buffer_append_slice(&scan->key, record->key);
 }
 
-int queue_scan_notice(struct queue_scan *scan, struct slice table_key)
+/* A group is followed through rows that lie outside the ranges, since later ones may not. */
+int queue_scan_follow(struct queue_scan *scan, struct slice table_key, struct slice entry)
 {
     const struct scan_order *order = scan->order;
     if (!scan->has_place)
@@ -137,10 +142,60 @@ int queue_scan_notice(struct queue_scan *scan, struct slice table_key)
         key = buffer_slice(&scan->key);
     }
     if ((scan->skip_state != SKIP_RUNNING && !is_behind(scan, key)) ||
-        !is_in(order, range_reaching(order, key), key))
+        (entry.length == 0 && !is_in(order, range_reaching(order, key), key)))
         return STATUS_OK;
-    TRY(push_revisit(scan, key, table_key.length));
-    return scan->revisits.count <= MOST_REVISITS ? STATUS_OK : drop_revisits(scan);
+    TRY(push_revisit(scan, key, table_key.length, entry));
+    return scan->revisits.count <= (scan->follows_groups ? MOST_FOLLOWED : MOST_REVISITS)
+               ? STATUS_OK
+               : drop_revisits(scan);
+}
+
+int queue_scan_notice(struct queue_scan *scan, struct slice table_key)
+{
+    return queue_scan_follow(scan, table_key, slice_of("", 0));
+}
+
+static struct revisit *next_revisit(const struct queue_scan *scan)
+{
+    return scan->revisits.count > 0 && is_behind(scan, revisit_key(scan->revisits.items[0]))
+               ? scan->revisits.items[0]
+               : NULL;
+}
+
+struct slice queue_scan_followed(const struct queue_scan *scan)
+{
+    const struct revisit *next = next_revisit(scan);
+    return next == NULL ? slice_of(NULL, 0) : slice_of(next->key + next->key_length, next->followed_length);
+}
+
+void queue_scan_drop_followed(struct queue_scan *scan)
+{
+    heap_pop(&scan->revisits);
+}
+
+void queue_scan_end_followed(struct queue_scan *scan, struct slice entry)
+{
+    if (!slice_equal(queue_scan_followed(scan), entry))
+        return;
+    struct revisit *next = next_revisit(scan);
+    next->followed_length = 0;
+    if (!is_in(scan->order, range_reaching(scan->order, revisit_key(next)), revisit_key(next)))
+        heap_pop(&scan->revisits);
+}
+
+int queue_scan_return_to(struct queue_scan *scan, struct slice key)
+{
+    return scan->has_place && is_behind(scan, key) ? set_place(scan, key, false) : STATUS_OK;
+}
+
+int queue_scan_compare(const struct queue_scan *scan, struct slice a, struct slice b)
+{
+    return compare(scan->order, a, b);
+}
+
+struct slice queue_scan_key(const struct queue_scan *scan)
+{
+    return scan->is_revisiting ? revisit_key(scan->revisits.items[0]) : scan->cursor.key;
 }
 
 /* A row that has moved in the index since was noticed again in its new place. */
@@ -222,7 +277,7 @@ static int step_backward(struct queue_scan *scan)
 int queue_scan_peek(struct queue_scan *scan, struct record *record, bool *has_row)
 {
     const struct scan_order *order = scan->order;
-    scan->is_revisiting = scan->revisits.count > 0 && is_behind(scan, revisit_key(scan->revisits.items[0]));
+    scan->is_revisiting = next_revisit(scan) != NULL;
     if (scan->is_revisiting)
         return peek_revisit(scan, record, has_row);
     if (order->range_count == 0 || scan->skip_state == SKIP_FINISHED)
@@ -265,6 +320,7 @@ void queue_scan_rewind(struct queue_scan *scan)
 {
     scan->has_place = false;
     scan->furthest.length = 0;
+    scan->follows_groups = false;
     scan->cursor_is_at_place = false;
     scan->skip_state = SKIP_NOT_BEGUN;
     heap_cut(&scan->revisits, 0);
@@ -283,7 +339,7 @@ int queue_scan_go_back(struct queue_scan *scan)
 
 bool queue_scan_is_repeating(const struct queue_scan *scan)
 {
-    struct slice key = scan->is_revisiting ? revisit_key(scan->revisits.items[0]) : scan->cursor.key;
+    struct slice key = queue_scan_key(scan);
     return scan->furthest.length > 0 && compare(scan->order, key, buffer_slice(&scan->furthest)) <= 0;
 }
 

@@ -35,6 +35,7 @@ struct queue_scan {
     enum skip_state skip_state;
     struct heap revisits;
     bool is_revisiting; /* the last queue_scan_peek gave the top of the heap */
+    bool follows_groups;
 
     struct buffer key; /* scratch */
     struct value *values;
@@ -65,5 +66,23 @@ int queue_scan_peek(struct queue_scan *scan, struct record *record, bool *has_ro
 
 /* Passes the entry that queue_scan_peek found, whose record is then no longer valid. */
 int queue_scan_pass(struct queue_scan *scan);
+
+/* The key of that entry, and the order of two such keys. */
+struct slice queue_scan_key(const struct queue_scan *scan);
+int queue_scan_compare(const struct queue_scan *scan, struct slice a, struct slice b);
+
+/* ---- For group_limit.c ---- */
+
+/* Goes back to this key, if it is behind. */
+int queue_scan_return_to(struct queue_scan *scan, struct slice key);
+
+/* As queue_scan_notice, and the revisit carries the row's entry in the grouping key. */
+int queue_scan_follow(struct queue_scan *scan, struct slice table_key, struct slice entry);
+
+/* What the next revisit carries, if that comes next; else empty. It can then be dropped, or become a plain
+ * one if it lies in the ranges. */
+struct slice queue_scan_followed(const struct queue_scan *scan);
+void queue_scan_drop_followed(struct queue_scan *scan);
+void queue_scan_end_followed(struct queue_scan *scan, struct slice entry);
 
 #endif

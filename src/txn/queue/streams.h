@@ -16,6 +16,7 @@ struct streams {
     struct stage *stage;
     struct locker *locker;
     struct mvcc *mvcc;
+    uint64_t restarts; /* of subscriptions, by this connection */
     struct consumer *consumers;
 };
 

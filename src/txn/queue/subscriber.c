@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/diag.h"
 #include "storage/store.h"
 #include "storage/tree.h"
@@ -39,29 +40,37 @@ enum subscriber_kind {
 struct subscriber {
     struct streams *streams;
     enum subscriber_kind kind;
-    struct subscription subscription; /* a channel has only the layout */
+    struct subscription subscription; /* a channel has only the layout and the log */
     struct table_use *use;            /* NULL for a backlog that is not committed */
     struct table_state *table;
-    uint64_t stream_epoch;
+
     uint64_t last_commit; /* that it is to read */
+    bool reads_retained;  /* of a backlog */
 
     bool has_mark;
     struct log_mark mark;  /* after the last row given */
     uint64_t undo_count;   /* the transaction's, when the mark was last known to stand */
     uint64_t schema_step;  /* likewise, since its own DDL may drop the subscription */
+    uint64_t restarts;     /* or move it */
     uint64_t read_through; /* no commit up to this has more for it */
     uint64_t sync_commit;
     struct tree_batch batch;
     int batch_read;
 };
 
+static struct log_size logged(const struct subscriber *subscriber)
+{
+    return subscriber->table->logged[subscriber->subscription.log];
+}
+
 static int use_table_of(struct subscriber *subscriber)
 {
     struct streams *streams = subscriber->streams;
     TRY(shared_table(&streams->backend->store, subscriber->subscription.layout->id, &subscriber->table));
     TRY(use_add(&streams->backend->store, subscriber->table, USE_SUBSCRIBER, &subscriber->use));
-    subscriber->stream_epoch = subscriber->table->stream_epoch;
+
     subscriber->use->subscriber.subscription = subscriber->subscription.id;
+    subscriber->use->subscriber.log = (uint8_t)subscriber->subscription.log;
     return STATUS_OK;
 }
 
@@ -73,8 +82,10 @@ static int join_channel(struct subscriber *subscriber, struct snapshot *snapshot
         TRY(snapshot_pin(snapshot));
     }
     TRY(use_table_of(subscriber));
+    subscriber->table->is_followed[subscriber->subscription.log] = true;
     subscriber->read_through = counter_last(&streams->backend->store, COUNTER_COMMIT);
-    subscriber->mark = (struct log_mark){ { subscriber->read_through + 1, 0 }, subscriber->table->logged };
+    subscriber->mark =
+        (struct log_mark){ { subscriber->read_through + 1, 0 }, logged(subscriber), clock_utc() };
     subscriber->use->subscriber.mark = subscriber->mark;
     subscriber->use->subscriber.limit = streams->backend->settings->backlog_limit;
     return STATUS_OK;
@@ -102,7 +113,8 @@ static int join_backlog(struct subscriber *subscriber, const struct snapshot *sn
     }
     TRY(subscription_copy_use(streams->mvcc, backlog->use, &subscriber->use));
     subscriber->table = use_table(streams->backend->shared, subscriber->use);
-    subscriber->mark = subscriber->use->subscriber.mark;
+    subscriber->mark =
+        subscriber->reads_retained ? subscriber->use->subscriber.kept : subscriber->use->subscriber.mark;
     subscriber->last_commit = backlog->last_commit;
     return STATUS_OK;
 }
@@ -119,15 +131,12 @@ static int join(struct subscriber *subscriber, struct snapshot *snapshot)
                             : backend_await_durable(subscriber->streams->backend, snapshot->sync_commit);
 }
 
-static int open_as(struct streams *streams, enum subscriber_kind kind,
-                   const struct subscription *subscription, struct snapshot *snapshot,
-                   struct subscriber **subscriber)
+static int open_as(struct subscriber wanted, struct snapshot *snapshot, struct subscriber **subscriber)
 {
     struct subscriber *opened = malloc(sizeof *opened);
     TRY_ALLOC(opened);
-    *opened = (struct subscriber){
-        .streams = streams, .kind = kind, .subscription = *subscription, .last_commit = UINT64_MAX
-    };
+    *opened = wanted;
+    opened->last_commit = UINT64_MAX;
     int status = join(opened, snapshot);
     if (status == STATUS_OK)
         *subscriber = opened;
@@ -136,22 +145,27 @@ static int open_as(struct streams *streams, enum subscriber_kind kind,
     return status;
 }
 
-int subscriber_open(struct streams *streams, const struct layout *layout, struct snapshot *snapshot,
-                    struct subscriber **subscriber)
+int subscriber_open(struct streams *streams, const struct layout *layout, enum log_kind log,
+                    struct snapshot *snapshot, struct subscriber **subscriber)
 {
-    return open_as(streams, READS_CHANNEL, &(struct subscription){ .layout = layout }, snapshot, subscriber);
+    return open_as(
+        (struct subscriber){ streams, READS_CHANNEL, .subscription = { .layout = layout, .log = log } },
+        snapshot, subscriber);
 }
 
 int subscriber_open_subscription(struct streams *streams, const struct subscription *subscription,
                                  struct subscriber **subscriber)
 {
-    return open_as(streams, READS_SUBSCRIPTION, subscription, NULL, subscriber);
+    return open_as((struct subscriber){ streams, READS_SUBSCRIPTION, .subscription = *subscription }, NULL,
+                   subscriber);
 }
 
 int subscriber_open_backlog(struct streams *streams, const struct subscription *subscription,
-                            struct snapshot *snapshot, struct subscriber **subscriber)
+                            struct snapshot *snapshot, bool with_retained, struct subscriber **subscriber)
 {
-    return open_as(streams, READS_BACKLOG, subscription, snapshot, subscriber);
+    return open_as(
+        (struct subscriber){ streams, READS_BACKLOG, *subscription, .reads_retained = with_retained },
+        snapshot, subscriber);
 }
 
 void subscriber_close(struct subscriber *subscriber)
@@ -161,15 +175,6 @@ void subscriber_close(struct subscriber *subscriber)
     use_drop(subscriber->streams->backend, subscriber->use);
     tree_batch_free(&subscriber->batch);
     free(subscriber);
-}
-
-int subscriber_check(const struct subscriber *subscriber)
-{
-    if (subscriber->kind == READS_BACKLOG)
-        return STATUS_OK;
-    return subscriber->table->stream_epoch == subscriber->stream_epoch
-               ? STATUS_OK
-               : table_stream_ended(subscriber->streams->backend, subscriber->subscription.layout);
 }
 
 static int check_overflow(const struct subscriber *subscriber, const struct table_use *use)
@@ -197,13 +202,14 @@ static int read_log(struct subscriber *subscriber)
     const struct table_state *table = subscriber->table;
     if (has_batch(subscriber) || table->last_commit <= subscriber->read_through)
         return STATUS_OK;
+    uint64_t log = log_id(table->id, subscriber->subscription.log);
     struct log_key low;
     struct log_key high;
-    bool keeps_up = table->logged.bytes < subscriber->mark.passed.bytes + SMALL_BATCH_BYTES;
+    bool keeps_up = logged(subscriber).bytes < subscriber->mark.passed.bytes + SMALL_BATCH_BYTES;
     struct tree_request request = {
         .tree = TREE_CHANGES,
-        .low = log_key(&low, table->id, subscriber->mark.position),
-        .high = log_key(&high, table->id, LOG_END),
+        .low = log_key(&low, log, subscriber->mark.position),
+        .high = log_key(&high, log, LOG_END),
         .bytes = keeps_up ? SMALL_BATCH_BYTES : LARGE_BATCH_BYTES,
     };
     subscriber->batch_read = 0;
@@ -234,7 +240,7 @@ static int move_use(struct subscriber *subscriber)
     atomic_store_explicit(&use->subscriber.bytes_in_hand, (uint32_t)(mark.passed.bytes - bytes_before),
                           memory_order_relaxed);
     if (subscriber->read_through >= subscriber->table->last_commit)
-        mark.passed = subscriber->table->logged;
+        mark.passed = logged(subscriber);
     use->subscriber.mark = mark;
     return STATUS_OK;
 }
@@ -317,6 +323,9 @@ static int refill_subscription(struct subscriber *subscriber)
     int status = subscriber->use->subscriber.has_turn ? STATUS_OK : take_turn(subscriber);
     TRY(status < 0 ? status : find_place(subscriber, &mark));
     TRY(status);
+    /* ALTER SUBSCRIPTION may have moved it. */
+    if (subscriber->mark.passed.rows != mark.passed.rows)
+        forget_mark(subscriber);
     if (!subscriber->has_mark)
         subscriber->mark = mark;
     subscriber->has_mark = true;
@@ -327,6 +336,8 @@ static int refill_subscription(struct subscriber *subscriber)
                  : STATUS_OK;
     if (status == STATUS_WAIT)
         wait_note_awaited(streams->locker);
+    if (status == STATUS_OK && has_batch(subscriber))
+        remote_abort_note_take(streams->backend);
     return status;
 }
 
@@ -335,10 +346,12 @@ static bool is_ready(struct subscriber *subscriber)
     if (subscriber->kind != READS_SUBSCRIPTION)
         return has_batch(subscriber);
     if (subscriber->undo_count != subscriber->streams->backend->undo_count ||
-        subscriber->schema_step != subscriber->streams->mvcc->schema_step)
+        subscriber->schema_step != subscriber->streams->mvcc->schema_step ||
+        subscriber->restarts != subscriber->streams->restarts)
         forget_mark(subscriber);
     subscriber->undo_count = subscriber->streams->backend->undo_count;
     subscriber->schema_step = subscriber->streams->mvcc->schema_step;
+    subscriber->restarts = subscriber->streams->restarts;
     const struct held_table *held = held_table_find(subscriber->streams->locker, subscriber->subscription.id);
     return has_batch(subscriber) && held != NULL && held->mode_step[TABLE_EXCLUSIVE] != 0;
 }
@@ -366,25 +379,28 @@ static int refill(struct subscriber *subscriber)
     return subscriber->kind == READS_BACKLOG ? STATUS_END : STATUS_WAIT;
 }
 
-int subscriber_next(struct subscriber *subscriber, struct record *record)
+int subscriber_next(struct subscriber *subscriber, struct log_entry *entry)
 {
     if (!is_ready(subscriber))
         TRY(refill(subscriber));
-    struct log_entry entry;
-    if (!log_read_entry(&subscriber->batch.entries[subscriber->batch_read], &entry))
+    if (!log_read_entry(&subscriber->batch.entries[subscriber->batch_read], entry))
         return backend_damaged(subscriber->streams->backend);
-    if (entry.record.commit > subscriber->last_commit)
+    uint64_t commit = entry->position.commit;
+    if (commit > subscriber->last_commit)
         return STATUS_END;
     subscriber->batch_read++;
-    log_pass(&subscriber->mark, &entry);
+    log_pass(&subscriber->mark, entry);
     if (subscriber->kind == READS_SUBSCRIPTION)
         TRY(subscription_move(subscriber->streams->stage, &subscriber->subscription, subscriber->mark));
     if (subscriber->kind == READS_CHANNEL) {
         count_down(&subscriber->use->subscriber.rows_in_hand, 1);
-        count_down(&subscriber->use->subscriber.bytes_in_hand, entry.bytes);
+        count_down(&subscriber->use->subscriber.bytes_in_hand, entry->bytes);
     }
-    *record = entry.record;
-    return backend_await_durable(subscriber->streams->backend, record->commit < subscriber->sync_commit
-                                                                   ? record->commit
-                                                                   : subscriber->sync_commit);
+    return backend_await_durable(subscriber->streams->backend,
+                                 commit < subscriber->sync_commit ? commit : subscriber->sync_commit);
+}
+
+struct log_mark subscriber_mark(const struct subscriber *subscriber)
+{
+    return subscriber->mark;
 }

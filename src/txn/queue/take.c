@@ -35,8 +35,9 @@ enum {
 /* How a look at one row, or at many, turns out. */
 enum finding {
     FOUND_NOTHING,
-    FOUND_PASSED,   /* not this row; there may be others */
-    FOUND_UNTESTED, /* it is in `record`, to be tested outside the latch */
+    FOUND_PASSED,     /* not this row; there may be others */
+    FOUND_FULL_GROUP, /* likewise, because of AT MOST */
+    FOUND_UNTESTED,   /* it is in `record`, to be tested outside the latch */
     FOUND_ROW_HELD,
     FOUND_TABLE_HELD,
     FOUND_TAKEN,
@@ -86,7 +87,7 @@ static int take(struct consumer *consumer, const struct record *record, enum fin
         return STATUS_OK;
     }
     TRY(status);
-    if (has_groups(consumer)) {
+    if (consumer->options.grouping.parts > 0) {
         TRY(groups_lock(&consumer->groups, held, record, consumer->options.mode));
         TRY(buffer_set(&consumer->taken_group, buffer_slice(&consumer->groups.prefix)));
         TRY(buffer_set(&consumer->taken_key, record->key));
@@ -94,6 +95,7 @@ static int take(struct consumer *consumer, const struct record *record, enum fin
         TRY(row_lock_try(streams->locker, held, record, consumer->options.mode, SCOPE_STEP));
     }
     TRY(row_counts_add(streams->locker, held, 0, 1));
+    remote_abort_note_take(streams->backend);
     consumer->sync_commit = latest_sync_commit(use_table(streams->backend->shared, held->use), record);
     return keep_record(consumer, record);
 }
@@ -118,8 +120,12 @@ static int examine(struct consumer *consumer, struct table_state *table, struct 
     if (lock_status < 0 || (lock_status == STATUS_WAIT && consumer->options.skip_held))
         return lock_status < 0 ? lock_status : STATUS_OK;
     bool is_admitted = true;
-    if (has_groups(consumer))
+    if (takes_heads(consumer))
         TRY(groups_admit(&consumer->groups, table, record, &is_admitted));
+    if (has_limit(consumer))
+        TRY(group_limit_admit(&consumer->limit, table, record, &is_admitted));
+    if (has_limit(consumer) && !is_admitted)
+        *finding = FOUND_FULL_GROUP;
     if (is_admitted)
         TRY(test(consumer, table, record, finding));
     if (*finding != FOUND_TAKEN)
@@ -146,9 +152,13 @@ static int search(struct consumer *consumer, struct table_state *table, enum fin
             TRY(skip_scan_step(&consumer->skip));
             continue;
         }
+        int status = has_limit(consumer) ? group_limit_follow(&consumer->limit, table) : STATUS_OK;
+        if (status == STATUS_END)
+            continue;
+        TRY(status);
         struct record record;
         bool has_row;
-        int status = queue_scan_peek(&consumer->scan, &record, &has_row);
+        status = queue_scan_peek(&consumer->scan, &record, &has_row);
         if (status != STATUS_OK) {
             *finding = FOUND_NOTHING;
             return end_is_ok(status);
@@ -157,12 +167,14 @@ static int search(struct consumer *consumer, struct table_state *table, enum fin
             looked += (int)(record.row.length / BYTES_PER_ROW);
             TRY(examine(consumer, table, &record, finding));
         }
+        bool could_skip = *finding == (has_limit(consumer) ? FOUND_FULL_GROUP : FOUND_PASSED);
+        if (*finding == FOUND_FULL_GROUP)
+            *finding = FOUND_PASSED;
+        consumer->has_passed_rows |= *finding == FOUND_PASSED;
         if (*finding == FOUND_PASSED || *finding == FOUND_TAKEN)
             TRY(queue_scan_pass(&consumer->scan));
-        if (*finding == FOUND_PASSED) {
-            consumer->has_passed_rows = true;
+        if (could_skip)
             TRY(skip_scan_step(&consumer->skip));
-        }
     }
     return STATUS_OK;
 }
@@ -222,8 +234,7 @@ static int look(struct consumer *consumer, uint64_t schema_version, bool may_sle
     wait_note_unblocked(streams->locker);
     TRY(shared_table(&streams->backend->store, layout->id, &table));
     TRY(reap_table_holders(streams->backend, table));
-    if (consumer->use != NULL && table->stream_epoch != consumer->stream_epoch)
-        return table_stream_ended(streams->backend, layout);
+
     if (mvcc_schema_version(streams->mvcc) != schema_version)
         return STATUS_AGAIN;
     TRY(consumer_catch_up(consumer, table));

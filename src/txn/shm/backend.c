@@ -48,6 +48,8 @@ int64_t backend_patience(const struct backend *backend)
 static int enter_to_work(struct backend *backend, bool cancellable)
 {
     TRY(enter(backend, cancellable, backend_patience(backend)));
+    if (backend->state != NULL && backend->state->holds_until != 0 && backend->store.depth == 1)
+        remote_abort_if_due(backend, backend->store.slot);
     int status = remote_abort_check(backend);
     if (status != STATUS_OK)
         backend_unlatch(backend);
@@ -112,6 +114,7 @@ static int take_slot(struct backend *backend)
     backend->state = &backend->shared->backends[backend->store.slot];
     backend->state->began = 0;
     backend->state->wanted_row = 0;
+    backend->state->holds_until = 0;
     backend->step = backend->state->top_step + 1;
     backend->first_step = backend->step;
     return STATUS_OK;

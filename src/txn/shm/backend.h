@@ -22,8 +22,8 @@ struct txn_settings;
 /* What only the commit layer can do for a backend. All are called under the latch. */
 struct recovery_calls {
     int (*repair)(void *context); /* makes shared state that is new, or half written, fit for use */
-    int (*apply_images)(void *context, uint64_t session);         /* of a backend that has died */
-    int (*list_kept)(struct store *store, struct buffer *ranges); /* as in struct store_options */
+    int (*apply_images)(void *context, uint64_t session, const char *reason); /* of a backend that has died */
+    int (*list_kept)(struct store *store, struct buffer *ranges);             /* as in struct store_options */
 };
 
 struct backend {
@@ -39,8 +39,10 @@ struct backend {
     bool latch_is_stuck; /* the last try for the latch failed, so clean-up does not wait for it */
 
     uint64_t step;
-    uint64_t first_step; /* of this transaction */
-    uint64_t undo_count; /* rollbacks and undone steps so far */
+    uint64_t first_step;          /* of this transaction */
+    uint64_t undo_count;          /* rollbacks and undone steps so far */
+    uint64_t first_take_step;     /* while HOLD_TIMEOUT is counting */
+    uint64_t first_unlisted_step; /* see lock/held_rows.h */
 
     int64_t wake_at;       /* the next sleep ends by then */
     bool works_for_others; /* its commit is kept for snapshots or subscribers, whose owners may be dead */

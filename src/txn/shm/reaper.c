@@ -3,8 +3,10 @@
 #include "txn/shm/reaper.h"
 
 #include <assert.h>
+#include <stdio.h>
 
 #include "base/clock.h"
+#include "base/process.h"
 #include "storage/os/crash_point.h"
 #include "storage/store.h"
 #include "txn/shm/backend.h"
@@ -54,16 +56,30 @@ static void release_uses(struct backend *backend, int slot, enum use_filter filt
     }
 }
 
+static int apply_images(struct backend *backend, int slot)
+{
+    const struct backend_state *state = &backend->shared->backends[slot];
+    struct abort_text reason = { "The transaction was rolled back." };
+    if (state->began == TRANSACTION_ABORTED)
+        reason = remote_abort_text(remote_abort_aborter(state));
+    else if (!state->left_transaction)
+        (void)snprintf(reason.text, sizeof reason.text, "The process that held the row died (process %s).",
+                       process_name(store_slot_process(&backend->store, slot)).text);
+    return backend->recovery->apply_images(backend->recovery_context,
+                                           store_slot_session(&backend->store, slot), reason.text);
+}
+
 int reap_transaction(struct backend *backend, int slot)
 {
     assert(store_is_latched(&backend->store));
     struct backend_state *state = &backend->shared->backends[slot];
-    uint64_t session = store_slot_session(&backend->store, slot);
+
     if (state->has_images)
-        TRY(backend->recovery->apply_images(backend->recovery_context, session));
+        TRY(apply_images(backend, slot));
     crash_point("reap.applied");
     state->has_images = false;
     state->is_blocked = false;
+    state->holds_until = 0;
     backend_release_row_locks(state);
     release_uses(backend, slot, LOCK_USES);
     wake_lock_waiters(backend, slot, RELEASE_HELD);
@@ -78,6 +94,8 @@ static int clear_slot(struct backend *backend, int slot, bool *was_cleared)
     enum slot_state liveness = store_probe_slot(&backend->store, slot);
     if (liveness == SLOT_FREE)
         return STATUS_OK;
+    if (liveness != SLOT_DEAD && slot != backend->store.slot)
+        remote_abort_if_due(backend, slot);
     if (liveness == SLOT_DEAD || state->left_transaction) {
         TRY(reap_transaction(backend, slot));
         *was_cleared = true;
@@ -93,7 +111,11 @@ int reap_backend(struct backend *backend, int slot, bool *was_cleared)
 {
     struct backend_state *state = &backend->shared->backends[slot];
     int64_t now = clock_steady();
-    if (now >= state->last_seen && now - state->last_seen < PROBE_INTERVAL)
+    int64_t holds_until = state->holds_until;
+    if (holds_until > now)
+        backend->wake_at = clock_earlier(backend->wake_at, holds_until);
+    if (now >= state->last_seen && now - state->last_seen < PROBE_INTERVAL &&
+        (holds_until == 0 || holds_until > now))
         return STATUS_OK;
     state->last_seen = now;
     return clear_slot(backend, slot, was_cleared);

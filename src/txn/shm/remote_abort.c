@@ -10,6 +10,7 @@
 #include "txn/shm/remote_abort.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/clock.h"
 #include "base/diag.h"
@@ -17,6 +18,7 @@
 #include "storage/store.h"
 #include "txn/shm/backend.h"
 #include "txn/shm/reaper.h"
+#include "txn/shm/settings.h"
 #include "txn/shm/shared_state.h"
 #include "txn/shm/wakeup.h"
 
@@ -25,23 +27,36 @@ bool remote_abort_is_pending(const struct backend *backend)
     return backend->state != NULL && backend->state->began == TRANSACTION_ABORTED;
 }
 
-static struct aborter aborter_of(const struct backend_state *state)
+struct aborter remote_abort_aborter(const struct backend_state *state)
 {
-    return (struct aborter){ state->aborter_session, state->aborter_process };
+    return (struct aborter){ state->aborter_session, state->aborter_process, state->aborter_timeout };
+}
+
+struct abort_text remote_abort_text(struct aborter aborter)
+{
+    struct abort_text out;
+    if (aborter.timeout != 0)
+        (void)snprintf(
+            out.text, sizeof out.text,
+            "The transaction timed out: process %s held a row for more than its HOLD_TIMEOUT of %g seconds.",
+            process_name(aborter.process).text, (double)aborter.timeout / (double)SECOND);
+    else
+        (void)snprintf(out.text, sizeof out.text,
+                       "The transaction was ended by connection %" PRIu64 " (process %s).", aborter.session,
+                       process_name(aborter.process).text);
+    return out;
 }
 
 int remote_abort_report(struct diag *diag, struct aborter aborter)
 {
-    return diag_error(diag, ERR_ABORTED,
-                      "The transaction was ended by connection %" PRIu64
-                      " (process %s), and its work has been undone.",
-                      aborter.session, process_name(aborter.process).text);
+    return diag_error(diag, ERR_ABORTED, "%s Its work has been undone.", remote_abort_text(aborter).text);
 }
 
 int remote_abort_check(struct backend *backend)
 {
-    return remote_abort_is_pending(backend) ? remote_abort_report(backend->diag, aborter_of(backend->state))
-                                            : STATUS_OK;
+    return remote_abort_is_pending(backend)
+               ? remote_abort_report(backend->diag, remote_abort_aborter(backend->state))
+               : STATUS_OK;
 }
 
 int remote_abort_forestall(struct backend *backend)
@@ -54,8 +69,9 @@ int remote_abort_forestall(struct backend *backend)
 
 void remote_abort_accept(struct backend *backend)
 {
+    remote_abort_note_release(backend, 0);
     if (backend->state->began != 0 && atomic_exchange(&backend->state->began, 0) == TRANSACTION_ABORTED)
-        backend->aborter = aborter_of(backend->state);
+        backend->aborter = remote_abort_aborter(backend->state);
 }
 
 struct aborter remote_abort_take_aborter(struct backend *backend)
@@ -86,19 +102,29 @@ static void take_turns_away(struct backend *backend, int slot)
     }
 }
 
-/* An earlier aborter may have died half way, so a transaction that is ended already is cleared again. */
-static int end_slot(struct backend *backend, int slot, int64_t session)
+/* Gives what `began` was. Anyone may then release what the transaction holds. */
+static int64_t mark_aborted(struct backend_state *state, struct aborter aborter)
 {
-    struct backend_state *state = &backend->shared->backends[slot];
     int64_t began = state->began;
     if (began > 0) {
-        state->aborter_session = backend->store.session;
-        state->aborter_process = store_slot_process(&backend->store, backend->store.slot);
+        state->aborter_session = aborter.session;
+        state->aborter_process = aborter.process;
+        state->aborter_timeout = aborter.timeout;
     }
     while (began > 0 && !atomic_compare_exchange_weak(&state->began, &began, TRANSACTION_ABORTED))
         continue;
-    if (began != 0) {
+    if (began != 0)
         state->left_transaction = true;
+    return began;
+}
+
+/* An earlier aborter may have died half way, so a transaction that is ended already is cleared again. */
+static int end_slot(struct backend *backend, int slot, int64_t session)
+{
+    struct aborter aborter = { backend->store.session,
+                               store_slot_process(&backend->store, backend->store.slot), 0 };
+    int64_t began = mark_aborted(&backend->shared->backends[slot], aborter);
+    if (began != 0) {
         store_wake(&backend->store, slot);
         take_turns_away(backend, slot);
         TRY(reap_transaction(backend, slot));
@@ -137,4 +163,42 @@ void backend_note_begin(struct backend *backend)
 {
     if (atomic_load_explicit(&backend->state->began, memory_order_relaxed) == 0)
         atomic_store_explicit(&backend->state->began, clock_coarse(), memory_order_relaxed);
+}
+
+/* ---- HOLD_TIMEOUT ---- */
+
+void remote_abort_note_take(struct backend *backend)
+{
+    int64_t timeout = backend->settings->hold_timeout;
+    if (timeout == FOREVER || backend->state->holds_until != 0)
+        return;
+    backend->first_take_step = backend->step;
+    backend->state->hold_timeout = timeout;
+    backend->state->holds_until = clock_deadline(timeout);
+}
+
+void remote_abort_note_release(struct backend *backend, uint64_t step)
+{
+    if (step <= backend->first_take_step && backend->state->holds_until != 0)
+        backend->state->holds_until = 0;
+}
+
+bool remote_abort_is_due(const struct backend_state *state)
+{
+    int64_t until = state->holds_until;
+    return until != 0 && clock_steady() >= until;
+}
+
+void remote_abort_if_due(struct backend *backend, int slot)
+{
+    struct backend_state *state = &backend->shared->backends[slot];
+    if (!remote_abort_is_due(state))
+        return;
+    struct store *store = &backend->store;
+    (void)mark_aborted(state, (struct aborter){ store_slot_session(store, slot),
+                                                store_slot_process(store, slot), state->hold_timeout });
+    if (slot == store->slot)
+        return;
+    store_wake(store, slot);
+    take_turns_away(backend, slot);
 }

@@ -15,10 +15,12 @@ struct table_timeout {
 struct txn_settings {
     bool sync; /* a commit returns only once it is on disk */
     int64_t lock_timeout;
+    int64_t hold_timeout;
     int table_timeout_count;
     struct table_timeout *table_timeouts;
     uint64_t backlog_limit;      /* bytes that a cursor on a channel may fall behind */
     uint64_t subscription_limit; /* likewise for a new subscription, or NO_BACKLOG_LIMIT */
+    uint64_t restored_commits;   /* a restore may give its rows commit numbers up to this */
     size_t cache_bytes;
     size_t memtable_bytes;
     bool must_exist; /* txn_open creates no database */

@@ -11,9 +11,10 @@
 #include "storage/region/latch.h"
 #include "storage/store.h"
 #include "txn/shm/status.h"
+#include "txn/table/layout.h"
 
 enum {
-    SHARED_STATE_VERSION = 2,
+    SHARED_STATE_VERSION = 3,
     SHARED_TABLES = 8192, /* in use at one moment; idle ones are forgotten to make room */
     SHARED_BUCKETS = 1024,
     SHARED_USES = 128 * 1024,
@@ -45,12 +46,20 @@ struct backend_state {
         began; /* its transaction; 0 if there is none, or TRANSACTION_ABORTED: see remote_abort.c */
     _Atomic uint64_t aborter_session;
     _Atomic uint64_t aborter_process;
+    _Atomic int64_t aborter_timeout;
+    _Atomic int64_t holds_until; /* when HOLD_TIMEOUT ends its transaction, on the steady clock; or 0 */
+    int64_t hold_timeout;
+
+    uint32_t held_bytes; /* of its list of held rows; see lock/held_rows.h */
+    bool holds_unlisted_rows;
 };
 
 static inline void backend_release_row_locks(struct backend_state *state)
 {
     state->live_from = state->top_step + 1;
     state->cursor_live_from = state->live_from;
+    state->held_bytes = 0;
+    state->holds_unlisted_rows = false;
 }
 
 enum use_kind {
@@ -78,6 +87,7 @@ struct log_size {
 struct log_mark {
     struct log_position position;
     struct log_size passed;
+    int64_t time; /* of the last commit before it, or 0 if that is not known */
 };
 
 /* One connection's interest in one table. Uses and tables refer to each other by index, from 1;
@@ -116,7 +126,10 @@ struct table_use {
             bool owes_handoff;     /* it was woken for a row, and must see that someone takes it */
         } consumer;
         struct {
-            struct log_mark mark;  /* the log before this is of no more use to it */
+            struct log_mark mark;  /* it has read the log up to here */
+            struct log_mark kept;  /* of a subscription: the log before this is of no more use to it */
+            int64_t retention;     /* for how long that stays behind the mark */
+            uint8_t log;           /* an enum log_kind */
             uint64_t limit;        /* on the bytes behind */
             uint64_t subscription; /* that it is or reads, or 0 */
             bool has_overflowed;
@@ -142,16 +155,22 @@ struct table_state {
     int uses[USE_KIND_COUNT];
     uint64_t last_commit;
     uint64_t last_sync_commit;
-    uint64_t last_move_commit;     /* that changed the table key of a row */
-    _Atomic uint64_t stream_epoch; /* counts the times that DDL has ended its streams */
+    uint64_t last_move_commit; /* that changed the table key of a row */
+
     bool rows_are_known;
     bool identity_is_known;
     bool rows_are_exact;
     int64_t rows;      /* how many more it has than when this entry was made */
     int64_t base_rows; /* how many it had then: estimated once `rows_are_known`, or counted */
     struct table_counts counts;
+    struct {
+        uint64_t commit;
+        uint8_t key_length; /* 0 if none is known */
+        char key[55];
+    } oldest; /* see monitor/oldest_row.c */
     uint64_t identities_used;
-    struct log_size logged; /* in all; only differences mean anything */
+    struct log_size logged[LOG_KIND_COUNT];  /* in all; only differences mean anything */
+    atomic_bool is_followed[LOG_KIND_COUNT]; /* commits must append; one that finds no reader clears this */
     int ring;
     uint64_t ring_tail; /* positions count every byte ever pushed; nothing before the tail can be read */
     uint64_t ring_head;
@@ -169,6 +188,7 @@ struct shared_state {
     _Atomic int64_t last_sweep;
     uint64_t last_sync_commit;
     uint64_t hash_seed;
+    int64_t sampled_second; /* see changelog/commit_times.c */
     uint64_t repairs;
     struct lock_partition lock_partitions[LOCK_PARTITIONS];
     int table_limit; /* no entry above these has ever been used, or has disk space */

@@ -14,6 +14,7 @@ enum {
     STATUS_PROGRAM_BYTES = 64,
     STATUS_TEXT_BYTES = 1024,
     STATUS_TEXTS = 8,
+    STATUS_HELD_BYTES = 16 * 1024,
 };
 
 enum call_phase {
@@ -35,6 +36,7 @@ struct backend_status {
     atomic_int phase; /* an enum call_phase */
     atomic_int shown; /* which of the texts */
     struct status_text texts[STATUS_TEXTS];
+    _Alignas(uint64_t) char held_rows[STATUS_HELD_BYTES]; /* under the latch */
 };
 
 /* Under the latch that takes the slot. */

@@ -86,19 +86,12 @@ void wake_subscription_readers(struct backend *backend, const struct table_state
     }
 }
 
-void table_end_streams(struct backend *backend, struct table_state *table)
+void table_wake_streams(struct backend *backend, struct table_state *table)
 {
     struct shared_state *shared = backend->shared;
-    table->stream_epoch++;
+
     for (enum use_kind kind = USE_CONSUMER; kind <= USE_SUBSCRIBER; kind++) {
         for (struct table_use *use = use_first(shared, table, kind); use != NULL; use = use_next(shared, use))
             store_wake(&backend->store, use->slot);
     }
-}
-
-int table_stream_ended(struct backend *backend, const struct layout *layout)
-{
-    int status = diag_error(backend->diag, ERR_TABLE_LOST,
-                            "%s was dropped or altered, which ends its streams.", layout->name);
-    return diag_about(backend->diag, status, &layout->stored_name, NULL, NULL);
 }

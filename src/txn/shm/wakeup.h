@@ -5,7 +5,7 @@
 #include "base/clock.h"
 
 struct backend;
-struct layout;
+
 struct table_state;
 
 /* No sleep is longer than this. */
@@ -33,8 +33,7 @@ void wake_lock_waiters(struct backend *backend, int holder, enum release release
 
 void wake_subscription_readers(struct backend *backend, const struct table_state *table, uint64_t id);
 
-/* Ends every stream on the table, and gives the error with which one of them says so. */
-void table_end_streams(struct backend *backend, struct table_state *table);
-int table_stream_ended(struct backend *backend, const struct layout *layout);
+/* After DDL: has every stream on the table look at the catalog. */
+void table_wake_streams(struct backend *backend, struct table_state *table);
 
 #endif

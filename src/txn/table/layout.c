@@ -51,8 +51,8 @@ static inline bool read_column(const struct layout *layout, const struct record 
         *value = value_exact((int64_t)get_u64(record->key.data + record->key.length - SYSKEY_SIZE));
         return true;
     }
-    if (column < reader->count)
-        return row_field(reader, column, &layout->types[column], value);
+    if (layout_field(layout, column) < reader->count)
+        return row_field(reader, layout_field(layout, column), &layout->types[column], value);
     *value = layout->absent == NULL ? value_null() : layout->absent[column];
     return true;
 }
@@ -81,6 +81,18 @@ int layout_read_all(const struct layout *layout, struct diag *diag, const struct
             return damaged_row(layout, diag);
     }
     return STATUS_OK;
+}
+
+int layout_read_key(const struct layout *layout, struct diag *diag, const struct record *record, int key,
+                    struct value *values)
+{
+    struct row_reader reader;
+    bool is_sound = row_open(&reader, record->row);
+    for (int i = 0; is_sound && i < layout->keys[key].part_count; i++) {
+        int column = layout->keys[key].parts[i].column;
+        is_sound = read_column(layout, record, &reader, column, &values[column]);
+    }
+    return is_sound ? STATUS_OK : damaged_row(layout, diag);
 }
 
 int layout_append_key(struct buffer *out, const struct layout *layout, int key, const struct value *values)
@@ -138,13 +150,20 @@ struct key_description layout_describe_key(const struct layout *layout, int key,
     return layout_describe_columns(layout, layout->keys[key].part_count, columns, values);
 }
 
+enum layout_flag {
+    HAS_SYSKEY = 1,
+    HAS_FIELDS = 2
+};
+
 /* All numbers are varints:
  *
- *     has SYSKEY, column count, each type, the absent values as a counted row (empty if there are none),
- *     key count, and for each key: tree, part count, and for each part: column * 2 + descending */
+ *     flags, column count, each type, the absent values as a counted row (empty if there are none),
+ *     key count, and for each key: tree, part count, and for each part: column * 2 + descending,
+ *     and with HAS_FIELDS: field count, each column's field */
 int layout_encode(struct buffer *out, const struct layout *layout)
 {
-    TRY(buffer_append_varint(out, layout->has_syskey));
+    TRY(buffer_append_varint(out, (layout->has_syskey ? HAS_SYSKEY : 0) |
+                                      (layout->fields != NULL ? HAS_FIELDS : 0)));
     TRY(buffer_append_varint(out, (uint64_t)layout->column_count));
     for (int i = 0; i < layout->column_count; i++)
         TRY(type_encode(out, &layout->types[i]));
@@ -165,6 +184,10 @@ int layout_encode(struct buffer *out, const struct layout *layout)
         for (int i = 0; i < key->part_count; i++)
             TRY(buffer_append_varint(out, (uint64_t)key->parts[i].column * 2 + key->parts[i].descending));
     }
+    if (layout->fields != NULL)
+        TRY(buffer_append_varint(out, (uint64_t)layout->field_count));
+    for (int i = 0; layout->fields != NULL && i < layout->column_count; i++)
+        TRY(buffer_append_varint(out, (uint64_t)layout->fields[i]));
     return STATUS_OK;
 }
 
@@ -220,22 +243,35 @@ static int decode_key(struct slice *in, struct arena *arena, struct diag *diag, 
     return STATUS_OK;
 }
 
+static int decode_fields(struct slice *in, struct arena *arena, struct diag *diag, struct layout *layout)
+{
+    int *fields = ARENA_ARRAY(arena, int, layout->column_count);
+    TRY_ALLOC(layout->fields = fields);
+    TRY(take_number(in, diag, LIMIT_FIELDS, &layout->field_count));
+    for (int i = 0; i < layout->column_count; i++) {
+        TRY(take_number(in, diag, LIMIT_FIELDS, &fields[i]));
+        if (fields[i] >= layout->field_count || (i > 0 && fields[i] <= fields[i - 1]))
+            return damaged_layout(diag);
+    }
+    return STATUS_OK;
+}
+
 int layout_decode(struct slice *in, struct arena *arena, struct diag *diag, struct layout *layout)
 {
     *layout = (struct layout){ .name = "a table" };
-    int has_syskey;
-    TRY(take_number(in, diag, 1, &has_syskey));
+    int flags;
+    TRY(take_number(in, diag, HAS_SYSKEY | HAS_FIELDS, &flags));
     TRY(decode_columns(in, arena, diag, layout));
-    layout->has_syskey = has_syskey != 0;
+    layout->has_syskey = (flags & HAS_SYSKEY) != 0;
     TRY(take_number(in, diag, (int)in->length, &layout->key_count));
     if (layout->key_count == 0 || layout->column_count == 0)
         return damaged_layout(diag);
     struct layout_key *keys = ARENA_ARRAY(arena, struct layout_key, layout->key_count);
     TRY_ALLOC(layout->keys = keys);
     for (int i = 0; i < layout->key_count; i++)
-        TRY(decode_key(in, arena, diag, layout->column_count + has_syskey, &keys[i]));
+        TRY(decode_key(in, arena, diag, layout->column_count + layout->has_syskey, &keys[i]));
     layout->id = keys[0].tree;
-    return STATUS_OK;
+    return flags & HAS_FIELDS ? decode_fields(in, arena, diag, layout) : STATUS_OK;
 }
 
 bool unique_applies(const struct layout *layout, int key, const struct value *values)

@@ -1,9 +1,12 @@
 /* How a table lies in storage: all that a transaction needs to know of it. The catalog makes layouts.
  *
  *   table tree   key: the clustering columns, then SYSKEY if the table has one
- *                value: commit number (varint), writer (varint), the row with all its columns
+ *                value: commit number (varint), writer (varint), the row
  *   index tree   key: the indexed columns, then the row's whole table key
- *                value: commit number (varint), where the table key starts (varint) */
+ *                value: commit number (varint), where the table key starts (varint)
+ *
+ * A column keeps its field of the row for life, and a field is never used again, so adding or dropping a
+ * column rewrites nothing. A row has all the fields that the table had when it was written. */
 #ifndef TXN_TABLE_LAYOUT_H
 #define TXN_TABLE_LAYOUT_H
 
@@ -32,6 +35,13 @@ static inline bool syskey_settle(struct buffer *key, uint64_t shift)
     return is_provisional;
 }
 
+/* A table has two change logs. The numbers are stored. */
+enum log_kind {
+    LOG_ROWS,    /* each row that is inserted or updated */
+    LOG_CHANGES, /* for CHANGES OF: deletes too, and old values */
+    LOG_KIND_COUNT
+};
+
 struct key_part {
     int column; /* layout.column_count stands for SYSKEY */
     bool descending;
@@ -54,10 +64,17 @@ struct layout {
     const struct type *types;
     const char *const *column_names;
     const struct value *absent; /* each column's value in rows that are older than it; NULL if all NULL */
+    const int *fields;          /* each column's, ascending; NULL if no field is unused */
+    int field_count;            /* if there are `fields` */
     bool has_syskey;
     int key_count;
     const struct layout_key *keys; /* keys[0] is the table key, the rest are indexes */
 };
+
+static inline int layout_field(const struct layout *layout, int column)
+{
+    return layout->fields == NULL ? column : layout->fields[column];
+}
 
 /* A row of a table. The bytes belong to whoever returned it. */
 struct record {
@@ -118,6 +135,20 @@ int layout_read(const struct layout *layout, struct diag *diag, const struct rec
 /* Decodes every column, then SYSKEY if the table has one: `values` has room for column_count + 1. */
 int layout_read_all(const struct layout *layout, struct diag *diag, const struct record *record,
                     struct value *values);
+
+/* The same, but only the columns of keys[key]. The layout may be older than the row, and wrong about the
+ * others. */
+int layout_read_key(const struct layout *layout, struct diag *diag, const struct record *record, int key,
+                    struct value *values);
+
+/* Appends the row that has these columns. */
+static inline int layout_append_row(struct buffer *out, const struct layout *layout,
+                                    const struct value *values)
+{
+    return layout->fields == NULL ? row_encode(out, layout->types, values, layout->column_count)
+                                  : row_encode_sparse(out, layout->types, values, layout->column_count,
+                                                      layout->fields, layout->field_count);
+}
 
 /* Appends the parts of keys[key], taken from a row as layout_read_all gives it. */
 int layout_append_key(struct buffer *out, const struct layout *layout, int key, const struct value *values);

@@ -109,7 +109,7 @@ static int encode_row(struct stage *stage, const struct layout *layout, const st
 {
     stage->value.length = 0;
     TRY(buffer_append_varint(&stage->value, stage->writer));
-    TRY(row_encode(&stage->value, layout->types, values, layout->column_count));
+    TRY(layout_append_row(&stage->value, layout, values));
     if (stage->value.length > LIMIT_ROW_BYTES)
         return diag_error(stage->backend->diag, ERR_LIMIT,
                           "A row of %s would take %zu bytes; the limit is %d.", layout->name,
@@ -197,11 +197,9 @@ int stage_check_size(struct stage *stage, const struct layout *layout, const str
 }
 
 int stage_rewrite(struct stage *stage, uint64_t step, const struct layout *layout, struct slice key,
-                  struct slice row)
+                  const struct value *values)
 {
-    stage->value.length = 0;
-    TRY(buffer_append_varint(&stage->value, 0));
-    TRY(buffer_append_slice(&stage->value, row));
+    TRY(encode_row(stage, layout, values));
     return put_row(stage, step, layout, key, WRITE_REPLACES | WRITE_IS_QUIET);
 }
 
@@ -219,18 +217,15 @@ int stage_system_entry(struct stage *stage, const struct write_entry *entry)
     return write_set_put(stage->writes, tree, entry);
 }
 
-/* The entry's key is its order and then the table key, since the same row may be published many times. */
-int stage_logged_row(struct stage *stage, uint64_t step, const struct layout *layout,
-                     const struct value *values)
+/* The table gets a tree too, for its commit to find the log by. */
+int stage_log_entry(struct stage *stage, const struct layout *layout, enum log_kind kind, struct slice value)
 {
     struct write_tree *tree;
-    TRY(find_tree(stage, layout->id | WRITE_TREE_OF_LOG, layout, &tree));
-    uint64_t order = ++stage->writes->last_order;
-    stage->table_key.length = 0;
-    TRY(buffer_append_u64(&stage->table_key, order));
-    TRY(layout_append_key(&stage->table_key, layout, 0, values));
-    TRY(encode_row(stage, layout, values));
+    char order[sizeof(uint64_t)];
+    TRY(tree_for(stage, layout, 0, &tree));
+    TRY(find_tree(stage, write_tree_of_log(layout->id, kind), layout, &tree));
+    put_u64(order, ++stage->writes->last_order);
     return write_set_put(stage->writes, tree,
-                         &(struct write_entry){ buffer_slice(&stage->table_key), buffer_slice(&stage->value),
-                                                step, order, 0 });
+                         &(struct write_entry){ slice_of(order, sizeof order), value, stage->backend->step,
+                                                stage->writes->last_order, WRITE_IS_RESTORED });
 }

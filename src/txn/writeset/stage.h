@@ -20,6 +20,7 @@ struct stage {
     uint64_t syskeys_used;    /* provisional ones; they do not repeat, since a held cursor may remember one */
     uint64_t earlier_syskeys; /* used by earlier transactions */
     int64_t last_syskey;      /* the greatest that the last commit assigned */
+    uint64_t first_new_id;    /* the objects from this one on are the transaction's own creations; or 0 */
 
     struct buffer table_key;
     struct buffer old_key;
@@ -55,14 +56,14 @@ int stage_check_size(struct stage *stage, const struct layout *layout, const str
 int stage_index_entry(struct stage *stage, uint64_t step, const struct layout *layout, int key,
                       const struct value *values, struct slice table_key);
 int stage_rewrite(struct stage *stage, uint64_t step, const struct layout *layout, struct slice key,
-                  struct slice row);
+                  const struct value *values);
 
 /* An entry for the table's WRITE_TREE_OF_MOVES. */
 int stage_move_entry(struct stage *stage, const struct layout *layout, const struct write_entry *entry);
 
-/* For subscriptions: an entry for TREE_SYSTEM, and a row that is only published. */
+/* For subscriptions: an entry for TREE_SYSTEM, and a restored one for a log: its commit (8), and its stored
+ * value. */
 int stage_system_entry(struct stage *stage, const struct write_entry *entry);
-int stage_logged_row(struct stage *stage, uint64_t step, const struct layout *layout,
-                     const struct value *values);
+int stage_log_entry(struct stage *stage, const struct layout *layout, enum log_kind kind, struct slice value);
 
 #endif

@@ -10,6 +10,8 @@
 #include "base/budget.h"
 #include "base/buffer.h"
 #include "base/diag.h"
+#include "txn/shm/shared_state.h"
+#include "txn/table/layout.h"
 #include "txn/writeset/deleted_ranges.h"
 
 struct budget;
@@ -17,16 +19,24 @@ struct diag;
 
 #define ALL_STEPS UINT64_MAX
 
-/* With a table's id, names the tree of rows that go only to its change log. */
+/* With a table's id, and the second too for LOG_CHANGES, names the tree of entries that a restore adds to a
+ * log. */
 #define WRITE_TREE_OF_LOG (UINT64_C(1) << 63)
+#define WRITE_TREE_OF_CHANGES (UINT64_C(1) << 61)
+
+static inline uint64_t write_tree_of_log(uint64_t table, enum log_kind kind)
+{
+    return table | WRITE_TREE_OF_LOG | (kind == LOG_CHANGES ? WRITE_TREE_OF_CHANGES : 0);
+}
 
 /* Likewise, the tree that records changes of its table key; see mvcc/key_moves.h. */
 #define WRITE_TREE_OF_MOVES (UINT64_C(1) << 62)
 
 enum write_flag {
     WRITE_DELETES = 1,
-    WRITE_REPLACES = 2, /* the store has a row under this key */
-    WRITE_IS_QUIET = 4, /* not to be published */
+    WRITE_REPLACES = 2,    /* the store has a row under this key */
+    WRITE_IS_QUIET = 4,    /* not to be published */
+    WRITE_IS_RESTORED = 8, /* an entry of a log */
 };
 
 struct write_entry {
@@ -81,9 +91,9 @@ struct write_tree {
     uint64_t replaced;
     uint64_t published;
     uint64_t vacated;
-    bool is_logged;
-    uint64_t logged_rows;
-    uint64_t logged_bytes;
+    uint64_t changed; /* rows that it publishes or deletes */
+    bool is_logged[LOG_KIND_COUNT];
+    struct log_size logged[LOG_KIND_COUNT];
 
     struct key_ceiling stored; /* of the committed tree, as of `stored_commit`; see unique.c */
     uint64_t stored_commit;
@@ -93,6 +103,13 @@ struct write_tree {
     struct write_node *first[SKIP_LEVELS];
     struct write_node *last[SKIP_LEVELS];
 };
+
+/* 0 unless the key ends in a provisional one. */
+static inline uint64_t write_tree_new_syskey(const struct write_tree *tree, struct slice key)
+{
+    uint64_t syskey = tree->ends_in_syskey ? get_u64(key.data + key.length - SYSKEY_SIZE) : 0;
+    return syskey >= (uint64_t)PROVISIONAL_SYSKEY ? syskey : 0;
+}
 
 struct step_range;
 struct scratch;
