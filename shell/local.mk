@@ -5,6 +5,7 @@ mxci_LDADD = libmxengine.a $(ENGINE_LIBS) $(READLINE_LIBS) $(YAJL_LIBS)
 mxci_SOURCES = \
 	shell/main.c \
 	shell/maintenance.c shell/maintenance.h \
+	shell/metrics.c shell/metrics.h \
 	shell/options.c shell/options.h \
 	shell/base/clock.h \
 	shell/base/interrupt.c shell/base/interrupt.h \
@@ -73,5 +74,8 @@ mxci_SOURCES = \
 	shell/terminal/fc.c shell/terminal/fc.h \
 	shell/terminal/history_file.c shell/terminal/history_file.h \
 	shell/terminal/terminal.c shell/terminal/terminal.h \
+	shell/worker/error_tail.c shell/worker/error_tail.h \
+	shell/worker/jobs.c shell/worker/jobs.h \
+	shell/worker/row.c shell/worker/row.h \
 	shell/worker/supervisor.c shell/worker/supervisor.h \
 	shell/worker/worker.c shell/worker/worker.h

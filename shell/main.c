@@ -11,6 +11,7 @@
 #include "shell/dump/dump.h"
 #include "shell/format/format.h"
 #include "shell/maintenance.h"
+#include "shell/metrics.h"
 #include "shell/options.h"
 #include "shell/session/dispatch.h"
 #include "shell/session/session.h"
@@ -59,16 +60,20 @@ static enum exit_status run_task(struct shell *shell, const struct invocation *i
         return maintenance_check(shell);
     case TASK_IMPORT:
         return import_task(shell, &invocation->import);
+    case TASK_METRICS:
+        return metrics_run(shell);
     default:
-        return invocation->each != NULL ? worker_run(shell, invocation->operand, invocation->each)
-                                        : session_run(shell, source);
+        if (invocation->each == NULL)
+            return session_run(shell, source);
+        return worker_run(
+            shell, &(struct worker_request){ invocation->operand, invocation->each, invocation->jobs });
     }
 }
 
 /* A misspelt directory must not be dumped or backed up as an empty database. */
 static bool only_reads(enum task task)
 {
-    return task == TASK_DUMP || task == TASK_BACKUP || task == TASK_CHECK;
+    return task == TASK_DUMP || task == TASK_BACKUP || task == TASK_CHECK || task == TASK_METRICS;
 }
 
 static enum exit_status close_database(struct shell *shell, enum exit_status status)

@@ -6,11 +6,13 @@
 #include <limits.h>
 #include <regex.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "shell/core/scan.h"
 #include "shell/format/format.h"
+#include "shell/worker/jobs.h"
 
 struct parser {
     struct shell *shell;
@@ -49,7 +51,8 @@ static bool apply_task(struct parser *parser, const char *value)
 {
     struct invocation *invocation = parser->invocation;
     if (invocation->task != TASK_STANDARD_INPUT && !only_informs(parser->option->task))
-        return refuse(parser, "give only one -i, -q, --dump, --import, --backup, --restore or --check");
+        return refuse(parser,
+                      "give only one -i, -q, --dump, --import, --backup, --restore, --check or --metrics");
     invocation->task = parser->option->task;
     invocation->operand = value;
     return true;
@@ -121,6 +124,16 @@ static bool apply_each(struct parser *parser, const char *value)
     return true;
 }
 
+static bool apply_jobs(struct parser *parser, const char *value)
+{
+    char *end;
+    long jobs = strtol(value, &end, 10);
+    if (*end != '\0' || jobs < 1 || jobs > MOST_JOBS)
+        return refuse(parser, "--jobs takes a number from 1 to %d, not '%s'", MOST_JOBS, value);
+    parser->invocation->jobs = (int)jobs;
+    return true;
+}
+
 static bool apply_archive(struct parser *parser, const char *value)
 {
     parser->invocation->restore.archive = value;
@@ -152,7 +165,10 @@ static const struct option_spec options[] = {
     { "--until", "MOMENT", "up to this commit number, or this time in UTC", .apply = apply_until },
     { "--check", NULL, "verify the database, and name each thing that is wrong", apply_task,
       .task = TASK_CHECK },
+    { "--metrics", NULL, "print the state of queues in the text format of Prometheus", apply_task,
+      .task = TASK_METRICS },
     { "--each", "COMMAND", "give it each row that -q dequeues; exit 0 commits the row", .apply = apply_each },
+    { "--jobs", "N", "run that for up to so many rows at once", .apply = apply_jobs },
     { "--import", "FILE", "load CSV, TSV or JSON Lines, then exit; - is standard input", apply_task,
       .task = TASK_IMPORT },
     { "--into", "TABLE", "where to load it, perhaps with (columns)", .apply = apply_to_import },
@@ -229,6 +245,8 @@ static bool parse_words(struct parser *parser, int argc, char **argv)
 
 static bool check_each(struct parser *parser)
 {
+    if (parser->invocation->jobs != 0 && parser->invocation->each == NULL)
+        return refuse(parser, "--jobs needs --each");
     return parser->invocation->each == NULL || parser->invocation->task == TASK_TEXT ||
            refuse(parser, "--each needs a query after -q");
 }

@@ -14,6 +14,7 @@ enum task {
     TASK_BACKUP,
     TASK_RESTORE,
     TASK_CHECK,
+    TASK_METRICS,
     TASK_HELP,
     TASK_VERSION
 };
@@ -23,6 +24,7 @@ struct invocation {
     enum task task;
     const char *operand;   /* the task's file, text or directory */
     const char *each;      /* the command of --each, or NULL */
+    int jobs;              /* 0 unless it is given */
     const char *directory; /* NULL for the default database */
     struct import_request import;
     mx_restore_request restore;

@@ -34,6 +34,8 @@ int process_start(const struct process *process, pid_t *child)
     error = posix_spawn_file_actions_adddup2(&actions, process->input, STDIN_FILENO);
     if (error == 0)
         error = posix_spawn_file_actions_adddup2(&actions, process->output, STDOUT_FILENO);
+    if (error == 0 && process->errors > 0)
+        error = posix_spawn_file_actions_adddup2(&actions, process->errors, STDERR_FILENO);
     if (error == 0)
         error = spawn(process, &actions, child);
     posix_spawn_file_actions_destroy(&actions);

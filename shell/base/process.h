@@ -9,6 +9,7 @@ struct process {
     const char *command;
     int input;
     int output;
+    int errors;           /* 0 for ours */
     bool only_parses;     /* as sh -n does */
     pid_t group;          /* to join; 0 for ours */
     const sigset_t *mask; /* of blocked signals; NULL for ours */

@@ -24,6 +24,8 @@ static const struct topic topics[] = {
               "  SELECT * FROM STREAM(jobs);\n"
               "Only the rows from now on:\n"
               "  SELECT * FROM STREAM(jobs) AFTER LAST ROW;\n"
+              "With deletes and old values too:\n"
+              "  SELECT CHANGE_KIND, *, OLD.* FROM STREAM(CHANGES OF jobs);\n"
               "Stop waiting after five seconds without a row:\n"
               "  CONTROL QUERY DEFAULT STREAM_TIMEOUT '500';\n"
               "See also: man mxqueue" },

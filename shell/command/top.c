@@ -33,10 +33,12 @@ static const struct {
 } figures[FIGURE_COUNT] = {
     [FIGURE_ROWS] = { "ROWS" },
     [FIGURE_HELD] = { "HELD" },
+    [FIGURE_OLDEST] = { "OLDEST" },
     [FIGURE_PUBLISHED] = { "IN/S", true },
     [FIGURE_CONSUMED] = { "OUT/S", true },
     [FIGURE_ROLLED_BACK] = { "BACK/S", true },
     [FIGURE_WAITING] = { "WAITING" },
+    [FIGURE_UNCOMPUTABLE] = { "BAD" },
     [FIGURE_CONSUMERS] = { "CONSUMERS" },
     [FIGURE_SUBSCRIBERS] = { "SUBSCRIBERS" },
     [FIGURE_BYTES] = { "DISK" },
@@ -47,7 +49,6 @@ struct top {
     double interval;
     int64_t samples; /* 0 for no end */
     bool is_on_screen;
-    mx_stmt *query;
     struct sample sample;
     int code; /* of the last sample */
     struct output frame;
@@ -58,7 +59,7 @@ struct page {
     struct output *out;
     const char *line_end;
     size_t columns;
-    size_t overflowed_count;
+    size_t note_count;
     size_t table_count;
     size_t name_width;
     int figure_count;
@@ -80,6 +81,9 @@ static int format_cell(char cell[CELL_SIZE], const struct sampled_table *table, 
     double rate = table->rates[figure];
     if (figure == FIGURE_BYTES)
         return format_bytes(cell, table->figures[figure]);
+    if (figure == FIGURE_OLDEST)
+        return snprintf(cell, CELL_SIZE, "%s",
+                        table->figures[figure] < 0 ? "-" : sample_age(table->figures[figure]).text);
     if (!figures[figure].is_rate)
         return snprintf(cell, CELL_SIZE, "%" PRId64, table->figures[figure]);
     if (!table->has_rates || rate < 0)
@@ -95,7 +99,8 @@ static size_t least(size_t a, size_t b)
 /* Figures have room to grow, so that the columns seldom move. */
 static int measure_figure(const struct sample *sample, size_t table_count, int figure)
 {
-    int width = (int)strlen(figures[figure].heading) + (figure <= FIGURE_CONSUMED ? 2 : 0);
+    int width =
+        (int)strlen(figures[figure].heading) + (figure <= FIGURE_CONSUMED && figure != FIGURE_OLDEST ? 2 : 0);
     for (size_t i = 0; i < table_count; i++) {
         char cell[CELL_SIZE];
         int length = format_cell(cell, &sample->tables[i], figure);
@@ -146,14 +151,13 @@ static void print_row(const struct page *page, const struct sampled_table *table
     output_text(page->out, page->line_end);
 }
 
-/* The name comes last, so that a narrow screen cuts only that. */
-static void print_overflowed(const struct page *page, const char *name)
+static void print_notes(const struct page *page, const struct sample *sample, size_t first, size_t end)
 {
-    static const char label[] = "OVERFLOWED, rows lost: subscription ";
-    size_t label_width = least(strlen(label), page->columns);
-    output_write(page->out, label, label_width);
-    output_visible(page->out, name, text_fit(name, strlen(name), page->columns - label_width));
-    output_text(page->out, page->line_end);
+    for (size_t i = first; i < least(end, page->note_count); i++) {
+        const char *note = sample->notes[i];
+        output_visible(page->out, note, text_fit(note, strlen(note), page->columns));
+        output_text(page->out, page->line_end);
+    }
 }
 
 static void print_sample(struct page *page, const struct sample *sample)
@@ -165,12 +169,12 @@ static void print_sample(struct page *page, const struct sample *sample)
                    local.tm_sec, sample->count);
     output_write(page->out, title, least(strlen(title), page->columns));
     output_text(page->out, page->line_end);
-    for (size_t i = 0; i < page->overflowed_count; i++)
-        print_overflowed(page, sample->overflowed[i]);
+    print_notes(page, sample, 0, sample->overflowed_count);
     fit_columns(page, sample);
     print_row(page, NULL);
     for (size_t i = 0; i < page->table_count; i++)
         print_row(page, &sample->tables[i]);
+    print_notes(page, sample, sample->overflowed_count, sample->note_count);
 }
 
 /* The last column stays empty, because erasing the rest of a full line would take its last character. */
@@ -180,18 +184,19 @@ static bool draw_frame(struct top *top)
     size_t columns;
     screen_size(&lines, &columns);
     size_t room = lines - least(lines, LINES_AROUND);
-    size_t overflowed_count = least(top->sample.overflowed_count, room);
+    size_t table_count = least(top->sample.count, room - least(top->sample.note_count, room / 2));
+    size_t note_count = least(top->sample.note_count, room - table_count);
+    size_t left_out = top->sample.count - table_count + top->sample.note_count - note_count;
     struct page page = { .out = &top->frame,
                          .line_end = SCREEN_END_LINE,
                          .columns = columns - 1,
-                         .overflowed_count = overflowed_count,
-                         .table_count = least(top->sample.count, room - overflowed_count) };
+                         .note_count = note_count,
+                         .table_count = table_count };
     output_text(page.out, SCREEN_HOME);
     print_sample(&page, &top->sample);
     char last[64] = "q to stop.";
-    if (page.table_count < top->sample.count)
-        (void)snprintf(last, sizeof last, "%zu more do not fit. q to stop.",
-                       top->sample.count - page.table_count);
+    if (left_out > 0)
+        (void)snprintf(last, sizeof last, "%zu more do not fit. q to stop.", left_out);
     output_write(page.out, last, least(strlen(last), page.columns));
     output_text(page.out, SCREEN_END_PAGE);
     return output_flush(page.out);
@@ -204,7 +209,7 @@ static bool show(struct top *top)
     struct page page = { .out = command_output(top->shell),
                          .line_end = "\n",
                          .columns = SIZE_MAX,
-                         .overflowed_count = top->sample.overflowed_count,
+                         .note_count = top->sample.note_count,
                          .table_count = top->sample.count };
     output_gap(page.out);
     print_sample(&page, &top->sample);
@@ -235,7 +240,7 @@ static bool await_next_sample(struct top *top)
 static void watch(struct top *top)
 {
     for (int64_t taken = 1;; taken++) {
-        top->code = sample_take(top->shell->conn, &top->query, &top->sample);
+        top->code = sample_take(top->shell->conn, &top->sample);
         if (top->code != MX_OK || !show(top) || taken == top->samples || !await_next_sample(top))
             return;
     }
@@ -283,7 +288,7 @@ enum outcome top_command(struct shell *shell, const char *arguments)
     output_open(&top.frame, shell->out.descriptor);
     top.frame.terminal = false;
     enum outcome outcome = run(&top);
-    (void)mx_free(top.query);
+
     sample_free(&top.sample);
     return outcome;
 }

@@ -2,20 +2,30 @@
  * samples by name. */
 #include "shell/command/top_sample.h"
 
+#include <inttypes.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "shell/base/clock.h"
+#include "shell/base/macros.h"
 
-/* After the name, the columns are in the order of enum figure. The rows that have none are subscriptions. */
-#define QUERY                                                                                                \
-    "SELECT table_catalog, table_schema, table_name, row_count, rows_held, rows_published, rows_consumed,"   \
-    " rows_rolled_back, consumers_waiting, consumers, subscribers, bytes_on_disk"                            \
-    " FROM mx.information_schema.table_activity"                                                             \
-    " UNION ALL SELECT subscription_catalog, subscription_schema, subscription_name,"                        \
-    " NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL"                                                  \
-    " FROM mx.information_schema.subscriptions WHERE state = 'OVERFLOWED'"
+/* Each begins with a name. After that, the first has the columns of enum figure. */
+static const char tables_query[] =
+    "SELECT table_catalog, table_schema, table_name, row_count, rows_held, COALESCE(oldest_row_seconds, -1),"
+    " rows_published, rows_consumed, rows_rolled_back, consumers_waiting, rows_uncomputable, consumers,"
+    " subscribers, bytes_on_disk FROM mx.information_schema.table_activity";
+static const char subscriptions_query[] =
+    "SELECT subscription_catalog, subscription_schema, subscription_name, rows_behind, seconds_behind"
+    " FROM mx.information_schema.subscriptions WHERE state <> 'UNCOMMITTED' ORDER BY rows_behind DESC, 1, 2, "
+    "3";
+static const char held_rows_query[] =
+    "SELECT table_catalog, table_schema, table_name, held_seconds, row_key, h.connection_id,"
+    " COALESCE(' (' || program || ', process ' || CAST(process_id AS TEXT) || ')', '')"
+    " FROM mx.information_schema.held_rows h"
+    " LEFT JOIN mx.information_schema.connections c ON c.connection_id = h.connection_id"
+    " ORDER BY held_seconds DESC LIMIT 10";
 
 enum {
     NAME_PARTS = 3
@@ -31,9 +41,9 @@ void sample_free(struct sample *sample)
     for (size_t i = 0; i < sample->count; i++)
         free(sample->tables[i].name);
     free(sample->tables);
-    for (size_t i = 0; i < sample->overflowed_count; i++)
-        free(sample->overflowed[i]);
-    free(sample->overflowed);
+    for (size_t i = 0; i < sample->note_count; i++)
+        free(sample->notes[i]);
+    free(sample->notes);
     *sample = (struct sample){ 0 };
 }
 
@@ -72,31 +82,78 @@ static bool add_table(mx_conn *conn, mx_stmt *query, struct sample *sample)
     return table->name != NULL;
 }
 
-static bool add_overflowed(mx_conn *conn, mx_stmt *query, struct sample *sample)
+struct age_text sample_age(int64_t seconds)
 {
-    char **names = reallocarray(sample->overflowed, sample->overflowed_count + 1, sizeof *names);
-    if (names == NULL)
+    struct age_text age;
+    int64_t minutes = seconds / 60;
+    int64_t hours = minutes / 60;
+    if (minutes == 0)
+        (void)snprintf(age.text, sizeof age.text, "%ds", (int)seconds);
+    else if (hours == 0)
+        (void)snprintf(age.text, sizeof age.text, "%dm%02ds", (int)minutes, (int)(seconds % 60));
+    else if (hours < 24)
+        (void)snprintf(age.text, sizeof age.text, "%dh%02dm", (int)hours, (int)(minutes % 60));
+    else
+        (void)snprintf(age.text, sizeof age.text, "%dd%02dh", (int)(hours / 24), (int)(hours % 24));
+    return age;
+}
+
+static bool add_note(struct sample *sample, const char *format, ...) PRINTF_LIKE(2);
+
+static bool add_note(struct sample *sample, const char *format, ...)
+{
+    char **notes = reallocarray(sample->notes, sample->note_count + 1, sizeof *notes);
+    if (notes == NULL)
         return false;
-    sample->overflowed = names;
-    names[sample->overflowed_count] = name_object(conn, query);
-    return names[sample->overflowed_count++] != NULL;
+    sample->notes = notes;
+    va_list arguments;
+    va_start(arguments, format);
+    bool is_added = vasprintf(&notes[sample->note_count], format, arguments) >= 0;
+    va_end(arguments);
+    sample->note_count += is_added;
+    return is_added;
 }
 
-static bool add_row(mx_conn *conn, mx_stmt *query, struct sample *sample)
+/* In a note the names come last, so that a narrow screen cuts only those. */
+static bool add_subscription(mx_conn *conn, mx_stmt *query, struct sample *sample)
 {
-    return mx_column_is_null(query, NAME_PARTS + FIGURE_HELD) ? add_overflowed(conn, query, sample)
-                                                              : add_table(conn, query, sample);
+    char *name = name_object(conn, query);
+    bool has_overflowed = mx_column_is_null(query, NAME_PARTS);
+    bool is_added =
+        name != NULL &&
+        (has_overflowed ? add_note(sample, "OVERFLOWED, rows lost: subscription %s", name)
+                        : add_note(sample, "Behind by %" PRId64 " row(s) and %s: subscription %s",
+                                   mx_column_int64(query, NAME_PARTS),
+                                   sample_age(mx_column_int64(query, NAME_PARTS + 1)).text, name));
+    sample->overflowed_count += is_added && has_overflowed;
+    free(name);
+    return is_added;
 }
 
-static int read_tables(mx_conn *conn, mx_stmt **query, struct sample *sample)
+static bool add_held_row(mx_conn *conn, mx_stmt *query, struct sample *sample)
 {
-    int code = *query == NULL ? mx_prepare(conn, QUERY, 0, query) : MX_OK;
+    char *name = name_object(conn, query);
+    const char *key = mx_column_text(query, NAME_PARTS + 1, NULL);
+    const char *process = mx_column_text(query, NAME_PARTS + 3, NULL);
+    bool is_added = name != NULL && key != NULL && process != NULL &&
+                    add_note(sample, "Held for %s by connection %" PRId64 "%s: %s %s",
+                             sample_age(mx_column_int64(query, NAME_PARTS)).text,
+                             mx_column_int64(query, NAME_PARTS + 2), process, name, key);
+    free(name);
+    return is_added;
+}
+
+typedef bool add_fn(mx_conn *conn, mx_stmt *query, struct sample *sample);
+
+static int read_view(mx_conn *conn, const char *sql, add_fn *add, struct sample *sample)
+{
+    mx_stmt *query;
+    int code = mx_prepare(conn, sql, 0, &query);
     if (code == MX_OK)
-        code = mx_execute(*query);
-    while (code == MX_OK && (code = mx_fetch(*query)) == MX_OK)
-        code = add_row(conn, *query, sample) ? MX_OK : MX_NO_MEMORY;
-    sample->time = time(NULL);
-    sample->monotonic_time = sample_clock();
+        code = mx_execute(query);
+    while (code == MX_OK && (code = mx_fetch(query)) == MX_OK)
+        code = add(conn, query, sample) ? MX_OK : MX_NO_MEMORY;
+    (void)mx_free(query);
     return code == MX_NO_DATA ? MX_OK : code;
 }
 
@@ -135,11 +192,17 @@ static void work_out_rates(struct sample *sample, struct sample *earlier)
     }
 }
 
-int sample_take(mx_conn *conn, mx_stmt **query, struct sample *sample)
+int sample_take(mx_conn *conn, struct sample *sample)
 {
     struct sample earlier = *sample;
     *sample = (struct sample){ 0 };
-    int code = read_tables(conn, query, sample);
+    int code = read_view(conn, tables_query, add_table, sample);
+    sample->time = time(NULL);
+    sample->monotonic_time = sample_clock();
+    if (code == MX_OK)
+        code = read_view(conn, subscriptions_query, add_subscription, sample);
+    if (code == MX_OK)
+        code = read_view(conn, held_rows_query, add_held_row, sample);
     if (code == MX_OK && sample->count > 0) {
         if (earlier.count > 0)
             work_out_rates(sample, &earlier);

@@ -1,4 +1,5 @@
-/* One reading of INFORMATION_SCHEMA.TABLE_ACTIVITY and SUBSCRIPTIONS, and the rates since the one before. */
+/* One reading of INFORMATION_SCHEMA.TABLE_ACTIVITY, SUBSCRIPTIONS and HELD_ROWS, and the rates since the one
+ * before. */
 #ifndef SHELL_COMMAND_TOP_SAMPLE_H
 #define SHELL_COMMAND_TOP_SAMPLE_H
 
@@ -9,10 +10,12 @@
 enum figure {
     FIGURE_ROWS,
     FIGURE_HELD,
+    FIGURE_OLDEST, /* in seconds, or -1 */
     FIGURE_PUBLISHED,
     FIGURE_CONSUMED,
     FIGURE_ROLLED_BACK,
     FIGURE_WAITING,
+    FIGURE_UNCOMPUTABLE,
     FIGURE_CONSUMERS,
     FIGURE_SUBSCRIBERS,
     FIGURE_BYTES,
@@ -31,7 +34,9 @@ struct sample {
     struct sampled_table *tables;
     size_t count;
     size_t capacity;
-    char **overflowed; /* the names of the subscriptions that have passed their limits */
+    char **notes; /* a line for each subscription, those that have overflowed first, and for the rows held
+                     longest */
+    size_t note_count;
     size_t overflowed_count;
     time_t time;
     double monotonic_time;
@@ -39,9 +44,15 @@ struct sample {
 
 double sample_clock(void); /* monotonic, in seconds */
 
+/* As 45s, 3m05s, 2h30m or 4d12h. */
+struct age_text {
+    char text[32];
+};
+struct age_text sample_age(int64_t seconds);
+
 /* Replaces the sample with a new one. Gives an SQLCODE, which the connection describes unless it is
- * MX_NO_MEMORY. *query starts as NULL, and is the caller's to free. */
-int sample_take(mx_conn *conn, mx_stmt **query, struct sample *sample);
+ * MX_NO_MEMORY. */
+int sample_take(mx_conn *conn, struct sample *sample);
 void sample_free(struct sample *sample);
 
 #endif

@@ -32,7 +32,8 @@ static const struct {
 } followers[] = {
     { "CREATE", "INDEX SCHEMA SUBSCRIPTION TABLE UNIQUE VIEW" },
     { "DROP", "COLUMN CONSTRAINT INDEX SCHEMA SUBSCRIPTION TABLE VIEW" },
-    { "ALTER", "DATABASE TABLE" },
+    { "ALTER", "COLUMN DATABASE SUBSCRIPTION TABLE" },
+    { "CHANGES", "OF" },
     { "INSERT", "INTO" },
     { "DELETE", "FROM" },
     { "GROUP ORDER", "BY" },
@@ -113,16 +114,16 @@ static bool wants_subscription(const struct words *words)
     size_t distance = before_name(words);
     const struct word *earlier = words_back(words, distance + 1);
     if (word_among(words_back(words, distance), "("))
-        return word_among(earlier, "BACKLOG");
-    return word_among(words_back(words, distance), "SUBSCRIPTION") && word_among(earlier, "DROP )");
+        return word_among(earlier, "BACKLOG HISTORY");
+    return word_among(words_back(words, distance), "SUBSCRIPTION") && word_among(earlier, "ALTER DROP )");
 }
 
 static bool wants_table(const struct words *words)
 {
     size_t distance = before_name(words);
     const struct word *last = words_back(words, distance);
-    if (word_among(last, "("))
-        return word_among(words_back(words, distance + 1), "STREAM");
+    if (word_among(last, "( OF"))
+        return word_among(words_back(words, distance + 1), "STREAM CHANGES");
     if (word_among(last, "VACUUM"))
         return distance == words->before; /* elsewhere it is a name */
     if (word_among(last, "ON"))

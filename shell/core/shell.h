@@ -2,6 +2,8 @@
 #ifndef SHELL_CORE_SHELL_H
 #define SHELL_CORE_SHELL_H
 
+#include <stdio.h>
+
 #include "mxengine.h"
 #include "shell/base/params.h"
 #include "shell/output/output.h"
@@ -84,6 +86,7 @@ struct shell {
     struct recall recall;
     struct prepared *prepared; /* statements and cursors */
     struct log *log;
+    FILE *settings_run; /* if set, it gets the text of each statement that has changed a setting */
 
     int depth;      /* the OBEY commands that are running */
     bool unwinding; /* all scripts are to end at once */

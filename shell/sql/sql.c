@@ -151,6 +151,9 @@ enum outcome sql_run(struct shell *shell)
         outcome = sql_bind(shell, stmt, NULL);
     if (outcome == OUTCOME_DONE)
         outcome = sql_execute(shell, stmt);
+    if (outcome == OUTCOME_DONE && shell->settings_run != NULL &&
+        (mx_statement_traits(stmt) & MX_SETS_SESSION) != 0)
+        (void)fprintf(shell->settings_run, "%s\n;", shell->statement->text);
     if (outcome == OUTCOME_FAILED && had_nothing_to_drop(shell))
         outcome = OUTCOME_NOTHING_TO_DROP;
     if (mx_free(stmt) < 0) {

@@ -20,6 +20,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -69,12 +70,15 @@ static void kill_descendants(int spared)
 /* ---- In the supervisor ---- */
 
 static volatile sig_atomic_t worker;
+static volatile sig_atomic_t is_overdue;
 
 /* A command that signals its parent means the worker. */
 static void on_signal(int number)
 {
     int saved = errno;
-    if (number != SIGCHLD && getppid() == worker)
+    if (number == SIGALRM)
+        is_overdue = 1;
+    else if (number != SIGCHLD && getppid() == worker)
         (void)kill(worker, number);
     errno = saved;
 }
@@ -95,18 +99,21 @@ static void take_title(void)
 }
 
 /* A group whose leader is in another pid namespace has no number here, so the command could not join it. */
-static int start_command(const char *command, int input, const sigset_t *mask, pid_t *child)
+static int start_command(const struct supervised *work, const sigset_t *mask, pid_t *child)
 {
     pid_t group = getpgrp();
     if (prctl(PR_SET_CHILD_SUBREAPER, 1) != 0 || (group > 0 && setpgid(0, 0) != 0))
         return errno;
-    char *copy = strdup(command);
+    char *copy = strdup(work->command);
     if (copy == NULL)
         return ENOMEM;
     take_title();
-    struct process process = {
-        .command = copy, .input = input, .output = STDOUT_FILENO, .group = group, .mask = mask
-    };
+    struct process process = { .command = copy,
+                               .input = work->input,
+                               .output = STDOUT_FILENO,
+                               .errors = work->errors,
+                               .group = group,
+                               .mask = mask };
     int error = process_start(&process, child);
     free(copy);
     return error;
@@ -116,7 +123,7 @@ static int start_command(const char *command, int input, const sigset_t *mask, p
  */
 static void report_until_told(int socket, pid_t command, int error)
 {
-    static const int caught[] = { SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM };
+    static const int caught[] = { SIGALRM, SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM };
     sigset_t waiting;
     sigfillset(&waiting);
     for (size_t i = 0; i < sizeof caught / sizeof caught[0]; i++) {
@@ -129,21 +136,31 @@ static void report_until_told(int socket, pid_t command, int error)
         (void)send(socket, &result, sizeof result, MSG_NOSIGNAL);
     while (ppoll(&order, 1, NULL, &waiting) < 0 && errno == EINTR) {
         bool has_ended = false;
-        int status;
+        int status = 0;
         for (pid_t child; !has_ended && (child = waitpid(-1, &status, WNOHANG)) > 0;)
             has_ended = child == command;
-        if (!has_ended)
+        if (!has_ended && is_overdue) {
+            kill_descendants(0);
+            status = SIGKILL;
+        } else if (!has_ended) {
             continue;
+        }
+        is_overdue = 0;
+        sigaddset(&waiting, SIGALRM);
         (void)ppoll(NULL, 0, &(struct timespec){ 0 }, &waiting);
         result.status = status;
         (void)send(socket, &result, sizeof result, MSG_NOSIGNAL);
     }
 }
 
-static _Noreturn void supervise(int socket, const char *command, int input, const sigset_t *mask)
+static _Noreturn void supervise(int socket, const struct supervised *work, const sigset_t *mask)
 {
     pid_t child = 0;
-    int error = start_command(command, input, mask, &child);
+    struct itimerval timer = { .it_value = { work->timeout / 1000000, work->timeout % 1000000 } };
+    (void)setitimer(ITIMER_REAL, &timer, NULL);
+    int error = start_command(work, mask, &child);
+    if (work->errors >= 0)
+        (void)close(work->errors);
     report_until_told(socket, child, error);
     char spare;
     if (recv(socket, &spare, 1, 0) != 1)
@@ -153,7 +170,7 @@ static _Noreturn void supervise(int socket, const char *command, int input, cons
 
 /* ---- In the worker ---- */
 
-int supervisor_start(struct supervisor *supervisor, const char *command, int input)
+int supervisor_start(struct supervisor *supervisor, const struct supervised *work)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
@@ -170,16 +187,18 @@ int supervisor_start(struct supervisor *supervisor, const char *command, int inp
     int error = supervisor->pid < 0 ? errno : 0;
     (void)close(ends[supervisor->pid == 0 ? 0 : 1]);
     if (supervisor->pid == 0)
-        supervise(ends[1], command, input, &before);
+        supervise(ends[1], work, &before);
     sigprocmask(SIG_SETMASK, &before, NULL);
     if (error != 0)
         (void)close(ends[0]);
     return error;
 }
 
-int supervisor_wait(const struct supervisor *supervisor, int *status)
+int supervisor_wait(const struct supervisor *supervisor, int other, int *status)
 {
-    if (poll(&(struct pollfd){ .fd = supervisor->socket, .events = POLLIN }, 1, WAIT_MILLISECONDS) <= 0)
+    struct pollfd wanted[] = { { .fd = supervisor->socket, .events = POLLIN },
+                               { .fd = other, .events = POLLIN } };
+    if (poll(wanted, 2, WAIT_MILLISECONDS) <= 0 || wanted[0].revents == 0)
         return ETIMEDOUT;
     struct result result;
     if (recv(supervisor->socket, &result, sizeof result, 0) != sizeof result)

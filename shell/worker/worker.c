@@ -1,16 +1,13 @@
-/* The loop of mxci --each: dequeue a row, run the user's command on it, then commit if that exits with 0
- * and otherwise roll back. No other row is taken in the meantime. A failure that is no fault of the row
- * ends the worker, since every row would meet it.
- *
- * The row reaches the command in a file in memory, not in a pipe. So it is whole before the command
- * starts, and nothing depends on how much of it the command reads. */
+/* The loop of mxci --each: dequeue a row, and have it handled (row.c). No other row is taken in the
+ * meantime. The set-up runs once; with --jobs, each job then has a connection of its own with the same
+ * settings. */
 #include "shell/worker/worker.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "shell/base/interrupt.h"
@@ -23,129 +20,30 @@
 #include "shell/output/pipe.h"
 #include "shell/session/recall.h"
 #include "shell/session/session.h"
-#include "shell/sql/rows.h"
 #include "shell/sql/sql.h"
+#include "shell/worker/jobs.h"
+#include "shell/worker/row.h"
 #include "shell/worker/supervisor.h"
-
-enum {
-    FIRST_PAUSE = 50, /* in milliseconds */
-    LONGEST_PAUSE = 5000,
-    NOT_EXECUTABLE = 126, /* exit statuses of sh(1) */
-    NOT_FOUND = 127
-};
 
 struct worker {
     struct shell *shell;
-    const char *command;
+    const struct worker_request *request;
+    const char *query;
+    const char *settings; /* the statements of the set-up that changed one */
+    struct tally *tally;
     mx_stmt *stmt;
-    long pause; /* before the next row; 0 unless the last one failed */
 };
 
-/* These three return 0 or an errno value. */
-static int feed_command(const struct worker *worker, int file, struct supervisor *supervisor)
-{
-    struct output row;
-    output_open(&row, file);
-    if (!rows_write_json(&row, worker->stmt))
-        return ENOMEM;
-    if (!output_flush(&row))
-        return row.error;
-    return lseek(file, 0, SEEK_SET) < 0 ? errno : supervisor_start(supervisor, worker->command, file);
-}
+/* What the jobs of one worker share. */
+struct tally {
+    _Atomic int64_t rows_allowed;
+    _Atomic bool last_has_failed;
+};
 
-static int start_command(const struct worker *worker, struct supervisor *supervisor)
-{
-    int file = memfd_create("row", MFD_CLOEXEC);
-    if (file < 0)
-        return errno;
-    int error = feed_command(worker, file, supervisor);
-    close(file);
-    return error;
-}
-
-/* ECANCELED if another connection has rolled the row back meanwhile. */
-static int await_command(const struct worker *worker, const struct supervisor *supervisor, int *status)
-{
-    int error = ETIMEDOUT;
-    while (error == ETIMEDOUT && mx_transaction_state(worker->shell->conn) != MX_TRANSACTION_ABORTED)
-        error = supervisor_wait(supervisor, status);
-    return error == ETIMEDOUT ? ECANCELED : error;
-}
-
-static enum outcome end_transaction(struct shell *shell, const char *sql)
-{
-    return sql_outcome(shell, mx_exec(shell->conn, sql));
-}
-
-static enum outcome fail_to_write(struct shell *shell, int error)
-{
-    shell->out.error = error;
-    report_output_failure(shell);
-    return OUTCOME_FAILED;
-}
-
-static enum outcome fail_to_run(struct shell *shell, int error)
-{
-    report_error(shell, ERROR_IO, "Cannot run the command of --each: %s.", strerror(error));
-    return OUTCOME_FAILED;
-}
-
-/* After a failure of the command: reports it if the cause lies with the worker. */
-static bool is_own_failure(struct shell *shell, int status)
-{
-    int obstacle = output_probe(&shell->out);
-    int err_obstacle = output_probe(&shell->err);
-    if (obstacle != 0)
-        fail_to_write(shell, obstacle);
-    else if (WIFEXITED(status) && (WEXITSTATUS(status) == NOT_EXECUTABLE || WEXITSTATUS(status) == NOT_FOUND))
-        report_error(shell, ERROR_PROGRAM_FAILED,
-                     "A program of --each is missing or cannot be run, so the worker ends.");
-    else
-        return err_obstacle == EPIPE || err_obstacle == ENOSPC;
-    return true;
-}
-
-static enum outcome roll_back_row(struct worker *worker, int status)
-{
-    struct shell *shell = worker->shell;
-    enum outcome outcome = end_transaction(shell, "ROLLBACK WORK");
-    if (WIFEXITED(status))
-        report_note(shell, "The command exited with %d, and its row went back.", WEXITSTATUS(status));
-    else
-        report_note(shell, "The command was ended by signal %d, and its row went back.", WTERMSIG(status));
-    if (is_own_failure(shell, status))
-        return OUTCOME_FAILED;
-    worker->pause = worker->pause == 0 ? FIRST_PAUSE : 2 * worker->pause;
-    if (worker->pause > LONGEST_PAUSE)
-        worker->pause = LONGEST_PAUSE;
-    if (outcome == OUTCOME_DONE)
-        (void)interrupt_await_within(-1, (double)worker->pause / 1000);
-    return outcome;
-}
-
-/* What the command leaves running is spared only once its row is committed. */
-static enum outcome handle_row(struct worker *worker)
-{
-    struct shell *shell = worker->shell;
-    struct supervisor supervisor = { 0 };
-    int status = 0;
-    report_conditions(shell);
-    int error = start_command(worker, &supervisor);
-    if (error != 0)
-        return fail_to_run(shell, error);
-    error = await_command(worker, &supervisor, &status);
-    if (error != 0 || status != 0) {
-        supervisor_end(&supervisor, false);
-        if (error == ECANCELED)
-            return end_transaction(shell, "COMMIT WORK"); /* which fails, and says who ended it */
-        return error != 0 ? fail_to_run(shell, error) : roll_back_row(worker, status);
-    }
-    worker->pause = 0;
-    error = shell->out.piped ? pipe_await_reader(shell->out.descriptor) : 0;
-    enum outcome outcome = error == 0 ? end_transaction(shell, "COMMIT WORK") : fail_to_write(shell, error);
-    supervisor_end(&supervisor, outcome == OUTCOME_DONE);
-    return outcome;
-}
+enum {
+    FIRST_PAUSE = 50, /* in milliseconds */
+    LONGEST_PAUSE = 5000
+};
 
 /* The commit is for rows that a join discarded after the last one returned. */
 static enum outcome finish(struct worker *worker, int code)
@@ -153,11 +51,12 @@ static enum outcome finish(struct worker *worker, int code)
     if (code == MX_CANCELLED && interrupt_must_stop())
         return OUTCOME_DONE;
     if (worker->shell->out.error != 0)
-        return fail_to_write(worker->shell, worker->shell->out.error);
+        return row_fail_to_write(worker->shell, worker->shell->out.error);
     enum outcome outcome = sql_outcome(worker->shell, code);
-    if (outcome == OUTCOME_FAILED || end_transaction(worker->shell, "COMMIT WORK") != OUTCOME_DONE)
+    if (outcome == OUTCOME_FAILED ||
+        sql_outcome(worker->shell, mx_exec(worker->shell->conn, "COMMIT WORK")) != OUTCOME_DONE)
         return OUTCOME_FAILED;
-    return code == MX_NO_DATA && worker->pause > 0 ? OUTCOME_FAILED : outcome;
+    return outcome;
 }
 
 /* No row is taken once the reader of the command's output has left. */
@@ -168,6 +67,8 @@ static int fetch_row(const struct worker *worker)
         out->error = EPIPE;
         return MX_CANCELLED;
     }
+    if (worker->tally->rows_allowed-- <= 0)
+        return MX_NO_DATA;
     struct pipe_watch watch;
     pipe_watch_start(&watch, out, worker->shell->conn);
     int code = mx_fetch(worker->stmt);
@@ -177,18 +78,22 @@ static int fetch_row(const struct worker *worker)
 
 static enum outcome work(struct worker *worker)
 {
-    enum outcome outcome = sql_outcome(worker->shell, mx_execute(worker->stmt));
-    interrupt_catch_termination();
-    while (outcome == OUTCOME_DONE && !interrupt_must_stop()) {
+    enum outcome outcome = OUTCOME_DONE;
+    for (long pause = 0; outcome == OUTCOME_DONE && !interrupt_must_stop();) {
         int code = fetch_row(worker);
         if (code != MX_OK)
             return finish(worker, code);
-        outcome = handle_row(worker);
+        bool went_back;
+        outcome = row_handle(worker->shell, worker->stmt, worker->request->command, &went_back);
+        worker->tally->last_has_failed = went_back;
+        pause = !went_back ? 0 : pause == 0 ? FIRST_PAUSE : MIN(2 * pause, LONGEST_PAUSE);
+        if (outcome == OUTCOME_DONE && went_back)
+            (void)interrupt_await_within(-1, (double)pause / 1000);
     }
     return outcome;
 }
 
-static enum outcome check_query(struct shell *shell, const mx_stmt *stmt)
+static enum outcome check_query(struct shell *shell, const mx_stmt *stmt, int jobs)
 {
     unsigned traits = mx_statement_traits(stmt);
     if (mx_statement_kind(stmt) != MX_STATEMENT_SELECT || (traits & MX_TAKES_ROWS) == 0)
@@ -201,6 +106,10 @@ static enum outcome check_query(struct shell *shell, const mx_stmt *stmt)
             shell, ERROR_JOIN_CUT_SHORT,
             "--each commits after every row, but this join can give several for one message. Join on "
             "a primary or unique key of the other table.");
+    else if (jobs > 1 && (traits & MX_SUBSCRIBES) != 0)
+        report_error(
+            shell, ERROR_UNSUPPORTED,
+            "A subscription is read in order, by one reader at a time, so --jobs cannot be more than 1.");
     else if (mx_transaction_state(shell->conn) != MX_TRANSACTION_NONE)
         report_error(
             shell, ERROR_UNSUPPORTED,
@@ -210,25 +119,111 @@ static enum outcome check_query(struct shell *shell, const mx_stmt *stmt)
     return OUTCOME_FAILED;
 }
 
-static enum outcome run_query(struct shell *shell, const char *text, const char *command)
+/* A worker whose set-up failed could take the wrong rows, so the first failure ends it. */
+static enum outcome run_set_up(struct shell *shell, const char *text)
 {
-    struct worker worker = { .shell = shell, .command = command };
-    struct statement statement = { .text = text, .length = strlen(text), .line = 1 };
-    shell->statement = &statement;
-    shell->last_warning = 0;
-    enum outcome outcome = sql_outcome(shell, mx_prepare(shell->conn, text, MX_WITH_HOLD, &worker.stmt));
+    struct source source;
+    source_open_text(&source, text);
+    shell->settings.on_failure = ON_FAILURE_BAIL;
+    /* Standard output is the command's, and no place for status lines. */
+    if (shell->settings.format == &format_mxci)
+        shell->settings.format = &format_jsonl;
+    session_run_source(shell, &source);
+    source_close(&source);
+    bool written = output_flush(&shell->out);
+    if (interrupt_pending())
+        return OUTCOME_INTERRUPTED;
+    if (!written)
+        report_output_failure(shell);
+    return shell->failed || !written ? OUTCOME_FAILED : OUTCOME_DONE;
+}
+
+/* Opening takes no row. */
+static enum outcome open_query(struct worker *worker)
+{
+    struct shell *shell = worker->shell;
+    enum outcome outcome =
+        sql_outcome(shell, mx_prepare(shell->conn, worker->query, MX_WITH_HOLD, &worker->stmt));
     if (outcome == OUTCOME_DONE)
-        outcome = check_query(shell, worker.stmt);
+        outcome = check_query(shell, worker->stmt, worker->request->jobs);
     if (outcome == OUTCOME_DONE)
-        outcome = sql_bind(shell, worker.stmt, NULL);
-    if (outcome == OUTCOME_DONE)
-        outcome = work(&worker);
-    if (mx_free(worker.stmt) < 0) {
-        report_conditions(shell);
+        outcome = sql_bind(shell, worker->stmt, NULL);
+    return outcome == OUTCOME_DONE ? sql_outcome(shell, mx_execute(worker->stmt)) : outcome;
+}
+
+static enum outcome close_query(struct worker *worker, enum outcome outcome)
+{
+    if (mx_free(worker->stmt) < 0) {
+        report_conditions(worker->shell);
         outcome = OUTCOME_FAILED;
     }
-    shell->statement = NULL;
+    worker->stmt = NULL;
     return interrupt_pending() ? OUTCOME_INTERRUPTED : outcome;
+}
+
+/* In a child, which cannot use the connection that it has inherited. */
+static enum outcome run_job(void *context)
+{
+    struct worker *worker = context;
+    struct shell *shell = worker->shell;
+    const struct statement *query = shell->statement;
+    mx_conn *inherited = shell->conn;
+    interrupt_watch(NULL);
+    enum outcome outcome = sql_outcome(shell, mx_open_existing(mx_directory(inherited), NULL, &shell->conn));
+    (void)mx_close(inherited);
+    interrupt_watch(shell->conn);
+    bool warnings_hidden = shell->warnings_hidden;
+    shell->warnings_hidden = true;
+    if (outcome == OUTCOME_DONE)
+        outcome = run_set_up(shell, worker->settings);
+    shell->statement = query;
+    if (outcome == OUTCOME_DONE)
+        outcome = open_query(worker);
+    shell->warnings_hidden = warnings_hidden;
+    outcome = close_query(worker, outcome == OUTCOME_DONE ? work(worker) : outcome);
+    interrupt_watch(NULL);
+    (void)mx_close(shell->conn);
+    (void)output_flush(&shell->err);
+    return outcome;
+}
+
+/* The n of FIRST n is for all jobs together. */
+static enum outcome run_query(struct worker *worker)
+{
+    struct shell *shell = worker->shell;
+    struct statement statement = { .text = worker->query, .length = strlen(worker->query), .line = 1 };
+    shell->statement = &statement;
+    shell->last_warning = 0;
+    enum outcome outcome = open_query(worker);
+    int64_t allowed = mx_rows_allowed(worker->stmt);
+    worker->tally->rows_allowed = allowed < 0 ? INT64_MAX : allowed;
+    interrupt_catch_termination();
+    if (outcome == OUTCOME_DONE && worker->request->jobs > 1 && close_query(worker, outcome) == OUTCOME_DONE)
+        outcome = jobs_run(shell, worker->request->jobs, run_job, worker);
+    else if (outcome == OUTCOME_DONE)
+        outcome = work(worker);
+    if (outcome == OUTCOME_DONE && worker->tally->last_has_failed && !interrupt_must_stop())
+        outcome = OUTCOME_FAILED;
+    outcome = close_query(worker, outcome);
+    shell->statement = NULL;
+    return outcome;
+}
+
+static enum outcome set_up_and_run(struct worker *worker, const char *set_up)
+{
+    struct shell *shell = worker->shell;
+    char *settings = NULL;
+    size_t length;
+    shell->settings_run = open_memstream(&settings, &length);
+    enum outcome outcome = shell->settings_run == NULL ? OUTCOME_DONE : run_set_up(shell, set_up);
+    if (shell->settings_run == NULL || fclose(shell->settings_run) != 0)
+        outcome = row_fail_to_run(shell, ENOMEM);
+    shell->settings_run = NULL;
+    worker->settings = settings;
+    if (outcome == OUTCOME_DONE && !shell->leaving)
+        outcome = run_query(worker);
+    free(settings);
+    return outcome;
 }
 
 /* False after a report. */
@@ -240,7 +235,7 @@ static bool check_command(struct shell *shell, const char *command)
     int status = 0;
     int error = process_run(&parse, &status);
     if (error != 0)
-        fail_to_run(shell, error);
+        row_fail_to_run(shell, error);
     else if (status != 0)
         report_error(shell, ERROR_PROGRAM_FAILED, "The command of --each is not valid for sh.");
     else if (access(SUPERVISOR_CHILDREN, R_OK) != 0)
@@ -269,26 +264,7 @@ static bool find_query(const char *text, size_t *start, size_t *end)
     return *end > 0;
 }
 
-/* A worker whose set-up failed could take the wrong rows, so the first failure ends it. */
-static enum outcome run_set_up(struct shell *shell, const char *text)
-{
-    struct source source;
-    source_open_text(&source, text);
-    shell->settings.on_failure = ON_FAILURE_BAIL;
-    /* Standard output is the command's, and no place for status lines. */
-    if (shell->settings.format == &format_mxci)
-        shell->settings.format = &format_jsonl;
-    session_run_source(shell, &source);
-    source_close(&source);
-    bool written = output_flush(&shell->out);
-    if (interrupt_pending())
-        return OUTCOME_INTERRUPTED;
-    if (!written)
-        report_output_failure(shell);
-    return shell->failed || !written ? OUTCOME_FAILED : OUTCOME_DONE;
-}
-
-enum exit_status worker_run(struct shell *shell, const char *text, const char *command)
+enum exit_status worker_run(struct shell *shell, const struct worker_request *request)
 {
     static const enum exit_status statuses[] = {
         [OUTCOME_DONE] = EXIT_OK,
@@ -296,23 +272,25 @@ enum exit_status worker_run(struct shell *shell, const char *text, const char *c
         [OUTCOME_FAILED] = EXIT_FAILED,
         [OUTCOME_INTERRUPTED] = EXIT_INTERRUPTED,
     };
+    const char *text = request->text;
     size_t start;
     size_t end;
     if (!find_query(text, &start, &end)) {
         report_error(shell, ERROR_SYNTAX, "--each needs a query, and the text of -q has none.");
         return EXIT_WRONG_CALL;
     }
-    if (!check_command(shell, command))
+    if (!check_command(shell, request->command))
         return EXIT_WRONG_CALL;
     char *set_up = strndup(text, start);
     char *query = strndup(text + start, end - start);
-    enum outcome outcome = OUTCOME_FAILED;
-    if (set_up != NULL && query != NULL)
-        outcome = run_set_up(shell, set_up);
-    else
-        report_error(shell, ERROR_NO_MEMORY, "Out of memory while reading the text of -q.");
-    if (outcome == OUTCOME_DONE && !shell->leaving)
-        outcome = run_query(shell, query, command);
+    struct tally *tally =
+        mmap(NULL, sizeof *tally, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    struct worker worker = { .shell = shell, .request = request, .query = query, .tally = tally };
+    enum outcome outcome = set_up != NULL && query != NULL && tally != MAP_FAILED
+                               ? set_up_and_run(&worker, set_up)
+                               : row_fail_to_run(shell, ENOMEM);
+    if (tally != MAP_FAILED)
+        (void)munmap(tally, sizeof *tally);
     prepared_free_all(shell);
     recall_free(&shell->recall);
     if (!log_stop(shell) && outcome != OUTCOME_INTERRUPTED)

@@ -4,7 +4,13 @@
 
 #include "shell/core/shell.h"
 
-/* A whole session on an open connection. The last statement of `text` is the query. */
-enum exit_status worker_run(struct shell *shell, const char *text, const char *command);
+struct worker_request {
+    const char *text; /* its last statement is the query */
+    const char *command;
+    int jobs;
+};
+
+/* A whole session on an open connection. */
+enum exit_status worker_run(struct shell *shell, const struct worker_request *request);
 
 #endif

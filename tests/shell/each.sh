@@ -131,12 +131,12 @@ END
 fill "('a')"
 roll_back='id=$("$MXCI" --format csv --no-header -q "SELECT connection_id FROM information_schema.connections
     WHERE rows_held = 1") && "$MXCI" --format csv -q "ROLLBACK FOR CONNECTION $id"'
-run --each "$escape; $roll_back; sleep 600" -q "SELECT s FROM $TAKE"
-hide_engine_messages
+run --each "grep -q 1 && exit; $escape; $roll_back; sleep 600" -q "SELECT [FIRST 2] tries FROM $TAKE"
+filter 's/connection [0-9]* ([^)]*)/another/'
 flock -n lock echo dead >>seen
-expect 'a rollback by another connection ends the command and the worker' <<'END'
-*** ERROR[8606]
-exit 1
+expect 'a rollback by another connection ends the command, and the worker goes on' <<'END'
+*** The transaction was ended by another. Its work has been undone. Its command has been ended.
+exit 0
 dead
 END
 

@@ -19,8 +19,8 @@ wrong_call "the format 'xml' is unknown; choose one of mxci, box, markdown, line
     --format xml
 wrong_call "-q needs its TEXT" -q
 wrong_call "--bail takes no value" --bail=no
-wrong_call "give only one -i, -q, --dump, --import, --backup, --restore or --check" -i a -q b
-wrong_call "give only one -i, -q, --dump, --import, --backup, --restore or --check" --dump -q b
+wrong_call "give only one -i, -q, --dump, --import, --backup, --restore, --check or --metrics" -i a -q b
+wrong_call "give only one -i, -q, --dump, --import, --backup, --restore, --check or --metrics" --dump -q b
 wrong_call "give only one of --bail and --keep-going" --bail --keep-going
 wrong_call "--keep-going is only for scripts, not for --each, --import, --dump, --backup or --check" \
     --keep-going --each cat -q 'VALUES (1)'

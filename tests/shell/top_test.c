@@ -60,19 +60,29 @@ static bool puts_queues_first(struct child *shell)
     for (int i = 0; i < 24; i++)
         snprintf(sql + strlen(sql), sizeof sql - strlen(sql), "; CREATE TABLE a%d (n INT)", i);
     return run_sql(sql, "") && start(shell, "SELECT n FROM (DELETE FROM jobs) AS m; TOP") &&
-           child_expect(shell, "DISK" LINE_END "JOBS ") && child_expect(shell, "4 more do not fit.") &&
-           quit(shell);
+           child_expect(shell, LINE_END "JOBS ") && child_expect(shell, "4 more do not fit.") && quit(shell);
 }
 
 static bool is_plain_off_a_terminal(struct child *shell)
 {
     return run_sql(JOBS "; CREATE SCHEMA s; CREATE TABLE s.t (n INT)", "") &&
            child_start(shell, CHILD_PIPES, ARGUMENTS("-q", "TOP EVERY 0.01")) &&
-           child_expect(shell, "2 table(s)\nTABLE   ROWS   HELD   IN/S   OUT/S BACK/S WAITING") &&
-           child_expect(shell, "\nJOBS       3      0      -       -      - ") &&
-           child_expect(shell, "\nS.T ") &&
-           child_expect(shell, "\nJOBS       3      0      0       0      0 ") && child_finish(shell, 0) &&
-           strchr(shell->text, '\033') == NULL;
+           child_expect(shell, "2 table(s)\nTABLE   ROWS   HELD OLDEST   IN/S   OUT/S BACK/S WAITING") &&
+           child_expect(shell, "\nJOBS       3      0 ") && child_expect(shell, "s      -       -      - ") &&
+           child_expect(shell, "\nS.T ") && child_expect(shell, "s      0       0      0 ") &&
+           child_finish(shell, 0) && strchr(shell->text, '\033') == NULL;
+}
+
+static bool tells_of_subscriptions_and_held_rows(struct child *shell)
+{
+    return run_sql("CREATE TABLE t (k INT PRIMARY KEY); CREATE SUBSCRIPTION s ON t; INSERT INTO t VALUES "
+                   "(7), (8)",
+                   "") &&
+           start(shell, "BEGIN; DELETE FROM t WHERE k = 7; TOP; ROLLBACK") &&
+           child_expect(shell, "\nBehind by 2 row(s) and ") &&
+           child_expect(shell, ": subscription S" LINE_END "Held for ") &&
+           child_expect(shell, "(mxci, process ") && child_expect(shell, "): T (K) = (7)" LINE_END) &&
+           quit(shell);
 }
 
 static bool refuses_bad_arguments(struct child *shell)
@@ -92,6 +102,7 @@ int main(void)
         { "wide and control characters, in a window that narrows", fits_a_resized_window },
         { "queues come first, and what does not fit is counted", puts_queues_first },
         { "off a terminal it prints two samples", is_plain_off_a_terminal },
+        { "subscriptions and held rows are listed under the tables", tells_of_subscriptions_and_held_rows },
         { "bad arguments", refuses_bad_arguments },
     };
     return run_child_cases(cases, sizeof cases / sizeof cases[0]);
