@@ -56,6 +56,12 @@ extern const struct driver postgres_driver;
 extern const struct driver redis_driver;
 extern const struct driver sqlite_driver;
 
+/* As its driver's `start`, but with logical decoding. */
+const char *postgres_start_logical(void);
+
+/* Creates the table, makes so many changes of it as feed.c does, and gives the microseconds to read them. */
+int64_t postgres_time_decoding(const char *table, int changes);
+
 /* For the SQL peers: one INSERT of mode_batch() parameters. Valid until the next call. */
 const char *driver_insert_sql(struct mode mode);
 

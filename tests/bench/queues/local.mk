@@ -5,8 +5,10 @@ tests_bench_queues_queues_LDADD = tests/crash/crew.o libcore.la
 tests_bench_queues_queues_LDFLAGS = $(peer_libraries)
 tests_bench_queues_queues_SOURCES = \
 	tests/bench/gauge.c tests/bench/gauge.h \
+	tests/bench/queues/alter.c \
 	tests/bench/queues/comparison.c \
 	tests/bench/queues/driver.c tests/bench/queues/driver.h \
+	tests/bench/queues/feed.c \
 	tests/bench/queues/growth.c \
 	tests/bench/queues/main.c \
 	tests/bench/queues/message.c tests/bench/queues/message.h \
@@ -20,6 +22,7 @@ tests_bench_queues_queues_SOURCES = \
 	tests/bench/queues/sqlite.c \
 	tests/bench/queues/stalls.c \
 	tests/bench/queues/stops.c \
+	tests/bench/queues/tenants.c \
 	tests/bench/queues/trial.c tests/bench/queues/trial.h
 
 peer_libraries = $(foreach name,hiredis libpq sqlite3,$(shell pkg-config --silence-errors --libs $(name)))

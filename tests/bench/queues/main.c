@@ -17,8 +17,10 @@ static const struct {
     const char *name;
     void (*run)(struct effort effort);
 } solos[] = {
-    { "depth", growth_with_depth }, { "connections", growth_with_connections }, { "stalls", stalls_measure },
-    { "stops", stops_measure },     { "recovery", recovery_measure },
+    { "depth", growth_with_depth },   { "connections", growth_with_connections },
+    { "stalls", stalls_measure },     { "stops", stops_measure },
+    { "recovery", recovery_measure }, { "feed", feed_measure },
+    { "tenants", tenants_measure },   { "alter", alter_measure },
 };
 
 enum {

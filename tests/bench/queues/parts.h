@@ -20,5 +20,10 @@ void growth_with_connections(struct effort effort);
 void stalls_measure(struct effort effort);
 void stops_measure(struct effort effort);
 void recovery_measure(struct effort effort);
+void alter_measure(struct effort effort);
+void tenants_measure(struct effort effort);
+
+/* This one starts a PostgreSQL of its own. */
+void feed_measure(struct effort effort);
 
 #endif

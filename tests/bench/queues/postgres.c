@@ -1,7 +1,10 @@
 /* PostgreSQL, with prepared statements, binary values and SKIP LOCKED: one round trip to a transaction.
  * NOTIFY makes commits take turns, which costs a busy queue its group commit. So it wakes the consumer only
  * where the wake is what is measured; otherwise one that finds nothing polls. */
+#include "base/clock.h"
 #include "tests/bench/queues/driver.h"
+#include "tests/bench/queues/scratch.h"
+#include "tests/crash/crew.h"
 
 #if __has_include(<postgresql/libpq-fe.h>)
 
@@ -16,7 +19,6 @@
 #include <unistd.h>
 
 #include "tests/bench/queues/server.h"
-#include "tests/crash/crew.h"
 
 static struct server server = { .name = "postgres", .stop_signal = SIGQUIT, .shuns_root = true };
 static struct mode mode;
@@ -65,13 +67,15 @@ static void close_connection(void)
     PQfinish(conn);
 }
 
-static const char *start(void)
+static const char *start_with(const char *wal_level)
 {
     char programs[PATH_MAX];
     char path[PATH_MAX + 16];
     if (!find_programs(programs))
         return "postgresql";
     forget_environment();
+    if (server.directory[0] != '\0')
+        scratch_remove(server.directory);
     server_make_directory(&server);
     snprintf(path, sizeof path, "%s/initdb", programs);
     server_run(&server,
@@ -80,11 +84,21 @@ static const char *start(void)
     /* A queue's statistics are always stale, so the planner is told to use the index. */
     server_start(&server,
                  (const char *[]){ path, "-Ddata", "-k", server.directory, "--listen_addresses=", "--jit=off",
-                                   "--enable_seqscan=off", "--enable_sort=off", "--wal_level=minimal",
+                                   "--enable_seqscan=off", "--enable_sort=off", wal_level,
                                    "--max_wal_senders=0", "--plan_cache_mode=force_generic_plan", NULL },
                  try_to_connect);
     close_connection();
     return NULL;
+}
+
+static const char *start(void)
+{
+    return start_with("--wal_level=minimal");
+}
+
+const char *postgres_start_logical(void)
+{
+    return start_with("--wal_level=logical");
 }
 
 static void stop(void)
@@ -182,6 +196,35 @@ static int receive(struct message *messages)
     return count;
 }
 
+/* Old rows are logged whole, as ours are. Each transaction adds a BEGIN and a COMMIT to the result. */
+int64_t postgres_time_decoding(const char *table, int changes)
+{
+    connect_and_run(table);
+    PQclear(checked(PQexec(conn, "ALTER TABLE t REPLICA IDENTITY FULL; SET synchronous_commit = off")));
+    PQclear(checked(PQexec(conn, "SELECT pg_create_logical_replication_slot('s', 'test_decoding')")));
+    for (int key = 0; 3 * key < changes; key += ROWSET) {
+        char sql[3][100];
+        snprintf(sql[0], sizeof sql[0],
+                 "INSERT INTO t SELECT %d + i, 0, repeat('x', 100) FROM generate_series(0, %d) i", key,
+                 ROWSET - 1);
+        snprintf(sql[1], sizeof sql[1], "UPDATE t SET v = 1 WHERE k >= %d", key);
+        snprintf(sql[2], sizeof sql[2], "DELETE FROM t WHERE k >= %d", key);
+        for (int i = 0; i < 3; i++)
+            PQclear(checked(PQexec(conn, sql[i])));
+    }
+    PQclear(checked(PQexec(conn, "CHECKPOINT")));
+    int64_t since = clock_steady();
+    PGresult *result = checked(
+        PQexec(conn, "SELECT * FROM pg_logical_slot_get_changes('s', NULL, NULL, 'skip-empty-xacts', '1')"));
+    int64_t taken = clock_steady() - since;
+    if (PQntuples(result) != changes + 2 * changes / ROWSET)
+        crew_fail("PostgreSQL decoded %d rows", PQntuples(result));
+    PQclear(result);
+    PQclear(checked(PQexec(conn, "SELECT pg_drop_replication_slot('s'); DROP TABLE t")));
+    close_connection();
+    return taken;
+}
+
 const struct driver postgres_driver = {
     .name = "postgres",
     .start = start,
@@ -196,4 +239,14 @@ const struct driver postgres_driver = {
 
 #else
 const struct driver postgres_driver = { .name = "postgres", .missing = "libpq-dev" };
+
+const char *postgres_start_logical(void)
+{
+    return postgres_driver.missing;
+}
+
+int64_t postgres_time_decoding(const char *table, int changes)
+{
+    crew_fail("%d changes of %s cannot be decoded without libpq", changes, table);
+}
 #endif

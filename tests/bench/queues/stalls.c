@@ -81,6 +81,7 @@ static const struct piece {
     { "CREATE INDEX", "CREATE INDEX by_v ON big (v)", NULL },
     { "UPDATE", "UPDATE big SET v = v + 1", NULL },
     { "an embedded UPDATE", NULL, dequeue_all },
+    { "ALTER COLUMN that rewrites each row", "ALTER TABLE big ALTER v TYPE NUMERIC(12, 2)", NULL },
     { "a backup", NULL, back_up },
     { "VACUUM", "VACUUM", NULL },
     { "a dequeue with a costly WHERE", NULL, search_at_length },
