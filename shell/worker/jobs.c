@@ -27,7 +27,7 @@ static void signal_all(const struct jobs *jobs, int number)
 static void note_outcome(struct jobs *jobs, enum outcome outcome)
 {
     jobs->worst = outcome > jobs->worst ? outcome : jobs->worst;
-    if (outcome == OUTCOME_FAILED)
+    if (outcome == OUTCOME_FAILED || outcome == OUTCOME_TIMED_OUT)
         signal_all(jobs, SIGTERM);
 }
 

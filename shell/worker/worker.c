@@ -4,6 +4,7 @@
 #include "shell/worker/worker.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -38,6 +39,9 @@ struct worker {
 struct tally {
     _Atomic int64_t rows_allowed;
     _Atomic bool last_has_failed;
+    _Atomic int64_t rows_begun;
+    _Atomic int64_t rows_ended;
+    _Atomic bool has_timed_out;
 };
 
 enum {
@@ -52,7 +56,8 @@ static enum outcome finish(struct worker *worker, int code)
         return OUTCOME_DONE;
     if (worker->shell->out.error != 0)
         return row_fail_to_write(worker->shell, worker->shell->out.error);
-    enum outcome outcome = sql_outcome(worker->shell, code);
+    bool is_told = code == MX_STREAM_TIMEOUT && atomic_exchange(&worker->tally->has_timed_out, true);
+    enum outcome outcome = is_told ? OUTCOME_TIMED_OUT : sql_outcome(worker->shell, code);
     if (outcome == OUTCOME_FAILED ||
         sql_outcome(worker->shell, mx_exec(worker->shell->conn, "COMMIT WORK")) != OUTCOME_DONE)
         return OUTCOME_FAILED;
@@ -80,11 +85,19 @@ static enum outcome work(struct worker *worker)
 {
     enum outcome outcome = OUTCOME_DONE;
     for (long pause = 0; outcome == OUTCOME_DONE && !interrupt_must_stop();) {
+        int64_t ended_before = worker->tally->rows_ended;
         int code = fetch_row(worker);
+        if (code == MX_STREAM_TIMEOUT && worker->tally->rows_begun > ended_before) {
+            worker->tally->rows_allowed++; /* another job has been busy, so the worker is not idle yet */
+            outcome = sql_outcome(worker->shell, mx_exec(worker->shell->conn, "COMMIT WORK"));
+            continue;
+        }
         if (code != MX_OK)
             return finish(worker, code);
         bool went_back;
+        worker->tally->rows_begun++;
         outcome = row_handle(worker->shell, worker->stmt, worker->request->command, &went_back);
+        worker->tally->rows_ended++;
         worker->tally->last_has_failed = went_back;
         pause = !went_back ? 0 : pause == 0 ? FIRST_PAUSE : MIN(2 * pause, LONGEST_PAUSE);
         if (outcome == OUTCOME_DONE && went_back)

@@ -32,6 +32,11 @@ enum binding {
     BINDS_AS_TERM
 };
 
+static bool is_implicit(const struct expr *conversion)
+{
+    return conversion->conversion == CONVERT_ASSIGN || conversion->conversion == CONVERT_UNIFY;
+}
+
 static enum binding binding_of(const struct expr *expr)
 {
     switch (expr->kind) {
@@ -46,7 +51,7 @@ static enum binding binding_of(const struct expr *expr)
     case EXPR_QUANTIFIED:
         return BINDS_AS_COMPARISON;
     case EXPR_CONVERT:
-        return expr->conversion != CONVERT_ASSIGN ? BINDS_AS_TERM : binding_of(expr->args[0]);
+        return is_implicit(expr) ? binding_of(expr->args[0]) : BINDS_AS_TERM;
     default:
         return is_infix(expr) ? BINDS_AS_ARITHMETIC : BINDS_AS_TERM;
     }
@@ -95,7 +100,7 @@ static int describe_call(struct description *out, const struct expr *expr)
 
 static int describe_conversion(struct description *out, const struct expr *expr)
 {
-    if (expr->conversion == CONVERT_ASSIGN)
+    if (is_implicit(expr))
         return describe_expr(out, expr->args[0]);
     TRY(describe_text(out, "CAST("));
     TRY(describe_expr(out, expr->args[0]));

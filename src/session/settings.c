@@ -119,9 +119,10 @@ static int set_stream_commit_rows(const struct change *change)
 static int set_hold_timeout(const struct change *change)
 {
     int64_t timeout = 0;
-    TRY(settings_parse_timeout(change->diag, change->name, change->value, &timeout));
-    if (timeout == 0)
-        return refuse(change, "hundredths of a second from 1 on, or -1 to hold rows for ever");
+    struct diag unheard;
+    diag_clear(&unheard);
+    if (settings_parse_timeout(&unheard, change->name, change->value, &timeout) != STATUS_OK || timeout == 0)
+        return refuse(change, "hundredths of a second from 1 to 2147483647, or -1 to hold rows for ever");
     change->settings->txn.hold_timeout = timeout;
     return STATUS_OK;
 }

@@ -63,11 +63,24 @@ static bool read_plain_integer(const struct type *from, const struct type *to, s
     return true;
 }
 
+static int unify(struct diag *diag, struct arena *arena, const struct type *from, const struct type *to,
+                 struct value *value)
+{
+    struct type roomy = *to;
+    if (to->kind == TYPE_VARCHAR)
+        roomy.length = 0;
+    else if (type_is_fixed(to))
+        roomy = (struct type){ .kind = TYPE_NUMERIC, .precision = TYPE_MAX_PRECISION, .scale = to->scale };
+    return value_convert(diag, arena, CONVERT_ASSIGN, from, &roomy, value);
+}
+
 int value_convert(struct diag *diag, struct arena *arena, enum conversion how, const struct type *from,
                   const struct type *to, struct value *value)
 {
     if (value->is_null || is_unchanged(from, to, value) || read_plain_integer(from, to, value))
         return STATUS_OK;
+    if (how == CONVERT_UNIFY)
+        return unify(diag, arena, from, to, value);
 
     struct converter converter = { .diag = diag, .arena = arena, .how = how, .from = from, .to = to };
     if (!value_can_cast(from, to) || from->kind == TYPE_UNKNOWN || to->kind == TYPE_UNKNOWN)

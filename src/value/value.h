@@ -90,6 +90,8 @@ enum conversion {
     CONVERT_ASSIGN, /* into a column or a parameter: text that is too long is an error */
     CONVERT_CAST,   /* by CAST: such text is cut, with a warning, and an integer type truncates */
     CONVERT_CLOCK,  /* as CAST, but seconds are truncated: the present is not rounded into the future */
+    CONVERT_UNIFY,  /* as ASSIGN, to a common type. It sets no length or precision: a stream's column may have
+                       grown */
 };
 
 /* Whether CAST goes from one type to the other. */

@@ -187,7 +187,7 @@ static bool explains(int code, const char *message)
         (calls.error != ENOSPC || strstr(message, "the disk is full") == NULL))
         return false;
     return code == (calls.error == ENOSPC ? -ERR_DISK_FULL : -ERR_IO) || code == -ERR_CANNOT_OPEN ||
-           code == MX_OUTCOME_UNKNOWN;
+           code == MX_OUTCOME_UNKNOWN || code == -ERR_ARCHIVE_BEHIND;
 }
 
 int main(int argc, char **argv)

@@ -126,4 +126,19 @@ kill -CONT $!
 wait $!
 expect 'and so is the command of a worker that is stopped' <<<'dead'
 
+set_up "CREATE TABLE busy (n INT); INSERT INTO busy VALUES $(seq -s , -f '(%g)' 1000)"
+"$MXCI" --jobs 4 --each 'touch begun; sleep "0.$((3 + $$ % 3))"' \
+    -q 'SELECT * FROM (DELETE FROM STREAM(busy) FOR SKIP CONFLICT ACCESS) AS d' &
+until [[ -e begun ]]; do sleep 0.01; done
+run_plain 'ALTER TABLE busy ADD m INT; SELECT COUNT(*) > 700 FROM busy'
+kill $! && wait $!
+tap_same 'an ALTER TABLE gets through jobs that overlap' "$(xargs <seen) $?" 'TRUE exit 0 0'
+
+# The first command publishes two rows long after the other job has first timed out. Each of those waits for the other.
+set_up 'CREATE TABLE lull (n INT); INSERT INTO lull VALUES (1)'
+run --jobs 2 --each 'n=$(tr -dc 0-9); touch "lull$n"
+    if [ "$n" = 1 ]; then sleep 0.5; "$MXCI" -q "INSERT INTO lull VALUES (2), (3)" >/dev/null; fi
+    until [ -e lull2 ] && [ "$n" = 1 ] || [ -e "lull$((5 - n))" ]; do sleep 0.01; done' \
+    -q "CQD STREAM_TIMEOUT '10'; SELECT * FROM (DELETE FROM STREAM(lull) FOR SKIP CONFLICT ACCESS) AS d"
+tap_same 'the jobs time out together, and say so once' "$(grep -oE '8006|exit.*' seen | xargs)" '8006 exit 3'
 tap_end

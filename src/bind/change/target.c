@@ -178,7 +178,7 @@ static int find_column(struct binder *binder, const struct target *target, const
     }
     if (taken[*column]) {
         return diag_error_at(binder->diag, ERR_TARGET_REPEATED, name->span,
-                             "Column %s is given a value twice. Keep one of them.",
+                             "Column %s is named twice. Keep one of them.",
                              table_column(target->chain.table, *column)->name);
     }
     taken[*column] = true;

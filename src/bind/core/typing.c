@@ -252,7 +252,7 @@ int alternatives_unify(struct binder *binder, const struct alternatives *alterna
         TRY(expr_adapt(binder, values.items[i], common));
     TRY(widen_to_cover(binder, alternatives, false, common));
     for (int i = 0; i < values.count; i++)
-        TRY(expr_convert(binder, values.items[i], common, CONVERT_ASSIGN));
+        TRY(expr_convert(binder, values.items[i], common, CONVERT_UNIFY));
     return STATUS_OK;
 }
 

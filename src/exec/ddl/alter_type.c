@@ -268,10 +268,10 @@ static int try_subscription(struct retyping *work, const struct definition *defi
     removal_drop(removal, definition);
     if (removal->cascade)
         return STATUS_OK;
-    return diag_error(
-        ddl->diag, ERR_DEPENDENT_OBJECT,
-        "The subscription %s keeps a row that would not fit: %s Let it read on, or add CASCADE to drop it.",
-        subscription.name, misfit.message);
+    return diag_error(ddl->diag, ERR_DEPENDENT_OBJECT,
+                      "The subscription %s keeps a row that would not fit: %s Wait until it has read that row"
+                      " and no longer retains it, or add CASCADE to drop it.",
+                      subscription.name, misfit.message);
 }
 
 static int change_rows(struct retyping *work)

@@ -80,7 +80,8 @@ void locker_free(struct locker *locker);
 /* NULL if the transaction has not asked for a lock on the table. Needs no latch. */
 struct held_table *held_table_find(const struct locker *locker, uint64_t id);
 
-int table_lock_try(struct locker *locker, uint64_t id, enum table_mode mode, struct held_table **held);
+int table_lock_try(struct locker *locker, uint64_t id, enum table_mode mode, bool is_consumer,
+                   struct held_table **held);
 
 /* Whether anyone else who is alive holds a lock in the way. Takes none. */
 int table_lock_test(struct locker *locker, uint64_t id, enum table_mode mode);

@@ -16,7 +16,10 @@
 #include "txn/table/layout.h"
 
 /* A waiting request holds back newcomers, or busy writers would starve DDL. It does so only for the first
- * part of each period, or one long transaction with DDL waiting behind it would stop every publisher. */
+ * part of each period, or one long transaction with DDL waiting behind it would stop every publisher.
+ *
+ * Workers whose jobs overlap would never all be done within that. So consumers are held back, and then let
+ * go, for spells that start as long as the window and keep doubling. */
 #define QUEUE_PERIOD (2 * SECOND)
 #define QUEUE_WINDOW (250 * MILLISECOND)
 
@@ -63,21 +66,32 @@ static int add_held_table(struct locker *locker, uint64_t id, struct held_table 
     return STATUS_OK;
 }
 
+/* How much longer a request that has waited so long holds a newcomer back; 0 or less if it does not. */
+static int64_t time_held_back(const struct locker *locker, int64_t waited, bool is_consumer)
+{
+    if (!is_consumer)
+        return QUEUE_WINDOW - waited % QUEUE_PERIOD;
+    int64_t spell = QUEUE_WINDOW;
+    for (; waited >= 2 * spell && 4 * spell <= locker->backend->settings->lock_timeout; spell *= 2)
+        waited -= 2 * spell;
+    return spell - waited % (2 * spell);
+}
+
 static bool is_ahead_in_queue(struct locker *locker, const struct table_use *other,
-                              const struct table_use *own)
+                              const struct table_use *own, bool is_consumer)
 {
     if (own->lock.held != 0 || locker->backend->settings->lock_timeout == 0 ||
         (own->lock.wanted != 0 && own->lock.wanted_since <= other->lock.wanted_since))
         return false;
     int64_t now = clock_steady();
-    int64_t phase = (now - other->lock.wanted_since) % QUEUE_PERIOD;
-    if (phase >= QUEUE_WINDOW)
-        return false;
-    locker->backend->wake_at = clock_earlier(locker->backend->wake_at, now + QUEUE_WINDOW - phase);
-    return true;
+    int64_t left = time_held_back(locker, now - other->lock.wanted_since, is_consumer);
+    if (left > 0)
+        locker->backend->wake_at = clock_earlier(locker->backend->wake_at, now + left);
+    return left > 0;
 }
 
-static bool find_blockers(struct locker *locker, const struct table_use *own, enum table_mode mode)
+static bool find_blockers(struct locker *locker, const struct table_use *own, enum table_mode mode,
+                          bool is_consumer)
 {
     struct shared_state *shared = locker->backend->shared;
     int holders = 0;
@@ -87,7 +101,7 @@ static bool find_blockers(struct locker *locker, const struct table_use *own, en
         if (other != own && (other->lock.held & conflicts[mode]) != 0)
             wait_add_blocker(locker, other->slot, holders++ == 0);
         else if (other != own && (other->lock.wanted & conflicts[mode]) != 0 &&
-                 is_ahead_in_queue(locker, other, own))
+                 is_ahead_in_queue(locker, other, own, is_consumer))
             ahead = other->slot;
     }
     if (holders == 0 && ahead != NO_SLOT) {
@@ -97,7 +111,8 @@ static bool find_blockers(struct locker *locker, const struct table_use *own, en
     return holders > 0 || ahead != NO_SLOT;
 }
 
-int table_lock_try(struct locker *locker, uint64_t id, enum table_mode mode, struct held_table **held)
+int table_lock_try(struct locker *locker, uint64_t id, enum table_mode mode, bool is_consumer,
+                   struct held_table **held)
 {
     *held = held_table_find(locker, id);
     if (*held == NULL)
@@ -105,7 +120,7 @@ int table_lock_try(struct locker *locker, uint64_t id, enum table_mode mode, str
     if ((*held)->mode_step[mode] != 0)
         return STATUS_OK;
     struct table_use *use = (*held)->use;
-    if (find_blockers(locker, use, mode)) {
+    if (find_blockers(locker, use, mode, is_consumer)) {
         if (use->lock.wanted == 0)
             use->lock.wanted_since = clock_steady();
         use->lock.wanted = (uint8_t)BIT(mode);
@@ -153,7 +168,7 @@ static int attempt_table(void *context)
 {
     const struct table_request *request = context;
     struct held_table *held;
-    return table_lock_try(request->locker, request->id, request->mode, &held);
+    return table_lock_try(request->locker, request->id, request->mode, false, &held);
 }
 
 int lock_table(struct locker *locker, const struct layout *layout, enum table_mode mode)

@@ -332,7 +332,7 @@ static int refill_subscription(struct subscriber *subscriber)
     TRY(read_log(subscriber));
     struct held_table *held;
     status = has_batch(subscriber)
-                 ? table_lock_try(streams->locker, subscriber->subscription.id, TABLE_EXCLUSIVE, &held)
+                 ? table_lock_try(streams->locker, subscriber->subscription.id, TABLE_EXCLUSIVE, true, &held)
                  : STATUS_OK;
     if (status == STATUS_WAIT)
         wait_note_awaited(streams->locker);

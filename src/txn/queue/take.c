@@ -81,7 +81,8 @@ static int take(struct consumer *consumer, const struct record *record, enum fin
 {
     struct streams *streams = consumer->streams;
     struct held_table *held;
-    int status = table_lock_try(streams->locker, consumer->options.order.layout->id, TABLE_WRITE, &held);
+    int status =
+        table_lock_try(streams->locker, consumer->options.order.layout->id, TABLE_WRITE, true, &held);
     if (status == STATUS_WAIT) {
         *finding = FOUND_TABLE_HELD;
         return STATUS_OK;
