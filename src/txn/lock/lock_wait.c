@@ -15,6 +15,8 @@
 
 int64_t wait_lock_timeout(const struct locker *locker, uint64_t table)
 {
+    if (locker->refuses_waits)
+        return 0;
     for (int i = 0; i < locker->backend->settings->table_timeout_count; i++) {
         if (locker->backend->settings->table_timeouts[i].table == table)
             return locker->backend->settings->table_timeouts[i].timeout;
@@ -63,19 +65,28 @@ static bool any_is_blocked(const struct locker *locker, const struct slot_set *s
     return false;
 }
 
-/* Wakes the next, or all, of those who were lined up behind this backend for a row that it has not got. All
- * must look for themselves if the row's holder is waiting too, since one of them may be in a cycle with it.
- */
-static void release_followers(struct locker *locker, bool all)
+/* Wakes the next of those who were lined up behind this backend for a row that it has not got. */
+static void release_follower(struct locker *locker)
+{
+    locker->backend->state->wanted_row = 0;
+    wake_lock_waiters(locker->backend, locker->backend->store.slot, RELEASE_TRIED);
+}
+
+/* All of them must look for themselves if the row's holder is waiting too, since one may be in a cycle with
+ * it. Those who wait for what this backend holds stay as they are, or a cycle through them would never be
+ * seen whole. */
+static void release_followers(struct locker *locker)
 {
     struct backend *backend = locker->backend;
-    struct backend_state *backends = backend->shared->backends;
-    for (int slot = 0; all && slot < store_slot_limit(&backend->store); slot++) {
-        if (slot_set_has(&backends[slot].blockers, backend->store.slot))
-            backends[slot].wanted_since = 0;
+    for (int slot = 0; slot < store_slot_limit(&backend->store); slot++) {
+        struct backend_state *other = &backend->shared->backends[slot];
+        if (other->wanted_row != backend->state->wanted_row ||
+            !slot_set_has(&other->blockers, backend->store.slot))
+            continue;
+        slot_set_remove(&other->blockers, backend->store.slot);
+        store_wake(&backend->store, slot);
     }
     backend->state->wanted_row = 0;
-    wake_lock_waiters(backend, backend->store.slot, RELEASE_TRIED);
 }
 
 int wait_note_blocked(struct locker *locker, const struct layout *layout)
@@ -87,7 +98,7 @@ int wait_note_blocked(struct locker *locker, const struct layout *layout)
     int first = slot_set_next(&blockers, 0);
     if (locker->backend->state->wanted_row != 0 &&
         (locker->backend->state->wanted_row != locker->wanted_row || any_is_blocked(locker, &blockers)))
-        release_followers(locker, true);
+        release_followers(locker);
     if (!is_only_queued && leads_back(locker, &blockers, &visited)) {
         int status =
             diag_error(locker->backend->diag, ERR_DEADLOCK,
@@ -164,7 +175,7 @@ static int attempt_under_latch(struct locker *locker, const struct layout *layou
     struct backend_state *state = locker->backend->state;
     if (status != STATUS_WAIT && state->wanted_row != 0) {
         if (status != STATUS_OK || locker->last_lock != state->wanted_row)
-            release_followers(locker, false);
+            release_follower(locker);
         state->wanted_row = 0;
     }
     backend_unlatch(locker->backend);
@@ -226,7 +237,14 @@ void lock_stop_waiting(struct locker *locker)
         return;
     wait_note_unblocked(locker);
     if (locker->backend->state->wanted_row != 0)
-        release_followers(locker, false);
+        release_follower(locker);
     table_lock_stop_wanting(locker);
     backend_unlatch(locker->backend);
+}
+
+bool lock_refuse_waits(struct locker *locker, bool refuses)
+{
+    bool refused = locker->refuses_waits;
+    locker->refuses_waits = refuses;
+    return refused;
 }
