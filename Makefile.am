@@ -2,7 +2,7 @@
 
 # EXTRA_CFLAGS is for flags that configure's own tests must not see, such as -Werror.
 # A failed assertion would abort the host, so only a build for tests has them: give it CPPFLAGS=-UNDEBUG.
-AM_CPPFLAGS = -D_GNU_SOURCE -DNDEBUG -I$(srcdir) -I$(srcdir)/src -I$(builddir)
+AM_CPPFLAGS = -D_GNU_SOURCE -DNDEBUG -DPCRE2_CODE_UNIT_WIDTH=8 -I$(srcdir) -I$(srcdir)/src -I$(builddir)
 AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden $(warnings) $(EXTRA_CFLAGS)
 warnings = -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
 

@@ -88,6 +88,18 @@ MX_LIBRARY([UNISTRING_LIBS], [-lunistring],
            [return uc_width(0, "");],
            [libunistring], [libunistring-dev])
 
+MX_LIBRARY([PCRE2_LIBS], [-lpcre2-8],
+           [#define PCRE2_CODE_UNIT_WIDTH 8
+            #include <pcre2.h>],
+           [return pcre2_set_heap_limit(0, 0);],
+           [PCRE2], [libpcre2-dev])
+
+MX_LIBRARY([MD_LIBS], [-lmd],
+           [#include <sys/types.h>
+            #include <sha2.h>],
+           [SHA2_CTX context; SHA256Init(&context);],
+           [libmd], [libmd-dev])
+
 dnl xxHash is compiled in from its header, so there is nothing to link.
 AC_CHECK_DECL([XXH3_64bits_withSeed], [], [MX_MISSING([xxHash 0.8 or later], [libxxhash-dev])],
               [#include <xxhash.h>
@@ -103,8 +115,8 @@ MX_LIBRARY([CUNIT_LIBS], [-lcunit],
 AS_IF([test -n "$mx_missing"], [AC_MSG_ERROR([mxengine needs what this machine lacks:$mx_missing
 On Debian: sudo apt-get install$mx_packages])])
 
-dnl What the engine itself links. Readline and YAJL are the shell's alone.
-AC_SUBST([ENGINE_LIBS], ["$DB_LIBS $UNISTRING_LIBS -ldl -lm -lpthread"])
+dnl What the engine itself links. Readline is the shell's alone.
+AC_SUBST([ENGINE_LIBS], ["$DB_LIBS $MD_LIBS $PCRE2_LIBS $UNISTRING_LIBS $YAJL_LIBS -ldl -lm -lpthread"])
 
 dnl Under -flto, GCC's partial link would yield bytecode, whose names objcopy cannot hide.
 AS_CASE(["$CFLAGS $($CC --version)"], [*clang*], [],

@@ -1,24 +1,40 @@
 /* The lexer. It must agree with split.c on what is a quote and what is a comment. */
 #include "grammar/lexer.h"
 
+#include "base/c_locale.h"
 #include "grammar/characters.h"
 #include "grammar/keywords.h"
 
 /* A symbol stands before any that is a prefix of it, and before other spellings of its token. */
 static const struct symbol {
-    char text[3];
+    char text[4];
     int kind;
 } symbols[] = {
-    { ",", TOKEN_COMMA },        { "(", TOKEN_LEFT_PAREN },
-    { ")", TOKEN_RIGHT_PAREN },  { "=", TOKEN_EQUAL },
-    { ".", TOKEN_DOT },          { "+", TOKEN_PLUS },
-    { "-", TOKEN_MINUS },        { "**", TOKEN_POWER },
-    { "*", TOKEN_STAR },         { "/", TOKEN_SLASH },
-    { "<=", TOKEN_LESS_EQUAL },  { "<>", TOKEN_NOT_EQUAL },
-    { "<", TOKEN_LESS },         { ">=", TOKEN_GREATER_EQUAL },
-    { ">", TOKEN_GREATER },      { "!=", TOKEN_NOT_EQUAL },
-    { "||", TOKEN_CONCATENATE }, { "%", TOKEN_PERCENT_SIGN },
-    { "[", TOKEN_LEFT_BRACKET }, { "]", TOKEN_RIGHT_BRACKET },
+    { ",", TOKEN_COMMA },        { ";", TOKEN_SEMICOLON },    { "(", TOKEN_LEFT_PAREN },
+    { ")", TOKEN_RIGHT_PAREN },  { "=", TOKEN_EQUAL },        { ".", TOKEN_DOT },
+    { "+", TOKEN_PLUS },         { "->>", TOKEN_OPERATOR },   { "->", TOKEN_OPERATOR },
+    { "-", TOKEN_MINUS },        { "**", TOKEN_POWER },       { "*", TOKEN_STAR },
+    { "/", TOKEN_SLASH },        { "<=", TOKEN_LESS_EQUAL },  { "<>", TOKEN_NOT_EQUAL },
+    { "<@", TOKEN_OPERATOR },    { "<", TOKEN_LESS },         { ">=", TOKEN_GREATER_EQUAL },
+    { ">", TOKEN_GREATER },      { "!=", TOKEN_NOT_EQUAL },   { "||", TOKEN_CONCATENATE },
+    { "%", TOKEN_PERCENT_SIGN }, { "[", TOKEN_LEFT_BRACKET }, { "]", TOKEN_RIGHT_BRACKET },
+    { "{", TOKEN_LEFT_BRACE },   { "}", TOKEN_RIGHT_BRACE },  { "::", TOKEN_DOUBLE_COLON },
+    { ":", TOKEN_COLON },        { "#>>", TOKEN_OPERATOR },   { "#>", TOKEN_OPERATOR },
+    { "@>", TOKEN_OPERATOR },    { "~*", TOKEN_OPERATOR },    { "~", TOKEN_OPERATOR },
+    { "!~*", TOKEN_OPERATOR },   { "!~", TOKEN_OPERATOR },
+};
+
+/* Keywords that have a token of their own before a certain word, since they can start something else in the
+ * same place. The second reading is then as a name, or for a reserved word its usual one. */
+static const struct {
+    int first;
+    int kind;
+    const char *second;
+} phrases[] = {
+    { TOKEN_AT, TOKEN_AT_TIME, "TIME" },
+    { TOKEN_SKIP, TOKEN_SKIP_LOCKED, "LOCKED" },
+    { TOKEN_WITH, TOKEN_WITH_ORDINALITY, "ORDINALITY" },
+    { TOKEN_WITH, TOKEN_WITH_TIME, "TIME" },
 };
 
 const char *lexer_symbol(int kind)
@@ -83,6 +99,30 @@ static int read_quoted(struct lexer *lexer, int kind)
     return kind;
 }
 
+static int read_escape_string(struct lexer *lexer)
+{
+    for (lexer->position++; lexer->position < lexer->end; lexer->position++) {
+        if (peek(lexer, 0) == '\'' && peek(lexer, 1) != '\'') {
+            lexer->position++;
+            return TOKEN_STRING;
+        }
+        lexer->position += peek(lexer, 0) == '\'' || peek(lexer, 0) == '\\';
+    }
+    lexer->position = lexer->end;
+    return TOKEN_UNCLOSED;
+}
+
+/* Takes the next word if it is this one. */
+static bool take_word(struct lexer *lexer, const char *word)
+{
+    int start;
+    if (!skip_separators(lexer, &start))
+        return false;
+    skip_while(lexer, character_is_word_or_not_ascii);
+    size_t length = (size_t)(lexer->position - start);
+    return length == strlen(word) && c_strncasecmp(lexer->text + start, word, length) == 0;
+}
+
 /* A token that runs straight into more letters or digits is illegal, together with them. */
 static int end_of_word(struct lexer *lexer, int kind)
 {
@@ -109,7 +149,7 @@ static int read_number(struct lexer *lexer)
     return end_of_word(lexer, TOKEN_NUMBER);
 }
 
-/* A keyword, a regular identifier, or a string with a prefix: X'..', N'..', U&'..' or _CHARSET'..'. */
+/* A keyword, a regular identifier, or a string with a prefix: X'..', N'..', E'..', U&'..' or _CHARSET'..'. */
 static int read_word(struct lexer *lexer, int *other_kind)
 {
     const char *start = lexer->text + lexer->position;
@@ -121,6 +161,8 @@ static int read_word(struct lexer *lexer, int *other_kind)
         return read_quoted(lexer, TOKEN_UNICODE_STRING);
     }
     if (peek(lexer, 0) == '\'') {
+        if (word.length == 1 && character_upper(*start) == 'E')
+            return read_escape_string(lexer);
         if (word.length == 1 && character_upper(*start) == 'X')
             return read_quoted(lexer, TOKEN_HEX_STRING);
         if ((word.length == 1 && character_upper(*start) == 'N') || *start == '_')
@@ -132,17 +174,33 @@ static int read_word(struct lexer *lexer, int *other_kind)
     if (keyword == NULL)
         return TOKEN_IDENTIFIER;
     *other_kind = keyword->other_token;
+    for (size_t i = 0; i < COUNT_OF(phrases); i++) {
+        struct lexer ahead = *lexer;
+        if (phrases[i].first == keyword->token && take_word(&ahead, phrases[i].second)) {
+            *other_kind = *other_kind != 0 ? *other_kind : keyword->token;
+            return phrases[i].kind;
+        }
+    }
+
     return keyword->token;
 }
 
+/* ?, ?name, :name or ?[n]. */
 static int read_parameter(struct lexer *lexer)
 {
-    bool needs_name = peek(lexer, 0) == ':';
     lexer->position++;
-    bool has_name = character_starts_word(peek(lexer, 0));
-    if (has_name)
+    struct lexer ahead = *lexer;
+    if (peek(lexer, 0) == '[' && character_is_digit(peek(lexer, 1))) {
+        ahead.position++;
+        skip_while(&ahead, character_is_digit);
+    }
+    if (ahead.position > lexer->position && peek(&ahead, 0) == ']') {
+        lexer->position = ahead.position + 1;
+        return TOKEN_PARAMETER;
+    }
+    if (character_starts_word(peek(lexer, 0)))
         skip_while(lexer, character_is_in_word);
-    return end_of_word(lexer, has_name || !needs_name ? TOKEN_PARAMETER : TOKEN_ILLEGAL);
+    return end_of_word(lexer, TOKEN_PARAMETER);
 }
 
 static bool is_in_volume(char character)
@@ -154,14 +212,31 @@ static bool is_in_volume(char character)
 static int read_volume(struct lexer *lexer)
 {
     lexer->position++;
-    if (peek(lexer, 0) == '$') {
-        lexer->position++;
-        return TOKEN_ILLEGAL;
-    }
     if (!character_starts_word(peek(lexer, 0)))
         return end_of_word(lexer, TOKEN_ILLEGAL);
     skip_while(lexer, is_in_volume);
     return TOKEN_VOLUME;
+}
+
+/* $1, $tag$text$tag$ or a volume. */
+static int read_dollar(struct lexer *lexer)
+{
+    struct lexer ahead = *lexer;
+    ahead.position++;
+    if (character_is_digit(peek(&ahead, 0))) {
+        *lexer = ahead;
+        skip_while(lexer, character_is_digit);
+        return end_of_word(lexer, TOKEN_PARAMETER);
+    }
+    skip_while(&ahead, character_is_word_or_not_ascii);
+    if (peek(&ahead, 0) != '$')
+        return read_volume(lexer);
+    int start = ++ahead.position;
+    int length = start - lexer->position;
+    const char *closer = memmem(lexer->text + start, (size_t)(lexer->end - start),
+                                lexer->text + lexer->position, (size_t)length);
+    lexer->position = closer == NULL ? lexer->end : (int)(closer - lexer->text) + length;
+    return closer == NULL ? TOKEN_UNCLOSED : TOKEN_STRING;
 }
 
 static bool is_in_picture(char character)
@@ -204,8 +279,11 @@ static int read_symbol(struct lexer *lexer)
     char first = peek(lexer, 0);
     for (size_t i = 0; i < COUNT_OF(symbols); i++) {
         const char *text = symbols[i].text;
-        if (text[0] == first && (text[1] == '\0' || text[1] == peek(lexer, 1))) {
-            lexer->position += text[1] == '\0' ? 1 : 2;
+        int length = 0;
+        while (text[length] != '\0' && text[length] == peek(lexer, length))
+            length++;
+        if (text[length] == '\0') {
+            lexer->position += length;
             return symbols[i].kind;
         }
     }
@@ -232,9 +310,12 @@ static int read_token(struct lexer *lexer, int previous, int *other_kind)
     case '"':
         return read_quoted(lexer, TOKEN_IDENTIFIER);
     case '?':
-    case ':':
         return read_parameter(lexer);
+    case ':':
+        return character_starts_word(peek(lexer, 1)) && previous != TOKEN_STRING ? read_parameter(lexer)
+                                                                                 : read_symbol(lexer);
     case '$':
+        return read_dollar(lexer);
     case '\\':
         return read_volume(lexer);
     default:

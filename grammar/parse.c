@@ -49,6 +49,7 @@ static int feed_tokens(struct parser *parser, struct automaton *automaton)
         parser->statement->span = parser_span(parser, first);
         parser->statement->parameter_count = parser->parameters.count;
         parser->statement->parameter_names = parser->parameters.names;
+        parser->statement->rowset_size = parser->parameters.rowset_size;
     }
     return STATUS_OK;
 }
@@ -94,5 +95,13 @@ int parse_query(struct arena *arena, struct diag *diag, struct slice text, struc
     struct parser parser = { .arena = arena, .diag = diag, .goal = TOKEN_START_QUERY };
     TRY(parse(&parser, text));
     *query = parser.query;
+    return STATUS_OK;
+}
+
+int parse_action(struct arena *arena, struct diag *diag, struct slice text, struct ast_statement **action)
+{
+    struct parser parser = { .arena = arena, .diag = diag, .goal = TOKEN_START_ACTION };
+    TRY(parse(&parser, text));
+    *action = parser.statement;
     return STATUS_OK;
 }

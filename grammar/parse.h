@@ -19,6 +19,9 @@ int parse_statement(struct arena *arena, struct diag *diag, struct slice text,
 /* Parses an expression that the catalog keeps as text. */
 int parse_expression(struct arena *arena, struct diag *diag, struct slice text, struct ast_expr **expr);
 
+/* Parses the WHEN and the action of a trigger. */
+int parse_action(struct arena *arena, struct diag *diag, struct slice text, struct ast_statement **action);
+
 /* Parses the query of a view. */
 int parse_query(struct arena *arena, struct diag *diag, struct slice text, struct ast_query **query);
 

@@ -12,6 +12,8 @@
 struct parameter_list {
     int count;
     const char **names;
+    bool are_numbered;
+    int rowset_size;
     struct span last; /* where one was last seen, if count is not 0 */
     int bucket_count;
     int *buckets; /* a hash table of the named ones: index + 1, or 0 */

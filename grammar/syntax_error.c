@@ -35,6 +35,7 @@ static const struct {
     { TOKEN_RIGHT_PAREN, "\")\"" },
     { TOKEN_RIGHT_BRACKET, "\"]\"" },
     { TOKEN_COMMA, "a comma" },
+    { TOKEN_SEMICOLON, "a semicolon" },
     { TOKEN_EQUAL, "\"=\"" },
     { TOKEN_STAR, "\"*\"" },
     { TOKEN_FINISH, "the end of the statement" },
@@ -199,8 +200,8 @@ static const char *counterpart_of(const char *word)
         const char *word;
         const char *counterpart;
     } foreign_words[] = {
-        { "AUTOINCREMENT", identity }, { "BIGSERIAL", identity }, { "BYTEA", "BLOB" },
-        { "DATETIME", "TIMESTAMP" },   { "SERIAL", identity },
+        { "AUTOINCREMENT", identity },
+        { "DATETIME", "TIMESTAMP" },
     };
     for (size_t i = 0; i < COUNT_OF(foreign_words); i++) {
         if (strcmp(word, foreign_words[i].word) == 0)

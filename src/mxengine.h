@@ -184,7 +184,8 @@ enum mx_statement_kind {
     MX_STATEMENT_INSERT,
     MX_STATEMENT_UPDATE,
     MX_STATEMENT_DELETE,
-    MX_STATEMENT_EXPLAIN /* a query of one column, a line of the plan to a row */
+    MX_STATEMENT_EXPLAIN, /* a query of one column, a line of the plan to a row */
+    MX_STATEMENT_MERGE
 };
 enum mx_statement_kind mx_statement_kind(const mx_stmt *stmt);
 
@@ -230,11 +231,14 @@ enum mx_type_kind {
     MX_TYPE_DOUBLE,
     MX_TYPE_CHAR,
     MX_TYPE_VARCHAR,
-    MX_TYPE_BLOB,
+    MX_TYPE_BLOB, /* BYTEA too */
     MX_TYPE_DATE,
     MX_TYPE_TIME,
     MX_TYPE_TIMESTAMP,
-    MX_TYPE_INTERVAL
+    MX_TYPE_INTERVAL,
+    MX_TYPE_TIMESTAMPTZ,
+    MX_TYPE_JSON,
+    MX_TYPE_UUID
 };
 
 enum mx_field {

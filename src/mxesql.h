@@ -19,7 +19,7 @@ extern "C" {
 #pragma GCC visibility push(default)
 #endif
 
-#define MX_ESQL_VERSION 1
+#define MX_ESQL_VERSION 2
 
 /* ---- Host variables ---- */
 
@@ -27,14 +27,21 @@ extern "C" {
 enum mx_esql_form {
     MX_ESQL_SIGNED = 1, /* an integer of `size` bytes; with a precision, NUMERIC, times 10 to the scale */
     MX_ESQL_UNSIGNED,
-    MX_ESQL_FLOAT,    /* float or double, by `size` */
-    MX_ESQL_DECIMAL,  /* char[precision + 2]: a sign, digits and a NUL */
-    MX_ESQL_CHAR,     /* char[n + 1], padded with blanks; or a lone char */
-    MX_ESQL_VARCHAR,  /* char[n + 1], ending at a NUL */
-    MX_ESQL_COUNTED,  /* struct { short len; char val[n]; }, with n as the precision */
-    MX_ESQL_DATETIME, /* text in a char array, of the DATE, TIME, TIMESTAMP or INTERVAL in `sql_type` */
-    MX_ESQL_ROW_INDEX /* no variable, but the input that KEY BY names: the element's index, from 0 */
+    MX_ESQL_FLOAT,     /* float or double, by `size` */
+    MX_ESQL_DECIMAL,   /* char[precision + 2]: a sign, digits and a NUL */
+    MX_ESQL_CHAR,      /* char[n + 1], padded with blanks; or a lone char */
+    MX_ESQL_VARCHAR,   /* char[n + 1], ending at a NUL */
+    MX_ESQL_COUNTED,   /* struct { short len; char val[n]; }, with n as the precision */
+    MX_ESQL_DATETIME,  /* text in a char array, of the DATE, TIME, TIMESTAMP or INTERVAL in `sql_type` */
+    MX_ESQL_ROW_INDEX, /* no variable, but the input that KEY BY names: the element's index, from 0 */
+    MX_ESQL_CONSTANT   /* no variable, but the integer in `precision` */
 };
+
+/* Added to a form, for a variable that is more than one parameter or target. */
+#define MX_ESQL_ROLES 0xF00
+#define MX_ESQL_DESCRIPTOR 0x100   /* a string, alone in its list: the descriptor that stands for the list */
+#define MX_ESQL_TABLE_SIZE 0x200   /* an input that begins ROWSET(...); the constant 0 if no size is given */
+#define MX_ESQL_TABLE_COLUMN 0x400 /* one of the inputs that follow it */
 
 /* The n of ROWSET [n]; or -1, which is refused, if that is too many. */
 #define MX_ESQL_MOST_ROWS 1000000000
@@ -68,12 +75,28 @@ enum mx_esql_kind {
     MX_ESQL_DEALLOCATE,        /* prepared */
     MX_ESQL_DECLARE_PREPARED,  /* cursor, flags, prepared: for a cursor that a host variable names */
     MX_ESQL_OPEN_DECLARED,     /* cursor, inputs, input_size: opens that cursor */
-    MX_ESQL_GET_DIAGNOSTICS    /* items, outputs; condition for EXCEPTION */
+    MX_ESQL_GET_DIAGNOSTICS,   /* items, outputs; condition for EXCEPTION */
+
+    /* These have the descriptor's name as their text. */
+    MX_ESQL_ALLOCATE_DESCRIPTOR, /* condition for WITH MAX */
+    MX_ESQL_DEALLOCATE_DESCRIPTOR,
+    MX_ESQL_DESCRIBE_INPUT,  /* prepared */
+    MX_ESQL_DESCRIBE_OUTPUT, /* prepared */
+    MX_ESQL_GET_DESCRIPTOR,  /* items, outputs; condition for VALUE */
+    MX_ESQL_SET_DESCRIPTOR,  /* items, inputs; condition for VALUE */
+
+    /* A compound statement is a run of these. After a step has failed or found no row, the others do nothing,
+     * and the end gives the outcome. */
+    MX_ESQL_BEGIN_COMPOUND,
+    MX_ESQL_STEP, /* as MX_ESQL_STATIC */
+    MX_ESQL_TEST, /* the same, with no outputs; it gives 0 if its query has a row */
+    MX_ESQL_END_COMPOUND
 };
 
 #define MX_ESQL_WITH_HOLD 1U
 
-/* The items of GET DIAGNOSTICS: those of the statement, then those of a condition. */
+/* The items of GET DIAGNOSTICS: those of the statement, then those of a condition. Then those of a
+ * descriptor, and of one of its values. */
 enum mx_esql_item {
     MX_ESQL_NUMBER = 1,
     MX_ESQL_MORE,
@@ -97,7 +120,29 @@ enum mx_esql_item {
     MX_ESQL_CLASS_ORIGIN,
     MX_ESQL_SUBCLASS_ORIGIN,
     MX_ESQL_ROW_NUMBER,
-    MX_ESQL_NSK_CODE
+    MX_ESQL_NSK_CODE,
+
+    MX_ESQL_COUNT = 200,
+    MX_ESQL_ROWSET_SIZE,
+
+    MX_ESQL_TYPE = 300,
+    MX_ESQL_DATETIME_CODE,
+    MX_ESQL_LENGTH,
+    MX_ESQL_OCTET_LENGTH,
+    MX_ESQL_RETURNED_LENGTH,
+    MX_ESQL_RETURNED_OCTET_LENGTH,
+    MX_ESQL_PRECISION,
+    MX_ESQL_LEADING_PRECISION,
+    MX_ESQL_SCALE,
+    MX_ESQL_NULLABLE,
+    MX_ESQL_NAME,
+    MX_ESQL_UNNAMED,
+    MX_ESQL_VARIABLE_DATA,
+    MX_ESQL_INDICATOR_DATA,
+    MX_ESQL_VARIABLE_POINTER,
+    MX_ESQL_INDICATOR_POINTER,
+    MX_ESQL_ROWSET_VAR_LAYOUT_SIZE,
+    MX_ESQL_ROWSET_IND_LAYOUT_SIZE
 };
 
 /* What the source says of one statement. It is static and constant: its address is its identity.
@@ -116,7 +161,7 @@ struct mx_esql_statement {
 
     const char *cursor;   /* also that of WHERE CURRENT OF, which stays in `sql` */
     const char *prepared; /* the name that PREPARE gives */
-    const int *items;     /* one for each output */
+    const int *items;     /* one for each output, or in SET DESCRIPTOR for each input */
 };
 
 /* The host variables of one execution. */
@@ -131,7 +176,7 @@ struct mx_esql_arguments {
     const struct mx_esql_variable *prepared;
     const struct mx_esql_variable *text; /* or NULL, and then the statement's `sql` is the text */
 
-    /* Integers. For a literal, mxsqlc makes a variable. */
+    /* Integers. */
     const struct mx_esql_variable *input_size;
     const struct mx_esql_variable *output_size;
     const struct mx_esql_variable *condition; /* from 1 */

@@ -41,6 +41,8 @@ int make_change_end(struct parser *parser, struct ast_change *change, struct ast
     TRY(deepen_by_assignments(parser, depth, change->assignments));
     TRY(deepen_by_assignments(parser, depth, change->on_rollback));
     TRY(parser_deepen_by(parser, depth, change->where));
+    if (change->from != NULL)
+        TRY(parser_deepen(parser, depth, change->from->depth));
     return make_deeper_than_items(parser, depth, returning);
 }
 
@@ -84,11 +86,36 @@ int make_assignment(struct parser *parser, struct ast_assignments *list,
     return STATUS_OK;
 }
 
-int make_conflict(struct parser *parser, struct span from, struct ast_names columns,
-                  struct ast_assignments assignments, struct ast_expr *where, struct ast_conflict **conflict)
+int make_conflict(struct parser *parser, struct ast_key key, struct ast_expr *condition,
+                  struct ast_conflict **conflict)
 {
     TRY_ALLOC(*conflict = ARENA_NEW(parser->arena, struct ast_conflict));
-    **conflict = (struct ast_conflict){ parser_span(parser, from), columns, assignments, where, false };
+    **conflict = (struct ast_conflict){ .span = parser->last, .key = key, .key_condition = condition };
+    return STATUS_OK;
+}
+
+int make_when_matched(struct parser *parser, bool is_matched, struct ast_expr *condition,
+                      struct ast_merge_clause **clause)
+{
+    TRY_ALLOC(*clause = ARENA_NEW(parser->arena, struct ast_merge_clause));
+    **clause = (struct ast_merge_clause){ .is_matched = is_matched, .condition = condition };
+    return STATUS_OK;
+}
+
+int make_merge_clause(struct parser *parser, struct ast_change *merge, const struct ast_merge_clause *clause)
+{
+    const struct ast_query *rows = clause->action == NULL ? NULL : clause->action->source;
+    if (rows != NULL && rows->values.count > 1)
+        return diag_error_at(parser->diag, ERR_VALUE_COUNT, rows->span,
+                             "The INSERT of a MERGE takes one row of values.");
+    for (int i = 0; i < merge->clause_count; i++) {
+        if (merge->clauses[i].is_matched == clause->is_matched && merge->clauses[i].condition == NULL)
+            return diag_error_at(
+                parser->diag, ERR_SYNTAX, parser->last,
+                "This WHEN can never be reached: an earlier one has no condition. Put it first.");
+    }
+    TRY(parser_check_room(parser, merge->clause_count, LIMIT_COLUMNS, "WHEN clauses in one MERGE"));
+    PARSER_APPEND(parser, merge->clauses, merge->clause_count, *clause);
     return STATUS_OK;
 }
 

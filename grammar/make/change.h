@@ -16,8 +16,11 @@ int make_assignee(struct parser *parser, struct ast_names columns, struct ast_as
 int make_column_assignee(struct parser *parser, struct ast_names path, struct ast_assignment **assignee);
 int make_assignment(struct parser *parser, struct ast_assignments *list,
                     const struct ast_assignment *assignee, struct ast_expr *value);
-int make_conflict(struct parser *parser, struct span from, struct ast_names columns,
-                  struct ast_assignments assignments, struct ast_expr *where, struct ast_conflict **conflict);
+int make_conflict(struct parser *parser, struct ast_key key, struct ast_expr *condition,
+                  struct ast_conflict **conflict);
+int make_when_matched(struct parser *parser, bool is_matched, struct ast_expr *condition,
+                      struct ast_merge_clause **clause);
+int make_merge_clause(struct parser *parser, struct ast_change *merge, const struct ast_merge_clause *clause);
 
 /* Always an error: `keyword` is ORDER or LIMIT. */
 int make_misplaced_order(struct parser *parser, struct token keyword);

@@ -4,6 +4,7 @@
 
 #include "grammar/keywords.h"
 #include "grammar/make/parameter.h"
+#include "grammar/make/type.h"
 
 static int add_column(struct parser *parser, struct ast_elements *elements,
                       const struct ast_column_definition *column)
@@ -31,13 +32,15 @@ int make_elements(struct parser *parser, struct ast_elements *elements, const st
     return STATUS_OK;
 }
 
-int make_column(struct parser *parser, struct ast_name name, const struct type *type,
+int make_column(struct parser *parser, struct ast_name name, const struct declared_type *declared,
                 struct ast_elements **elements)
 {
     TRY_ALLOC(*elements = ARENA_NEW(parser->arena, struct ast_elements));
     struct ast_column_definition column = { .span = parser_span(parser, name.span),
                                             .name = name,
-                                            .type = *type };
+                                            .type = declared->type };
+    if (declared->is_serial)
+        TRY(make_identity(parser, declared->from, false, &column.identity));
     return add_column(parser, *elements, &column);
 }
 
@@ -134,7 +137,7 @@ int make_nullable(struct parser *parser, struct ast_elements *elements, struct s
 int make_key_part(struct parser *parser, struct ast_key *key, struct ast_name column, bool descending)
 {
     TRY(parser_check_room(parser, key->count, LIMIT_KEY_PARTS, "columns in one key"));
-    struct ast_key_part part = { column, descending };
+    struct ast_key_part part = { .column = column, .descending = descending };
     PARSER_APPEND(parser, key->parts, key->count, part);
     return STATUS_OK;
 }
@@ -200,4 +203,18 @@ int make_table_constraint(struct parser *parser, const struct ast_object_name *n
 {
     TRY_ALLOC(*elements = ARENA_NEW(parser->arena, struct ast_elements));
     return add_constraint(parser, *elements, name, *constraint);
+}
+
+int make_index_part(struct parser *parser, struct ast_key *key, struct ast_expr *value, bool descending,
+                    enum ast_nulls nulls)
+{
+    bool is_column = value->kind == AST_COLUMN && value->column.table.object == NULL;
+    if (nulls == (descending ? AST_NULLS_LAST : AST_NULLS_FIRST))
+        return parser_refuse(parser, parser->last, "An index in which NULL sorts low");
+    TRY(make_key_part(parser, key, (struct ast_name){ is_column ? value->column.name : NULL, value->span },
+                      descending));
+    if (is_column)
+        return STATUS_OK;
+    key->parts[key->count - 1].value.expr = value;
+    return make_stored_text(parser, value->span, "An index", &key->parts[key->count - 1].value.sql);
 }

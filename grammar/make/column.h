@@ -4,12 +4,14 @@
 
 #include "grammar/parser.h"
 
+struct declared_type;
+
 #define NO_KEY ((struct ast_key){ 0 })
 
 int make_elements(struct parser *parser, struct ast_elements *elements, const struct ast_elements *more);
 
 /* A column, and what may follow its type. */
-int make_column(struct parser *parser, struct ast_name name, const struct type *type,
+int make_column(struct parser *parser, struct ast_name name, const struct declared_type *declared,
                 struct ast_elements **elements);
 int make_default(struct parser *parser, struct ast_column_definition *column, struct ast_expr *value);
 int make_no_default(struct parser *parser, struct ast_column_definition *column, struct span from);
@@ -43,5 +45,8 @@ int make_column_constraint(struct parser *parser, struct ast_elements *elements,
                            const struct ast_object_name *name, struct ast_constraint *constraint);
 int make_table_constraint(struct parser *parser, const struct ast_object_name *name,
                           const struct ast_constraint *constraint, struct ast_elements **elements);
+
+int make_index_part(struct parser *parser, struct ast_key *key, struct ast_expr *value, bool descending,
+                    enum ast_nulls nulls);
 
 #endif

@@ -1,6 +1,7 @@
 /* Constructors of CREATE, ALTER and DROP. */
 #include "grammar/make/definition.h"
 
+#include "grammar/make/name.h"
 #include "grammar/make/parameter.h"
 
 int make_definition(struct parser *parser, enum ast_verb verb, enum ast_object_kind object, bool conditional,
@@ -85,5 +86,36 @@ int make_store_by(struct parser *parser, struct ast_storage *storage, struct spa
         return parser_repeated(parser, from, "STORE BY");
     storage->by_primary_key = key.count == 0;
     storage->store_by = key;
+    return STATUS_OK;
+}
+
+int make_index_method(struct parser *parser, struct ast_name method)
+{
+    if (strcmp(method.text, "BTREE") == 0)
+        return STATUS_OK;
+    return diag_error_at(parser->diag, ERR_UNSUPPORTED, method.span,
+                         "An index USING %s is not supported: each is a B-tree. For JSON, index an "
+                         "expression such as (body ->> 'kind').",
+                         method.text);
+}
+
+int make_commented_column(struct parser *parser, struct ast_names path, struct ast_definition **definition)
+{
+    struct ast_object_name table;
+    if (--path.count == 0)
+        return diag_error_at(parser->diag, ERR_SYNTAX, path.items[0].span,
+                             "Name the column with its table, as in table.column.");
+    TRY(make_qualified_name(parser, path, NAME_OF_OBJECT, &table));
+    TRY(make_definition(parser, AST_COMMENT, AST_OBJECT_TABLE, false, &table, definition));
+    (*definition)->comment.column = path.items[path.count];
+    return STATUS_OK;
+}
+
+int make_truncate(struct parser *parser, struct ast_definition **definition,
+                  const struct ast_object_name *table)
+{
+    if (*definition == NULL)
+        TRY(make_definition(parser, AST_TRUNCATE, AST_OBJECT_TABLE, false, table, definition));
+    PARSER_APPEND(parser, (*definition)->truncate.tables, (*definition)->truncate.count, *table);
     return STATUS_OK;
 }

@@ -25,4 +25,11 @@ int make_alter_clause(struct parser *parser, struct ast_definition *definition,
 int make_restart_place(struct parser *parser, struct ast_subscription *subscription, struct token keyword,
                        struct ast_expr *place);
 
+int make_index_method(struct parser *parser, struct ast_name method);
+int make_commented_column(struct parser *parser, struct ast_names path, struct ast_definition **definition);
+
+/* Starts one if *definition is NULL. */
+int make_truncate(struct parser *parser, struct ast_definition **definition,
+                  const struct ast_object_name *table);
+
 #endif

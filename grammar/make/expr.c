@@ -143,11 +143,16 @@ int make_in_list(struct parser *parser, bool negated, struct ast_expr *left, str
     return make_negated_if(parser, negated, expr);
 }
 
-int make_cast(struct parser *parser, struct span from, struct ast_expr *operand, const struct type *type,
-              struct ast_expr **expr)
+int make_cast(struct parser *parser, struct span from, struct ast_expr *operand,
+              const struct declared_type *declared, struct ast_expr **expr)
 {
+    if (declared->is_bare_interval && operand->kind == AST_LITERAL && type_is_text(&operand->literal.type) &&
+        strpbrk(operand->literal.value.bytes.data, "yYmMcCeE") != NULL) {
+        *expr = operand; /* it may be months, which the type lacks */
+        return make_worded_interval(parser, from, false, expr);
+    }
     TRY(make_node(parser, AST_CAST, from, OPERANDS(operand), expr));
-    (*expr)->cast = *type;
+    (*expr)->cast = declared->type;
     return STATUS_OK;
 }
 
@@ -157,7 +162,7 @@ int make_elapsed(struct parser *parser, struct span from, struct ast_exprs list,
     struct ast_expr *difference;
     TRY(make_checked_type(parser, qualifier));
     TRY(make_parenthesized(parser, from, list, &difference));
-    TRY(make_cast(parser, from, difference, &qualifier->type, expr));
+    TRY(make_cast(parser, from, difference, qualifier, expr));
     (*expr)->kind = AST_ELAPSED;
     return STATUS_OK;
 }

@@ -45,8 +45,8 @@ int make_in_list(struct parser *parser, bool negated, struct ast_expr *left, str
 int make_elapsed(struct parser *parser, struct span from, struct ast_exprs list,
                  struct declared_type *qualifier, struct ast_expr **expr);
 
-int make_cast(struct parser *parser, struct span from, struct ast_expr *operand, const struct type *type,
-              struct ast_expr **expr);
+int make_cast(struct parser *parser, struct span from, struct ast_expr *operand,
+              const struct declared_type *declared, struct ast_expr **expr);
 int make_when(struct parser *parser, struct ast_exprs *whens, struct ast_expr *test, struct ast_expr *result);
 
 /* `operand` and `otherwise` may be NULL. */

@@ -7,7 +7,9 @@
 #include "grammar/characters.h"
 #include "grammar/make/expr.h"
 #include "grammar/make/name.h"
+#include "value/interval.h"
 #include "value/literal.h"
+#include "value/text.h"
 
 static int make_literal(struct parser *parser, struct span from, struct type type, struct value value,
                         struct ast_expr **expr)
@@ -17,10 +19,79 @@ static int make_literal(struct parser *parser, struct span from, struct type typ
     return STATUS_OK;
 }
 
+/* Takes up to `most` digits of this base. False if there are fewer than `least`. */
+static bool take_digits(struct slice *in, int base, int least, int most, uint32_t *number)
+{
+    int count = 0;
+    for (*number = 0; count < most && in->length > 0; count++, *in = slice_from(*in, 1)) {
+        int digit = text_hex_digit(in->data[0]);
+        if (digit < 0 || digit >= base)
+            break;
+        *number = *number * (uint32_t)base + (uint32_t)digit;
+    }
+    return count >= least;
+}
+
+static bool is_character(uint32_t code_point)
+{
+    return code_point <= 0x10FFFF && (code_point < 0xD800 || code_point > 0xDFFF);
+}
+
+/* Takes what follows a backslash in E'...', and writes what it stands for. Gives its size, or 0 if it is
+ * wrong. */
+static size_t take_c_escape(struct slice *in, char *out)
+{
+    static const char letters[] = "bfnrt";
+    uint32_t number;
+    if (take_digits(in, 8, 1, 3, &number)) {
+        *out = (char)number;
+        return 1;
+    }
+    char letter = in->data[0];
+    *in = slice_from(*in, 1);
+    if (letter == 'u' || letter == 'U') {
+        int digits = letter == 'u' ? 4 : 8;
+        return take_digits(in, 16, digits, digits, &number) && is_character(number) ? utf8_encode(number, out)
+                                                                                    : 0;
+    }
+    const char *known = strchr(letters, letter);
+    *out = (char)(known != NULL ? "\b\f\n\r\t"[known - letters] : letter);
+    if (letter == 'x' && take_digits(in, 16, 1, 2, &number))
+        *out = (char)number;
+    return 1;
+}
+
+static int read_escape_string(struct parser *parser, struct token token, struct slice *text)
+{
+    struct slice in = parser_text(parser, (struct span){ token.span.offset + 2, token.span.length - 3 });
+    char *out = arena_zalloc(parser->arena, in.length + 1, 1);
+    TRY_ALLOC(out);
+    *text = slice_of(out, 0);
+    size_t size = 1;
+    for (; in.length > 0 && size > 0; text->length += size) {
+        char byte = out[text->length] = in.data[0];
+        in = slice_from(in, byte == '\'' ? 2 : 1);
+        size = byte == '\\' ? take_c_escape(&in, out + text->length) : 1;
+    }
+    if (size > 0 && utf8_valid_prefix(out, text->length) == text->length && strlen(out) == text->length)
+        return STATUS_OK;
+    return diag_error_at(parser->diag, ERR_NOT_UTF8, token.span,
+                         "The escapes of %s do not make UTF-8 text without NUL.",
+                         parser_excerpt(parser, token.span).text);
+}
+
 /* The text of a string token, which ends in a NUL. */
 static int read_string(struct parser *parser, struct token token, struct slice *text)
 {
     struct slice source = parser_text(parser, token.span);
+    if (character_upper(source.data[0]) == 'E')
+        return read_escape_string(parser, token, text);
+    if (source.data[0] == '$') {
+        size_t tag = strcspn(source.data + 1, "$") + 2;
+        text->length = source.length - 2 * tag;
+        TRY_ALLOC(text->data = arena_strndup(parser->arena, source.data + tag, text->length));
+        return STATUS_OK;
+    }
     int prefix = (int)((const char *)memchr(source.data, '\'', source.length) - source.data);
     if (source.data[0] == '_')
         TRY(make_character_set(parser, (struct span){ token.span.offset + 1, prefix - 1 }));
@@ -102,30 +173,17 @@ int make_string(struct parser *parser, struct token token, struct ast_expr **exp
                         expr);
 }
 
-static int hex_digit(char character)
-{
-    char upper = character_upper(character);
-    if (upper >= 'A' && upper <= 'F')
-        return upper - 'A' + 10;
-    return character_is_digit(character) ? character - '0' : -1;
-}
-
 /* Reads \\, \XXXX or \+XXXXXX, and returns its size; or 0 if the text starts with none of them. */
 static size_t read_escape(struct slice text, uint32_t *code_point)
 {
     *code_point = '\\';
     if (text.length > 1 && text.data[1] == '\\')
         return 2;
-    bool is_long = text.length > 1 && text.data[1] == '+';
-    size_t size = is_long ? 8 : 5;
-    *code_point = 0;
-    for (size_t i = is_long ? 2 : 1; i < size; i++) {
-        if (i >= text.length || hex_digit(text.data[i]) < 0)
-            return 0;
-        *code_point = *code_point * 16 + (uint32_t)hex_digit(text.data[i]);
-    }
-    bool is_surrogate = *code_point >= 0xD800 && *code_point <= 0xDFFF;
-    return is_surrogate || *code_point > 0x10FFFF ? 0 : size;
+    int digits = text.length > 1 && text.data[1] == '+' ? 6 : 4;
+    struct slice rest = slice_from(text, digits == 6 ? 2 : 1);
+    return take_digits(&rest, 16, digits, digits, code_point) && is_character(*code_point)
+               ? text.length - rest.length
+               : 0;
 }
 
 /* No character is longer than its escape. */
@@ -165,8 +223,8 @@ int make_blob(struct parser *parser, struct token token, struct ast_expr **expr)
     for (size_t i = 0; i < length; i++) {
         if (bytes[i] == ' ')
             continue;
-        int high = hex_digit(bytes[i]);
-        int low = hex_digit(bytes[++i]);
+        int high = text_hex_digit(bytes[i]);
+        int low = text_hex_digit(bytes[++i]);
         if (high < 0 || low < 0)
             return diag_error_at(parser->diag, ERR_SYNTAX, token.span,
                                  "The literal %s must have two hexadecimal digits for each byte.",
@@ -210,4 +268,20 @@ int make_interval(struct parser *parser, struct token keyword, bool negative, st
     if (negative)
         value.exact = -value.exact;
     return make_literal(parser, keyword.span, qualifier->type, value, expr);
+}
+
+int make_worded_interval(struct parser *parser, struct span from, bool negative, struct ast_expr **string)
+{
+    struct slice text = (*string)->literal.value.bytes;
+    struct span span = (*string)->span;
+    struct type type;
+    int128 amount;
+    int status = interval_read_words(parser->diag, ERR_INTERVAL_LITERAL, text, &type, &amount);
+    if (status == STATUS_END)
+        return diag_error_at(parser->diag, ERR_INTERVAL_LITERAL, span,
+                             "%s is not an interval. Give each number a unit, as in INTERVAL '2 hours 30 "
+                             "minutes' or INTERVAL '90' SECOND.",
+                             value_quote_text(text).text);
+    TRY(diag_locate(parser->diag, status, span));
+    return make_literal(parser, from, type, value_exact(negative ? -amount : amount), string);
 }

@@ -22,4 +22,7 @@ int make_datetime(struct parser *parser, struct token keyword, struct token stri
 int make_interval(struct parser *parser, struct token keyword, bool negative, struct token string,
                   struct declared_type *qualifier, struct ast_expr **expr);
 
+/* Turns a string literal into the interval that it spells with its units. */
+int make_worded_interval(struct parser *parser, struct span from, bool negative, struct ast_expr **string);
+
 #endif

@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "grammar/make/expr.h"
+#include "grammar/make/literal.h"
 #include "grammar/make/name.h"
 
 enum {
@@ -64,14 +65,51 @@ static int find_or_add_parameter(struct parser *parser, struct slice name, int *
     return STATUS_OK;
 }
 
+/* $n is the parameter at index n - 1, and has no name. */
+static int find_numbered_parameter(struct parser *parser, struct token token, int *index)
+{
+    int number;
+    TRY(make_size(parser, (struct token){ .span = { token.span.offset + 1, token.span.length - 1 } },
+                  &number));
+    if (number == 0)
+        return diag_error_at(parser->diag, ERR_SYNTAX, token.span,
+                             "There is no parameter $0. They count from $1.");
+    while (parser->parameters.count < number)
+        TRY(add_parameter(parser, NULL, index));
+    *index = number - 1;
+    return STATUS_OK;
+}
+
+/* ?[n] takes an array of up to n values. */
+static int add_array_parameter(struct parser *parser, struct token token, int *index)
+{
+    struct parameter_list *list = &parser->parameters;
+    int size;
+    TRY(make_size(parser, (struct token){ .span = { token.span.offset + 2, token.span.length - 3 } }, &size));
+    if (size == 0)
+        return diag_error_at(parser->diag, ERR_ROWSET_SIZE, token.span, "A rowset has at least one element.");
+    if (list->rowset_size == 0 || size < list->rowset_size)
+        list->rowset_size = size;
+    return add_parameter(parser, NULL, index);
+}
+
 int make_parameter(struct parser *parser, struct token token, struct ast_expr **expr)
 {
     struct slice name = slice_from(parser_text(parser, token.span), 1);
     TRY(make_name_fit(parser, token.span, name));
     TRY(make_leaf(parser, AST_PARAMETER, token.span, expr));
+    bool is_numbered = parser_text(parser, token.span).data[0] == '$';
+    if (parser->parameters.count > 0 && is_numbered != parser->parameters.are_numbered)
+        return diag_error_at(parser->diag, ERR_SYNTAX, token.span,
+                             "Parameters such as $1 cannot be mixed with ? or :name. Use one kind.");
+    parser->parameters.are_numbered = is_numbered;
     parser->parameters.last = token.span;
+    if (is_numbered)
+        return find_numbered_parameter(parser, token, &(*expr)->parameter);
     if (name.length == 0)
         return add_parameter(parser, NULL, &(*expr)->parameter);
+    if (name.data[0] == '[')
+        return add_array_parameter(parser, token, &(*expr)->parameter);
     return find_or_add_parameter(parser, name, &(*expr)->parameter);
 }
 

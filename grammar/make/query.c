@@ -107,11 +107,15 @@ static bool has_row_limit(const struct ast_query *query)
 static bool is_bare(const struct ast_query *query)
 {
     return query->with.count == 0 && query->order_by.count == 0 && !has_row_limit(query) &&
-           query->access == AST_ACCESS_DEFAULT && query->lock_mode == AST_LOCK_NONE;
+           query->access == AST_ACCESS_DEFAULT && query->lock_mode == AST_LOCK_NONE && query->cursor == NULL;
 }
 
 static int add_arm(struct parser *parser, struct ast_query *set, struct ast_query *arm)
 {
+    if (arm->cursor != NULL && arm->cursor->use != AST_CURSOR_READ_ONLY)
+        return diag_error_at(parser->diag, ERR_CURSOR_NOT_UPDATABLE, arm->cursor->span,
+                             "FOR UPDATE and FOR SHARE cannot be used with UNION, INTERSECT or EXCEPT. Write "
+                             "IN EXCLUSIVE MODE or IN SHARE MODE.");
     PARSER_APPEND(parser, set->set.arms, set->set.count, arm);
     extend(parser, set);
     return parser_deepen(parser, &set->depth, arm->depth);
@@ -146,6 +150,9 @@ static int make_nested(struct parser *parser, struct ast_query **query)
 int make_option_of(struct parser *parser, enum ast_access *access, enum ast_lock_mode *lock_mode,
                    struct query_option option)
 {
+    if (option.cursor != NULL)
+        return diag_error_at(parser->diag, ERR_SYNTAX, option.cursor->span,
+                             "Only a query takes FOR UPDATE, FOR SHARE or FOR READ ONLY.");
     if (option.access != AST_ACCESS_DEFAULT) {
         if (*access != AST_ACCESS_DEFAULT)
             return parser_repeated(parser, parser->last, "An access option");
@@ -162,6 +169,11 @@ int make_option_of(struct parser *parser, enum ast_access *access, enum ast_lock
 int make_query_option(struct parser *parser, struct ast_query *query, struct query_option option)
 {
     extend(parser, query);
+    if (option.cursor != NULL && query->cursor != NULL)
+        return parser_repeated(parser, option.cursor->span, "FOR UPDATE");
+    if (option.cursor != NULL)
+        query->cursor = option.cursor;
+    option.cursor = NULL;
     return make_option_of(parser, &query->access, &query->lock_mode, option);
 }
 
@@ -208,7 +220,8 @@ int make_ordered(struct parser *parser, struct ast_query **query, const struct a
     ordered->limit = tail->limit;
     ordered->offset = tail->offset;
     TRY(parser_deepen(parser, &ordered->depth, tail->depth - 1));
-    return make_query_option(parser, ordered, (struct query_option){ tail->access, tail->lock_mode });
+    return make_query_option(parser, ordered,
+                             (struct query_option){ tail->access, tail->lock_mode, tail->cursor });
 }
 
 int make_with(struct parser *parser, struct with_clause **with, struct span from, struct ast_name name,
@@ -218,7 +231,8 @@ int make_with(struct parser *parser, struct with_clause **with, struct span from
         TRY_ALLOC(*with = ARENA_NEW(parser->arena, struct with_clause));
     struct ast_named_queries *queries = &(*with)->queries;
     TRY(parser_check_room(parser, queries->count, LIMIT_NESTING, "queries in one WITH"));
-    struct ast_named_query named = { name, columns, query };
+    struct ast_named_query named = { name, queries->count > 0 && queries->items[0].is_recursive, columns,
+                                     query };
     PARSER_APPEND(parser, queries->items, queries->count, named);
     (*with)->span = parser_span(parser, from);
     return parser_deepen(parser, &(*with)->depth, query->depth);
@@ -231,4 +245,18 @@ int make_query_with(struct parser *parser, const struct with_clause *with, struc
     (*query)->with = with->queries;
     (*query)->span = parser_span(parser, with->span);
     return parser_deepen(parser, &(*query)->depth, with->depth - 1);
+}
+
+int make_cursor_option(struct parser *parser, struct ast_cursor cursor, struct query_option *option)
+{
+    cursor.span = parser_span(parser, cursor.span);
+    *option = (struct query_option){ .cursor = arena_copy(parser->arena, &cursor, sizeof cursor) };
+    return option->cursor == NULL ? STATUS_NO_MEMORY : STATUS_OK;
+}
+
+int make_distinct_on(struct parser *parser, struct ast_query *query, struct ast_exprs keys)
+{
+    query->select.distinct_on = keys;
+    TRY(parser_check_room(parser, keys.count - 1, LIMIT_COLUMNS, "expressions in one DISTINCT ON"));
+    return parser_deepen_by_all(parser, &query->depth, keys);
 }

@@ -8,6 +8,7 @@
 struct query_option {
     enum ast_access access;
     enum ast_lock_mode lock_mode;
+    const struct ast_cursor *cursor;
 };
 
 /* LIMIT or OFFSET; neither for LIMIT ALL. */
@@ -64,5 +65,8 @@ int make_ordered(struct parser *parser, struct ast_query **query, const struct a
 int make_with(struct parser *parser, struct with_clause **with, struct span from, struct ast_name name,
               struct ast_names columns, struct ast_query *query);
 int make_query_with(struct parser *parser, const struct with_clause *with, struct ast_query **query);
+
+int make_cursor_option(struct parser *parser, struct ast_cursor cursor, struct query_option *option);
+int make_distinct_on(struct parser *parser, struct ast_query *query, struct ast_exprs keys);
 
 #endif

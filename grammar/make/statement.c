@@ -8,21 +8,12 @@ int make_statement(struct parser *parser, enum ast_statement_kind kind, struct a
     return STATUS_OK;
 }
 
-int make_query_statement(struct parser *parser, struct ast_query *query, enum ast_cursor_use use,
-                         struct ast_names columns, struct ast_statement **statement)
+int make_query_statement(struct parser *parser, struct ast_query *query, struct ast_statement **statement)
 {
     TRY(make_statement(parser, AST_STATEMENT_QUERY, statement));
     (*statement)->span = parser_span(parser, query->span);
     (*statement)->query = query;
-    (*statement)->cursor = (struct ast_cursor){ use, columns };
     return STATUS_OK;
-}
-
-int make_skip_locked(struct parser *parser, struct span from)
-{
-    return diag_error_at(parser->diag, ERR_UNSUPPORTED, parser_span(parser, from),
-                         "SKIP LOCKED is not supported. To take rows that nobody holds, write "
-                         "SELECT * FROM (DELETE FROM t FOR SKIP CONFLICT ACCESS) AS q.");
 }
 
 int make_change_statement(struct parser *parser, const struct with_clause *with, struct ast_change *change,
@@ -46,7 +37,7 @@ int make_explain(struct parser *parser, const char *options, struct ast_statemen
     explained->parameter_count = parser->parameters.count;
     explained->parameter_names = parser->parameters.names;
     TRY(make_statement(parser, AST_STATEMENT_EXPLAIN, statement));
-    (*statement)->explain = (struct ast_explain){ options, explained };
+    (*statement)->explain = (struct ast_explain){ .options = options, .statement = explained };
     return STATUS_OK;
 }
 
@@ -117,4 +108,11 @@ int make_control(struct parser *parser, enum ast_statement_kind kind, const stru
     if (table != NULL)
         (*statement)->control.table = *table;
     return STATUS_OK;
+}
+
+int make_set_setting(struct parser *parser, struct ast_name name, const char *value,
+                     struct ast_statement **statement)
+{
+    struct ast_control control = { .attribute = name, .value = value };
+    return make_control(parser, AST_STATEMENT_CONTROL_DEFAULT, NULL, &control, statement);
 }

@@ -14,11 +14,7 @@ struct transaction_mode {
 };
 
 int make_statement(struct parser *parser, enum ast_statement_kind kind, struct ast_statement **statement);
-int make_query_statement(struct parser *parser, struct ast_query *query, enum ast_cursor_use use,
-                         struct ast_names columns, struct ast_statement **statement);
-
-/* Always an error. */
-int make_skip_locked(struct parser *parser, struct span from);
+int make_query_statement(struct parser *parser, struct ast_query *query, struct ast_statement **statement);
 
 int make_change_statement(struct parser *parser, const struct with_clause *with, struct ast_change *change,
                           struct ast_statement **statement);
@@ -41,5 +37,9 @@ int make_setting(struct parser *parser, struct ast_name attribute, const char *v
 /* `setting` is NULL to reset everything. */
 int make_control(struct parser *parser, enum ast_statement_kind kind, const struct ast_object_name *table,
                  const struct ast_control *setting, struct ast_statement **statement);
+
+/* SET name TO value, which is CONTROL QUERY DEFAULT. `value` is NULL for DEFAULT. */
+int make_set_setting(struct parser *parser, struct ast_name name, const char *value,
+                     struct ast_statement **statement);
 
 #endif

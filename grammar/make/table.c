@@ -1,6 +1,7 @@
 /* Constructors of what a FROM clause names. */
 #include "grammar/make/table.h"
 
+#include "grammar/make/call.h"
 #include "grammar/make/query.h"
 
 static int make_table(struct parser *parser, enum ast_table_kind kind, struct span from, int inner_depth,
@@ -83,4 +84,15 @@ int make_join(struct parser *parser, struct ast_table **left, struct ast_join jo
     table->table_count = table_count;
     TRY(parser_deepen(parser, &table->depth, join.right->depth));
     return parser_deepen_by(parser, &table->depth, join.on);
+}
+
+int make_function_table(struct parser *parser, struct ast_name name, struct ast_exprs args,
+                        struct ast_table **table)
+{
+    struct ast_expr *call;
+    TRY(make_call(parser, name, false, args, &call));
+    TRY(make_table(parser, AST_TABLE_FUNCTION, name.span, call->depth, table));
+    (*table)->call = call;
+    (*table)->is_lateral = true;
+    return STATUS_OK;
 }

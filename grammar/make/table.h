@@ -21,4 +21,7 @@ int make_table_alias(struct parser *parser, struct ast_table **table, struct ast
 /* Makes *left the join of itself and join.right. */
 int make_join(struct parser *parser, struct ast_table **left, struct ast_join join);
 
+int make_function_table(struct parser *parser, struct ast_name name, struct ast_exprs args,
+                        struct ast_table **table);
+
 #endif

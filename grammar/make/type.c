@@ -3,10 +3,13 @@
 
 #include <limits.h>
 
+#include "base/suggest.h"
 #include "grammar/characters.h"
+#include "grammar/make/name.h"
 
 enum {
-    MOST_FLOAT_BITS = 54
+    MOST_FLOAT_BITS = 54,
+    BARE_INTERVAL_DIGITS = 9 /* of days */
 };
 
 enum type_kind make_type_kind(struct token keyword)
@@ -33,7 +36,7 @@ static int declare(struct parser *parser, struct span from, enum type_kind kind,
                    struct declared_type **declared)
 {
     TRY_ALLOC(*declared = ARENA_NEW(parser->arena, struct declared_type));
-    **declared = (struct declared_type){ type_of(kind), from };
+    **declared = (struct declared_type){ .type = type_of(kind), .from = from };
     return STATUS_OK;
 }
 
@@ -197,4 +200,81 @@ int make_picture_type(struct parser *parser, struct token token, bool computatio
     (*declared)->type.scale = scale;
     (*declared)->type.is_unsigned = !is_signed;
     return STATUS_OK;
+}
+
+int make_named_type(struct parser *parser, struct token word, int size, struct declared_type **declared)
+{
+    static const struct {
+        const char *name;
+        enum type_kind kind;
+    } types[] = {
+        { "BIGSERIAL", TYPE_LARGEINT },
+        { "BOOL", TYPE_BOOLEAN },
+        { "BYTEA", TYPE_BYTEA },
+        { "FLOAT4", TYPE_REAL },
+        { "FLOAT8", TYPE_DOUBLE },
+        { "INT2", TYPE_SMALLINT },
+        { "INT4", TYPE_INTEGER },
+        { "INT8", TYPE_LARGEINT },
+        { "JSON", TYPE_JSON },
+        { "JSONB", TYPE_JSON },
+        { "REGCLASS", TYPE_VARCHAR },
+        { "SERIAL", TYPE_INTEGER },
+        { "SMALLSERIAL", TYPE_SMALLINT },
+        { "TIMESTAMPTZ", TYPE_TIMESTAMPTZ },
+        { "UUID", TYPE_UUID },
+    };
+    static const char unbuilt[] =
+        " BIT CIDR CITEXT HSTORE INET MACADDR MONEY POINT TIMETZ TSQUERY TSVECTOR XML ";
+    struct ast_name name;
+    TRY(make_name(parser, word, &name));
+    struct suggestion suggestion = { .wanted = name.text };
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        suggest_consider(&suggestion, types[i].name);
+        if (strcmp(name.text, types[i].name) != 0)
+            continue;
+        if (size != NO_SIZE && types[i].kind != TYPE_TIMESTAMPTZ)
+            return bad_type(parser, word.span, "it takes no size");
+        TRY(declare(parser, word.span, types[i].kind, declared));
+        set_if_given(&(*declared)->type.scale, size);
+        (*declared)->is_serial = strstr(name.text, "SERIAL") != NULL;
+        return STATUS_OK;
+    }
+    const char *found = strstr(unbuilt, name.text);
+    if (found != NULL && found > unbuilt && found[-1] == ' ' && found[strlen(name.text)] == ' ')
+        return diag_error_at(parser->diag, ERR_UNSUPPORTED, word.span, "The type %s is not supported.",
+                             name.text);
+    for (int kind = TYPE_BOOLEAN; kind <= TYPE_INTERVAL; kind++)
+        suggest_consider(&suggestion, type_kind_name((enum type_kind)kind));
+    suggest_consider(&suggestion, "INTEGER");
+    suggest_consider(&suggestion, "TEXT");
+    if (strcmp(name.text, "DATETIME") == 0)
+        suggestion.best = "TIMESTAMP";
+    int status =
+        diag_error_at(parser->diag, ERR_SYNTAX, word.span, "Syntax error at %s. Expected a data type.",
+                      parser_excerpt(parser, word.span).text);
+    suggest_append(&suggestion, parser->diag);
+    return status;
+}
+
+int make_bare_interval(struct parser *parser, struct token keyword, struct declared_type **declared)
+{
+    TRY(declare(parser, keyword.span, TYPE_INTERVAL, declared));
+    (*declared)->type.precision = BARE_INTERVAL_DIGITS;
+    (*declared)->is_bare_interval = true;
+    return STATUS_OK;
+}
+
+int make_zoned(struct parser *parser, struct declared_type *declared)
+{
+    if (declared->type.kind == TYPE_TIME)
+        return parser_refuse(parser, parser->last, "TIME WITH TIME ZONE");
+    declared->type.kind = TYPE_TIMESTAMPTZ;
+    return STATUS_OK;
+}
+
+int make_plain_type(struct parser *parser, const struct declared_type *declared)
+{
+    return declared->is_serial ? bad_type(parser, declared->from, "only a new column can have that type")
+                               : STATUS_OK;
 }

@@ -17,6 +17,8 @@ struct sizes {
 struct declared_type {
     struct type type;
     struct span from;
+    bool is_serial;
+    bool is_bare_interval;
 };
 
 /* The kind that a keyword names by itself. */
@@ -44,5 +46,14 @@ int make_qualifier(struct parser *parser, struct token first, struct sizes sizes
 
 int make_picture_type(struct parser *parser, struct token token, bool computational,
                       struct declared_type **declared);
+
+/* A type whose name is no keyword. */
+int make_named_type(struct parser *parser, struct token word, int size, struct declared_type **declared);
+
+int make_bare_interval(struct parser *parser, struct token keyword, struct declared_type **declared);
+int make_zoned(struct parser *parser, struct declared_type *declared);
+
+/* An error for SERIAL and its like, which only a column can be. */
+int make_plain_type(struct parser *parser, const struct declared_type *declared);
 
 #endif

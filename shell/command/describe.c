@@ -52,7 +52,8 @@ struct listing {
 #define OF_TABLE "table_catalog = ?c AND table_schema = ?s"
 #define OF_OBJECT                                                                                            \
     "object_catalog = ?c AND object_schema = ?s "                                                            \
-    "AND (table_name = ?o OR object_type IN ('INDEX', 'SUBSCRIPTION') AND object_name = ?o)"
+    "AND (table_name = ?o OR object_type IN ('INDEX', 'SUBSCRIPTION', 'TRIGGER', 'COMMENT') AND "            \
+    "object_name = ?o)"
 
 static const struct kind catalog = {
     "catalog", 1, ERROR_NO_CATALOG,
@@ -68,7 +69,7 @@ static const struct kind table = {
     "WHERE " OF_TABLE " AND table_name = ?o"
 };
 static const struct kind object = {
-    "table, view, index or subscription", 3, ERROR_NO_TABLE,
+    "table, view, index, sequence, trigger or subscription", 3, ERROR_NO_TABLE,
     "SELECT object_type FROM information_schema.definitions WHERE " OF_OBJECT
 };
 
@@ -216,6 +217,14 @@ static const struct listing lists[] = {
     { "SUBSCRIPTIONS", "Subscriptions", &schema,
       "SELECT subscription_name FROM information_schema.subscriptions WHERE " OF_TABLE " ORDER BY 1",
       begin_list, print_list_row, NULL },
+    { "SEQUENCES", "Sequences", &schema,
+      "SELECT sequence_name FROM information_schema.sequences WHERE sequence_catalog = ?c AND "
+      "sequence_schema = ?s ORDER BY 1",
+      begin_list, print_list_row, NULL },
+    { "TRIGGERS", "Triggers", &schema,
+      "SELECT DISTINCT trigger_name FROM information_schema.triggers WHERE trigger_catalog = ?c AND "
+      "trigger_schema = ?s ORDER BY 1",
+      begin_list, print_list_row, NULL },
     { "SCHEMAS", "Schemas", &catalog,
       "SELECT schema_name FROM information_schema.schemata WHERE catalog_name = ?c ORDER BY 1", begin_list,
       print_list_row, NULL },
@@ -232,7 +241,7 @@ enum outcome describe_get(struct shell *shell, const char *arguments)
             (void)scan_words(&scan, lists[i].subject->noun);
         return run_listing(&scan, &lists[i], named);
     }
-    scan_expected(&scan, "TABLES, VIEWS, INDEXES, SUBSCRIPTIONS or SCHEMAS");
+    scan_expected(&scan, "TABLES, VIEWS, INDEXES, SEQUENCES, TRIGGERS, SUBSCRIPTIONS or SCHEMAS");
     return OUTCOME_FAILED;
 }
 

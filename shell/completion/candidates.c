@@ -203,6 +203,22 @@ void candidates_add_tables(struct candidates *candidates)
                    in_named_schema);
 }
 
+void candidates_add_sequences(struct candidates *candidates)
+{
+    (void)add_rows(candidates,
+                   "SELECT sequence_schema, '', sequence_name FROM information_schema.sequences WHERE "
+                   "sequence_catalog = ?",
+                   in_named_schema);
+}
+
+void candidates_add_triggers(struct candidates *candidates)
+{
+    (void)add_rows(
+        candidates,
+        "SELECT trigger_schema, '', trigger_name FROM information_schema.triggers WHERE trigger_catalog = ?",
+        in_named_schema);
+}
+
 /* After a stream they are those of its table, unless that is a view. */
 void candidates_add_subscriptions(struct candidates *candidates)
 {

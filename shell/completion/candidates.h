@@ -19,6 +19,8 @@ void candidates_add_keywords(struct candidates *candidates, const char *list); /
 /* These read what is committed in the connection's database, and leave the connection alone. */
 void candidates_add_schemas(struct candidates *candidates);
 void candidates_add_tables(struct candidates *candidates);
+void candidates_add_sequences(struct candidates *candidates);
+void candidates_add_triggers(struct candidates *candidates);
 void candidates_add_subscriptions(struct candidates *candidates);
 void candidates_add_columns(struct candidates *candidates);
 

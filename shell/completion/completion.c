@@ -12,35 +12,37 @@
 #include "shell/format/format.h"
 
 static const char statement_starts[] =
-    "ALTER BEGIN COMMIT CONTROL CQD CREATE DELETE DROP EXPLAIN INSERT LOCK RELEASE "
-    "ROLLBACK SAVEPOINT SELECT SET START UPDATE VACUUM VALUES WITH";
+    "ALTER BEGIN COMMENT COMMIT CONTROL CQD CREATE DELETE DROP EXPLAIN INSERT LOCK MERGE RELEASE "
+    "ROLLBACK SAVEPOINT SELECT SET START TRUNCATE UPDATE UPSERT VACUUM VALUES WITH";
 
 static const char after_operand[] =
     "ACCESS AFTER AND AS ASC BETWEEN CROSS DESC ELSE END EXCEPT FOR FROM FULL GROUP HAVING IN INNER "
-    "INTERSECT IS JOIN LEFT LIKE LIMIT NOT ON OR ORDER RETURNING RIGHT SELECT SET THEN UNION VALUES "
+    "INTERSECT IS JOIN LEFT LIKE LIMIT NOT ON OR ORDER OVER RETURNING RIGHT SELECT SET THEN UNION USING "
+    "VALUES "
     "WHERE";
 
 /* What follows these commands is no SQL. */
 static const char without_sql[] =
     "CLOSE DISPLAY ENV ERROR EXECUTE EXIT FC FETCH GET HISTORY OPEN REPEAT RESET SHOW SHOWCONTROL";
 
-static const char before_table[] = "FROM JOIN INTO UPDATE TABLE VIEW REFERENCES INVOKE SHOWDDL";
+static const char before_table[] =
+    "FROM JOIN INTO UPDATE TABLE VIEW REFERENCES INVOKE SHOWDDL TRUNCATE USING";
 
 static const struct {
     const char *after;
     const char *next;
 } followers[] = {
-    { "CREATE", "INDEX SCHEMA SUBSCRIPTION TABLE UNIQUE VIEW" },
-    { "DROP", "COLUMN CONSTRAINT INDEX SCHEMA SUBSCRIPTION TABLE VIEW" },
-    { "ALTER", "COLUMN DATABASE SUBSCRIPTION TABLE" },
+    { "CREATE", "INDEX SCHEMA SEQUENCE SUBSCRIPTION TABLE TRIGGER UNIQUE VIEW" },
+    { "DROP", "COLUMN CONSTRAINT INDEX SCHEMA SEQUENCE SUBSCRIPTION TABLE TRIGGER VIEW" },
+    { "ALTER", "COLUMN DATABASE SEQUENCE SUBSCRIPTION TABLE" },
     { "CHANGES", "OF" },
-    { "INSERT", "INTO" },
+    { "INSERT MERGE UPSERT", "INTO" },
     { "DELETE", "FROM" },
-    { "GROUP ORDER", "BY" },
+    { "GROUP ORDER PARTITION", "BY" },
     { "BEGIN COMMIT ROLLBACK", "WORK" },
     { "CONTROL", "QUERY TABLE" },
     { "QUERY", "DEFAULT" },
-    { "GET", "INDEXES SCHEMAS SUBSCRIPTIONS TABLES VIEWS" },
+    { "GET", "INDEXES SCHEMAS SEQUENCES SUBSCRIPTIONS TABLES TRIGGERS VIEWS" },
     { "SHOWCONTROL", "ALL DEFAULT" },
     { "SKIP", "CONFLICT" },
     { "CONFLICT", "ACCESS" },
@@ -118,6 +120,21 @@ static bool wants_subscription(const struct words *words)
     return word_among(words_back(words, distance), "SUBSCRIPTION") && word_among(earlier, "ALTER DROP )");
 }
 
+/* Whether an object of this kind is being named, one that exists. */
+static bool wants_existing(const struct words *words, const char *kind)
+{
+    size_t distance = before_name(words);
+    return word_among(words_back(words, distance), kind) &&
+           word_among(words_back(words, distance + 1), "ALTER DROP ON SHOWDDL");
+}
+
+static bool wants_sequence(const struct words *words)
+{
+    size_t distance = before_name(words);
+    return wants_existing(words, "SEQUENCE") || (word_among(words_back(words, distance), "FOR") &&
+                                                 word_among(words_back(words, distance + 1), "VALUE"));
+}
+
 static bool wants_table(const struct words *words)
 {
     size_t distance = before_name(words);
@@ -127,7 +144,7 @@ static bool wants_table(const struct words *words)
     if (word_among(last, "VACUUM"))
         return distance == words->before; /* elsewhere it is a name */
     if (word_among(last, "ON"))
-        return word_among(words_back(words, distance + 2), "INDEX SUBSCRIPTION");
+        return word_among(words_back(words, distance + 2), "INDEX SUBSCRIPTION TRIGGER BEFORE AFTER OR");
     return word_among(last, ",") ? in_from_clause(words) : word_among(last, before_table);
 }
 
@@ -217,6 +234,10 @@ void completion_gather(struct candidates *candidates)
         candidates_add_schemas(candidates);
     } else if (wants_subscription(words)) {
         candidates_add_subscriptions(candidates);
+    } else if (wants_sequence(words)) {
+        candidates_add_sequences(candidates);
+    } else if (wants_existing(words, "TRIGGER")) {
+        candidates_add_triggers(candidates);
     } else if (wants_table(words)) {
         add_sources(candidates);
     } else if (word_among(&words->all[0], without_sql)) {

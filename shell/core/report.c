@@ -42,7 +42,7 @@ static void begin_condition(struct shell *shell, int code)
 {
     /* What is typed after this moment may be an answer to the error, and no part of what failed. */
     int waiting = 0;
-    if (code < 0 && code != -ERROR_NOT_PREPARED)
+    if (code < 0)
         shell->typed_ahead = ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0;
     begin_message(shell);
     screen_colour(&shell->err, code < 0 ? COLOUR_ERROR : COLOUR_WARNING);
@@ -262,12 +262,6 @@ static void report_fixed(struct shell *shell, int code, const char *message)
 void report_output_failure(struct shell *shell)
 {
     report_error(shell, ERROR_IO, "Cannot write to standard output: %s.", strerror(shell->out.error));
-}
-
-void report_not_prepared(struct shell *shell)
-{
-    if (in_transcript(shell))
-        report_fixed(shell, -ERROR_NOT_PREPARED, "The statement was not prepared.");
 }
 
 void report_break(struct shell *shell)

@@ -19,7 +19,7 @@ enum {
     ERROR_IO = 8560,
     ERROR_NO_MEMORY = -MX_NO_MEMORY,
     ERROR_NO_CURSOR = 8804,
-    ERROR_NOT_PREPARED = 8822,
+
     ERROR_SYNTAX = -MX_SYNTAX_ERROR,
     ERROR_UNFINISHED = 15003,
     ERROR_CD_FAILED = 15004,
@@ -46,7 +46,7 @@ void report_error_at(struct shell *shell, unsigned long line, int number, const 
 void report_warning(struct shell *shell, int number, const char *format, ...) PRINTF_LIKE(3);
 
 void report_output_failure(struct shell *shell); /* that of standard output */
-void report_not_prepared(struct shell *shell);
+
 void report_break(struct shell *shell);
 
 /* After Ctrl-C: how many went back to their queues, and how many an open transaction still holds. */

@@ -1,6 +1,6 @@
 /* Writes the script of mxci --dump. It is one transaction: each definition in the order of DEFINITIONS,
- * with a table's rows straight after it, and so before any foreign key; then the next value of each
- * identity; and last the subscriptions.
+ * with a table's rows straight after it, and so before any foreign key or trigger; then the comments and the
+ * next value of each identity and sequence; and last the subscriptions.
  *
  * A table's subscriptions of one kind share a log, which is written once. Each is created at the place where
  * what it keeps begins; and if it has read some of that, restarted at the place that it has come to.
@@ -46,10 +46,17 @@ static const char counters_query[] =
     "SELECT last_syskey, commit_number FROM information_schema.syskeys, information_schema.database_status";
 static const char identities_query[] =
     "SELECT table_catalog, table_schema, table_name, column_name, next_value "
-    "FROM information_schema.identity_columns";
+    "FROM information_schema.identity_columns UNION ALL "
+    "SELECT sequence_catalog, sequence_schema, sequence_name, '', next_value FROM "
+    "information_schema.sequences";
 static const char definitions_query[] =
     "SELECT object_catalog, object_schema, object_name, object_type, sql_text "
-    "FROM information_schema.definitions WHERE object_type <> 'SUBSCRIPTION' ORDER BY sequence_number";
+    "FROM information_schema.definitions WHERE object_type NOT IN ('SUBSCRIPTION', 'COMMENT') ORDER BY "
+    "sequence_number";
+
+static const char comments_query[] =
+    "SELECT object_catalog, object_schema, object_name, object_type, sql_text "
+    "FROM information_schema.definitions WHERE object_type = 'COMMENT' ORDER BY sequence_number";
 static const char overflowed_query[] = "SELECT subscription_catalog, subscription_schema, subscription_name "
                                        "FROM information_schema.subscriptions WHERE state = 'OVERFLOWED'";
 /* A row for each such place, with the number of rows from there to the next. */
@@ -115,12 +122,15 @@ static bool write_restart(struct dump *dump, const struct dump_cursor *identity)
     const char *texts[IDENTITY_COLUMN + 1];
     if (!read_texts(dump, identity, IDENTITY_COLUMN + 1, texts))
         return false;
+    bool is_sequence = texts[IDENTITY_COLUMN][0] == '\0';
     for (int i = COLUMN_CATALOG; i <= COLUMN_OBJECT; i++) {
-        dump_put(&dump->text, i == COLUMN_CATALOG ? "ALTER TABLE " : ".");
+        dump_put(&dump->text, i > COLUMN_CATALOG ? "." : is_sequence ? "ALTER SEQUENCE " : "ALTER TABLE ");
         dump_put_name(&dump->text, texts[i]);
     }
-    dump_put(&dump->text, " ALTER COLUMN ");
-    dump_put_name(&dump->text, texts[IDENTITY_COLUMN]);
+    if (!is_sequence) {
+        dump_put(&dump->text, " ALTER COLUMN ");
+        dump_put_name(&dump->text, texts[IDENTITY_COLUMN]);
+    }
     dump_put(&dump->text, " RESTART WITH ");
     if (!dump_put_value(&dump->text, identity->stmt, IDENTITY_NEXT))
         return dump_out_of_memory(dump->shell);
@@ -243,17 +253,21 @@ static bool write_script(struct dump *dump)
     struct dump_cursor identities = { 0 };
     struct dump_cursor definitions = { 0 };
     struct dump_cursor subscriptions = { 0 };
+
+    struct dump_cursor comments = { 0 };
     bool done = dump_succeeded(dump->shell, mx_exec(dump->shell->conn,
                                                     "BEGIN WORK ISOLATION LEVEL SERIALIZABLE, READ ONLY")) &&
                 dump_query(dump->shell, identities_query, &identities) &&
                 dump_query(dump->shell, counters_query, &counters) &&
                 dump_query(dump->shell, definitions_query, &definitions) &&
-                dump_query(dump->shell, subscriptions_query, &subscriptions) && backlogs_are_whole(dump);
+                dump_query(dump->shell, subscriptions_query, &subscriptions) &&
+                dump_query(dump->shell, comments_query, &comments) && backlogs_are_whole(dump);
     if (done)
         write_opening(dump, mx_column_int64(counters.stmt, 0), mx_column_int64(counters.stmt, 1));
     done = done && write_each(dump, &definitions, write_definition) &&
            write_each(dump, &identities, write_restart) &&
-           write_each(dump, &subscriptions, write_subscription);
+           write_each(dump, &subscriptions, write_subscription) &&
+           write_each(dump, &comments, write_definition);
     if (done)
         dump_put(&dump->text, "COMMIT WORK;\nCONTROL QUERY DEFAULT RESTORE_SYSKEYS RESET;\n"
                               "CONTROL QUERY DEFAULT RESTORE_COMMITS RESET;\n");
@@ -261,6 +275,8 @@ static bool write_script(struct dump *dump)
     (void)mx_free(identities.stmt);
     (void)mx_free(definitions.stmt);
     (void)mx_free(subscriptions.stmt);
+
+    (void)mx_free(comments.stmt);
     return done;
 }
 

@@ -73,7 +73,10 @@ static bool write_row(struct inserts *inserts, bool is_large)
         if (is_large && !mx_column_is_null(row, i) && mx_column_text(row, i, &length) == NULL)
             return dump_out_of_memory(inserts->shell);
         if (length > LONG_VALUE_BYTES)
-            output_printf(inserts->text.out, "(SELECT %s FROM %s WHERE n = %d)", is_blob(row, i) ? "b" : "t",
+            output_printf(inserts->text.out, "(SELECT %s FROM %s WHERE n = %d)",
+                          is_blob(row, i)                                ? "b"
+                          : mx_column_type(row, i)->kind == MX_TYPE_JSON ? "CAST(t AS JSON)"
+                                                                         : "t",
                           inserts->scratch, i);
         else if (!dump_put_value(&inserts->text, row, i))
             return dump_out_of_memory(inserts->shell);
@@ -166,7 +169,8 @@ static bool add_up_strings(struct inserts *inserts, size_t *total)
     mx_stmt *row = inserts->rows.stmt;
     for (int i = 0; i < mx_column_count(row); i++) {
         enum mx_type_kind kind = mx_column_type(row, i)->kind;
-        bool is_string = kind == MX_TYPE_CHAR || kind == MX_TYPE_VARCHAR || kind == MX_TYPE_BLOB;
+        bool is_string =
+            kind == MX_TYPE_CHAR || kind == MX_TYPE_VARCHAR || kind == MX_TYPE_BLOB || kind == MX_TYPE_JSON;
         size_t length = 0;
         if (is_string && !mx_column_is_null(row, i) && mx_column_blob(row, i, &length) == NULL)
             return dump_out_of_memory(inserts->shell);

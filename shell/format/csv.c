@@ -48,7 +48,8 @@ static void print_field(struct output *out, const struct column *column, const c
 static void print_cell(struct output *out, const struct column *column, const char *text, size_t length)
 {
     enum mx_type_kind kind = column != NULL ? column->type->kind : MX_TYPE_VARCHAR;
-    if (kind == MX_TYPE_CHAR || kind == MX_TYPE_VARCHAR || kind == MX_TYPE_BLOB || kind == MX_TYPE_INTERVAL)
+    if (kind == MX_TYPE_CHAR || kind == MX_TYPE_VARCHAR || kind == MX_TYPE_BLOB || kind == MX_TYPE_INTERVAL ||
+        kind == MX_TYPE_JSON || kind == MX_TYPE_UUID)
         print_quoted(out, text_needs_guard(text, length) ? "\"'" : "\"", text, length);
     else
         print_field(out, column, text, length);

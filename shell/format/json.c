@@ -96,7 +96,7 @@ static void print_member(struct output *out, const struct column *column)
         output_text(out, "null");
     else if (column->type->kind == MX_TYPE_BOOLEAN)
         output_text(out, toupper((unsigned char)column->text[0]) == 'T' ? "true" : "false");
-    else if (column_is_number(column))
+    else if (column_is_number(column) || column->type->kind == MX_TYPE_JSON)
         output_write(out, column->text, column->length);
     else
         print_string(out, column->text, column_unpadded_length(column));

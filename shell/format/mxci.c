@@ -66,6 +66,10 @@ static int type_width(const mx_type *type)
         return 8 + fraction;
     case MX_TYPE_TIMESTAMP:
         return 19 + fraction;
+    case MX_TYPE_TIMESTAMPTZ:
+        return 25 + fraction;
+    case MX_TYPE_UUID:
+        return 36;
     case MX_TYPE_INTERVAL:
         return 1 + type->precision + 3 * (int)(type->last_field - type->first_field) + fraction;
     case MX_TYPE_CHAR:

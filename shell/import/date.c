@@ -61,6 +61,7 @@ static bool take_time(const char **text, const char *end, struct tm *time, struc
     if (afternoon || (time->tm_hour <= 12 && skip(text, "am")))
         time->tm_hour = time->tm_hour % 12 + 12 * afternoon;
     (void)skip(text, " ");
+    time->tm_zone = *text < end ? "given" : NULL;
     (void)(skip(text, "UTC") || skip(text, "GMT") || skip(text, "Z"));
     return *text >= end || (take(text, "%z", time) && labs(time->tm_gmtoff) < 24L * 60 * 60);
 }
@@ -145,6 +146,7 @@ bool value_read_datetime(struct notation *notation, struct column *column, struc
     if ((!is_time && !take_date(&at, parts)) || (at < end && !take_time(&at, end, &time, &fraction)) ||
         at < end)
         return value_refuse(notation, ERROR_BAD_DATETIME, wanted);
+    bool is_utc = time.tm_zone != NULL && type->kind == MX_TYPE_TIMESTAMPTZ;
     enum date_order order = find_order(notation, parts, &column->date_order);
     if (order == DATES_ANY_ORDER)
         return false;
@@ -161,6 +163,8 @@ bool value_read_datetime(struct notation *notation, struct column *column, struc
         length += strftime(iso + length, sizeof " 00:00:00", is_time ? "%T" : " %T", &time);
     if (fraction.length > 0)
         length += (size_t)sprintf(iso + length, ".%.*s", (int)fraction.length, fraction.text);
+    if (is_utc)
+        length += (size_t)sprintf(iso + length, "Z");
     *value = (struct span){ iso, length };
     return true;
 }

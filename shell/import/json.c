@@ -48,7 +48,7 @@ static int on_number(void *records, const char *text, size_t length)
 
 static int on_string(void *records, const unsigned char *text, size_t length)
 {
-    return add(records, FIELD_TEXT, text, length);
+    return add(records, FIELD_STRING, text, length);
 }
 
 static int on_key(void *context, const unsigned char *text, size_t length)

@@ -8,8 +8,9 @@ enum field_kind {
     FIELD_TEXT,
     FIELD_QUOTED,
     FIELD_NULL,
-    FIELD_EMPTY, /* a CSV field with nothing in it, not even quotes */
-    FIELD_NUMBER /* in JSON, where its form is certain */
+    FIELD_EMPTY,  /* a CSV field with nothing in it, not even quotes */
+    FIELD_NUMBER, /* in JSON, where its form is certain */
+    FIELD_STRING  /* in JSON */
 };
 
 struct field {

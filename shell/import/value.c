@@ -43,6 +43,22 @@ static bool read_bytes(struct notation *notation, struct span *value)
     return true;
 }
 
+/* A string of a JSON file is a string in a JSON column too. */
+static bool quote_string(struct notation *notation, struct span text, struct span *json)
+{
+    if (!buffer_reserve(&notation->scratch, text.length * strlen("\\u0000") + sizeof "\"\"", notation->fault))
+        return false;
+    char *out = notation->scratch.data;
+    *out++ = '"';
+    for (size_t i = 0; i < text.length; i++) {
+        unsigned char byte = (unsigned char)text.text[i];
+        out += sprintf(out, byte < ' ' || byte == '"' || byte == '\\' ? "\\u%04x" : "%c", byte);
+    }
+    out = stpcpy(out, "\"");
+    *json = (struct span){ notation->scratch.data, (size_t)(out - notation->scratch.data) };
+    return true;
+}
+
 /* The engine would round a second whose digits the type has no room for. */
 static bool check_interval(struct notation *notation, const mx_type *type, struct span value)
 {
@@ -64,12 +80,14 @@ bool value_read(struct notation *notation, struct column *column, const struct f
         value->span = field->value;
         return true;
     }
+    if (type->kind == MX_TYPE_JSON && field->kind == FIELD_STRING)
+        return quote_string(notation, field->value, &value->span);
     struct span trimmed = span_trim(field->value);
     if (trimmed.length == 0 && type->kind != MX_TYPE_BLOB)
         return true;
     value->span = trimmed;
     notation->field = field;
-    size_t room = trimmed.length + sizeof "10000-00-00 00:00:00.";
+    size_t room = trimmed.length + sizeof "10000-00-00 00:00:00.Z";
     if (room > notation->scratch.capacity && !buffer_reserve(&notation->scratch, room, notation->fault))
         return false;
     switch (type->kind) {
@@ -80,7 +98,11 @@ bool value_read(struct notation *notation, struct column *column, const struct f
     case MX_TYPE_DATE:
     case MX_TYPE_TIME:
     case MX_TYPE_TIMESTAMP:
+    case MX_TYPE_TIMESTAMPTZ:
         return value_read_datetime(notation, column, &value->span);
+    case MX_TYPE_JSON:
+    case MX_TYPE_UUID:
+        return true;
     case MX_TYPE_INTERVAL:
         return check_interval(notation, type, trimmed);
     default:

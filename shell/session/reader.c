@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "shell/base/interrupt.h"
 #include "shell/base/text.h"
@@ -25,8 +26,8 @@ static void forget_text(struct reader *reader)
     reader->lines_before += text_count_lines(reader->text, reader->length);
     reader->length = 0;
     reader->line_start = 0;
-    reader->split = (mx_split){ 0 };
-    reader->state = MX_SPLIT_EMPTY;
+    reader->split = reader->line_split = (mx_split){ 0 };
+    reader->state = reader->line_state = MX_SPLIT_EMPTY;
 }
 
 /* The line of the first token, or of the latest text if there is no token. */
@@ -72,7 +73,8 @@ static int append(struct reader *reader, const char *piece, size_t length)
     reader->length = needed;
     reader->text[needed] = '\0';
     drop_marks(reader);
-    reader->state = mx_split_statement(reader->text, reader->length, &reader->split);
+    if (reader->skipped == NULL)
+        reader->state = mx_split_statement(reader->text, reader->length, &reader->split);
     return 0;
 }
 
@@ -158,6 +160,50 @@ static void end_line(struct reader *reader)
     reader->line_start = reader->length;
 }
 
+/* Scripts for NonStop SQL/MX mark what is for one product or system, with the same line before and after. */
+static const struct section {
+    const char *name; /* after ? or # */
+    bool is_skipped;
+} sections[] = {
+    { "IFMX", false }, { "IFNT", false }, { "IFLINUX", false },
+    { "IFMP", true },  { "IFNSK", true }, { "IGNORE", true },
+};
+
+static const struct section *section_marked(const char *line)
+{
+    line += strspn(line, " \t");
+    for (size_t i = 0; (line[0] == '?' || line[0] == '#') && i < COUNT_OF(sections); i++) {
+        size_t length = strlen(sections[i].name);
+        if (strncasecmp(line + 1, sections[i].name, length) == 0 &&
+            text_trim(line + 1 + length, strlen(line + 1 + length), TEXT_BLANKS) == 0)
+            return &sections[i];
+    }
+    return NULL;
+}
+
+/* Blanks out a line that marks a section or lies in a skipped one. Either may be in the middle of a
+ * statement. */
+static void apply_sections(struct reader *reader)
+{
+    char *line = reader->text + reader->line_start;
+    bool is_quoted = reader->line_state == MX_SPLIT_QUOTE || reader->line_state == MX_SPLIT_COMMENT;
+    const struct section *marked = is_quoted || reader->after_semicolon ? NULL : section_marked(line);
+    bool is_blanked = marked != NULL || reader->skipped != NULL;
+    if (marked != NULL && marked->is_skipped && (reader->skipped == NULL || reader->skipped == marked))
+        reader->skipped = reader->skipped == NULL ? marked : NULL;
+    if (is_blanked) {
+        reader->split = reader->line_split;
+        reader->state = reader->line_state;
+    }
+    end_line(reader);
+    if (is_blanked) {
+        memset(line, ' ', (size_t)(reader->text + reader->length - line) - 1);
+        reader->state = mx_split_statement(reader->text, reader->length, &reader->split);
+    }
+    reader->line_split = reader->split;
+    reader->line_state = reader->state;
+}
+
 /* Acts on the piece just added. True if that made a whole statement or command. */
 static bool is_whole(struct reader *reader)
 {
@@ -167,8 +213,9 @@ static bool is_whole(struct reader *reader)
     if (reader->line_ends == LINE_ENDS_UNKNOWN && !complete && reader->state != MX_SPLIT_QUOTE)
         reader->line_ends =
             reader->length > 1 && reader->text[reader->length - 2] == '\r' ? LINE_ENDS_CRLF : LINE_ENDS_KEPT;
-    bool on_first_line = reader->split.start >= reader->line_start;
-    end_line(reader);
+    size_t line_start = reader->line_start;
+    apply_sections(reader);
+    bool on_first_line = reader->split.start >= line_start;
     if (reader->state == MX_SPLIT_EMPTY)
         forget_text(reader);
     if (complete || reader->state == MX_SPLIT_EMPTY)
@@ -194,6 +241,10 @@ static enum read_status deliver(struct reader *reader, struct statement *stateme
 
 static enum read_status finish(struct reader *reader, struct statement *statement)
 {
+    if (reader->skipped != NULL)
+        return fail(
+            reader, ERROR_UNFINISHED,
+            "The input ended inside a section that is skipped. End that with the line that began it.");
     if (reader->state == MX_SPLIT_EMPTY)
         return READ_END;
     if (reader->state == MX_SPLIT_QUOTE)
@@ -247,6 +298,7 @@ enum read_status reader_next(struct reader *reader, struct statement *statement)
             return reader->shell->out.error == 0 ? finish(reader, statement) : READ_END;
     }
     forget_text(reader);
+    reader->skipped = NULL;
     reader->source->length = 0;
     return READ_INTERRUPTED;
 }

@@ -5,6 +5,8 @@
 
 #include "shell/core/shell.h"
 
+struct source;
+
 enum read_status {
     READ_STATEMENT,
     READ_END,
@@ -28,7 +30,10 @@ struct reader {
     size_t capacity;
     mx_split split;
     enum mx_split_state state;
-    size_t line_start; /* in `text` */
+    size_t line_start;   /* in `text` */
+    mx_split line_split; /* these two are as they were at the start of the line */
+    enum mx_split_state line_state;
+    const struct section *skipped; /* the one that the reader is in, or NULL */
 
     unsigned long lines_before; /* whole lines of the source before `text` */
     bool after_semicolon;       /* the current line began with an earlier statement */

@@ -83,6 +83,8 @@ static const char *counted_verb(enum mx_statement_kind kind)
         return "updated";
     case MX_STATEMENT_DELETE:
         return "deleted";
+    case MX_STATEMENT_MERGE:
+        return "merged";
     default:
         return NULL;
     }
@@ -128,8 +130,7 @@ enum outcome sql_prepare(struct shell *shell, unsigned flags, mx_stmt **stmt)
     statistics_start(&shell->statistics);
     enum outcome outcome = sql_outcome(shell, mx_prepare(shell->conn, shell->statement->text, flags, stmt));
     statistics_compiled(&shell->statistics);
-    if (outcome == OUTCOME_FAILED)
-        report_not_prepared(shell);
+
     return outcome;
 }
 

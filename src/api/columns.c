@@ -114,9 +114,9 @@ int column_text(mx_stmt *stmt, int column, struct slice *text)
     *text = slice_of(NULL, 0);
     if (value.is_null)
         return STATUS_OK;
-    if (type_is_text(type))
+    if (type_is_text(type) || type->kind == TYPE_JSON)
         return keep(stmt, value.bytes, text);
-    if (type->kind != TYPE_BLOB) {
+    if (type_representation(type) != AS_BYTES) {
         struct value_text formatted = value_text(type, &value);
         return keep(stmt, slice_of(formatted.text, formatted.length), text);
     }
@@ -135,8 +135,8 @@ int column_bytes(mx_stmt *stmt, int column, struct slice *bytes)
     *bytes = slice_of(NULL, 0);
     if (value.is_null)
         return STATUS_OK;
-    return type_is_text(type) || type->kind == TYPE_BLOB ? keep(stmt, value.bytes, bytes)
-                                                         : refuse_type(stmt, column, "a BLOB or a string");
+    return type_representation(type) == AS_BYTES ? keep(stmt, value.bytes, bytes)
+                                                 : refuse_type(stmt, column, "a BLOB or a string");
 }
 
 typedef int column_reader(mx_stmt *stmt, int column, struct slice *bytes);

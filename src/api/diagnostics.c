@@ -3,7 +3,7 @@
 
 int mx_condition_count(const mx_conn *conn)
 {
-    return conn == NULL ? 0 : conn->diag.count;
+    return conn == NULL ? 0 : conn->diag.count + failed_rows_count(&conn->failed_rows, &conn->diag);
 }
 
 static const char *known(const char *name)
@@ -24,6 +24,8 @@ const mx_condition *mx_condition_at(const mx_conn *conn, int index)
 {
     if (index < 0 || index >= mx_condition_count(conn))
         return NULL;
+    if (index >= conn->diag.count)
+        return &conn->failed_rows.conditions[index - conn->diag.count];
     const struct condition *condition = &conn->diag.conditions[index];
     conn->views[index] = (mx_condition){ .code = condition->code,
                                          .sqlstate = condition->sqlstate,

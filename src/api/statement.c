@@ -66,6 +66,8 @@ enum mx_statement_kind mx_statement_kind(const mx_stmt *stmt)
         return MX_STATEMENT_OTHER;
     if (stmt->ast->kind == AST_STATEMENT_EXPLAIN)
         return MX_STATEMENT_EXPLAIN;
+    if (stmt->ast->kind == AST_STATEMENT_CHANGE && stmt->ast->change->kind == AST_MERGE)
+        return MX_STATEMENT_MERGE;
     const struct change *change = stmt->program->bound->change;
     return change == NULL ? MX_STATEMENT_SELECT : changes[change->kind];
 }

@@ -1,4 +1,4 @@
-/* INSERT, UPDATE and DELETE in the syntax tree, at the top level or embedded in a query. */
+/* INSERT, UPDATE, DELETE and MERGE in the syntax tree, at the top level or embedded in a query. */
 #ifndef AST_CHANGE_H
 #define AST_CHANGE_H
 
@@ -18,10 +18,35 @@ struct ast_assignments {
     struct ast_assignment *items;
 };
 
-/* ON CONFLICT [(columns)] DO NOTHING, which has no assignments, or DO UPDATE SET ... [WHERE ...]. */
+/* An expression that the catalog keeps as text, which parse_expression reads back. It has no parameters. */
+struct ast_stored_expr {
+    struct ast_expr *expr;
+    const char *sql;
+};
+
+struct ast_key_part {
+    struct ast_name column; /* of an expression, only the span */
+    bool descending;
+    struct ast_stored_expr value; /* none for a column; only an index can have one */
+};
+
+struct ast_key {
+    int count;
+    struct ast_key_part *parts;
+};
+
+/* WHEN [NOT] MATCHED [AND condition] THEN ... The action has no target, and is NULL for DO NOTHING. */
+struct ast_merge_clause {
+    bool is_matched;
+    struct ast_expr *condition;
+    struct ast_change *action;
+};
+
+/* ON CONFLICT [(key) [WHERE ...]] DO NOTHING, which has no assignments, or DO UPDATE SET ... [WHERE ...]. */
 struct ast_conflict {
     struct span span;
-    struct ast_names columns;
+    struct ast_key key;
+    struct ast_expr *key_condition;
     struct ast_assignments assignments;
     struct ast_expr *where;
     bool skips_held; /* DO NOTHING FOR SKIP CONFLICT ACCESS */
@@ -36,7 +61,8 @@ struct ast_groups {
 enum ast_change_kind {
     AST_INSERT,
     AST_UPDATE,
-    AST_DELETE
+    AST_DELETE,
+    AST_MERGE
 };
 
 struct ast_change {
@@ -53,6 +79,8 @@ struct ast_change {
     struct ast_names columns;
     struct ast_query *source; /* NULL for DEFAULT VALUES */
     struct ast_conflict *conflict;
+    bool is_upsert;
+    bool is_not_atomic; /* a row of its rowset that fails is left out */
 
     /* UPDATE and DELETE */
     struct ast_assignments assignments;
@@ -61,6 +89,12 @@ struct ast_change {
     int where_end;              /* the offset at which WHERE ends, or would be written */
     struct ast_name current_of; /* the cursor of WHERE CURRENT OF */
     struct ast_groups *groups;
+
+    struct ast_table *from; /* of UPDATE ... FROM, DELETE ... USING and MERGE ... USING; or NULL */
+
+    /* MERGE, whose ON is `where` */
+    int clause_count;
+    struct ast_merge_clause *clauses;
 
     /* For messages about a statement's last embedded change: the statement, and the offset of its first byte.
      * The text is NULL in any other change, and in a query that was parsed by itself. */

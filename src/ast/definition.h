@@ -2,23 +2,8 @@
 #ifndef AST_DEFINITION_H
 #define AST_DEFINITION_H
 
+#include "ast/change.h"
 #include "ast/query.h"
-
-/* An expression that the catalog keeps as text, which parse_expression reads back. It has no parameters. */
-struct ast_stored_expr {
-    struct ast_expr *expr;
-    const char *sql;
-};
-
-struct ast_key_part {
-    struct ast_name column;
-    bool descending;
-};
-
-struct ast_key {
-    int count;
-    struct ast_key_part *parts;
-};
 
 enum ast_action {
     AST_NO_ACTION,
@@ -126,6 +111,7 @@ struct ast_create_index {
     struct ast_object_name table;
     struct ast_key key;
     struct ast_storage storage;
+    struct ast_stored_expr condition; /* of a partial one */
 };
 
 enum ast_check_option {
@@ -188,10 +174,46 @@ struct ast_subscription {
     bool is_at_time;
 };
 
+/* Of CREATE or ALTER SEQUENCE. */
+struct ast_sequence {
+    struct ast_identity options;
+    bool says_cycle;  /* CYCLE or NO CYCLE */
+    struct type type; /* TYPE_UNKNOWN if it is not said */
+    bool restarts;
+    struct ast_option_number restart;
+    bool exhausts; /* RESTART WITH NULL */
+};
+
+struct ast_trigger {
+    bool or_replace;
+    bool is_before;
+    bool is_per_row;
+    unsigned events;          /* a bit for each enum ast_change_kind */
+    struct ast_names columns; /* UPDATE OF */
+    struct ast_object_name table;
+    struct ast_name old_name;
+    struct ast_name new_name;
+    const char *sql; /* WHEN and the action, which parse_action reads back */
+    int sql_offset;
+};
+
+struct ast_comment {
+    struct ast_name column; /* of COMMENT ON COLUMN, whose object is the table or view */
+    const char *text;       /* or NULL */
+};
+
+struct ast_truncate {
+    int count;
+    struct ast_object_name *tables;
+    bool restarts_identity;
+};
+
 enum ast_verb {
     AST_CREATE,
     AST_ALTER,
-    AST_DROP
+    AST_DROP,
+    AST_COMMENT,
+    AST_TRUNCATE
 };
 
 enum ast_object_kind {
@@ -201,11 +223,14 @@ enum ast_object_kind {
     AST_OBJECT_INDEX,
     AST_OBJECT_VIEW,
     AST_OBJECT_SUBSCRIPTION,
+
+    AST_OBJECT_SEQUENCE,
+    AST_OBJECT_TRIGGER,
 };
 
 struct ast_definition {
     enum ast_verb verb;
-    enum ast_object_kind object; /* only a table or a subscription can be altered */
+    enum ast_object_kind object; /* only a table, a subscription or a sequence can be altered */
     struct ast_object_name name;
     bool conditional; /* IF NOT EXISTS for CREATE, otherwise IF EXISTS */
     bool cascade;     /* of DROP */
@@ -215,6 +240,11 @@ struct ast_definition {
         struct ast_create_view view;
         struct ast_subscription subscription;
         struct ast_alter_clauses alter;
+
+        struct ast_sequence sequence;
+        struct ast_trigger trigger; /* DROP has at most its table */
+        struct ast_comment comment;
+        struct ast_truncate truncate;
     };
 };
 

@@ -7,6 +7,7 @@
 #include "ast/name.h"
 #include "value/value.h"
 
+struct ast_call_clauses;
 struct ast_query;
 
 enum ast_expr_kind {
@@ -32,6 +33,7 @@ enum ast_expr_kind {
     AST_IN_LIST,     /* args[0] IN (args[1], ...) */
     AST_CASE,        /* condition, result, ..., otherwise; a missing ELSE is a NULL literal */
     AST_SIMPLE_CASE, /* operand, then value, result, ..., otherwise */
+    AST_SEQUENCE,    /* sequence; SETVAL has args */
     AST_SUBQUERY,    /* (query), as a value or as a row */
     AST_EXISTS,      /* EXISTS (query) */
     AST_ANY,         /* args[0] comparison ANY (query); IN (query) is = ANY */
@@ -53,15 +55,17 @@ enum ast_comparison {
  *   SUBSTRING(s FROM a FOR n)   SUBSTRING(s, a, n)         EXTRACT(YEAR FROM x)   YEAR(x)
  *   POSITION(part IN s)         POSITION(part, s)          DATEFORMAT(x, USA)     DATEFORMAT(x, 'USA')
  *   TRIM(LEADING c FROM s)      LTRIM(s, c)                DATEADD(DAY, n, x)     DATEADD('DAY', n, x)
- *   TRANSLATE(s USING name)     TRANSLATE(s, 'NAME')       a % b                  MOD(a, b)
+ *   TRANSLATE(s USING name)     TRANSLATE(s, 'NAME')       a % b                       MOD(a, b)
+ *   t AT TIME ZONE z            TIMEZONE(z, t)           ROWS SINCE (c)              "ROWS SINCE"(c)
  *
  * CURRENT_DATE, CURRENT_TIME, CURRENT_TIMESTAMP (also for CURRENT), LOCALTIME, LOCALTIMESTAMP, CURRENT_USER
  * and SESSION_USER are calls, with the precision as an argument if one is given. A bare USER is an
  * AST_COLUMN, and means CURRENT_USER only where no column has that name. */
 struct ast_call {
     const char *name;
-    bool distinct; /* f(DISTINCT x) */
-    bool star;     /* f(*), which has no args */
+    bool distinct;                    /* f(DISTINCT x) */
+    bool star;                        /* f(*), which has no args */
+    struct ast_call_clauses *clauses; /* or NULL */
 };
 
 struct ast_literal {
@@ -72,6 +76,17 @@ struct ast_literal {
 struct ast_column {
     struct ast_object_name table; /* table.object is NULL if the name is not qualified */
     const char *name;
+};
+
+enum sequence_action {
+    SEQUENCE_NEXT,
+    SEQUENCE_CURRENT,
+    SEQUENCE_SET
+};
+
+struct ast_sequence_use {
+    struct ast_object_name name;
+    enum sequence_action action;
 };
 
 struct ast_expr {
@@ -86,6 +101,8 @@ struct ast_expr {
         int parameter;
         struct ast_call call;
         struct type cast;
+
+        struct ast_sequence_use sequence;
         struct {
             enum ast_comparison comparison;
             struct ast_query *query;

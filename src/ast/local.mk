@@ -4,4 +4,5 @@ core_sources += \
 	src/ast/expr.h \
 	src/ast/name.h \
 	src/ast/query.h \
-	src/ast/statement.h
+	src/ast/statement.h \
+	src/ast/window.h

@@ -5,6 +5,7 @@
 #include "ast/expr.h"
 
 struct ast_change;
+struct ast_window;
 
 enum ast_access {
     AST_ACCESS_DEFAULT,
@@ -40,6 +41,7 @@ enum ast_table_kind {
     AST_TABLE_DERIVED,  /* (query) */
     AST_TABLE_EMBEDDED, /* (change): an UPDATE or a DELETE */
     AST_TABLE_JOIN,     /* join */
+    AST_TABLE_FUNCTION, /* call */
 };
 
 enum ast_join_kind {
@@ -66,6 +68,7 @@ struct ast_table {
     int depth;             /* as for an expression */
     int table_count;       /* 1, or for a join those of both sides; at most LIMIT_JOINED_TABLES */
     struct ast_name alias; /* a join has none */
+    bool is_lateral;       /* it can name the tables before it */
     struct ast_names columns;
     union {
         struct {
@@ -79,18 +82,62 @@ struct ast_table {
         struct ast_query *query;
         struct ast_change *change;
         struct ast_join join;
+        struct {
+            struct ast_expr *call;
+            bool with_ordinality;
+        };
     };
+};
+
+/* One size of a SAMPLE, and under BALANCE the rows that it is for. */
+struct ast_stratum {
+    struct ast_expr *condition; /* or NULL */
+    struct ast_expr *size;
+    bool is_percent;
+};
+
+enum ast_sample_method {
+    AST_SAMPLE_RANDOM,
+    AST_SAMPLE_FIRST,
+    AST_SAMPLE_PERIODIC
+};
+
+struct ast_sample {
+    struct span span;
+    enum ast_sample_method method;
+    int count;
+    struct ast_stratum *strata;
+    struct ast_expr *period;
+    const struct ast_orders *sort_by; /* or NULL */
+};
+
+/* The clauses of SQL/MX between WHERE and GROUP BY. */
+struct ast_mining {
+    struct ast_sample *sample; /* or NULL */
+    int transpose_count;
+    struct ast_table *
+        *transposes; /* each as a lateral VALUES with no name, in which KEY BY is the last column */
+    const struct ast_orders *sequence_by; /* or NULL */
+};
+
+struct ast_windows {
+    int count;
+    struct ast_window **items;
 };
 
 /* TABLE t is SELECT * FROM t. */
 struct ast_select {
     struct ast_expr *first; /* the n of [FIRST n] or [ANY n] */
     bool distinct;
+    struct ast_exprs distinct_on;
     struct ast_items items;
     struct ast_table *from;
     struct ast_expr *where;
-    struct ast_exprs group_by;
+    struct ast_mining *mining; /* or NULL */
+    struct ast_exprs
+        group_by; /* ROLLUP, CUBE and GROUPING SETS are calls there, and () is an empty AST_ROW */
     struct ast_expr *having;
+    struct ast_windows windows;
 };
 
 /* The rows may differ in length. */
@@ -133,6 +180,7 @@ struct ast_orders {
 /* name [(columns)] AS (query), after WITH. */
 struct ast_named_query {
     struct ast_name name;
+    bool is_recursive; /* its WITH says RECURSIVE */
     struct ast_names columns;
     struct ast_query *query;
 };
@@ -140,6 +188,27 @@ struct ast_named_query {
 struct ast_named_queries {
     int count;
     struct ast_named_query *items;
+};
+
+enum ast_cursor_use {
+    AST_CURSOR_UNSAID,
+    AST_CURSOR_READ_ONLY,
+    AST_CURSOR_UPDATE,
+    AST_CURSOR_SHARE
+};
+
+enum ast_lock_wait {
+    AST_WAIT,
+    AST_SKIP_LOCKED,
+    AST_NOWAIT
+};
+
+/* FOR READ ONLY, or FOR {UPDATE | SHARE} [OF names] [SKIP LOCKED | NOWAIT]. */
+struct ast_cursor {
+    struct span span;
+    enum ast_cursor_use use;
+    struct ast_names names; /* of columns, or of tables */
+    enum ast_lock_wait wait;
 };
 
 enum ast_query_kind {
@@ -169,6 +238,7 @@ struct ast_query {
      * for each arm that has none of its own. */
     enum ast_access access;
     enum ast_lock_mode lock_mode;
+    const struct ast_cursor *cursor; /* or NULL */
 };
 
 #endif

@@ -6,7 +6,7 @@
 #include "ast/definition.h"
 
 enum ast_statement_kind {
-    AST_STATEMENT_QUERY,             /* query, cursor */
+    AST_STATEMENT_QUERY,             /* query */
     AST_STATEMENT_CHANGE,            /* change */
     AST_STATEMENT_DEFINITION,        /* definition */
     AST_STATEMENT_EXPLAIN,           /* explain */
@@ -23,28 +23,23 @@ enum ast_statement_kind {
     AST_STATEMENT_SET_NAMETYPE,      /* nametype */
     AST_STATEMENT_SET_TIMEOUT,       /* timeout */
     AST_STATEMENT_CONTROL_DEFAULT,   /* control */
+    AST_STATEMENT_CONTROL_SHAPE,     /* nothing */
     AST_STATEMENT_CONTROL_TABLE,     /* control */
     AST_STATEMENT_LOCK_TABLE,        /* lock */
     AST_STATEMENT_UNLOCK_TABLE,      /* name */
     AST_STATEMENT_UPDATE_STATISTICS, /* statistics */
     AST_STATEMENT_VACUUM,            /* name; name.object is NULL for all */
     AST_STATEMENT_SET_ARCHIVE,       /* directory, or NULL for NONE */
-};
 
-enum ast_cursor_use {
-    AST_CURSOR_UNSAID,
-    AST_CURSOR_READ_ONLY,
-    AST_CURSOR_UPDATE
-};
-
-/* FOR READ ONLY, or FOR UPDATE [OF columns]. */
-struct ast_cursor {
-    enum ast_cursor_use use;
-    struct ast_names columns;
+    AST_STATEMENT_BLOCK,  /* block: BEGIN ... END */
+    AST_STATEMENT_IF,     /* choice */
+    AST_STATEMENT_ASSIGN, /* assignments: SET in a trigger */
+    AST_STATEMENT_SIGNAL, /* signal */
 };
 
 struct ast_explain {
-    const char *options;             /* the text of OPTIONS '...' */
+    const char *options; /* the text of OPTIONS '...' */
+    bool analyzes;
     struct ast_statement *statement; /* a query or a change; its parameters are listed by the root */
 };
 
@@ -87,16 +82,31 @@ struct ast_statistics {
     struct ast_names columns; /* all that are named */
 };
 
+struct ast_block {
+    int count;
+    struct ast_statement **items;
+};
+
+/* ELSEIF is an IF inside ELSE. */
+struct ast_choice {
+    struct ast_expr *condition;
+    struct ast_statement *then;
+    struct ast_statement *otherwise; /* or NULL */
+};
+
+struct ast_signal {
+    const char *sqlstate;
+    struct ast_expr *message; /* or NULL */
+};
+
 struct ast_statement {
     enum ast_statement_kind kind;
     struct span span; /* without the semicolon */
     int parameter_count;
     const char **parameter_names; /* in order of first appearance; NULL for a bare ? */
+    int rowset_size;              /* the least n of any ?[n], or 0 */
     union {
-        struct {
-            struct ast_query *query;
-            struct ast_cursor cursor;
-        };
+        struct ast_query *query;
         struct ast_change *change;
         struct ast_definition *definition;
         struct ast_explain explain;
@@ -111,8 +121,20 @@ struct ast_statement {
         struct ast_lock lock;
         struct ast_statistics statistics;
         const char *directory;
+
+        struct ast_block block;
+        struct ast_choice choice;
+        struct ast_assignments assignments;
+        struct ast_signal signal;
     };
 };
+
+/* Whether it is one of the statements that triggers and compound statements are made of, and no plain change.
+ */
+static inline bool ast_is_routine(const struct ast_statement *statement)
+{
+    return statement->kind >= AST_STATEMENT_BLOCK;
+}
 
 static inline bool ast_sets_session(const struct ast_statement *statement)
 {

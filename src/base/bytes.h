@@ -18,6 +18,11 @@ static inline struct slice slice_of(const void *data, size_t length)
     return (struct slice){ data, length };
 }
 
+static inline struct slice slice_of_string(const char *text)
+{
+    return slice_of(text, strlen(text));
+}
+
 static inline struct slice slice_from(struct slice slice, size_t offset)
 {
     return (struct slice){ slice.data + offset, slice.length - offset };
@@ -46,6 +51,10 @@ static inline int slice_compare(struct slice a, struct slice b)
         if (get_u64(a.data) != get_u64(b.data))
             return get_u64(a.data) < get_u64(b.data) ? -1 : 1;
         done = sizeof(uint64_t);
+    }
+    for (; shared - done <= sizeof(uint32_t) && done < shared; done++) {
+        if (a.data[done] != b.data[done])
+            return (unsigned char)a.data[done] - (unsigned char)b.data[done];
     }
     int order = shared == done ? 0 : memcmp(a.data + done, b.data + done, shared - done);
     return order != 0 ? order : (a.length > b.length) - (a.length < b.length);

@@ -7,6 +7,8 @@
 
 #define MILLISECOND INT64_C(1000)
 #define SECOND INT64_C(1000000)
+
+#define CENTURY (SECOND * 3600 * 24 * 365 * 100)
 #define FOREVER INT64_MAX  /* as a duration or a deadline */
 #define AT_ONCE INT64_C(0) /* as a deadline */
 

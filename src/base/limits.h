@@ -13,6 +13,16 @@ enum {
     LIMIT_FIELDS = 10000,      /* columns that a table has ever had, and changes of type that rewrote one */
     LIMIT_LOG_COLUMNS = 2 * LIMIT_COLUMNS + 4, /* a row of CHANGES OF, with all that can be named beside it */
     LIMIT_GROUP_PLACES = 10000,                /* the n of AT MOST n PER */
+    LIMIT_JSON_DEPTH = 256,                    /* arrays and objects inside each other */
+    LIMIT_REGEX_STEPS = 20000000,              /* of one call, with the bytes that it moves over */
+    LIMIT_REGEX_BYTES = 64 * 1024 * 1024,      /* to remember where to go back to */
+    LIMIT_ZONES = 2048,                        /* that one process has used */
+    LIMIT_JSON_WORK = 200000000,               /* bytes that one @> compares */
+    LIMIT_GROUPING_SETS = 4096,                /* of one GROUP BY */
+    LIMIT_RECURSION_ROWS = 20000000,           /* that the steps of one WITH RECURSIVE make */
+    LIMIT_RECURSION_MIB = 2048,                /* their size */
+    LIMIT_TRIGGER_DEPTH = 16,                  /* triggers that fire each other */
+    LIMIT_FAILED_ROWS = 32000,                 /* of one NOT ATOMIC insert */
     LIMIT_KEY_PARTS = 32,                      /* columns of a key or an index */
     LIMIT_KEY_BYTES = 8 * 1024,                /* an encoded key */
     LIMIT_INDEXES = 255,                       /* of one table, those of its constraints included */

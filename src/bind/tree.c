@@ -23,6 +23,14 @@ bool expr_has_subquery(const struct expr *expr)
            expr_contains(expr, EXPR_QUANTIFIED);
 }
 
+bool expr_is_volatile(const struct expr *expr)
+{
+    bool is_volatile = expr_node_is_volatile(expr);
+    for (int i = 0; !is_volatile && i < expr->arg_count; i++)
+        is_volatile = expr_is_volatile(expr->args[i]);
+    return is_volatile;
+}
+
 enum syskey_origin expr_origin(const struct bound_statement *statement, const struct expr *expr)
 {
     if (expr->type.kind == TYPE_BOOLEAN)
@@ -76,7 +84,7 @@ bool expr_nullable(const struct bound_statement *statement, const struct expr *e
     case EXPR_CALL:
         /* A named function may make a NULL of its own; an operator does not. */
         return isalpha_l((unsigned char)expr->call->function->name[0], c_locale()) ||
-               any_nullable(statement, expr, 0, 1);
+               expr->call->function->makes_nulls || any_nullable(statement, expr, 0, 1);
     case EXPR_CONVERT:
     case EXPR_COMPARE:
     case EXPR_AND:
@@ -92,6 +100,7 @@ bool expr_nullable(const struct bound_statement *statement, const struct expr *e
     case EXPR_LET:
         return expr_nullable(statement, expr->args[1]);
     case EXPR_PARAM:
+    case EXPR_SEQUENCE:
     case EXPR_SUBQUERY:
     case EXPR_QUANTIFIED:
         break;
@@ -124,6 +133,15 @@ static bool constants_equal(const struct type *type, const struct value *a, cons
     return value_comparator(type, type)(type, a, type, b) == 0;
 }
 
+/* An index is computed in UTC, and a statement in its session's zone. AT TIME ZONE names its own. */
+static bool zones_agree(const struct expr *a, const struct expr *b)
+{
+    bool agree = a->type.zone == b->type.zone;
+    for (int i = 0; i < a->arg_count; i++)
+        agree = agree && a->args[i]->type.zone == b->args[i]->type.zone;
+    return agree || (a->kind == EXPR_CALL && strcmp(a->call->function->name, "TIMEZONE") == 0);
+}
+
 /* Leaves the arguments aside. */
 static bool nodes_equal(const struct expr *a, const struct expr *b, const struct let_pair *lets)
 {
@@ -137,12 +155,13 @@ static bool nodes_equal(const struct expr *a, const struct expr *b, const struct
     case EXPR_PARAM:
         return a->param == b->param;
     case EXPR_CALL:
-        return a->call->function == b->call->function;
+        return a->call->function == b->call->function && !a->call->function->is_volatile && zones_agree(a, b);
     case EXPR_CONVERT:
-        return a->conversion == b->conversion;
+        return a->conversion == b->conversion && zones_agree(a, b);
     case EXPR_COMPARE:
         return a->comparison == b->comparison;
     case EXPR_IDENTITY:
+    case EXPR_SEQUENCE:
     case EXPR_SUBQUERY:
     case EXPR_EXISTS:
     case EXPR_QUANTIFIED:
@@ -169,7 +188,7 @@ static bool trees_equal(const struct expr *a, const struct expr *b, const struct
 
 bool expr_equal(const struct expr *a, const struct expr *b)
 {
-    return trees_equal(a, b, NULL);
+    return a == NULL || b == NULL ? a == b : trees_equal(a, b, NULL);
 }
 
 static bool reads_slot(const struct expr *expr, int slot)

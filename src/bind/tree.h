@@ -7,9 +7,12 @@
 #ifndef BIND_TREE_H
 #define BIND_TREE_H
 
+#include "ast/expr.h"
 #include "catalog/catalog.h"
 #include "func/func.h"
 
+struct catalog;
+struct definition;
 struct rel;
 struct subscription;
 struct system_view;
@@ -20,6 +23,7 @@ enum expr_kind {
     EXPR_PARAM,    /* param: a value of the parameter's type */
     EXPR_CLOCK,    /* CURRENT_TIMESTAMP: TIMESTAMP(6), UTC, the same throughout a statement or stream row */
     EXPR_IDENTITY, /* identity: the column's next value, of its type; each evaluation takes one */
+    EXPR_SEQUENCE, /* sequence; to set one, args are the value and whether it has been taken */
     EXPR_CALL,     /* call(args) */
     EXPR_CONVERT,  /* args[0] to this node's type, by `conversion`; a failure names `for_column`, if any */
     EXPR_COMPARE,  /* args[0] comparison args[1]; each keeps its own type, so a key column stays bare */
@@ -45,6 +49,22 @@ enum comparison {
     COMPARE_GREATER,
     COMPARE_GREATER_EQUAL,
 };
+
+/* Given the order of the two values: negative, zero or positive. */
+static inline bool comparison_holds(enum comparison comparison, int order)
+{
+    enum {
+        LESS = 1,
+        EQUAL = 2,
+        GREATER = 4
+    };
+    static const unsigned char accepted[] = {
+        [COMPARE_EQUAL] = EQUAL,     [COMPARE_NOT_EQUAL] = LESS | GREATER,
+        [COMPARE_LESS] = LESS,       [COMPARE_LESS_EQUAL] = LESS | EQUAL,
+        [COMPARE_GREATER] = GREATER, [COMPARE_GREATER_EQUAL] = GREATER | EQUAL,
+    };
+    return (accepted[comparison] >> ((order >= 0) + (order > 0)) & 1) != 0;
+}
 
 struct subquery {
     int index; /* counts the statement's subqueries */
@@ -74,6 +94,10 @@ struct expr {
             const struct table *table;
             int column;
         } identity;
+        struct {
+            const struct definition *definition;
+            enum sequence_action action;
+        } sequence;
         struct {
             enum comparison comparison;
             value_compare_fn *compare;
@@ -117,6 +141,9 @@ struct source {
     bool is_feed;                            /* it reads CHANGES OF the table */
     bool with_retained;                      /* HISTORY(s) */
     const struct subscription *subscription; /* that a stream or a REL_BACKLOG reads, or NULL */
+
+    struct expr **key_expressions; /* those of its layout, over its slots; for the planner to compare with */
+    struct expr **key_conditions;  /* likewise for each key. Both are NULL unless some index is computed */
     struct span span;
 };
 
@@ -176,6 +203,23 @@ struct conflict {
     struct assignment *assignments;
 };
 
+/* A WHEN of MERGE. Its change has the source and the new slots of the whole. */
+struct merge_clause {
+    bool is_matched;
+    struct expr *condition; /* or NULL */
+    struct change *change;  /* NULL for DO NOTHING */
+};
+
+/* MERGE, UPDATE ... FROM and DELETE ... USING. The rows come from a join, in which the table is mentioned a
+ * second time, as `found`. Each such row is then locked and loaded as the change's own source, and if it has
+ * changed since, the change's WHERE tests the join again. */
+struct merge {
+    const struct source *found;
+    bool is_standard; /* MERGE: `found` may be NULLs, and no row may be changed twice */
+    int clause_count;
+    struct merge_clause *clauses;
+};
+
 /* INSERT, UPDATE or DELETE. It gives a row for each one changed: the old row in the source's slots (not for
  * INSERT), the new row from first_new_slot on (not for DELETE), laid out in the same way. A DELETE with SET
  * ON ROLLBACK has new slots too, in which the row that a rollback would leave is checked. */
@@ -201,6 +245,9 @@ struct change {
     struct span group_span;
     struct conflict *conflict; /* or NULL */
     const char *cursor_name;   /* of WHERE CURRENT OF, which has no `where`; or NULL */
+
+    struct merge *merge; /* or NULL */
+    bool fires_triggers;
 };
 
 /* The table that the new slots and the assignments are laid out by. */
@@ -214,16 +261,134 @@ struct computed {
     struct expr *value;
 };
 
+struct aggregate_order {
+    struct expr *value;
+    bool descending;
+    bool nulls_first;
+};
+
 struct aggregation {
     int slot;
     struct aggregate_call call;
     bool distinct;
     struct expr *args[2];
+    struct expr *filter; /* or NULL */
+    int order_count;     /* 0 unless the order of its rows counts, and is given */
+    struct aggregate_order *order;
 };
 
 struct sort_key {
     int slot;
     bool descending;
+};
+
+enum frame_unit {
+    FRAME_ROWS,
+    FRAME_RANGE,
+    FRAME_GROUPS
+};
+
+/* In the order in which they lie. */
+enum bound_kind {
+    BOUND_FIRST,
+    BOUND_PRECEDING,
+    BOUND_CURRENT,
+    BOUND_FOLLOWING,
+    BOUND_LAST
+};
+
+struct frame_bound {
+    enum bound_kind kind;
+    struct expr
+        *value; /* of the current row: a LARGEINT count, or for RANGE the order key's value at the bound */
+};
+
+enum exclusion {
+    EXCLUDE_NONE,
+    EXCLUDE_CURRENT_ROW,
+    EXCLUDE_GROUP,
+    EXCLUDE_TIES
+};
+
+struct frame {
+    enum frame_unit unit;
+    struct frame_bound start;
+    struct frame_bound end;
+    enum exclusion exclusion;
+    bool may_be_negative; /* the start's count */
+};
+
+enum window_kind {
+    WINDOW_ROW_NUMBER,
+    WINDOW_RANK,
+    WINDOW_DENSE_RANK,
+    WINDOW_PERCENT_RANK,
+    WINDOW_CUME_DIST,
+    WINDOW_NTILE, /* count */
+    WINDOW_LAG,   /* args[0], count, otherwise; LEAD is the same */
+    WINDOW_LEAD,
+    WINDOW_LAST_NOT_NULL, /* args[0] */
+    WINDOW_ROWS_SINCE,    /* condition, count (or NULL), fixed */
+    WINDOW_ROWS_SINCE_INCLUSIVE,
+    WINDOW_FIRST_VALUE, /* args[0], frame; LAST_VALUE is the same, and NTH_VALUE has a count */
+    WINDOW_LAST_VALUE,
+    WINDOW_NTH_VALUE,
+    WINDOW_AGGREGATE, /* call, args, filter_slot, frame */
+};
+
+/* Its arguments are slots, which it reads of other rows too. Its expressions are of the current row, except
+ * that `condition` is of each earlier one, with `fixed` computed first from the current. */
+struct window_function {
+    enum window_kind kind;
+    const char *name;
+    int slot;
+    int arg_count;
+    int args[2];
+    int filter_slot; /* or -1 */
+    struct aggregate_call call;
+    struct frame frame;
+    struct expr *count; /* LARGEINT */
+    struct expr *otherwise;
+    struct expr *condition;
+    int fixed_count;
+    struct computed *fixed;
+};
+
+enum {
+    WINDOW_EXPRS = 5
+};
+
+/* Its expressions by number. Any may be NULL. */
+static inline const struct expr *window_function_expr(const struct window_function *function, int index)
+{
+    const struct expr *all[WINDOW_EXPRS] = { function->count, function->otherwise, function->condition,
+                                             function->frame.start.value, function->frame.end.value };
+    return all[index];
+}
+
+/* Functions over rows that come sorted by the partition's slots, and then by the order's. */
+struct window {
+    int partition_count;
+    int *partition;
+    int order_count;
+    struct sort_key *order;
+    bool nulls_first; /* of the last order key, which is the one that RANGE measures */
+    int function_count;
+    struct window_function *functions;
+};
+
+/* WITH RECURSIVE. The arms are the query that starts it, and the one that is run on each round's new rows.
+ * That finds them in a REL_WORK_TABLE, which counts as reading `round_slot`, so nothing of one round is kept
+ * for the next. */
+struct recursion {
+    const char *name;
+    bool all;
+    int column_count;
+    int first_slot;
+    int first_work_slot;
+    int round_slot;
+    struct rel *arms[2];
+    int *arm_slots[2];
 };
 
 enum join_kind {
@@ -244,18 +409,23 @@ struct set_arm {
 };
 
 enum rel_kind {
-    REL_TABLE,   /* source; a channel if source->is_stream */
-    REL_BACKLOG, /* source: what its subscription has yet to read, or keeps */
-    REL_SYSTEM,  /* system: a view of INFORMATION_SCHEMA */
-    REL_VALUES,  /* values; SELECT without FROM reads one row of no columns */
-    REL_CHANGE,  /* change; input is the rows of an INSERT: for one row of VALUES, a row of no columns */
-    REL_FILTER,  /* input, condition */
-    REL_COMPUTE, /* input, computed: adds slots to those of the input */
-    REL_JOIN,    /* input, join, condition (NULL for a cross join) */
-    REL_GROUP,   /* input, group: only its keys and aggregates are valid above it; DISTINCT is one too */
-    REL_SET,     /* set */
-    REL_SORT,    /* input, sort */
-    REL_LIMIT,   /* input, limit */
+    REL_TABLE,    /* source; a channel if source->is_stream */
+    REL_BACKLOG,  /* source: what its subscription has yet to read, or keeps */
+    REL_SYSTEM,   /* system: a view of INFORMATION_SCHEMA */
+    REL_VALUES,   /* values; SELECT without FROM reads one row of no columns */
+    REL_CHANGE,   /* change; input is the rows of a merge, or of an INSERT: for one row of VALUES, a row of no
+                     columns */
+    REL_FILTER,   /* input, condition */
+    REL_COMPUTE,  /* input, computed: adds slots to those of the input */
+    REL_JOIN,     /* input, join, condition (NULL for a cross join) */
+    REL_GROUP,    /* input, group: only its keys and aggregates are valid above it; DISTINCT is one too */
+    REL_SET,      /* set */
+    REL_SORT,     /* input, sort */
+    REL_LIMIT,    /* input, limit */
+    REL_WINDOW,   /* input, window: adds slots to those of the input */
+    REL_FUNCTION, /* function: the rows of a table function */
+    REL_RECURSION,  /* recursion */
+    REL_WORK_TABLE, /* recursion */
 };
 
 struct rel {
@@ -266,6 +436,14 @@ struct rel {
     union {
         struct source *source;
         struct change *change;
+        struct window *window;
+        struct recursion *recursion;
+        struct {
+            struct expr *call;
+            int first_slot;
+            int column_count;
+            bool with_ordinality; /* the last column numbers the rows */
+        } function;
         struct {
             const struct system_view *view;
             int first_slot;
@@ -283,6 +461,7 @@ struct rel {
         struct {
             enum join_kind kind;
             struct rel *right;
+            bool is_lateral; /* the right side reads slots of the left */
         } join;
         struct {
             int key_count;  /* with none, there is one group even of no rows */
@@ -372,6 +551,9 @@ struct bound_statement {
     struct cursor_rule cursor;
     bool has_stream;
     bool reads_clock;
+
+    bool advances_sequence;
+    bool never_waits;         /* for a lock: NOWAIT */
     const char *discarded_by; /* what can drop a row that `embedded` took, for EXPLAIN; or NULL */
 };
 
@@ -388,8 +570,16 @@ enum syskey_origin expr_origin(const struct bound_statement *statement, const st
 /* Whether the expression has a node of this kind. It does not look inside subqueries. */
 bool expr_contains(const struct expr *expr, enum expr_kind kind);
 bool expr_has_subquery(const struct expr *expr);
+bool expr_is_volatile(const struct expr *expr);
 
-/* Whether the two are written alike and read the same slots. No two subqueries are equal. */
+static inline bool expr_node_is_volatile(const struct expr *expr)
+{
+    return expr->kind == EXPR_IDENTITY || expr->kind == EXPR_SEQUENCE ||
+           (expr->kind == EXPR_CALL && expr->call->function->is_volatile);
+}
+
+/* Whether the two are written alike and read the same slots. No two subqueries are equal. Either may be NULL.
+ */
 bool expr_equal(const struct expr *a, const struct expr *b);
 
 /* False only if the value is never NULL. */

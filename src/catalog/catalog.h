@@ -5,12 +5,14 @@
 
 #include "base/object_name.h"
 #include "txn/changelog/subscription.h"
+#include "txn/sequence.h"
 #include "txn/table/layout.h"
 
-struct txn;
 struct catalog;
 struct definition;
 struct foreign_key;
+struct table_sample;
+struct txn;
 
 #define DEFAULT_CATALOG "MX"
 #define DEFAULT_SCHEMA "PUBLIC"
@@ -55,6 +57,8 @@ struct column {
     bool no_default;         /* NO DEFAULT was declared */
     const char *default_sql; /* an expression, or NULL */
     const char *heading;     /* or NULL; empty for NO HEADING */
+
+    const char *comment; /* or NULL */
     bool not_null_droppable;
     const char *not_null_name;       /* of the constraint, or NULL */
     const struct value *absent;      /* its value in rows that are older than it; NULL if that is NULL */
@@ -72,6 +76,8 @@ struct table {
     int former_field_count;              /* the greatest among its columns' former types, or 0 */
     struct layout layout;                /* id, printable name, column count, keys and indexes */
     const struct definition *definition; /* its keys are numbered as the layout's are */
+
+    struct table_sample *sample; /* the one thing that changes; see statistics.h. NULL for a draft */
 };
 
 /* The position after the table's last column is that of SYSKEY. */
@@ -89,6 +95,9 @@ enum name_space {
     SPACE_INDEX,
     SPACE_CONSTRAINT,
     SPACE_SUBSCRIPTION,
+
+    SPACE_SEQUENCE,
+    SPACE_TRIGGER,
 };
 
 /* Makes *catalog current: keeps it if it still is, else releases it (it may be NULL) and loads another.
@@ -109,6 +118,14 @@ const struct definition *catalog_by_id(const struct catalog *catalog, uint64_t i
 
 /* What a transaction needs to know of a subscription. Its pointers last as long as the catalog. */
 struct subscription catalog_subscription(const struct catalog *catalog, const struct definition *definition);
+
+/* The same of a sequence. */
+struct sequence_counter catalog_sequence(const struct catalog *catalog, const struct definition *sequence);
+
+/* A table's triggers, in the order of their names, which is that in which they fire. Returns how many there
+ * are. */
+size_t catalog_triggers(const struct catalog *catalog, uint64_t table,
+                        const struct definition *const **triggers);
 
 /* A foreign key, seen from the table that it refers to. */
 struct referrer {

@@ -14,6 +14,9 @@ struct catalog {
     const struct name_key **slots; /* a hash table with linear probing; NULL is a free slot */
     size_t referrer_count;
     struct referrer *referrers; /* in order of their parents' ids */
+
+    size_t trigger_count;
+    const struct definition **triggers; /* by table, then by name */
 };
 
 /* NULL if there is none. */
@@ -22,7 +25,7 @@ struct entry *catalog_entry_by_id(const struct catalog *catalog, uint64_t id);
 /* The slot that holds a name, or the free one where it would go. */
 size_t catalog_slot(const struct catalog *catalog, const struct name_key *wanted);
 
-/* Lists the referrers of a catalog that has all its entries. ERR_DAMAGED if a row refers to
+/* Lists the referrers and triggers of a catalog that has all its entries. ERR_DAMAGED if a row refers to
  * something that is not there. */
 int catalog_resolve_references(struct catalog *catalog, struct diag *diag);
 

@@ -7,7 +7,9 @@ const char *definition_noun(const struct definition *definition)
                                          [OBJECT_SCHEMA] = "schema",
                                          [OBJECT_TABLE] = "table",
                                          [OBJECT_VIEW] = "view",
-                                         [OBJECT_SUBSCRIPTION] = "subscription" };
+                                         [OBJECT_SUBSCRIPTION] = "subscription",
+                                         [OBJECT_SEQUENCE] = "sequence",
+                                         [OBJECT_TRIGGER] = "trigger" };
     return nouns[definition->kind];
 }
 
@@ -93,6 +95,22 @@ int key_find_part(const struct key_definition *key, int column)
     return position;
 }
 
+int definition_find_field(const struct definition *table, int field)
+{
+    int position = table->column_count - 1;
+    while (position >= 0 && table->columns[position].field != field)
+        position--;
+    return position;
+}
+
+bool key_depends_on(const struct key_definition *key, int column)
+{
+    bool depends = key_find_part(key, column) >= 0;
+    for (int i = 0; i < key->read_count; i++)
+        depends = depends || key->reads[i] == column;
+    return depends;
+}
+
 bool foreign_key_has_column(const struct foreign_key *key, int column)
 {
     bool lists = false;
@@ -112,9 +130,11 @@ bool definition_depends_on(const struct definition *view, uint64_t id)
 
 int definition_copy(struct arena *arena, const struct definition *table, struct definition *draft)
 {
-    *draft = (struct definition){
-        .kind = table->kind, .id = table->id, .name = table->name, .shape = table->shape
-    };
+    *draft = (struct definition){ .kind = table->kind,
+                                  .id = table->id,
+                                  .name = table->name,
+                                  .comment = table->comment,
+                                  .shape = table->shape };
     for (int i = 0; i < table->column_count; i++) {
         draft->field_count = table->columns[i].field;
         TRY(definition_add_column(arena, draft, &table->columns[i]));
@@ -202,6 +222,10 @@ int definition_remove_column(struct arena *arena, struct definition *draft, int 
         TRY_ALLOC(key->parts = parts);
         for (int j = 0; j < key->part_count; j++)
             parts[j].column -= parts[j].column > column;
+        int *reads = arena_copy(arena, key->reads, (size_t)key->read_count * sizeof *reads);
+        TRY_ALLOC(key->reads = reads);
+        for (int j = 0; j < key->read_count; j++)
+            reads[j] -= reads[j] > column;
     }
     for (int i = 0; i < draft->foreign_key_count; i++) {
         struct foreign_key *key = &draft->foreign_keys[i];

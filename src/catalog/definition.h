@@ -14,6 +14,9 @@ enum object_kind {
     OBJECT_TABLE = 3,
     OBJECT_VIEW = 4,
     OBJECT_SUBSCRIPTION = 5,
+
+    OBJECT_SEQUENCE = 6,
+    OBJECT_TRIGGER = 7,
 };
 
 /* Why a key exists. The numbers are stored. */
@@ -32,7 +35,40 @@ struct key_definition {
     bool name_generated;
     bool droppable; /* KEY_PRIMARY: it was declared DROPPABLE */
     int part_count;
-    const struct key_part *parts; /* SYSKEY is never listed */
+    const struct key_part *parts; /* SYSKEY is never listed; the column of an expression is -1 */
+    const char *comment;          /* or NULL */
+
+    /* Only an index that has expressions or a condition has these, as in struct layout_key. */
+    const struct key_expression
+        *expressions; /* one for each part, whose `sql` is NULL for a column; else NULL */
+    const char *condition;
+    int read_count;
+    const int *reads;
+};
+
+struct sequence_definition {
+    struct type type;
+    struct identity
+        values; /* its restart is where the counter starts, and has been taken if the ordinal is -1 */
+    bool cycles;
+    uint64_t counter; /* an id; RESTART gives it a new one */
+};
+
+/* The numbers are stored. */
+enum trigger_event {
+    ON_INSERT = 1,
+    ON_UPDATE = 2,
+    ON_DELETE = 4,
+};
+
+struct trigger_definition {
+    bool is_before;
+    bool is_per_row;
+    unsigned events;
+    int field_count; /* UPDATE OF the columns with these fields; none for any */
+    int *fields;
+    const char *old_name;
+    const char *new_name;
 };
 
 struct check_definition {
@@ -73,6 +109,7 @@ struct definition {
     enum object_kind kind;
     uint64_t id; /* 0 for the default catalog and schema, which are not stored */
     struct object_name name;
+    const char *comment; /* or NULL */
     bool is_format_1; /* it was stored in that format, whose arithmetic gave a view's columns other types */
 
     /* OBJECT_TABLE and OBJECT_VIEW. A view's columns have a name and a type, and say whether they can be
@@ -90,17 +127,20 @@ struct definition {
     int foreign_key_count;
     struct foreign_key *foreign_keys;
 
-    /* OBJECT_VIEW */
+    /* OBJECT_VIEW. A trigger has its WHEN and its action as a query, and dependencies. */
     const char *query_sql; /* with whole names and no *, so that it always means the same */
     enum check_option check_option;
     bool updatable;
     int dependency_count;
-    uint64_t *dependencies; /* the ids of the tables and views that the query names */
+    uint64_t *dependencies; /* the ids of the tables, views and sequences that the query names */
 
-    /* OBJECT_SUBSCRIPTION */
-    uint64_t subscribed_table; /* its id */
-    bool reads_changes;        /* ON CHANGES OF */
-    int64_t retention;         /* RETAIN, in microseconds; or 0 */
+    /* OBJECT_SUBSCRIPTION, and for the first OBJECT_TRIGGER */
+    uint64_t table_id;
+    bool reads_changes; /* ON CHANGES OF */
+    int64_t retention;  /* RETAIN, in microseconds; or 0 */
+
+    struct sequence_definition sequence;
+    struct trigger_definition trigger;
 };
 
 static inline enum name_space key_name_space(const struct key_definition *key)
@@ -123,6 +163,11 @@ int definition_find_check(const struct definition *definition, const char *name)
 int definition_find_foreign_key(const struct definition *definition, const char *name);
 int definition_find_not_null(const struct definition *definition, const char *name); /* of the column */
 int key_find_part(const struct key_definition *key, int column);
+
+int definition_find_field(const struct definition *table, int field); /* its column */
+
+/* As a part, or in an expression or the condition. */
+bool key_depends_on(const struct key_definition *key, int column);
 
 bool foreign_key_has_column(const struct foreign_key *key, int column);
 

@@ -47,7 +47,9 @@ static int derive_table(struct entry *entry)
         TRY(add_name_key(entry, SPACE_CONSTRAINT, name_beside(&table->name, table->checks[i].name)));
     for (int i = 0; i < table->foreign_key_count; i++)
         TRY(add_name_key(entry, SPACE_CONSTRAINT, name_beside(&table->name, table->foreign_keys[i].name)));
-    return table_build(&entry->arena, table, &entry->table);
+    TRY(table_build(&entry->arena, table, &entry->table));
+    entry->table.sample = &entry->sample;
+    return STATUS_OK;
 }
 
 static int derive(struct entry *entry)
@@ -57,6 +59,9 @@ static int derive(struct entry *entry)
         return derive_table(entry);
     if (definition->kind == OBJECT_VIEW)
         return add_name_key(entry, SPACE_TABLE, definition->name);
+    if (definition->kind == OBJECT_SEQUENCE || definition->kind == OBJECT_TRIGGER)
+        return add_name_key(entry, definition->kind == OBJECT_SEQUENCE ? SPACE_SEQUENCE : SPACE_TRIGGER,
+                            definition->name);
     if (definition->kind == OBJECT_SUBSCRIPTION) {
         TRY_ALLOC(entry->printed_name = name_print(&entry->arena, &definition->name));
         return add_name_key(entry, SPACE_SUBSCRIPTION, definition->name);
@@ -109,6 +114,7 @@ void entry_release(struct entry *entry)
 {
     if (--entry->references > 0)
         return;
+    statistics_forget(&entry->sample);
     arena_free(&entry->arena);
     free(entry);
 }

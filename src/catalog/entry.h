@@ -4,6 +4,7 @@
 #define CATALOG_ENTRY_H
 
 #include "catalog/definition.h"
+#include "catalog/statistics.h"
 
 /* A key of the catalog's hash table of names: a definition's own name, or that of one of its indexes or
  * constraints. */
@@ -19,7 +20,9 @@ struct entry {
     struct arena arena;
     struct slice stored;
     struct definition definition;
-    struct table table;       /* OBJECT_TABLE */
+    struct table table; /* OBJECT_TABLE */
+
+    struct table_sample sample;
     const char *printed_name; /* OBJECT_SUBSCRIPTION */
     size_t name_key_count;
     struct name_key *name_keys;

@@ -84,7 +84,7 @@ const struct definition *catalog_by_id(const struct catalog *catalog, uint64_t i
 struct subscription catalog_subscription(const struct catalog *catalog, const struct definition *definition)
 {
     return (struct subscription){
-        .layout = &catalog_table_by_id(catalog, definition->subscribed_table)->layout,
+        .layout = &catalog_table_by_id(catalog, definition->table_id)->layout,
         .id = definition->id,
         .name = catalog_entry_by_id(catalog, definition->id)->printed_name,
         .log = definition->reads_changes ? LOG_CHANGES : LOG_ROWS,
@@ -99,4 +99,19 @@ size_t catalog_count(const struct catalog *catalog)
 const struct definition *catalog_at(const struct catalog *catalog, size_t position)
 {
     return &catalog->entries[position]->definition;
+}
+
+struct sequence_counter catalog_sequence(const struct catalog *catalog, const struct definition *sequence)
+{
+    const struct identity *values = &sequence->sequence.values;
+    return (struct sequence_counter){
+        .id = sequence->sequence.counter,
+        .schema_version = catalog->version,
+        .first = values->restart.happened ? values->restart.value : values->start,
+        .first_is_taken = values->restart.ordinal < 0,
+        .increment = values->increment,
+        .minimum = values->minimum,
+        .maximum = values->maximum,
+        .cycles = sequence->sequence.cycles,
+    };
 }

@@ -12,14 +12,19 @@ core_sources += \
 	src/catalog/references.c \
 	src/catalog/require.c \
 	src/catalog/rows.c src/catalog/rows.h \
+	src/catalog/statistics.c src/catalog/statistics.h \
 	src/catalog/stored.c src/catalog/stored.h \
-	src/catalog/system_activity.c \
-	src/catalog/system_constraints.c \
-	src/catalog/system_definitions.c \
-	src/catalog/system_numbering.c \
-	src/catalog/system_objects.c \
-	src/catalog/system_row.c src/catalog/system_row.h \
-	src/catalog/system_subscriptions.c \
-	src/catalog/system_view.c src/catalog/system_view.h \
+	src/catalog/stored_read.c \
 	src/catalog/table.c src/catalog/table.h \
-	src/catalog/upgrade.c src/catalog/upgrade.h
+	src/catalog/tags.h \
+	src/catalog/upgrade.c src/catalog/upgrade.h \
+	src/catalog/system/activity.c \
+	src/catalog/system/comments.c \
+	src/catalog/system/constraints.c \
+	src/catalog/system/definitions.c \
+	src/catalog/system/numbering.c \
+	src/catalog/system/objects.c \
+	src/catalog/system/row.c src/catalog/system/row.h \
+	src/catalog/system/subscriptions.c \
+	src/catalog/system/triggers.c \
+	src/catalog/system/view.c src/catalog/system/view.h

@@ -46,7 +46,10 @@ static void print_parts(struct printer *out, const struct definition *table, con
 {
     for (int i = 0; i < key->part_count; i++) {
         print_format(out, i == 0 ? " (" : ", ");
-        print_identifier(out, table->columns[key->parts[i].column].name);
+        if (key->parts[i].column < 0)
+            print_format(out, "%s", key->expressions[i].sql);
+        else
+            print_identifier(out, table->columns[key->parts[i].column].name);
         if (with_directions && key->parts[i].descending)
             print_format(out, " DESC");
     }
@@ -59,16 +62,19 @@ static void print_constraint_name(struct printer *out, const char *before, const
     print_identifier(out, name);
 }
 
-static void print_heading(struct printer *out, const char *heading)
+static void print_string(struct printer *out, const char *before, const char *text)
 {
-    if (heading[0] == '\0') {
-        print_format(out, " NO HEADING");
-        return;
-    }
-    print_format(out, " HEADING '");
-    for (const char *at = heading; *at != '\0'; at++)
+    print_format(out, " %s '", before);
+    for (const char *at = text; *at != '\0'; at++)
         print_format(out, *at == '\'' ? "'%c" : "%c", *at);
     print_format(out, "'");
+}
+
+static void print_values(struct printer *out, const struct identity *values)
+{
+    print_format(out,
+                 "START WITH %" PRId64 " INCREMENT BY %" PRId64 " MINVALUE %" PRId64 " MAXVALUE %" PRId64,
+                 values->start, values->increment, values->minimum, values->maximum);
 }
 
 static void print_column(struct printer *out, const struct column *column)
@@ -76,18 +82,19 @@ static void print_column(struct printer *out, const struct column *column)
     const struct identity *identity = column->identity;
     print_identifier(out, column->name);
     print_format(out, " %s", type_name(&column->type).text);
-    if (identity != NULL)
-        print_format(out,
-                     " GENERATED %s AS IDENTITY (START WITH %" PRId64 " INCREMENT BY %" PRId64
-                     " MINVALUE %" PRId64 " MAXVALUE %" PRId64 ")",
-                     identity->always ? "ALWAYS" : "BY DEFAULT", identity->start, identity->increment,
-                     identity->minimum, identity->maximum);
+    if (identity != NULL) {
+        print_format(out, " GENERATED %s AS IDENTITY (", identity->always ? "ALWAYS" : "BY DEFAULT");
+        print_values(out, identity);
+        print_format(out, ")");
+    }
     if (column->default_sql != NULL)
         print_format(out, " DEFAULT %s", column->default_sql);
     if (column->no_default)
         print_format(out, " NO DEFAULT");
-    if (column->heading != NULL)
-        print_heading(out, column->heading);
+    if (column->heading != NULL && column->heading[0] == '\0')
+        print_format(out, " NO HEADING");
+    else if (column->heading != NULL)
+        print_string(out, "HEADING", column->heading);
     if (column->not_null_name != NULL)
         print_constraint_name(out, " ", column->not_null_name);
     if (column->not_null)
@@ -138,7 +145,9 @@ const char *object_kind_keyword(enum object_kind kind)
                                             [OBJECT_SCHEMA] = "SCHEMA",
                                             [OBJECT_TABLE] = "TABLE",
                                             [OBJECT_VIEW] = "VIEW",
-                                            [OBJECT_SUBSCRIPTION] = "SUBSCRIPTION" };
+                                            [OBJECT_SUBSCRIPTION] = "SUBSCRIPTION",
+                                            [OBJECT_SEQUENCE] = "SEQUENCE",
+                                            [OBJECT_TRIGGER] = "TRIGGER" };
     return keywords[kind];
 }
 
@@ -150,6 +159,12 @@ void print_definition(struct printer *out, const struct definition *definition)
         print_table(out, definition);
     if (definition->kind == OBJECT_VIEW)
         print_view(out, definition);
+
+    if (definition->kind != OBJECT_SEQUENCE)
+        return;
+    print_format(out, " AS %s ", type_name(&definition->sequence.type).text);
+    print_values(out, &definition->sequence.values);
+    print_format(out, "%s", definition->sequence.cycles ? " CYCLE" : "");
 }
 
 void print_index(struct printer *out, const struct definition *table, const struct key_definition *index)
@@ -159,6 +174,9 @@ void print_index(struct printer *out, const struct definition *table, const stru
     print_format(out, " ON ");
     print_name(out, &table->name);
     print_parts(out, table, index, true);
+
+    if (index->condition != NULL)
+        print_format(out, " WHERE %s", index->condition);
 }
 
 /* In the largest unit that it is a whole number of. */
@@ -200,4 +218,53 @@ void print_foreign_key(struct printer *out, const struct catalog *catalog, const
         print_format(out, " ON DELETE %s", reference_action_name(key->on_delete));
     if (key->on_update != ACTION_NO_ACTION)
         print_format(out, " ON UPDATE %s", reference_action_name(key->on_update));
+}
+
+const char *trigger_event_name(enum trigger_event event)
+{
+    return event == ON_INSERT ? "INSERT" : event == ON_UPDATE ? "UPDATE" : "DELETE";
+}
+
+static void print_events(struct printer *out, const struct definition *table,
+                         const struct trigger_definition *trigger)
+{
+    const char *before = trigger->is_before ? "BEFORE" : "AFTER";
+    for (unsigned event = ON_INSERT; event <= ON_DELETE; event <<= 1) {
+        if ((trigger->events & event) == 0)
+            continue;
+        print_format(out, " %s %s", before, trigger_event_name(event));
+        for (int i = 0; event == ON_UPDATE && i < trigger->field_count; i++) {
+            print_format(out, i == 0 ? " OF " : ", ");
+            print_identifier(out, table->columns[definition_find_field(table, trigger->fields[i])].name);
+        }
+        before = "OR";
+    }
+}
+
+void print_trigger(struct printer *out, const struct definition *table, const struct definition *definition)
+{
+    const struct trigger_definition *trigger = &definition->trigger;
+    print_format(out, "CREATE TRIGGER ");
+    print_identifier(out, definition->name.object);
+    print_events(out, table, trigger);
+    print_format(out, " ON ");
+    print_name(out, &table->name);
+    if (strcmp(trigger->old_name, "OLD") != 0 || strcmp(trigger->new_name, "NEW") != 0) {
+        print_format(out, "\n  REFERENCING OLD AS ");
+        print_identifier(out, trigger->old_name);
+        print_format(out, ", NEW AS ");
+        print_identifier(out, trigger->new_name);
+    }
+    print_format(out, " FOR EACH %s\n  %s", trigger->is_per_row ? "ROW" : "STATEMENT", definition->query_sql);
+}
+
+void print_comment(struct printer *out, const struct comment *comment)
+{
+    print_format(out, "COMMENT ON %s ", comment->column != NULL ? "COLUMN" : comment->kind);
+    print_name(out, &comment->name);
+    if (comment->column != NULL) {
+        print_format(out, ".");
+        print_identifier(out, comment->column);
+    }
+    print_string(out, "IS", comment->text);
 }

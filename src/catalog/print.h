@@ -5,6 +5,8 @@
 
 #include "catalog/definition.h"
 
+struct catalog;
+
 /* A zeroed printer is ready. It remembers its first failure and does nothing after it. The text has a NUL
  * after it, and is the caller's to free. */
 struct printer {
@@ -22,7 +24,8 @@ void print_columns(struct printer *out, const struct definition *table, int coun
 /* "TABLE", "VIEW" and so on. */
 const char *object_kind_keyword(enum object_kind kind);
 
-/* CREATE CATALOG, SCHEMA, VIEW or TABLE. A table's indexes and foreign keys are statements of their own. */
+/* CREATE CATALOG, SCHEMA, SEQUENCE, VIEW or TABLE. A table's indexes and foreign keys are statements of their
+ * own. */
 void print_definition(struct printer *out, const struct definition *definition);
 
 /* CREATE INDEX. */
@@ -35,5 +38,19 @@ void print_subscription(struct printer *out, const struct definition *table,
 /* ALTER TABLE ... ADD CONSTRAINT. */
 void print_foreign_key(struct printer *out, const struct catalog *catalog, const struct definition *table,
                        const struct foreign_key *key);
+
+/* CREATE TRIGGER. */
+void print_trigger(struct printer *out, const struct definition *table, const struct definition *trigger);
+const char *trigger_event_name(enum trigger_event event);
+
+struct comment {
+    const char *kind; /* "TABLE", "INDEX" and so on */
+    struct object_name name;
+    const char *column; /* or NULL */
+    const char *text;
+};
+
+/* COMMENT ON. */
+void print_comment(struct printer *out, const struct comment *comment);
 
 #endif

@@ -2,7 +2,7 @@
 #include "base/suggest.h"
 #include "catalog/contents.h"
 #include "catalog/name.h"
-#include "catalog/system_view.h"
+#include "catalog/system/view.h"
 
 /* What someone who asked for a missing name may have had in mind. */
 struct hints {

@@ -59,6 +59,23 @@ static int append_syskey(struct arena *arena, int column_count, struct layout_ke
     return STATUS_OK;
 }
 
+static int number_expressions(struct arena *arena, const struct key_definition *key, struct layout *layout,
+                              struct layout_key *built)
+{
+    struct key_part *parts = arena_copy(arena, key->parts, (size_t)key->part_count * sizeof *parts);
+    TRY_ALLOC(built->parts = parts);
+    for (int i = 0; i < key->part_count; i++) {
+        if (key->expressions[i].sql == NULL)
+            continue;
+        struct key_expression *all =
+            arena_grow(arena, (void *)layout->expressions, (size_t)layout->expression_count, sizeof *all);
+        TRY_ALLOC(layout->expressions = all);
+        all[layout->expression_count++] = key->expressions[i];
+        parts[i].column = layout->column_count + layout->expression_count;
+    }
+    return STATUS_OK;
+}
+
 /* A table key that is no constraint has no name of its own, and goes by its table's. */
 static int build_keys(struct arena *arena, const struct definition *definition, struct layout *layout)
 {
@@ -72,8 +89,14 @@ static int build_keys(struct arena *arena, const struct definition *definition, 
                                        .stored_name = key->name,
                                        .unique = key->role != KEY_STORAGE && key->role != KEY_INDEX,
                                        .part_count = key->part_count,
-                                       .parts = key->parts };
+                                       .parts = key->parts,
+                                       .is_computed = key->expressions != NULL,
+                                       .condition = key->condition,
+                                       .read_count = key->read_count,
+                                       .reads = key->reads };
         TRY_ALLOC(keys[i].name);
+        if (keys[i].is_computed)
+            TRY(number_expressions(arena, key, layout, &keys[i]));
     }
     layout->key_count = definition->key_count;
     layout->keys = keys;

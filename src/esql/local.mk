@@ -1,5 +1,9 @@
 core_sources += \
 	src/esql/runtime/call.h \
+	src/esql/runtime/compound.c \
+	src/esql/runtime/descriptor.c src/esql/runtime/descriptor.h \
+	src/esql/runtime/descriptor_items.c \
+	src/esql/runtime/descriptor_type.c \
 	src/esql/runtime/diagnostics.c \
 	src/esql/runtime/directives.c src/esql/runtime/directives.h \
 	src/esql/runtime/execute.c \
@@ -9,6 +13,7 @@ core_sources += \
 	src/esql/runtime/output.c \
 	src/esql/runtime/prepare.c \
 	src/esql/runtime/query.h \
+	src/esql/runtime/rowset_table.c \
 	src/esql/runtime/run.c \
 	src/esql/runtime/statements.c \
 	src/esql/runtime/thread.c src/esql/runtime/thread.h
@@ -22,15 +27,17 @@ translator_sources = \
 	src/esql/c_source/sql_type.c \
 	src/esql/c_source/unit.c src/esql/c_source/unit.h \
 	src/esql/c_source/writer.c src/esql/c_source/writer.h \
+	src/esql/exec_sql/compound.c src/esql/exec_sql/compound.h \
 	src/esql/exec_sql/cursors.c \
 	src/esql/exec_sql/declarative.c \
 	src/esql/exec_sql/dynamic.c \
 	src/esql/exec_sql/embedded.c src/esql/exec_sql/embedded.h \
 	src/esql/exec_sql/engine_sql.c src/esql/exec_sql/engine_sql.h \
-	src/esql/exec_sql/get_diagnostics.c \
+	src/esql/exec_sql/items.c \
 	src/esql/exec_sql/hostvar.c src/esql/exec_sql/hostvar.h \
 	src/esql/exec_sql/request.c src/esql/exec_sql/request.h \
 	src/esql/exec_sql/sql_reader.c src/esql/exec_sql/sql_reader.h \
+	src/esql/exec_sql/static.c \
 	src/esql/mxsqlc/c_walk.c src/esql/mxsqlc/c_walk.h \
 	src/esql/mxsqlc/translate.c src/esql/mxsqlc/translate.h
 

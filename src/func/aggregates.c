@@ -1,6 +1,7 @@
-/* The table of aggregates, and what each of them does. */
+/* The aggregates whose result does not depend on the order of the rows. */
 #include <math.h>
 
+#include "func/family.h"
 #include "func/func.h"
 #include "func/temporal.h"
 #include "value/arithmetic.h"
@@ -19,13 +20,20 @@ static int count_step(const struct aggregate_call *call, struct diag *diag, stru
     return STATUS_OK;
 }
 
-static int count_finish(const struct aggregate_call *call, struct diag *diag, const void *state,
-                        struct value *result)
+static int count_finish(const struct aggregate_call *call, struct diag *diag, struct arena *arena,
+                        const void *state, struct value *result)
 {
+    (void)arena;
     (void)call;
     (void)diag;
     *result = value_exact(*(const int64_t *)state);
     return STATUS_OK;
+}
+
+static void count_combine(const struct aggregate_call *call, void *state, const void *other)
+{
+    (void)call;
+    *(int64_t *)state += *(const int64_t *)other;
 }
 
 static int count_type(struct aggregate_call *call, struct diag *diag)
@@ -37,6 +45,7 @@ static int count_type(struct aggregate_call *call, struct diag *diag)
     call->state_size = sizeof(int64_t);
     call->step = count_step;
     call->finish = count_finish;
+    call->combine = count_combine;
     return STATUS_OK;
 }
 
@@ -76,6 +85,19 @@ static int decfloat_total_step(const struct aggregate_call *call, struct diag *d
     decfloat_total_add(&total->decfloat, &args[0]);
     total->count++;
     return STATUS_OK;
+}
+
+static void total_combine(const struct aggregate_call *call, void *state, const void *other)
+{
+    struct total *total = state;
+    const struct total *more = other;
+    if (call->result.kind == TYPE_DOUBLE)
+        total->real += more->real;
+    else if (call->arg_types[0].kind == TYPE_DECFLOAT)
+        decfloat_total_combine(&total->decfloat, &more->decfloat);
+    else
+        exact_total_combine(&total->exact, &more->exact);
+    total->count += more->count;
 }
 
 /* These give the result of at least one row, and are false if it does not fit. */
@@ -127,15 +149,17 @@ static int total_finish(const struct aggregate_call *call, struct diag *diag, co
     return STATUS_OK;
 }
 
-static int sum_finish(const struct aggregate_call *call, struct diag *diag, const void *state,
-                      struct value *result)
+static int sum_finish(const struct aggregate_call *call, struct diag *diag, struct arena *arena,
+                      const void *state, struct value *result)
 {
+    (void)arena;
     return total_finish(call, diag, state, sum_of, result);
 }
 
-static int average_finish(const struct aggregate_call *call, struct diag *diag, const void *state,
-                          struct value *result)
+static int average_finish(const struct aggregate_call *call, struct diag *diag, struct arena *arena,
+                          const void *state, struct value *result)
 {
+    (void)arena;
     return total_finish(call, diag, state, average_of, result);
 }
 
@@ -158,6 +182,7 @@ static int sum_type(struct aggregate_call *call, struct diag *diag)
                            : offsetof(struct total, exact) + sizeof(struct exact_total);
     call->step = type->kind == TYPE_DECFLOAT ? decfloat_total_step : total_step;
     call->finish = sum_finish;
+    call->combine = total_combine;
     return STATUS_OK;
 }
 
@@ -203,29 +228,37 @@ static int keep_extreme(const struct type *type, struct arena *arena, struct ext
     return STATUS_OK;
 }
 
-static int minimum_step(const struct aggregate_call *call, struct diag *diag, struct arena *arena,
+/* The variant is the sign of a better value's comparison. */
+static bool is_better(const struct aggregate_call *call, const struct extreme *extreme,
+                      const struct value *value)
+{
+    if (extreme->compare == NULL)
+        return true;
+    int order = extreme->compare(&call->result, value, &call->result, &extreme->best);
+    return call->aggregate->variant < 0 ? order < 0 : order > 0;
+}
+
+static int extreme_step(const struct aggregate_call *call, struct diag *diag, struct arena *arena,
                         void *state, const struct value *args)
 {
     (void)diag;
-    struct extreme *extreme = state;
-    if (extreme->compare != NULL && extreme->compare(&call->result, args, &call->result, &extreme->best) >= 0)
-        return STATUS_OK;
-    return keep_extreme(&call->result, arena, extreme, args);
+    return is_better(call, state, args) ? keep_extreme(&call->result, arena, state, args) : STATUS_OK;
 }
 
-static int maximum_step(const struct aggregate_call *call, struct diag *diag, struct arena *arena,
-                        void *state, const struct value *args)
+static void extreme_combine(const struct aggregate_call *call, void *state, const void *other)
 {
-    (void)diag;
     struct extreme *extreme = state;
-    if (extreme->compare != NULL && extreme->compare(&call->result, args, &call->result, &extreme->best) <= 0)
-        return STATUS_OK;
-    return keep_extreme(&call->result, arena, extreme, args);
+    const struct extreme *rival = other;
+    if (rival->compare != NULL && is_better(call, extreme, &rival->best)) {
+        extreme->best = rival->best;
+        extreme->compare = rival->compare;
+    }
 }
 
-static int extreme_finish(const struct aggregate_call *call, struct diag *diag, const void *state,
-                          struct value *result)
+static int extreme_finish(const struct aggregate_call *call, struct diag *diag, struct arena *arena,
+                          const void *state, struct value *result)
 {
+    (void)arena;
     (void)call;
     (void)diag;
     const struct extreme *extreme = state;
@@ -241,22 +274,19 @@ static int extreme_type(struct aggregate_call *call, struct diag *diag)
     call->result = call->arg_types[0];
     call->state_size = sizeof(struct extreme);
     call->finish = extreme_finish;
+    call->step = extreme_step;
+    call->combine = extreme_combine;
     return STATUS_OK;
 }
 
-static int minimum_type(struct aggregate_call *call, struct diag *diag)
-{
-    call->step = minimum_step;
-    return extreme_type(call, diag);
-}
+/* ---- VARIANCE, STDDEV and their like. A row of weight w counts as w rows. ---- */
 
-static int maximum_type(struct aggregate_call *call, struct diag *diag)
-{
-    call->step = maximum_step;
-    return extreme_type(call, diag);
-}
-
-/* ---- VARIANCE and STDDEV, of a sample. A row of weight w counts as w rows. ---- */
+/* The variants. With none, it is the variance of a sample, which is 0 for one row. */
+enum {
+    IS_ROOT = 1,
+    OF_POPULATION = 2,
+    NEEDS_TWO = 4
+};
 
 /* Kept about the mean so far, so that large values close together do not cancel each other's digits. */
 struct spread {
@@ -302,31 +332,38 @@ static int spread_step(const struct aggregate_call *call, struct diag *diag, str
     return STATUS_OK;
 }
 
-static long double variance(const struct spread *spread)
+static void spread_combine(const struct aggregate_call *call, void *state, const void *other)
 {
-    return spread->weight > 1 ? spread->squares / (spread->weight - 1) : 0;
+    struct spread *spread = state;
+    const struct spread *more = other;
+    if (spread->weight == 0 || more->weight == 0) {
+        *spread = more->weight == 0 ? *spread : *more;
+        return;
+    }
+    struct value origin = decfloat_value(more->origin);
+    long double shift =
+        type_is_exact(&call->arg_types[0]) ? from_origin(&call->arg_types[0], spread, &origin) : 0;
+    long double distance = shift + more->mean - spread->mean;
+    long double share = more->weight / (spread->weight + more->weight);
+    spread->squares += more->squares + spread->weight * share * distance * distance;
+    spread->mean += share * distance;
+    spread->weight += more->weight;
 }
 
-static int return_spread(const struct aggregate_call *call, struct diag *diag, const struct spread *spread,
-                         long double figure, struct value *result)
+static int spread_finish(const struct aggregate_call *call, struct diag *diag, struct arena *arena,
+                         const void *state, struct value *result)
 {
-    if (!isfinite((double)figure))
+    (void)arena;
+    const struct spread *spread = state;
+    int variant = call->aggregate->variant;
+    long double freedom = spread->weight - ((variant & OF_POPULATION) == 0);
+    long double variance = freedom > 0 ? spread->squares / freedom : 0;
+    double figure = (double)((variant & IS_ROOT) != 0 ? sqrtl(variance) : variance);
+    if (!isfinite(figure))
         return diag_error(diag, ERR_OVERFLOW, "The %s is out of range for %s.", call->aggregate->name,
                           type_name(&call->result).text);
-    *result = spread->weight == 0 ? value_null() : value_real((double)figure);
+    *result = spread->weight <= ((variant & NEEDS_TWO) != 0) ? value_null() : value_real(figure);
     return STATUS_OK;
-}
-
-static int variance_finish(const struct aggregate_call *call, struct diag *diag, const void *state,
-                           struct value *result)
-{
-    return return_spread(call, diag, state, variance(state), result);
-}
-
-static int deviation_finish(const struct aggregate_call *call, struct diag *diag, const void *state,
-                            struct value *result)
-{
-    return return_spread(call, diag, state, sqrtl(variance(state)), result);
 }
 
 static int spread_type(struct aggregate_call *call, struct diag *diag)
@@ -342,43 +379,45 @@ static int spread_type(struct aggregate_call *call, struct diag *diag)
     call->result = type_of(TYPE_DOUBLE);
     call->state_size = sizeof(struct spread);
     call->step = spread_step;
+    call->finish = spread_finish;
+    call->combine = spread_combine;
     return STATUS_OK;
 }
 
-static int variance_type(struct aggregate_call *call, struct diag *diag)
-{
-    call->finish = variance_finish;
-    return spread_type(call, diag);
-}
+/* ---- BOOL_AND and BOOL_OR: the least and the greatest ---- */
 
-static int deviation_type(struct aggregate_call *call, struct diag *diag)
+static int truth_type(struct aggregate_call *call, struct diag *diag)
 {
-    call->finish = deviation_finish;
-    return spread_type(call, diag);
+    struct type *type = &call->arg_types[0];
+    if (type->kind != TYPE_BOOLEAN && type->kind != TYPE_UNKNOWN)
+        return diag_error(diag, ERR_AGGREGATE_TYPE, "%s needs a condition, not %s.", call->aggregate->name,
+                          type_name(type).text);
+    *type = type_of(TYPE_BOOLEAN);
+    return extreme_type(call, diag);
 }
-
-/* ---- The table ---- */
 
 static const struct aggregate aggregates[] = {
     { .name = "AVG", .min_args = 1, .max_args = 1, .type = average_type },
+    { .name = "BOOL_AND", .min_args = 1, .max_args = 1, .type = truth_type, .variant = -1 },
+    { .name = "BOOL_OR", .min_args = 1, .max_args = 1, .type = truth_type, .variant = 1 },
     { .name = "COUNT", .min_args = 0, .max_args = 1, .type = count_type },
-    { .name = "MAX", .min_args = 1, .max_args = 1, .type = maximum_type },
-    { .name = "MIN", .min_args = 1, .max_args = 1, .type = minimum_type },
-    { .name = "STDDEV", .min_args = 1, .max_args = 2, .type = deviation_type },
+    { .name = "MAX", .min_args = 1, .max_args = 1, .type = extreme_type, .variant = 1 },
+    { .name = "MIN", .min_args = 1, .max_args = 1, .type = extreme_type, .variant = -1 },
+    { .name = "STDDEV", .min_args = 1, .max_args = 2, .type = spread_type, .variant = IS_ROOT },
+    { .name = "STDDEV_POP",
+      .min_args = 1,
+      .max_args = 1,
+      .type = spread_type,
+      .variant = IS_ROOT | OF_POPULATION },
+    { .name = "STDDEV_SAMP",
+      .min_args = 1,
+      .max_args = 1,
+      .type = spread_type,
+      .variant = IS_ROOT | NEEDS_TWO },
     { .name = "SUM", .min_args = 1, .max_args = 1, .type = sum_type },
-    { .name = "VARIANCE", .min_args = 1, .max_args = 2, .type = variance_type },
+    { .name = "VARIANCE", .min_args = 1, .max_args = 2, .type = spread_type },
+    { .name = "VAR_POP", .min_args = 1, .max_args = 1, .type = spread_type, .variant = OF_POPULATION },
+    { .name = "VAR_SAMP", .min_args = 1, .max_args = 1, .type = spread_type, .variant = NEEDS_TWO },
 };
 
-const struct aggregate *aggregate_at(int index)
-{
-    return index >= 0 && (size_t)index < COUNT_OF(aggregates) ? &aggregates[index] : NULL;
-}
-
-const struct aggregate *aggregate_find(const char *name)
-{
-    for (size_t i = 0; i < COUNT_OF(aggregates); i++) {
-        if (strcmp(aggregates[i].name, name) == 0)
-            return &aggregates[i];
-    }
-    return NULL;
-}
+const struct aggregate_family family_aggregates = { aggregates, COUNT_OF(aggregates) };

@@ -4,6 +4,7 @@
 
 #include "base/utf8.h"
 #include "func/family.h"
+#include "func/json_build.h"
 #include "value/text.h"
 
 /* ---- Typing ---- */
@@ -31,8 +32,10 @@ static int count_argument(struct call *call, const struct argument *args, int in
 static int concatenate_type(struct call *call, const struct argument *args, struct diag *diag)
 {
     struct type *types = call->arg_types;
-    bool is_blob = types[0].kind == TYPE_BLOB || types[1].kind == TYPE_BLOB;
-    call->result = type_of(is_blob ? TYPE_BLOB : TYPE_VARCHAR);
+    if (types[0].kind == TYPE_JSON || types[1].kind == TYPE_JSON)
+        return json_concatenation_type(call, args, diag);
+    bool is_blob = type_is_binary(&types[0]) || type_is_binary(&types[1]);
+    call->result = is_blob ? types[!type_is_binary(&types[0])] : type_of(TYPE_VARCHAR);
     for (int i = 0; i < 2; i++) {
         if (types[i].kind != TYPE_UNKNOWN && type_compatible(&types[i], &call->result))
             continue;
@@ -213,7 +216,7 @@ static int replace(const struct call *call, struct diag *diag, struct arena *are
 }
 
 static const struct function functions[] = {
-    { .name = "CONCAT", .min_args = 2, .max_args = 2, .type = concatenate_type, .call = concatenate },
+
     { .name = "INSERT", .min_args = 4, .max_args = 4, .type = insert_type, .call = insert },
     { .name = "LPAD", .min_args = 2, .max_args = 3, .type = pad_type, .call = pad, .variant = SIDE_LEFT },
     { .name = "REPEAT", .min_args = 2, .max_args = 2, .type = repeat_type, .call = repeat },

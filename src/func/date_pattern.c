@@ -2,10 +2,15 @@
  * what each prints. */
 #include "func/date_pattern.h"
 
+#include <stdlib.h>
+#include <sys/param.h>
+
 #include "value/datetime.h"
 #include "value/exact.h"
 #include "value/scan.h"
 #include "value/text.h"
+#include "value/zone.h"
+#include "value/zone_rules.h"
 
 /* Those of the date come first. */
 enum quantity {
@@ -15,12 +20,22 @@ enum quantity {
     DAY,
     DAY_OF_WEEK,
     DAY_OF_YEAR,
+    WEEK_OF_YEAR,
+    ISO_YEAR,
+    ISO_WEEK,
+    ISO_DAY,
     HOUR,
     HOUR_OF_12,
     HALF_OF_DAY,
     MINUTE,
     SECOND,
+    MILLISECONDS,
+    MICROSECONDS,
     FRACTION,
+    ZONE,
+    OFFSET,
+    OFFSET_HOURS,
+    OFFSET_MINUTES,
     QUANTITY_COUNT
 };
 
@@ -60,12 +75,23 @@ static const struct element {
     { "mi", MINUTE, 2, NULL },
     { "ss", SECOND, 2, NULL },
     { "ff", FRACTION, 0, NULL },
+    { "ms", MILLISECONDS, 3, NULL },
+    { "us", MICROSECONDS, 6, NULL },
+    { "ww", WEEK_OF_YEAR, 2, NULL },
+    { "iyyy", ISO_YEAR, 4, NULL },
+    { "iw", ISO_WEEK, 2, NULL },
+    { "id", ISO_DAY, 1, NULL },
+    { "tzh", OFFSET_HOURS, 2, NULL },
+    { "tzm", OFFSET_MINUTES, 2, NULL },
+    { "tz", ZONE, 0, NULL },
+    { "of", OFFSET, 0, NULL },
 };
 
 struct writer {
     struct diag *diag;
     const struct type *type;
     int64_t quantities[QUANTITY_COUNT];
+    struct zone_period period;
     struct slice rest; /* of the pattern */
     char *out;
     size_t size;
@@ -86,7 +112,13 @@ static void measure(int64_t quantities[QUANTITY_COUNT], int64_t moment)
     quantities[HALF_OF_DAY] = quantities[HOUR] / 12 + 1;
     quantities[MINUTE] = time / MICROSECONDS_PER_MINUTE % 60;
     quantities[SECOND] = time / MICROSECONDS_PER_SECOND % 60;
-    quantities[FRACTION] = time % MICROSECONDS_PER_SECOND;
+    quantities[FRACTION] = quantities[MICROSECONDS] = time % MICROSECONDS_PER_SECOND;
+    quantities[MILLISECONDS] = quantities[MICROSECONDS] / 1000;
+    quantities[WEEK_OF_YEAR] = (quantities[DAY_OF_YEAR] + 6) / 7;
+    struct date iso = datetime_iso_date(moment);
+    quantities[ISO_YEAR] = iso.year;
+    quantities[ISO_WEEK] = iso.month;
+    quantities[ISO_DAY] = iso.day;
 }
 
 static void put(struct writer *writer, const char *data, size_t size)
@@ -114,7 +146,21 @@ static int take_fraction_width(struct writer *writer)
     return writer->type->scale > 0 ? writer->type->scale : TYPE_MAX_FRACTION;
 }
 
-static int put_element(struct writer *writer, const struct element *element, const char *as_written)
+static void put_zone(struct writer *writer, enum quantity quantity)
+{
+    int offset = writer->period.offset;
+    struct value_text text = { .length = 0 };
+    if (quantity == ZONE)
+        text.length = (size_t)(stpcpy(text.text, writer->period.abbreviation) - text.text);
+    else if (quantity == OFFSET_MINUTES)
+        datetime_append_field(&text, '\0', abs(offset) / 60 % 60, 2);
+    else
+        datetime_append_offset(&text, offset);
+    put(writer, text.text, quantity == OFFSET_HOURS ? strlen("+00") : text.length);
+}
+
+static int put_element(struct writer *writer, const struct element *element, const char *as_written,
+                       bool is_bare)
 {
     if (writer->type->kind == TYPE_TIME && element->quantity < HOUR)
         return diag_error(writer->diag, ERR_BAD_ARGUMENT,
@@ -122,6 +168,10 @@ static int put_element(struct writer *writer, const struct element *element, con
                           (int)strlen(element->spelling), as_written);
     int64_t number = writer->quantities[element->quantity];
     int width = element->width;
+    if (element->quantity >= ZONE) {
+        put_zone(writer, element->quantity);
+        return STATUS_OK;
+    }
     if (element->names != NULL) {
         put_name(writer, element->names[number - 1], width, as_written);
         return STATUS_OK;
@@ -132,7 +182,9 @@ static int put_element(struct writer *writer, const struct element *element, con
     }
     struct value_text digits = { .length = 0 };
     datetime_append_field(&digits, '\0', number, width);
-    put(writer, digits.text, digits.length);
+    size_t zeros =
+        is_bare && element->quantity < MILLISECONDS ? MIN(strspn(digits.text, "0"), digits.length - 1) : 0;
+    put(writer, digits.text + zeros, digits.length - zeros);
     return STATUS_OK;
 }
 
@@ -159,14 +211,16 @@ static int put_next(struct writer *writer)
         writer->rest = slice_from(writer->rest, 1);
         return STATUS_OK;
     }
+    bool is_bare = scan_word(&writer->rest, "fm");
+    next = writer->rest.data;
     for (size_t i = 0; i < COUNT_OF(elements); i++) {
         if (scan_word(&writer->rest, elements[i].spelling))
-            return put_element(writer, &elements[i], next);
+            return put_element(writer, &elements[i], next, is_bare);
     }
     return diag_error(
         writer->diag, ERR_BAD_ARGUMENT,
         "The format has no known element at %s. Write YYYY, YY, Q, MM, MON, MONTH, DD, DDD, D, DY, DAY, "
-        "HH24, HH12, AM, MI, SS or FF, and other text in double quotes.",
+        "WW, IYYY, IW, ID, HH24, HH12, AM, MI, SS, FF, MS, US, TZ or OF, and other text in double quotes.",
         value_quote_text(writer->rest).text);
 }
 
@@ -175,7 +229,8 @@ int date_pattern_write(struct diag *diag, struct slice pattern, const struct typ
 {
     struct writer writer = { .diag = diag, .type = type, .rest = pattern };
     writer.out = out;
-    measure(writer.quantities, moment);
+    writer.period = zone_period(type->zone, moment);
+    measure(writer.quantities, datetime_local(type, moment));
     while (writer.rest.length > 0)
         TRY(put_next(&writer));
     *size = writer.size;

@@ -1,8 +1,10 @@
 /* Datetimes as text: DAYNAME, MONTHNAME, DATEFORMAT and TO_CHAR. Each comes down to a pattern. */
 #include <stdio.h>
 
+#include "base/c_locale.h"
 #include "func/date_pattern.h"
 #include "func/family.h"
+#include "func/number_pattern.h"
 #include "value/datetime.h"
 
 enum {
@@ -54,7 +56,7 @@ static struct slice style_pattern(const struct call *call, char room[PICTURE_SIZ
     const struct type *type = &call->arg_types[0];
     bool has_time = type->kind != TYPE_DATE;
     int length = snprintf(room, PICTURE_SIZE, "%s%s%s%s%s", type->kind == TYPE_TIME ? "" : style->date,
-                          type->kind == TYPE_TIMESTAMP ? " " : "", has_time ? style->time : "",
+                          type_is_timestamp(type) ? " " : "", has_time ? style->time : "",
                           type->scale > 0 ? ".FF" : "", has_time ? style->after_time : "");
     return slice_of(room, (size_t)length);
 }
@@ -86,6 +88,8 @@ static int style_type(struct call *call, const struct argument *args, struct dia
 static int to_char(const struct call *call, struct diag *diag, struct arena *arena, const struct value *args,
                    struct value *result)
 {
+    if (call->arg_count == 2 && type_is_number(&call->arg_types[0]))
+        return call_return_built(call, diag, arena, args, number_pattern_write, result);
     if (call->arg_count == 2)
         return return_pattern(call, diag, arena, args[1].bytes, args, result);
     *result = args[0];
@@ -97,10 +101,10 @@ static int to_char_type(struct call *call, const struct argument *args, struct d
     call->result = type_of(TYPE_VARCHAR);
     if (call->arg_count == 1)
         return call->arg_types[0].kind == TYPE_UNKNOWN ? argument_text(call, args, 0, diag) : STATUS_OK;
-    if (type_is_number(&call->arg_types[0]))
-        return diag_error(
-            diag, ERR_UNSUPPORTED,
-            "TO_CHAR of a number with a format is not supported. ROUND it, and leave out the format.");
+    if (type_is_number(&call->arg_types[0])) {
+        call->arg_types[0] = type_of(TYPE_DECFLOAT);
+        return argument_text(call, args, 1, diag);
+    }
     TRY(argument_datetime(call, args, 0, diag));
     TRY(argument_text(call, args, 1, diag));
     if (args[1].constant == NULL || args[1].constant->is_null)
@@ -109,7 +113,12 @@ static int to_char_type(struct call *call, const struct argument *args, struct d
     const int64_t longest = 244 * MICROSECONDS_PER_DAY; /* 1970-09-02: a Wednesday in September */
     size_t size;
     TRY(date_pattern_write(diag, args[1].constant->bytes, &call->arg_types[0], longest, NULL, &size));
-    call->result = call_text_type(size);
+    /* A zone's name, and a number after FM, can be longer at another moment. */
+    struct slice pattern = args[1].constant->bytes;
+    bool varies = call->arg_types[0].kind == TYPE_TIMESTAMPTZ;
+    for (; !varies && pattern.length > 0; pattern = slice_from(pattern, 1))
+        varies = pattern.length > 2 && c_strncasecmp(pattern.data, "fm", 2) == 0;
+    call->result = call_text_type(varies ? 0 : size);
     return STATUS_OK;
 }
 

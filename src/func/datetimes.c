@@ -1,4 +1,4 @@
-/* Functions of datetimes: their parts, and local time. */
+/* Functions of datetimes: their parts. */
 
 #include "func/family.h"
 #include "value/datetime.h"
@@ -13,6 +13,11 @@ enum {
     PART_WEEK,
     PART_DAY_OF_WEEK,
     PART_DAY_OF_YEAR,
+    PART_DOW,
+    PART_ISO_DOW,
+    PART_ISO_WEEK,
+    PART_ISO_YEAR,
+    PART_EPOCH,
 };
 
 static int64_t date_part(int64_t moment, int part)
@@ -30,6 +35,14 @@ static int64_t date_part(int64_t moment, int part)
         return datetime_day_of_week(moment);
     case PART_DAY_OF_YEAR:
         return datetime_day_of_year(moment);
+    case PART_DOW:
+        return datetime_day_of_week(moment) - 1;
+    case PART_ISO_DOW:
+        return datetime_iso_date(moment).day;
+    case PART_ISO_WEEK:
+        return datetime_iso_date(moment).month;
+    case PART_ISO_YEAR:
+        return datetime_iso_date(moment).year;
     default:
         return datetime_date(moment).day;
     }
@@ -45,6 +58,14 @@ static int128 seconds(const struct type *type, int128 amount)
     return amount / exact_powers_of_ten[TYPE_MAX_FRACTION - type->scale];
 }
 
+/* In microseconds. As in PostgreSQL, a year counts as 365.25 days and a month as 30. */
+static int128 epoch(const struct type *type, int128 amount)
+{
+    if (type->kind != TYPE_INTERVAL || !interval_counts_months(type))
+        return amount;
+    return (amount / 12 * 1461 + amount % 12 * 120) * (MICROSECONDS_PER_DAY / 4);
+}
+
 static int extract(const struct call *call, struct diag *diag, struct arena *arena, const struct value *args,
                    struct value *result)
 {
@@ -53,7 +74,11 @@ static int extract(const struct call *call, struct diag *diag, struct arena *are
     const struct type *type = &call->arg_types[call->arg_count - 1];
     int128 source = args[call->arg_count - 1].exact;
     int part = call->choice;
-    if (part == FIELD_SECOND)
+    if (part != PART_EPOCH && type->kind == TYPE_TIMESTAMPTZ)
+        source = datetime_local(type, (int64_t)source);
+    if (part == PART_EPOCH)
+        *result = value_exact(epoch(type, source));
+    else if (part == FIELD_SECOND)
         *result = value_exact(seconds(type, source));
     else if (type->kind == TYPE_INTERVAL)
         *result = value_exact(interval_field(type, source, (enum datetime_field)part));
@@ -68,10 +93,12 @@ static int extract(const struct call *call, struct diag *diag, struct arena *are
 
 static bool has_part(const struct type *type, int part)
 {
+    if (part == PART_EPOCH)
+        return type->kind == TYPE_INTERVAL || type_is_datetime(type);
     if (type->kind == TYPE_INTERVAL)
         return part >= (int)type->first_field && part <= (int)type->last_field;
     bool is_of_time = part >= FIELD_HOUR && part <= FIELD_SECOND;
-    return type->kind == TYPE_TIMESTAMP || type->kind == (is_of_time ? TYPE_TIME : TYPE_DATE);
+    return type_is_timestamp(type) || type->kind == (is_of_time ? TYPE_TIME : TYPE_DATE);
 }
 
 /* `named` is the function of the part, and the source is the last argument. */
@@ -98,6 +125,10 @@ static int part_type(struct call *call, const struct argument *args, struct diag
         call->result = (struct type){ .kind = TYPE_NUMERIC, .scale = part == FIELD_SECOND ? type->scale : 0 };
         call->result.precision = (leads ? type->precision : 2) + call->result.scale;
     }
+    if (part == PART_EPOCH)
+        call->result = (struct type){ .kind = TYPE_NUMERIC,
+                                      .precision = type->kind == TYPE_INTERVAL ? 32 : 18,
+                                      .scale = TYPE_MAX_FRACTION };
     return STATUS_OK;
 }
 
@@ -113,38 +144,8 @@ static int date_part_type(struct call *call, const struct argument *args, struct
         return argument_refuse_word(
             call, args, 0, diag,
             "'YEAR', 'QUARTER', 'MONTH', 'WEEK', 'DAY', 'DAYOFWEEK', 'DAYOFMONTH', 'DAYOFYEAR', "
-            "'HOUR', 'MINUTE' or 'SECOND'");
+            "'HOUR', 'MINUTE', 'SECOND', 'EPOCH', 'DOW', 'DOY', 'ISODOW', 'ISOWEEK' or 'ISOYEAR'");
     return part_type(call, args, diag, named);
-}
-
-/* ---- LOCALTIMESTAMP(utc) ---- */
-
-static int to_local(const struct call *call, struct diag *diag, struct arena *arena, const struct value *args,
-                    struct value *result)
-{
-    (void)arena;
-    int64_t utc = (int64_t)(exact_floor(args[0].exact, MICROSECONDS_PER_SECOND) / MICROSECONDS_PER_SECOND);
-    int64_t offset;
-    if (call->client->utc_offset(call->client, utc, &offset)) {
-        int128 moment = args[0].exact + (int128)offset * MICROSECONDS_PER_SECOND;
-        if (moment >= DATETIME_FIRST && moment <= DATETIME_LAST) {
-            *result = value_exact(moment);
-            return STATUS_OK;
-        }
-    }
-    return call_refuse(call, diag, args, ERR_DATETIME_OVERFLOW, "falls outside the years 1 to 9999");
-}
-
-static int to_local_type(struct call *call, const struct argument *args, struct diag *diag)
-{
-    struct type *type = &call->arg_types[0];
-    if (type->kind != TYPE_TIMESTAMP && argument_adapts(call, args, 0))
-        *type = type_of(TYPE_TIMESTAMP);
-    if (type->kind != TYPE_TIMESTAMP)
-        return diag_error(diag, ERR_NEEDS_DATETIME, "%s needs a TIMESTAMP, not %s.", call->function->name,
-                          type_name(type).text);
-    call->result = *type;
-    return STATUS_OK;
 }
 
 static const struct function functions[] = {
@@ -173,13 +174,49 @@ static const struct function functions[] = {
       .type = extract_type,
       .call = extract,
       .variant = PART_DAY_OF_YEAR },
+    { .name = "DOW",
+      .min_args = 1,
+      .max_args = 1,
+      .type = extract_type,
+      .call = extract,
+      .variant = PART_DOW },
+    { .name = "DOY",
+      .min_args = 1,
+      .max_args = 1,
+      .type = extract_type,
+      .call = extract,
+      .variant = PART_DAY_OF_YEAR },
+    { .name = "EPOCH",
+      .min_args = 1,
+      .max_args = 1,
+      .type = extract_type,
+      .call = extract,
+      .variant = PART_EPOCH },
     { .name = "HOUR",
       .min_args = 1,
       .max_args = 1,
       .type = extract_type,
       .call = extract,
       .variant = FIELD_HOUR },
-    { .name = "LOCALTIMESTAMP", .min_args = 1, .max_args = 1, .type = to_local_type, .call = to_local },
+
+    { .name = "ISODOW",
+      .min_args = 1,
+      .max_args = 1,
+      .type = extract_type,
+      .call = extract,
+      .variant = PART_ISO_DOW },
+    { .name = "ISOWEEK",
+      .min_args = 1,
+      .max_args = 1,
+      .type = extract_type,
+      .call = extract,
+      .variant = PART_ISO_WEEK },
+    { .name = "ISOYEAR",
+      .min_args = 1,
+      .max_args = 1,
+      .type = extract_type,
+      .call = extract,
+      .variant = PART_ISO_YEAR },
     { .name = "MINUTE",
       .min_args = 1,
       .max_args = 1,

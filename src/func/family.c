@@ -5,6 +5,8 @@
 #include <stdio.h>
 
 #include "value/datetime.h"
+#include "value/interval.h"
+#include "value/json.h"
 #include "value/literal.h"
 #include "value/text.h"
 
@@ -35,6 +37,33 @@ int argument_text(struct call *call, const struct argument *args, int index, str
         return refuse_argument(call, index, diag, ERR_NEEDS_STRING, "a string");
     call->arg_types[index] = type_of(TYPE_VARCHAR);
     return STATUS_OK;
+}
+
+static int argument_of_kind(struct call *call, const struct argument *args, int index, struct diag *diag,
+                            enum type_kind kind)
+{
+    if (call->arg_types[index].kind != kind && !argument_adapts(call, args, index))
+        return refuse_argument(call, index, diag, ERR_OPERAND_TYPES, type_kind_name(kind));
+    call->arg_types[index] = type_of(kind);
+    return STATUS_OK;
+}
+
+int argument_json(struct call *call, const struct argument *args, int index, struct diag *diag)
+{
+    return argument_of_kind(call, args, index, diag, TYPE_JSON);
+}
+
+int argument_boolean(struct call *call, const struct argument *args, int index, struct diag *diag)
+{
+    return argument_of_kind(call, args, index, diag, TYPE_BOOLEAN);
+}
+
+void arguments_any(struct call *call)
+{
+    for (int i = 0; i < call->arg_count; i++) {
+        if (call->arg_types[i].kind == TYPE_UNKNOWN)
+            call->arg_types[i] = type_of(TYPE_VARCHAR);
+    }
 }
 
 int argument_number(struct call *call, const struct argument *args, int index, struct diag *diag)
@@ -70,6 +99,20 @@ bool argument_spells_datetime(struct call *call, const struct argument *args, in
     int64_t moment;
     if (!is_string_literal(call, args, index) ||
         datetime_read(kind, args[index].constant->bytes, &moment, &type.scale) != NULL)
+        return false;
+    call->arg_types[index] = type;
+    return true;
+}
+
+bool argument_spells_interval(struct call *call, const struct argument *args, int index)
+{
+    struct diag unheard;
+    struct type type;
+    int128 amount;
+    diag_clear(&unheard);
+    if (!is_string_literal(call, args, index) ||
+        interval_read_words(&unheard, ERR_BAD_INTERVAL, args[index].constant->bytes, &type, &amount) !=
+            STATUS_OK)
         return false;
     call->arg_types[index] = type;
     return true;
@@ -196,6 +239,19 @@ int call_return_copy(struct arena *arena, const char *data, size_t size, struct 
     TRY_ALLOC(copy);
     *result = value_bytes(copy, size);
     return STATUS_OK;
+}
+
+int call_return_built(const struct call *call, struct diag *diag, struct arena *arena,
+                      const struct value *args, call_build_fn *build, struct value *result)
+{
+    struct buffer out = { 0 };
+    int status = build(call, diag, arena, args, &out);
+    *result = value_bytes(NULL, 0);
+    if (status == STATUS_OK)
+        status = (call->result.kind == TYPE_JSON ? json_parse : text_keep)(diag, arena, buffer_slice(&out),
+                                                                           &result->bytes);
+    buffer_free(&out);
+    return status;
 }
 
 int call_return_real(const struct call *call, struct diag *diag, const struct value *args, double real,

@@ -22,10 +22,32 @@ extern const struct function_family family_calendar;
 extern const struct function_family family_date_text;
 extern const struct function_family family_overlaps;
 extern const struct function_family family_users;
+extern const struct function_family family_zones;
+extern const struct function_family family_extremes;
+extern const struct function_family family_fields;
+extern const struct function_family family_regex;
+extern const struct function_family family_random;
+extern const struct function_family family_digests;
+extern const struct function_family family_json_access;
+extern const struct function_family family_json_build;
+extern const struct function_family family_series;
+
+struct aggregate_family {
+    const struct aggregate *aggregates;
+    int count;
+};
+
+extern const struct aggregate_family family_aggregates;
+extern const struct aggregate_family family_ordered_aggregates;
 
 /* For `type` callbacks: each checks an argument, after giving a type to one that adapts. */
 int argument_text(struct call *call, const struct argument *args, int index, struct diag *diag);
 int argument_number(struct call *call, const struct argument *args, int index, struct diag *diag);
+int argument_json(struct call *call, const struct argument *args, int index, struct diag *diag);
+int argument_boolean(struct call *call, const struct argument *args, int index, struct diag *diag);
+
+/* Any type will do; one that has none is TEXT. */
+void arguments_any(struct call *call);
 
 /* A count or a position. Its value is then exact, with scale 0; a fraction is dropped, as by CAST. */
 int argument_whole(struct call *call, const struct argument *args, int index, struct diag *diag);
@@ -52,6 +74,9 @@ bool argument_adapts(const struct call *call, const struct argument *args, int i
 /* Whether it is a string literal that spells a datetime of this kind. If so it is given that type. */
 bool argument_spells_datetime(struct call *call, const struct argument *args, int index, enum type_kind kind);
 
+/* The same for one that spells an interval with its units. */
+bool argument_spells_interval(struct call *call, const struct argument *args, int index);
+
 /* Errors of a call with one or two arguments. They quote it, and return their status. */
 int call_overflow(const struct call *call, struct diag *diag, const struct value *args);
 int call_division_by_zero(const struct call *call, struct diag *diag, const struct value *args);
@@ -72,6 +97,12 @@ int call_make_room(const struct call *call, struct diag *diag, struct arena *are
 
 /* Sets the result to a copy of some bytes. */
 int call_return_copy(struct arena *arena, const char *data, size_t size, struct value *result);
+
+/* Sets the result to a text of any length, which `build` appends; as JSON, if that is the call's type. */
+typedef int call_build_fn(const struct call *call, struct diag *diag, struct arena *arena,
+                          const struct value *args, struct buffer *out);
+int call_return_built(const struct call *call, struct diag *diag, struct arena *arena,
+                      const struct value *args, call_build_fn *build, struct value *result);
 
 /* Sets the result of a float computation, unless it overflowed. */
 int call_return_real(const struct call *call, struct diag *diag, const struct value *args, double real,

@@ -6,6 +6,7 @@
  * function does not hear a cancel. */
 #include "base/utf8.h"
 #include "func/family.h"
+#include "value/text.h"
 
 enum {
     SHORT_TEXT = 256 /* below this, memmem spends longer on its tables than on the search */
@@ -202,6 +203,17 @@ static int like(const struct call *call, struct diag *diag, struct arena *arena,
     return STATUS_OK;
 }
 
+static int like_in_any_case(const struct call *call, struct diag *diag, struct arena *arena,
+                            const struct value *args, struct value *result)
+{
+    struct value lower[3];
+    for (int i = 0; i < call->arg_count; i++) {
+        lower[i] = args[i];
+        TRY(text_change_case(diag, arena, LETTERS_LOWER, &lower[i].bytes));
+    }
+    return like(call, diag, arena, lower, result);
+}
+
 static int like_type(struct call *call, const struct argument *args, struct diag *diag)
 {
     for (int i = 0; i < call->arg_count; i++)
@@ -211,6 +223,7 @@ static int like_type(struct call *call, const struct argument *args, struct diag
 }
 
 static const struct function functions[] = {
+    { .name = "ILIKE", .min_args = 2, .max_args = 3, .type = like_type, .call = like_in_any_case },
     { .name = "LIKE", .min_args = 2, .max_args = 3, .type = like_type, .call = like },
 };
 

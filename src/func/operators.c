@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "func/family.h"
+#include "func/json_build.h"
 #include "func/temporal.h"
 #include "value/arithmetic.h"
 #include "value/decfloat.h"
@@ -199,6 +200,8 @@ static int minus_type(struct call *call, const struct argument *args, struct dia
 {
     if (call->arg_count == 1)
         return sign_type(call, args, diag, negate);
+    if (call->arg_types[0].kind == TYPE_JSON)
+        return json_removal_type(call, args, diag);
     if (temporal_has_operand(call))
         return temporal_difference_type(call, args, diag);
     return binary_type(call, args, diag, arithmetic_sum_type);

@@ -42,7 +42,7 @@ static int count_type(struct call *call, const struct argument *args, struct dia
 static int octet_length_type(struct call *call, const struct argument *args, struct diag *diag)
 {
     call->result = type_of(TYPE_INTEGER);
-    return call->arg_types[0].kind == TYPE_BLOB ? STATUS_OK : argument_text(call, args, 0, diag);
+    return type_is_binary(&call->arg_types[0]) ? STATUS_OK : argument_text(call, args, 0, diag);
 }
 
 /* A text and then numbers, the last of which is the length of the part if all of them are given. */

@@ -9,6 +9,7 @@
 #include "value/datetime.h"
 #include "value/decfloat.h"
 #include "value/interval.h"
+#include "value/zone.h"
 
 enum {
     ROOMY_PRECISION = 12 /* the seconds between any two timestamps */
@@ -27,15 +28,27 @@ static int interval_index(const struct call *call)
 
 /* ---- Running ---- */
 
+int128 temporal_from_local(const struct type *datetime, int128 local)
+{
+    return datetime->kind == TYPE_TIMESTAMPTZ && datetime_is_valid(local)
+               ? zone_to_utc(datetime->zone, (int64_t)local)
+               : local;
+}
+
 bool temporal_move(const struct type *datetime, const struct type *interval, int128 amount, int128 *moment)
 {
+    bool is_local = datetime->zone != 0 && interval->last_field <= FIELD_DAY && amount != 0;
+    if (is_local)
+        *moment = datetime_local(datetime, (int64_t)*moment);
     if (interval_counts_months(interval))
         *moment = datetime_add_months((int64_t)*moment, amount, false);
     else
         *moment += amount;
+    if (is_local)
+        *moment = temporal_from_local(datetime, *moment);
     if (datetime->kind == TYPE_TIME)
         *moment -= exact_floor(*moment, MICROSECONDS_PER_DAY);
-    return *moment >= DATETIME_FIRST && *moment <= DATETIME_LAST;
+    return datetime_is_valid(*moment);
 }
 
 static int128 signed_as_operator(const struct call *call, int128 amount)
@@ -162,9 +175,20 @@ static void adapt_term(struct call *call, const struct argument *args)
     int index = is_temporal(&call->arg_types[0]) ? 1 : 0;
     struct type *type = &call->arg_types[index];
     const struct type *other = &call->arg_types[1 - index];
-    if (is_temporal(type) || !argument_adapts(call, args, index) || spells_any_datetime(call, args, index))
+    if (is_temporal(type) || !argument_adapts(call, args, index) ||
+        (other->kind != TYPE_TIME && argument_spells_interval(call, args, index)))
         return;
     bool subtracts = call->function->name[0] == '-';
+    if (other->kind == TYPE_TIMESTAMPTZ && args[index].constant != NULL && subtracts &&
+        !args[index].constant->is_null) {
+        int64_t moment;
+        if (datetime_read_zoned(args[index].constant->bytes, 0, &moment) == NULL) {
+            *type = type_of(TYPE_TIMESTAMPTZ);
+            return;
+        }
+    }
+    if (spells_any_datetime(call, args, index))
+        return;
     if (is_interval(other))
         *type = index == 0 ? type_of(TYPE_TIMESTAMP) : temporal_roomy_interval(other);
     else if (subtracts && index == 0)

@@ -15,7 +15,11 @@ int temporal_quotient_type(struct call *call, const struct argument *args, struc
 /* Whether the first is a datetime to which the second, an interval, can be added. */
 bool temporal_can_move(const struct type *datetime, const struct type *interval);
 
-/* Adds an amount of an interval. A TIME goes round the clock. False outside the years 1 to 9999. */
+/* The way back from datetime_local. */
+int128 temporal_from_local(const struct type *datetime, int128 local);
+
+/* Adds an amount of an interval. A TIME goes round the clock. A TIMESTAMPTZ goes by its zone's calendar,
+ * unless the interval has hours or less. False outside the years 1 to 9999. */
 bool temporal_move(const struct type *datetime, const struct type *interval, int128 amount, int128 *moment);
 
 /* The same fields, with room for what a computation may give. */

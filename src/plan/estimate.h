@@ -1,4 +1,5 @@
-/* Guessing how many rows there are, from the sizes of tables, their keys, and rules of thumb. */
+/* Guessing how many rows there are, from the sizes of tables, their keys, samples of their rows, and rules of
+ * thumb. */
 #ifndef PLAN_ESTIMATE_H
 #define PLAN_ESTIMATE_H
 
@@ -6,6 +7,13 @@
 
 /* Fills planner->tables and planner->source_of. */
 int estimate_tables(struct planner *planner);
+
+#define ROWS_PER_GROUP 10.0 /* where nothing is known */
+
+/* Gets the statistics of those slots that are columns, for the estimates below. */
+int estimate_study(struct planner *planner, struct slot_list slots, bool is_for_equality);
+
+double estimate_groups(const struct planner *planner, struct slot_list keys, double rows);
 
 /* The fraction of rows that a condition lets through. */
 double estimate_selectivity(const struct planner *planner, const struct expr *condition);

@@ -1,22 +1,25 @@
 core_sources += \
-	src/plan/access.c src/plan/access.h \
-	src/plan/columns.c src/plan/columns.h \
-	src/plan/describe.c src/plan/describe.h \
-	src/plan/due.c src/plan/due.h \
 	src/plan/estimate.c src/plan/estimate.h \
-	src/plan/explain.c \
-	src/plan/grouping.c src/plan/grouping.h \
-	src/plan/intervals.c src/plan/intervals.h \
-	src/plan/join.c src/plan/join.h \
-	src/plan/join_graph.c src/plan/join_graph.h \
-	src/plan/join_order.c src/plan/join_order.h \
 	src/plan/optimization.c src/plan/optimization.h \
-	src/plan/order.c src/plan/order.h \
-	src/plan/plan.c src/plan/plan.h \
-	src/plan/planner.h \
+	src/plan/planner.c src/plan/planner.h \
 	src/plan/predicate.c src/plan/predicate.h \
-	src/plan/pushdown.c src/plan/pushdown.h \
 	src/plan/rewrite.c src/plan/rewrite.h \
-	src/plan/subquery.c src/plan/subquery.h \
-	src/plan/transitive.c src/plan/transitive.h \
-	src/plan/usage.c src/plan/usage.h
+	src/plan/usage.c src/plan/usage.h \
+	src/plan/access/access.c src/plan/access/access.h \
+	src/plan/access/due.c src/plan/access/due.h \
+	src/plan/access/grouping.c src/plan/access/grouping.h \
+	src/plan/access/intervals.c src/plan/access/intervals.h \
+	src/plan/access/order.c src/plan/access/order.h \
+	src/plan/access/partial.c src/plan/access/partial.h \
+	src/plan/explain/describe.c src/plan/explain/describe.h \
+	src/plan/explain/explain.c src/plan/explain/explain.h \
+	src/plan/explain/operator.c src/plan/explain/operator.h \
+	src/plan/explain/statement.c src/plan/explain/statement.h \
+	src/plan/join/join.c src/plan/join/join.h \
+	src/plan/join/join_graph.c src/plan/join/join_graph.h \
+	src/plan/join/join_order.c src/plan/join/join_order.h \
+	src/plan/join/transitive.c src/plan/join/transitive.h \
+	src/plan/query/columns.c src/plan/query/columns.h \
+	src/plan/query/pushdown.c src/plan/query/pushdown.h \
+	src/plan/query/query.c src/plan/plan.h \
+	src/plan/query/subquery.c src/plan/query/subquery.h

@@ -7,6 +7,7 @@
 #include "txn/queue/consumer.h"
 #include "txn/table/layout.h"
 
+struct system_view;
 struct txn;
 
 struct key_bound {
@@ -95,6 +96,7 @@ enum plan_kind {
                      same path, and tests the whole condition again if the row has changed */
     PLAN_LOCK_FIRST, /* locks all that a row of a stream or an embedded statement needs, before any result */
     PLAN_CHANGE,     /* change: its input is the rows of an INSERT, else a PLAN_LOCK */
+    PLAN_MERGE,      /* change; arms: a PLAN_CHANGE with no input for each clause that has a change */
     PLAN_BACKLOG,    /* path (only its columns) */
     PLAN_SYSTEM,     /* system */
     PLAN_VALUES,     /* values */
@@ -107,6 +109,12 @@ enum plan_kind {
     PLAN_LIMIT,      /* limit */
     PLAN_UNION_ALL,  /* set, arms */
     PLAN_COMPARE_SETS, /* set, arms: INTERSECT and EXCEPT */
+    PLAN_RANK,         /* window: one whose functions need no row but the one before */
+    PLAN_WINDOW,       /* window */
+    PLAN_FUNCTION,     /* function */
+    PLAN_RECURSION,    /* recursion, arms */
+    PLAN_WORK_TABLE,   /* recursion */
+    PLAN_ANALYZE, /* runs its input, and gives the lines of EXPLAIN ANALYZE in the statement's one column */
 };
 
 /* How time bears on a dequeue's WHERE. */
@@ -142,6 +150,16 @@ struct plan {
         const struct expr *alternatives; /* an EXPR_OR */
         const struct expr *precondition; /* of a PLAN_SCAN: tested once, before any row is read; or NULL */
         const struct rel *values;        /* a REL_VALUES */
+
+        const struct rel *function; /* a REL_FUNCTION */
+        struct {
+            const struct window *definition;
+            struct slot_list carried; /* what is read of an input row, by it or above it */
+        } window;
+        struct {
+            const struct recursion *definition;
+            struct slot_list slots; /* that it writes */
+        } recursion;
         struct {
             const struct system_view *view;
             struct slot_list slots;
@@ -207,7 +225,7 @@ struct plan_context {
 
 struct statement_plan {
     const struct bound_statement *bound;
-    const struct plan *root;
+    struct plan *root;
     struct subquery_plan *subqueries; /* by subquery->index */
     bool matches_once;                /* no join gives several rows for one of bound->taken_from */
     bool locks_rows;                  /* it reads some table in a lock mode */
@@ -216,9 +234,5 @@ struct statement_plan {
 
 int plan_statement(const struct plan_context *context, struct bound_statement *bound,
                    struct statement_plan **plan);
-
-/* A plan for the query that EXPLAIN is: one text column, PLAN, and a row for each line of the tree. */
-int plan_explain(const struct plan_context *context, const struct statement_plan *explained,
-                 struct statement_plan **plan);
 
 #endif

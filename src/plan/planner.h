@@ -10,6 +10,8 @@
 #define COST_INDEX_ROW 8.0
 #define COST_HASH_BUILD 4.0
 #define COST_HASH_PROBE 1.5
+
+struct column_statistics;
 #define COST_SORT_ROW 5.0
 
 struct table_estimate {
@@ -29,11 +31,13 @@ struct planner {
     struct diag *diag;
     const struct bound_statement *bound;
     struct statement_plan *result;
-    struct usage usage;                /* of whatever was last asked about */
-    const struct source **source_of;   /* by slot: the source that it is a column of, or NULL */
-    int *member_of;                    /* by slot: see planner_label_slots; 0 between its uses */
-    struct table_estimate *tables;     /* by source->index */
-    struct subquery_notes *subqueries; /* by subquery->index */
+    struct usage usage;              /* of whatever was last asked about */
+    const struct source **source_of; /* by slot: the source that it is a column of, or NULL */
+    struct expr **value_of;          /* by slot: what computes it, once that node has been met; or NULL */
+    const struct column_statistics **statistics; /* by slot, once estimate_study has been asked; or NULL */
+    int *member_of;                              /* by slot: see planner_label_slots; 0 between its uses */
+    struct table_estimate *tables;               /* by source->index */
+    struct subquery_notes *subqueries;           /* by subquery->index */
     bool is_repeated; /* what is being planned is opened for each of many rows of an outer query */
 };
 
@@ -41,8 +45,9 @@ struct planner {
 struct predicate {
     struct expr *expr;
     struct slot_list reads;
-    bool is_volatile; /* it reads the clock or a subquery, so that it may change its mind about a stream's row
+    bool is_unstable; /* it is volatile, or reads the clock or a subquery: it may change its mind about a row
                        */
+    bool is_volatile;
     double selectivity;
     const struct predicate_list *alternatives; /* of an OR: the predicates of each operand */
 
@@ -81,6 +86,13 @@ void planner_label_slots(struct planner *planner, const struct rel *rel, int lab
 /* A node above `input`, which may be NULL, with the input's rows and order. NULL if memory has run out. */
 struct plan *plan_new(struct planner *planner, enum plan_kind kind, struct plan *input);
 
+/* Replaces *plan with a new node above it. */
+int plan_add_node(struct planner *planner, enum plan_kind kind, struct plan **plan);
+
+int planner_list_slots(struct planner *planner, int first_slot, int count, struct slot_list *list);
+
+/* These two are in query/. The second gives about how many rows a subquery has, or 0 if it is correlated. */
+int subquery_rows(struct planner *planner, const struct subquery *subquery, double *rows);
 int plan_rel(struct planner *planner, const struct rel *rel, const struct request *request,
              struct plan **plan);
 

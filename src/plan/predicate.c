@@ -5,7 +5,6 @@
 
 #include "plan/estimate.h"
 #include "plan/rewrite.h"
-#include "plan/subquery.h"
 
 enum {
     MOST_FACTORS = 64 /* each is looked for among all the operands of an OR */
@@ -68,12 +67,16 @@ static int make(struct planner *planner, struct expr *condition, struct predicat
     struct predicate *predicate = ARENA_NEW(planner->arena, struct predicate);
     TRY_ALLOC(*made = predicate);
     predicate->expr = condition;
-    predicate->is_volatile = usage->reads_clock || usage->has_subquery;
-    predicate->selectivity = estimate_selectivity(planner, condition);
+    predicate->is_volatile = usage->is_volatile;
+    predicate->is_unstable = usage->is_volatile || usage->reads_clock || usage->has_subquery;
     TRY(usage_copy_reads(usage, planner->arena, &predicate->reads));
+    TRY(estimate_study(planner, predicate->reads,
+                       expr_is_equality(condition) || condition->kind == EXPR_IN_LIST));
+    predicate->selectivity = estimate_selectivity(planner, condition);
     if (condition->kind == EXPR_QUANTIFIED)
         return note_listed(planner, predicate);
-    return condition->kind == EXPR_OR ? split_alternatives(planner, predicate) : STATUS_OK;
+    return condition->kind == EXPR_OR && !predicate->is_volatile ? split_alternatives(planner, predicate)
+                                                                 : STATUS_OK;
 }
 
 int predicate_make(struct planner *planner, struct expr *condition, const struct predicate **predicate)

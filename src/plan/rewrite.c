@@ -35,7 +35,7 @@ struct expr *rewrite_equality(struct planner *planner, struct expr *left, struct
 
 bool expr_is_fixed(const struct expr *expr)
 {
-    if (expr->kind == EXPR_SLOT || expr->kind == EXPR_IDENTITY || expr_has_own_subquery(expr))
+    if (expr->kind == EXPR_SLOT || expr_node_is_volatile(expr) || expr_has_own_subquery(expr))
         return false;
     for (int i = 0; i < expr->arg_count; i++) {
         if (!expr_is_fixed(expr->args[i]))

@@ -2,7 +2,7 @@
  * slot that is first met by a read comes from outside. */
 #include "plan/usage.h"
 
-#include "catalog/system_view.h"
+#include "catalog/system/view.h"
 
 int usage_init(struct usage *usage, struct arena *arena, int slot_count)
 {
@@ -19,6 +19,8 @@ void usage_begin(struct usage *usage)
     usage->writes.count = 0;
     usage->reads_clock = false;
     usage->has_subquery = false;
+
+    usage->is_volatile = false;
     usage->generation++;
 }
 
@@ -52,6 +54,9 @@ void usage_add_expr(struct usage *usage, const struct expr *expr)
         add_writes(usage, expr->slot, 1);
     if (expr->kind == EXPR_CLOCK)
         usage->reads_clock = true;
+
+    if (expr_node_is_volatile(expr))
+        usage->is_volatile = true;
     for (int i = 0; i < expr->arg_count; i++)
         usage_add_expr(usage, expr->args[i]);
     if (expr_has_own_subquery(expr))
@@ -104,6 +109,9 @@ static void add_group(struct usage *usage, const struct rel *rel)
         const struct aggregation *aggregation = &rel->group.aggregates[i];
         for (int arg = 0; arg < aggregation->call.arg_count; arg++)
             usage_add_expr(usage, aggregation->args[arg]);
+        usage_add_expr(usage, aggregation->filter);
+        for (int key = 0; key < aggregation->order_count; key++)
+            usage_add_expr(usage, aggregation->order[key].value);
         add_writes(usage, aggregation->slot, 1);
     }
 }
@@ -115,6 +123,30 @@ static void add_set(struct usage *usage, const struct rel *rel)
         add_reads(usage, rel->set.arms[i].slots, rel->set.column_count);
     }
     add_writes(usage, rel->set.first_slot, rel->set.column_count);
+}
+
+static void add_window(struct usage *usage, const struct window *window)
+{
+    for (int i = 0; i < window->function_count; i++) {
+        const struct window_function *function = &window->functions[i];
+        for (int n = 0; n < function->fixed_count; n++) {
+            usage_add_expr(usage, function->fixed[n].value);
+            add_writes(usage, function->fixed[n].slot, 1);
+        }
+        for (int n = 0; n < WINDOW_EXPRS; n++)
+            usage_add_expr(usage, window_function_expr(function, n));
+        add_writes(usage, function->slot, 1);
+    }
+}
+
+static void add_recursion(struct usage *usage, const struct recursion *recursion)
+{
+    add_writes(usage, recursion->round_slot, 1);
+    for (int i = 0; i < 2; i++) {
+        usage_add_rel(usage, recursion->arms[i]);
+        add_reads(usage, recursion->arm_slots[i], recursion->column_count);
+    }
+    add_writes(usage, recursion->first_slot, recursion->column_count);
 }
 
 void usage_add_rel(struct usage *usage, const struct rel *rel)
@@ -158,6 +190,21 @@ void usage_add_rel(struct usage *usage, const struct rel *rel)
         for (int i = 0; i < rel->sort.count; i++)
             add_reads(usage, &rel->sort.keys[i].slot, 1);
         break;
+    case REL_WINDOW:
+        add_window(usage, rel->window);
+        break;
+    case REL_FUNCTION:
+        usage_add_expr(usage, rel->function.call);
+        add_writes(usage, rel->function.first_slot, rel->function.column_count);
+        break;
+    case REL_RECURSION:
+        add_recursion(usage, rel->recursion);
+        break;
+    case REL_WORK_TABLE:
+        add_reads(usage, &rel->recursion->round_slot, 1);
+        add_writes(usage, rel->recursion->first_work_slot, rel->recursion->column_count);
+        break;
+
     case REL_LIMIT:
         usage_add_expr(usage, rel->limit.count);
         usage_add_expr(usage, rel->limit.offset);

@@ -10,6 +10,8 @@ struct usage {
     struct slot_list writes;
     bool reads_clock;
     bool has_subquery;
+
+    bool is_volatile;
     unsigned generation;
     unsigned *seen_in; /* by slot: the last traversal that met it */
 };
@@ -55,6 +57,15 @@ static inline int source_column(const struct source *source, int slot)
 {
     int column = slot - source->first_slot;
     return column >= 0 && column < source_slot_count(source) ? column : -1;
+}
+
+/* Whether an expression is the column of a key's part, or what that stands for. */
+static inline bool source_column_is(const struct source *source, int column, const struct expr *expr)
+{
+    int expression = layout_expression_of(&source->table->layout, column);
+    if (expression >= 0)
+        return expr_equal(source->key_expressions[expression], expr);
+    return expr->kind == EXPR_SLOT && expr->slot == source->first_slot + column;
 }
 
 /* The REL_TABLE of a stream, or the REL_CHANGE of an embedded statement, in `rel`. NULL if there is none. */

@@ -4,10 +4,20 @@
 _Static_assert((int)MX_TYPE_INTERVAL == (int)TYPE_INTERVAL && (int)MX_SECOND == (int)FIELD_SECOND,
                "the public enumerations are in the order of the internal ones");
 
+static enum mx_type_kind public_kind(enum type_kind kind)
+{
+    static const enum mx_type_kind later[] = { [TYPE_DECFLOAT] = MX_TYPE_NUMERIC,
+                                               [TYPE_TIMESTAMPTZ] = MX_TYPE_TIMESTAMPTZ,
+                                               [TYPE_JSON] = MX_TYPE_JSON,
+                                               [TYPE_UUID] = MX_TYPE_UUID,
+                                               [TYPE_BYTEA] = MX_TYPE_BLOB };
+    return kind <= TYPE_INTERVAL ? (enum mx_type_kind)kind : later[kind];
+}
+
 static int describe_type(struct arena *arena, const struct type *type, bool nullable, mx_type *described)
 {
     *described = (mx_type){
-        .kind = type->kind == TYPE_DECFLOAT ? MX_TYPE_NUMERIC : (enum mx_type_kind)type->kind,
+        .kind = public_kind(type->kind),
         .sql = arena_strdup(arena, type_name(type).text),
         .precision = type->precision,
         .scale = type->scale,
@@ -37,24 +47,31 @@ static int adopt_program(mx_stmt *stmt, struct program *program)
 
     program_free(stmt->program);
     stmt->program = program;
+    stmt->zone = stmt->conn->settings.zone;
     stmt->column_types = types;
     stmt->param_types = types + bound->column_count;
     stmt->returns_syskey = returns_syskey;
     return STATUS_OK;
 }
 
-int statement_compile(mx_stmt *stmt)
+struct program_context statement_context(const mx_stmt *stmt)
 {
     mx_conn *conn = stmt->conn;
-    struct program_context context = {
+    return (struct program_context){
         .run = session_run_context(conn),
         .default_catalog = stmt->default_catalog,
         .default_schema = stmt->default_schema,
+        .zone = conn->settings.zone,
         .restore_syskeys = stmt->restore_syskeys,
         .takes_param_sets = stmt->takes_param_sets,
         .param_types = stmt->declared_types,
         .disabled_optimizations = conn->settings.disabled_optimizations,
     };
+}
+
+int statement_compile(mx_stmt *stmt)
+{
+    struct program_context context = statement_context(stmt);
     struct program *program;
     TRY(program_compile(&context, stmt->ast, &program));
     int status = adopt_program(stmt, program);
@@ -67,13 +84,15 @@ int statement_compile(mx_stmt *stmt)
 int statement_start(mx_stmt *stmt)
 {
     bool locks_tables = false;
+    if (stmt->zone != stmt->conn->settings.zone)
+        TRY(statement_compile(stmt));
     if (!stmt->program->bound->has_stream)
         TRY(transaction_isolate(stmt->conn, &locks_tables));
     int status;
     while ((status = program_lock(stmt->program, locks_tables)) == STATUS_AGAIN)
         TRY(statement_compile(stmt));
     TRY(status);
-    if (stmt->ast->kind != AST_STATEMENT_EXPLAIN)
+    if (stmt->ast->kind != AST_STATEMENT_EXPLAIN || stmt->ast->explain.analyzes)
         TRY(parameters_gather(stmt));
     TRY(program_open(stmt->program, stmt->params));
     const struct change *change = stmt->program->bound->change;

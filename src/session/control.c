@@ -2,6 +2,7 @@
  * STATISTICS, VACUUM and ALTER DATABASE. */
 #include "base/c_locale.h"
 #include "catalog/name.h"
+#include "catalog/statistics.h"
 #include "session/maintenance.h"
 #include "session/statement.h"
 #include "txn/lock/lock.h"
@@ -198,14 +199,33 @@ static int reserve_numbers(const struct control *control)
     return first_error(status, settings_change(settings, control->diag, "RESTORE_COMMITS", NULL));
 }
 
+/* Scripts for NonStop SQL/MX tune its optimiser through hundreds of attributes. */
+static int ignore_hint(const struct control *control, const char *name)
+{
+    diag_warning(control->diag, ERR_HINT_IGNORED,
+                 "%.200s is not a setting here. It is taken as a hint to the optimiser of NonStop SQL/MX, "
+                 "and changes nothing.",
+                 name);
+    return STATUS_OK;
+}
+
 static int control_default(const struct control *control)
 {
     const struct ast_control *said = &control->ast->control;
+    if (said->attribute.text != NULL && settings_is_foreign(said->attribute.text))
+        return ignore_hint(control, said->attribute.text);
     int status = settings_change(&control->conn->settings, control->diag, said->attribute.text, said->value);
     if (status == STATUS_OK &&
         (control->conn->settings.restore_syskeys > 0 || control->conn->settings.txn.restored_commits > 0))
         status = reserve_numbers(control);
     return diag_locate(control->diag, status, said->attribute.span);
+}
+
+static int control_shape(const struct control *control)
+{
+    diag_warning(control->diag, ERR_HINT_IGNORED,
+                 "CONTROL QUERY SHAPE changes nothing here: the planner chooses each plan itself.");
+    return STATUS_OK;
 }
 
 static int control_table(const struct control *control)
@@ -219,6 +239,9 @@ static int control_table(const struct control *control)
         else if (said->value != NULL && c_strcasecmp(said->value, "WAIT") != 0)
             return diag_error(control->diag, ERR_BAD_SETTING,
                               "IF_LOCKED cannot be '%.100s': it takes WAIT or RETURN.", said->value);
+    } else if (strcmp(option, "MDAM") == 0 || strcmp(option, "PRIORITY") == 0 ||
+               strcmp(option, "SIMILARITY_CHECK") == 0) {
+        return ignore_hint(control, option);
     } else if (strcmp(option, "TIMEOUT") != 0) {
         return diag_error_at(control->diag, ERR_UNSUPPORTED, said->attribute.span,
                              "CONTROL TABLE %s is not supported; TIMEOUT and IF_LOCKED are.", option);
@@ -265,7 +288,7 @@ static bool has_column(const struct table *table, const char *name)
     return table->layout.has_syskey && strcmp(name, "SYSKEY") == 0;
 }
 
-/* The planner keeps no histograms: it asks the trees. Only the number of rows is remembered. */
+/* The planner keeps its statistics fresh by itself, so this only has it do so sooner. */
 static int update_statistics(const struct control *control)
 {
     const struct ast_statistics *said = &control->ast->statistics;
@@ -279,6 +302,7 @@ static int update_statistics(const struct control *control)
             return diag_about(control->diag, status, &table->name, name->text, NULL);
         }
     }
+    statistics_forget(table->sample);
     return scan_forget_estimate(txn_mvcc(control->conn->txn), &table->layout);
 }
 
@@ -309,6 +333,7 @@ static int (*const handlers[])(const struct control *control) = {
     [AST_STATEMENT_SET_NAMETYPE] = set_nametype,
     [AST_STATEMENT_SET_TIMEOUT] = set_timeout,
     [AST_STATEMENT_CONTROL_DEFAULT] = control_default,
+    [AST_STATEMENT_CONTROL_SHAPE] = control_shape,
     [AST_STATEMENT_CONTROL_TABLE] = control_table,
     [AST_STATEMENT_LOCK_TABLE] = lock,
     [AST_STATEMENT_UNLOCK_TABLE] = unlock,

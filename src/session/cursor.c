@@ -58,7 +58,7 @@ int cursor_open(mx_stmt *stmt)
 {
     mx_conn *conn = stmt->conn;
     const struct bound_statement *bound = stmt->program->bound;
-    TRY(transaction_begin_step(conn, bound->taken_from != NULL));
+    TRY(transaction_begin_step(conn, bound->taken_from != NULL || bound->advances_sequence));
     uint64_t step = txn_step(conn->txn);
     int status = statement_start(stmt);
     if (status != STATUS_OK) {

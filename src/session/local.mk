@@ -4,6 +4,7 @@ core_sources += \
 	src/session/compile.c \
 	src/session/control.c \
 	src/session/cursor.c src/session/cursor.h \
+	src/session/failed_rows.c src/session/failed_rows.h \
 	src/session/fetch.c \
 	src/session/maintenance.c src/session/maintenance.h \
 	src/session/parameters.c \

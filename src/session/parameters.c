@@ -13,7 +13,7 @@ enum type_kind parameters_kind_without_program(const struct ast_statement *ast)
                                                                                              : TYPE_LARGEINT;
 }
 
-static struct type type_of_param(const mx_stmt *stmt, int param)
+struct type parameter_type(const mx_stmt *stmt, int param)
 {
     if (stmt->program != NULL)
         return stmt->program->params[param].type;
@@ -37,7 +37,7 @@ static int convert(mx_stmt *stmt, int param)
 {
     struct diag *diag = &stmt->conn->diag;
     struct binding *binding = &stmt->bindings[param];
-    struct type type = type_of_param(stmt, param);
+    struct type type = parameter_type(stmt, param);
     binding->is_bound = false;
     binding->is_stale = false;
     binding->value = binding->given;
@@ -104,7 +104,8 @@ static int check_value(mx_stmt *stmt, int param, const struct type *type, const 
     if (text.length > LIMIT_VALUE_BYTES)
         return diag_error(diag, ERR_LIMIT, "The value has %zu bytes; the limit is %d.", text.length,
                           LIMIT_VALUE_BYTES);
-    if (type_of_param(stmt, param).kind == TYPE_BLOB)
+    enum type_kind wanted = parameter_type(stmt, param).kind;
+    if (wanted == TYPE_BLOB || (type->kind == TYPE_BLOB && (wanted == TYPE_BYTEA || wanted == TYPE_UUID)))
         return STATUS_OK;
     size_t valid = utf8_valid_prefix(text.data, text.length);
     if (valid < text.length)

@@ -19,6 +19,31 @@ static int run_row(mx_stmt *stmt, const struct rowset *rows, int row)
     return statement_run(stmt);
 }
 
+/* Leaves out a row whose own values make it fail. */
+static int try_row(mx_stmt *stmt, const struct rowset *rows, int row)
+{
+    mx_conn *conn = stmt->conn;
+    int64_t row_count = conn->row_count;
+    txn_begin_step(conn->txn);
+    uint64_t step = txn_step(conn->txn);
+    int status = run_row(stmt, rows, row);
+    if (status == STATUS_OK || !failed_rows_admit(&conn->diag))
+        return status;
+    conn->row_count = row_count;
+    TRY(failed_rows_add(&conn->failed_rows, &conn->diag, row));
+    return txn_undo(conn->txn, step);
+}
+
+static int check_size(const mx_stmt *stmt, const struct rowset *rows)
+{
+    if (stmt->ast->rowset_size == 0 || rows->size <= stmt->ast->rowset_size)
+        return STATUS_OK;
+    return diag_error(
+        &stmt->conn->diag, ERR_ROWSET_SIZE,
+        "The rowset has %d elements, and the statement has ?[%d]. Write a plain ?, which takes any number.",
+        rows->size, stmt->ast->rowset_size);
+}
+
 int rowset_execute(mx_stmt *stmt, const struct rowset *rows)
 {
     mx_conn *conn = stmt->conn;
@@ -27,18 +52,24 @@ int rowset_execute(mx_stmt *stmt, const struct rowset *rows)
     if (stmt->program == NULL || stmt->program->bound->change == NULL || statement_column_count(stmt) > 0)
         return diag_error(&conn->diag, ERR_MISUSE,
                           "Only an INSERT, UPDATE or DELETE without RETURNING can be run for a rowset.");
+    TRY(check_size(stmt, rows));
+    bool is_not_atomic = stmt->ast->change->is_not_atomic;
+    if (is_not_atomic)
+        failed_rows_clear(&conn->failed_rows);
     TRY(transaction_begin_step(conn, true));
     uint64_t step = txn_step(conn->txn);
     int64_t rows_taken = conn->transaction.rows_taken;
     int status = STATUS_OK;
     int row = 0;
-    while (row < rows->size && (status = run_row(stmt, rows, row)) == STATUS_OK)
+    while (row < rows->size && (status = (is_not_atomic ? try_row : run_row)(stmt, rows, row)) == STATUS_OK)
         row++;
     if (status != STATUS_OK) {
         diag_append(&conn->diag, "That is in row %d of the rowset, counted from 0.", row);
         conn->rows_returned += conn->transaction.rows_taken - rows_taken;
         conn->transaction.rows_taken = rows_taken;
     }
+    if (status == STATUS_OK && is_not_atomic)
+        return statement_conclude(stmt, step, failed_rows_conclude(&conn->failed_rows, &conn->diag, row));
     return statement_conclude(stmt, step, rowset_note_row(stmt, row, status));
 }
 
@@ -69,6 +100,7 @@ int rowset_open(mx_stmt *stmt, const struct rowset *rows)
     stmt->conn->row_count = 0;
     statement_show(stmt);
     TRY(cursor_abandon(stmt));
+    TRY(check_size(stmt, rows));
     TRY(compile_for_sets(stmt));
     stmt->param_rows = rows;
     TRY(bind_set(stmt, 0));

@@ -64,6 +64,9 @@ static int find_default_directory(mx_conn *conn, const char **directory)
 int session_open(mx_conn *conn, const char *directory, bool must_exist)
 {
     conn->settings.txn.must_exist = must_exist;
+
+    key_evaluation_init(&conn->key_evaluation, &conn->diag, conn->client);
+    conn->settings.txn.evaluator = &conn->key_evaluation.evaluator;
     if (directory == NULL)
         TRY(find_default_directory(conn, &directory));
     TRY(txn_open(directory, &conn->settings.txn, &conn->diag, &conn->settings.budget, &conn->txn));
@@ -90,9 +93,11 @@ int session_close(mx_conn *conn)
         statement_destroy(conn->statements);
     int status = conn->txn == NULL ? MX_OK : txn_close(conn->txn);
     catalog_release(conn->catalog);
+    key_evaluation_free(&conn->key_evaluation);
     transaction_free(&conn->transaction);
     settings_free(&conn->settings);
     arena_free(&conn->exec_arena);
+    failed_rows_clear(&conn->failed_rows);
     free(conn);
     return status;
 }

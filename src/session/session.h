@@ -5,11 +5,17 @@
 #define SESSION_SESSION_H
 
 #include "catalog/catalog.h"
+#include "exec/expr/key_evaluator.h"
 #include "exec/run/run.h"
 #include "mxengine.h"
 #include "session/command_cache.h"
+#include "session/failed_rows.h"
 #include "session/settings.h"
 #include "session/transaction.h"
+
+struct backend;
+struct catalog;
+struct txn;
 
 struct mx_conn {
     struct txn *txn;         /* NULL if mx_open failed */
@@ -20,6 +26,7 @@ struct mx_conn {
     struct transaction transaction;
     mx_stmt *statements;
     mx_stmt *cursors; /* those of them whose cursor is not closed */
+    struct key_evaluation key_evaluation;
     struct arena exec_arena;
     struct command_cache commands;
     uint64_t statements_prepared;
@@ -31,6 +38,7 @@ struct mx_conn {
     int64_t rows_returned;
     int last_status;
     struct diag diag;
+    struct failed_rows failed_rows;
     mx_condition *views; /* points at `view_room`, so that a call on a const connection can fill them */
     mx_condition view_room[DIAG_MAX_CONDITIONS];
 };

@@ -15,6 +15,7 @@
 #include "txn/changelog/subscription.h"
 #include "txn/shm/settings.h"
 #include "txn/table/layout.h"
+#include "value/zone.h"
 
 #define HUNDREDTH (10 * MILLISECOND)
 #define MEGABYTE (UINT64_C(1) << 20)
@@ -113,6 +114,15 @@ static int set_stream_commit_rows(const struct change *change)
     if (!parse_integer(change->value, 0, INT32_MAX, &rest, &rows) || *rest != '\0')
         return refuse(change, "a number of rows, or 0 for no commits along the way");
     change->settings->stream_commit_rows = rows;
+    return STATUS_OK;
+}
+
+static int set_zone(const struct change *change)
+{
+    uint16_t zone = 0;
+    if (c_strcasecmp(change->value, "SYSTEM") != 0)
+        TRY(zone_find(change->diag, slice_of_string(change->value), &zone));
+    change->settings->zone = zone;
     return STATUS_OK;
 }
 
@@ -295,21 +305,43 @@ static const struct setting {
     { .name = "STREAM_COMMIT_ROWS", .initial = "0", .set = set_stream_commit_rows },
     { .name = "STREAM_TIMEOUT", .initial = "-1", .set = set_stream_timeout },
     { .name = "TIMEOUT", .initial = "6000", .set = set_timeout },
+    { .name = "TIMEZONE", .initial = "SYSTEM", .set = set_zone },
 };
 
 _Static_assert(COUNT_OF(table) == SETTING_COUNT, "SETTING_COUNT counts the rows of the table");
 
+/* STATUS_END if the name is not even like that of a setting. */
 static int find_setting(struct diag *diag, const char *name, int *index)
 {
     struct suggestion suggestion = { .wanted = name };
+    const char *longer = NULL;
     for (*index = 0; *index < SETTING_COUNT; ++*index) {
         if (c_strcasecmp(table[*index].name, name) == 0)
             return STATUS_OK;
         suggest_consider(&suggestion, table[*index].name);
+        if (longer == NULL && strstr(table[*index].name, name) != NULL)
+            longer = table[*index].name;
     }
+    if (suggestion.best == NULL && (suggestion.best = longer) == NULL)
+        return STATUS_END;
     int status = diag_error(diag, ERR_UNKNOWN_SETTING, "There is no setting named %.200s.", name);
     suggest_append(&suggestion, diag);
     return status;
+}
+
+static int require_setting(struct diag *diag, const char *name, int *index)
+{
+    int status = find_setting(diag, name, index);
+    return status == STATUS_END
+               ? diag_error(diag, ERR_UNKNOWN_SETTING, "There is no setting named %.200s.", name)
+               : status;
+}
+
+bool settings_is_foreign(const char *name)
+{
+    struct diag unheard;
+    diag_clear(&unheard);
+    return find_setting(&unheard, name, &(int){ 0 }) == STATUS_END;
 }
 
 const char *settings_name(int index)
@@ -362,7 +394,7 @@ int settings_change(struct settings *settings, struct diag *diag, const char *na
             TRY(apply(settings, diag, index, NULL, settings->values));
         return STATUS_OK;
     }
-    TRY(find_setting(diag, name, &index));
+    TRY(require_setting(diag, name, &index));
     if (table[index].only_at_open)
         return diag_error(diag, ERR_BAD_SETTING, "%s can only be set when the database is opened.",
                           table[index].name);
@@ -387,7 +419,7 @@ static int apply_options(struct settings *settings, struct diag *diag, char *opt
                               pair);
         *equals = '\0';
         int index;
-        TRY(find_setting(diag, pair, &index));
+        TRY(require_setting(diag, pair, &index));
         if (table[index].never_at_open)
             return diag_error(diag, ERR_BAD_SETTING, "%s can only be set by CONTROL QUERY DEFAULT.",
                               table[index].name);

@@ -17,7 +17,7 @@ enum isolation {
 #define NOT_SET INT64_C(-1)
 
 enum {
-    SETTING_COUNT = 17,
+    SETTING_COUNT = 18,
     NAME_SIZE = LIMIT_NAME_CHARACTERS * 4 + 1
 };
 
@@ -32,6 +32,7 @@ struct settings {
     int64_t stream_commit_rows;
     int64_t restore_syskeys;
     enum isolation isolation;
+    uint16_t zone;
     unsigned disabled_optimizations;
     char catalog[NAME_SIZE];
     char schema[NAME_SIZE];
@@ -60,5 +61,8 @@ int settings_parse_timeout(struct diag *diag, const char *name, const char *text
 
 /* Table 0 stands for all. NOT_SET resets. */
 int settings_set_table_timeout(struct settings *settings, uint64_t table_id, int64_t timeout);
+
+/* Whether the name is neither a setting's nor likely to be meant as one. */
+bool settings_is_foreign(const char *name);
 
 #endif

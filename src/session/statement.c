@@ -6,6 +6,7 @@
 #include "ast/definition.h"
 #include "base/compile_limit.h"
 #include "exec/ddl/ddl.h"
+#include "exec/program/routine.h"
 #include "grammar/parse.h"
 #include "session/cursor.h"
 #include "session/wait.h"
@@ -52,8 +53,13 @@ static int adopt_tree(mx_stmt *stmt, const struct ast_statement *ast)
     TRY_ALLOC(stmt->default_schema = arena_strdup(&stmt->arena, stmt->conn->settings.schema));
     TRY_ALLOC(stmt->params = ARENA_ARRAY(&stmt->arena, struct value, ast->parameter_count));
     TRY_ALLOC(stmt->bindings = ARENA_ARRAY(&stmt->arena, struct binding, ast->parameter_count));
-    return control_handles(ast) || ast->kind == AST_STATEMENT_DEFINITION ? STATUS_OK
-                                                                         : statement_compile(stmt);
+    if (ast_is_routine(ast) && ast->parameter_count > 0)
+        return diag_error_at(&stmt->conn->diag, ERR_UNSUPPORTED, ast->span,
+                             "Parameters are not supported in a compound statement, outside embedded SQL. "
+                             "Run its statements in a transaction.");
+    return control_handles(ast) || ast->kind == AST_STATEMENT_DEFINITION || ast_is_routine(ast)
+               ? STATUS_OK
+               : statement_compile(stmt);
 }
 
 /* Parses the statement at `*offset`, and moves that on. The spans of its tree count from *start. */
@@ -137,7 +143,8 @@ static int load_table(const struct ddl_context *ddl, const struct ast_statement 
 {
     struct program_context context = { .run = ddl->run,
                                        .default_catalog = ddl->default_catalog,
-                                       .default_schema = ddl->default_schema };
+                                       .default_schema = ddl->default_schema,
+                                       .zone = ddl->zone };
     struct program *program;
     TRY(program_compile(&context, insert, &program));
     int status = program_start(program);
@@ -157,6 +164,7 @@ static int run_definition(mx_stmt *stmt)
         .arena = &stmt->row_arena,
         .default_catalog = stmt->default_catalog,
         .default_schema = stmt->default_schema,
+        .zone = stmt->conn->settings.zone,
         .params = stmt->params,
         .is_restore = stmt->restore_syskeys > 0,
     };
@@ -188,9 +196,28 @@ static int run_change(mx_stmt *stmt)
     return status;
 }
 
+static int run_compound(mx_stmt *stmt)
+{
+    struct program_context context = statement_context(stmt);
+    struct routine *routine = NULL;
+    bool locks_tables = false;
+    context.is_in_routine = true;
+    TRY(transaction_isolate(stmt->conn, &locks_tables));
+    if (locks_tables)
+        lock_begin_serializable(txn_locker(stmt->conn->txn));
+    int status = routine_create(&stmt->row_arena, &context, stmt->ast, &routine);
+    if (status == STATUS_OK)
+        status = routine_run(routine, &(struct routine_rows){ 0 }, 0, &stmt->conn->row_count);
+    routine_free(routine);
+    arena_reset(&stmt->row_arena);
+    return status;
+}
+
 int statement_run(mx_stmt *stmt)
 {
-    return stmt->program == NULL ? run_definition(stmt) : run_change(stmt);
+    if (stmt->program != NULL)
+        return run_change(stmt);
+    return ast_is_routine(stmt->ast) ? run_compound(stmt) : run_definition(stmt);
 }
 
 int statement_conclude(mx_stmt *stmt, uint64_t step, int status)
@@ -214,6 +241,9 @@ int statement_execute(mx_stmt *stmt)
     TRY(cursor_abandon(stmt));
     if (stmt->program != NULL && stmt->program->bound->change == NULL)
         return cursor_open(stmt);
+    if (stmt->ast->kind == AST_STATEMENT_CHANGE && stmt->ast->change->is_not_atomic)
+        return diag_error(&conn->diag, ERR_NOT_A_ROWSET,
+                          "NOT ATOMIC is for an INSERT that is given a rowset. Leave it out.");
 
     TRY(transaction_begin_step(conn, true));
     uint64_t step = txn_step(conn->txn);

@@ -7,6 +7,8 @@
 #include "exec/spill/spool.h"
 #include "session/session.h"
 
+struct rowset;
+
 struct binding {
     bool is_bound;
     bool is_stale;          /* the parameter may have changed its type since `value` was made */
@@ -42,6 +44,7 @@ struct mx_stmt {
     const char *default_schema;
     int64_t stream_timeout;
     int64_t restore_syskeys;
+    uint16_t zone;                     /* that the program was compiled for */
     const struct type *declared_types; /* of the parameters, as in struct bind_context; not owned */
     bool takes_param_sets;             /* it is compiled to run a query for a rowset */
     struct program *program;           /* NULL for DDL and for the statements that control the connection */
@@ -102,6 +105,7 @@ int statement_run(mx_stmt *stmt);
 int statement_conclude(mx_stmt *stmt, uint64_t step, int status);
 
 /* compile.c */
+struct program_context statement_context(const mx_stmt *stmt);
 int statement_compile(mx_stmt *stmt);
 
 /* Recompiles if need be, takes the table locks and the snapshot, and opens the run. */
@@ -118,6 +122,7 @@ int positioned_find_row(mx_stmt *stmt);
 
 /* parameters.c. The value is copied, and converted from `type` to the parameter's. */
 int parameter_bind(mx_stmt *stmt, int param, const struct type *type, struct value value);
+struct type parameter_type(const mx_stmt *stmt, int param);
 int parameters_gather(mx_stmt *stmt); /* fills stmt->params from the bindings */
 int parameters_convert_again(mx_stmt *stmt);
 

@@ -334,3 +334,12 @@ int savepoint_roll_back(mx_conn *conn, const char *name)
     conn->transaction.rows_taken = savepoint->rows_taken;
     return STATUS_OK;
 }
+
+int savepoint_end_guard(mx_conn *conn, const char *name, int status)
+{
+    if (conn->transaction.is_aborted)
+        return status;
+    if (status < 0)
+        status = first_error(status, savepoint_roll_back(conn, name));
+    return conn->transaction.is_aborted ? status : first_error(status, savepoint_release(conn, name));
+}

@@ -64,4 +64,8 @@ int savepoint_make(mx_conn *conn, const char *name);
 int savepoint_release(mx_conn *conn, const char *name);
 int savepoint_roll_back(mx_conn *conn, const char *name);
 
+/* Releases a savepoint that makes several steps fail as one, after going back to it if `status` is an error.
+ * Gives the outcome. */
+int savepoint_end_guard(mx_conn *conn, const char *name, int status);
+
 #endif

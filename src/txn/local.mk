@@ -3,6 +3,7 @@ core_sources += \
 	src/txn/numbering.c \
 	src/txn/parts.h \
 	src/txn/schema.c src/txn/schema.h \
+	src/txn/sequence.c src/txn/sequence.h \
 	src/txn/sleep.c \
 	src/txn/subscribe.c src/txn/subscribe.h \
 	src/txn/txn.c src/txn/txn.h \
@@ -37,6 +38,7 @@ core_sources += \
 	src/txn/mvcc/key_moves.c src/txn/mvcc/key_moves.h \
 	src/txn/mvcc/mvcc.h \
 	src/txn/mvcc/retention.c src/txn/mvcc/retention.h \
+	src/txn/mvcc/sample.c \
 	src/txn/mvcc/scan.c src/txn/mvcc/scan.h \
 	src/txn/mvcc/snapshot.c src/txn/mvcc/snapshot.h \
 	src/txn/mvcc/versions.c src/txn/mvcc/versions.h \
@@ -61,7 +63,9 @@ core_sources += \
 	src/txn/shm/status.c src/txn/shm/status.h \
 	src/txn/shm/wakeup.c src/txn/shm/wakeup.h \
 	src/txn/table/layout.c src/txn/table/layout.h \
+	src/txn/table/stored_layout.c \
 	src/txn/writeset/deleted_ranges.c src/txn/writeset/deleted_ranges.h \
+	src/txn/writeset/index_key.c src/txn/writeset/index_key.h \
 	src/txn/writeset/latest.c src/txn/writeset/latest.h \
 	src/txn/writeset/stage.c src/txn/writeset/stage.h \
 	src/txn/writeset/write_set.c src/txn/writeset/write_set.h

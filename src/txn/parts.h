@@ -27,6 +27,9 @@ struct txn {
     struct write_set *deferred; /* write.c's: rows of the running UPDATE whose unique keys collided */
     struct buffer sought_key;   /* scratch, within one lock_row */
     struct buffer reason;       /* see txn_set_reason */
+
+    struct buffer current_values; /* sequence.c's, for CURRVAL */
+    uint64_t sequence_commit;     /* and its last write */
 };
 
 /* schema.c: forgets the DDL of undone steps; and adds the trees that are dropped to the commit's batch. */

@@ -15,6 +15,7 @@
 #include "txn/shm/backend.h"
 #include "txn/shm/shared_state.h"
 #include "txn/table/layout.h"
+#include "txn/writeset/index_key.h"
 #include "txn/writeset/latest.h"
 #include "txn/writeset/stage.h"
 #include "txn/writeset/write_set.h"
@@ -135,10 +136,9 @@ static int refuse_duplicate(struct txn *txn, const struct layout *layout, int ke
 {
     struct write_set *writes = txn->stage.writes;
     const struct write_tree *tree = write_set_tree(writes, layout->keys[key].tree);
-    if (tree == NULL || !unique_applies(layout, key, values))
+    TRY(index_key_make_unique(&txn->backend, &txn->backend.key, layout, key, values));
+    if (tree == NULL || txn->backend.key.length == 0)
         return STATUS_OK;
-    txn->backend.key.length = 0;
-    TRY(layout_append_key(&txn->backend.key, layout, key, values));
     struct write_entry entry;
     int status =
         write_set_find(writes, tree, FIND_AT_OR_AFTER, buffer_slice(&txn->backend.key), ALL_STEPS, &entry);

@@ -80,6 +80,7 @@ int txn_close(struct txn *txn)
     buffer_free(&txn->tree_drops);
     buffer_free(&txn->sought_key);
     buffer_free(&txn->reason);
+    buffer_free(&txn->current_values);
     free(txn);
     return status;
 }

@@ -9,6 +9,7 @@
 #include "txn/shm/backend.h"
 #include "txn/shm/shared_state.h"
 #include "txn/table/layout.h"
+#include "txn/writeset/index_key.h"
 #include "txn/writeset/latest.h"
 #include "txn/writeset/stage.h"
 #include "txn/writeset/write_set.h"
@@ -102,10 +103,9 @@ static int attempt_keys(void *context)
     struct held_table *held = held_table_find(&txn->locker, layout->id);
     for (int i = 0; i < layout->key_count; i++) {
         int key = (attempt->check.first + i) % layout->key_count;
-        if (!unique_applies(layout, key, attempt->values))
+        TRY(index_key_make_unique(&txn->backend, &txn->backend.key, layout, key, attempt->values));
+        if (txn->backend.key.length == 0)
             continue;
-        txn->backend.key.length = 0;
-        TRY(layout_append_key(&txn->backend.key, layout, key, attempt->values));
         struct record other;
         int status = may_be_taken(txn, held, layout->keys[key].tree);
         if (status == STATUS_OK)

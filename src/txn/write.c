@@ -15,6 +15,7 @@
 #include "txn/table/layout.h"
 #include "txn/txn.h"
 #include "txn/unique.h"
+#include "txn/writeset/index_key.h"
 #include "txn/writeset/stage.h"
 #include "txn/writeset/write_set.h"
 #include "value/value.h"
@@ -104,11 +105,9 @@ static int changes_a_key(struct txn *txn, const struct layout *layout, const str
     for (int key = 1; key < layout->key_count && !*changes; key++) {
         if (!layout->keys[key].unique)
             continue;
-        txn->backend.key.length = 0;
-        txn->backend.value.length = 0;
         TRY(stage_read_old(&txn->stage, layout, old));
-        TRY(layout_append_key(&txn->backend.key, layout, key, values));
-        TRY(layout_append_key(&txn->backend.value, layout, key, txn->stage.old_values));
+        TRY(index_key_make(&txn->backend, &txn->backend.key, layout, key, values));
+        TRY(index_key_make(&txn->backend, &txn->backend.value, layout, key, txn->stage.old_values));
         *changes = !slice_equal(buffer_slice(&txn->backend.key), buffer_slice(&txn->backend.value));
     }
     return STATUS_OK;

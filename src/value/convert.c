@@ -4,10 +4,17 @@
 #include "value/exact.h"
 #include "value/family.h"
 
+/* A number or a boolean is read from the text of a JSON value. */
+static bool is_parsed(const struct type *from, const struct type *to)
+{
+    return type_is_text(from) ||
+           (from->kind == TYPE_JSON && (type_is_number(to) || to->kind == TYPE_BOOLEAN));
+}
+
 bool value_can_cast(const struct type *from, const struct type *to)
 {
     const struct type_family *family = type_family(to);
-    return type_compatible(from, to) || type_is_text(from) ||
+    return type_compatible(from, to) || is_parsed(from, to) ||
            (family->casts_from != NULL && family->casts_from(from, to));
 }
 
@@ -37,7 +44,8 @@ static bool is_unchanged(const struct type *from, const struct type *to, const s
     case TYPE_BLOB:
         return from->kind == TYPE_BLOB && value->bytes.length <= LIMIT_VALUE_BYTES;
     case TYPE_TIMESTAMP:
-        return from->kind == TYPE_TIMESTAMP && from->scale <= to->scale;
+    case TYPE_TIMESTAMPTZ:
+        return type_is_timestamp(from) && from->scale <= to->scale;
     default:
         return false;
     }
@@ -85,6 +93,6 @@ int value_convert(struct diag *diag, struct arena *arena, enum conversion how, c
     struct converter converter = { .diag = diag, .arena = arena, .how = how, .from = from, .to = to };
     if (!value_can_cast(from, to) || from->kind == TYPE_UNKNOWN || to->kind == TYPE_UNKNOWN)
         return convert_refuse(&converter, value, ERR_BAD_CAST, "cannot become");
-    convert_fn *convert = type_is_text(from) ? type_family(to)->parse : type_family(to)->cast;
+    convert_fn *convert = is_parsed(from, to) ? type_family(to)->parse : type_family(to)->cast;
     return convert == NULL ? STATUS_OK : convert(&converter, value);
 }

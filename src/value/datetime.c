@@ -1,10 +1,12 @@
 /* The calendar, and reading and writing dates and times. */
 #include "value/datetime.h"
 
+#include <stdlib.h>
 #include <sys/param.h>
 
 #include "value/exact.h"
 #include "value/scan.h"
+#include "value/zone.h"
 
 enum {
     LAST_YEAR = 9999,
@@ -103,6 +105,13 @@ int64_t datetime_day_of_year(int64_t moment)
     return day_in_calendar(moment) - days_before_year(datetime_date(moment).year) + 1;
 }
 
+struct date datetime_iso_date(int64_t moment)
+{
+    int64_t day = day_in_calendar(moment) % 7 + 1;
+    int64_t thursday = moment + (4 - day) * MICROSECONDS_PER_DAY;
+    return (struct date){ datetime_date(thursday).year, (datetime_day_of_year(thursday) + 6) / 7, day };
+}
+
 /* ---- Reading ---- */
 
 struct time_of_day {
@@ -152,10 +161,11 @@ static bool take_time(struct slice *in, struct time_of_day *time)
 
     scan_spaces(in);
     bool is_afternoon = scan_word(in, "pm");
-    if (!is_afternoon && !scan_word(in, "am")) {
-        scan_word(in, "z"); /* UTC, which is what CURRENT_TIMESTAMP gives */
-        return true;
-    }
+    struct slice rest = *in;
+    if (!is_afternoon &&
+        (!scan_word(&rest, "am") || (rest.length > 0 && text_ascii_case(rest.data[0], LETTERS_LOWER) == 'e')))
+        return true; /* which leaves America/... */
+    *in = rest;
     if (time->hour < 1 || time->hour > 12)
         return false;
     time->hour = time->hour % 12 + (is_afternoon ? 12 : 0);
@@ -179,16 +189,21 @@ static const char *spelling_advice(enum type_kind kind)
         return "Write yyyy-mm-dd, mm/dd/yyyy or dd.mm.yyyy.";
     if (kind == TYPE_TIME)
         return "Write hh:mm:ss, with a fraction if need be.";
-    return "Write yyyy-mm-dd hh:mm:ss, with a fraction if need be.";
+    if (kind == TYPE_TIMESTAMPTZ)
+        return "Write yyyy-mm-dd hh:mm:ss, with a fraction and an offset such as +02:00 if need be.";
+    return "Write yyyy-mm-dd hh:mm:ss, with a fraction if need be. For one with an offset, use TIMESTAMPTZ.";
 }
 
-const char *datetime_read(enum type_kind kind, struct slice text, int64_t *moment, int *scale)
+/* `zone` is what follows the time. */
+static const char *read_local(enum type_kind kind, struct slice text, int64_t *moment, int *scale,
+                              struct slice *zone)
 {
     struct slice in = scan_trim(text);
     struct date date = { .year = 1970, .month = 1, .day = 1 };
     struct time_of_day time = { 0 };
-    if (!take_datetime(&in, kind, &date, &time) || in.length > 0)
+    if (!take_datetime(&in, kind, &date, &time))
         return spelling_advice(kind);
+    *zone = scan_trim(in);
     if (!datetime_from_date(date, moment))
         return "The calendar has no such day.";
     if (time.hour > 23 || time.minute > 59 || time.second > 59)
@@ -198,6 +213,67 @@ const char *datetime_read(enum type_kind kind, struct slice text, int64_t *momen
     *moment = MIN(*moment, kind == TYPE_TIME ? MICROSECONDS_PER_DAY - 1 : DATETIME_LAST); /* if rounded up */
     *scale = time.scale;
     return NULL;
+}
+
+const char *datetime_read(enum type_kind kind, struct slice text, int64_t *moment, int *scale)
+{
+    struct slice zone = { 0 };
+    const char *fault = read_local(kind, text, moment, scale, &zone);
+    if (kind != TYPE_DATE)
+        scan_word(&zone, "z"); /* UTC, which is what CURRENT_TIMESTAMP gives */
+    return zone.length > 0 ? spelling_advice(kind) : fault;
+}
+
+/* +h, +hh, +hhmm, +hh:mm or +hh:mm:ss */
+static bool read_offset(struct slice in, int64_t *offset)
+{
+    int sign = scan_sign(&in) ? -1 : 1;
+    size_t length = in.length;
+    int64_t hours;
+    int64_t minutes = 0;
+    int64_t seconds = 0;
+    if (!scan_number(&in, 4, &hours))
+        return false;
+    if (length - in.length > 2) {
+        minutes = hours % 100;
+        hours /= 100;
+    } else if (in.length > 0 &&
+               (!take_field(&in, ':', &minutes) || (in.length > 0 && !take_field(&in, ':', &seconds)))) {
+        return false;
+    }
+    *offset = sign * ((hours * 60 + minutes) * 60 + seconds) * MICROSECONDS_PER_SECOND;
+    return in.length == 0 && hours < 24 && minutes < 60 && seconds < 60;
+}
+
+const char *datetime_read_zoned(struct slice text, uint16_t zone, int64_t *moment)
+{
+    struct slice name = { 0 };
+    int scale;
+    int64_t offset = 0;
+    const char *fault = read_local(TYPE_TIMESTAMPTZ, text, moment, &scale, &name);
+    if (fault != NULL)
+        return fault;
+    if (name.length > 0 && (name.data[0] == '+' || name.data[0] == '-')) {
+        if (!read_offset(name, &offset))
+            return spelling_advice(TYPE_TIMESTAMPTZ);
+        *moment -= offset;
+    } else if (name.length != 1 || !scan_word(&name, "z")) {
+        struct diag unheard;
+        diag_clear(&unheard);
+        if (name.length > 0 && zone_find(&unheard, name, &zone) != STATUS_OK)
+            return "Its time zone is not known. Write an offset such as +02:00, or a name such as "
+                   "Europe/Berlin.";
+        *moment = zone_to_utc(zone, *moment);
+    }
+    return datetime_is_valid(*moment) ? NULL : "In UTC it falls outside the years 1 to 9999.";
+}
+
+int64_t datetime_local(const struct type *type, int64_t moment)
+{
+    if (type->kind != TYPE_TIMESTAMPTZ || !datetime_is_valid(moment))
+        return moment;
+    int64_t local = zone_to_local(type->zone, moment);
+    return datetime_is_valid(local) ? local : moment;
 }
 
 /* ---- Writing ---- */
@@ -219,8 +295,19 @@ void datetime_append_fraction(struct value_text *out, int64_t microseconds, int 
                               microseconds / (int64_t)exact_powers_of_ten[TYPE_MAX_FRACTION - scale], scale);
 }
 
-struct value_text datetime_format(const struct type *type, int64_t moment)
+void datetime_append_offset(struct value_text *out, int64_t seconds)
 {
+    int64_t size = llabs(seconds);
+    datetime_append_field(out, seconds < 0 ? '-' : '+', size / 3600, 2);
+    if (size % 3600 != 0)
+        datetime_append_field(out, ':', size / 60 % 60, 2);
+    if (size % 60 != 0)
+        datetime_append_field(out, ':', size % 60, 2);
+}
+
+struct value_text datetime_format(const struct type *type, int64_t stored)
+{
+    int64_t moment = datetime_local(type, stored);
     struct value_text out = { .length = 0 };
     if (type->kind != TYPE_TIME) {
         struct date date = datetime_date(moment);
@@ -235,5 +322,7 @@ struct value_text datetime_format(const struct type *type, int64_t moment)
         datetime_append_field(&out, ':', time / MICROSECONDS_PER_SECOND % 60, 2);
         datetime_append_fraction(&out, time % MICROSECONDS_PER_SECOND, type->scale);
     }
+    if (type->kind == TYPE_TIMESTAMPTZ)
+        datetime_append_offset(&out, (moment - stored) / MICROSECONDS_PER_SECOND);
     return out;
 }

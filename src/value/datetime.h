@@ -1,5 +1,5 @@
 /* The calendar, and datetimes as text. It is the Gregorian calendar for all of the years 1 to 9999, with no
- * time zones and no leap seconds. A moment is a DATE's, TIME's or TIMESTAMP's microseconds. */
+ * leap seconds. A moment is a DATE's, TIME's or TIMESTAMP's microseconds. */
 #ifndef VALUE_DATETIME_H
 #define VALUE_DATETIME_H
 
@@ -18,6 +18,11 @@ struct date {
     int64_t month; /* from 1 */
     int64_t day;
 };
+
+static inline bool datetime_is_valid(int128 moment)
+{
+    return moment >= DATETIME_FIRST && moment <= DATETIME_LAST;
+}
 
 struct date datetime_date(int64_t moment);
 
@@ -51,11 +56,23 @@ int64_t datetime_add_months(int64_t moment, int128 months, bool keeps_last_day);
 int64_t datetime_day_of_week(int64_t moment);
 int64_t datetime_day_of_year(int64_t moment);
 
+/* By the weeks of ISO 8601: `month` is the week, and `day` counts from Monday. */
+struct date datetime_iso_date(int64_t moment);
+
 /* Reads a TYPE_DATE, TYPE_TIME or TYPE_TIMESTAMP in the ISO, US or European spelling. *scale is the number of
  * fraction digits written, up to 6. Returns NULL, or a sentence that says what is wrong. */
 const char *datetime_read(enum type_kind kind, struct slice text, int64_t *moment, int *scale);
 
-struct value_text datetime_format(const struct type *type, int64_t moment);
+/* The same for a TIMESTAMPTZ, which is in `zone` unless the text names another or has an offset. */
+const char *datetime_read_zoned(struct slice text, uint16_t zone, int64_t *moment);
+
+/* What the clock shows: for a TIMESTAMPTZ that of its type's zone, unless that lies outside the calendar. */
+int64_t datetime_local(const struct type *type, int64_t moment);
+
+struct value_text datetime_format(const struct type *type, int64_t stored);
+
+/* Appends +hh, with minutes and seconds if it has any. */
+void datetime_append_offset(struct value_text *out, int64_t seconds);
 
 /* Appends a separator, unless it is NUL, and then a number that is not negative in `width` digits. */
 void datetime_append_field(struct value_text *out, char separator, int64_t number, int width);

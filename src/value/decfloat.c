@@ -256,3 +256,13 @@ bool decfloat_total_mean(struct decfloat_total total, int64_t count, struct decf
     return finish_division(wide_sum(wide_product(whole.low, (uint128)one), rest), remainder, by,
                            fraction.scale, MAX(fraction.scale, DECFLOAT_QUOTIENT_DIGITS), is_negative, mean);
 }
+
+void decfloat_total_combine(struct decfloat_total *total, const struct decfloat_total *other)
+{
+    exact_total_combine(&total->whole, &other->whole);
+    if (other->fraction != 0)
+        decfloat_total_add(total,
+                           &(struct value){ .exact = (int128)other->fraction, .scale = TYPE_MAX_PRECISION });
+    decfloat_total_add(
+        total, &(struct value){ .exact = other->recent.coefficient, .scale = (uint8_t)other->recent.scale });
+}

@@ -66,6 +66,7 @@ struct decfloat_total {
 };
 
 void decfloat_total_add(struct decfloat_total *total, const struct value *number);
+void decfloat_total_combine(struct decfloat_total *total, const struct decfloat_total *other);
 bool decfloat_total_sum(struct decfloat_total total, struct decfloat *sum);
 bool decfloat_total_mean(struct decfloat_total total, int64_t count, struct decfloat *mean);
 

@@ -64,6 +64,12 @@ static inline void exact_total_add(struct exact_total *total, int128 number)
         total->wraps += number < 0 ? -1 : 1;
 }
 
+static inline void exact_total_combine(struct exact_total *total, const struct exact_total *other)
+{
+    exact_total_add(total, other->low);
+    total->wraps += other->wraps;
+}
+
 /* Writes a number in plain notation with a NUL, and returns its length. */
 enum {
     EXACT_TEXT_SIZE = 44

@@ -72,4 +72,7 @@ int convert_out_of_range(const struct converter *converter, const struct value *
 /* The comparator of values that are integers of one unit. */
 value_compare_fn *integer_comparator(const struct type *a, const struct type *b);
 
+/* And that of values which memcmp orders. */
+value_compare_fn *bytes_comparator(const struct type *a, const struct type *b);
+
 #endif

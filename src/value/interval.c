@@ -3,6 +3,7 @@
 
 #include "value/datetime.h"
 #include "value/exact.h"
+#include "value/interval.h"
 #include "value/scan.h"
 
 static const struct {
@@ -72,6 +73,26 @@ static struct value_text form(const struct type *type)
     return out;
 }
 
+/* For a text that does not have the type's own form. */
+static int read_words(struct diag *diag, enum error_number number, const struct type *type, struct slice text,
+                      int128 *amount)
+{
+    struct type written;
+    int status = interval_read_words(diag, number, text, &written, amount);
+    if (status == STATUS_END)
+        return diag_error(
+            diag, number,
+            "%s is not a valid %s. Write it as '%s', in digits%s; or with its units, as in '2 days'.",
+            value_quote_text(text).text, type_name(type).text, form(type).text,
+            type->first_field == type->last_field ? "" : ", with no later field above its range");
+    TRY(status);
+    if (type_compatible(&written, type) &&
+        (type->last_field == FIELD_SECOND || *amount % value_range(type).step == 0))
+        return STATUS_OK;
+    return diag_error(diag, number, "%s has units that %s lacks.", value_quote_text(text).text,
+                      type_name(type).text);
+}
+
 int interval_read(struct diag *diag, enum error_number number, const struct type *type, struct slice text,
                   int128 *amount)
 {
@@ -79,11 +100,11 @@ int interval_read(struct diag *diag, enum error_number number, const struct type
     bool is_negative = scan_sign(&in);
     scan_spaces(&in);
     int128 size;
-    if (!take_fields(&in, type, &size))
-        return diag_error(diag, number, "%s is not a valid %s. Write it as '%s', in digits%s.",
-                          value_quote_text(text).text, type_name(type).text, form(type).text,
-                          type->first_field == type->last_field ? ""
-                                                                : ", with no later field above its range");
+    if (!take_fields(&in, type, &size)) {
+        TRY(read_words(diag, number, type, text, &size));
+        is_negative = size < 0;
+        size = (int128)exact_absolute(size);
+    }
     struct value_range range = value_range(type);
     size = exact_divide_rounded(size, range.step) * range.step;
     if (size > range.greatest)

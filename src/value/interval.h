@@ -2,6 +2,7 @@
 #ifndef VALUE_INTERVAL_H
 #define VALUE_INTERVAL_H
 
+#include "base/errors.h"
 #include "value/value.h"
 
 static inline bool interval_counts_months(const struct type *type)
@@ -28,5 +29,11 @@ int interval_read(struct diag *diag, enum error_number number, const struct type
                   int128 *amount);
 
 struct value_text interval_format(const struct type *type, int128 amount);
+
+/* interval_words.c: an interval as PostgreSQL takes it, such as 1 day 02:00. Gives the amount, and the
+ * narrowest type that shows it as it was written. STATUS_END if the text is not of these forms, and the error
+ * `number` if it is but no interval can hold it. */
+int interval_read_words(struct diag *diag, enum error_number number, struct slice text, struct type *type,
+                        int128 *amount);
 
 #endif

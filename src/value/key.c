@@ -3,6 +3,7 @@
 
 #include "value/datetime.h"
 #include "value/decfloat.h"
+#include "value/json.h"
 #include "value/text.h"
 
 enum {
@@ -125,21 +126,28 @@ static size_t put_part(unsigned char *out, const struct type *type, const struct
     }
 }
 
+static int append_json(struct buffer *key, struct slice json)
+{
+    TRY(buffer_append_byte(key, MARK_PRESENT));
+    TRY(json_append_key(key, json));
+    return buffer_append(key, (char[]){ 0, BLOB_END }, 2);
+}
+
 static int append_part(struct buffer *key, const struct type *type, const struct value *value,
                        bool descending)
 {
-    size_t room = MAX_DECFLOAT_SIZE;
-    if (!value->is_null && type_representation(type) == AS_BYTES)
-        room += value->bytes.length * (type_encoding(type) == ENCODE_BYTES ? 2 : 1);
-    TRY(buffer_reserve(key, room));
-
-    unsigned char *out = (unsigned char *)key->data + key->length;
-    size_t size = put_part(out, type, value);
-    if (descending) {
-        for (size_t at = 0; at < size; at++)
-            out[at] = (unsigned char)~out[at];
+    size_t start = key->length;
+    if (!value->is_null && type_encoding(type) == ENCODE_JSON) {
+        TRY(append_json(key, value->bytes));
+    } else {
+        size_t room = MAX_DECFLOAT_SIZE;
+        if (!value->is_null && type_representation(type) == AS_BYTES)
+            room += value->bytes.length * (type_encoding(type) == ENCODE_BYTES ? 2 : 1);
+        TRY(buffer_reserve(key, room));
+        key->length += put_part((unsigned char *)key->data + start, type, value);
     }
-    key->length += size;
+    for (size_t at = start; descending && at < key->length; at++)
+        key->data[at] = (char)~key->data[at];
     return STATUS_OK;
 }
 
@@ -204,7 +212,7 @@ size_t key_part_size(struct slice key, const struct type *type, bool descending)
         return decfloat_size(key, flip);
     if (mark != MARK_PRESENT)
         return 0;
-    if (type_encoding(type) == ENCODE_BYTES)
+    if (type_representation(type) == AS_BYTES)
         return blob_size(key, flip);
     return 1 + real_size(type) <= key.length ? 1 + real_size(type) : 0;
 }

@@ -6,6 +6,10 @@ core_sources += \
 	src/value/exact.c src/value/exact.h \
 	src/value/family.h \
 	src/value/interval.c src/value/interval.h \
+	src/value/interval_words.c \
+	src/value/json.c src/value/json.h \
+	src/value/json_order.c \
+	src/value/json_parse.c \
 	src/value/key.c src/value/key.h \
 	src/value/key_fit.c \
 	src/value/literal.c src/value/literal.h \
@@ -17,9 +21,13 @@ core_sources += \
 	src/value/type.c src/value/type.h \
 	src/value/value.c src/value/value.h \
 	src/value/wide.h \
+	src/value/zone.c src/value/zone.h \
+	src/value/zone_rules.c src/value/zone_rules.h \
 	src/value/types/blob.c \
 	src/value/types/boolean.c \
 	src/value/types/datetime.c \
 	src/value/types/interval.c \
+	src/value/types/json.c \
 	src/value/types/number.c \
-	src/value/types/string.c
+	src/value/types/string.c \
+	src/value/types/uuid.c

@@ -12,6 +12,8 @@ static bool count_alike(const struct type *a, const struct type *b)
 {
     if (type_is_fixed(a) && type_is_fixed(b))
         return a->scale == b->scale;
+    if (type_is_timestamp(a) && type_is_timestamp(b))
+        return true;
     return a->kind == b->kind && (type_is_datetime(a) || (a->kind == TYPE_INTERVAL && type_compatible(a, b)));
 }
 
@@ -43,14 +45,14 @@ bool retype_is_readable(const struct type *from, const struct type *to)
         return to->upshift || !from->upshift;
     if (type_is_fixed(from) && count_alike(from, to))
         return range_holds(key_search_range(from), value_range(to));
-    return retype_only_widens(to, from);
+    return (from->kind == to->kind || !type_is_timestamp(from)) && retype_only_widens(to, from);
 }
 
 /* The type in which a text is read whole. */
 static struct type finest_like(const struct type *type)
 {
     struct type finest = type_is_exact(type) ? type_of(TYPE_DECFLOAT) : *type;
-    if (type->kind == TYPE_TIME || type->kind == TYPE_TIMESTAMP ||
+    if (type->kind == TYPE_TIME || type_is_timestamp(type) ||
         (type->kind == TYPE_INTERVAL && type->last_field == FIELD_SECOND))
         finest.scale = TYPE_MAX_FRACTION;
     return finest;

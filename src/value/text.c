@@ -69,3 +69,25 @@ int text_change_case(struct diag *diag, struct arena *arena, enum letter_case wa
     *text = slice_of(out, length);
     return text_check_size(diag, length);
 }
+
+int text_keep(struct diag *diag, struct arena *arena, struct slice text, struct slice *kept)
+{
+    char *room;
+    TRY(text_check_size(diag, text.length));
+    TRY(text_make_room(diag, arena, text.length + 1, &room));
+    slice_copy(room, text);
+    *kept = slice_of(room, text.length);
+    return STATUS_OK;
+}
+
+bool text_read_hex(char *out, struct slice digits)
+{
+    for (size_t i = 0; i + 1 < digits.length; i += 2) {
+        int high = text_hex_digit(digits.data[i]);
+        int low = text_hex_digit(digits.data[i + 1]);
+        if (high < 0 || low < 0)
+            return false;
+        out[i / 2] = (char)(high * 16 + low);
+    }
+    return digits.length % 2 == 0;
+}

@@ -20,11 +20,17 @@ struct slice text_after(struct slice text, int128 count);
 /* Writes two digits for each byte. */
 void text_put_hex(char *out, struct slice bytes);
 
+/* Writes a byte for each two digits. False if the text is anything but pairs of them. */
+bool text_read_hex(char *out, struct slice digits);
+
 /* Refuses a text or BLOB of more than LIMIT_VALUE_BYTES. */
 int text_check_size(struct diag *diag, size_t size);
 
 /* Room for a string that is being computed. Refuses it if the arena would pass LIMIT_SCRATCH_BYTES. */
 int text_make_room(struct diag *diag, struct arena *arena, size_t size, char **room);
+
+/* Copies a computed string to the arena, within both limits. */
+int text_keep(struct diag *diag, struct arena *arena, struct slice text, struct slice *kept);
 
 enum letter_case {
     LETTERS_UPPER,
@@ -35,6 +41,15 @@ static inline char text_ascii_case(char byte, enum letter_case wanted)
 {
     char first = wanted == LETTERS_UPPER ? 'a' : 'A';
     return (char)(byte >= first && byte < first + 26 ? byte ^ 0x20 : byte);
+}
+
+/* Its value, or -1. */
+static inline int text_hex_digit(char digit)
+{
+    char upper = text_ascii_case(digit, LETTERS_UPPER);
+    if (upper >= 'A' && upper <= 'F')
+        return upper - 'A' + 10;
+    return digit >= '0' && digit <= '9' ? digit - '0' : -1;
 }
 
 /* Changes the case of letters one for one, so that the number of characters stays the same. */

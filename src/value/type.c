@@ -80,6 +80,16 @@ bool type_is_datetime(const struct type *type)
     return type_family(type) == &datetime_family;
 }
 
+bool type_is_timestamp(const struct type *type)
+{
+    return type->kind == TYPE_TIMESTAMP || type->kind == TYPE_TIMESTAMPTZ;
+}
+
+bool type_is_binary(const struct type *type)
+{
+    return type_family(type) == &blob_family;
+}
+
 int type_digits(const struct type *type)
 {
     return has_modifier(type, HAS_PRECISION) ? type->precision : kinds[type->kind].precision;

@@ -39,6 +39,7 @@ struct type {
     int length;    /* CHAR and VARCHAR: characters. VARCHAR(0) is TEXT. */
     bool is_unsigned;
     bool upshift;
+    uint16_t zone; /* TIMESTAMPTZ: in which it is shown and read (zone.h). No part of what the type is. */
     enum datetime_field first_field; /* INTERVAL */
     enum datetime_field last_field;
 };
@@ -60,6 +61,7 @@ enum encoding {
     ENCODE_FLOAT = AS_REAL + 4,
     ENCODE_TEXT = AS_BYTES, /* a key ignores trailing blanks */
     ENCODE_BYTES = AS_BYTES + 4,
+    ENCODE_JSON = AS_BYTES + 8, /* a key ignores how numbers are written */
     ENCODE_DECFLOAT = AS_DECFLOAT,
 };
 
@@ -87,12 +89,14 @@ struct type type_of(enum type_kind kind);
 int type_check(struct diag *diag, const struct type *type);
 
 bool type_equal(const struct type *a, const struct type *b);
-bool type_is_integer(const struct type *type);  /* SMALLINT, INT and LARGEINT */
-bool type_is_fixed(const struct type *type);    /* those, NUMERIC(p, s) and DECIMAL(p, s) */
-bool type_is_exact(const struct type *type);    /* those, and NUMERIC with no precision */
-bool type_is_number(const struct type *type);   /* those, REAL and DOUBLE */
-bool type_is_text(const struct type *type);     /* CHAR and VARCHAR */
-bool type_is_datetime(const struct type *type); /* DATE, TIME and TIMESTAMP */
+bool type_is_integer(const struct type *type);   /* SMALLINT, INT and LARGEINT */
+bool type_is_fixed(const struct type *type);     /* those, NUMERIC(p, s) and DECIMAL(p, s) */
+bool type_is_exact(const struct type *type);     /* those, and NUMERIC with no precision */
+bool type_is_number(const struct type *type);    /* those, REAL and DOUBLE */
+bool type_is_text(const struct type *type);      /* CHAR and VARCHAR */
+bool type_is_datetime(const struct type *type);  /* DATE, TIME, TIMESTAMP and TIMESTAMPTZ */
+bool type_is_timestamp(const struct type *type); /* the last two */
+bool type_is_binary(const struct type *type);    /* BLOB and BYTEA */
 
 /* The digits in all of an exact type, whether or not an integer type has its `precision` set. */
 int type_digits(const struct type *type);

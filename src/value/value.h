@@ -1,10 +1,11 @@
 /* SQL values. A value does not know its type: the expression or column that it came from does.
  *
- *   exact   exact numbers, times 10^scale; BOOLEAN as 0 or 1; DATE and TIMESTAMP as microseconds since
+ *   exact   exact numbers, times 10^scale; BOOLEAN as 0 or 1; DATE and the timestamps as microseconds since
  *           1970-01-01; TIME as microseconds since midnight; INTERVAL as months or as microseconds
  *   scale   of a NUMERIC with no precision, where each value has its own (decfloat.h)
  *   real    DOUBLE, and REAL as numeral_widen gives it; always finite
- *   bytes   UTF-8 text (CHAR with its padding) and BLOB; owned by someone else, and not NUL-terminated */
+ *   bytes   UTF-8 text (CHAR with its padding), BLOB, JSON (json.h) and UUID; owned by someone else, and not
+ * NUL-terminated */
 #ifndef VALUE_VALUE_H
 #define VALUE_VALUE_H
 
@@ -73,6 +74,10 @@ struct value_range {
     int64_t step;
 };
 struct value_range value_range(const struct type *type);
+
+enum {
+    UUID_SIZE = 16
+};
 
 /* A number of any type, not NULL, with as many digits as the machine computes in. */
 long double value_long_real(const struct type *type, const struct value *value);

@@ -87,11 +87,15 @@ static int search_branch(struct btree_cursor *cursor, const char *page, struct s
 }
 
 /* A search of a large tree is mostly a wait for memory, so all the keys are asked for at once. */
+static void prefetch_keys(const char *leaf)
+{
+    for (size_t index = 0; index < count_of(leaf); index += 2)
+        __builtin_prefetch(leaf + page_item_offset(leaf, index) % PAGE_BYTES);
+}
+
 static int search_leaf(struct btree_cursor *cursor, struct slice key)
 {
     const char *page = cursor->leaf;
-    for (size_t index = 0; index < count_of(page); index += 2)
-        __builtin_prefetch(page + page_item_offset(page, index) % PAGE_BYTES);
     size_t low = 0;
     for (size_t high = count_of(page) / 2; low < high;) {
         size_t middle = (low + high) / 2;
@@ -121,6 +125,7 @@ static int descend(struct btree_cursor *cursor, const struct slice *key, struct 
         if (level == 1) {
             cursor->leaf = page;
             cursor->index = count_of(page);
+            prefetch_keys(page);
             return key == NULL ? STATUS_OK : search_leaf(cursor, *key);
         }
         size_t index = count_of(page) - 1;
@@ -201,9 +206,29 @@ static int arrive(struct btree_cursor *cursor, bool backward)
                      &cursor->entry.value);
 }
 
+static bool leaf_spans(const char *leaf, struct slice key)
+{
+    struct slice first;
+    struct slice last;
+    return is_at_level(leaf, 1) && count_of(leaf) > 0 && plain_item(leaf, 0, LEAF_ITEM_HEADER, &first) &&
+           plain_item(leaf, count_of(leaf) - 2, LEAF_ITEM_HEADER, &last) && slice_compare(first, key) <= 0 &&
+           (page_u32(leaf, PAGE_NEXT) == 0 || slice_compare(key, last) <= 0);
+}
+
+/* A join often looks up keys in order, and then most are in the leaf of the one before. */
 int btree_seek(struct btree_cursor *cursor, struct slice key)
 {
+    struct tree_file *file = cursor->file;
+    if (file->sought_leaf != 0)
+        TRY(tree_file_page(file, cursor->diag, file->sought_leaf, &cursor->leaf));
+    if (file->sought_leaf != 0 && leaf_spans(cursor->leaf, key)) {
+        TRY(search_leaf(cursor, key));
+        return arrive(cursor, false);
+    }
     TRY(descend(cursor, &key, NULL));
+    uint32_t leaf = page_u32(cursor->leaf, PAGE_NUMBER);
+    file->sought_leaf = leaf == file->latest_leaf ? leaf : 0;
+    file->latest_leaf = leaf;
     return arrive(cursor, false);
 }
 

@@ -176,6 +176,7 @@ int tree_file_open(struct tree_file *file, struct diag *diag, uint64_t pending_g
     if (!page_is_whole(meta, 0))
         return tree_file_bad_page(file, diag, 0);
     file->root = page_u32(meta, META_ROOT);
+    file->sought_leaf = file->latest_leaf = 0;
     file->last_page = page_u32(meta, META_LAST_PAGE);
     file->has_free_pages = page_u32(meta, META_FIRST_FREE) != 0;
     TRY_ALLOC(file->pages = calloc(file->last_page / CHUNK_PAGES + 1, sizeof(struct cached_page *)));

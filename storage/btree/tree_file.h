@@ -64,6 +64,8 @@ struct tree_file {
     int delta_fd;
     uint32_t root;
     uint32_t last_page;
+    uint32_t sought_leaf; /* where the last two searches both ended, or 0 */
+    uint32_t latest_leaf;
     bool has_free_pages;
     struct cached_page **pages; /* in two levels, by number */
 };

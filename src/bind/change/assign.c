@@ -2,7 +2,9 @@
 #include <string.h>
 
 #include "bind/change/change.h"
+#include "bind/core/text_edit.h"
 #include "bind/core/typing.h"
+#include "bind/core/view_text.h"
 #include "bind/expr/expr.h"
 #include "grammar/parse.h"
 
@@ -96,7 +98,7 @@ int bind_default(struct binder *binder, const struct table *table, int column, s
 static bool stands_alone(const struct ast_expr *ast)
 {
     if (ast->kind == AST_COLUMN)
-        return ast->column.table.object == NULL && strcmp(ast->column.name, "USER") == 0;
+        return strcmp(ast->column.name, ast->column.table.object == NULL ? "USER" : "NEXTVAL") == 0;
     if (ast->kind == AST_PARAMETER || ast_has_query(ast))
         return false;
     for (int i = 0; i < ast->arg_count; i++) {
@@ -116,22 +118,46 @@ static int reject_default(struct binder *binder, const struct column *column, in
                       "The default of column %s is not valid. %s", column->name, reason);
 }
 
-int check_default(struct binder *binder, const struct column *column)
+/* The name of a sequence is made whole, as in a view. */
+static int pin_default(struct binder *binder, const struct ast_expr *ast, struct column *column,
+                       struct bound_view *bound)
+{
+    struct view_text text = { { .arena = binder->arena, .text = column->default_sql }, bound };
+    struct block block;
+    struct expr *value = NULL;
+    binder->view_text = &text;
+    block_enter_empty(binder, &block, "a default");
+    int status = bind_expr(binder, ast, &value);
+    block_leave(binder, &block);
+    binder->view_text = NULL;
+    TRY(status);
+    TRY(text_edits_apply(&text.text_edits, &bound->sql));
+    column->default_sql = bound->sql;
+    return STATUS_OK;
+}
+
+int check_default(struct binder *binder, const struct column *column, struct bound_view *bound,
+                  bool *is_volatile)
 {
     struct ast_expr *ast = NULL;
+    struct column pinned = *column;
+    *bound = (struct bound_view){ 0 };
     TRY(parse_default(binder, column, &ast));
     if (stands_alone(ast)) {
         struct expr *value = NULL;
-        int status = bind_declared_default(binder, column, NO_SPAN, &value);
+        int status = pin_default(binder, ast, &pinned, bound);
+        if (status == STATUS_OK)
+            status = bind_declared_default(binder, &pinned, NO_SPAN, &value);
         if (status != STATUS_OK)
             return status == STATUS_NO_MEMORY ? status : reject_default(binder, column, status);
         if (value->kind == EXPR_CONVERT && value->args[0]->kind == EXPR_CALL)
             value = value->args[0];
-        if (value->arg_count == 0 || expr_contains(value, EXPR_CLOCK))
+        *is_volatile = expr_is_volatile(value);
+        if (value->arg_count == 0 || *is_volatile || expr_contains(value, EXPR_CLOCK))
             return STATUS_OK;
     }
     return diag_error(binder->diag, ERR_BAD_DEFAULT,
-                      "The default of column %s must be a constant, or come from a clock such as "
-                      "CURRENT_TIMESTAMP, and it is %s.",
+                      "The default of column %s must be a constant, or come from a clock, a sequence or a "
+                      "function such as GEN_RANDOM_UUID, and it is %s.",
                       column->name, column->default_sql);
 }

@@ -20,6 +20,11 @@ static int check_form(struct binder *binder, const struct ast_change *ast, bool 
             "WHERE CURRENT OF is not supported in an embedded statement. Run it as a statement "
             "of its own, with RETURNING.");
     }
+    if (ast->from != NULL && (is_embedded || ast->current_of.text != NULL))
+        return diag_error_at(binder->diag, ERR_UNSUPPORTED, ast->from->span,
+                             "Other tables are not supported here in an embedded statement, or with CURRENT "
+                             "OF. Read them in a subquery, or join them outside the parentheses.");
+
     const struct ast_table *target = ast->target;
     if (is_embedded && target->subscription.object != NULL) {
         return diag_error_at(binder->diag, ERR_UNSUPPORTED, target->subscription.span,
@@ -32,7 +37,7 @@ static int check_form(struct binder *binder, const struct ast_change *ast, bool 
                              "Select from the stream itself.");
     if (!target->is_stream || is_embedded || ast->kind == AST_INSERT)
         return STATUS_OK;
-    bool is_update = ast->kind == AST_UPDATE;
+    bool is_update = ast->kind != AST_DELETE;
     return diag_error_at(binder->diag, is_update ? ERR_STREAM_UPDATE : ERR_STREAM_DELETE, target->span,
                          "A stream can be changed only as its rows are fetched. Write SELECT * FROM (%s "
                          "STREAM(...) ...) AS name, or leave out STREAM.",
@@ -47,6 +52,7 @@ static int begin_change(struct binder *binder, const struct ast_change *ast, boo
         [AST_INSERT] = CHANGE_INSERT,
         [AST_UPDATE] = CHANGE_UPDATE,
         [AST_DELETE] = CHANGE_DELETE,
+        [AST_MERGE] = CHANGE_UPDATE,
     };
     TRY(check_form(binder, ast, is_embedded));
     struct change *change = ARENA_NEW(binder->arena, struct change);
@@ -56,6 +62,8 @@ static int begin_change(struct binder *binder, const struct ast_change *ast, boo
     change->kind = KINDS[ast->kind];
     change->is_embedded = is_embedded;
     change->cursor_name = ast->current_of.text;
+
+    change->fires_triggers = binder->context->restore_syskeys == 0;
 
     binder_set_access(binder, ast->access, AST_LOCK_NONE);
     binder->environment.locking = LOCKING_NONE;
@@ -97,11 +105,12 @@ static int returned_row(struct binder *binder, const struct target *target, stru
 }
 
 static int bind_returned(struct binder *binder, const struct ast_items *items, const struct target *target,
-                         struct relation *relation)
+                         const struct relation *from, struct relation *relation)
 {
     const struct change *change = target->change;
     struct target_row row;
     TRY(returned_row(binder, target, &row));
+    TRY(relation_add_names(binder, &row.relation, from));
     row.relation.flow.embedded = change->is_embedded;
     if (change->kind != CHANGE_INSERT)
         TRY(target_expose_version(binder, target, "OLD", change->source->first_slot, &row.relation));
@@ -138,18 +147,23 @@ static int return_whole_row(struct binder *binder, const struct target *target, 
 int bind_change(struct binder *binder, const struct ast_change *ast, struct relation *relation)
 {
     struct target target;
+    struct relation from = { 0 };
     *relation = (struct relation){ 0 };
     TRY(with_open(binder, &ast->with));
     TRY(begin_change(binder, ast, false, &target, &relation->rel));
     binder->statement->change = target.change;
     if (ast->kind == AST_INSERT)
         TRY(bind_insert_rows(binder, ast, &target, relation->rel));
+    else if (ast->from != NULL || ast->kind == AST_MERGE)
+        TRY(bind_merge(binder, ast, &target, relation->rel, &from));
     else
         TRY(bind_searched(binder, ast, &target));
+    if (ast->is_upsert)
+        TRY(bind_upsert(binder, ast, &target));
     if (ast->conflict != NULL)
         TRY(bind_conflict(binder, &target, ast->conflict));
     if (ast->returning.count > 0)
-        TRY(bind_returned(binder, &ast->returning, &target, relation));
+        TRY(bind_returned(binder, &ast->returning, &target, &from, relation));
     return with_close(binder, &ast->with);
 }
 
@@ -182,7 +196,7 @@ int bind_embedded(struct binder *binder, const struct ast_change *ast, struct re
     if (ast->groups != NULL)
         TRY(bind_groups(binder, ast->groups, &target));
     if (ast->returning.count > 0)
-        TRY(bind_returned(binder, &ast->returning, &target, relation));
+        TRY(bind_returned(binder, &ast->returning, &target, &(struct relation){ 0 }, relation));
     else
         TRY(return_whole_row(binder, &target, relation));
     TRY(with_close(binder, &ast->with));

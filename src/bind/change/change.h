@@ -2,6 +2,7 @@
 #ifndef BIND_CHANGE_CHANGE_H
 #define BIND_CHANGE_CHANGE_H
 
+#include "bind/bind.h"
 #include "bind/change/target.h"
 
 /* change.c. At the top level, the relation has columns only with RETURNING. */
@@ -18,6 +19,9 @@ int bind_log_target(struct binder *binder, const struct ast_change *ast, struct 
 /* conflict.c */
 int bind_conflict(struct binder *binder, const struct target *target, const struct ast_conflict *ast);
 
+/* UPSERT, once its rows are bound: the columns that it names are set in a row that has the primary key. */
+int bind_upsert(struct binder *binder, const struct ast_change *ast, const struct target *target);
+
 /* set_list.c. The values are bound in the innermost block. */
 int bind_set(struct binder *binder, const struct target *target, const struct ast_assignments *ast,
              int *count, struct assignment **assignments);
@@ -27,9 +31,14 @@ int bind_set_on_rollback(struct binder *binder, const struct target *target,
 /* check.c */
 int bind_checks(struct binder *binder, const struct target *target);
 
-/* As bind_check_condition. */
-int define_check(struct binder *binder, const struct definition *draft, const char *sql, bool *reads,
-                 const char **stored);
+/* As bind_row_expression. */
+int define_row_expression(struct binder *binder, const struct definition *draft,
+                          struct row_expression *expression);
+
+/* merge.c. Gives a REL_CHANGE its input and its merge, and leaves `from` as the tables other than the target.
+ */
+int bind_merge(struct binder *binder, const struct ast_change *ast, const struct target *target,
+               struct rel *rel, struct relation *from);
 
 /* assign.c. Binds a value for a column, which may be the word DEFAULT, and checks it. */
 int bind_assigned(struct binder *binder, const struct table *table, int position, const struct ast_expr *ast,
@@ -50,6 +59,7 @@ int bind_default(struct binder *binder, const struct table *table, int column, s
                  struct expr **value);
 
 /* As bind_check_default. */
-int check_default(struct binder *binder, const struct column *column);
+int check_default(struct binder *binder, const struct column *column, struct bound_view *bound,
+                  bool *is_volatile);
 
 #endif

@@ -67,27 +67,31 @@ int bind_checks(struct binder *binder, const struct target *target)
     return add_view_checks(binder, target);
 }
 
-static int refuse_in_check(struct binder *binder, const char *what)
+static int refuse(struct binder *binder, const struct row_expression *expression, const char *what)
 {
     return diag_error(binder->diag, ERR_BAD_DEFINITION,
-                      "A CHECK can depend only on the columns of its row, so it cannot use %s.", what);
+                      "%s can depend only on the columns of its row, so it cannot use %s.", expression->owner,
+                      what);
 }
 
 /* Drops the qualifiers of columns. */
-static int vet_text(struct binder *binder, const struct ast_expr *ast, struct text_edits *text_edits)
+static int vet_text(struct binder *binder, const struct row_expression *expression,
+                    const struct ast_expr *ast, struct text_edits *text_edits)
 {
     if (ast_has_query(ast))
-        return refuse_in_check(binder, "a subquery");
+        return refuse(binder, expression, "a subquery");
+    if (ast->kind == AST_SEQUENCE)
+        return refuse(binder, expression, "a sequence");
     if (ast->kind == AST_PARAMETER)
-        return refuse_in_check(binder, "a parameter");
+        return refuse(binder, expression, "a parameter");
     if (ast->kind == AST_COLUMN && strcmp(ast->column.name, SYSKEY_NAME) == 0)
-        return refuse_in_check(binder, "SYSKEY, which is assigned at commit");
+        return refuse(binder, expression, "SYSKEY, which is assigned at commit");
     if (ast->kind == AST_COLUMN && ast->column.table.object != NULL) {
         struct object_name column = { .object = ast->column.name };
         return text_edits_add(text_edits, ast->span, name_print(binder->arena, &column));
     }
     for (int i = 0; i < ast->arg_count; i++)
-        TRY(vet_text(binder, ast->args[i], text_edits));
+        TRY(vet_text(binder, expression, ast->args[i], text_edits));
     return STATUS_OK;
 }
 
@@ -105,20 +109,27 @@ static int draft_row(struct binder *binder, const struct definition *draft, bool
         binder, row, (struct range){ draft->name.object, &draft->name, NO_SPAN, row->columns, false });
 }
 
-int define_check(struct binder *binder, const struct definition *draft, const char *sql, bool *reads,
-                 const char **stored)
+int define_row_expression(struct binder *binder, const struct definition *draft,
+                          struct row_expression *expression)
 {
-    struct text_edits text_edits = { .arena = binder->arena, .text = sql };
+    struct text_edits text_edits = { .arena = binder->arena, .text = expression->sql };
     struct ast_expr *ast = NULL;
     struct relation row;
-    struct expr *condition = NULL;
-    TRY(parse_condition(binder, sql, &ast));
-    TRY(vet_text(binder, ast, &text_edits));
-    TRY(draft_row(binder, draft, reads, &row));
-    TRY(bind_derivation(binder, &(struct derivation){ ast, &row, 0 }, bind_condition, NO_SPAN, &condition));
+    struct expr *value = NULL;
+    TRY(parse_condition(binder, expression->sql, &ast));
+    TRY(vet_text(binder, expression, ast, &text_edits));
+    TRY(draft_row(binder, draft, expression->reads, &row));
+    TRY(bind_derivation(binder, &(struct derivation){ ast, &row, 0 },
+                        expression->is_condition ? bind_condition : bind_expr, NO_SPAN, &value));
     if (binder->statement->reads_clock)
-        return refuse_in_check(binder, "the current date or time");
+        return refuse(binder, expression, "the current date or time");
     if (binder->reads_user)
-        return refuse_in_check(binder, "the current user");
-    return stored == NULL ? STATUS_OK : text_edits_apply(&text_edits, stored);
+        return refuse(binder, expression, "the current user");
+    if (binder->volatile_calls > 0)
+        return diag_error(binder->diag, ERR_UNSUPPORTED,
+                          "%s cannot use a volatile function, such as RANDOM: that is not supported, as it "
+                          "would give another value each time. Store the value in a column.",
+                          expression->owner);
+    expression->type = value->type;
+    return text_edits_apply(&text_edits, &expression->stored_sql);
 }

@@ -4,15 +4,6 @@
 #include "bind/change/change.h"
 #include "bind/expr/expr.h"
 
-static bool key_has_column(const struct layout_key *key, int column)
-{
-    for (int i = 0; i < key->part_count; i++) {
-        if (key->parts[i].column == column)
-            return true;
-    }
-    return false;
-}
-
 /* Refuses a column that a list of assignments must leave alone. */
 typedef int column_rule_fn(struct binder *binder, const struct change *change, const struct ast_name *name,
                            int column);
@@ -20,7 +11,7 @@ typedef int column_rule_fn(struct binder *binder, const struct change *change, c
 static int check_updated(struct binder *binder, const struct change *change, const struct ast_name *name,
                          int column)
 {
-    if (!change->is_embedded || !key_has_column(&change->source->table->layout.keys[0], column))
+    if (!change->is_embedded || !layout_key_depends_on(&change->source->table->layout.keys[0], column))
         return STATUS_OK;
     return diag_error_at(
         binder->diag, ERR_EMBEDDED_KEY_UPDATE, name->span,
@@ -34,7 +25,7 @@ static const char *guarding_key(const struct table *table, int column)
 {
     const struct layout *layout = &table->layout;
     for (int i = 0; i < layout->key_count; i++) {
-        if ((i == 0 || layout->keys[i].unique) && key_has_column(&layout->keys[i], column))
+        if ((i == 0 || layout->keys[i].unique) && layout_key_depends_on(&layout->keys[i], column))
             return i == 0 ? "primary or clustering" : "unique";
     }
     for (int i = 0; i < table->definition->foreign_key_count; i++) {

@@ -44,6 +44,7 @@ int binder_enter_stored(struct binder *binder, struct span span, struct environm
     TRY(binder_begin_repeat(binder, span, before));
     binder->environment.block = NULL;
     binder->environment.with = NULL;
+    binder->environment.lateral = NULL;
     binder->environment.aggregate = NULL;
     binder->environment.in_stored_text = true;
     binder->environment.place = span;
@@ -77,6 +78,7 @@ int slot_add(struct binder *binder, struct slot description, int *slot)
     struct bound_statement *statement = binder->statement;
     TRY(LIST_GROW(binder, statement->slots, statement->slot_count));
     *slot = statement->slot_count++;
+    description.type = binder_zoned(binder, description.type);
     statement->slots[*slot] = description;
     return STATUS_OK;
 }
@@ -151,7 +153,7 @@ struct expr *expr_slot(struct binder *binder, struct span span, int slot)
 {
     struct expr *expr = expr_new(binder, EXPR_SLOT, span, 0);
     if (expr != NULL) {
-        expr->type = binder->statement->slots[slot].type;
+        expr->type = binder_zoned(binder, binder->statement->slots[slot].type);
         expr->slot = slot;
     }
     return expr;
@@ -211,6 +213,42 @@ struct rel *rel_one_row(struct binder *binder, struct span span)
         rel->values.first_slot = binder->statement->slot_count;
     }
     return rel;
+}
+
+static int add_function_columns(struct binder *binder, const struct expr *call)
+{
+    const struct function *function = call->call->function;
+    int slot = 0;
+    for (int i = 1; function == &function_rowset && i < call->arg_count; i++)
+        TRY(slot_add(binder, (struct slot){ .type = call->call->arg_types[i], .nullable = true }, &slot));
+    if (function == &function_rowset)
+        return STATUS_OK;
+    if (function->has_key)
+        TRY(slot_add(binder, (struct slot){ .type = type_of(TYPE_VARCHAR), .name = "KEY" }, &slot));
+    return slot_add(binder, (struct slot){ .type = call->type, .name = function->column, .nullable = true },
+                    &slot);
+}
+
+int rel_function(struct binder *binder, struct expr *call, bool with_ordinality, struct rel **rel)
+{
+    TRY_ALLOC(*rel = rel_new(binder, REL_FUNCTION, call->span, NULL));
+    (*rel)->function.call = call;
+    (*rel)->function.first_slot = binder->statement->slot_count;
+    (*rel)->function.with_ordinality = with_ordinality;
+    TRY(add_function_columns(binder, call));
+    if (with_ordinality)
+        TRY(slot_add(binder, (struct slot){ .type = type_of(TYPE_LARGEINT), .name = "ORDINALITY" },
+                     &(int){ 0 }));
+    (*rel)->function.column_count = binder->statement->slot_count - (*rel)->function.first_slot;
+    return STATUS_OK;
+}
+
+int rel_join_lateral(struct binder *binder, struct rel **rel, struct rel *right)
+{
+    TRY_ALLOC(*rel = rel_new(binder, REL_JOIN, right->span, *rel));
+    (*rel)->join.right = right;
+    (*rel)->join.is_lateral = true;
+    return STATUS_OK;
 }
 
 int rel_filter(struct binder *binder, struct rel **rel, struct expr *condition)

@@ -8,6 +8,7 @@
 
 struct aggregate_scope;
 struct block;
+struct named_column;
 struct outer_filter;
 struct view_text;
 struct with_scope;
@@ -16,8 +17,10 @@ struct with_scope;
 struct environment {
     struct block *block;     /* the innermost query whose columns can be named, or NULL */
     struct with_scope *with; /* the named queries in sight, or NULL */
-    enum row_access access;  /* for the tables that are read from here on */
+    struct block *lateral; /* in a FROM: the tables to the left, which only a lateral one can name; or NULL */
+    enum row_access access; /* for the tables that are read from here on */
     enum row_locking locking;
+    uint16_t zone;                     /* of each TIMESTAMPTZ */
     struct aggregate_scope *aggregate; /* the innermost one whose arguments this is in, or NULL */
     bool is_repeated;                  /* this text is bound once for each mention of it */
     bool in_stored_text;               /* it comes from the catalog, so its spans mean nothing */
@@ -52,8 +55,10 @@ struct binder {
     struct outer_filter *outer_filter;    /* NULL until an embedded statement is met */
     struct expr_list untyped_params;      /* uses that take whatever type the parameter ends with */
     bool widened_parameter;               /* a use has changed the type that an earlier one gave */
+    bool is_rebinding;                    /* a recursive query, whose earlier binding was thrown away */
     const struct change *rolled_back;     /* whose SET ON ROLLBACK is being bound, or NULL */
     int reason_mentions;                  /* of ROLLBACK_REASON, so far */
+    int volatile_calls;                   /* so far */
     bool reads_user; /* which its nodes do not show, as the name is looked up while binding */
     int nesting;
     int query_nesting;
@@ -89,6 +94,22 @@ static inline struct span binder_place(const struct binder *binder, struct span 
     return binder->environment.in_stored_text ? binder->environment.place : span;
 }
 
+/* With the default catalog and schema before the parts that were written. */
+static inline struct object_name binder_complete_name(const struct binder *binder,
+                                                      const struct ast_object_name *ast)
+{
+    return (struct object_name){ ast->catalog != NULL ? ast->catalog : binder->context->default_catalog,
+                                 ast->schema != NULL ? ast->schema : binder->context->default_schema,
+                                 ast->object };
+}
+
+/* The type as it is here. */
+static inline struct type binder_zoned(const struct binder *binder, struct type type)
+{
+    type.zone = type.kind == TYPE_TIMESTAMPTZ ? binder->environment.zone : 0;
+    return type;
+}
+
 /* Makes the tables read from here on use these options. One that was not written stays as it is. */
 void binder_set_access(struct binder *binder, enum ast_access access, enum ast_lock_mode mode);
 
@@ -115,6 +136,12 @@ struct expr *expr_junction(struct binder *binder, enum expr_kind kind, struct sp
 
 struct rel *rel_new(struct binder *binder, enum rel_kind kind, struct span span, struct rel *input);
 struct rel *rel_one_row(struct binder *binder, struct span span);
+
+/* The rows of a table function, in new slots. */
+int rel_function(struct binder *binder, struct expr *call, bool with_ordinality, struct rel **rel);
+
+/* Joins each row of *rel with those that `right` gives for it. */
+int rel_join_lateral(struct binder *binder, struct rel **rel, struct rel *right);
 
 /* These put a node on top of *rel, unless there is no condition or nothing to compute. */
 int rel_filter(struct binder *binder, struct rel **rel, struct expr *condition);

@@ -61,6 +61,44 @@ struct relation {
     struct flow flow;
 };
 
+/* ORDER BY, or any other list of keys to sort by. */
+struct ordering {
+    struct span span;
+    int count;
+    struct sort_key *keys;
+    struct expr_list values;         /* of the keys that are neither positions nor selected names */
+    struct computed_list computed;   /* those of them that are in no slot yet */
+    struct computed_list null_tests; /* for NULLS FIRST and NULLS LAST */
+};
+
+struct sorted_window {
+    struct window *window;
+    struct ordering ordering;
+};
+
+/* Window functions that read nothing of each other. */
+struct windowing {
+    struct computed_list inputs; /* their keys and arguments */
+    struct expr_list values;     /* all their expressions, which must be valid in a group */
+    int count;
+    struct sorted_window *windows;
+};
+
+/* The sequence functions of a block. One that holds others is a level above them. */
+struct sequencing {
+    const struct ast_orders *order; /* NULL unless they may be used */
+    int level_count;
+    struct windowing *levels;
+    struct window_function *rows_since; /* whose condition is being bound, or NULL */
+};
+
+/* A key that some grouping sets lack, and is NULL in. */
+struct masked_key {
+    int source_slot;
+    int slot;
+    int presence_slot;
+};
+
 struct grouping {
     bool is_grouped; /* by GROUP BY, HAVING or an aggregate */
     int key_count;
@@ -68,6 +106,10 @@ struct grouping {
     struct computed_list computed_keys;
     int aggregate_count;
     struct aggregation *aggregates;
+    int masked_count;
+    struct masked_key *masked;
+    struct rel *sets; /* a row for each grouping set, or NULL if there is only one */
+    bool has_empty_set;
     struct expr_list correlations; /* columns that subqueries read from a group */
 };
 
@@ -81,6 +123,12 @@ struct block {
     bool sees_groups;                /* that clause is evaluated after grouping */
     const struct ast_items *aliases; /* those of the select list, if that clause may use them */
     struct grouping grouping;
+    bool is_read;      /* one of its columns has been named */
+    bool sees_windows; /* the clause may have window functions, and a table function */
+    const struct ast_windows *named_windows;
+    struct windowing windowing;
+    struct sequencing sequencing;
+    struct rel *expansion; /* the table function of the select list, or NULL */
 };
 
 struct column_read {
@@ -122,6 +170,9 @@ int column_list_rename(struct binder *binder, struct column_list *list, const st
 
 /* An error if the relation has a range of that name already. */
 int relation_add_range(struct binder *binder, struct relation *relation, struct range range);
+
+/* Adds all the ranges and columns of another. */
+int relation_add_names(struct binder *binder, struct relation *relation, const struct relation *other);
 
 /* An error unless `name` stands for the relation, which is the target of a change. */
 int relation_require_range(struct binder *binder, const struct relation *relation,

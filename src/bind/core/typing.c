@@ -3,6 +3,7 @@
 
 #include <sys/param.h>
 
+#include "value/interval.h"
 #include "value/literal.h"
 
 enum {
@@ -73,7 +74,7 @@ static struct type roomy_type(const struct type *other)
     struct type type = *other;
     if (type.kind == TYPE_INTERVAL)
         type.precision = MAX(type.precision, INTERVAL_DIGITS);
-    if (type.kind == TYPE_TIME || type.kind == TYPE_TIMESTAMP ||
+    if (type.kind == TYPE_TIME || type_is_timestamp(&type) ||
         (type.kind == TYPE_INTERVAL && type.last_field == FIELD_SECOND))
         type.scale = SECOND_SCALE;
     return type;
@@ -127,8 +128,10 @@ static int give_type(struct binder *binder, struct expr *expr, const struct type
     return STATUS_OK;
 }
 
-int expr_convert(struct binder *binder, struct expr *expr, const struct type *to, enum conversion how)
+int expr_convert(struct binder *binder, struct expr *expr, const struct type *wanted, enum conversion how)
 {
+    struct type zoned = binder_zoned(binder, *wanted);
+    const struct type *to = &zoned;
     bool adapts = expr->adapts;
     expr->adapts = false;
     if (expr->type.kind == TYPE_UNKNOWN)
@@ -151,7 +154,7 @@ int expr_convert(struct binder *binder, struct expr *expr, const struct type *to
 int expr_fit(struct binder *binder, struct expr *expr, const struct type *to)
 {
     if (expr->kind == EXPR_CONSTANT && !expr->adapts)
-        return convert_constant_now(binder, expr, *to);
+        return convert_constant_now(binder, expr, binder_zoned(binder, *to));
     return expr_convert(binder, expr, to, CONVERT_ASSIGN);
 }
 
@@ -159,6 +162,8 @@ int expr_fold_call(struct binder *binder, struct expr *expr)
 {
     const struct call *call = expr->call;
     bool has_null = false;
+    if (call->function->is_volatile)
+        return STATUS_OK;
     for (int i = 0; i < expr->arg_count; i++) {
         if (expr->args[i]->kind != EXPR_CONSTANT)
             return STATUS_OK;
@@ -203,6 +208,11 @@ int expr_adapt(struct binder *binder, struct expr *expr, const struct type *othe
         return expr_convert(binder, expr, other, CONVERT_ASSIGN);
     if (type_is_text(&expr->type) && type_is_text(&roomy))
         return expr_settle(binder, expr);
+    if (type_is_text(&expr->type) && roomy.kind == TYPE_INTERVAL && !interval_counts_months(&roomy) &&
+        strpbrk(expr->constant.bytes.data, "hHmMsS") != NULL) {
+        roomy.last_field = FIELD_SECOND; /* for one with its units, which may be smaller than the other's */
+        roomy.scale = SECOND_SCALE;
+    }
     if (type_is_text(&expr->type) && type_is_number(&roomy))
         return read_as_number(binder, expr, &roomy);
     return expr_convert(binder, expr, &roomy, CONVERT_ASSIGN);

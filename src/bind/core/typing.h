@@ -10,7 +10,7 @@
 
 /* A constant is converted at once if it can be; one that cannot is left to fail if it is ever evaluated. A
  * string literal that does not suit its place is an error now. */
-int expr_convert(struct binder *binder, struct expr *expr, const struct type *to, enum conversion how);
+int expr_convert(struct binder *binder, struct expr *expr, const struct type *wanted, enum conversion how);
 
 /* As expr_convert with CONVERT_ASSIGN, but any constant that does not fit is an error now. */
 int expr_fit(struct binder *binder, struct expr *expr, const struct type *to);

@@ -4,12 +4,16 @@
 #include <limits.h>
 #include <string.h>
 
+#include "ast/window.h"
 #include "base/c_locale.h"
 #include "base/suggest.h"
 #include "bind/bind.h"
 #include "bind/core/typing.h"
 #include "bind/expr/expr.h"
 #include "bind/expr/group.h"
+#include "bind/expr/grouping_sets.h"
+#include "bind/expr/sequence_function.h"
+#include "bind/expr/window.h"
 
 int call_check_count(struct binder *binder, const struct ast_expr *ast, int min, int max)
 {
@@ -36,7 +40,12 @@ static int type_call(struct binder *binder, const struct expr *expr, struct call
     }
     call->run = call->function->call;
     call->client = binder->context->client;
+    call->zone = binder->environment.zone;
+    call->arena = binder->arena;
     int status = call->function->type(call, arguments, binder->diag);
+    for (int i = 0; i < expr->arg_count; i++)
+        call->arg_types[i] = binder_zoned(binder, call->arg_types[i]);
+    call->result = binder_zoned(binder, call->result);
     return status == STATUS_OK ? status : diag_locate(binder->diag, status, expr->span);
 }
 
@@ -60,8 +69,7 @@ static int convert_argument(struct binder *binder, struct expr *argument, const 
     return expr_convert(binder, argument, type, CONVERT_CAST);
 }
 
-/* Finishes an EXPR_CALL whose arguments are bound. */
-static int call_resolve(struct binder *binder, const struct function *function, struct expr *expr)
+int call_resolve(struct binder *binder, const struct function *function, struct expr *expr)
 {
     struct call *call = ARENA_NEW(binder->arena, struct call);
     TRY_ALLOC(call);
@@ -75,7 +83,8 @@ static int call_resolve(struct binder *binder, const struct function *function, 
         TRY(convert_argument(binder, expr->args[i], &call->arg_types[i]));
     expr->call = call;
     expr->type = call->result;
-    return expr_fold_call(binder, expr);
+    binder->volatile_calls += function->is_volatile;
+    return function->next != NULL ? STATUS_OK : expr_fold_call(binder, expr);
 }
 
 /* The type of a clock: `kind`, with the precision that the call gives. */
@@ -98,6 +107,22 @@ static int clock_type(struct binder *binder, const struct ast_expr *ast, enum ty
     return STATUS_OK;
 }
 
+static int bind_extreme(struct binder *binder, const struct ast_expr *ast, struct expr **expr)
+{
+    struct type common;
+    TRY(bind_with_args(binder, ast, EXPR_CALL, expr));
+    struct alternatives values = { { (*expr)->arg_count, (*expr)->args }, ERR_CASE_TYPES, "The values" };
+    TRY(alternatives_settle(binder, &values, &common));
+    return call_resolve(binder, function_find(ast->call.name), *expr);
+}
+
+/* With two arguments it is SQL/MX's, which is ||. With any other number it is PostgreSQL's. */
+static int bind_concat(struct binder *binder, const struct ast_expr *ast, struct expr **expr)
+{
+    TRY(bind_with_args(binder, ast, EXPR_CALL, expr));
+    return call_resolve(binder, function_find(ast->arg_count == 2 ? "||" : "CONCAT"), *expr);
+}
+
 /* A call that is bound here rather than through the table of functions. */
 struct form {
     const char *name;
@@ -110,13 +135,21 @@ struct form {
 
 static const struct form FORMS[] = {
     { .name = "COALESCE", .min_args = 1, .max_args = INT_MAX, .bind = bind_coalesce },
+    { .name = "CONCAT", .min_args = 1, .max_args = LIMIT_COLUMNS, .bind = bind_concat },
+    { .name = "CURDATE", .clock = TYPE_DATE },
     { .name = "CURRENT_DATE", .clock = TYPE_DATE },
     { .name = "CURRENT_TIME", .max_args = 1, .clock = TYPE_TIME },
     { .name = "CURRENT_TIMESTAMP", .max_args = 1, .clock = TYPE_TIMESTAMP },
+    { .name = "CURTIME", .clock = TYPE_TIME },
     { .name = "DECODE", .min_args = 3, .max_args = INT_MAX, .bind = bind_decode },
+    { .name = "GREATEST", .min_args = 1, .max_args = LIMIT_COLUMNS, .bind = bind_extreme },
+    { .name = "GROUPING", .max_args = INT_MAX, .bind = bind_grouping },
+    { .name = "IFNULL", .min_args = 2, .max_args = 2, .bind = bind_coalesce },
     { .name = "ISNULL", .min_args = 2, .max_args = 2, .bind = bind_coalesce },
+    { .name = "LEAST", .min_args = 1, .max_args = LIMIT_COLUMNS, .bind = bind_extreme },
     { .name = "LOCALTIME", .max_args = 1, .clock = TYPE_TIME, .is_local = true },
     { .name = "LOCALTIMESTAMP", .max_args = 1, .clock = TYPE_TIMESTAMP, .is_local = true },
+    { .name = "NOW", .clock = TYPE_TIMESTAMPTZ },
     { .name = "NULLIF", .min_args = 2, .max_args = 2, .bind = bind_nullif },
     { .name = "NULLIFZERO", .min_args = 1, .max_args = 1, .bind = bind_nullifzero },
     { .name = "NVL", .min_args = 2, .max_args = 2, .bind = bind_coalesce },
@@ -125,7 +158,14 @@ static const struct form FORMS[] = {
 
 const char *bind_form_name(int index)
 {
-    return index >= 0 && (size_t)index < COUNT_OF(FORMS) ? FORMS[index].name : NULL;
+    if (index < (int)COUNT_OF(FORMS))
+        return index < 0 ? NULL : FORMS[index].name;
+    index -= (int)COUNT_OF(FORMS);
+    for (int i = 0; window_function_name(i) != NULL; i++, index--) {
+        if (index == 0)
+            return window_function_name(i);
+    }
+    return sequence_function_name(index);
 }
 
 static int bind_clock(struct binder *binder, const struct ast_expr *ast, const struct form *form,
@@ -134,7 +174,8 @@ static int bind_clock(struct binder *binder, const struct ast_expr *ast, const s
     struct type type;
     TRY(clock_type(binder, ast, form->clock, &type));
     TRY_ALLOC(*expr = expr_new(binder, EXPR_CLOCK, ast->span, 0));
-    (*expr)->type = type_of(TYPE_TIMESTAMP);
+    (*expr)->type =
+        binder_zoned(binder, type_of(form->clock == TYPE_TIMESTAMPTZ ? TYPE_TIMESTAMPTZ : TYPE_TIMESTAMP));
     binder->statement->reads_clock = true;
     if (form->is_local) {
         TRY_ALLOC(*expr = expr_test(binder, EXPR_CALL, *expr));
@@ -147,17 +188,14 @@ static int no_such_function(struct binder *binder, const struct ast_expr *ast)
 {
     const char *name = ast->call.name;
     struct suggestion suggestion = { .wanted = name };
-    for (size_t i = 0; i < COUNT_OF(FORMS); i++)
-        suggest_consider(&suggestion, FORMS[i].name);
+    for (int i = 0; bind_form_name(i) != NULL; i++)
+        suggest_consider(&suggestion, bind_form_name(i));
     for (int i = 0; aggregate_at(i) != NULL; i++)
         suggest_consider(&suggestion, aggregate_at(i)->name);
     for (int i = 0; function_at(i) != NULL; i++)
         suggest_consider(&suggestion, function_at(i)->name);
     int status = diag_error_at(binder->diag, ERR_NO_FUNCTION, ast->span, "There is no function %s.", name);
-    if (strcmp(name, "NOW") == 0)
-        diag_append(binder->diag, "Write CURRENT_TIMESTAMP.");
-    else
-        suggest_append(&suggestion, binder->diag);
+    suggest_append(&suggestion, binder->diag);
     return status;
 }
 
@@ -170,8 +208,72 @@ static const struct form *find_form(const char *name)
     return NULL;
 }
 
+static bool needs_window(const struct ast_expr *ast)
+{
+    bool needs = ast->call.clauses != NULL && ast->call.clauses->over != NULL;
+    for (int i = 0; !needs && window_function_name(i) != NULL; i++)
+        needs = strcmp(window_function_name(i), ast->call.name) == 0;
+    return needs;
+}
+
+/* A table function in a select list gives each row once for each of its own. */
+static int expand_rows(struct binder *binder, struct expr **expr)
+{
+    struct block *block = binder->environment.block;
+    const struct function *function = (*expr)->call->function;
+    bool is_placed = block != NULL && block->sees_windows && binder->environment.aggregate == NULL;
+    if (is_placed)
+        group_reuse(block, *expr);
+    if (!is_placed || function->has_key ||
+        (block->expansion != NULL && !expr_equal(block->expansion->function.call, *expr)))
+        return diag_error_at(binder->diag, ERR_UNSUPPORTED, (*expr)->span,
+                             "%s gives rows, which is supported only in FROM, or for one function of one "
+                             "column in a select list.",
+                             function->name);
+    if (block->expansion == NULL)
+        TRY(rel_function(binder, *expr, false, &block->expansion));
+    TRY_ALLOC(*expr = expr_slot(binder, (*expr)->span, block->expansion->function.first_slot));
+    return STATUS_OK;
+}
+
+/* Only the run time of embedded SQL can declare a parameter to be a BLOB, and it does so only for the rows of
+ * a ROWSET. */
+static int find_table_function(struct binder *binder, const struct ast_expr *ast,
+                               const struct function **function)
+{
+    const struct type *declared = binder->context->param_types;
+    bool is_rowset = strcmp(ast->call.name, function_rowset.name) == 0;
+    *function = is_rowset ? &function_rowset : function_find(ast->call.name);
+    if (!is_rowset || (declared != NULL && ast->arg_count > 0 && ast->args[0]->kind == AST_PARAMETER &&
+                       declared[ast->args[0]->parameter].kind == TYPE_BLOB))
+        return STATUS_OK;
+    return diag_error_at(
+        binder->diag, ERR_UNSUPPORTED, ast->span,
+        "ROWSET(...) is supported only in static embedded SQL, over host arrays. Write VALUES.");
+}
+
+int bind_table_call(struct binder *binder, const struct ast_expr *ast, struct expr **expr)
+{
+    const struct function *function = NULL;
+    TRY(find_table_function(binder, ast, &function));
+    if (function == NULL && find_form(ast->call.name) == NULL)
+        return no_such_function(binder, ast);
+    if (function == NULL || function->next == NULL)
+        return diag_error_at(binder->diag, ERR_UNSUPPORTED, ast->span,
+                             "%s gives one value, which is not supported in FROM. Write (SELECT %s(...)).",
+                             ast->call.name, ast->call.name);
+    TRY(call_check_count(binder, ast, function->min_args, function->max_args));
+    TRY(bind_with_args(binder, ast, EXPR_CALL, expr));
+    return call_resolve(binder, function, *expr);
+}
+
 int bind_call(struct binder *binder, const struct ast_expr *ast, struct expr **expr)
 {
+    int status = bind_sequence_function(binder, ast, expr);
+    if (status != STATUS_END)
+        return status;
+    if (needs_window(ast))
+        return bind_window_call(binder, ast, expr);
     const struct aggregate *aggregate = aggregate_find(ast->call.name);
     if (aggregate != NULL)
         return bind_aggregate(binder, ast, aggregate, expr);
@@ -180,10 +282,12 @@ int bind_call(struct binder *binder, const struct ast_expr *ast, struct expr **e
     const struct function *function = function_find(ast->call.name);
     if (form == NULL && function == NULL)
         return no_such_function(binder, ast);
-    if (ast->call.star || ast->call.distinct) {
+    if (ast->call.star || ast->call.distinct || ast->call.clauses != NULL) {
         return diag_error_at(binder->diag, ERR_NO_FUNCTION, ast->span,
                              "%s is not an aggregate, so it takes no %s.", ast->call.name,
-                             ast->call.star ? "*" : "DISTINCT");
+                             ast->call.star       ? "*"
+                             : ast->call.distinct ? "DISTINCT"
+                                                  : "ORDER BY or FILTER");
     }
     if (form != NULL) {
         TRY(call_check_count(binder, ast, form->min_args, form->max_args));
@@ -192,7 +296,8 @@ int bind_call(struct binder *binder, const struct ast_expr *ast, struct expr **e
     TRY(call_check_count(binder, ast, function->min_args, function->max_args));
     TRY(bind_with_args(binder, ast, EXPR_CALL, expr));
     binder->reads_user |= function->reads_user;
-    return call_resolve(binder, function, *expr);
+    TRY(call_resolve(binder, function, *expr));
+    return function->next == NULL ? STATUS_OK : expand_rows(binder, expr);
 }
 
 int bind_overlaps(struct binder *binder, const struct ast_expr *ast, struct expr **expr)

@@ -6,6 +6,7 @@
 
 #include "bind/core/recursion.h"
 #include "bind/core/typing.h"
+#include "bind/expr/sequence.h"
 
 static int bind_literal(struct binder *binder, const struct ast_expr *ast, struct expr **expr)
 {
@@ -69,7 +70,10 @@ static int bind_column(struct binder *binder, const struct ast_expr *ast, struct
         struct ast_expr call = { .kind = AST_CALL, .span = ast->span, .call.name = "CURRENT_USER" };
         return bind_call(binder, &call, expr);
     }
-    return scope_resolve(binder, ast, expr);
+    int status = scope_resolve(binder, ast, expr);
+    return status == -ERR_NO_QUALIFIER && names_sequence_value(binder, ast)
+               ? bind_sequence_column(binder, ast, expr)
+               : status;
 }
 
 static int bind_cast(struct binder *binder, const struct ast_expr *ast, struct expr **expr)
@@ -156,6 +160,7 @@ static bind_expr_fn *const BINDERS[] = {
     [AST_EXISTS] = bind_exists,
     [AST_ANY] = bind_quantified,
     [AST_ALL] = bind_quantified,
+    [AST_SEQUENCE] = bind_sequence,
 };
 
 int bind_expr(struct binder *binder, const struct ast_expr *ast, struct expr **expr)
@@ -198,6 +203,7 @@ int bind_derivation(struct binder *binder, const struct derivation *derivation, 
     TRY(binder_enter_stored(binder, span, &before));
     block_enter(binder, &block, derivation->from, derivation->first_slot);
     block.clause = "an expression over one row";
+    binder->environment.zone = bind == bind_condition ? 0 : before.zone; /* a CHECK is the same for all */
     int status = bind(binder, derivation->ast, expr);
     TRY(binder_leave_stored(binder, &before, status));
     return expr_settle(binder, *expr);

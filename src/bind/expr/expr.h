@@ -37,6 +37,10 @@ int shared_close(struct binder *binder, struct computed_list shared, struct expr
 /* call.c */
 bind_expr_fn bind_call;
 bind_expr_fn bind_overlaps;
+bind_expr_fn bind_table_call; /* of a function that gives rows */
+
+/* Finishes an EXPR_CALL whose arguments are bound. */
+int call_resolve(struct binder *binder, const struct function *function, struct expr *expr);
 
 /* An error unless the call has from `min` to `max` arguments. */
 int call_check_count(struct binder *binder, const struct ast_expr *ast, int min, int max);

@@ -4,6 +4,7 @@
 #include "base/suggest.h"
 #include "bind/core/recursion.h"
 #include "bind/core/view_text.h"
+#include "bind/expr/expr.h"
 #include "bind/query/feed.h"
 #include "bind/query/query.h"
 #include "bind/query/subscription.h"
@@ -76,12 +77,7 @@ static int look_up(struct binder *binder, const struct object_name *name, struct
 
 int find_object(struct binder *binder, const struct ast_object_name *ast, struct object *object)
 {
-    const struct bind_context *context = binder->context;
-    struct object_name name = {
-        .catalog = ast->catalog != NULL ? ast->catalog : context->default_catalog,
-        .schema = ast->schema != NULL ? ast->schema : context->default_schema,
-        .object = ast->object,
-    };
+    struct object_name name = binder_complete_name(binder, ast);
     *object = (struct object){ 0 };
     int status = look_up(binder, &name, object);
     if (status == STATUS_OK)
@@ -115,6 +111,7 @@ int bind_source(struct binder *binder, const struct ast_table *ast, const struct
     TRY(table_add_slots(binder, table, qualifier, &(*source)->first_slot));
     if (ast->is_feed || ast->subscription.object != NULL)
         TRY(feed_add_slots(binder, *source));
+    TRY(bind_source_keys(binder, *source));
     return ast->subscription.object == NULL ? STATUS_OK
                                             : bind_subscription(binder, &ast->subscription, *source);
 }
@@ -215,9 +212,33 @@ static int bind_named_table(struct binder *binder, const struct ast_table *ast, 
     return expose_range(binder, ast, (struct range){ .name = ast->name.object }, relation);
 }
 
-int bind_table(struct binder *binder, const struct ast_table *ast, struct relation *relation)
+/* A function's one column also goes by the table's name, as in PostgreSQL. */
+static int bind_function_table(struct binder *binder, const struct ast_table *ast, struct relation *relation)
 {
-    *relation = (struct relation){ 0 };
+    struct block block;
+    struct expr *call = NULL;
+    block_enter_empty(binder, &block, "the arguments of a table function");
+    int status = bind_table_call(binder, ast->call, &call);
+    block_leave(binder, &block);
+    TRY(status);
+    TRY(rel_function(binder, call, ast->with_ordinality, &relation->rel));
+    const char *name = ast->alias.text != NULL ? ast->alias.text : ast->call->call.name;
+    int first_slot = relation->rel->function.first_slot;
+    for (int slot = first_slot; slot < first_slot + relation->rel->function.column_count; slot++) {
+        const char *own = binder->statement->slots[slot].name;
+        TRY(column_list_add(binder, &relation->columns,
+                            (struct named_column){ .name = own != NULL ? own : name, .slot = slot }));
+    }
+    const struct function *function = call->call->function;
+    if (function->column != NULL && !function->has_key && ast->columns.count == 0 &&
+        strcmp(function->column, name) != 0)
+        TRY(column_list_add(binder, &relation->columns,
+                            (struct named_column){ .name = name, .slot = first_slot, .hidden = true }));
+    return expose_range(binder, ast, (struct range){ .name = name }, relation);
+}
+
+static int bind_single_table(struct binder *binder, const struct ast_table *ast, struct relation *relation)
+{
     switch (ast->kind) {
     case AST_TABLE_NAMED:
         return bind_named_table(binder, ast, relation);
@@ -230,8 +251,21 @@ int bind_table(struct binder *binder, const struct ast_table *ast, struct relati
         TRY(bind_embedded(binder, ast->change, relation));
         return expose_range(binder, ast, (struct range){ .name = ast->change->target->name.object },
                             relation);
-    case AST_TABLE_JOIN:
-        break;
+    default:
+        return bind_function_table(binder, ast, relation);
     }
-    return bind_join(binder, ast, relation);
+}
+
+int bind_table(struct binder *binder, const struct ast_table *ast, struct relation *relation)
+{
+    *relation = (struct relation){ 0 };
+    if (ast->kind == AST_TABLE_JOIN)
+        return bind_join(binder, ast, relation);
+    struct environment before = binder->environment;
+    if (ast->is_lateral && before.lateral != NULL)
+        binder->environment.block = before.lateral;
+    binder->environment.lateral = NULL;
+    TRY(bind_single_table(binder, ast, relation));
+    binder->environment = before;
+    return STATUS_OK;
 }

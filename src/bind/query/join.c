@@ -12,6 +12,7 @@ struct join {
     int first_slot; /* of the left side */
     int right_slot; /* the first of the right side */
     int end_slot;
+    bool is_lateral;
 
     /* USING and NATURAL: the columns that the sides have in common, in the same order in both lists */
     struct column_list left_common;
@@ -112,11 +113,7 @@ static int combine_names(struct binder *binder, const struct join *join, struct 
 {
     *relation = join->left;
     relation->flow = flow_of_both(join->left.flow, join->right.flow);
-    for (int i = 0; i < join->right.range_count; i++)
-        TRY(relation_add_range(binder, relation, join->right.ranges[i]));
-    for (int i = 0; i < join->right.columns.count; i++)
-        TRY(column_list_add(binder, &relation->columns, join->right.columns.items[i]));
-    return STATUS_OK;
+    return relation_add_names(binder, relation, &join->right);
 }
 
 static void extend_with_nulls(struct binder *binder, const struct join *join)
@@ -140,6 +137,7 @@ static struct rel *rel_join(struct binder *binder, const struct join *join, stru
     if (rel != NULL) {
         rel->join.kind = KINDS[join->ast->join.kind];
         rel->join.right = exchanged ? join->left.rel : join->right.rel;
+        rel->join.is_lateral = join->is_lateral;
         rel->condition = condition;
     }
     return rel;
@@ -169,13 +167,35 @@ static int join_sides(struct binder *binder, struct join *join, struct relation 
     return join->left_common.count == 0 ? STATUS_OK : merge_columns(binder, join, relation);
 }
 
+/* The lateral tables of the right side can name the left side's columns. */
+static int bind_right_side(struct binder *binder, struct join *join)
+{
+    struct environment before = binder->environment;
+    struct block left = { .outer = before.lateral != NULL ? before.lateral : before.block,
+                          .from = &join->left,
+                          .first_slot = join->first_slot,
+                          .end_slot = join->right_slot,
+                          .clause = "FROM" };
+    const struct ast_join *ast = &join->ast->join;
+    binder->environment.lateral = &left;
+    TRY(bind_table(binder, ast->right, &join->right));
+    binder->environment = before;
+    join->is_lateral = left.is_read;
+    if (join->is_lateral && (ast->kind == AST_JOIN_RIGHT || ast->kind == AST_JOIN_FULL))
+        return diag_error_at(binder->diag, ERR_UNSUPPORTED, ast->right->span,
+                             "A RIGHT or FULL JOIN whose right side reads its left is not supported. Write "
+                             "LEFT JOIN or an inner join.");
+    return join->is_lateral ? placement_check(binder, USE_LATERAL, join->right.flow, ast->right->span)
+                            : STATUS_OK;
+}
+
 int bind_join(struct binder *binder, const struct ast_table *ast, struct relation *relation)
 {
     struct join join = { .ast = ast, .first_slot = binder->statement->slot_count };
     TRY(binder_descend(binder, ast->span, 1));
     TRY(bind_table(binder, ast->join.left, &join.left));
     join.right_slot = binder->statement->slot_count;
-    TRY(bind_table(binder, ast->join.right, &join.right));
+    TRY(bind_right_side(binder, &join));
     join.end_slot = binder->statement->slot_count;
     binder->nesting--;
     return join_sides(binder, &join, relation);

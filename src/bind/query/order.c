@@ -4,6 +4,8 @@
 #include "bind/core/typing.h"
 #include "bind/expr/expr.h"
 #include "bind/expr/group.h"
+#include "bind/expr/ordering.h"
+#include "bind/expr/window.h"
 #include "bind/query/query.h"
 #include "bind/queue/placement.h"
 
@@ -77,20 +79,44 @@ static bool survives_distinct(const struct block *block, const struct column_lis
     return true;
 }
 
+/* Those whose values are made below the select list. */
+static int count_functions(const struct block *block)
+{
+    int count =
+        block->grouping.aggregate_count + windowing_count(&block->windowing) + (block->expansion != NULL);
+    for (int i = 0; i < block->sequencing.level_count; i++)
+        count += windowing_count(&block->sequencing.levels[i]);
+    return count;
+}
+
+static bool has_computed_key(const struct bound_statement *statement)
+{
+    for (int i = 0; i < statement->source_count; i++) {
+        if (statement->sources[i]->key_expressions != NULL)
+            return true;
+    }
+    return false;
+}
+
 static int bind_key_expression(struct binder *binder, const struct ast_expr *key,
                                const struct selection *selection, struct ordering *ordering, int *slot)
 {
     const struct block *block = binder->environment.block;
     int own_slots = binder->statement->slot_count;
-    int aggregate_count = block->grouping.aggregate_count;
+    int function_count = count_functions(block);
+    int volatile_calls = binder->volatile_calls;
     struct expr *value = NULL;
     TRY(bind_expr(binder, key, &value));
     TRY(expr_settle(binder, value));
-    expr_reuse(value, block->grouping.computed_keys);
-    expr_reuse(value, selection->computed);
-    if (selection->is_distinct &&
-        (block->grouping.aggregate_count != aggregate_count || expr_has_subquery(value) ||
-         !survives_distinct(block, &selection->columns, value, own_slots))) {
+    group_reuse(block, value);
+    /* The planner knows an index's expression only in one piece. */
+    if (selection->is_distinct || binder->volatile_calls != volatile_calls ||
+        !has_computed_key(binder->statement)) {
+        expr_reuse(value, selection->computed);
+        expr_reuse(value, ordering->computed);
+    }
+    if (selection->is_distinct && (count_functions(block) != function_count || expr_has_subquery(value) ||
+                                   !survives_distinct(block, &selection->columns, value, own_slots))) {
         return diag_error_at(
             binder->diag, ERR_ORDER_NOT_SELECTED, key->span,
             "With DISTINCT, ORDER BY can use only what is selected. Add this to the select list "
@@ -103,24 +129,11 @@ static int bind_key_expression(struct binder *binder, const struct ast_expr *key
     return STATUS_OK;
 }
 
-static int add_sort_key(struct binder *binder, struct ordering *ordering, int slot, bool descending)
+static int bind_key(struct binder *binder, const struct ast_expr *key, const struct selection *selection,
+                    struct ordering *ordering, int *slot)
 {
-    TRY(LIST_GROW(binder, ordering->keys, ordering->count));
-    ordering->keys[ordering->count++] = (struct sort_key){ slot, descending };
-    return STATUS_OK;
-}
-
-/* NULL sorts high. To put it at the other end, the rows are first sorted by whether the key is NULL. */
-static int add_null_key(struct binder *binder, const struct ast_order *key, int slot,
-                        struct ordering *ordering)
-{
-    enum ast_nulls unnatural = key->descending ? AST_NULLS_LAST : AST_NULLS_FIRST;
-    if (key->nulls != unnatural || !binder->statement->slots[slot].nullable)
-        return STATUS_OK;
-    int test_slot = 0;
-    struct expr *test = expr_test(binder, EXPR_IS_NULL, expr_slot(binder, key->expr->span, slot));
-    TRY(computed_add(binder, &ordering->null_tests, test, NULL, &test_slot));
-    return add_sort_key(binder, ordering, test_slot, !key->descending);
+    TRY(find_selected(binder, key, &selection->columns, slot));
+    return *slot < 0 ? bind_key_expression(binder, key, selection, ordering, slot) : STATUS_OK;
 }
 
 int bind_ordering(struct binder *binder, const struct ast_orders *ast, const struct selection *selection,
@@ -136,11 +149,46 @@ int bind_ordering(struct binder *binder, const struct ast_orders *ast, const str
     for (int i = 0; i < ast->count; i++) {
         const struct ast_order *key = &ast->items[i];
         int slot = -1;
-        TRY(find_selected(binder, key->expr, &selection->columns, &slot));
-        if (slot < 0)
-            TRY(bind_key_expression(binder, key->expr, selection, ordering, &slot));
-        TRY(add_null_key(binder, key, slot, ordering));
-        TRY(add_sort_key(binder, ordering, slot, key->descending));
+        TRY(bind_key(binder, key->expr, selection, ordering, &slot));
+        TRY(ordering_add(binder, ordering, key, slot));
+    }
+    return STATUS_OK;
+}
+
+static bool is_among(const int *slots, int count, int slot)
+{
+    while (count > 0 && slots[count - 1] != slot)
+        count--;
+    return count > 0;
+}
+
+int bind_distinct_on(struct binder *binder, struct ast_exprs ast, const struct selection *selection,
+                     struct ordering *ordering, struct window *window)
+{
+    TRY(relation_settle(binder, &(struct relation){ .columns = selection->columns }));
+    TRY_ALLOC(window->partition = ARENA_ARRAY(binder->arena, int, ast.count));
+    for (; window->partition_count < ast.count; window->partition_count++)
+        TRY(bind_key(binder, ast.items[window->partition_count], selection, ordering,
+                     &window->partition[window->partition_count]));
+    int *leading = ARENA_ARRAY(binder->arena, int, ordering->count + 1);
+    int count = 0;
+    TRY_ALLOC(leading);
+    for (; count < ordering->count; count++) {
+        leading[count] = ordering->keys[count].slot;
+        if (!ordering_tests_null(ordering, leading[count]) &&
+            !is_among(window->partition, ast.count, leading[count]))
+            break;
+    }
+    bool has_other_keys = count < ordering->count;
+    for (int i = 0; i < ast.count; i++) {
+        if (is_among(leading, count, window->partition[i]))
+            continue;
+        if (has_other_keys)
+            return diag_error_at(binder->diag, ERR_ORDER_NOT_SELECTED, ast.items[i]->span,
+                                 "What DISTINCT ON names must come first in ORDER BY. The rest of that picks "
+                                 "the row to keep.");
+        TRY(ordering_add(binder, ordering, &(struct ast_order){ .expr = ast.items[i] },
+                         window->partition[i]));
     }
     return STATUS_OK;
 }
@@ -152,12 +200,7 @@ int ordering_apply(struct binder *binder, const struct ordering *ordering, struc
     for (int i = 0; i < ordering->values.count; i++)
         TRY(group_check(binder, ordering->values.items[i], ERR_ORDER_NOT_SELECTED));
     TRY(placement_check_order(binder, relation->flow, ordering->span));
-    TRY(rel_compute(binder, &relation->rel, ordering->computed));
-    TRY(rel_compute(binder, &relation->rel, ordering->null_tests));
-    TRY_ALLOC(relation->rel = rel_new(binder, REL_SORT, ordering->span, relation->rel));
-    relation->rel->sort.count = ordering->count;
-    relation->rel->sort.keys = ordering->keys;
-    return STATUS_OK;
+    return ordering_sort(binder, ordering, &relation->rel);
 }
 
 int bind_result_order(struct binder *binder, const struct ast_orders *ast, int first_slot,

@@ -45,6 +45,7 @@ int bind_adapting_query(struct binder *binder, const struct ast_query *ast, stru
     TRY(with_open(binder, &ast->with));
     TRY(bind_ordered_rows(binder, ast, relation));
     TRY(bind_limit(binder, ast, relation));
+    TRY(bind_locking(binder, ast, relation));
     TRY(with_close(binder, &ast->with));
     binder->query_nesting--;
     binder->environment = before;

@@ -3,7 +3,9 @@
 #define BIND_QUERY_QUERY_H
 
 #include "bind/core/scope.h"
-#include "catalog/system_view.h"
+#include "catalog/system/view.h"
+
+struct definition;
 
 /* query.c. A column of an adapting query that is only a string literal, a parameter or NULL takes the type
  * that its reader converts it to, up to relation_settle. */
@@ -42,15 +44,6 @@ int bind_select(struct binder *binder, const struct ast_query *ast, struct relat
 int bind_return_list(struct binder *binder, const struct ast_items *items, struct relation *relation);
 
 /* order.c */
-struct ordering {
-    struct span span;
-    int count;
-    struct sort_key *keys;
-    struct expr_list values;         /* of the keys that are neither positions nor selected names */
-    struct computed_list computed;   /* those of them that are in no slot yet */
-    struct computed_list null_tests; /* for NULLS FIRST and NULLS LAST */
-};
-
 /* What ORDER BY sorts: the columns, and the values that were computed for them. */
 struct selection {
     struct column_list columns;
@@ -66,6 +59,11 @@ int bind_ordering(struct binder *binder, const struct ast_orders *ast, const str
                   struct ordering *ordering);
 int ordering_apply(struct binder *binder, const struct ordering *ordering, struct relation *relation);
 
+/* Makes the keys of DISTINCT ON the window's partition, and sees to it that the ordering sorts by them first.
+ */
+int bind_distinct_on(struct binder *binder, struct ast_exprs ast, const struct selection *selection,
+                     struct ordering *ordering, struct window *window);
+
 /* ORDER BY over a query that is not a SELECT, and so can name only its own columns. */
 int bind_result_order(struct binder *binder, const struct ast_orders *ast, int first_slot,
                       struct relation *relation);
@@ -73,9 +71,28 @@ int bind_result_order(struct binder *binder, const struct ast_orders *ast, int f
 /* [FIRST n], [ANY n], LIMIT and OFFSET. */
 int bind_limit(struct binder *binder, const struct ast_query *ast, struct relation *relation);
 
+/* A query that WITH has named. */
+struct with_scope {
+    const struct ast_named_query *definition;
+    struct with_scope *outer; /* those defined before it */
+    struct block *block;
+    bool is_mentioned;
+    bool is_self;                  /* the name as its own recursive query sees it */
+    struct work_table *work_table; /* what it then stands for; NULL where it cannot be used */
+};
+
+/* recursive.c. The query is bound as any other unless it names itself. */
+int bind_recursive_query(struct binder *binder, const struct ast_named_query *definition,
+                         struct relation *relation);
+int bind_work_table(struct binder *binder, struct with_scope *self, struct span span,
+                    struct relation *relation);
+
 /* with.c. The names are in sight until with_close, which checks the queries that were never mentioned. */
 int with_open(struct binder *binder, const struct ast_named_queries *ast);
 int with_close(struct binder *binder, const struct ast_named_queries *ast);
+
+/* Takes back the sources and the subqueries of a binding that is thrown away. */
+void statement_forget_since(struct bound_statement *statement, const struct bound_statement *before);
 
 /* The named query that a table's name stands for, or NULL. */
 struct with_scope *with_find(const struct binder *binder, const struct ast_object_name *name);
@@ -107,6 +124,28 @@ int table_columns(struct binder *binder, const struct table *table, int first_sl
 /* Renames the columns as the mention says, and lets them be qualified by its alias or else by `name`. */
 int relation_expose(struct binder *binder, const struct ast_table *ast, const struct object_name *name,
                     struct relation *relation);
+
+/* mining.c. SAMPLE, TRANSPOSE and SEQUENCE BY of the innermost block, whose columns are those of `from`. */
+int bind_mining(struct binder *binder, const struct ast_mining *ast, struct relation *from, struct rel **rel);
+
+/* locking.c. FOR UPDATE and FOR SHARE. */
+int bind_locking(struct binder *binder, const struct ast_query *ast, const struct relation *relation);
+
+/* The table of which each row of `rel` is one row, or NULL. */
+struct source *rel_only_source(const struct rel *rel);
+
+/* Whether its alias, or else its table's name, is among them. */
+bool source_goes_by(const struct source *source, struct ast_names names);
+
+/* index.c. Gives a source its key_expressions and key_conditions. */
+int bind_source_keys(struct binder *binder, struct source *source);
+
+/* As bind_index_key. */
+int bind_lone_key(struct binder *binder, const struct layout *layout, int key, struct bound_key *bound);
+
+/* An expression over a row as an index has it: in UTC, with nothing else in sight. */
+int bind_as_indexed(struct binder *binder, const struct derivation *derivation, bool is_condition,
+                    struct expr **expr);
 
 /* join.c */
 int bind_join(struct binder *binder, const struct ast_table *ast, struct relation *relation);

@@ -1,13 +1,17 @@
 /* Binding one SELECT. Every clause is bound before any node is made, since an aggregate in the last of them
  * makes the whole query grouped. From the bottom up, the nodes are those of
  *
- *   FROM, WHERE, GROUP BY, HAVING, the select list, DISTINCT, ORDER BY */
+ *   FROM, WHERE, SAMPLE, TRANSPOSE, SEQUENCE BY, GROUP BY, HAVING, windows, the select list, DISTINCT,
+ *   ORDER BY, DISTINCT ON */
 #include <sys/param.h>
 
 #include "bind/core/recursion.h"
 #include "bind/core/view_text.h"
 #include "bind/expr/expr.h"
 #include "bind/expr/group.h"
+#include "bind/expr/grouping_sets.h"
+#include "bind/expr/sequence_function.h"
+#include "bind/expr/window.h"
 #include "bind/query/query.h"
 #include "bind/queue/outer_filter.h"
 #include "bind/queue/placement.h"
@@ -28,6 +32,7 @@ struct select {
     struct selection selection;
     struct expr *having;
     struct ordering ordering;
+    struct window *distinct_on; /* or NULL */
 };
 
 static int add_item(struct binder *binder, struct select *select, const struct ast_item *ast,
@@ -104,29 +109,18 @@ static int find_key_item(struct binder *binder, const struct select *select, con
     return STATUS_OK;
 }
 
-static int bind_group_key(struct binder *binder, const struct select *select, const struct ast_expr *key)
+static int bind_group_key(struct binder *binder, const void *select, const struct ast_expr *key, int *slot)
 {
     struct item *item = NULL;
-    int slot = 0;
     TRY(find_key_item(binder, select, key, &item));
     if (item == NULL) {
         struct expr *value = NULL;
         TRY(bind_expr(binder, key, &value));
-        return group_add_key(binder, value, NULL, &slot);
+        return group_add_key(binder, value, NULL, slot);
     }
     TRY(bind_item(binder, item));
-    TRY(group_add_key(binder, item->value, item->column.name, &slot));
-    TRY_ALLOC(item->value = expr_slot(binder, item->ast->span, slot));
-    return STATUS_OK;
-}
-
-static int bind_group_by(struct binder *binder, const struct select *select, const struct ast_exprs *keys)
-{
-    binder->environment.block->clause = "GROUP BY";
-    for (int i = 0; i < keys->count; i++) {
-        TRY(check_column_count(binder, keys->items[i]->span, "GROUP BY", i + 1));
-        TRY(bind_group_key(binder, select, keys->items[i]));
-    }
+    TRY(group_add_key(binder, item->value, item->column.name, slot));
+    TRY_ALLOC(item->value = expr_slot(binder, item->ast->span, *slot));
     return STATUS_OK;
 }
 
@@ -139,7 +133,7 @@ static int bind_selection(struct binder *binder, struct select *select)
         outer_filter_begin_value(binder, item->ast->expr);
         TRY(bind_item(binder, item));
         struct expr *value = item->value;
-        expr_reuse(value, block->grouping.computed_keys);
+        group_reuse(block, value);
         struct named_column column = { .name = item->column.name, .heading = item->column.heading };
         if (value->kind == EXPR_SLOT && block_carries(block, value->slot)) {
             column.slot = value->slot;
@@ -162,6 +156,11 @@ static int check_grouping(struct binder *binder, const struct select *select)
             number = ERR_STAR_NOT_GROUPED;
         TRY(group_check(binder, select->items[i].value, number));
     }
+    const struct block *block = binder->environment.block;
+    for (int i = 0; i < block->windowing.values.count; i++)
+        TRY(group_check(binder, block->windowing.values.items[i], ERR_NOT_GROUPED));
+    if (block->expansion != NULL)
+        TRY(group_check(binder, block->expansion->function.call, ERR_NOT_GROUPED));
     return select->having == NULL ? STATUS_OK : group_check(binder, select->having, ERR_NOT_GROUPED);
 }
 
@@ -170,38 +169,80 @@ static int bind_clauses(struct binder *binder, const struct ast_query *ast, stru
     struct block *block = binder->environment.block;
     TRY(expand_items(binder, select, &ast->select.items));
     block->aliases = &ast->select.items;
-    TRY(bind_group_by(binder, select, &ast->select.group_by));
+    block->clause = "GROUP BY";
+    TRY(bind_group_by(binder, ast->select.group_by, bind_group_key, select));
 
     block->sees_groups = true;
     select->selection.is_distinct = ast->select.distinct;
+    block->sees_windows = true;
     TRY(bind_selection(binder, select));
+    block->sees_windows = false;
     TRY(bind_clause(binder, "HAVING", ast->select.having, &select->having));
     if (select->having != NULL) {
         block->grouping.is_grouped = true;
-        expr_reuse(select->having, block->grouping.computed_keys);
+        group_reuse(block, select->having);
     }
+    block->sees_windows = true;
     TRY(bind_ordering(binder, &ast->order_by, &select->selection, &select->ordering));
+    if (ast->select.distinct_on.count > 0) {
+        TRY_ALLOC(select->distinct_on = ARENA_NEW(binder->arena, struct window));
+        TRY(bind_distinct_on(binder, ast->select.distinct_on, &select->selection, &select->ordering,
+                             select->distinct_on));
+    }
+    block->sees_windows = false;
     return check_grouping(binder, select);
 }
 
-/* relation->rel comes in as the rows of FROM. */
-static int bind_block(struct binder *binder, const struct ast_query *ast, struct relation *relation)
+/* Keeps the first row of each of the window's partitions. */
+static int keep_first_rows(struct binder *binder, struct span span, struct window *window, struct rel **rel)
 {
+    struct type type = type_of(TYPE_LARGEINT);
+    struct window_function number = { .kind = WINDOW_ROW_NUMBER, .name = "ROW_NUMBER", .filter_slot = -1 };
+    struct expr *is_first = NULL;
+    TRY(window_add(binder, window, &number, (struct slot){ .type = type }));
+    TRY_ALLOC(*rel = rel_new(binder, REL_WINDOW, span, *rel));
+    (*rel)->window = window;
+    TRY(compare_values(binder, COMPARE_EQUAL, expr_slot(binder, span, number.slot),
+                       expr_constant(binder, span, type, value_exact(1)), &is_first));
+    return rel_filter(binder, rel, is_first);
+}
+
+/* relation->rel comes in as the rows of FROM. */
+static int bind_block(struct binder *binder, const struct ast_query *ast, struct relation *from,
+                      struct relation *relation)
+{
+    struct block *block = binder->environment.block;
     struct expr *where = NULL;
+    block->named_windows = &ast->select.windows;
     TRY(bind_where(binder, &ast->select, &where));
     TRY(rel_filter(binder, &relation->rel, where));
+    if (ast->select.mining != NULL)
+        TRY(bind_mining(binder, ast->select.mining, from, &relation->rel));
 
     struct select select = { 0 };
     TRY(bind_clauses(binder, ast, &select));
-    if (ast->select.distinct || binder->environment.block->grouping.is_grouped)
+    if (ast->select.distinct || block->grouping.is_grouped)
         TRY(placement_check(binder, USE_GROUPED, relation->flow, ast->span));
+    if (block->windowing.count > 0 || block->sequencing.order != NULL || select.distinct_on != NULL)
+        TRY(placement_check(binder, USE_WINDOWED, relation->flow, ast->span));
+    TRY(sequencing_apply(binder, &relation->rel));
     TRY(group_finish(binder, ast->span, &relation->rel));
     TRY(rel_filter(binder, &relation->rel, select.having));
+    TRY(windowing_apply(binder, &block->windowing, false, &relation->rel));
+    if (block->expansion != NULL && relation->flow.embedded)
+        return diag_error_at(
+            binder->diag, ERR_UNSUPPORTED, block->expansion->span,
+            "A function that gives rows is not supported in the select list of a dequeue. Join it in FROM.");
+    if (block->expansion != NULL)
+        TRY(rel_join_lateral(binder, &relation->rel, block->expansion));
     TRY(rel_compute(binder, &relation->rel, select.selection.computed));
     relation->columns = select.selection.columns;
     if (ast->select.distinct)
         TRY(group_distinct(binder, ast->span, relation));
-    return ordering_apply(binder, &select.ordering, relation);
+    TRY(ordering_apply(binder, &select.ordering, relation));
+    return select.distinct_on == NULL
+               ? STATUS_OK
+               : keep_first_rows(binder, ast->span, select.distinct_on, &relation->rel);
 }
 
 int bind_select(struct binder *binder, const struct ast_query *ast, struct relation *relation)
@@ -219,7 +260,7 @@ int bind_select(struct binder *binder, const struct ast_query *ast, struct relat
     struct block block;
     *relation = (struct relation){ .rel = from->rel, .flow = from->flow };
     block_enter(binder, &block, from, first_slot);
-    int status = bind_block(binder, ast, relation);
+    int status = bind_block(binder, ast, from, relation);
     block_leave(binder, &block);
     for (int i = 0; i < relation->columns.count; i++) {
         relation->columns.items[i].from = from;

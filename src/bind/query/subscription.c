@@ -50,12 +50,11 @@ int bind_subscription(struct binder *binder, const struct ast_object_name *ast, 
 {
     const struct definition *found = NULL;
     TRY(find_subscription(binder, ast, source->table->name, &found));
-    if (found->subscribed_table != source->table->layout.id) {
-        return diag_error_at(
-            binder->diag, ERR_NO_OBJECT, ast->span, "Subscription %s is on table %s, not on %s.",
-            name_quote(&found->name).text,
-            catalog_table_by_id(binder->context->catalog, found->subscribed_table)->layout.name,
-            source->table->layout.name);
+    if (found->table_id != source->table->layout.id) {
+        return diag_error_at(binder->diag, ERR_NO_OBJECT, ast->span,
+                             "Subscription %s is on table %s, not on %s.", name_quote(&found->name).text,
+                             catalog_table_by_id(binder->context->catalog, found->table_id)->layout.name,
+                             source->table->layout.name);
     }
     if (found->reads_changes != source->is_feed) {
         const char *changes = found->reads_changes ? "CHANGES OF " : "";
@@ -82,7 +81,7 @@ int bind_backlog(struct binder *binder, const struct ast_table *ast, struct rela
     const struct definition *found = NULL;
     struct object_name place = { .catalog = context->default_catalog, .schema = context->default_schema };
     TRY(find_subscription(binder, &ast->subscription, place, &found));
-    const struct table *table = catalog_table_by_id(context->catalog, found->subscribed_table);
+    const struct table *table = catalog_table_by_id(context->catalog, found->table_id);
 
     struct source *source = NULL;
     TRY(bind_source(binder, &(struct ast_table){ .span = ast->span, .alias = ast->alias }, table, &source));

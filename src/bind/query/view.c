@@ -30,6 +30,12 @@ static const char *obstacle_in_value(const struct ast_expr *ast)
 {
     if (ast->kind == AST_CALL && aggregate_find(ast->call.name) != NULL)
         return "it has an aggregate";
+    const struct function *function = ast->kind == AST_CALL ? function_find(ast->call.name) : NULL;
+    if (ast->kind == AST_CALL && ast->call.clauses != NULL)
+        return "it has a window function";
+    if (ast->kind == AST_SEQUENCE || (function != NULL && (function->next != NULL || function->is_volatile)))
+        return "it selects a table function or a volatile one";
+
     if (ast_has_query(ast))
         return "it selects a subquery";
     const char *obstacle = NULL;
@@ -48,7 +54,11 @@ static const char *obstacle_in_select(const struct ast_select *select)
         return "it reads a derived table";
     if (select->from->kind == AST_TABLE_EMBEDDED || select->from->is_stream)
         return "it reads a stream or an embedded statement";
-    if (select->distinct)
+    if (select->from->kind != AST_TABLE_NAMED)
+        return "it reads a function or a backlog";
+    if (select->mining != NULL)
+        return "it has SAMPLE, TRANSPOSE or SEQUENCE BY";
+    if (select->distinct || select->distinct_on.count > 0)
         return "it has DISTINCT";
     if (select->group_by.count > 0 || select->having != NULL)
         return "it has GROUP BY or HAVING";

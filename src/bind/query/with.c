@@ -5,13 +5,6 @@
 #include "bind/query/query.h"
 #include "bind/queue/placement.h"
 
-struct with_scope {
-    const struct ast_named_query *definition;
-    struct with_scope *outer; /* those defined before it */
-    struct block *block;
-    bool is_mentioned;
-};
-
 int with_open(struct binder *binder, const struct ast_named_queries *ast)
 {
     for (int i = 0; i < ast->count; i++) {
@@ -25,26 +18,32 @@ int with_open(struct binder *binder, const struct ast_named_queries *ast)
         }
         struct with_scope *named = ARENA_NEW(binder->arena, struct with_scope);
         TRY_ALLOC(named);
-        *named =
-            (struct with_scope){ &ast->items[i], binder->environment.with, binder->environment.block, false };
+        *named = (struct with_scope){ .definition = &ast->items[i],
+                                      .outer = binder->environment.with,
+                                      .block = binder->environment.block };
         binder->environment.with = named;
     }
     return STATUS_OK;
 }
 
+void statement_forget_since(struct bound_statement *statement, const struct bound_statement *before)
+{
+    statement->source_count = before->source_count;
+    statement->subquery_count = before->subquery_count;
+    statement->has_stream = before->has_stream;
+    statement->embedded = before->embedded;
+    statement->taken_from = before->taken_from;
+    statement->reads_clock = before->reads_clock;
+}
+
 /* Reports the errors of a query that will not run, and leaves the statement as if it were not there. */
 static int check_unmentioned(struct binder *binder, struct with_scope *named)
 {
-    struct bound_statement *statement = binder->statement;
-    struct bound_statement before = *statement;
+    struct bound_statement before = *binder->statement;
     struct span span = named->definition->name.span;
     struct relation relation;
     TRY(bind_named_query(binder, named, span, &relation));
-    statement->source_count = before.source_count;
-    statement->subquery_count = before.subquery_count;
-    statement->has_stream = before.has_stream;
-    statement->taken_from = before.taken_from;
-    statement->reads_clock = before.reads_clock;
+    statement_forget_since(binder->statement, &before);
     return placement_check(binder, USE_UNUSED, relation.flow, span);
 }
 
@@ -72,12 +71,24 @@ struct with_scope *with_find(const struct binder *binder, const struct ast_objec
 int bind_named_query(struct binder *binder, struct with_scope *named, struct span span,
                      struct relation *relation)
 {
+    if (named->is_self)
+        return bind_work_table(binder, named, span, relation);
     struct environment before;
+    int volatile_calls = binder->volatile_calls;
     TRY(binder_begin_repeat(binder, span, &before));
-    named->is_mentioned = true;
     binder->environment.with = named->outer;
     binder->environment.block = named->block;
-    TRY(bind_query(binder, named->definition->query, relation));
+    binder->environment.lateral = NULL;
+    if (named->definition->is_recursive)
+        TRY(bind_recursive_query(binder, named->definition, relation));
+    else
+        TRY(bind_query(binder, named->definition->query, relation));
     binder_end_repeat(binder, &before);
+    if (named->is_mentioned && binder->volatile_calls > volatile_calls && !binder->is_rebinding)
+        return diag_error_at(binder->diag, ERR_UNSUPPORTED, span,
+                             "Reading %s twice is not supported, since a function such as RANDOM in it would "
+                             "give other values each time. Keep its rows in a table.",
+                             named->definition->name.text);
+    named->is_mentioned = true;
     return column_list_rename(binder, &relation->columns, &named->definition->columns);
 }

@@ -67,6 +67,22 @@ static const struct {
                       "OFFSET over an embedded UPDATE or DELETE would take rows and not return them. Pick the "
                       "rows with the WHERE inside its parentheses." },
     },
+    [USE_LATERAL] = {
+        { ERR_STREAM_IN_SUBQUERY, "A stream never ends, so it cannot be read again for each row of the tables before it. Put it first, and make those LATERAL." },
+        { ERR_EMBEDDED_IN_SUBQUERY, "An embedded UPDATE or DELETE runs once, so it cannot read the tables before it. Put it first, and make those LATERAL." },
+    },
+    [USE_WINDOWED] = {
+        { ERR_STREAM_SEQUENCE, "A stream never ends, so window functions, SEQUENCE BY, SAMPLE and DISTINCT ON are not supported over it. Read the table without STREAM, or in a LATERAL query for each row." },
+        { ERR_EMBEDDED_SEQUENCE, "Window functions, SEQUENCE BY, SAMPLE and DISTINCT ON are not supported over an embedded UPDATE or DELETE, whose rows they would take ahead or drop. INSERT the rows into a table and query that." },
+    },
+    [USE_RECURSIVE] = {
+        { ERR_UNSUPPORTED, "A stream is not supported in a recursive query. Join the stream to a LATERAL query that has the recursion." },
+        { ERR_UNSUPPORTED, "An embedded UPDATE or DELETE is not supported in a recursive query. Join it to a LATERAL query that has the recursion." },
+    },
+[USE_MERGED] = {
+        { ERR_UNSUPPORTED, "A stream is not supported in MERGE, UPDATE ... FROM or DELETE ... USING, which would never end. Fetch from the stream, and run the statement for each row." },
+        { ERR_UNSUPPORTED, "An embedded UPDATE or DELETE is not supported in MERGE, UPDATE ... FROM or DELETE ... USING, where a row that changes nothing would be lost. Write INSERT ... SELECT ... ON CONFLICT." },
+    },
     [USE_UNUSED] = {
         .embedded = { ERR_UNSUPPORTED,
                       "The statement never reads this named query, so its embedded UPDATE or DELETE would not "

@@ -15,6 +15,11 @@ enum relation_use {
     USE_INSERTED,
     USE_WITH_OFFSET,
     USE_UNUSED,
+    USE_LATERAL,
+    USE_WINDOWED,
+    USE_RECURSIVE,
+
+    USE_MERGED,
 };
 
 /* An error if rows that flow in this way cannot be put to this use. */

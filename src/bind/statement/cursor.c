@@ -1,14 +1,7 @@
 /* FOR UPDATE and FOR READ ONLY, and whether WHERE CURRENT OF can reach the rows of a query. */
 #include "bind/statement/cursor.h"
 
-/* The table of which each row of the relation is one row, or NULL. */
-static struct source *only_source(const struct rel *rel)
-{
-    while (rel->kind == REL_FILTER || rel->kind == REL_COMPUTE || rel->kind == REL_SORT ||
-           rel->kind == REL_LIMIT)
-        rel = rel->input;
-    return rel->kind == REL_TABLE ? rel->source : NULL;
-}
+#include "bind/query/query.h"
 
 static int flag_column(struct binder *binder, const struct source *source, const struct ast_name *name,
                        bool *updatable)
@@ -31,33 +24,21 @@ static int flag_column(struct binder *binder, const struct source *source, const
     return STATUS_OK;
 }
 
-static int lock_for_update(struct binder *binder, const struct ast_statement *ast, struct cursor_rule *rule)
-{
-    struct source *source = rule->source;
-    if (source == NULL || source->is_stream) {
-        return diag_error_at(binder->diag, ERR_CURSOR_NOT_UPDATABLE, ast->span, "FOR UPDATE needs %s",
-                             source == NULL
-                                 ? "a query of one table, without a join, grouping, DISTINCT or a set "
-                                   "operation. To lock what this one reads, write IN EXCLUSIVE MODE."
-                                 : "a table's rows as they are now, which a stream does not give. "
-                                   "Select from (UPDATE STREAM(...) ...) or (DELETE FROM STREAM(...)).");
-    }
-    source->locking = LOCKING_EXCLUSIVE;
-    if (ast->cursor.columns.count == 0)
-        return STATUS_OK;
-    bool *updatable = ARENA_ARRAY(binder->arena, bool, source->table->layout.column_count);
-    TRY_ALLOC(rule->updatable = updatable);
-    for (int i = 0; i < ast->cursor.columns.count; i++)
-        TRY(flag_column(binder, source, &ast->cursor.columns.items[i], updatable));
-    return STATUS_OK;
-}
-
 int bind_cursor_rule(struct binder *binder, const struct ast_statement *ast, const struct relation *result)
 {
+    const struct ast_cursor *cursor = ast->query->cursor;
     struct cursor_rule *rule = &binder->statement->cursor;
-    if (ast->cursor.use != AST_CURSOR_READ_ONLY)
-        rule->source = only_source(result->rel);
+    if (cursor == NULL || cursor->use != AST_CURSOR_READ_ONLY)
+        rule->source = rel_only_source(result->rel);
     if (ast->query->kind != AST_QUERY_SELECT)
         binder->outermost_columns = result->columns;
-    return ast->cursor.use == AST_CURSOR_UPDATE ? lock_for_update(binder, ast, rule) : STATUS_OK;
+    if (cursor == NULL || cursor->names.count == 0 || rule->source == NULL ||
+        (source_goes_by(rule->source, cursor->names) &&
+         column_list_find(&binder->outermost_columns, cursor->names.items[0].text, &(int){ 0 }) == 0))
+        return STATUS_OK;
+    bool *updatable = ARENA_ARRAY(binder->arena, bool, rule->source->table->layout.column_count);
+    TRY_ALLOC(rule->updatable = updatable);
+    for (int i = 0; i < cursor->names.count; i++)
+        TRY(flag_column(binder, rule->source, &cursor->names.items[i], updatable));
+    return STATUS_OK;
 }

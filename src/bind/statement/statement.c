@@ -2,16 +2,22 @@
  * work to the part for its kind of statement. */
 #include "bind/bind.h"
 #include "bind/change/change.h"
+#include "bind/core/text_edit.h"
 #include "bind/core/typing.h"
+#include "bind/core/view_text.h"
 #include "bind/query/query.h"
 #include "bind/queue/placement.h"
 #include "bind/statement/cursor.h"
+#include "bind/statement/routine.h"
 #include "grammar/parse.h"
 
 static int binder_start(struct binder *binder, const struct bind_context *context, struct diag *trial)
 {
-    *binder =
-        (struct binder){ .context = context, .arena = context->arena, .diag = context->diag, .trial = trial };
+    *binder = (struct binder){ .context = context,
+                               .arena = context->arena,
+                               .diag = context->diag,
+                               .trial = trial,
+                               .environment.zone = context->zone };
     TRY_ALLOC(binder->statement = ARENA_NEW(context->arena, struct bound_statement));
     binder->statement->catalog = context->catalog;
     return STATUS_OK;
@@ -50,7 +56,8 @@ static int return_rows(struct binder *binder, struct relation *result)
 
 static const struct rel *find_order(const struct rel *rel)
 {
-    while (rel->kind == REL_COMPUTE || rel->kind == REL_FILTER || rel->kind == REL_LIMIT)
+    while (rel->kind == REL_COMPUTE || rel->kind == REL_FILTER || rel->kind == REL_LIMIT ||
+           rel->kind == REL_WINDOW)
         rel = rel->input;
     return rel->kind == REL_SORT ? rel : NULL;
 }
@@ -58,7 +65,13 @@ static const struct rel *find_order(const struct rel *rel)
 static int bind_root(struct binder *binder, const struct ast_statement *ast)
 {
     struct relation result;
-    if (ast->kind == AST_STATEMENT_QUERY) {
+    struct relation trigger_rows;
+    struct block trigger_block;
+    if (binder->context->trigger != NULL)
+        TRY(routine_enter_trigger(binder, &trigger_rows, &trigger_block));
+    if (binder->context->is_in_routine) {
+        TRY(bind_routine_step(binder, ast, &result));
+    } else if (ast->kind == AST_STATEMENT_QUERY) {
         binder->outermost = ast->query;
         TRY(bind_query(binder, ast->query, &result));
         TRY(bind_cursor_rule(binder, ast, &result));
@@ -67,6 +80,7 @@ static int bind_root(struct binder *binder, const struct ast_statement *ast)
     }
     if (result.columns.count > 0)
         TRY(return_rows(binder, &result));
+    binder->environment.block = NULL;
     binder->statement->root = result.rel;
     binder->statement->order = find_order(result.rel);
     return STATUS_OK;
@@ -93,14 +107,13 @@ int bind_statement(const struct bind_context *context, const struct ast_statemen
     return STATUS_OK;
 }
 
-int bind_check_default(const struct bind_context *context, const struct column *column)
+int bind_check_default(const struct bind_context *context, const struct column *column,
+                       struct bound_view *bound, bool *is_volatile)
 {
-    if (column->default_sql == NULL)
-        return STATUS_OK;
     struct diag trial;
     struct binder binder;
     TRY(binder_start(&binder, context, &trial));
-    return check_default(&binder, column);
+    return check_default(&binder, column, bound, is_volatile);
 }
 
 int bind_view_definition(const struct bind_context *context, const struct ast_create_view *ast,
@@ -112,9 +125,43 @@ int bind_view_definition(const struct bind_context *context, const struct ast_cr
     return define_view(&binder, ast, view);
 }
 
+static int pin_steps(const struct bind_context *context, struct diag *trial, const struct ast_statement *ast,
+                     struct view_text *text)
+{
+    for (int i = 0; ast->kind == AST_STATEMENT_BLOCK && i < ast->block.count; i++)
+        TRY(pin_steps(context, trial, ast->block.items[i], text));
+    if (ast->kind == AST_STATEMENT_BLOCK)
+        return STATUS_OK;
+    struct binder binder;
+    TRY(binder_start(&binder, context, trial));
+    binder.view_text = text;
+    TRY(bind_root(&binder, ast));
+    if (ast->kind != AST_STATEMENT_IF)
+        return STATUS_OK;
+    TRY(pin_steps(context, trial, ast->choice.then, text));
+    return ast->choice.otherwise == NULL ? STATUS_OK : pin_steps(context, trial, ast->choice.otherwise, text);
+}
+
+static int bind_trigger(struct bind_context context, const struct definition *trigger,
+                        struct bound_view *bound)
+{
+    struct diag trial;
+    struct view_text text = { { .arena = context.arena, .text = trigger->query_sql }, bound };
+    struct ast_statement *action = NULL;
+    *bound = (struct bound_view){ 0 };
+    context.trigger = trigger;
+    context.is_in_routine = true;
+    TRY(parse_action(context.arena, context.diag, slice_of(trigger->query_sql, strlen(trigger->query_sql)),
+                     &action));
+    TRY(pin_steps(&context, &trial, action, &text));
+    return text_edits_apply(&text.text_edits, &bound->sql);
+}
+
 int bind_stored_view(const struct bind_context *context, const struct definition *view,
                      struct bound_view *bound)
 {
+    if (view->kind == OBJECT_TRIGGER)
+        return bind_trigger(*context, view, bound);
     struct ast_create_view ast = { .sql = view->query_sql };
     TRY(parse_query(context->arena, context->diag, slice_of(ast.sql, strlen(ast.sql)), &ast.query));
     struct bind_context again = *context;
@@ -122,11 +169,20 @@ int bind_stored_view(const struct bind_context *context, const struct definition
     return bind_view_definition(&again, &ast, bound);
 }
 
-int bind_check_condition(const struct bind_context *context, const struct definition *draft, const char *sql,
-                         bool *reads, const char **stored)
+int bind_row_expression(const struct bind_context *context, const struct definition *draft,
+                        struct row_expression *expression)
 {
     struct diag trial;
     struct binder binder;
     TRY(binder_start(&binder, context, &trial));
-    return define_check(&binder, draft, sql, reads, stored);
+    return define_row_expression(&binder, draft, expression);
+}
+
+int bind_index_key(const struct bind_context *context, const struct layout *layout, int key,
+                   struct bound_key *bound)
+{
+    struct diag trial;
+    struct binder binder;
+    TRY(binder_start(&binder, context, &trial));
+    return bind_lone_key(&binder, layout, key, bound);
 }

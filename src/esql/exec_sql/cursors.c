@@ -134,7 +134,8 @@ static int open_declared(struct unit *unit, struct declared_cursor *cursor, stru
         request->open_line = source_line(&unit->source, own.cursor.span.offset);
         return STATUS_OK;
     }
-    if (request->kind != NULL && request->sql != NULL && own.inputs.count != request->inputs.count)
+    if (request->kind != NULL && request->sql != NULL && own.inputs.items->role == 0 &&
+        own.inputs.count != request->inputs.count)
         return unit_error(unit, own.cursor.span,
                           "The cursor's query has %d host variables, and USING has %d.",
                           request->inputs.count, own.inputs.count);

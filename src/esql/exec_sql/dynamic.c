@@ -1,4 +1,4 @@
-/* PREPARE, EXECUTE and DEALLOCATE. Their SQL is checked at run time. */
+/* PREPARE, EXECUTE, DESCRIBE, ALLOCATE and DEALLOCATE. Their SQL is checked at run time. */
 #include "esql/exec_sql/embedded.h"
 
 static int read_statement_name(struct sql_reader *reader, struct request *request)
@@ -49,4 +49,30 @@ int embedded_deallocate(struct sql_reader *reader, struct request *request)
     request->kind = "MX_ESQL_DEALLOCATE";
     TRY(reader_expect(reader, "PREPARE"));
     return read_statement_name(reader, request);
+}
+
+int embedded_allocate_descriptor(struct sql_reader *reader, struct request *request)
+{
+    request->kind = "MX_ESQL_ALLOCATE_DESCRIPTOR";
+    TRY(hostvar_read_descriptor(reader, &request->text));
+    return reader_accept(reader, "WITH MAX") ? hostvar_read_integer(reader, &request->condition) : STATUS_OK;
+}
+
+int embedded_deallocate_descriptor(struct sql_reader *reader, struct request *request)
+{
+    request->kind = "MX_ESQL_DEALLOCATE_DESCRIPTOR";
+    return hostvar_read_descriptor(reader, &request->text);
+}
+
+int embedded_describe(struct sql_reader *reader, struct request *request)
+{
+    bool is_input = reader_accept(reader, "INPUT");
+    if (!is_input)
+        reader_accept(reader, "OUTPUT");
+    request->kind = is_input ? "MX_ESQL_DESCRIBE_INPUT" : "MX_ESQL_DESCRIBE_OUTPUT";
+    TRY(read_statement_name(reader, request));
+    TRY(reader_expect(reader, "USING"));
+    reader_accept(reader, "SQL");
+    TRY(reader_expect(reader, "DESCRIPTOR"));
+    return hostvar_read_descriptor(reader, &request->text);
 }

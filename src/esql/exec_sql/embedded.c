@@ -1,9 +1,8 @@
 /* Telling the statements of embedded SQL apart by their first words. What is none of them is the engine's. */
 #include "esql/exec_sql/embedded.h"
 
+#include "esql/exec_sql/compound.h"
 #include "esql/exec_sql/engine_sql.h"
-
-static const char use_the_api[] = "List host variables, or use the calls of mxengine.h.";
 
 /* The first row that matches counts. */
 static const struct form {
@@ -12,11 +11,11 @@ static const struct form {
     const char *feature;
     const char *advice;
 } forms[] = {
-    { "ALLOCATE DESCRIPTOR", .feature = "An SQL DESCRIPTOR", .advice = use_the_api },
-    { "DEALLOCATE DESCRIPTOR", .feature = "An SQL DESCRIPTOR", .advice = use_the_api },
-    { "GET DESCRIPTOR", .feature = "An SQL DESCRIPTOR", .advice = use_the_api },
-    { "SET DESCRIPTOR", .feature = "An SQL DESCRIPTOR", .advice = use_the_api },
-    { "DESCRIBE", .feature = "DESCRIBE into an SQL DESCRIPTOR", .advice = use_the_api },
+    { "ALLOCATE DESCRIPTOR", .read = embedded_allocate_descriptor },
+    { "DEALLOCATE DESCRIPTOR", .read = embedded_deallocate_descriptor },
+    { "GET DESCRIPTOR", .read = embedded_get_descriptor },
+    { "SET DESCRIPTOR", .read = embedded_set_descriptor },
+    { "DESCRIBE", .read = embedded_describe },
     { "INVOKE", .feature = "INVOKE", .advice = "Declare the structure in a DECLARE SECTION." },
     { "INCLUDE", .feature = "INCLUDE", .advice = "There is no SQLCA: declare SQLCODE or SQLSTATE." },
     { "DECLARE MPLOC", .feature = "DECLARE MPLOC" },
@@ -41,38 +40,11 @@ static const struct form {
     { "GET DIAGNOSTICS", .read = embedded_get_diagnostics },
 };
 
-/* Finds the cursor of WHERE CURRENT OF among the tokens, since the tree has no places in the source. */
-static int find_positioned_cursor(struct sql_reader reader, struct request *request)
-{
-    for (reader.next = 0; reader.next < reader.count; reader.next++) {
-        if (reader_accept(&reader, "WHERE CURRENT OF")) {
-            TRY(request_read_name(&reader, "a cursor", &request->cursor));
-            return embedded_check_cursor(reader.unit, &request->cursor);
-        }
-    }
-    return STATUS_OK;
-}
-
-static int read_static(struct sql_reader *reader, struct request *request)
-{
-    struct unit *unit = reader->unit;
-    struct span start = reader_peek(reader, 0)->span;
-    if (reader_is_at(reader, "SET") && sql_token_is_host(reader_peek(reader, 1)))
-        return unit_refuse(unit, start, "SET of a host variable", "Write SELECT ... INTO.");
-    struct ast_statement *tree;
-    TRY(engine_sql_read(reader, "", request, &tree));
-    bool has_rows = engine_sql_gives_rows(tree);
-    if (has_rows && request->outputs.count == 0)
-        return unit_error(unit, start, "The statement gives rows, so it needs INTO or a cursor.");
-    if (!has_rows && request->outputs.count > 0)
-        return unit_error(unit, start, "The statement gives no rows, so it cannot have INTO.");
-    request->kind = "MX_ESQL_STATIC";
-    return find_positioned_cursor(*reader, request);
-}
-
 static int read_form(struct sql_reader *reader, struct request *request)
 {
     struct span start = reader_peek(reader, 0)->span;
+    if (compound_is_next(reader))
+        return compound_read(reader, request);
     for (const struct form *form = forms; form < forms + COUNT_OF(forms); form++) {
         if (!reader_accept(reader, form->words))
             continue;
@@ -81,30 +53,8 @@ static int read_form(struct sql_reader *reader, struct request *request)
         TRY(form->read(reader, request));
         return reader_expect_end(reader);
     }
-    return read_static(reader, request);
-}
-
-static bool has_rowset(const struct hostvar_values *values)
-{
-    for (int i = 0; i < values->count; i++) {
-        if (values->items[i].variable.type.is_rowset)
-            return true;
-    }
-    return false;
-}
-
-/* ROWSET FOR must have something to work on. After an error, types may be missing. */
-static int check_rowset_for(struct unit *unit, struct span start, const struct request *request)
-{
-    if (unit->error_count > 0)
-        return STATUS_OK;
-    if ((hostvar_is_present(&request->input_size) || request->key_by != NULL) &&
-        !has_rowset(&request->inputs))
-        return unit_error(unit, start, "INPUT SIZE and KEY BY need a ROWSET among the statement's inputs.");
-    if (hostvar_is_present(&request->output_size) &&
-        (!has_rowset(&request->outputs) || strcmp(request->kind, "MX_ESQL_FETCH") == 0))
-        return unit_error(unit, start, "OUTPUT SIZE is for a SELECT or an EXECUTE with INTO a ROWSET.");
-    return STATUS_OK;
+    struct ast_statement *tree;
+    return embedded_static(reader, request, &tree);
 }
 
 static int read_statement(struct unit *unit, struct span start, struct request *request, int *end)
@@ -125,8 +75,7 @@ static int read_statement(struct unit *unit, struct span start, struct request *
     }
     if (unit->function == 0)
         return unit_error(unit, start, "This statement is executed, so it must be inside a function.");
-    TRY(request_look_up(unit, request));
-    return check_rowset_for(unit, start, request);
+    return request_look_up(unit, start, request);
 }
 
 int embedded_translate(struct unit *unit, struct span start, bool must_be_statement, int *end)
@@ -142,7 +91,11 @@ int embedded_translate(struct unit *unit, struct span start, bool must_be_statem
     writer_comment_out(writer, (struct span){ start.offset, *end - start.offset });
     if (request.kind != NULL) {
         writer_line(writer, start.offset);
+        if (request.compound != NULL)
+            compound_write(unit, request.compound);
+        writer_printf(writer, request.compound != NULL ? "{ " : "");
         request_write(unit, &request);
+        writer_printf(writer, request.compound != NULL ? "} " : "");
         writer_line(writer, *end - 1);
         writer_printf(writer, "}");
     }

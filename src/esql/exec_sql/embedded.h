@@ -30,9 +30,14 @@ int embedded_check_cursor(struct unit *unit, const struct request_name *name);
 int embedded_check_unopened(struct unit *unit);
 
 /* dynamic.c */
-embedded_reader embedded_prepare, embedded_execute, embedded_execute_immediate, embedded_deallocate;
+embedded_reader embedded_prepare, embedded_execute, embedded_execute_immediate, embedded_deallocate,
+    embedded_allocate_descriptor, embedded_deallocate_descriptor, embedded_describe;
 
-/* get_diagnostics.c */
-embedded_reader embedded_get_diagnostics;
+/* items.c */
+embedded_reader embedded_get_diagnostics, embedded_get_descriptor, embedded_set_descriptor;
+
+/* static.c: any other. */
+struct ast_statement;
+int embedded_static(struct sql_reader *reader, struct request *request, struct ast_statement **tree);
 
 #endif

@@ -3,6 +3,7 @@
 #include "esql/exec_sql/engine_sql.h"
 
 #include "grammar/parse.h"
+#include "mxesql.h"
 
 struct piece {
     int offset; /* in the text */
@@ -76,17 +77,66 @@ static int check_support(const struct sql_reader *reader)
 {
     struct unit *unit = reader->unit;
     const struct sql_token *token = reader_peek(reader, 0);
-    bool has_size = reader_peek(reader, 1)->kind == TOKEN_NUMBER || precedes_host(reader, "ROWSET");
-    if (precedes_host(reader, "ROWSET (") || (reader_is_at(reader, "ROWSET") && has_size))
-        return unit_refuse(unit, token->span, "ROWSET(...) as a table",
-                           "Name the rowsets in VALUES, SET or WHERE.");
-    if (ends_insert(reader, "NOT ATOMIC"))
-        return unit_refuse(unit, token->span, "NOT ATOMIC", "A rowset is inserted whole or not at all.");
+
     if (precedes_host(reader, "CURRENT OF") || precedes_host(reader, "CURRENT OF GLOBAL"))
         return unit_refuse(unit, token->span, "CURRENT OF a cursor that a host variable names", NULL);
     if (token->kind == TOKEN_PARAMETER && !sql_token_is_host(token))
         return unit_error(unit, token->span,
                           "A parameter with ? is for prepared statements. Write a host variable, as :name.");
+    return STATUS_OK;
+}
+
+static bool is_at_rowset_table(const struct sql_reader *reader)
+{
+    bool has_size = reader_peek(reader, 1)->kind == TOKEN_NUMBER || precedes_host(reader, "ROWSET");
+    return precedes_host(reader, "ROWSET (") || (reader_is_at(reader, "ROWSET") && has_size);
+}
+
+/* The table's own list of columns gives the index its name. */
+static int check_key_name(struct sql_reader reader, const char *key)
+{
+    struct span span = reader_peek(&reader, 0)->span;
+    const char *last = "";
+    while (!reader_is_at(&reader, ")") && sql_token_is_name(reader_peek(&reader, 0))) {
+        TRY(reader_take_name(&reader, "a name", &last));
+        (void)(reader_accept(&reader, "(") || reader_accept(&reader, ","));
+    }
+    if (reader_is_at(&reader, ")") && strcmp(last, key) == 0)
+        return STATUS_OK;
+    return unit_error(reader.unit, span,
+                      "After KEY BY, %s must be the last of the table's columns, as in AS r(a, %s).", key,
+                      key);
+}
+
+/* ROWSET [size] (:a, ...) [KEY BY name] becomes ROWSET(?, ?, ...): the rows, and a parameter to type each
+ * column. */
+static int take_rowset_table(struct builder *builder)
+{
+    struct sql_reader *reader = builder->reader;
+    struct hostvar_values *inputs = &builder->request->inputs;
+    const struct sql_token *word = reader_take(reader);
+    struct hostvar_value size = { .is_number = reader_is_at(reader, "(") };
+    if (!size.is_number)
+        TRY(hostvar_read_integer(reader, &size));
+    size.role = MX_ESQL_TABLE_SIZE;
+    TRY(hostvar_append(reader->unit, inputs, size));
+    int first = inputs->count;
+    TRY(reader_expect(reader, "("));
+    do
+        TRY(hostvar_read_onto(reader, inputs));
+    while (reader_accept(reader, ","));
+    TRY(reader_expect(reader, ")"));
+    if (reader_accept(reader, "KEY BY")) {
+        const char *key;
+        TRY(reader_take_name(reader, "a name for the row's index", &key));
+        TRY(check_key_name(*reader, key));
+        TRY(hostvar_append(reader->unit, inputs, (struct hostvar_value){ .is_row_index = true }));
+    }
+    TRY(append_text(builder, word, "ROWSET(?"));
+    for (int i = first; i < inputs->count; i++) {
+        inputs->items[i].role = MX_ESQL_TABLE_COLUMN;
+        TRY(buffer_append_text(&builder->text, i + 1 < inputs->count ? ", ?" : ", ?)"));
+    }
     return STATUS_OK;
 }
 
@@ -97,6 +147,8 @@ static int take_next(struct builder *builder, bool is_insert)
     TRY(check_support(reader));
     if (precedes_host(reader, "INTO") && !word_is_in_any_case(token[-(reader->next > 0)].text, "INSERT"))
         return take_into(builder);
+    if (is_at_rowset_table(reader))
+        return take_rowset_table(builder);
     if (is_insert && ends_insert(reader, "ATOMIC")) {
         reader_take(reader);
         return STATUS_OK;

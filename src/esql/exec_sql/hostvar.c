@@ -12,8 +12,8 @@ static int step_length(const struct sql_reader *reader)
 {
     if (reader_is_at(reader, ".") && sql_token_is_word(reader_peek(reader, 1)))
         return 2;
-    if (reader_is_at(reader, "- >") && sql_token_is_word(reader_peek(reader, 2)))
-        return 3;
+    if (reader_is_at(reader, "->") && sql_token_is_word(reader_peek(reader, 1)))
+        return 2;
     const struct sql_token *index = reader_peek(reader, 1);
     if (reader_is_at(reader, "[") && (index->kind == TOKEN_NUMBER || sql_token_is_word(index)) &&
         reader_peek(reader, 2)->kind == TOKEN_RIGHT_BRACKET)
@@ -44,20 +44,54 @@ int hostvar_read(struct sql_reader *reader, struct hostvar_value *value)
     return read_path(reader, &value->variable);
 }
 
-int hostvar_read_integer(struct sql_reader *reader, struct hostvar_value *value)
+static bool take_number(struct sql_reader *reader, struct hostvar_value *value)
 {
-    const struct sql_token *token = reader_peek(reader, 0);
-    if (sql_token_is_host(token))
-        return hostvar_read(reader, value);
+    struct slice text = reader_peek(reader, 0)->text;
     int number = 0;
     size_t i = 0;
-    for (; i < token->text.length && character_is_digit(token->text.data[i]) && number < INT_MAX / 10; i++)
-        number = 10 * number + (token->text.data[i] - '0');
-    if (i < token->text.length || number == 0)
-        return reader_expected(reader, "a host variable or a whole number from 1");
+    for (; i < text.length && character_is_digit(text.data[i]) && number < INT_MAX / 10; i++)
+        number = 10 * number + (text.data[i] - '0');
+    if (i < text.length || i == 0)
+        return false;
     reader_take(reader);
     *value = (struct hostvar_value){ .is_number = true, .number = number };
+    return true;
+}
+
+int hostvar_read_integer(struct sql_reader *reader, struct hostvar_value *value)
+{
+    struct sql_reader start = *reader;
+    if (sql_token_is_host(reader_peek(reader, 0)))
+        return hostvar_read(reader, value);
+    if (!take_number(reader, value) || value->number == 0)
+        return reader_expected(&start, "a host variable or a whole number from 1");
     return STATUS_OK;
+}
+
+int hostvar_read_any(struct sql_reader *reader, struct hostvar_values *values)
+{
+    const char *what = "a host variable, a whole number or a string";
+    struct hostvar_value value = { 0 };
+    if (sql_token_is_host(reader_peek(reader, 0)))
+        return hostvar_read_onto(reader, values);
+    bool is_negative = reader_accept(reader, "-");
+    if (!take_number(reader, &value))
+        TRY(is_negative ? reader_expected(reader, what) : reader_take_string(reader, what, &value.string));
+    value.number *= is_negative ? -1 : 1;
+    return hostvar_append(reader->unit, values, value);
+}
+
+int hostvar_read_descriptor(struct sql_reader *reader, struct hostvar_value *name)
+{
+    const char *what = "the name of a descriptor";
+    const struct sql_token *second = reader_peek(reader, 1);
+    bool is_scoped = sql_token_is_host(second) || second->kind == TOKEN_STRING || sql_token_is_name(second);
+    if (is_scoped && word_is_in_any_case(reader_peek(reader, 0)->text, "GLOBAL LOCAL"))
+        reader_take(reader);
+    if (sql_token_is_host(reader_peek(reader, 0)))
+        return hostvar_read(reader, name);
+    return sql_token_is_name(reader_peek(reader, 0)) ? reader_take_name(reader, what, &name->string)
+                                                     : reader_take_string(reader, what, &name->string);
 }
 
 int hostvar_append(struct unit *unit, struct hostvar_values *values, struct hostvar_value value)
@@ -78,9 +112,11 @@ int hostvar_read_onto(struct sql_reader *reader, struct hostvar_values *values)
 
 int hostvar_read_list(struct sql_reader *reader, struct hostvar_values *values)
 {
-    if (reader_is_at(reader, "SQL DESCRIPTOR") || reader_is_at(reader, "DESCRIPTOR"))
-        return unit_refuse(reader->unit, reader_peek(reader, 0)->span, "An SQL DESCRIPTOR",
-                           "List host variables, or use the calls of mxengine.h.");
+    if (reader_accept(reader, "SQL DESCRIPTOR") || reader_accept(reader, "DESCRIPTOR")) {
+        struct hostvar_value name = { .role = MX_ESQL_DESCRIPTOR };
+        TRY(hostvar_read_descriptor(reader, &name));
+        return hostvar_append(reader->unit, values, name);
+    }
     do
         TRY(hostvar_read_onto(reader, values));
     while (reader_accept(reader, ","));
@@ -194,11 +230,11 @@ static int look_up_path(struct unit *unit, struct hostvar_path *path, enum hostv
         return hostvar_undeclared(unit, path);
     struct c_type *type = &path->type;
     *type = root->type;
-    for (int i = 1; i < path->count; i += path->tokens[i].kind == TOKEN_DOT ? 2 : 3) {
+    for (int i = 1; i < path->count; i += path->tokens[i].kind == TOKEN_LEFT_BRACKET ? 3 : 2) {
         const struct sql_token *step = &path->tokens[i];
-        int pointers = step->kind == TOKEN_MINUS;
+        int pointers = step->kind != TOKEN_DOT;
         TRY(step->kind == TOKEN_LEFT_BRACKET ? select_element(unit, step, type)
-                                             : select_member(unit, step + 1 + pointers, pointers, type));
+                                             : select_member(unit, step + 1, pointers, type));
     }
     if (type->record != NULL && is_counted_string(type->record))
         type->form = MX_ESQL_COUNTED;
@@ -234,7 +270,12 @@ int hostvar_look_up(struct unit *unit, struct hostvar_value *value, enum hostvar
     struct hostvar_path *path = &value->variable;
     if (path->count == 0)
         return STATUS_OK;
+    if (value->role == MX_ESQL_DESCRIPTOR || value->role == MX_ESQL_TABLE_SIZE)
+        use = value->role == MX_ESQL_DESCRIPTOR ? HOSTVAR_STRING : HOSTVAR_INTEGER;
     TRY(look_up_path(unit, path, use));
+    if (value->role == MX_ESQL_TABLE_COLUMN && !path->type.is_rowset)
+        return unit_error(unit, path->tokens->span, "The host variable :%s must be declared as ROWSET [n].",
+                          path->text);
     int form = path->type.form;
     bool is_string = form == MX_ESQL_CHAR || form == MX_ESQL_VARCHAR || form == MX_ESQL_COUNTED;
     bool is_integer = (form == MX_ESQL_SIGNED || form == MX_ESQL_UNSIGNED) && path->type.scale == 0;

@@ -20,7 +20,9 @@ struct hostvar_value {
     struct hostvar_path indicator;
     bool is_number; /* a literal in place of a variable */
     int number;
-    bool is_row_index; /* what KEY BY names */
+    const char *string; /* likewise, or NULL */
+    bool is_row_index;  /* what KEY BY names */
+    int role;           /* one of MX_ESQL_ROLES, or 0 */
 };
 
 struct hostvar_values {
@@ -37,7 +39,7 @@ enum hostvar_use {
 
 static inline bool hostvar_is_present(const struct hostvar_value *value)
 {
-    return value->variable.count > 0 || value->is_number || value->is_row_index;
+    return value->variable.count > 0 || value->is_number || value->string != NULL || value->is_row_index;
 }
 
 int hostvar_read(struct sql_reader *reader, struct hostvar_value *value); /* without an indicator */
@@ -46,6 +48,11 @@ int hostvar_read_integer(struct sql_reader *reader,
 
 /* Reads one variable, with its indicator if it has one, onto the end of a list. */
 int hostvar_read_onto(struct sql_reader *reader, struct hostvar_values *values);
+
+/* The same, or a literal. */
+int hostvar_read_any(struct sql_reader *reader, struct hostvar_values *values);
+
+int hostvar_read_descriptor(struct sql_reader *reader, struct hostvar_value *name);
 
 /* The list of USING or INTO. */
 int hostvar_read_list(struct sql_reader *reader, struct hostvar_values *values);

@@ -45,7 +45,31 @@ static int look_up_input(struct unit *unit, const struct request *request, struc
     return unit_report(unit, status);
 }
 
-int request_look_up(struct unit *unit, struct request *request)
+/* A descriptor may stand for rowsets. */
+static bool has_rowset(const struct hostvar_values *values)
+{
+    for (int i = 0; i < values->count; i++) {
+        if (values->items[i].variable.type.is_rowset || values->items[i].role == MX_ESQL_DESCRIPTOR)
+            return true;
+    }
+    return false;
+}
+
+/* ROWSET FOR must have something to work on. After an error, types may be missing. */
+static int check_rowset_for(struct unit *unit, struct span start, const struct request *request)
+{
+    if (unit->error_count > 0)
+        return STATUS_OK;
+    if ((hostvar_is_present(&request->input_size) || request->key_by != NULL) &&
+        !has_rowset(&request->inputs))
+        return unit_error(unit, start, "INPUT SIZE and KEY BY need a ROWSET among the statement's inputs.");
+    if (hostvar_is_present(&request->output_size) &&
+        (!has_rowset(&request->outputs) || strcmp(request->kind, "MX_ESQL_FETCH") == 0))
+        return unit_error(unit, start, "OUTPUT SIZE is for a SELECT or an EXECUTE with INTO a ROWSET.");
+    return STATUS_OK;
+}
+
+int request_look_up(struct unit *unit, struct span start, struct request *request)
 {
     TRY(unit_report(unit, hostvar_look_up(unit, &request->input_size, HOSTVAR_INTEGER)));
     TRY(unit_report(unit, hostvar_look_up(unit, &request->output_size, HOSTVAR_INTEGER)));
@@ -57,7 +81,7 @@ int request_look_up(struct unit *unit, struct request *request)
         TRY(unit_report(unit, hostvar_look_up(unit, &request->outputs.items[i], HOSTVAR_OUTPUT)));
     for (int i = 0; i < request->inputs.count; i++)
         TRY(look_up_input(unit, request, &request->inputs.items[i]));
-    return STATUS_OK;
+    return check_rowset_for(unit, start, request);
 }
 
 /* ---- Writing ---- */
@@ -74,7 +98,7 @@ static void write_variable(struct writer *writer, const struct hostvar_value *va
 {
     const struct hostvar_path *path = &value->variable;
     const char *element = path->type.is_rowset ? "[0]" : "";
-    writer_printf(writer, "{ MX_ESQL_%s, ", form_names[path->type.form]);
+    writer_printf(writer, "MX_ESQL_%s, ", form_names[path->type.form]);
     if (path->type.form == MX_ESQL_COUNTED)
         writer_printf(writer, "(int)sizeof %s%s.val, 0, ", path->text, element);
     else
@@ -87,6 +111,27 @@ static void write_variable(struct writer *writer, const struct hostvar_value *va
     else
         writer_printf(writer, ", 0, ");
     write_rows(writer, &value->indicator);
+}
+
+static void write_value(struct writer *writer, const struct hostvar_value *value)
+{
+    writer_printf(writer, "{ ");
+    if (value->role != 0)
+        writer_printf(writer, "MX_ESQL_%s | ",
+                      value->role == MX_ESQL_DESCRIPTOR   ? "DESCRIPTOR"
+                      : value->role == MX_ESQL_TABLE_SIZE ? "TABLE_SIZE"
+                                                          : "TABLE_COLUMN");
+    if (value->is_number) {
+        writer_printf(writer, "MX_ESQL_CONSTANT, %d, 0, 0, 0, 0, 0, 0, 0", value->number);
+    } else if (value->is_row_index) {
+        writer_printf(writer, "MX_ESQL_ROW_INDEX, 0, 0, 0, 0, 0, 0, 0, 0");
+    } else if (value->string != NULL) {
+        writer_printf(writer, "MX_ESQL_VARCHAR, 0, 0, 0, (void *)");
+        writer_string(writer, value->string);
+        writer_printf(writer, ", %zu, 0, 0, 0", strlen(value->string) + 1);
+    } else {
+        write_variable(writer, value);
+    }
     writer_printf(writer, " }");
 }
 
@@ -94,17 +139,9 @@ static void write_list(struct writer *writer, const char *name, const struct hos
 {
     if (count == 0)
         return;
-    if (values->is_number)
-        writer_printf(writer, "int mx_esql_%s_value = %d; ", name, values->number);
     writer_printf(writer, "const struct mx_esql_variable mx_esql_%s[] = { ", name);
     for (int i = 0; i < count; i++) {
-        if (values[i].is_number)
-            writer_printf(writer, "{ MX_ESQL_SIGNED, 0, 0, 0, &mx_esql_%s_value, sizeof(int), 0, 0, 0 }",
-                          name);
-        else if (values[i].is_row_index)
-            writer_printf(writer, "{ MX_ESQL_ROW_INDEX, 0, 0, 0, 0, 0, 0, 0, 0 }");
-        else
-            write_variable(writer, &values[i]);
+        write_value(writer, &values[i]);
         writer_printf(writer, i + 1 < count ? ", " : " }; ");
     }
 }
@@ -161,7 +198,7 @@ static void write_tables(struct unit *unit, const struct request *request)
     }
     if (request->items != NULL) {
         writer_printf(writer, "static const int mx_esql_items[] = { ");
-        for (int i = 0; i < request->outputs.count; i++)
+        for (int i = 0; i < request->outputs.count + request->inputs.count; i++)
             writer_printf(writer, "MX_ESQL_%s, ", request->items[i]);
         writer_printf(writer, "}; ");
     }
@@ -213,11 +250,16 @@ static void write_call(struct unit *unit)
         writer_printf(writer, "(void)mx_esql_code; ");
 }
 
-void request_write(struct unit *unit, const struct request *request)
+void request_write_description(struct unit *unit, const struct request *request)
 {
     write_tables(unit, request);
     write_statement(&unit->writer, request);
     write_arguments(&unit->writer, request);
+}
+
+void request_write(struct unit *unit, const struct request *request)
+{
+    request_write_description(unit, request);
     write_call(unit);
     for (int i = 0; i < WHENEVER_COUNT; i++) {
         if (unit->actions[i] != NULL)

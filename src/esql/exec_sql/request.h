@@ -19,7 +19,7 @@ struct request {
     int directive_count; /* so many of the unit's, from the first */
     struct request_name cursor;
     struct request_name prepared;
-    const char **items; /* names of mx_esql_item, without their prefix; one for each output */
+    const char **items; /* names of mx_esql_item, without their prefix; one for each host variable */
 
     struct hostvar_values inputs;
     struct hostvar_values outputs;
@@ -30,14 +30,19 @@ struct request {
 
     const char *key_by; /* the name that ROWSET FOR gives to the row index */
     int open_line;      /* of the OPEN, if the inputs were named at the DECLARE */
+
+    struct compound *compound; /* the steps that come before this, which ends them; or NULL */
 };
 
 int request_read_name(struct sql_reader *reader, const char *what, struct request_name *name);
 
 /* Looks up the host variables, and reports each that is at fault. */
-int request_look_up(struct unit *unit, struct request *request);
+int request_look_up(struct unit *unit, struct span start, struct request *request);
 
 /* Writes C statements on one line: the call, the setting of SQLCODE and SQLSTATE, and WHENEVER's tests. */
 void request_write(struct unit *unit, const struct request *request);
+
+/* Only the declarations of mx_esql_this and mx_esql_given, with which that begins. */
+void request_write_description(struct unit *unit, const struct request *request);
 
 #endif

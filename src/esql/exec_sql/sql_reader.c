@@ -5,14 +5,17 @@
 
 #include "grammar/characters.h"
 #include "grammar/identifier.h"
+#include "grammar/split.h"
+
+#define LONGEST_STATEMENT ((size_t)UNIT_LONGEST_STATEMENT_MIB * 1024 * 1024)
 
 /* A statement's text without comments and spliced line ends, and where each byte of it came from. */
 struct extract {
     const char *source;
     int position;
-    char *text; /* these two are NULL when it is only measured */
-    int *origins;
-    int length;
+    struct buffer text;
+    struct buffer origins; /* an int for each byte */
+    int status;
 };
 
 static char current(struct extract *extract)
@@ -24,11 +27,9 @@ static char current(struct extract *extract)
 
 static void keep(struct extract *extract, char byte)
 {
-    if (extract->text != NULL) {
-        extract->text[extract->length] = byte;
-        extract->origins[extract->length] = extract->position;
-    }
-    extract->length++;
+    if (extract->status == STATUS_OK && extract->text.length <= LONGEST_STATEMENT)
+        extract->status = first_error(buffer_append_byte(&extract->text, (unsigned char)byte),
+                                      buffer_append(&extract->origins, &extract->position, sizeof(int)));
     extract->position++;
 }
 
@@ -61,7 +62,7 @@ static bool is_at_exec_sql(const struct extract *extract)
 
 /* Stops after the semicolon, which it keeps. On failure it stops at the quote, the comment or the next EXEC
  * SQL, or at the end. */
-static const char *extract_statement(struct extract *extract)
+static const char *extract_to_semicolon(struct extract *extract)
 {
     for (char byte = current(extract); byte != ';'; byte = current(extract)) {
         int start = extract->position;
@@ -87,45 +88,90 @@ static const char *extract_statement(struct extract *extract)
     return NULL;
 }
 
+static bool begins_section(struct slice text)
+{
+    struct lexer lexer = { .text = text.data, .end = (int)text.length };
+    bool begins = lexer_next(&lexer, 0).kind == TOKEN_BEGIN;
+    struct span second = lexer_next(&lexer, TOKEN_BEGIN).span;
+    return begins &&
+           word_is_in_any_case(slice_of(text.data + second.offset, (size_t)second.length), "DECLARE");
+}
+
+/* A body, as of a trigger or a compound statement, has semicolons of its own. */
+static const char *extract_statement(struct extract *extract)
+{
+    struct split split = { 0 };
+    for (;;) {
+        const char *fault = extract_to_semicolon(extract);
+        struct slice text = buffer_slice(&extract->text);
+        if (fault != NULL && split.end > 0)
+            return "The statement has a body that does not end. Is an END missing?";
+        if (fault != NULL || extract->status != STATUS_OK || text.length > LONGEST_STATEMENT ||
+            begins_section(text) || split_statement(text.data, text.length, &split) == SPLIT_COMPLETE)
+            return fault;
+    }
+}
+
 static int cut_tokens(struct sql_reader *reader, const struct extract *extract)
 {
-    struct lexer lexer = { .text = extract->text, .end = extract->length - 1 };
+    const char *text = arena_strndup(&reader->unit->arena, extract->text.data, extract->text.length);
+    TRY_ALLOC(text);
+    const int *origins = (const int *)extract->origins.data;
+    struct lexer lexer = { .text = text, .end = (int)extract->text.length - 1 };
     struct token token = { 0 };
     do {
         int last_end = lexer.position;
-        token = lexer_next(&lexer, token.kind);
+        token = lexer_next(
+            &lexer, token.kind == TOKEN_STRING ? 0 : token.kind); /* there too, :name is a host variable */
         TRY_ALLOC(reader->tokens = arena_grow(&reader->unit->arena, reader->tokens, (size_t)reader->count,
                                               sizeof *reader->tokens));
-        int origin = extract->origins[token.span.offset];
+        int origin = origins[token.span.offset];
         reader->tokens[reader->count++] = (struct sql_token){
             .kind = token.kind,
-            .text = slice_of(extract->text + token.span.offset, (size_t)token.span.length),
-            .span = { origin, extract->origins[span_end(token.span)] - origin },
+            .text = slice_of(text + token.span.offset, (size_t)token.span.length),
+            .span = { origin, origins[span_end(token.span)] - origin },
             .follows_gap = token.span.offset > last_end,
         };
     } while (token.kind != TOKEN_FINISH);
     return STATUS_OK;
 }
 
+static int read_tokens(struct sql_reader *reader, struct extract *extract, struct span start)
+{
+    struct unit *unit = reader->unit;
+    const char *fault = extract_statement(extract);
+    TRY(extract->status);
+    if (fault != NULL) {
+        bool lacks_semicolon = extract->position == unit->source.length || is_at_exec_sql(extract);
+        return unit_error(unit, lacks_semicolon ? start : ((struct span){ extract->position, 1 }), "%s",
+                          fault);
+    }
+    if (extract->text.length > LONGEST_STATEMENT)
+        return unit_error(unit, start,
+                          "The statement is longer than %d MiB. Pass long values in host variables.",
+                          UNIT_LONGEST_STATEMENT_MIB);
+    return cut_tokens(reader, extract);
+}
+
 int reader_read(struct sql_reader *reader, struct unit *unit, struct span start, int *end)
 {
     *reader = (struct sql_reader){ .unit = unit };
     struct extract extract = { .source = unit->source.text, .position = span_end(start) };
-    struct extract measure = extract;
-    const char *fault = extract_statement(&measure);
-    *end = measure.position;
-    if (fault != NULL) {
-        bool lacks_semicolon = *end == unit->source.length || is_at_exec_sql(&measure);
-        return unit_error(unit, lacks_semicolon ? start : ((struct span){ *end, 1 }), "%s", fault);
-    }
-    if (measure.length > UNIT_LONGEST_STATEMENT_MIB * 1024 * 1024)
-        return unit_error(unit, start,
-                          "The statement is longer than %d MiB. Pass long values in host variables.",
-                          UNIT_LONGEST_STATEMENT_MIB);
-    TRY_ALLOC(extract.text = ARENA_ARRAY(&unit->arena, char, measure.length));
-    TRY_ALLOC(extract.origins = ARENA_ARRAY(&unit->arena, int, measure.length));
-    extract_statement(&extract);
-    return cut_tokens(reader, &extract);
+    int status = read_tokens(reader, &extract, start);
+    *end = extract.position;
+    buffer_free(&extract.text);
+    buffer_free(&extract.origins);
+    return status;
+}
+
+int reader_take_part(struct sql_reader *reader, int count, struct sql_reader *part)
+{
+    *part = (struct sql_reader){ .unit = reader->unit, .count = count + 1 };
+    TRY_ALLOC(part->tokens = arena_copy(&reader->unit->arena, reader_peek(reader, 0),
+                                        (size_t)part->count * sizeof *part->tokens));
+    part->tokens[count].kind = TOKEN_FINISH;
+    reader->next += count;
+    return STATUS_OK;
 }
 
 const struct sql_token *reader_peek(const struct sql_reader *reader, int ahead)

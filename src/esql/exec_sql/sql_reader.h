@@ -22,6 +22,9 @@ struct sql_reader {
 /* Reads from after the words EXEC SQL at `start`. *end is where the C text goes on, even after an error. */
 int reader_read(struct sql_reader *reader, struct unit *unit, struct span start, int *end);
 
+/* Makes the next `count` tokens a statement of their own. */
+int reader_take_part(struct sql_reader *reader, int count, struct sql_reader *part);
+
 /* The last token if there are not so many. */
 const struct sql_token *reader_peek(const struct sql_reader *reader, int ahead);
 const struct sql_token *reader_take(struct sql_reader *reader);

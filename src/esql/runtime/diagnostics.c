@@ -22,9 +22,10 @@ struct chosen {
 
 const char *command_name(const mx_stmt *stmt)
 {
-    static const char *const changes[] = {
-        [AST_INSERT] = "INSERT", [AST_UPDATE] = "UPDATE WHERE", [AST_DELETE] = "DELETE WHERE"
-    };
+    static const char *const changes[] = { [AST_INSERT] = "INSERT",
+                                           [AST_UPDATE] = "UPDATE WHERE",
+                                           [AST_DELETE] = "DELETE WHERE",
+                                           [AST_MERGE] = "MERGE" };
     static const char *const others[] = {
         [AST_STATEMENT_QUERY] = "SELECT",
         [AST_STATEMENT_DEFINITION] = "DDL",
@@ -42,6 +43,7 @@ const char *command_name(const mx_stmt *stmt)
         [AST_STATEMENT_SET_NAMETYPE] = "SET NAMETYPE",
         [AST_STATEMENT_SET_TIMEOUT] = "SET TABLE TIMEOUT",
         [AST_STATEMENT_CONTROL_DEFAULT] = "CONTROL QUERY DEFAULT",
+        [AST_STATEMENT_CONTROL_SHAPE] = "CONTROL QUERY SHAPE",
         [AST_STATEMENT_CONTROL_TABLE] = "CONTROL TABLE",
         [AST_STATEMENT_LOCK_TABLE] = "LOCK TABLE",
         [AST_STATEMENT_UNLOCK_TABLE] = "UNLOCK TABLE",
@@ -111,7 +113,8 @@ static bool read_statement_item(const struct esql_thread *thread, int name, stru
 {
     const struct item items[] = {
         [MX_ESQL_NUMBER] = number_item(condition_count(thread->conn)),
-        [MX_ESQL_MORE] = text_item(mx_condition_count(thread->conn) == DIAG_MAX_CONDITIONS ? "Y" : "N"),
+        [MX_ESQL_MORE] =
+            text_item(thread->conn != NULL && thread->conn->diag.count == DIAG_MAX_CONDITIONS ? "Y" : "N"),
         [MX_ESQL_COMMAND_FUNCTION] = text_item(thread->outcome.command),
         [MX_ESQL_DYNAMIC_FUNCTION] = text_item(thread->outcome.dynamic_command),
         [MX_ESQL_ROW_COUNT] = number_item(thread->outcome.row_count),

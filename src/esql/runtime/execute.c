@@ -159,15 +159,6 @@ static int open_and_store(struct query *query, const struct host_io *io, int64_t
     return STATUS_OK;
 }
 
-static int end_guard(mx_conn *conn, int status)
-{
-    if (conn->transaction.is_aborted)
-        return status;
-    if (status < 0)
-        status = first_error(status, savepoint_roll_back(conn, guard_name));
-    return conn->transaction.is_aborted ? status : first_error(status, savepoint_release(conn, guard_name));
-}
-
 static int execute_into(struct query *query, const struct host_io *io, int64_t *row_count)
 {
     mx_stmt *stmt = query->stmt;
@@ -182,7 +173,7 @@ static int execute_into(struct query *query, const struct host_io *io, int64_t *
     if (bound->change == NULL || is_automatic(conn))
         return open_and_store(query, io, row_count);
     TRY(savepoint_make(conn, guard_name));
-    return end_guard(conn, open_and_store(query, io, row_count));
+    return savepoint_end_guard(conn, guard_name, open_and_store(query, io, row_count));
 }
 
 static int execute_for_effect(struct query *query, const struct host_io *io, int64_t *row_count)

@@ -10,13 +10,12 @@ enum {
     UNSIGNED_64_DIGITS = 20
 };
 
-static struct type integer_type(const struct mx_esql_variable *variable)
+static struct type integer_type(const struct mx_esql_variable *variable, bool is_unsigned)
 {
     bool is_wide = variable->size == sizeof(int64_t);
     struct type type = type_of(is_wide                             ? TYPE_LARGEINT
                                : variable->size == sizeof(int32_t) ? TYPE_INTEGER
                                                                    : TYPE_SMALLINT);
-    bool is_unsigned = variable->form == MX_ESQL_UNSIGNED;
     if (variable->precision > 0 || (is_wide && is_unsigned)) {
         type = type_of(TYPE_NUMERIC);
         type.precision = variable->precision > 0 ? variable->precision : UNSIGNED_64_DIGITS;
@@ -47,12 +46,12 @@ static int describe(struct esql_thread *thread, struct diag *diag, struct host *
     const struct mx_esql_variable *variable = host->variable;
     if (variable->rows < 0 || variable->indicator_rows < 0)
         return diag_error(diag, ERR_LIMIT, "A ROWSET has more than %d rows.", MX_ESQL_MOST_ROWS);
-    if (variable->size == 0 && variable->form != MX_ESQL_ROW_INDEX)
+    if (variable->size == 0 && host->form < MX_ESQL_ROW_INDEX)
         return diag_error(diag, ERR_MISUSE, "A host variable has a length of 0, and so no room for its NUL.");
-    switch (variable->form) {
+    switch (host->form) {
     case MX_ESQL_SIGNED:
     case MX_ESQL_UNSIGNED:
-        host->type = integer_type(variable);
+        host->type = integer_type(variable, host->form == MX_ESQL_UNSIGNED);
         return STATUS_OK;
     case MX_ESQL_FLOAT:
         host->type = type_of(variable->size == sizeof(float) ? TYPE_REAL : TYPE_DOUBLE);
@@ -70,6 +69,7 @@ static int describe(struct esql_thread *thread, struct diag *diag, struct host *
     case MX_ESQL_DATETIME:
         return datetime_type(thread, diag, variable->sql_type, &host->type);
     case MX_ESQL_ROW_INDEX:
+    case MX_ESQL_CONSTANT:
         host->type = type_of(TYPE_INTEGER);
         return STATUS_OK;
     default:
@@ -78,7 +78,7 @@ static int describe(struct esql_thread *thread, struct diag *diag, struct host *
     }
 }
 
-static void limit_rows(struct hosts *hosts, int rows)
+void hosts_limit_rows(struct hosts *hosts, int rows)
 {
     if (rows > 0 && (hosts->rows == 0 || rows < hosts->rows))
         hosts->rows = rows;
@@ -91,10 +91,14 @@ int hosts_describe(struct esql_thread *thread, struct diag *diag, const struct m
     if (count > 0)
         TRY_ALLOC(hosts->items = ARENA_ARRAY(&thread->scratch, struct host, count));
     for (int i = 0; i < count; i++) {
-        hosts->items[i].variable = &variables[i];
+        int form = variables[i].form & ~MX_ESQL_ROLES;
+        hosts->items[i] = (struct host){ &variables[i], form,
+                                         .is_unterminated = form == MX_ESQL_CHAR && variables[i].size == 1 };
         TRY(describe(thread, diag, &hosts->items[i]));
-        limit_rows(hosts, variables[i].rows);
-        limit_rows(hosts, variables[i].indicator_rows);
+        if ((variables[i].form & MX_ESQL_TABLE_COLUMN) != 0)
+            continue;
+        hosts_limit_rows(hosts, variables[i].rows);
+        hosts_limit_rows(hosts, variables[i].indicator_rows);
     }
     return STATUS_OK;
 }
@@ -114,8 +118,8 @@ short *host_indicator(const struct host *host, int row)
 size_t host_capacity(const struct host *host)
 {
     const struct mx_esql_variable *variable = host->variable;
-    if (variable->form == MX_ESQL_COUNTED)
+    if (host->form == MX_ESQL_COUNTED)
         return variable->precision < SHRT_MAX ? (size_t)variable->precision
                                               : SHRT_MAX; /* as its len can say */
-    return variable->form == MX_ESQL_CHAR && variable->size == 1 ? 1 : variable->size - 1;
+    return variable->size - !host->is_unterminated;
 }

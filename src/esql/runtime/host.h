@@ -5,9 +5,18 @@
 #include "esql/runtime/thread.h"
 #include "value/value.h"
 
+/* A value that the run time keeps in place of a variable. */
+struct cell {
+    struct value value;
+    struct arena arena;
+};
+
 struct host {
     const struct mx_esql_variable *variable;
-    struct type type; /* TEXT for every string */
+    int form;             /* the variable's, without its role */
+    struct type type;     /* TEXT for every string */
+    bool is_unterminated; /* a string with no room for a NUL */
+    struct cell *cell;    /* if not NULL, it is read and written instead, and may be of any type */
 };
 
 struct hosts {
@@ -20,6 +29,9 @@ struct hosts {
 int hosts_describe(struct esql_thread *thread, struct diag *diag, const struct mx_esql_variable *variables,
                    int count, struct hosts *hosts);
 
+/* Counts a rowset of this size among them, unless that is 0. */
+void hosts_limit_rows(struct hosts *hosts, int rows);
+
 /* A variable that is no rowset is the same in every row. */
 char *host_element(const struct host *host, int row);
 short *host_indicator(const struct host *host, int row); /* NULL if it has none */
@@ -29,6 +41,9 @@ size_t host_capacity(const struct host *host);
 
 /* input.c. The bytes of the value are the variable's own. */
 int host_read(struct diag *diag, const struct host *host, int row, struct value *value);
+
+/* For a value that is not going to be bound, which would check this. */
+int host_check_text(struct diag *diag, const struct type *type, const struct value *value);
 
 /* For a variable that is no parameter. `what` starts a sentence. */
 int host_read_string(struct esql_thread *thread, struct diag *diag, const struct mx_esql_variable *variable,

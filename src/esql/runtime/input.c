@@ -1,11 +1,12 @@
 /* Reading host variables. What a C type can hold and its SQL type cannot is an error. */
 #include <math.h>
 
+#include "base/utf8.h"
 #include "esql/runtime/host.h"
 #include "value/numeral.h"
 #include "value/scan.h"
 
-static int128 read_integer(const struct mx_esql_variable *variable, const char *element)
+static int128 read_integer(const struct host *host, const char *element)
 {
     union {
         uint8_t one;
@@ -13,16 +14,16 @@ static int128 read_integer(const struct mx_esql_variable *variable, const char *
         uint32_t four;
         uint64_t eight;
     } bits;
-    size_t size = variable->size;
+    size_t size = host->variable->size;
     memcpy(&bits, element, size);
     int128 number = size == 1 ? bits.one : size == 2 ? bits.two : size == 4 ? bits.four : bits.eight;
     int128 modulus = (int128)1 << (size * 8);
-    return variable->form == MX_ESQL_SIGNED && number >= modulus / 2 ? number - modulus : number;
+    return host->form == MX_ESQL_SIGNED && number >= modulus / 2 ? number - modulus : number;
 }
 
 static int read_exact(struct diag *diag, const struct host *host, const char *element, struct value *value)
 {
-    *value = value_exact(read_integer(host->variable, element));
+    *value = value_exact(read_integer(host, element));
     if (host->variable->precision == 0)
         return STATUS_OK;
     struct value_range range = value_range(&host->type);
@@ -83,7 +84,7 @@ static int read_datetime(struct diag *diag, const struct host *host, struct slic
 
 static int read_element(struct diag *diag, const struct host *host, const char *element, struct value *value)
 {
-    int form = host->variable->form;
+    int form = host->form;
     if (form == MX_ESQL_SIGNED || form == MX_ESQL_UNSIGNED)
         return read_exact(diag, host, element, value);
     if (form == MX_ESQL_FLOAT)
@@ -102,16 +103,18 @@ static int read_element(struct diag *diag, const struct host *host, const char *
 int host_read(struct diag *diag, const struct host *host, int row, struct value *value)
 {
     const short *indicator = host_indicator(host, row);
-    *value = value_null();
+    *value = host->cell != NULL ? host->cell->value : value_null();
+    if (host->cell != NULL)
+        return STATUS_OK;
     if (indicator != NULL && *indicator > 0)
         return diag_error(diag, ERR_PARAM_TYPE,
                           "The indicator of an input is %d. It must be 0 for a value, or negative for NULL.",
                           *indicator);
     if (indicator != NULL && *indicator < 0)
         return STATUS_OK;
-    if (host->variable->form != MX_ESQL_ROW_INDEX)
+    if (host->form < MX_ESQL_ROW_INDEX)
         return read_element(diag, host, host_element(host, row), value);
-    *value = value_exact(row);
+    *value = value_exact(host->form == MX_ESQL_CONSTANT ? host->variable->precision : row);
     return STATUS_OK;
 }
 
@@ -149,4 +152,14 @@ int host_read_count(struct esql_thread *thread, struct diag *diag, const struct 
                           value_text(&type, &value).text, least, greatest);
     *count = (int)value.exact;
     return STATUS_OK;
+}
+
+int host_check_text(struct diag *diag, const struct type *type, const struct value *value)
+{
+    size_t valid =
+        value->is_null || !type_is_text(type) ? 0 : utf8_valid_prefix(value->bytes.data, value->bytes.length);
+    if (value->is_null || !type_is_text(type) || valid == value->bytes.length)
+        return STATUS_OK;
+    return diag_error(diag, ERR_NOT_UTF8, "The text is not UTF-8: byte %zu is 0x%02X.", valid + 1,
+                      (unsigned char)value->bytes.data[valid]);
 }

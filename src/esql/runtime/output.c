@@ -8,7 +8,7 @@
 bool host_accepts(const struct host *host, enum type_kind kind)
 {
     struct type source = type_of(kind);
-    if (kind == TYPE_UNKNOWN)
+    if (kind == TYPE_UNKNOWN || (host->cell != NULL && kind == host->type.kind))
         return true;
     if (type_is_number(&host->type))
         return type_is_number(&source) || (kind == TYPE_BOOLEAN && type_is_exact(&host->type));
@@ -59,7 +59,7 @@ static int write_exact(struct diag *diag, const struct host *host, char *element
         TRY(value_convert(diag, NULL, CONVERT_CAST, type, to, &stored));
     else
         stored.exact *= exact_powers_of_ten[to->scale];
-    if (host->variable->form == MX_ESQL_DECIMAL)
+    if (host->form == MX_ESQL_DECIMAL)
         put_decimal(element, to->precision, stored.exact);
     else if (integer_fits(host->variable, stored.exact))
         put_integer(host->variable, element, stored.exact);
@@ -116,6 +116,19 @@ static short write_string(struct diag *diag, const struct host *host, char *elem
     return (short)(text.length < SHRT_MAX ? text.length : SHRT_MAX);
 }
 
+/* As CAST to a string has it, which is how a string that is bound to it is read. */
+static int write_spelled(struct diag *diag, const struct host *host, char *element, const struct type *type,
+                         struct value value, short *indicator)
+{
+    struct arena arena = { 0 };
+    struct type text = type_of(TYPE_VARCHAR);
+    int status = value_convert(diag, &arena, CONVERT_CAST, type, &text, &value);
+    if (status == STATUS_OK)
+        *indicator = write_string(diag, host, element, false, value.bytes);
+    arena_free(&arena);
+    return status;
+}
+
 static int write_element(struct diag *diag, const struct host *host, char *element, const struct type *type,
                          struct value value, short *indicator)
 {
@@ -127,6 +140,8 @@ static int write_element(struct diag *diag, const struct host *host, char *eleme
         TRY(value_convert(diag, NULL, CONVERT_ASSIGN, type, &host->type, &value));
         type = &host->type;
     }
+    if (type->kind == TYPE_UUID || type->kind == TYPE_BYTEA)
+        return write_spelled(diag, host, element, type, value, indicator);
     struct value_text formatted;
     if (type_representation(type) != AS_BYTES) {
         formatted = value_text(type, &value);
@@ -136,9 +151,29 @@ static int write_element(struct diag *diag, const struct host *host, char *eleme
     return STATUS_OK;
 }
 
+static int write_cell(struct diag *diag, const struct host *host, const struct type *type, struct value value)
+{
+    struct cell *cell = host->cell;
+    cell->value = value_null();
+    arena_reset(&cell->arena);
+    if (value.is_null)
+        return STATUS_OK;
+    if (!value_can_cast(type, &host->type))
+        return diag_error(diag, ERR_ASSIGN_TYPES, "%s does not suit a descriptor's value of %s.",
+                          value_quote(type, &value).text, type_name(&host->type).text);
+    TRY(value_convert(diag, &cell->arena,
+                      type_is_text(&host->type) && !type_is_text(type) ? CONVERT_CAST : CONVERT_ASSIGN, type,
+                      &host->type, &value));
+    TRY(value_keep(&cell->arena, &host->type, &value));
+    cell->value = value;
+    return STATUS_OK;
+}
+
 int host_write(struct diag *diag, const struct host *host, int row, const struct type *type,
                struct value value)
 {
+    if (host->cell != NULL)
+        return write_cell(diag, host, type, value);
     short *indicator = host_indicator(host, row);
     short indication = value.is_null ? -1 : 0;
     if (value.is_null && indicator == NULL)

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "esql/runtime/call.h"
+#include "esql/runtime/descriptor.h"
 
 static const struct kind {
     int (*run)(struct esql_call *call);
@@ -20,6 +21,16 @@ static const struct kind {
     [MX_ESQL_DECLARE_PREPARED] = { esql_declare_prepared, "DECLARE CURSOR" },
     [MX_ESQL_OPEN_DECLARED] = { esql_open_declared, "DYNAMIC OPEN" },
     [MX_ESQL_GET_DIAGNOSTICS] = { esql_get_diagnostics, "" },
+    [MX_ESQL_ALLOCATE_DESCRIPTOR] = { esql_allocate_descriptor, "ALLOCATE DESCRIPTOR" },
+    [MX_ESQL_DEALLOCATE_DESCRIPTOR] = { esql_deallocate_descriptor, "DEALLOCATE DESCRIPTOR" },
+    [MX_ESQL_DESCRIBE_INPUT] = { esql_describe, "DESCRIBE" },
+    [MX_ESQL_DESCRIBE_OUTPUT] = { esql_describe, "DESCRIBE" },
+    [MX_ESQL_GET_DESCRIPTOR] = { esql_get_descriptor, "GET DESCRIPTOR" },
+    [MX_ESQL_SET_DESCRIPTOR] = { esql_set_descriptor, "SET DESCRIPTOR" },
+    [MX_ESQL_BEGIN_COMPOUND] = { esql_begin_compound, "BEGIN END" },
+    [MX_ESQL_STEP] = { esql_step, "BEGIN END" },
+    [MX_ESQL_TEST] = { esql_test, "BEGIN END" },
+    [MX_ESQL_END_COMPOUND] = { esql_end_compound, "BEGIN END" },
 };
 
 /* A target that is no rowset has room for one row. */
@@ -40,11 +51,15 @@ static int describe_io(struct esql_call *call)
     struct host_io *io = &call->io;
     TRY(hosts_describe(thread, call->diag, arguments->inputs, arguments->input_count, &io->inputs));
     TRY(hosts_describe(thread, call->diag, arguments->outputs, arguments->output_count, &io->outputs));
+    bool has_table = false;
+    TRY(rowset_tables_pack(call, &has_table));
+    TRY(descriptor_expand(call, true, &io->inputs));
+    TRY(descriptor_expand(call, false, &io->outputs));
     io->input_rows = io->inputs.rows > 0 ? io->inputs.rows : -1;
     io->output_rows = output_capacity(&io->outputs);
-    if (arguments->input_size != NULL && io->input_rows < 0)
+    if (arguments->input_size != NULL && io->input_rows < 0 && !has_table)
         return diag_error(call->diag, ERR_MISUSE, "INPUT SIZE is given, but no input is a rowset.");
-    if (arguments->input_size != NULL)
+    if (arguments->input_size != NULL && io->input_rows >= 0)
         TRY(host_read_count(thread, call->diag, arguments->input_size, "INPUT SIZE", 0, io->input_rows,
                             &io->input_rows));
     if (arguments->output_size != NULL)
@@ -72,7 +87,12 @@ static int dispatch(struct esql_call *call)
 static int report(const struct diag *diag, int status, char sqlstate[6])
 {
     if (status != STATUS_OK) {
-        memcpy(sqlstate, status == STATUS_END ? "02000" : error_find(-status)->sqlstate, 6);
+        bool is_told = diag != NULL && diag_failed(diag) && diag->conditions[0].code == status;
+        memcpy(sqlstate,
+               status == STATUS_END ? "02000"
+               : is_told            ? diag->conditions[0].sqlstate
+                                    : error_find(-status)->sqlstate,
+               6);
         return status;
     }
     for (int i = 0; i < diag->count; i++) {
@@ -94,18 +114,27 @@ static int run_apart(struct esql_call *call, char sqlstate[6])
     return report(&diag, dispatch(&apart), sqlstate);
 }
 
+/* The steps of a compound statement go on with the call that its beginning made. */
 static int run_on_connection(struct esql_call *call, char sqlstate[6])
 {
-    int status = thread_begin_call(call->thread);
+    int kind = call->statement == NULL ? 0 : call->statement->kind;
+    struct compound_run *compound = &call->thread->compound;
+    bool is_step = kind == MX_ESQL_STEP || kind == MX_ESQL_TEST;
+    int status = is_step || kind == MX_ESQL_END_COMPOUND ? STATUS_OK : thread_begin_call(call->thread);
     mx_conn *conn = call->thread->conn;
     if (conn == NULL)
         return report(NULL, STATUS_NO_MEMORY, sqlstate);
+    if (is_step && (compound->failure != STATUS_OK || compound->has_stopped))
+        return STATUS_END;
     call->diag = &conn->diag;
     if (status == STATUS_OK)
         status = dispatch(call);
     if (call->applied != NULL)
         status = first_error(status, directives_revert(conn, call->applied));
-    return report(&conn->diag, call_end(conn, status), sqlstate);
+    if (!is_step && kind != MX_ESQL_BEGIN_COMPOUND)
+        return report(&conn->diag, call_end(conn, status), sqlstate);
+    compound->failure = end_is_ok(status);
+    return status;
 }
 
 /* A thread that is cancelled has its connection closed, which cannot be done half-way through a call. */

@@ -69,12 +69,18 @@ static int find_static(struct esql_call *call, struct query **query)
                                 &call->io.inputs);
 }
 
+int esql_run_static(struct esql_call *call, struct query **query)
+{
+    TRY(find_static(call, query));
+    if (call->statement->kind == MX_ESQL_STATIC)
+        call->thread->outcome.command = command_name((*query)->stmt);
+    return execute(call, *query);
+}
+
 int esql_static(struct esql_call *call)
 {
     struct query *query;
-    TRY(find_static(call, &query));
-    call->thread->outcome.command = command_name(query->stmt);
-    return execute(call, query);
+    return esql_run_static(call, &query);
 }
 
 /* ---- Dynamic statements ---- */
@@ -86,6 +92,16 @@ static int find_prepared(struct esql_call *call, const struct entry_key *key, st
         return STATUS_OK;
     return diag_error(call->diag, ERR_NO_CURSOR, "No statement named %s is prepared.",
                       name_quote_part(key->name).text);
+}
+
+int esql_find_prepared(struct esql_call *call, struct query **query)
+{
+    struct entry_key key;
+    struct thread_entry *prepared;
+    TRY(name_read(call, ENTRY_PREPARED, &key));
+    TRY(find_prepared(call, &key, &prepared));
+    *query = prepared->query;
+    return STATUS_OK;
 }
 
 static int use_prepared(struct esql_call *call, const struct entry_key *key, struct query **query)

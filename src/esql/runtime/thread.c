@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "api/inspect.h"
+#include "esql/runtime/descriptor.h"
 #include "esql/runtime/query.h"
 #include "txn/txn.h"
 
@@ -24,6 +25,7 @@ static void free_entry(void *pointer)
     struct thread_entry *entry = pointer;
     if (entry->query != NULL)
         arena_free(&entry->query->element_arena);
+    descriptor_free(entry->descriptor);
     arena_free(&entry->arena);
     free(entry);
 }
@@ -75,6 +77,7 @@ static int open_connection(struct esql_thread *thread)
 int thread_begin_call(struct esql_thread *thread)
 {
     thread->outcome = (struct outcome){ .command = "", .dynamic_command = "" };
+    thread->compound = (struct compound_run){ 0 };
     if (thread->conn == NULL || thread->conn->txn == NULL)
         TRY(open_connection(thread));
     return call_begin(thread->conn);

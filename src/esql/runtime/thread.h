@@ -5,14 +5,16 @@
 #include "mxesql.h"
 #include "session/session.h"
 
+struct descriptor;
 struct directives;
 struct query;
 
 enum entry_kind {
-    ENTRY_PLACE,    /* of a statement in the source; its owner is the description */
-    ENTRY_PREPARED, /* a name; its owner is the module, or NULL if a host variable gave it */
-    ENTRY_CURSOR,   /* the same */
-    ENTRY_TYPE      /* its owner is the sql_type of a variable */
+    ENTRY_PLACE,     /* of a statement in the source; its owner is the description */
+    ENTRY_PREPARED,  /* a name; its owner is the module, or NULL if a host variable gave it */
+    ENTRY_CURSOR,    /* the same */
+    ENTRY_TYPE,      /* its owner is the sql_type of a variable */
+    ENTRY_DESCRIPTOR /* a name with no owner */
 };
 
 struct entry_key {
@@ -30,6 +32,7 @@ struct thread_entry {
     struct entry_key declared;           /* CURSOR: the statement that DECLARE named, if `name` is not NULL */
     unsigned flags;                      /* CURSOR: of that DECLARE */
     struct type type;                    /* TYPE */
+    struct descriptor *descriptor;       /* DESCRIPTOR: its own */
 };
 
 /* What GET DIAGNOSTICS tells of the last statement, beside the connection's conditions. */
@@ -40,11 +43,21 @@ struct outcome {
     const struct thread_entry *cursor;
 };
 
+/* The compound statement that is running. Zeroed at the start of any other. */
+struct compound_run {
+    int failure; /* of a step */
+    bool has_stopped;
+    bool owns_transaction;
+    bool has_savepoint;
+    int64_t rows_changed;
+};
+
 struct esql_thread {
     mx_conn *conn;        /* NULL before the first statement; it may have failed to open */
     void *entries;        /* a tree of <search.h> */
     struct arena scratch; /* of one statement */
     struct outcome outcome;
+    struct compound_run compound;
     bool is_running;
 };
 

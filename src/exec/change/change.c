@@ -1,5 +1,4 @@
 /* The change operator: a top-level INSERT, UPDATE or DELETE. It gives a row for each that it changes. */
-#include "exec/change/foreign_keys.h"
 #include "exec/change/modify.h"
 #include "exec/change/upsert.h"
 #include "txn/lock_row.h"
@@ -9,8 +8,14 @@ struct change_op {
     struct op op;
     struct modifier modifier;
     struct buffer copy;
+    bool has_begun;
     bool has_changed_current_row;
 };
+
+struct modifier *change_modifier(struct op *change)
+{
+    return &((struct change_op *)(change->class == &meter_class ? change->input : change))->modifier;
+}
 
 static int change_create(struct op *op)
 {
@@ -20,7 +25,8 @@ static int change_create(struct op *op)
 
 static int change_open(struct op *op)
 {
-    ((struct change_op *)op)->has_changed_current_row = false;
+    struct change_op *self = (struct change_op *)op;
+    self->has_begun = self->has_changed_current_row = false;
     return op->plan->change->cursor_name != NULL ? STATUS_OK : op_open(op->input);
 }
 
@@ -60,6 +66,9 @@ static int change_one_row(struct change_op *self, bool *is_changed)
 static int change_next(struct op *op)
 {
     struct change_op *self = (struct change_op *)op;
+    if (!self->has_begun)
+        TRY(modifier_begin(&self->modifier, op->plan->change->source->table));
+    self->has_begun = true;
     for (bool is_changed = false; !is_changed;) {
         int status = change_one_row(self, &is_changed);
         if (status == STATUS_END)
@@ -72,7 +81,7 @@ static int change_next(struct op *op)
 
 static void change_close(struct op *op)
 {
-    foreign_keys_forget(op->run);
+    modifier_forget(&((struct change_op *)op)->modifier);
 }
 
 static void change_destroy(struct op *op)

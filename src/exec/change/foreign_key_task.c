@@ -4,6 +4,7 @@
 #include "exec/change/foreign_key_task.h"
 
 #include "catalog/name.h"
+#include "exec/change/triggers.h"
 #include "txn/lock/lock.h"
 #include "txn/lock_row.h"
 #include "txn/table/layout.h"
@@ -191,6 +192,8 @@ static int run_for_all(struct run *run, struct foreign_key_task *task, struct sp
     if (task->cause == CAUSE_NO_PARENT && lock_is_serializable(run->locker))
         TRY(lock_table_until_end(run->locker, &task->reference.parent->layout, TABLE_SHARE));
     TRY(start_program(run, task));
+    task->program->run->trigger_depth = run->trigger_depth;
+    TRY(triggers_share(run, task->program->run));
     struct slice row;
     int status;
     while ((status = spool_next(values, &row)) == STATUS_OK)

@@ -14,6 +14,7 @@
 #include "txn/mvcc/snapshot.h"
 #include "txn/table/layout.h"
 #include "txn/txn.h"
+#include "txn/writeset/index_key.h"
 
 /* The bytes are its key in the scan, which ends in its table key, and then the row. */
 struct moved_row {
@@ -86,7 +87,7 @@ static int find_place(struct lock_op *self, const struct record *record)
         struct value *values = ARENA_ARRAY(&op->scratch, struct value, layout->column_count + 1);
         TRY_ALLOC(values);
         TRY(layout_read_key(layout, op->run->diag, record, op->plan->path.key, values));
-        TRY(layout_append_key(&self->place, layout, op->plan->path.key, values));
+        TRY(index_key_make(txn_backend(op->run->txn), &self->place, layout, op->plan->path.key, values));
     }
     return buffer_append_slice(&self->place, record->key);
 }

@@ -18,6 +18,12 @@ struct modifier {
 
 void modifier_destroy(struct modifier *modifier);
 
+/* Drops what a statement that failed had put off until its end. */
+void modifier_forget(struct modifier *modifier);
+
+/* Before the first row of a statement. */
+int modifier_begin(struct modifier *modifier, const struct table *table);
+
 /* Whether the column is in the table key or in a unique one. */
 bool column_is_in_a_key(const struct layout *layout, int column);
 
@@ -42,7 +48,7 @@ static inline int modifier_position(const struct modifier *modifier, int column)
     return modifier->altered.op != NULL ? modifier->altered.positions[column] : column;
 }
 
-/* Makes the new row from the loaded one, and checks it against the table's constraints. */
+/* Makes the new row from the loaded one, and checks it against the table's constraints. No trigger fires. */
 int modifier_assign(struct modifier *modifier, const struct table *table, int count,
                     const struct assignment *assignments);
 
@@ -58,7 +64,13 @@ int modifier_update_row(struct modifier *modifier, const struct table *table, co
 int modifier_make_row(struct modifier *modifier, const struct table *table);
 int modifier_insert_row(struct modifier *modifier, const struct table *table);
 
+/* For one who has written that row itself. */
+int modifier_note_insert(struct modifier *modifier, const struct table *table);
+
 /* The statement has changed all its rows: what was put off until then is checked and done. */
 int modifier_finish(struct modifier *modifier, const struct table *table);
+
+/* That of a PLAN_CHANGE's operator, through which a merge changes rows. */
+struct modifier *change_modifier(struct op *change);
 
 #endif

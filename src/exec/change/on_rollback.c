@@ -13,20 +13,25 @@
 #include "txn/table/layout.h"
 #include "txn/txn.h"
 
-/* A value counts from the moment of failure if it moves in step with the clock. */
+/* A value counts from the moment of failure if it moves in step with the clock. One with random jitter
+ * never does so exactly, and is tried at a distance that dwarfs the jitter. */
 static int follows_clock(struct op *op, const struct table *table, const struct assignment *assignment,
                          const struct value *value, bool *follows)
 {
     struct run *run = op->run;
     enum type_kind kind = table->columns[assignment->column].type.kind;
     *follows = false;
-    if (!run->plan->bound->reads_clock || value->is_null || (kind != TYPE_TIMESTAMP && kind != TYPE_LARGEINT))
+    if (!run->plan->bound->reads_clock || value->is_null ||
+        (kind != TYPE_TIMESTAMP && kind != TYPE_TIMESTAMPTZ && kind != TYPE_LARGEINT))
         return STATUS_OK;
+    bool is_volatile = expr_is_volatile(assignment->value);
+    int64_t shift = is_volatile ? CENTURY : SECOND;
     struct value later;
-    run->now += SECOND;
+    run->now += shift;
     int status = assign_value(op, table, assignment, &later);
-    run->now -= SECOND;
-    *follows = status == STATUS_OK && !later.is_null && later.exact - value->exact == SECOND;
+    run->now -= shift;
+    int128 excess = status == STATUS_OK && !later.is_null ? later.exact - value->exact - shift : shift;
+    *follows = is_volatile ? excess > -shift / 2 && excess < shift / 2 : excess == 0;
     return status;
 }
 

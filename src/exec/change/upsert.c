@@ -6,7 +6,9 @@
 #include "exec/expr/eval.h"
 #include "txn/lock_row.h"
 #include "txn/table/layout.h"
+#include "txn/txn.h"
 #include "txn/write.h"
+#include "txn/writeset/index_key.h"
 
 /* STATUS_END if the row has gone. */
 static int update_existing(struct modifier *modifier, const struct table *table, int key, struct buffer *copy,
@@ -19,8 +21,7 @@ static int update_existing(struct modifier *modifier, const struct table *table,
     const struct layout *layout = &table->layout;
     const struct value *proposed = &run->slots[change->first_new_slot];
 
-    run->key.length = 0;
-    TRY(layout_append_key(&run->key, layout, key, proposed));
+    TRY(index_key_make(txn_backend(run->txn), &run->key, layout, key, proposed));
     struct row_request request = { .layout = layout,
                                    .key = buffer_slice(&run->key),
                                    .mode = change_row_mode(change) };
@@ -57,7 +58,7 @@ int upsert_row(struct modifier *modifier, const struct table *table, struct buff
                              &taken));
         *is_changed = taken < 0;
         if (taken < 0)
-            return foreign_keys_note_change(run, table, NULL, values);
+            return modifier_note_insert(modifier, table);
         if (wanted >= 0 && taken != wanted)
             return write_report_duplicate(run->txn, &table->layout, values, taken);
         status = change->conflict->does_update ? update_existing(modifier, table, taken, copy, is_changed)

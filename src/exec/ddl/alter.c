@@ -56,10 +56,9 @@ static int refuse_naming_views(const struct ddl *ddl, const struct definition *t
         if (names_it)
             return diag_error(
                 ddl->diag, ERR_DEPENDENT_VIEW,
-                "%s cannot be renamed while view %s names it. Drop the view first, and create it again "
-                "afterwards.",
+                "%s cannot be renamed while %s %s names it. Drop that first, and create it again afterwards.",
                 name_quote_part(column < 0 ? table->name.object : table->columns[column].name).text,
-                name_quote(&view->name).text);
+                definition_noun(view), name_quote(&view->name).text);
     }
     return STATUS_OK;
 }
@@ -138,22 +137,34 @@ static int replace_mentions(struct buffer *out, struct slice sql, const int *len
     return STATUS_OK;
 }
 
-static int rename_in_check(const struct ddl *ddl, struct check_definition *check, const char *old,
-                           const char *new)
+static int rename_in_text(const struct ddl *ddl, const char **text, const char *old, const char *new)
 {
-    struct slice sql = slice_of(check->sql, strlen(check->sql));
-    struct ast_expr *condition = NULL;
-    TRY(parse_expression(ddl->arena, ddl->diag, sql, &condition));
+    if (*text == NULL)
+        return STATUS_OK;
+    struct slice sql = slice_of(*text, strlen(*text));
+    struct ast_expr *expr = NULL;
+    TRY(parse_expression(ddl->arena, ddl->diag, sql, &expr));
     int *lengths = ARENA_ARRAY(ddl->arena, int, sql.length);
     TRY_ALLOC(lengths);
-    mark_mentions(condition, old, lengths);
+    mark_mentions(expr, old, lengths);
 
-    struct buffer text = { 0 };
-    int status = replace_mentions(&text, sql, lengths, new);
-    check->sql = status == STATUS_OK ? arena_strndup(ddl->arena, text.data, text.length) : NULL;
-    buffer_free(&text);
-    TRY_ALLOC(check->sql);
+    struct buffer renamed = { 0 };
+    int status = replace_mentions(&renamed, sql, lengths, new);
+    *text = status == STATUS_OK ? arena_strndup(ddl->arena, renamed.data, renamed.length) : NULL;
+    buffer_free(&renamed);
+    TRY_ALLOC(*text);
     return STATUS_OK;
+}
+
+static int rename_in_index(const struct ddl *ddl, struct key_definition *key, const char *old,
+                           const char *new)
+{
+    struct key_expression *expressions =
+        arena_copy(ddl->arena, key->expressions, (size_t)key->part_count * sizeof *expressions);
+    TRY_ALLOC(key->expressions = expressions);
+    for (int i = 0; i < key->part_count; i++)
+        TRY(rename_in_text(ddl, &expressions[i].sql, old, new));
+    return rename_in_text(ddl, &key->condition, old, new);
 }
 
 static int rename_column(const struct ddl *ddl, const struct ast_alter_table *ast,
@@ -168,8 +179,15 @@ static int rename_column(const struct ddl *ddl, const struct ast_alter_table *as
     draft.columns[column].name = ast->new_column.text;
     for (int i = 0; i < draft.check_count; i++) {
         struct check_reads reads;
-        TRY(rename_in_check(ddl, &draft.checks[i], table->columns[column].name, draft.columns[column].name));
+        TRY(rename_in_text(ddl, &draft.checks[i].sql, table->columns[column].name,
+                           draft.columns[column].name));
         TRY(draft_check_reads(ddl, &draft, draft.checks[i].sql, &reads));
+    }
+    for (int i = 0; i < draft.key_count; i++) {
+        if (draft.keys[i].expressions == NULL)
+            continue;
+        TRY(rename_in_index(ddl, &draft.keys[i], table->columns[column].name, draft.columns[column].name));
+        TRY(draft_compute_key(ddl, &draft, &draft.keys[i]));
     }
     return store_renamed(ddl, ast->cascade, &draft);
 }

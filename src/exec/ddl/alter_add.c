@@ -1,4 +1,5 @@
 /* ALTER TABLE ... ADD. No row is rewritten: rows that are older than a column read its `absent` value. */
+#include "catalog/name.h"
 #include "catalog/rows.h"
 #include "catalog/table.h"
 #include "exec/ddl/alter.h"
@@ -55,6 +56,26 @@ static int fill_key(const struct ddl *ddl, const struct layout *layout, int key)
     return diag_about(ddl->diag, status, &layout->stored_name, NULL, layout->keys[key].stored_name);
 }
 
+/* One value cannot stand for a default that gives each row its own. */
+static int find_absent(const struct ddl *ddl, const struct definition *old, struct column *column)
+{
+    struct bind_context context = ddl_binding(ddl, ddl->catalog);
+    struct bound_view bound;
+    bool is_volatile = false;
+    TRY(bind_check_default(&context, column, &bound, &is_volatile));
+    if (!is_volatile)
+        return ddl_evaluate_default(ddl, column, &column->absent);
+    int status = ddl_require_no_rows(ddl, old, column);
+    if (status != -ERR_ROWS_VIOLATE)
+        return status;
+    diag_forget_error(ddl->diag);
+    return diag_error(ddl->diag, ERR_UNSUPPORTED,
+                      "Adding a column with a volatile default is not supported while the table has rows. "
+                      "Add %s without it, ALTER COLUMN ... SET "
+                      "DEFAULT, and UPDATE the rows to DEFAULT.",
+                      name_quote_part(column->name).text);
+}
+
 /* This comes before the draft is stored, while queries do not yet take NOT NULL on trust. */
 static int prepare_rows(const struct ddl *ddl, const struct definition *old, struct definition *draft)
 {
@@ -62,7 +83,7 @@ static int prepare_rows(const struct ddl *ddl, const struct definition *old, str
         struct column *column = &draft->columns[i];
         bool is_new = i >= old->column_count;
         if (is_new && column->default_sql != NULL)
-            TRY(ddl_evaluate_default(ddl, column, &column->absent));
+            TRY(find_absent(ddl, old, column));
         if (column->not_null && is_new && column->absent == NULL)
             TRY(ddl_require_no_rows(ddl, old, column));
         if (column->not_null && !is_new && !old->columns[i].not_null)

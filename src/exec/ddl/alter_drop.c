@@ -50,9 +50,10 @@ static int drop_constraints_on(struct removal *removal, struct definition *draft
     }
     for (int i = draft->key_count; i-- > 1;) {
         const struct key_definition *key = &draft->keys[i];
-        if (key_find_part(key, column) < 0)
+        if (!key_depends_on(key, column))
             continue;
-        TRY(permit(removal, draft, column, key_name_space(key), key->name, key->part_count));
+        TRY(permit(removal, draft, column, key_name_space(key), key->name,
+                   key->expressions != NULL ? key->read_count : key->part_count));
         TRY(removal_drop_key(removal, draft, i));
     }
     return STATUS_OK;
@@ -65,9 +66,11 @@ static int drop_views_on(struct removal *removal, const struct definition *table
         const struct definition *view = catalog_at(ddl->catalog, i);
         bool reads = false;
         TRY(view_reads_column(ddl, view, table, column, &reads));
+        for (int n = 0; view->table_id == table->id && n < view->trigger.field_count; n++)
+            reads |= view->trigger.fields[n] == table->columns[column].field;
         if (!reads)
             continue;
-        TRY(removal_permit(removal, ERR_DEPENDENT_VIEW, "view", &view->name, "column",
+        TRY(removal_permit(removal, ERR_DEPENDENT_VIEW, definition_noun(view), &view->name, "column",
                            name_quote_part(table->columns[column].name).text));
         removal_drop(removal, view);
     }

@@ -74,10 +74,19 @@ static bool is_in_a_foreign_key(const struct retyping *work)
     return is_in;
 }
 
-/* An index whose entries would change gets a new tree. */
+/* An index that is computed from the column, or whose entries would change, gets a new tree. */
 static int draft_keys(struct retyping *work)
 {
     struct definition *draft = work->draft;
+    for (struct key_definition *key = draft->keys + 1; key < draft->keys + draft->key_count; key++) {
+        if (key->expressions == NULL || !key_depends_on(key, work->column))
+            continue;
+        int status = draft_compute_key(work->ddl, draft, key);
+        if (status != STATUS_OK)
+            diag_append(work->ddl->diag, "That is in the index %s.", name_quote_part(key->name).text);
+        TRY(status);
+        TRY(schema_new_id(work->ddl->txn, &key->tree));
+    }
     if (retype_keeps_keys(old_type(work), &work->clause->type))
         return STATUS_OK;
     if (key_find_part(&draft->keys[0], work->column) >= 0)
@@ -88,7 +97,7 @@ static int draft_keys(struct retyping *work)
         return refuse(work, ERR_DEPENDENT_CONSTRAINT,
                       "a foreign key depends on it. Drop that first, and add it again afterwards");
     for (struct key_definition *key = draft->keys + 1; key < draft->keys + draft->key_count; key++) {
-        if (key_find_part(key, work->column) >= 0)
+        if (key->expressions == NULL && key_find_part(key, work->column) >= 0)
             TRY(schema_new_id(work->ddl->txn, &key->tree));
     }
     return STATUS_OK;
@@ -283,7 +292,7 @@ static int change_rows(struct retyping *work)
     TRY(removal_start(ddl, work->clause->cascade, &removal));
     for (size_t i = 0; i < catalog_count(ddl->catalog); i++) {
         const struct definition *object = catalog_at(ddl->catalog, i);
-        if (object->kind == OBJECT_SUBSCRIPTION && object->subscribed_table == work->draft->id)
+        if (object->kind == OBJECT_SUBSCRIPTION && object->table_id == work->draft->id)
             TRY(try_subscription(work, object, &removal));
     }
     return removal_finish(&removal);
@@ -294,8 +303,7 @@ static int retype(struct retyping *work)
     bool only_widens = retype_only_widens(old_type(work), &work->clause->type);
     TRY(alter_seize(work->ddl, work->draft));
     TRY(draft_column(work, only_widens));
-    if (!only_widens)
-        TRY(change_rows(work));
+    TRY(only_widens ? rebuild_indexes(work) : change_rows(work));
     TRY(alter_store(work->ddl, work->draft));
     return check_constraints(work, only_widens);
 }

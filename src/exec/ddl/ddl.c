@@ -28,9 +28,17 @@ static const struct object_rules {
                           ddl_drop_object },
     [AST_OBJECT_SUBSCRIPTION] = { "SUBSCRIPTION", SPACE_SUBSCRIPTION, ERR_OBJECT_EXISTS, ERR_NO_OBJECT,
                                   OBJECT_SUBSCRIPTION, ddl_create_subscription, ddl_drop_object },
+    [AST_OBJECT_SEQUENCE] = { "SEQUENCE", SPACE_SEQUENCE, ERR_OBJECT_EXISTS, ERR_NO_OBJECT, OBJECT_SEQUENCE,
+                              ddl_create_sequence, ddl_drop_object },
+    [AST_OBJECT_TRIGGER] = { "TRIGGER", SPACE_TRIGGER, ERR_OBJECT_EXISTS, ERR_NO_OBJECT, OBJECT_TRIGGER,
+                             ddl_create_trigger, ddl_drop_trigger },
 };
 
-static const char *const verbs[] = { [AST_CREATE] = "CREATE", [AST_ALTER] = "ALTER", [AST_DROP] = "DROP" };
+static const char *const verbs[] = { [AST_CREATE] = "CREATE",
+                                     [AST_ALTER] = "ALTER",
+                                     [AST_DROP] = "DROP",
+                                     [AST_COMMENT] = "COMMENT ON",
+                                     [AST_TRUNCATE] = "TRUNCATE" };
 
 struct bind_context ddl_binding(const struct ddl *ddl, const struct catalog *catalog)
 {
@@ -61,16 +69,19 @@ static int refuse_system_name(const struct ddl *ddl, const struct object_name *n
         name_quote(name).text);
 }
 
-/* A new index or subscription goes in its table's schema, whichever the default is. */
-static int name_new_object(const struct ddl *ddl, const struct ast_definition *ast, struct object_name *name)
+/* An index, a subscription or a trigger goes in its table's schema, whichever the default is. */
+static int name_object(const struct ddl *ddl, const struct ast_definition *ast, struct object_name *name)
 {
-    bool is_index = ast->object == AST_OBJECT_INDEX;
-    if (!is_index && ast->object != AST_OBJECT_SUBSCRIPTION) {
-        *name = ddl_complete_name(ddl, &ast->name);
+    const struct ast_object_name *owner = NULL;
+    if (ast->object == AST_OBJECT_TRIGGER && ast->verb != AST_COMMENT)
+        owner = &ast->trigger.table;
+    else if (ast->verb == AST_CREATE &&
+             (ast->object == AST_OBJECT_INDEX || ast->object == AST_OBJECT_SUBSCRIPTION))
+        owner = ast->object == AST_OBJECT_INDEX ? &ast->index.table : &ast->subscription.table;
+    *name = ddl_complete_name(ddl, &ast->name);
+    if (owner == NULL || owner->object == NULL)
         return STATUS_OK;
-    }
-    struct object_name table =
-        ddl_complete_name(ddl, is_index ? &ast->index.table : &ast->subscription.table);
+    struct object_name table = ddl_complete_name(ddl, owner);
     *name = name_beside(&table, ast->name.object);
     return ddl_check_beside(ddl, object_rules[ast->object].space, &ast->name, &table);
 }
@@ -78,13 +89,14 @@ static int name_new_object(const struct ddl *ddl, const struct ast_definition *a
 static int create(const struct ddl *ddl, const struct ast_definition *ast, const struct object_rules *rules)
 {
     struct object_name name;
-    TRY(name_new_object(ddl, ast, &name));
+    TRY(name_object(ddl, ast, &name));
     if (ast->object == AST_OBJECT_SCHEMA && ast->conditional && name_is_system(&name))
         return catalog_require_schema(ddl->catalog, ddl->diag, &name);
     TRY(refuse_system_name(ddl, &name));
     const struct definition *holder = catalog_find(ddl->catalog, rules->space, &name);
-    if (holder == NULL ||
-        (ast->object == AST_OBJECT_VIEW && ast->view.or_replace && holder->kind == OBJECT_VIEW))
+    bool replaces = (ast->object == AST_OBJECT_VIEW && ast->view.or_replace) ||
+                    (ast->object == AST_OBJECT_TRIGGER && ast->trigger.or_replace);
+    if (holder == NULL || (replaces && holder->kind == rules->kind))
         return rules->create(ddl, ast, &name);
     return ast->conditional ? STATUS_OK : ddl_name_taken(ddl, rules->taken, rules->space, &name, holder);
 }
@@ -92,7 +104,8 @@ static int create(const struct ddl *ddl, const struct ast_definition *ast, const
 static int alter_or_drop(const struct ddl *ddl, const struct ast_definition *ast,
                          const struct object_rules *rules)
 {
-    struct object_name name = ddl_complete_name(ddl, &ast->name);
+    struct object_name name;
+    TRY(name_object(ddl, ast, &name));
     TRY(refuse_system_name(ddl, &name));
     const struct definition *found = catalog_find(ddl->catalog, rules->space, &name);
     if (found == NULL && ast->conditional)
@@ -102,11 +115,15 @@ static int alter_or_drop(const struct ddl *ddl, const struct ast_definition *ast
         return catalog_missing(ddl->catalog, ddl->diag, rules->missing, rules->space, "view", &name);
     }
     TRY(catalog_require(ddl->catalog, ddl->diag, rules->missing, rules->space, &name, &found));
-    if (found->kind != rules->kind)
+    if (found->kind != rules->kind && (ast->verb != AST_COMMENT || ast->comment.column.text == NULL))
         return diag_error(ddl->diag, rules->missing, "%s is a %s, so %s %s does not apply to it.",
                           name_quote(&name).text, definition_noun(found), verbs[ast->verb], rules->keyword);
     if (ast->verb == AST_DROP)
         return rules->drop(ddl, ast, found);
+    if (ast->verb != AST_ALTER)
+        return ast->verb == AST_COMMENT ? ddl_comment(ddl, ast, found) : ddl_truncate(ddl, ast, found);
+    if (found->kind == OBJECT_SEQUENCE)
+        return ddl_alter_sequence(ddl, ast, found);
     return found->kind == OBJECT_TABLE ? ddl_alter_table(ddl, ast, found)
                                        : ddl_restart_subscription(ddl, ast, found);
 }

@@ -11,6 +11,8 @@ struct ddl_context {
     struct arena *arena; /* freed when the statement is over */
     const char *default_catalog;
     const char *default_schema;
+
+    uint16_t zone; /* for the rows of CREATE TABLE ... AS */
     const struct value *params;
     bool is_restore; /* RESTORE_SYSKEYS is set */
 };

@@ -17,8 +17,13 @@ int draft_add_foreign_keys(const struct ddl *ddl, struct definition *draft,
 int draft_check_column_name(const struct ddl *ddl, const struct definition *draft,
                             const struct ast_name *name);
 
-/* An error, placed at `span`, unless the column's default is a valid one for it. */
-int draft_check_default(const struct ddl *ddl, const struct column *column, struct span span);
+/* An error, placed at `span`, unless the column's default is a valid one for it. The names in it are made
+ * whole. */
+int draft_check_default(const struct ddl *ddl, struct column *column, struct span span);
+
+/* The values of an identity column or a sequence, which messages call `owner`. */
+int draft_complete_values(const struct ddl *ddl, const struct ast_identity *ast, const struct type *type,
+                          const char *owner, struct identity *identity);
 
 /* Makes `column`, which is about to be added, the draft's identity column. */
 int draft_make_identity(const struct ddl *ddl, const struct definition *draft, const struct ast_identity *ast,
@@ -45,6 +50,13 @@ struct check_reads {
 /* Checks the condition of a CHECK, and finds the columns that it reads. */
 int draft_check_reads(const struct ddl *ddl, const struct definition *draft, const char *sql,
                       struct check_reads *reads);
+
+int draft_bind_expression(const struct ddl *ddl, const struct definition *draft,
+                          struct row_expression *expression);
+
+/* Checks the expressions and the condition of an index, and works out their types and what the index reads.
+ */
+int draft_compute_key(const struct ddl *ddl, const struct definition *draft, struct key_definition *key);
 
 /* The position of a column that a key or a constraint names. */
 int draft_find_column(const struct ddl *ddl, const struct definition *draft, const struct ast_name *name,

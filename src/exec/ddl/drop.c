@@ -1,5 +1,5 @@
-/* DROP CATALOG, SCHEMA, TABLE, VIEW and SUBSCRIPTION. Indexes and constraints are part of their table, so
- * RESTRICT drops them as CASCADE does. */
+/* DROP CATALOG, SCHEMA, TABLE, VIEW, SEQUENCE, TRIGGER and SUBSCRIPTION. Indexes and constraints are part of
+ * their table, so RESTRICT drops them as CASCADE does. */
 #include "catalog/name.h"
 #include "exec/ddl/removal.h"
 

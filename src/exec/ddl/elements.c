@@ -66,13 +66,21 @@ static int add_unique_key(const struct ddl *ddl, struct definition *draft, const
     return definition_add_key(ddl->arena, draft, &key);
 }
 
+int draft_bind_expression(const struct ddl *ddl, const struct definition *draft,
+                          struct row_expression *expression)
+{
+    struct bind_context context = ddl_binding(ddl, ddl->catalog);
+    return bind_row_expression(&context, draft, expression);
+}
+
 int draft_check_reads(const struct ddl *ddl, const struct definition *draft, const char *sql,
                       struct check_reads *reads)
 {
     *reads = (struct check_reads){ .columns = ARENA_ARRAY(ddl->arena, bool, draft->column_count + 1) };
     TRY_ALLOC(reads->columns);
-    struct bind_context context = ddl_binding(ddl, ddl->catalog);
-    TRY(bind_check_condition(&context, draft, sql, reads->columns, &reads->stored_sql));
+    struct row_expression check = { sql, "A CHECK", .is_condition = true, .reads = reads->columns };
+    TRY(draft_bind_expression(ddl, draft, &check));
+    reads->stored_sql = check.stored_sql;
     for (int i = 0; i < draft->column_count; i++)
         reads->count += reads->columns[i];
     return STATUS_OK;
@@ -116,10 +124,13 @@ static void imply_not_null(struct definition *draft)
     }
 }
 
-int draft_check_default(const struct ddl *ddl, const struct column *column, struct span span)
+int draft_check_default(const struct ddl *ddl, struct column *column, struct span span)
 {
     struct bind_context context = ddl_binding(ddl, ddl->catalog);
-    int status = bind_check_default(&context, column);
+    struct bound_view bound;
+    int status = bind_check_default(&context, column, &bound, &(bool){ false });
+    if (status == STATUS_OK)
+        column->default_sql = bound.sql;
     /* The binder saw only the default's own text, so its place is not one in this statement. */
     if (status != STATUS_OK && diag_failed(ddl->diag))
         ddl->diag->conditions[0].span = span;
@@ -127,8 +138,7 @@ int draft_check_default(const struct ddl *ddl, const struct column *column, stru
 }
 
 /* What can be judged only when the column's constraints are known. */
-static int check_column(const struct ddl *ddl, const struct column *column,
-                        const struct ast_column_definition *ast)
+static int check_column(const struct ddl *ddl, struct column *column, const struct ast_column_definition *ast)
 {
     if (ast->says_null && column->not_null)
         return diag_error_at(

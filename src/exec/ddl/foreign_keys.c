@@ -46,7 +46,8 @@ static int list_targets(const struct ddl *ddl, const struct definition *parent,
 
 static bool is_unique_over(const struct key_definition *key, const struct key_definition *targets)
 {
-    bool fits = key->role != KEY_STORAGE && key->role != KEY_INDEX && key->part_count == targets->part_count;
+    bool fits = key->role != KEY_STORAGE && key->role != KEY_INDEX && key->expressions == NULL &&
+                key->part_count == targets->part_count;
     for (int i = 0; fits && i < key->part_count; i++)
         fits = key_find_part(targets, key->parts[i].column) >= 0;
     return fits;
@@ -72,8 +73,8 @@ static bool could_alter(const struct type *child, const struct type *parent)
         return child->upshift && !parent->upshift;
     if (type_is_exact(child) && type_is_exact(parent))
         return child->scale < parent->scale;
-    if (child->kind == TYPE_TIMESTAMP && parent->kind == TYPE_DATE)
-        return false;
+    if (type_is_timestamp(child) || type_is_binary(child))
+        return child->scale < parent->scale;
     return child->kind != parent->kind || child->scale < parent->scale;
 }
 

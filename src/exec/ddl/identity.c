@@ -1,5 +1,7 @@
-/* Identity columns: filling in the options that were left out, and checking them against each other. */
+/* The values of identity columns and sequences: filling in the options that were left out, and checking them
+ * against each other. */
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "catalog/name.h"
 #include "exec/ddl/draft.h"
@@ -26,27 +28,29 @@ static struct identity complete(const struct ast_identity *ast, int64_t least, i
     return identity;
 }
 
-static int check_options(const struct ddl *ddl, const struct column *column, struct span span)
+int draft_complete_values(const struct ddl *ddl, const struct ast_identity *ast, const struct type *type,
+                          const char *owner, struct identity *identity)
 {
-    const struct identity *identity = column->identity;
-    struct value_range range = value_range(&column->type);
+    if (!type_is_integer(type))
+        return diag_error_at(ddl->diag, ERR_IDENTITY_TYPE, ast->span,
+                             "%s is %s, and must be SMALLINT, INT or LARGEINT.", owner, type_name(type).text);
+    struct value_range range = value_range(type);
+    *identity = complete(ast, (int64_t)range.least, (int64_t)MIN(range.greatest, INT64_MAX));
     const int64_t values[] = { identity->start, identity->minimum, identity->maximum };
     if (identity->increment == 0)
-        return diag_error_at(ddl->diag, ERR_BAD_DEFINITION, span, "Column %s cannot have INCREMENT BY 0.",
-                             name_quote_part(column->name).text);
+        return diag_error_at(ddl->diag, ERR_BAD_DEFINITION, ast->span, "%s cannot have INCREMENT BY 0.",
+                             owner);
     for (size_t i = 0; i < COUNT_OF(values); i++) {
         if (values[i] < range.least || values[i] > range.greatest)
-            return diag_error_at(ddl->diag, ERR_BAD_DEFINITION, span,
-                                 "Column %s is %s, so its identity cannot start or end at %" PRId64 ".",
-                                 name_quote_part(column->name).text, type_name(&column->type).text,
-                                 values[i]);
+            return diag_error_at(ddl->diag, ERR_BAD_DEFINITION, ast->span,
+                                 "%s is %s, so it cannot start or end at %" PRId64 ".", owner,
+                                 type_name(type).text, values[i]);
     }
     if (identity->start < identity->minimum || identity->start > identity->maximum)
-        return diag_error_at(ddl->diag, ERR_BAD_DEFINITION, span,
-                             "Column %s would start with %" PRId64 ", which is not between MINVALUE %" PRId64
+        return diag_error_at(ddl->diag, ERR_BAD_DEFINITION, ast->span,
+                             "%s would start with %" PRId64 ", which is not between MINVALUE %" PRId64
                              " and MAXVALUE %" PRId64 ".",
-                             name_quote_part(column->name).text, identity->start, identity->minimum,
-                             identity->maximum);
+                             owner, identity->start, identity->minimum, identity->maximum);
     return STATUS_OK;
 }
 
@@ -56,19 +60,16 @@ int draft_make_identity(const struct ddl *ddl, const struct definition *draft, c
     if (ast->cycle)
         return diag_error_at(ddl->diag, ERR_UNSUPPORTED, ast->span,
                              "CYCLE is not supported for identity columns.");
-    if (!type_is_integer(&column->type))
-        return diag_error_at(ddl->diag, ERR_IDENTITY_TYPE, ast->span,
-                             "Identity column %s is %s, and must be SMALLINT, INT or LARGEINT.",
-                             name_quote_part(column->name).text, type_name(&column->type).text);
+    struct identity *identity = ARENA_NEW(ddl->arena, struct identity);
+    const char *owner = arena_printf(ddl->arena, "Identity column %s", name_quote_part(column->name).text);
+    TRY_ALLOC(column->identity = identity);
+    TRY_ALLOC(owner);
+    TRY(draft_complete_values(ddl, ast, &column->type, owner, identity));
     for (int i = 0; i < draft->column_count; i++) {
         if (draft->columns[i].identity != NULL)
             return diag_error_at(ddl->diag, ERR_SECOND_IDENTITY, ast->span,
                                  "A table can have one identity column, and %s has %s already.",
                                  name_quote(&draft->name).text, name_quote_part(draft->columns[i].name).text);
     }
-    struct value_range range = value_range(&column->type);
-    struct identity identity =
-        complete(ast, (int64_t)range.least, range.greatest > INT64_MAX ? INT64_MAX : (int64_t)range.greatest);
-    TRY_ALLOC(column->identity = arena_copy(ddl->arena, &identity, sizeof identity));
-    return check_options(ddl, column, ast->span);
+    return STATUS_OK;
 }

@@ -38,8 +38,10 @@ int draft_resolve_key(const struct ddl *ddl, const struct definition *draft, con
     TRY_ALLOC(parts);
     for (int i = 0; i < columns->count; i++) {
         const struct ast_name *name = &columns->parts[i].column;
+        parts[i] = (struct key_part){ -1, columns->parts[i].descending };
+        if (name->text == NULL)
+            continue;
         TRY(draft_find_column(ddl, draft, name, &parts[i].column));
-        parts[i].descending = columns->parts[i].descending;
         for (int j = 0; j < i; j++) {
             if (parts[j].column == parts[i].column)
                 return diag_error_at(ddl->diag, ERR_COLUMN_REPEATED, name->span,

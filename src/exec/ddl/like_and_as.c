@@ -55,6 +55,7 @@ int draft_copy_model(const struct ddl *ddl, struct definition *draft, const stru
         struct column column = model->columns[i];
         column.not_null_name = NULL;
         column.absent = NULL;
+        column.comment = NULL;
         column.former_count = 0;
         if (!ast->like_headings)
             column.heading = NULL;

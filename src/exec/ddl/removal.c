@@ -4,8 +4,10 @@
 #include "catalog/name.h"
 #include "catalog/rows.h"
 #include "txn/changelog/subscription.h"
+#include "txn/lock/lock.h"
 #include "txn/schema.h"
 #include "txn/subscribe.h"
+#include "txn/txn.h"
 
 int removal_start(const struct ddl *ddl, bool cascade, struct removal *removal)
 {
@@ -85,7 +87,7 @@ static int drop_subscriptions(struct removal *removal, const struct definition *
     const struct catalog *catalog = removal->ddl->catalog;
     for (size_t i = 0; i < catalog_count(catalog); i++) {
         const struct definition *object = catalog_at(catalog, i);
-        if (object->kind != OBJECT_SUBSCRIPTION || object->subscribed_table != table->id)
+        if (object->kind != OBJECT_SUBSCRIPTION || object->table_id != table->id)
             continue;
         TRY(removal_permit(removal, ERR_DEPENDENT_OBJECT, "subscription", &object->name, "table",
                            name_quote(&table->name).text));
@@ -104,7 +106,8 @@ static const struct definition *lost_dependency(const struct removal *removal, c
     return NULL;
 }
 
-/* A view that was replaced can depend on a younger one, so one pass is not always enough. */
+/* A view that was replaced can depend on a younger one, so one pass is not always enough. A trigger goes with
+ * its table. */
 static int drop_dependent_views(struct removal *removal)
 {
     const struct catalog *catalog = removal->ddl->catalog;
@@ -115,8 +118,9 @@ static int drop_dependent_views(struct removal *removal)
             const struct definition *lost = removal->dropped[i] ? NULL : lost_dependency(removal, view);
             if (lost == NULL)
                 continue;
-            TRY(removal_permit(removal, ERR_DEPENDENT_VIEW, "view", &view->name, definition_noun(lost),
-                               name_quote(&lost->name).text));
+            if (view->table_id == 0 || !is_dropped(removal, view->table_id))
+                TRY(removal_permit(removal, ERR_DEPENDENT_VIEW, definition_noun(view), &view->name,
+                                   definition_noun(lost), name_quote(&lost->name).text));
             removal->dropped[i] = grew = true;
         }
     }
@@ -129,6 +133,33 @@ static int drop_referrers(struct removal *removal, const struct definition *pare
     size_t count = catalog_referrers(removal->ddl->catalog, parent->id, &referrers);
     for (size_t i = 0; i < count; i++)
         TRY(drop_referrer(removal, &referrers[i], "table", name_quote(&parent->name).text));
+    return STATUS_OK;
+}
+
+/* Drops the defaults that read a sequence which is going. */
+static int drop_defaults(struct removal *removal, const struct definition *table)
+{
+    struct bind_context context = ddl_binding(removal->ddl, removal->ddl->catalog);
+    for (int i = 0; i < table->column_count; i++) {
+        struct bound_view bound = { 0 };
+        if (table->columns[i].default_sql != NULL)
+            TRY(bind_check_default(&context, &table->columns[i], &bound, &(bool){ false }));
+        for (int n = 0; n < bound.dependency_count; n++) {
+            const struct definition *sequence = bound.dependencies[n].object;
+            struct definition *draft = NULL;
+            if (!is_dropped(removal, sequence->id))
+                continue;
+            if (!removal->cascade)
+                return diag_error(context.diag, ERR_DEPENDENT_OBJECT,
+                                  "The default of column %s of %s depends on sequence %s. Add CASCADE to "
+                                  "drop the default too.",
+                                  name_quote_part(table->columns[i].name).text, name_quote(&table->name).text,
+                                  name_quote(&sequence->name).text);
+            TRY(removal_edit(removal, table, &draft));
+            draft->columns[i].default_sql = NULL;
+            draft->shape = table->shape + 1;
+        }
+    }
     return STATUS_OK;
 }
 
@@ -161,6 +192,12 @@ static int carry_out(const struct removal *removal, size_t position)
             struct subscription subscription = catalog_subscription(ddl->catalog, old);
             TRY(subscription_drop(ddl->txn, &subscription));
         }
+        if (old->kind == OBJECT_SEQUENCE)
+            TRY(schema_drop_tree(ddl->txn, old->id, old->sequence.counter));
+        if (old->kind == OBJECT_TRIGGER)
+            TRY(lock_table(txn_locker(ddl->txn), &catalog_table_by_id(ddl->catalog, old->table_id)->layout,
+                           TABLE_SHARE));
+
         return catalog_delete(ddl->txn, ddl->diag, old->id);
     }
     if (draft == NULL)
@@ -173,8 +210,13 @@ int removal_finish(struct removal *removal)
 {
     const struct catalog *catalog = removal->ddl->catalog;
     TRY(drop_dependent_views(removal));
+    bool drops_sequence = false;
+    for (size_t i = 0; i < catalog_count(catalog); i++)
+        drops_sequence |= removal->dropped[i] && catalog_at(catalog, i)->kind == OBJECT_SEQUENCE;
     for (size_t i = 0; i < catalog_count(catalog); i++) {
         const struct definition *table = catalog_at(catalog, i);
+        if (drops_sequence && !removal->dropped[i])
+            TRY(drop_defaults(removal, table));
         if (!removal->dropped[i] || table->kind != OBJECT_TABLE)
             continue;
         TRY(drop_referrers(removal, table));

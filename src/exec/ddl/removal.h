@@ -30,8 +30,8 @@ int removal_drop_key(struct removal *removal, struct definition *draft, int key)
 int removal_permit(const struct removal *removal, enum error_number number, const char *dependent_noun,
                    const struct object_name *dependent, const char *object_noun, const char *object);
 
-/* Adds the views, subscriptions and foreign keys that depend on what is dropped, then locks the tables and
- * writes. */
+/* Adds the views, triggers, subscriptions, defaults and foreign keys that depend on what is dropped, then
+ * locks the tables and writes. */
 int removal_finish(struct removal *removal);
 
 #endif

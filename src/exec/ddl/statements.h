@@ -8,7 +8,10 @@
 #include "bind/bind.h"
 #include "catalog/definition.h"
 
+struct ast_statement;
+struct catalog;
 struct ddl_context;
+struct txn;
 
 /* What every part of DDL works with. */
 struct ddl {
@@ -47,5 +50,12 @@ ddl_change_fn ddl_alter_table;
 ddl_change_fn ddl_restart_subscription;
 ddl_create_fn ddl_create_index;
 ddl_change_fn ddl_drop_index;
+
+ddl_create_fn ddl_create_sequence;
+ddl_change_fn ddl_alter_sequence;
+ddl_create_fn ddl_create_trigger;
+ddl_change_fn ddl_drop_trigger;
+ddl_change_fn ddl_comment;
+ddl_change_fn ddl_truncate;
 
 #endif

@@ -27,7 +27,7 @@ int ddl_create_subscription(const struct ddl *ddl, const struct ast_definition *
     TRY(ddl_require_table(ddl, &ast->subscription.table, &table));
     struct definition draft = { .kind = OBJECT_SUBSCRIPTION,
                                 .name = *name,
-                                .subscribed_table = table->layout.id,
+                                .table_id = table->layout.id,
                                 .reads_changes = ast->subscription.reads_changes };
     if (ast->subscription.retention != NULL)
         TRY(read_retention(ddl, ast->subscription.retention, &draft.retention));

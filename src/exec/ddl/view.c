@@ -76,8 +76,8 @@ static int check_dependent(const struct ddl *ddl, const struct catalog *latest, 
         return status;
     status =
         diag_error(ddl->diag, ERR_DEPENDENT_VIEW,
-                   "View %s would no longer mean the same. Drop it first, and create it again afterwards.",
-                   name_quote(&view->name).text);
+                   "The %s %s would no longer mean the same. Drop it first, and create it again afterwards.",
+                   definition_noun(view), name_quote(&view->name).text);
     if (diag_failed(&trial))
         diag_append(ddl->diag, "It would fail with: %s", trial.conditions[0].message);
     return status;
@@ -121,6 +121,8 @@ static int retype_view(const struct ddl *ddl, const struct catalog *latest, cons
         bound.columns[i].name = view->columns[i].name;
         bound.columns[i].heading = view->columns[i].heading;
         TRY(draft_add_result_column(ddl, &draft, &bound.columns[i]));
+
+        draft.columns[i].comment = view->columns[i].comment;
     }
     return catalog_replace(ddl->txn, ddl->diag, ddl->arena, &draft);
 }
@@ -138,7 +140,8 @@ int view_follow_types(const struct ddl *ddl, const struct definition *table)
         memset(seen, 0, catalog_count(latest) * sizeof *seen);
         if (leads_to(latest, view, table->id, seen)) {
             TRY(check_dependent(ddl, latest, view, false));
-            TRY(retype_view(ddl, latest, view));
+            if (view->kind == OBJECT_VIEW)
+                TRY(retype_view(ddl, latest, view));
         }
     }
     return STATUS_OK;
@@ -152,6 +155,12 @@ static int replace_view(const struct ddl *ddl, const struct definition *old, str
         return diag_error(ddl->diag, ERR_BAD_DEFINITION, "View %s would be defined in terms of itself.",
                           name_quote(&draft->name).text);
     draft->id = old->id;
+
+    draft->comment = old->comment;
+    for (int i = 0; i < draft->column_count; i++) {
+        int same = definition_find_column(old, draft->columns[i].name);
+        draft->columns[i].comment = same < 0 ? NULL : old->columns[same].comment;
+    }
     TRY(catalog_replace(ddl->txn, ddl->diag, ddl->arena, draft));
     return view_check_dependents(ddl, old);
 }

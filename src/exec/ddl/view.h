@@ -1,5 +1,5 @@
-/* Keeping views true while what they read changes. A view is stored as text and bound at each use, so a
- * change that would alter the meaning of that text must be refused. */
+/* Keeping views true while what they read changes; triggers count as views here. A view is stored as text and
+ * bound at each use, so a change that would alter the meaning of that text must be refused. */
 #ifndef EXEC_DDL_VIEW_H
 #define EXEC_DDL_VIEW_H
 

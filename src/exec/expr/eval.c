@@ -202,6 +202,8 @@ int eval(struct run *run, struct arena *arena, const struct expr *expr, struct v
         break;
     case EXPR_IDENTITY:
         return identity_next(run, expr->identity.table, expr->identity.column, result);
+    case EXPR_SEQUENCE:
+        return sequence_evaluate(run, arena, expr, result);
     case EXPR_CALL:
         return eval_call(run, arena, expr, result);
     case EXPR_CONVERT:

@@ -1,4 +1,4 @@
-/* The values of identity columns. */
+/* The values of identity columns and of sequences. */
 #ifndef EXEC_EXPR_IDENTITY_H
 #define EXEC_EXPR_IDENTITY_H
 
@@ -6,5 +6,8 @@
 
 /* The statement is an INSERT or UPDATE of the table. */
 int identity_next(struct run *run, const struct table *table, int column, struct value *value);
+
+/* An EXPR_SEQUENCE. */
+int sequence_evaluate(struct run *run, struct arena *arena, const struct expr *expr, struct value *value);
 
 #endif

@@ -18,17 +18,6 @@ static inline enum truth truth_of(bool holds)
 /* A comparison of two values, given their order: negative, zero or positive. */
 static inline enum truth truth_of_order(enum comparison comparison, int order)
 {
-    enum {
-        LESS = 1,
-        EQUAL = 2,
-        GREATER = 4
-    };
-    static const unsigned char accepted[] = {
-        [COMPARE_EQUAL] = EQUAL,     [COMPARE_NOT_EQUAL] = LESS | GREATER,
-        [COMPARE_LESS] = LESS,       [COMPARE_LESS_EQUAL] = LESS | EQUAL,
-        [COMPARE_GREATER] = GREATER, [COMPARE_GREATER_EQUAL] = GREATER | EQUAL,
-    };
-    return truth_of((accepted[comparison] >> ((order >= 0) + (order > 0)) & 1) != 0);
+    return truth_of(comparison_holds(comparison, order));
 }
-
 #endif

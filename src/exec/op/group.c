@@ -7,8 +7,10 @@
  *
  * If the input is sorted, the table holds one group at a time, which ends at the first row of the next. */
 #include <stdalign.h>
+#include <sys/param.h>
 
 #include "exec/expr/eval.h"
+#include "exec/op/aggregate_sort.h"
 #include "exec/run/operator.h"
 #include "exec/spill/hash_table.h"
 #include "exec/spill/slot_codec.h"
@@ -35,13 +37,23 @@ struct group_op {
     struct slot_codec carried;
     struct sorter later_groups;
     struct sorter later_arguments; /* keyed like `seen`, and then by a struct step_target */
-    struct value *row_ahead;       /* the carried slots of that row */
+
+    struct aggregate_sort ordered;
+
+    bool has_ordered;
+    struct value *row_ahead; /* the carried slots of that row */
     bool has_row_ahead;
     bool is_filled;
     bool is_input_read; /* rows now come from later_groups */
     size_t groups_left;
-    const struct group *last_given;
+    struct group *last_given;
 };
+
+/* An aggregate whose rows are sorted first has its number among the results just after its state. */
+static uint64_t *result_number(struct step_target target)
+{
+    return (uint64_t *)(target.state + roundup(target.aggregation->call.state_size, sizeof(uint64_t)));
+}
 
 static int group_create(struct op *op)
 {
@@ -52,10 +64,13 @@ static int group_create(struct op *op)
     TRY_ALLOC(self->state_offsets = ARENA_ARRAY(&op->run->lifetime, size_t, count));
     size_t size = 0;
     for (int i = 0; i < count; i++) {
-        size_t padded = op->plan->group.aggregates[i].call.state_size + alignof(max_align_t) - 1;
+        const struct aggregate_call *call = &op->plan->group.aggregates[i].call;
         self->state_offsets[i] = size;
-        size += padded - padded % alignof(max_align_t);
+        size +=
+            roundup(call->state_size + (call->combine == NULL ? sizeof(uint64_t) : 0), alignof(max_align_t));
+        self->has_ordered |= call->combine == NULL;
     }
+    sorter_init(&self->ordered.sorter, op->run);
     self->groups.payload_size = count == 0 && !op->plan->group.is_sorted ? 0 : sizeof(struct group) + size;
     TRY_ALLOC(self->row_ahead = ARENA_ARRAY(&op->run->lifetime, struct value, op->plan->group.carried.count));
     sorter_init(&self->later_groups, op->run);
@@ -71,6 +86,7 @@ static void group_close(struct op *op)
     hash_table_clear(&self->seen);
     sorter_free(&self->later_groups);
     sorter_free(&self->later_arguments);
+    aggregate_sort_free(&self->ordered);
     self->has_row_ahead = false;
     self->is_filled = false;
     self->is_input_read = false;
@@ -101,6 +117,12 @@ static int set_aside(struct group_op *self, struct sorter *later, struct slice k
     return sorter_add(later, key, row);
 }
 
+static struct step_target target_of(const struct group_op *self, struct group *group, int aggregate)
+{
+    return (struct step_target){ &self->op.plan->group.aggregates[aggregate],
+                                 group->states + self->state_offsets[aggregate] };
+}
+
 /* The group of the row in the slots, or NULL if it is left for later. */
 static int find_group(struct group_op *self, struct group **group, bool *is_new)
 {
@@ -113,6 +135,11 @@ static int find_group(struct group_op *self, struct group **group, bool *is_new)
         return set_aside(self, &self->later_groups, key);
     if (*is_new && self->groups.payload_size > 0)
         TRY(slot_codec_keep(&self->keys, &self->groups.arena, &(*group)->keys));
+    int count = self->op.plan->group.aggregate_count;
+    for (int i = 0; *is_new && self->has_ordered && i < count; i++) {
+        if (self->op.plan->group.aggregates[i].call.combine == NULL)
+            *result_number(target_of(self, *group, i)) = self->groups.count * (size_t)count + (size_t)i;
+    }
     return STATUS_OK;
 }
 
@@ -148,13 +175,19 @@ static inline int step(struct group_op *self, struct step_target target, bool ma
             args = &op->run->slots[arg->slot];
         else
             TRY(eval(op->run, &op->scratch, arg, &room[i]));
-        if (args[i].is_null)
+        if (args[i].is_null && !call->aggregate->takes_nulls)
             return STATUS_OK;
     }
     bool is_new = true;
     if (may_repeat)
         TRY(note_arguments(self, target, args, &is_new));
-    return is_new ? call->step(call, op->run->diag, &self->groups.arena, target.state, args) : STATUS_OK;
+    if (!is_new)
+        return STATUS_OK;
+    if (call->combine != NULL)
+        return call->step(call, op->run->diag, &self->groups.arena, target.state, args);
+    if (call->aggregate->is_ordered_set)
+        ++*(int64_t *)target.state;
+    return aggregate_sort_add(&self->ordered, &op->scratch, *result_number(target), target.aggregation, args);
 }
 
 /* Puts the next row of the sorter's current key in the slots. */
@@ -226,15 +259,20 @@ static int step_rows(struct group_op *self)
             TRY(find_group(self, &group, &is_new));
         arena_reset(&op->scratch);
         for (int i = 0; group != NULL && i < op->plan->group.aggregate_count; i++) {
-            const struct aggregation *aggregation = &op->plan->group.aggregates[i];
-            struct step_target target = { aggregation, group->states + self->state_offsets[i] };
-            TRY(step(self, target, aggregation->distinct));
+            struct step_target target = target_of(self, group, i);
+            bool holds = true;
+            if (target.aggregation->filter != NULL)
+                TRY(eval_condition(op->run, &op->scratch, target.aggregation->filter, &holds));
+            if (holds)
+                TRY(step(self, target, target.aggregation->distinct));
         }
     }
 }
 
 static int fill(struct group_op *self)
 {
+    if (self->has_ordered)
+        aggregate_sort_free(&self->ordered);
     TRY(end_is_ok(step_rows(self)));
     hash_table_clear(&self->seen);
     if (!sorter_is_empty(&self->later_arguments)) {
@@ -245,7 +283,7 @@ static int fill(struct group_op *self)
     self->is_filled = true;
     self->groups_left = self->groups.count;
     self->last_given = NULL;
-    return STATUS_OK;
+    return sorter_finish(&self->ordered.sorter);
 }
 
 /* Leaves the groups of the table behind, and goes on to the next that is waiting. */
@@ -260,19 +298,23 @@ static int begin_later_group(struct group_op *self)
     return sorter_next_key(&self->later_groups);
 }
 
-static int give(struct group_op *self, const struct group *group)
+static int give(struct group_op *self, struct group *group)
 {
-    struct run *run = self->op.run;
+    struct op *op = &self->op;
     if (self->groups.payload_size > 0)
         TRY(slot_codec_decode(&self->keys, group->keys));
-    for (int i = 0; i < self->op.plan->group.aggregate_count; i++) {
-        const struct aggregation *aggregation = &self->op.plan->group.aggregates[i];
-        struct value *result = &run->slots[aggregation->slot];
+    arena_reset(&op->scratch);
+    for (int i = 0; i < op->plan->group.aggregate_count; i++) {
+        struct step_target target = target_of(self, group, i);
+        const struct aggregate_call *call = &target.aggregation->call;
+        struct value *result = &op->run->slots[target.aggregation->slot];
+        if (call->combine == NULL)
+            TRY(aggregate_sort_step(&self->ordered, &op->scratch, *result_number(target), call,
+                                    target.state));
         result->is_null = false;
-        TRY(aggregation->call.finish(&aggregation->call, run->diag, group->states + self->state_offsets[i],
-                                     result));
+        TRY(call->finish(call, op->run->diag, &op->scratch, target.state, result));
     }
-    return run_tick(run);
+    return run_tick(op->run);
 }
 
 static int next_distinct(struct group_op *self)

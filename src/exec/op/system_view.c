@@ -1,5 +1,5 @@
 /* The operator for a system view. Its rows are all produced when the first is asked for. */
-#include "catalog/system_view.h"
+#include "catalog/system/view.h"
 #include "bind/bind.h"
 #include "catalog/definition.h"
 #include "exec/run/operator.h"

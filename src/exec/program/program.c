@@ -11,6 +11,7 @@
 #include "bind/bind.h"
 #include "exec/program/executor.h"
 #include "grammar/parse.h"
+#include "plan/explain/statement.h"
 #include "txn/lock/lock.h"
 #include "txn/mvcc/snapshot.h"
 #include "txn/schema.h"
@@ -40,9 +41,12 @@ static int plan_tree(const struct program_context *context, const struct ast_sta
                                     .catalog = program->catalog,
                                     .default_catalog = context->default_catalog,
                                     .default_schema = context->default_schema,
+                                    .zone = context->zone,
                                     .restore_syskeys = context->restore_syskeys,
                                     .client = context->run.client,
-                                    .param_types = context->param_types };
+                                    .param_types = context->param_types,
+                                    .trigger = context->trigger,
+                                    .is_in_routine = context->is_in_routine };
     struct plan_context planning = { .arena = &program->arena,
                                      .diag = diag,
                                      .txn = context->run.txn,
@@ -56,7 +60,10 @@ static int plan_tree(const struct program_context *context, const struct ast_sta
     TRY(bind_statement(&binding, ast, &bound));
     program->params = bound->params;
     TRY(plan_statement(&planning, bound, plan));
-    return explains ? plan_explain(&planning, *plan, plan) : STATUS_OK;
+    if (!explains)
+        return STATUS_OK;
+    return ast->explain.analyzes ? plan_explain_analyze(&planning, bound, *plan)
+                                 : plan_explain(&planning, *plan, plan);
 }
 
 /* Streams and embedded statements read their tables in their own ways, and an INSERT reads no target. */
@@ -231,8 +238,11 @@ int program_start(struct program *program)
 
 static int next_row(struct program *program)
 {
-    return program->sets.count == 0 ? op_next(program->run->root)
-                                    : param_sets_next(&program->sets, program->run);
+    struct run *run = program->run;
+    bool never_waited = lock_refuse_waits(run->locker, program->bound->never_waits);
+    int status = program->sets.count == 0 ? op_next(run->root) : param_sets_next(&program->sets, run);
+    lock_refuse_waits(run->locker, never_waited);
+    return status;
 }
 
 void program_become_cursor(struct program *program, int number)
@@ -251,6 +261,9 @@ int program_next(struct program *program)
     int status = next_row(program);
     while (status == STATUS_OK && program->run->stream_row.was_undone)
         status = next_row(program);
+    if (status == STATUS_OK && program->bound->advances_sequence && program->bound->change == NULL &&
+        program->run->trigger_depth == 0)
+        status = sequence_await_durable(program->run->txn);
     if (status == STATUS_OK)
         program->run->dequeued.is_unused = false;
     if (status == STATUS_WAIT)

@@ -7,15 +7,22 @@
 #include "exec/program/param_sets.h"
 
 struct ast_statement;
+struct catalog;
+struct definition;
+struct snapshot;
 
 struct program_context {
     struct run_context run;
     const char *default_catalog;
     const char *default_schema;
+    uint16_t zone;
     int64_t restore_syskeys;
     unsigned disabled_optimizations;
     bool takes_param_sets;
     const struct type *param_types; /* as in struct bind_context */
+
+    const struct definition *trigger; /* likewise, and so is the next */
+    bool is_in_routine;
 };
 
 struct program {

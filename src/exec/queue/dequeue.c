@@ -2,7 +2,7 @@
  * found, locked and changed only when it is asked for. The consumer (txn/queue/consumer.h) finds and locks
  * it, and calls back here to test the WHERE. */
 #include "base/hash.h"
-#include "exec/change/foreign_keys.h"
+#include "exec/change/assign.h"
 #include "exec/change/modify.h"
 #include "exec/change/on_rollback.h"
 #include "exec/expr/eval.h"
@@ -77,9 +77,11 @@ static int test_row(struct dequeue_op *self, const struct record *record, struct
     if (!verdict->holds || !self->tests_values)
         return STATUS_OK;
     TRY(modifier_load_row(&self->modifier, record));
-    if (op->plan->change->rollback_count == 0)
-        return modifier_prepare_change(&self->modifier, latest_table(op), record);
-    return record->commit == 0 ? STATUS_OK : on_rollback_compute(&self->modifier, latest_table(op));
+    if (op->plan->change->rollback_count > 0)
+        return record->commit == 0 ? STATUS_OK : on_rollback_compute(&self->modifier, latest_table(op));
+    TRY(modifier_assign(&self->modifier, latest_table(op), op->plan->change->assignment_count,
+                        op->plan->change->assignments));
+    return assign_check_view_options(op);
 }
 
 /* A subquery can meet limits that have nothing to do with the row. */
@@ -250,6 +252,7 @@ static int change_row(struct dequeue_op *self, const struct record *record)
     run->dequeued.source = source;
     TRY(stream_refresh(run));
     const struct table *table = latest_table(&self->op);
+    TRY(modifier_begin(&self->modifier, table));
     TRY(modifier_prepare_change(&self->modifier, table, record));
     TRY(mark_new_version(self));
     TRY(modifier_write_change(&self->modifier, table, record));
@@ -264,7 +267,7 @@ static int put_back(struct dequeue_op *self)
 {
     struct op *op = &self->op;
     struct run *run = op->run;
-    foreign_keys_forget(run);
+    modifier_forget(&self->modifier);
     row_counts_note_put_back(run->locker, op->plan->path.source->table->layout.id);
     TRY(consumer_untake(self->consumer));
     TRY(stream_row_put_back(run, &self->stall));
@@ -321,7 +324,7 @@ static void dequeue_close(struct op *op)
     struct dequeue_op *self = (struct dequeue_op *)op;
     self->stall.until = 0;
     op->run->dequeued = (struct dequeued_row){ 0 };
-    foreign_keys_forget(op->run);
+    modifier_forget(&self->modifier);
     if (self->consumer != NULL && (self->test_reads_tables || !consumer_park(self->consumer)))
         close_consumer(self);
 }

@@ -4,8 +4,6 @@
 #include "base/clock.h"
 #include "exec/expr/eval.h"
 
-#define FURTHEST (SECOND * 3600 * 24 * 365 * 100)
-
 enum outcome {
     OUTCOME_NOT_TRUE,
     OUTCOME_TRUE,
@@ -34,7 +32,7 @@ static int try_at(struct op *op, const struct expr *test, int64_t time, enum out
 static int search(struct op *op, const struct expr *test, enum outcome present, int64_t *time)
 {
     int64_t same = op->run->now;
-    int64_t changed = clock_earlier(*time - 1, same + FURTHEST);
+    int64_t changed = clock_earlier(*time - 1, same + CENTURY);
     enum outcome outcome = present;
     if (changed > same)
         TRY(try_at(op, test, changed, &outcome));
@@ -75,7 +73,7 @@ int due_holds_at(struct op *op, const struct expr *test, int64_t time, bool *hol
 int due_time_in_past(struct op *op, const struct expr *test, int64_t *time)
 {
     bool holds;
-    int64_t before = *time - FURTHEST;
+    int64_t before = *time - CENTURY;
     TRY(due_holds_at(op, test, before, &holds));
     for (bool has_changed = !holds; has_changed && *time - before > 1;) {
         int64_t middle = before + (*time - before) / 2;

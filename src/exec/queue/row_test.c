@@ -45,7 +45,8 @@ static void mix_constant(struct walk *walk, const struct expr *expr)
 static void visit(struct walk *walk, const struct expr *expr)
 {
     bool computes = expr->kind == EXPR_CALL || expr->kind == EXPR_CONVERT;
-    walk->test.is_costly |= ++walk->nodes > CHEAP_NODES || (expr->kind == EXPR_CALL && is_string(expr));
+    walk->test.is_costly |= ++walk->nodes > CHEAP_NODES || expr_node_is_volatile(expr) ||
+                            (expr->kind == EXPR_CALL && is_string(expr));
     mix(walk, type_name(&expr->type).text, strlen(type_name(&expr->type).text));
     mix_number(walk, expr->kind + ((int64_t)expr->arg_count << 8));
     if (expr->kind == EXPR_CONSTANT)

@@ -36,8 +36,8 @@ static int check_column(struct run *run, const struct table *planned, const stru
 static int check_key(struct run *run, const struct table *planned, const struct table *table, int key)
 {
     const struct layout_key *read = &planned->layout.keys[key];
-    for (int i = 0; i < read->part_count; i++)
-        TRY(check_column(run, planned, table, read->parts[i].column));
+    for (int i = 0; i < layout_key_reads(read); i++)
+        TRY(check_column(run, planned, table, layout_key_read(read, i)));
     if (has_tree(&table->layout, read->tree))
         return STATUS_OK;
     int status = diag_error(run->diag, ERR_TABLE_LOST, "The cursor reads the index %s, which was dropped.",

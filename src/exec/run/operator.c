@@ -20,26 +20,39 @@ static const struct op_class *const classes[] = {
     [PLAN_LIMIT] = &limit_class,
     [PLAN_UNION_ALL] = &union_all_class,
     [PLAN_COMPARE_SETS] = &intersect_except_class,
+    [PLAN_RANK] = &rank_class,
+    [PLAN_WINDOW] = &window_class,
+    [PLAN_FUNCTION] = &function_class,
+    [PLAN_RECURSION] = &recursion_class,
+    [PLAN_WORK_TABLE] = &work_table_class,
+    [PLAN_ANALYZE] = &analyze_class,
+    [PLAN_MERGE] = &merge_class,
     [PLAN_LOCK_FIRST] = &lock_first_class,
 };
+
+/* Puts a new operator above *op. */
+static int add_operator(struct run *run, const struct plan *plan, const struct op_class *class,
+                        struct op **op)
+{
+    struct op *built = arena_zalloc(&run->lifetime, 1, class->size);
+    TRY_ALLOC(built);
+    *built =
+        (struct op){ .class = class, .plan = plan, .run = run, .input = *op, .next_in_run = run->operators };
+    run->operators = built;
+    *op = built;
+    return class->create == NULL ? STATUS_OK : class->create(built);
+}
 
 int op_build(struct run *run, const struct plan *plan, struct op **op)
 {
     if (plan->kind == PLAN_COMPUTE && plan->computed.count == 0)
         return op_build(run, plan->input, op);
-    struct op *input = NULL;
+    *op = NULL;
     if (plan->input != NULL)
-        TRY(op_build(run, plan->input, &input));
-
-    const struct op_class *class = classes[plan->kind];
-    struct op *built = arena_zalloc(&run->lifetime, 1, class->size);
-    TRY_ALLOC(built);
-    *built = (struct op){
-        .class = class, .plan = plan, .run = run, .input = input, .next_in_run = run->operators
-    };
-    run->operators = built;
-    *op = built;
-    return class->create == NULL ? STATUS_OK : class->create(built);
+        TRY(op_build(run, plan->input, op));
+    TRY(add_operator(run, plan, classes[plan->kind], op));
+    bool is_measured = run->plan->root->kind == PLAN_ANALYZE && plan != run->plan->root;
+    return is_measured ? add_operator(run, plan, &meter_class, op) : STATUS_OK;
 }
 
 int op_build_arms(struct op *op, struct op ***arms)

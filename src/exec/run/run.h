@@ -7,11 +7,16 @@
 #include "exec/run/stream_row.h"
 #include "plan/plan.h"
 
+struct budget;
+struct catalog;
 struct client;
 struct foreign_key_work;
 struct hash_table;
+struct locker;
 struct op;
+struct snapshot;
 struct subquery_run;
+struct txn;
 
 /* What a session gives to all that it runs. */
 struct run_context {
@@ -71,6 +76,10 @@ struct run {
      * the user's statement. */
     struct foreign_key_work *foreign_keys; /* NULL until there is any */
     bool is_nested;
+
+    /* Of change/triggers.c. A nested statement adds to this work too. */
+    struct trigger_work *triggers; /* NULL until there is any */
+    int trigger_depth;             /* how many triggers this statement is run by */
 
     bool saw_provisional; /* this execution has read a provisional SYSKEY */
     bool is_open;

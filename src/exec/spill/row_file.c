@@ -131,6 +131,9 @@ int row_file_next(struct row_file *file, struct slice *row)
         if (!take_counted(row, &key) || (!file->reads_all && !slice_equal(key, file->key)))
             continue;
 
+        if (file->reads_all)
+            file->key = key;
+
         /* The more rows a key has had, the more it is likely to have. */
         if (!file->reads_all && reader->read_size < LONG_READ)
             reader->read_size += 2 * (HASH_SIZE + row->length);

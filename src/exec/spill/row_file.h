@@ -18,7 +18,7 @@ struct row_file {
     size_t held;
 
     bool reads_all;
-    struct slice key; /* the one that is sought */
+    struct slice key; /* the one that is sought; in reading all, that of the last row */
     uint64_t hash;
 };
 

@@ -53,8 +53,10 @@ int slot_codec_decode(const struct slot_codec *codec, struct slice row)
     bool is_sound = codec->slots.count == 0 || row_open(&reader, row);
     for (int i = 0; is_sound && i < codec->slots.count; i++)
         is_sound = row_field(&reader, i, &codec->types[i], &codec->run->slots[codec->slots.items[i]]);
-    if (!is_sound)
-        return diag_error(codec->run->diag, ERR_DAMAGED,
-                          "A row that the query set aside cannot be read back.");
-    return STATUS_OK;
+    return is_sound ? STATUS_OK : slot_codec_damaged(codec->run->diag);
+}
+
+int slot_codec_damaged(struct diag *diag)
+{
+    return diag_error(diag, ERR_DAMAGED, "A row that the query set aside cannot be read back.");
 }

@@ -26,4 +26,7 @@ int slot_codec_keep(struct slot_codec *codec, struct arena *arena, struct slice 
 /* Text in the slots then points into the row. */
 int slot_codec_decode(const struct slot_codec *codec, struct slice row);
 
+/* The error for a row that cannot be decoded. */
+int slot_codec_damaged(struct diag *diag);
+
 #endif

@@ -45,6 +45,13 @@ static inline uint64_t spool_end(const struct spool *spool)
 int spool_read(struct spool *spool, struct spool_reader *reader, struct slice *record);
 int spool_read_pair(struct spool *spool, struct spool_reader *reader, struct slice *first,
                     struct slice *second);
+/* For a reader of the spool's earlier contents: goes to the start of the present ones. */
+static inline void spool_reader_restart(struct spool_reader *reader)
+{
+    reader->position = 0;
+    reader->window.length = 0;
+}
+
 void spool_reader_free(struct spool *spool, struct spool_reader *reader);
 
 /* The same with the spool's own reader. */

@@ -17,6 +17,7 @@
 #include "txn/mvcc/versions.h"
 #include "txn/shm/backend.h"
 #include "txn/table/layout.h"
+#include "txn/writeset/index_key.h"
 #include "value/value.h"
 
 enum {
@@ -109,8 +110,10 @@ static int check_commit_numbers(struct checker *checker)
 
 static bool value_fits(const struct type *type, const struct value *value)
 {
-    if (value->is_null || type->kind == TYPE_BLOB)
+    if (value->is_null || type_is_binary(type))
         return true;
+    if (type->kind == TYPE_UUID)
+        return value->bytes.length == UUID_SIZE;
     if (type_representation(type) == AS_REAL)
         return isfinite(value->real);
     if (type_representation(type) != AS_BYTES) {
@@ -143,8 +146,7 @@ static bool decode(struct checker *checker, const struct record *record, int *mi
 
 static int make_key(struct checker *checker, int key)
 {
-    checker->made_key.length = 0;
-    return layout_append_key(&checker->made_key, checker->layout, key, checker->values);
+    return index_key_make(checker->backend, &checker->made_key, checker->layout, key, checker->values);
 }
 
 static int check_row(struct checker *checker, const struct version_entry *entry)
@@ -171,10 +173,12 @@ static int check_row(struct checker *checker, const struct version_entry *entry)
     return checker->request->examine(checker->request->context, checker->values);
 }
 
-/* With the key's own parts in checker->made_key. Equal ones are neighbours. */
+/* Equal keys are neighbours. */
 static int check_uniqueness(struct checker *checker)
 {
-    if (!unique_applies(checker->layout, checker->key, checker->values))
+    TRY(index_key_make_unique(checker->backend, &checker->made_key, checker->layout, checker->key,
+                              checker->values));
+    if (checker->made_key.length == 0)
         return STATUS_OK;
     if (slice_compare(buffer_slice(&checker->made_key), buffer_slice(&checker->last_unique)) != 0)
         return buffer_set(&checker->last_unique, buffer_slice(&checker->made_key));
@@ -231,6 +235,8 @@ static int find_in_index(struct checker *checker, const struct version_entry *en
         misfit >= 0)
         return STATUS_OK;
     TRY(make_key(checker, checker->key));
+    if (checker->made_key.length == 0)
+        return STATUS_OK;
     TRY(buffer_append_slice(&checker->made_key, entry->key));
     TRY(buffer_append_byte(&checker->made_key, 0));
     struct slice past = buffer_slice(&checker->made_key);

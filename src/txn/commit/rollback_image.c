@@ -179,16 +179,24 @@ static bool is_due(const struct image_work *work, struct slice *value)
     return !take_varint(value, &step) || step >= work->step;
 }
 
-/* A value that would leave its type's range stays as it is. */
-static void move_on(struct image_work *work, const struct type *type, struct value *value, int64_t held_for)
+/* A value that would leave its type's range, or that an index could not be computed from, stays as it is. */
+static void move_on(struct image_work *work, const struct layout *layout, int column, struct value *values,
+                    int64_t held_for)
 {
-    struct type exact = type_of(type->kind);
-    struct value moved = value_exact(value->exact + held_for);
-    struct diag ignored;
-    diag_clear(&ignored);
-    if (!value->is_null && held_for > 0 &&
-        value_convert(&ignored, &work->arena, CONVERT_ASSIGN, &exact, type, &moved) == STATUS_OK)
-        *value = moved;
+    struct diag *diag = work->images->backend->diag;
+    bool had_failed = diag_failed(diag);
+    struct type exact = type_of(layout->types[column].kind);
+    struct value before = values[column];
+    if (before.is_null || held_for <= 0)
+        return;
+    values[column].exact += held_for;
+    if (value_convert(diag, &work->arena, CONVERT_ASSIGN, &exact, &layout->types[column], &values[column]) ==
+            STATUS_OK &&
+        stage_check_size(&work->staged, layout, values) == STATUS_OK)
+        return;
+    values[column] = before;
+    if (!had_failed)
+        diag_forget_error(diag);
 }
 
 /* As much of the reason goes in as the limits of a key and a row allow. */
@@ -241,7 +249,7 @@ static int read_values(struct image_work *work, const struct layout *layout, str
     TRY(layout_read_all(layout, work->images->backend->diag, &record, values));
     for (uint64_t i = 0; i < count && take_late_column(&columns, layout, i >= clocks, &late); i++) {
         if (i < clocks)
-            move_on(work, &layout->types[late.column], &values[late.column], held_for);
+            move_on(work, layout, late.column, values, held_for);
         else
             TRY(put_reason(work, layout, late, values));
     }

@@ -56,6 +56,9 @@ bool lock_is_serializable(const struct locker *locker);
  * the caller will do other things first, so it is in no deadlock; it is woken when the lock may be free. */
 void lock_bound_waits(struct locker *locker, int64_t until);
 
+/* While it is set, the lock timeout is 0. Gives the earlier setting. */
+bool lock_refuse_waits(struct locker *locker, bool refuses);
+
 /* After such a refusal AT_ONCE, asking again is of no use until the holder has let something go. A stall
  * lasts until then, or the end of the caller's transaction, or the next look for dead backends. Zeroed, it is
  * over. */

@@ -70,6 +70,8 @@ struct locker {
     bool is_only_queued;      /* they hold nothing in the way: they asked first */
     bool is_blocked;          /* the shared state says so too */
     int64_t give_up_at;       /* see lock_bound_waits */
+
+    bool refuses_waits;
     struct stall stall;
 };
 

@@ -29,6 +29,15 @@ int scan_next_rows(struct scan *scan, struct record *records, int capacity, int 
 /* For planning: about how many rows the table has, the transaction's own included. Cheap. */
 int scan_estimate_rows(struct mvcc *mvcc, const struct layout *layout, double *rows);
 
+enum {
+    SAMPLE_NEIGHBOURS = 16
+};
+
+/* Some of its rows, SAMPLE_NEIGHBOURS from each of several places that lie evenly among them. They are the
+ * latest versions, of no one snapshot. `take` gives STATUS_END when it has enough. */
+typedef int sample_fn(void *context, const struct record *record);
+int scan_sample(struct mvcc *mvcc, const struct layout *layout, double rows, sample_fn *take, void *context);
+
 /* Has the next estimate measure the table again. */
 int scan_forget_estimate(struct mvcc *mvcc, const struct layout *layout);
 

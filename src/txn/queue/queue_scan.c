@@ -10,6 +10,7 @@
 #include "txn/queue/consumer.h"
 #include "txn/shm/backend.h"
 #include "txn/table/layout.h"
+#include "txn/writeset/index_key.h"
 #include "txn/writeset/latest.h"
 #include "txn/writeset/stage.h"
 #include "txn/writeset/write_set.h"
@@ -114,16 +115,15 @@ static int drop_revisits(struct queue_scan *scan)
     return status;
 }
 
-/* Puts the key that a row has in the scan's index in scan->key. */
+/* Puts the key that a row has in the scan's index in scan->key, which is empty if it has no entry. */
 static int make_index_key(struct queue_scan *scan, const struct record *record)
 {
     const struct layout *layout = scan->order->layout;
     if (scan->values == NULL)
         TRY_ALLOC(scan->values = calloc((size_t)layout->column_count + 1, sizeof *scan->values));
     TRY(layout_read_key(layout, scan->stage->backend->diag, record, scan->order->key, scan->values));
-    scan->key.length = 0;
-    TRY(layout_append_key(&scan->key, layout, scan->order->key, scan->values));
-    return buffer_append_slice(&scan->key, record->key);
+    TRY(index_key_make(scan->stage->backend, &scan->key, layout, scan->order->key, scan->values));
+    return scan->key.length == 0 ? STATUS_OK : buffer_append_slice(&scan->key, record->key);
 }
 
 /* A group is followed through rows that lie outside the ranges, since later ones may not. */
@@ -140,6 +140,8 @@ int queue_scan_follow(struct queue_scan *scan, struct slice table_key, struct sl
             return end_is_ok(status);
         TRY(make_index_key(scan, &row.record));
         key = buffer_slice(&scan->key);
+        if (key.length == 0)
+            return STATUS_OK;
     }
     if ((scan->skip_state != SKIP_RUNNING && !is_behind(scan, key)) ||
         (entry.length == 0 && !is_in(order, range_reaching(order, key), key)))

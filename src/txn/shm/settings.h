@@ -6,9 +6,19 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "txn/table/layout.h"
+
 struct table_timeout {
     uint64_t table;
     int64_t timeout;
+};
+
+/* Evaluates the SQL of computed indexes, which a transaction cannot. It needs nothing but the layout, and may
+ * be called under the latch. *parts is a value for each of the key's, good until the next call; or NULL if
+ * the row does not meet its condition. */
+struct key_evaluator {
+    int (*evaluate)(struct key_evaluator *evaluator, const struct layout *layout, int key,
+                    const struct value *row, const struct value **parts);
 };
 
 /* The connection owns these and may change them between steps. Times are microseconds, or FOREVER. */
@@ -24,6 +34,8 @@ struct txn_settings {
     size_t cache_bytes;
     size_t memtable_bytes;
     bool must_exist; /* txn_open creates no database */
+
+    struct key_evaluator *evaluator;
 };
 
 #endif

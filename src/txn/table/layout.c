@@ -1,7 +1,8 @@
-/* Encoding and decoding the keys and rows of a table, and the stored form of its layout. */
+/* Encoding and decoding the keys and rows of a table. */
 #include "txn/table/layout.h"
 
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "base/arena.h"
 #include "base/buffer.h"
@@ -14,14 +15,33 @@ static const struct type syskey_type = { .kind = TYPE_LARGEINT, .precision = 19 
 
 const struct type *layout_type(const struct layout *layout, int column)
 {
-    return column == layout->column_count ? &syskey_type : &layout->types[column];
+    if (column < layout->column_count)
+        return &layout->types[column];
+    return column == layout->column_count ? &syskey_type
+                                          : &layout->expressions[layout_expression_of(layout, column)].type;
+}
+
+bool layout_has_computed_key(const struct layout *layout)
+{
+    bool has = false;
+    for (int key = 1; key < layout->key_count; key++)
+        has = has || layout->keys[key].is_computed;
+    return has;
+}
+
+bool layout_key_depends_on(const struct layout_key *key, int column)
+{
+    bool depends = false;
+    for (int i = 0; i < layout_key_reads(key); i++)
+        depends = depends || layout_key_read(key, i) == column;
+    return depends;
 }
 
 int layout_append_part(struct buffer *key, const struct layout *layout, const struct key_part *part,
                        const struct value *value)
 {
-    if (part->column < layout->column_count)
-        return key_append(key, &layout->types[part->column], value, part->descending);
+    if (part->column != layout->column_count)
+        return key_append(key, layout_type(layout, part->column), value, part->descending);
     uint64_t syskey = value->exact < 0 ? 0 : (uint64_t)value->exact;
     if (value->is_null)
         syskey = UINT64_MAX;
@@ -88,8 +108,8 @@ int layout_read_key(const struct layout *layout, struct diag *diag, const struct
 {
     struct row_reader reader;
     bool is_sound = row_open(&reader, record->row);
-    for (int i = 0; is_sound && i < layout->keys[key].part_count; i++) {
-        int column = layout->keys[key].parts[i].column;
+    for (int i = 0; is_sound && i < layout_key_reads(&layout->keys[key]); i++) {
+        int column = layout_key_read(&layout->keys[key], i);
         is_sound = read_column(layout, record, &reader, column, &values[column]);
     }
     return is_sound ? STATUS_OK : damaged_row(layout, diag);
@@ -112,9 +132,9 @@ size_t layout_prefix_size(const struct layout *layout, int key, int part_count, 
         const struct key_part *part =
             i < own->part_count ? &own->parts[i] : &layout->keys[0].parts[i - own->part_count];
         size_t part_size = SYSKEY_SIZE;
-        if (part->column < layout->column_count)
+        if (part->column != layout->column_count)
             part_size =
-                key_part_size(slice_from(bytes, size), &layout->types[part->column], part->descending);
+                key_part_size(slice_from(bytes, size), layout_type(layout, part->column), part->descending);
         if (part_size == 0 || size + part_size > bytes.length)
             return 0;
         size += part_size;
@@ -145,133 +165,10 @@ struct key_description layout_describe_columns(const struct layout *layout, int 
 struct key_description layout_describe_key(const struct layout *layout, int key, const struct value *values)
 {
     int columns[LIMIT_KEY_PARTS + 1];
-    for (int i = 0; i < layout->keys[key].part_count; i++)
-        columns[i] = layout->keys[key].parts[i].column;
-    return layout_describe_columns(layout, layout->keys[key].part_count, columns, values);
-}
-
-enum layout_flag {
-    HAS_SYSKEY = 1,
-    HAS_FIELDS = 2
-};
-
-/* All numbers are varints:
- *
- *     flags, column count, each type, the absent values as a counted row (empty if there are none),
- *     key count, and for each key: tree, part count, and for each part: column * 2 + descending,
- *     and with HAS_FIELDS: field count, each column's field */
-int layout_encode(struct buffer *out, const struct layout *layout)
-{
-    TRY(buffer_append_varint(out, (layout->has_syskey ? HAS_SYSKEY : 0) |
-                                      (layout->fields != NULL ? HAS_FIELDS : 0)));
-    TRY(buffer_append_varint(out, (uint64_t)layout->column_count));
-    for (int i = 0; i < layout->column_count; i++)
-        TRY(type_encode(out, &layout->types[i]));
-
-    struct buffer absent = { 0 };
-    int status = layout->absent == NULL
-                     ? STATUS_OK
-                     : row_encode(&absent, layout->types, layout->absent, layout->column_count);
-    if (status == STATUS_OK)
-        status = buffer_append_counted(out, buffer_slice(&absent));
-    buffer_free(&absent);
-    TRY(status);
-
-    TRY(buffer_append_varint(out, (uint64_t)layout->key_count));
-    for (const struct layout_key *key = layout->keys; key < layout->keys + layout->key_count; key++) {
-        TRY(buffer_append_varint(out, key->tree));
-        TRY(buffer_append_varint(out, (uint64_t)key->part_count));
-        for (int i = 0; i < key->part_count; i++)
-            TRY(buffer_append_varint(out, (uint64_t)key->parts[i].column * 2 + key->parts[i].descending));
-    }
-    if (layout->fields != NULL)
-        TRY(buffer_append_varint(out, (uint64_t)layout->field_count));
-    for (int i = 0; layout->fields != NULL && i < layout->column_count; i++)
-        TRY(buffer_append_varint(out, (uint64_t)layout->fields[i]));
-    return STATUS_OK;
-}
-
-static int damaged_layout(struct diag *diag)
-{
-    return diag_error(diag, ERR_DAMAGED, "The database is damaged: a table's stored layout cannot be read.");
-}
-
-static int take_number(struct slice *in, struct diag *diag, int most, int *number)
-{
-    uint64_t taken;
-    if (!take_varint(in, &taken) || taken > (uint64_t)most)
-        return damaged_layout(diag);
-    *number = (int)taken;
-    return STATUS_OK;
-}
-
-static int decode_columns(struct slice *in, struct arena *arena, struct diag *diag, struct layout *layout)
-{
-    TRY(take_number(in, diag, LIMIT_COLUMNS, &layout->column_count));
-    struct type *types = ARENA_ARRAY(arena, struct type, layout->column_count);
-    TRY_ALLOC(layout->types = types);
-    for (int i = 0; i < layout->column_count; i++) {
-        if (!type_decode(in, &types[i]))
-            return damaged_layout(diag);
-    }
-    struct record absent = { 0 };
-    if (!take_counted(in, &absent.row))
-        return damaged_layout(diag);
-    if (absent.row.length == 0)
-        return STATUS_OK;
-    struct value *values = ARENA_ARRAY(arena, struct value, layout->column_count);
-    TRY_ALLOC(values);
-    TRY(layout_read_all(layout, diag, &absent, values));
-    layout->absent = values;
-    return STATUS_OK;
-}
-
-static int decode_key(struct slice *in, struct arena *arena, struct diag *diag, int slot_count,
-                      struct layout_key *key)
-{
-    if (!take_varint(in, &key->tree))
-        return damaged_layout(diag);
-    TRY(take_number(in, diag, LIMIT_KEY_PARTS + 1, &key->part_count));
-    struct key_part *parts = ARENA_ARRAY(arena, struct key_part, key->part_count);
-    TRY_ALLOC(key->parts = parts);
-    key->name = "a key";
-    for (int i = 0; i < key->part_count; i++) {
-        int code;
-        TRY(take_number(in, diag, slot_count * 2 - 1, &code));
-        parts[i] = (struct key_part){ .column = code / 2, .descending = code % 2 != 0 };
-    }
-    return STATUS_OK;
-}
-
-static int decode_fields(struct slice *in, struct arena *arena, struct diag *diag, struct layout *layout)
-{
-    int *fields = ARENA_ARRAY(arena, int, layout->column_count);
-    TRY_ALLOC(layout->fields = fields);
-    TRY(take_number(in, diag, LIMIT_FIELDS, &layout->field_count));
-    for (int i = 0; i < layout->column_count; i++) {
-        TRY(take_number(in, diag, LIMIT_FIELDS, &fields[i]));
-        if (fields[i] >= layout->field_count || (i > 0 && fields[i] <= fields[i - 1]))
-            return damaged_layout(diag);
-    }
-    return STATUS_OK;
-}
-
-int layout_decode(struct slice *in, struct arena *arena, struct diag *diag, struct layout *layout)
-{
-    *layout = (struct layout){ .name = "a table" };
-    int flags;
-    TRY(take_number(in, diag, HAS_SYSKEY | HAS_FIELDS, &flags));
-    TRY(decode_columns(in, arena, diag, layout));
-    layout->has_syskey = (flags & HAS_SYSKEY) != 0;
-    TRY(take_number(in, diag, (int)in->length, &layout->key_count));
-    if (layout->key_count == 0 || layout->column_count == 0)
-        return damaged_layout(diag);
-    struct layout_key *keys = ARENA_ARRAY(arena, struct layout_key, layout->key_count);
-    TRY_ALLOC(layout->keys = keys);
-    for (int i = 0; i < layout->key_count; i++)
-        TRY(decode_key(in, arena, diag, layout->column_count + layout->has_syskey, &keys[i]));
-    layout->id = keys[0].tree;
-    return flags & HAS_FIELDS ? decode_fields(in, arena, diag, layout) : STATUS_OK;
+    int count = MIN(layout_key_reads(&layout->keys[key]), LIMIT_KEY_PARTS + 1);
+    for (int i = 0; i < count; i++)
+        columns[i] = layout_key_read(&layout->keys[key], i);
+    return layout_describe_columns(layout, count, columns, values);
 }
 
 bool unique_applies(const struct layout *layout, int key, const struct value *values)
@@ -280,7 +177,7 @@ bool unique_applies(const struct layout *layout, int key, const struct value *va
         return !values[layout->column_count].is_null &&
                values[layout->column_count].exact < PROVISIONAL_SYSKEY;
     bool applies = layout->keys[key].unique;
-    for (int i = 0; applies && i < layout->keys[key].part_count; i++)
+    for (int i = 0; applies && !layout->keys[key].is_computed && i < layout->keys[key].part_count; i++)
         applies = !values[layout->keys[key].parts[i].column].is_null;
     return applies;
 }

@@ -43,8 +43,14 @@ enum log_kind {
 };
 
 struct key_part {
-    int column; /* layout.column_count stands for SYSKEY */
+    int column; /* layout.column_count stands for SYSKEY, and the numbers after it for layout.expressions */
     bool descending;
+};
+
+/* A part of an index that is computed from the row. */
+struct key_expression {
+    const char *sql;
+    struct type type;
 };
 
 struct layout_key {
@@ -54,6 +60,13 @@ struct layout_key {
     bool unique;             /* false for a table key that ends in SYSKEY, which needs no check */
     int part_count;          /* an index lists its own columns only; the table key lists SYSKEY too */
     const struct key_part *parts;
+
+    /* A computed index has an expression among its parts, or a condition. Its tree tells it from any other.
+     */
+    bool is_computed;
+    const char *condition; /* SQL: only the rows that meet it have entries; or NULL */
+    int read_count;        /* the columns that it needs, parts too, in ascending order */
+    const int *reads;
 };
 
 struct layout {
@@ -69,7 +82,30 @@ struct layout {
     bool has_syskey;
     int key_count;
     const struct layout_key *keys; /* keys[0] is the table key, the rest are indexes */
+
+    int expression_count;
+    const struct key_expression *expressions;
 };
+
+/* Which of the layout's expressions a key part's column stands for; negative if it is a real one. */
+static inline int layout_expression_of(const struct layout *layout, int column)
+{
+    return column - layout->column_count - 1;
+}
+
+/* The columns that decide a key's entries, by number from 0 to layout_key_reads. */
+static inline int layout_key_reads(const struct layout_key *key)
+{
+    return key->is_computed ? key->read_count : key->part_count;
+}
+
+static inline int layout_key_read(const struct layout_key *key, int index)
+{
+    return key->is_computed ? key->reads[index] : key->parts[index].column;
+}
+
+bool layout_has_computed_key(const struct layout *layout);
+bool layout_key_depends_on(const struct layout_key *key, int column);
 
 static inline int layout_field(const struct layout *layout, int column)
 {
@@ -150,10 +186,11 @@ static inline int layout_append_row(struct buffer *out, const struct layout *lay
                                                       layout->fields, layout->field_count);
 }
 
-/* Appends the parts of keys[key], taken from a row as layout_read_all gives it. */
+/* Appends the parts of keys[key], which is not computed, taken from a row as layout_read_all gives it. */
 int layout_append_key(struct buffer *out, const struct layout *layout, int key, const struct value *values);
 
-/* Whether the row must be checked against keys[key]. A SYSKEY need not be, unless the row brings its own. */
+/* Whether the row must be checked against keys[key]; for a computed one, whether it may have to be. A SYSKEY
+ * need not be, unless the row brings its own. */
 bool unique_applies(const struct layout *layout, int key, const struct value *values);
 
 /* The size of the first `part_count` parts of an entry's key in keys[key]; an index goes on with the parts of

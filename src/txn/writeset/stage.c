@@ -10,6 +10,7 @@
 #include "storage/tree.h"
 #include "txn/shm/backend.h"
 #include "txn/table/layout.h"
+#include "txn/writeset/index_key.h"
 #include "txn/writeset/write_set.h"
 
 void stage_start_afresh(struct stage *stage)
@@ -117,13 +118,7 @@ static int encode_row(struct stage *stage, const struct layout *layout, const st
     return STATUS_OK;
 }
 
-static int make_key(struct buffer *out, const struct layout *layout, int key, const struct value *values)
-{
-    out->length = 0;
-    return layout_append_key(out, layout, key, values);
-}
-
-/* `columns` holds the index's own part of the key, and is used up. */
+/* `columns` holds the index's own part of the key, or nothing if there is no entry, and is used up. */
 static int put_index_entry(struct stage *stage, uint64_t step, const struct layout *layout, int key,
                            struct buffer *columns, struct slice table_key, unsigned flags)
 {
@@ -132,6 +127,8 @@ static int put_index_entry(struct stage *stage, uint64_t step, const struct layo
     struct write_entry entry = { .value = slice_of(start, put_varint(start, columns->length)),
                                  .step = step,
                                  .flags = flags };
+    if (columns->length == 0)
+        return STATUS_OK;
     TRY(check_key_size(stage, layout, key, columns->length));
     TRY(tree_for(stage, layout, key, &tree));
     TRY(buffer_append_slice(columns, table_key));
@@ -142,13 +139,13 @@ static int put_index_entry(struct stage *stage, uint64_t step, const struct layo
 int stage_index_entry(struct stage *stage, uint64_t step, const struct layout *layout, int key,
                       const struct value *values, struct slice table_key)
 {
-    TRY(make_key(&stage->new_key, layout, key, values));
+    TRY(index_key_make(stage->backend, &stage->new_key, layout, key, values));
     return put_index_entry(stage, step, layout, key, &stage->new_key, table_key, 0);
 }
 
 int stage_insert(struct stage *stage, uint64_t step, const struct layout *layout, const struct value *values)
 {
-    TRY(make_key(&stage->table_key, layout, 0, values));
+    TRY(index_key_make(stage->backend, &stage->table_key, layout, 0, values));
     TRY(check_key_size(stage, layout, 0, stage->table_key.length));
     TRY(encode_row(stage, layout, values));
     TRY(put_row(stage, step, layout, buffer_slice(&stage->table_key), 0));
@@ -165,8 +162,8 @@ int stage_update(struct stage *stage, uint64_t step, const struct layout *layout
     if (layout->key_count > 1)
         TRY(stage_read_old(stage, layout, old));
     for (int key = 1; key < layout->key_count; key++) {
-        TRY(make_key(&stage->old_key, layout, key, stage->old_values));
-        TRY(make_key(&stage->new_key, layout, key, values));
+        TRY(index_key_make(stage->backend, &stage->old_key, layout, key, stage->old_values));
+        TRY(index_key_make(stage->backend, &stage->new_key, layout, key, values));
         if (slice_equal(buffer_slice(&stage->old_key), buffer_slice(&stage->new_key)))
             continue;
         TRY(put_index_entry(stage, step, layout, key, &stage->old_key, old->key, WRITE_DELETES));
@@ -181,7 +178,7 @@ int stage_delete(struct stage *stage, uint64_t step, const struct layout *layout
     if (layout->key_count > 1)
         TRY(stage_read_old(stage, layout, old));
     for (int key = 1; key < layout->key_count; key++) {
-        TRY(make_key(&stage->old_key, layout, key, stage->old_values));
+        TRY(index_key_make(stage->backend, &stage->old_key, layout, key, stage->old_values));
         TRY(put_index_entry(stage, step, layout, key, &stage->old_key, old->key, WRITE_DELETES));
     }
     return STATUS_OK;
@@ -190,7 +187,7 @@ int stage_delete(struct stage *stage, uint64_t step, const struct layout *layout
 int stage_check_size(struct stage *stage, const struct layout *layout, const struct value *values)
 {
     for (int key = 1; key < layout->key_count; key++) {
-        TRY(make_key(&stage->new_key, layout, key, values));
+        TRY(index_key_make(stage->backend, &stage->new_key, layout, key, values));
         TRY(check_key_size(stage, layout, key, stage->new_key.length));
     }
     return encode_row(stage, layout, values);

@@ -1,8 +1,10 @@
-/* BLOB: bytes, compared as memcmp does and printed in hexadecimal. */
+/* BLOB and BYTEA: bytes, compared as memcmp does and printed in hexadecimal. They differ in what a string
+ * means: to a BLOB its own bytes, and to a BYTEA what PostgreSQL's escapes say. */
 #include <stdio.h>
 #include <sys/param.h>
 
 #include "value/family.h"
+#include "value/scan.h"
 #include "value/text.h"
 
 enum {
@@ -17,7 +19,7 @@ static int compare_blobs(const struct type *a_type, const struct value *a, const
     return slice_compare(a->bytes, b->bytes);
 }
 
-static value_compare_fn *comparator(const struct type *a, const struct type *b)
+value_compare_fn *bytes_comparator(const struct type *a, const struct type *b)
 {
     (void)a;
     (void)b;
@@ -42,16 +44,53 @@ static struct value_quote quote(const struct type *type, const struct value *val
     return out;
 }
 
-/* A string gives its bytes. */
 static int cast(const struct converter *converter, struct value *value)
 {
     return text_check_size(converter->diag, value->bytes.length);
 }
 
+/* Takes a byte, two backslashes, or one with three octal digits. */
+static bool take_escaped(struct slice *in, char *byte)
+{
+    *byte = in->data[0];
+    *in = slice_from(*in, 1);
+    if (*byte != '\\' || scan_byte(in, '\\'))
+        return true;
+    unsigned number = 0;
+    for (int i = 0; i < 3; i++, *in = slice_from(*in, 1)) {
+        if (in->length == 0 || in->data[0] < '0' || in->data[0] > '7')
+            return false;
+        number = number * 8 + (unsigned)(in->data[0] - '0');
+    }
+    *byte = (char)number;
+    return number <= UINT8_MAX;
+}
+
+static int parse(const struct converter *converter, struct value *value)
+{
+    struct slice in = value->bytes;
+    if (converter->to->kind == TYPE_BLOB)
+        return cast(converter, value);
+    char *bytes;
+    TRY(text_make_room(converter->diag, converter->arena, in.length + 1, &bytes));
+    bool is_hex = scan_word(&in, "\\x");
+    bool is_valid = !is_hex || text_read_hex(bytes, in);
+    size_t count = is_hex ? in.length / 2 : 0;
+    while (!is_hex && is_valid && in.length > 0)
+        is_valid = take_escaped(&in, &bytes[count++]);
+    if (!is_valid) {
+        int status = convert_refuse(converter, value, ERR_BAD_STRING, "is not a valid");
+        diag_append(converter->diag, "Write \\x and then two hexadecimal digits for each byte.");
+        return status;
+    }
+    value->bytes = slice_of(bytes, count);
+    return cast(converter, value);
+}
+
 const struct type_family blob_family = {
-    .comparator = comparator,
+    .comparator = bytes_comparator,
     .format = format,
     .quote = quote,
-    .parse = cast,
+    .parse = parse,
     .cast = cast,
 };

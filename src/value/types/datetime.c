@@ -1,5 +1,6 @@
-/* DATE, TIME and TIMESTAMP, held as microseconds. A DATE is a TIMESTAMP at midnight, so the two can be
- * compared; a TIME goes only with another. value/datetime.h has the calendar. */
+/* DATE, TIME, TIMESTAMP and TIMESTAMPTZ, held as microseconds. A DATE is a TIMESTAMP at midnight, and beside
+ * a TIMESTAMPTZ both are in UTC, so all three can be compared; a TIME goes only with another.
+ * value/datetime.h has the calendar. */
 #include <stdio.h>
 #include <sys/param.h>
 
@@ -28,8 +29,10 @@ static bool compatible(const struct type *a, const struct type *b)
 
 static struct type common(const struct type *a, const struct type *b)
 {
-    return (struct type){ .kind = a->kind == b->kind ? a->kind : TYPE_TIMESTAMP,
-                          .scale = MAX(a->scale, b->scale) };
+    /* The kinds that go together are numbered in order of what they hold. */
+    struct type type = a->kind >= b->kind ? *a : *b;
+    type.scale = MAX(a->scale, b->scale);
+    return type;
 }
 
 static struct value_range range(const struct type *type)
@@ -75,7 +78,9 @@ static int parse(const struct converter *converter, struct value *value)
 {
     int64_t moment;
     int scale;
-    const char *fault = datetime_read(converter->to->kind, value->bytes, &moment, &scale);
+    const struct type *to = converter->to;
+    const char *fault = to->kind == TYPE_TIMESTAMPTZ ? datetime_read_zoned(value->bytes, to->zone, &moment)
+                                                     : datetime_read(to->kind, value->bytes, &moment, &scale);
     if (fault == NULL)
         return give_moment(converter, moment, value);
     int status = convert_refuse(converter, value, ERR_BAD_DATETIME, "is not a valid");
@@ -85,12 +90,14 @@ static int parse(const struct converter *converter, struct value *value)
 
 static int cast(const struct converter *converter, struct value *value)
 {
-    return give_moment(converter, (int64_t)value->exact, value);
+    int64_t moment = (int64_t)value->exact;
+    bool is_local = converter->how != CONVERT_ASSIGN && !type_is_timestamp(converter->to);
+    return give_moment(converter, is_local ? datetime_local(converter->from, moment) : moment, value);
 }
 
 static bool casts_from(const struct type *from, const struct type *to)
 {
-    return from->kind == TYPE_TIMESTAMP && to->kind == TYPE_TIME;
+    return type_is_timestamp(from) && to->kind == TYPE_TIME;
 }
 
 const struct type_family datetime_family = {

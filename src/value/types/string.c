@@ -81,6 +81,19 @@ static struct value_quote quote(const struct type *type, const struct value *val
     return value_quote_text(value->bytes);
 }
 
+/* A UUID's text, or a BYTEA's as its literals have it. */
+static int spell_bytes(const struct converter *converter, const struct value *value, struct slice *text)
+{
+    struct buffer spelled = { 0 };
+    int status = converter->from->kind == TYPE_BYTEA ? buffer_append_text(&spelled, "\\x") : STATUS_OK;
+    if (status == STATUS_OK)
+        status = value_format(&spelled, converter->from, value);
+    if (status == STATUS_OK)
+        status = text_keep(converter->diag, converter->arena, buffer_slice(&spelled), text);
+    buffer_free(&spelled);
+    return status;
+}
+
 static int source_text(const struct converter *converter, const struct value *value, struct slice *text)
 {
     if (type_representation(converter->from) != AS_BYTES) {
@@ -89,6 +102,8 @@ static int source_text(const struct converter *converter, const struct value *va
         TRY_ALLOC(text->data);
         return STATUS_OK;
     }
+    if (converter->from->kind == TYPE_UUID || converter->from->kind == TYPE_BYTEA)
+        return spell_bytes(converter, value, text);
     *text = value->bytes;
     if (type_encoding(converter->from) == ENCODE_BYTES &&
         utf8_valid_prefix(text->data, text->length) != text->length)
@@ -101,7 +116,8 @@ static int cut_to_length(const struct converter *converter, const struct value *
 {
     size_t kept = utf8_skip(text->data, text->length, (size_t)converter->to->length);
     if (text_without_padding(*text).length > kept) {
-        if (converter->how == CONVERT_ASSIGN || type_representation(converter->from) != AS_BYTES)
+        if (converter->how == CONVERT_ASSIGN ||
+            !(type_is_text(converter->from) || converter->from->kind == TYPE_BLOB))
             return diag_error(converter->diag, ERR_STRING_TOO_LONG, "%s has %zu characters, too many for %s.",
                               value_quote(converter->from, value).text, utf8_count(text->data, text->length),
                               type_name(converter->to).text);

@@ -1,0 +1,116 @@
+/* The tags of the fields that definitions are stored as. A tag's number and meaning never change. */
+#ifndef CATALOG_TAGS_H
+#define CATALOG_TAGS_H
+
+enum object_tag {
+    TAG_KIND = 1,
+    TAG_CATALOG = 2,
+    TAG_SCHEMA = 3,
+    TAG_OBJECT = 4,
+    TAG_SHAPE = 5,
+    TAG_COLUMN = 6,
+    TAG_KEY = 7,
+    TAG_CHECK = 8,
+    TAG_FOREIGN_KEY = 9,
+    TAG_QUERY = 10,
+    TAG_CHECK_OPTION = 11,
+    TAG_DEPENDENCY = 12,
+    TAG_UPDATABLE = 13,
+    TAG_TABLE = 14,
+    TAG_AFTER_FORMAT_1 = 15,
+    TAG_UNUSED_FIELDS = 16,
+    TAG_READS_CHANGES = 17,
+    TAG_RETENTION = 18,
+
+    TAG_SEQUENCE = 19,
+    TAG_TRIGGER = 20,
+    TAG_COMMENT = 21,
+};
+
+enum column_tag {
+    TAG_COLUMN_NAME = 1,
+    TAG_COLUMN_TYPE = 2,
+    TAG_COLUMN_NOT_NULL = 3,
+    TAG_COLUMN_NOT_NULL_DROPPABLE = 4,
+    TAG_COLUMN_NOT_NULL_NAME = 5,
+    TAG_COLUMN_NO_DEFAULT = 6,
+    TAG_COLUMN_DEFAULT = 7,
+    TAG_COLUMN_HEADING = 8,
+    TAG_COLUMN_ABSENT = 9,
+    TAG_COLUMN_IDENTITY = 10,
+    TAG_COLUMN_UNUSED_FIELDS = 11,
+    TAG_COLUMN_FORMER_TYPE = 12,
+
+    TAG_COLUMN_COMMENT = 13,
+};
+
+enum former_type_tag {
+    TAG_FORMER_TYPE = 1,
+    TAG_FORMER_FIELD_COUNT = 2,
+};
+
+enum identity_tag {
+    TAG_IDENTITY_ALWAYS = 1,
+    TAG_IDENTITY_START = 2,
+    TAG_IDENTITY_INCREMENT = 3,
+    TAG_IDENTITY_MINIMUM = 4,
+    TAG_IDENTITY_MAXIMUM = 5,
+    TAG_IDENTITY_RESTARTED = 6,
+    TAG_IDENTITY_RESTART_VALUE = 7,
+    TAG_IDENTITY_RESTART_ORDINAL = 8,
+};
+
+enum key_tag {
+    TAG_KEY_ROLE = 1,
+    TAG_KEY_TREE = 2,
+    TAG_KEY_NAME = 3,
+    TAG_KEY_NAME_GENERATED = 4,
+    TAG_KEY_DROPPABLE = 5,
+    TAG_KEY_PART = 6,
+
+    TAG_KEY_CONDITION = 7,
+    TAG_KEY_READ = 8, /* a column, from 1 */
+    TAG_KEY_COMMENT = 9,
+};
+
+enum part_tag {
+    TAG_PART_COLUMN = 1,
+    TAG_PART_DESCENDING = 2,
+
+    TAG_PART_EXPRESSION = 3,
+    TAG_PART_TYPE = 4,
+};
+
+enum sequence_tag {
+    TAG_SEQUENCE_TYPE = 1,
+    TAG_SEQUENCE_VALUES = 2,
+    TAG_SEQUENCE_CYCLES = 3,
+    TAG_SEQUENCE_COUNTER = 4,
+};
+
+enum trigger_tag {
+    TAG_TRIGGER_BEFORE = 1,
+    TAG_TRIGGER_PER_ROW = 2,
+    TAG_TRIGGER_EVENTS = 3,
+    TAG_TRIGGER_FIELD = 4, /* from 1 */
+    TAG_TRIGGER_OLD_NAME = 5,
+    TAG_TRIGGER_NEW_NAME = 6,
+};
+
+enum check_tag {
+    TAG_CHECK_NAME = 1,
+    TAG_CHECK_NAME_GENERATED = 2,
+    TAG_CHECK_CONDITION = 3,
+};
+
+enum foreign_key_tag {
+    TAG_FOREIGN_NAME = 1,
+    TAG_FOREIGN_NAME_GENERATED = 2,
+    TAG_FOREIGN_PARENT = 3,
+    TAG_FOREIGN_PARENT_TREE = 4,
+    TAG_FOREIGN_ON_DELETE = 5,
+    TAG_FOREIGN_ON_UPDATE = 6,
+    TAG_FOREIGN_PART = 7,
+};
+
+#endif
