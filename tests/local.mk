@@ -12,7 +12,7 @@ test_helpers = $(patsubst %.c,%.o,$(filter-out %_test.c,$(test_sources)))
 test_objects = $(patsubst %.c,%.o,$(test_sources) $(fuzz_sources))
 
 EXTRA_DIST += \
-	$(filter-out $(test_programs) %.o %.d,$(call tests_matching,crash/* esql/* examples/* project/* scenario/* shell/* sql/* unit/*)) \
+	$(filter-out $(test_programs) %.o %.d,$(call tests_matching,compare/*.py crash/* esql/* examples/* project/* scenario/* shell/* sql/* unit/*)) \
 	tests/examples/.clang-format \
 	tests/examples/.clang-tidy \
 	tests/support/installed \

@@ -2,6 +2,8 @@
 #ifndef TESTS_ESQL_RUN_H
 #define TESTS_ESQL_RUN_H
 
+#include <stdio.h>
+
 /* One case: it passes if the formatted text is `wanted`. */
 void same(const char *title, const char *wanted, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
@@ -16,6 +18,8 @@ void test_types(void);
 void test_cursors(void);
 void test_rowsets(void);
 void test_dynamic(void);
+void test_descriptors(void);
+void test_compounds(void);
 void test_places(void);
 void test_threads(void);
 

@@ -115,7 +115,8 @@ static void test_diagnostics(void)
 int main(void)
 {
     void (*const tests[])(void) = { test_diagnostics, test_types,  test_cursors, test_rowsets,
-                                    test_dynamic,     test_places, test_threads };
+                                    test_dynamic,     test_places, test_threads, test_descriptors,
+                                    test_compounds };
     given("CONTROL QUERY DEFAULT DURABILITY 'WRITE'");
     for (size_t i = 0; i < sizeof tests / sizeof tests[0]; i++) {
         tests[i]();

@@ -158,8 +158,50 @@ static void feeds(void)
     same("a host variable gives the reason for a rollback", "no disk", "%s", rows_of("SELECT why FROM rf"));
 }
 
+static void tables(void)
+{
+    given("CREATE TABLE rt (k INT PRIMARY KEY, name TEXT, place INT)");
+    memcpy(keys, (int[]){ 7, 8, 1, 9 }, sizeof keys);
+    EXEC SQL SELECT SUM(k), COUNT(name) INTO :size, :row FROM ROWSET(:keys, :names :nulls) AS r(k, name);
+    same("ROWSET(...) is one table", "25 3", "%d %d", size, row);
+    size = 3;
+    EXEC SQL INSERT INTO rt SELECT * FROM ROWSET :size (:keys, :names) KEY BY id AS r(k, name, id);
+    same("it has a size and a KEY BY", "1,c,2; 7,a,0; 8,b,1", "%s", rows_of("TABLE rt"));
+    EXEC SQL ROWSET FOR INPUT SIZE 2 DELETE FROM rt WHERE k IN (SELECT k FROM ROWSET(:keys) AS r(k));
+    same("INPUT SIZE stands in for its size", "2 1", "%ld %s", row_count(), rows_of("SELECT k FROM rt"));
+    EXEC SQL SELECT a.k * b.k INTO :found FROM ROWSET 3 (:keys) a(k), ROWSET 1 (:keys) b(k) ORDER BY 1;
+    same("two of them can be joined", "7 49 56", "%d %d %d", found[0], found[1], found[2]);
+    EXEC SQL SELECT COUNT(*) INTO :size FROM ROWSET 5 (:keys) AS r(k);
+    same("its size must fit the arrays", "-30002", "%ld", SQLCODE);
+    EXEC SQL EXECUTE IMMEDIATE 'SELECT * FROM ROWSET(X''00'', 1) AS r(k)';
+    same("no other bytes are read as one", "-3242", "%ld", SQLCODE);
+}
+
+static void not_atomic(void)
+{
+    given("CREATE TABLE rn (k INT PRIMARY KEY CHECK (k <> 9)); INSERT INTO rn VALUES (8)");
+    memcpy(keys, (int[]){ 7, 8, 1, 9 }, sizeof keys);
+    EXEC SQL INSERT INTO rn VALUES (:keys) NOT ATOMIC;
+    long code = SQLCODE;
+    EXEC SQL GET DIAGNOSTICS :size = NUMBER;
+    same("NOT ATOMIC leaves out the rows that fail", "30022 3 2", "%ld %d %ld", code, size, row_count());
+    EXEC SQL GET DIAGNOSTICS EXCEPTION 3 :size = SQLCODE, :row = ROW_NUMBER;
+    same("each is a condition", "-8101 3 1; 7; 8", "%d %d %s", size, row, rows_of("TABLE rn"));
+    EXEC SQL PREPARE lenient FROM 'INSERT INTO rn (k) VALUES (?[4]) NOT ATOMIC';
+    EXEC SQL EXECUTE lenient USING :keys;
+    same("it is an error if all do", "-30035", "%ld", SQLCODE);
+    EXEC SQL EXECUTE lenient USING :size;
+    same("it needs a rowset", "-30025", "%ld", SQLCODE);
+    EXEC SQL PREPARE lenient FROM 'INSERT INTO rn VALUES (?[3]) ATOMIC';
+    EXEC SQL EXECUTE lenient USING :keys;
+    same("?[n] takes no more than n", "-30002", "%ld", SQLCODE);
+}
+
 void test_rowsets(void)
 {
+    tables();
+    not_atomic();
+    memcpy(keys, (int[]){ 1, 2, 3, 4 }, sizeof keys);
     changes();
     queries();
     whole_results();

@@ -73,13 +73,13 @@ EXEC SQL BEGIN DECLARE SECTION; NUMERIC(19) n; EXEC SQL END DECLARE SECTION;|33 
 EXEC SQL BEGIN DECLARE SECTION; NCHAR n[2]; EXEC SQL END DECLARE SECTION;|33 A host variable of type NCHAR is not supported.
 EXEC SQL BEGIN DECLARE SECTION; ROWSET [0] int n; EXEC SQL END DECLARE SECTION;|41 A ROWSET has at least one row.
 EXEC SQL INVOKE t;|10 INVOKE is not supported.
-EXEC SQL ALLOCATE DESCRIPTOR 'd' WITH MAX 5;|10 An SQL DESCRIPTOR is not supported.
-EXEC SQL DESCRIBE OUTPUT s USING SQL DESCRIPTOR 'd';|10 DESCRIBE into an SQL DESCRIPTOR is not supported.
-EXEC SQL FETCH orders INTO SQL DESCRIPTOR 'd';|28 An SQL DESCRIPTOR is not supported.
-EXEC SQL BEGIN DELETE FROM t; END;|10 A compound statement (BEGIN ... END) is not supported.
+EXEC SQL GET DESCRIPTOR 'd' :total = TYPE;|38 TYPE is an item of a descriptor's value, and needs VALUE n.
+EXEC SQL SET DESCRIPTOR 'd' VALUE 1 COLLATION_NAME = 'a';|37 The descriptor item COLLATION_NAME is not supported.
+EXEC SQL BEGIN DELETE FROM t; COMMIT WORK; END;|31 In a compound statement, this is not supported.
+EXEC SQL BEGIN DELETE FROM t;|1 The statement has a body that does not end.
 EXEC SQL INCLUDE SQLCA;|10 INCLUDE is not supported.
-EXEC SQL INSERT INTO t SELECT * FROM ROWSET(:rows) AS r(n);|38 ROWSET(...) as a table is not supported.
-EXEC SQL INSERT INTO t VALUES (:rows) NOT ATOMIC;|39 NOT ATOMIC is not supported.
+EXEC SQL INSERT INTO t SELECT * FROM ROWSET(:total) AS r(n);|45 The host variable :total must be declared as ROWSET [n].
+EXEC SQL INSERT INTO t SELECT * FROM ROWSET(:rows) KEY BY k AS r(k, n);|61 After KEY BY, K must be the last of the table's columns
 EXEC SQL FETCH PRIOR orders INTO :total;|16 A FETCH other than of the NEXT row is not supported.
 #define DONE EXEC SQL COMMIT;|14 EXEC SQL in a macro is not supported.
 END

@@ -11,11 +11,11 @@ PATH=$PWD/bin:$PATH
 
 # examples KIND PAGE
 examples() {
-    sed -n "/^\.\\\\\" tested $1\$/,/^\.Ed/p" "$TOP_SRCDIR/man/$2" | sed -e '/^\./d' -e "s/\\\\(aq/'/g" | grep . ||
+    sed -n "/^\.\\\\\" tested $1\$/,/^\.Ed/p" "$TOP_SRCDIR/man/$2" | sed -e '/^\./d' -e "s/\\\\(aq/'/g" -e 's/\\e/\\/g' | grep . ||
         echo "no example was found"
 }
 
-for page in mxsql.7 mxqueue.7; do
+for page in mxsql.7 mxfunctions.7 mxqueue.7; do
     { echo "== $page" && examples SQL "$page" | sed -E -e 's/; +-- / => /' -e 's/;$//'; } >"$page.txt"
     tap_same "the SQL of $page" "$("$TOP_BUILDDIR/tests/play" "$page.txt" >played 2>&1 || cat played)" ""
 done

@@ -34,6 +34,10 @@ static const struct type types[] = {
       .scale = 6,
       .first_field = FIELD_DAY,
       .last_field = FIELD_SECOND },
+    { .kind = TYPE_TIMESTAMPTZ, .scale = 6 },
+    { .kind = TYPE_JSON },
+    { .kind = TYPE_UUID },
+    { .kind = TYPE_BYTEA },
 };
 
 static bool are_equal(const struct type *type, const struct value *a, const struct value *b)
@@ -83,6 +87,7 @@ static void compute(struct arena *arena, const struct function *function, int co
     struct value args[] = { *value, *value };
     struct call call = { .function = function,
                          .client = &process_client,
+                         .arena = arena,
                          .arg_count = count,
                          .arg_types = arg_types,
                          .run = function->call };
@@ -104,7 +109,8 @@ static void use(const struct type *type, const struct value *value)
     convert_and_compare(&arena, type, value);
     const struct function *function;
     for (int i = 0; (function = function_at(i)) != NULL; i++) {
-        for (int count = function->min_args; count <= function->max_args && count <= 2; count++)
+        for (int count = function->min_args;
+             function->next == NULL && count <= function->max_args && count <= 2; count++)
             compute(&arena, function, count, type, value);
     }
     arena_free(&arena);

@@ -49,6 +49,15 @@ static const char schema[] =
     "CREATE TABLE jobs (id INT, va VARCHAR(8), tries INT DEFAULT 0, ts TIMESTAMP DEFAULT CURRENT_TIMESTAMP);"
     "CREATE INDEX per ON jobs (va); CREATE INDEX due ON jobs (ts); CREATE SUBSCRIPTION feed ON jobs;"
     "INSERT INTO jobs (id, va) VALUES (1, 'a'), (2, 'a'), (3, 'b');"
+    "CREATE SEQUENCE counter MAXVALUE 9 CYCLE;"
+    "CREATE TABLE docs (id SERIAL PRIMARY KEY, js JSON, tz TIMESTAMPTZ, uu UUID DEFAULT UUIDV7(), bt BYTEA, "
+    "la LARGEINT DEFAULT NEXTVAL('counter'));"
+    "CREATE UNIQUE INDEX by_field ON docs ((js ->> 'a'), tz) WHERE la > 1; CREATE INDEX by_json ON docs (js "
+    "DESC);"
+    "INSERT INTO docs (js, tz, bt) VALUES ('{\"a\": [1e999, \"\\u00e9\", null]}', '9999-12-31 23:59:59Z', "
+    "''), ('-0.0', '0001-01-01 00:00:00Z', X'00'), (NULL, NULL, NULL);"
+    "CREATE TRIGGER early BEFORE UPDATE ON docs WHEN (NEW.la < 0) SET NEW.la = OLD.la;"
+    "CREATE TRIGGER late AFTER DELETE OR UPDATE ON docs FOR EACH ROW INSERT INTO jobs (id) VALUES (OLD.id);"
     "COMMIT";
 
 static mx_conn *keeper; /* holds the database open between scripts */
@@ -207,6 +216,10 @@ static const char *const patterns[] = {
     "(SELECT * FROM @) x", "@ NATURAL FULL JOIN #", "@ LEFT JOIN # ON # = #", "STREAM(@)", "(DELETE FROM @) x",
     "CASE WHEN # = # THEN @ ELSE # END", "COALESCE(@, #)", "CAST(@ AS TEXT)", "CAST(@ AS CHAR(3))",
     "CAST(@ AS NUMERIC(38, 38))", "CAST(@ AS NUMERIC)", "CAST(@ AS REAL)", "CAST(@ AS TIMESTAMP)", "CAST(@ AS INTERVAL DAY(18))",
+    "@::JSON", "@::TIMESTAMPTZ", "@::UUID", "@ -> #", "@ ->> #", "(@ <> #)", "(@ ~ #)", "@ AT TIME ZONE 'Asia/Tokyo'", "TO_JSON(@)",
+    "$(@) OVER ()", "$(@) OVER (PARTITION BY # ORDER BY #)", "@ OVER (ORDER BY # RANGE BETWEEN # PRECEDING AND # FOLLOWING)",
+    "@ OVER (ORDER BY # GROUPS # PRECEDING)", "@ FILTER (WHERE # = #)", "$(@ ORDER BY #)", "ROLLUP (@, #)", "DISTINCT ON (#) @",
+    "@, LATERAL (SELECT #) l", "@, $(#)", "(WITH RECURSIVE r (n) AS (SELECT @ UNION SELECT # FROM r) SELECT MAX(n) FROM r)",
     "NULL", "?", "0", "-1", "''", "'\xC3\x9F\xC8\xBA'", "2147483648", "-9223372036854775808", "1e308", "1e-320",
     "99999999999999999999999999999999999999", "0.00000000000000000000000000000000000001",
 };

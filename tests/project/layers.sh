@@ -29,10 +29,11 @@ BEGIN {
 
     # A subfolder may include itself and those before it. The dot is for the files of the folder itself.
     order["shell"] = "base output format core sql dump import command completion terminal session worker ."
-    order["exec"] = "run spill expr op program change queue ddl check"
+    order["exec"] = "run spill expr op window program change queue ddl check"
     order["esql"] = "c_source exec_sql mxsqlc runtime"
     order["value"] = ". types"
     order["bind"] = ". core expr queue query change statement"
+    order["plan"] = ". access join query explain"
     order["storage"] = "os region wal memtable btree bdb . admin"
     order["txn"] = "table shm writeset lock changelog mvcc commit queue monitor admin ."
 }

@@ -1,5 +1,5 @@
 #!/bin/bash
-# mxsql(7) and mxerrors(7) agree with the tables of errors, functions, settings, reserved words and limits.
+# mxsql(7), mxfunctions(7) and mxerrors(7) agree with the tables of errors, functions, settings, reserved words and limits.
 set -u
 export LC_ALL=C
 # shellcheck source=tests/support/tap.inc
@@ -25,8 +25,8 @@ all_among() {
 
 tap_same "the errors are those of the table" "$(section DIAGNOSTICS man/mxerrors.7 | grep '^\.It [0-9]')" \
     "$(sed -nE 's/^ERROR_ROW\([A-Z0-9_]+, ([0-9]+), "(.....)", "(.*)"\)$/.It \1 Ta \2 Ta "\3"/p' src/base/errors.def)"
-all_among "every function has an entry" "$(row_names src/func/*.c src/bind/expr/call.c)" \
-    "$(section EXPRESSIONS | grep -E 'LIKE|OVERLAPS' && section FUNCTIONS | grep -E '^\.(It|D1) ')"
+all_among "every function has an entry" "$(row_names src/func/*.c src/bind/expr/*.c | grep -vx ROWSET)" \
+    "$(section EXPRESSIONS | grep -E 'LIKE|OVERLAPS' && grep -E '^\.(It|D1) ' man/mxfunctions.7)"
 all_among "every setting is described" "$(row_names src/session/settings.c)" \
     "$(section SETTINGS && section 'ACCEPTED AND IGNORED')"
 all_among "every optimization is named" "$(grep -oE '"[A-Z_]+"' src/plan/optimization.c | tr -d '"')" \

@@ -26,7 +26,7 @@ filter() {
 
 # The wording of these is the engine's, and is tested with it.
 hide_engine_messages() {
-    filter -E -e '/\[(150[0-9][0-9]|8822)\]/!s/^(\*\*\* [A-Z]+\[[0-9]+\]) .*[.?]( \(.*\))?$/\1\2/' \
+    filter -E -e '/\[150[0-9][0-9]\]/!s/^(\*\*\* [A-Z]+\[[0-9]+\]) .*[.?]( \(.*\))?$/\1\2/' \
         -e '/characters from start/{n;s/^.*[.?]( \(.*\))?$/...\1/;}'
 }
 

@@ -74,12 +74,12 @@ run --keep-going --format csv -q "INVOKE u; SHOWDDL \"x' OR 'a'='a\"; INVOKE a.b
 filter 's/ Write: .*//'
 expect 'what is missing or misspelt is named' <<'END'
 *** ERROR[4082] The table or view MX.PUBLIC.U does not exist.
-*** ERROR[4082] The table, view, index or subscription MX.PUBLIC."x' OR 'a'='a" does not exist.
+*** ERROR[4082] The table, view, index, sequence, trigger or subscription MX.PUBLIC."x' OR 'a'='a" does not exist.
 *** ERROR[15001] Expected the end of the command, not ".d".
 *** ERROR[15001] Expected a name at the end of the command.
 *** ERROR[1003] The schema MX.NOWHERE does not exist.
 *** ERROR[1002] The catalog NOWHERE does not exist.
-*** ERROR[15001] Expected TABLES, VIEWS, INDEXES, SUBSCRIPTIONS or SCHEMAS, not "ALL".
+*** ERROR[15001] Expected TABLES, VIEWS, INDEXES, SEQUENCES, TRIGGERS, SUBSCRIPTIONS or SCHEMAS, not "ALL".
 exit 1
 END
 tap_end

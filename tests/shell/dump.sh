@@ -116,6 +116,22 @@ rows odd $'CREATE TABLE "a\n?SECTION x\n--b" ("x\ry" TEXT DEFAULT \'a\r\nb\n?SEC
 tap_same 'odd definitions are stored' "$(cat seen)" ''
 same_rows 'line ends in names, defaults and views' odd 'TABLE v; SELECT * FROM information_schema.definitions'
 
+rows newer "SET TIME ZONE 'Asia/Kolkata'; CREATE SEQUENCE s START WITH 7 MAXVALUE 8; CREATE SEQUENCE unused;
+    CREATE TABLE log (n INT);
+    CREATE TABLE docs (id SERIAL, n INT DEFAULT NEXTVAL('s'), j JSON, at TIMESTAMPTZ, u UUID DEFAULT UUIDV7(), b BYTEA);
+    CREATE UNIQUE INDEX by_kind ON docs ((j ->> 'kind')) WHERE n > 0;
+    CREATE TRIGGER counted AFTER INSERT ON docs FOR EACH ROW BEGIN INSERT INTO log VALUES (NEW.n); END;
+    CREATE TRIGGER doubled BEFORE INSERT ON log SET NEW.n = 2 * NEW.n;
+    COMMENT ON COLUMN docs.j IS 'it''s; JSON'; CREATE SUBSCRIPTION behind ON docs;
+    INSERT INTO docs (j, at, b) VALUES ('{\"kind\": \"it''s\\n\", \"n\": 1.50}', '2026-01-31 10:00:00', X'00FF'),
+        ('null', NULL, '')" >/dev/null
+"$MXCI" --dump newer >newer.sql
+newer_contents='TABLE docs; TABLE log; TABLE information_schema.sequences; TABLE information_schema.triggers;
+    TABLE information_schema.comments; TABLE information_schema.indexes; SELECT * FROM BACKLOG(behind)'
+tap_same 'JSON, zones, sequences, triggers, computed indexes and comments are restored, and no trigger fires' \
+    "$(TZ=America/Lima restore newer.sql newer2 && dump_again newer2 newer.sql; rows newer2 'TABLE log' && rows newer2 "$newer_contents")" \
+    "exit 0"$'\n14\n16\n'"$(rows newer "$newer_contents")"
+
 # Every message is in exactly one of two tables, and the publisher counts them in a third.
 rows busy 'CREATE TABLE inbox (id INT GENERATED ALWAYS AS IDENTITY); CREATE TABLE total (n INT);
     CREATE TABLE handled (id INT); INSERT INTO total VALUES (0)' >/dev/null

@@ -106,8 +106,6 @@ expect 'a failure to compile has no status line, and a failure to run has one' <
 
 *** ERROR[4082]
 
-*** ERROR[8822] The statement was not prepared.
-
 
 *** ERROR[8102]
 
@@ -134,8 +132,6 @@ expect 'the caret of a syntax error counts characters from the first token' <<'E
 SELECT 'é' FROM WHERE id = 1;
                     ^ (21 characters from start of SQL statement)
 ...
-
-*** ERROR[8822] The statement was not prepared.
 
 exit 1
 END

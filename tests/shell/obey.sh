@@ -143,6 +143,18 @@ END
 tap_same 'only rows reach the standard output of csv' \
     "$("$MXCI" --format csv --no-header -q 'SH echo no; ENV; HISTORY; VALUES (1)' 2>/dev/null)" 1
 
+printf '%s\r\n' '?ifMX' 'VALUES (1);' '?ifMX' '?ifMP' "VALUES ('unclosed; DROP TABLE t;" '#ignore' '?IFMP  ' \
+    "VALUES ('2'" '#ignore' '+ 5;' '#ignore' "|| '" '?ifMX' "');" '#ifNSK' 'VALUES (3);' >marked
+run --format csv --no-header -i marked
+expect 'a section for another product is skipped whatever it holds, and a mark in quotes is text' <<'END'
+1
+"2
+?ifMX
+"
+*** ERROR[15003] The input ended inside a section that is skipped. End that with the line that began it. (marked:17)
+exit 1
+END
+
 (trap '' CHLD && run --format csv -q 'SH exit 3')
 expect "a command's status is seen even if the shell's parent ignores SIGCHLD" <<'END'
 *** ERROR[15060] The command exited with status 3.

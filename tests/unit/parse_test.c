@@ -166,7 +166,7 @@ static void syntax_errors_say_what_and_where(void)
     check_refused("select (1 + 2", ERR_SYNTAX, "2", "Expected \")\".");
     check_refused("select 1 +)", ERR_SYNTAX, ")", "at \")\"");
     check_refused("create table t (a intger)", ERR_SYNTAX, "intger)", "a data type. Did you mean INTEGER?");
-    check_refused("select $1", ERR_SYNTAX, "$1", "?name");
+    check_refused("select $1, ?", ERR_SYNTAX, "?", "cannot be mixed");
     check_refused("select \x1B", ERR_SYNTAX, "\x1B", "U+001B");
     check_refused("select \"\"", ERR_SYNTAX, "\"\"", "empty");
     check_refused("select 'a;", ERR_UNCLOSED_QUOTE, "'a;", "closing quote");
@@ -203,39 +203,20 @@ static void faults_in_clauses_have_their_own_errors(void)
 static void what_is_not_built_is_refused_by_name(void)
 {
     static const char *const examples[][2] = {
-        { "create trigger g after insert on t for each row delete from u", "trigger" },
-        { "drop sequence s", "sequence" },
+        { "create trigger g instead of insert on t for each row delete from u", "INSTEAD OF" },
+        { "create trigger g after insert on t referencing new table as n delete from u", "transition table" },
         { "create materialized view v as select 1", "materialized view" },
         { "create temporary table t (a int)", "temporary" },
-        { "select rank() over (order by a) from t", "window" },
-        { "select runningsum(a) from t sequence by a", "RUNNINGSUM" },
-        { "select rows since (a > 1) from t", "ROWS SINCE" },
-        { "select next value for s", "sequence" },
-        { "select a from t sequence by a", "SEQUENCE BY" },
-        { "select * from t sample random 10 percent", "SAMPLE" },
-        { "select * from t transpose a, b as v key by k", "TRANSPOSE" },
-        { "select * from t transpose (a, b), (c, d) as (v, w)", "TRANSPOSE" },
-        { "select a from t group by rollup (a)", "ROLLUP" },
-        { "select a from t group by grouping sets ((a))", "GROUPING SETS" },
-        { "select a from t group by a, grouping sets ((b))", "GROUPING SETS" },
         { "table t union corresponding table u", "CORRESPONDING" },
         { "table t except all corresponding table u", "CORRESPONDING" },
-        { "create index i on t (lower(a))", "key on an expression" },
-        { "create index i on t (a, lower(b))", "key on an expression" },
-        { "create index i on t ((a + 1))", "key on an expression" },
-        { "create table t (a int, unique (a * 2))", "key on an expression" },
-        { "with recursive r (n) as (select 1) table r", "WITH RECURSIVE" },
-        { "with recursive r as (select 1) table r", "WITH RECURSIVE" },
-        { "select * from t for update skip locked", "SKIP CONFLICT" },
         { "select * from (delete from t order by a) d", "ORDER BY" },
         { "select * from (insert into t values (1)) i", "embedded INSERT" },
-        { "select cast(a as timestamp with time zone)", "TIME ZONE" },
+        { "select cast(a as time with time zone)", "TIME ZONE" },
         { "select _kanji'a'", "kanji" },
-        { "begin insert into t values (1); end", "compound" },
         { "alter table t alter column a type int using 1", "USING" },
         { "grant select on t to public", "GRANT" },
         { "revoke all on t from u", "REVOKE" },
-        { "merge into t using u on true when matched then delete", "MERGE" },
+        { "merge into t using u on true when matched then delete returning *", "RETURNING" },
         { "call p(1)", "CALL" },
     };
     for (size_t i = 0; i < COUNT_OF(examples); i++) {

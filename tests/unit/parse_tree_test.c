@@ -207,7 +207,7 @@ static void access_options_stand_before_or_after_order_by(void)
         const struct ast_statement *statement = statement_of(examples[i]);
         CU_ASSERT_EQUAL(statement->query->access, AST_ACCESS_SERIALIZABLE);
         CU_ASSERT_EQUAL(statement->query->lock_mode, AST_LOCK_SHARE);
-        CU_ASSERT_EQUAL(statement->cursor.use, AST_CURSOR_UPDATE);
+        CU_ASSERT_EQUAL(statement->query->cursor->use, AST_CURSOR_UPDATE);
         CU_ASSERT_PTR_NULL(statement->query->select.from->alias.text);
     }
 }

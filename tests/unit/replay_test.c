@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "base/buffer.h"
-#include "catalog/system_view.h"
+#include "catalog/system/view.h"
 #include "mxengine.h"
 #include "tests/unit/unit.h"
 
@@ -26,6 +26,15 @@ static const char *const original[] = {
     "CREATE SUBSCRIPTION of_b ON b",
     "CREATE VIEW first_made (x) AS SELECT x FROM a; CREATE VIEW second_made AS SELECT * FROM b WHERE x > 1",
     "CREATE OR REPLACE VIEW first_made AS SELECT x FROM second_made WHERE x < 9 WITH LOCAL CHECK OPTION",
+    "CREATE SEQUENCE down AS SMALLINT START WITH 9 INCREMENT BY -3 MINVALUE -5 MAXVALUE 9 CYCLE",
+    "CREATE TABLE job (id BIGSERIAL, n INT DEFAULT NEXT VALUE FOR down, u UUID DEFAULT GEN_RANDOM_UUID(), j "
+    "JSONB,"
+    " due TIMESTAMPTZ DEFAULT NOW() + INTERVAL '90 seconds', raw BYTEA)",
+    "CREATE UNIQUE INDEX by_kind ON job ((j ->> 'kind') DESC, n) WHERE n > 0",
+    "CREATE TRIGGER note AFTER UPDATE OF (n) OR DELETE ON job REFERENCING OLD AS o FOR EACH ROW WHEN (o.n > "
+    "1)"
+    " BEGIN DELETE FROM b WHERE x = o.n; SIGNAL SQLSTATE '45000' ('no'); END",
+    "COMMENT ON TABLE job IS 'it''s work'; COMMENT ON COLUMN job.j IS 'the payload'",
     "SET SCHEMA c.\"my \"\"schema\"; CREATE VIEW v (n) AS SELECT COUNT(*) FROM \"select\" -- all\n",
 };
 
@@ -101,7 +110,7 @@ static void replaying_the_definitions_gives_the_same_objects(void)
     CU_ASSERT_EQUAL(collect(first,
                             "SELECT sql_text FROM information_schema.definitions ORDER BY sequence_number",
                             ";\n", &script),
-                    13);
+                    19);
     run(second, script.data);
     for (size_t i = 0; system_view_at(i) != NULL; i++) {
         if (describes_objects(system_view_at(i)))

@@ -101,3 +101,16 @@ void data_complete(const struct engine *engine, const char *database)
     engine->exec(connection, engine->after_load);
     engine->close(connection);
 }
+
+void data_add_events(const struct engine *engine, const char *database)
+{
+    void *connection = engine->open(database);
+    engine->exec(
+        connection,
+        "CREATE TABLE events (id INTEGER NOT NULL PRIMARY KEY, cause INTEGER, is_open BOOLEAN, body JSON);"
+        "INSERT INTO events SELECT id, CAST((id + 2) / 4 AS INTEGER), quantity > 25,"
+        "    JSON_OBJECT('cents', cents, 'note', note, 'state', CASE WHEN quantity < 5 THEN 'late' ELSE "
+        "'sent' END, 'units', quantity) FROM lines;"
+        "CREATE INDEX by_cause ON events (cause); CREATE INDEX by_openness ON events (is_open)");
+    engine->close(connection);
+}

@@ -16,4 +16,7 @@ int64_t data_import_lines(const struct engine *engine, const char *database);
 /* Imports the other tables, and lets the engine gather its statistics. */
 void data_complete(const struct engine *engine, const char *database);
 
+/* An event for each line, with a JSON body. Their causes make them a tree. */
+void data_add_events(const struct engine *engine, const char *database);
+
 #endif

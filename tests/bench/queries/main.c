@@ -1,8 +1,8 @@
 /* Queries, side by side with SQLite: medians of alternating runs, whose answers must agree. It works in the
  * current directory, with a database that bears the name of each engine.
  *
- * Arguments pick the parts: compare, scripts, growth. MX_ROWS is the number of order lines, and MX_RUNS of
- * runs. */
+ * Arguments pick the parts: compare, scripts, reports, growth. MX_ROWS is the number of order lines, and
+ * MX_RUNS of runs. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -42,6 +42,29 @@ static const struct query {
 };
 enum {
     QUERY_COUNT = sizeof queries / sizeof queries[0]
+};
+
+static const struct query reports[] = {
+    { "ranking", "ii",
+      "SELECT COUNT(*), SUM(id) FROM (SELECT id, RANK() OVER (PARTITION BY product ORDER BY cents DESC) AS "
+      "place FROM lines) AS ranked WHERE place <= 3" },
+    { "moving sum of 10", "i",
+      "SELECT MAX(total) FROM (SELECT SUM(cents) OVER (ORDER BY id ROWS 9 PRECEDING) AS total FROM lines) AS "
+      "moving" },
+    { "JSON filter", "ii", "SELECT COUNT(*), SUM(id) FROM events WHERE body ->> 'state' = 'late'" },
+    { "recursive walk", "ii",
+      "WITH RECURSIVE below (id, depth) AS (SELECT id, 0 FROM events WHERE id = 1 UNION ALL SELECT e.id, "
+      "depth + 1 FROM below JOIN events e ON e.cause = below.id) SELECT COUNT(*), MAX(depth) FROM below" },
+};
+
+/* These are no part of the mean. */
+static const struct query further_reports[] = {
+    { "moving sum of 100,000", "i",
+      "SELECT MAX(total) FROM (SELECT SUM(cents) OVER (ORDER BY id ROWS 99999 PRECEDING) AS total FROM "
+      "lines) AS moving" },
+    { "IN beside a BOOLEAN", "i",
+      "SELECT COUNT(*) FROM events a WHERE a.id <= 5000 AND a.id IN (SELECT b.cause FROM events b WHERE "
+      "b.is_open AND b.is_open = a.is_open AND b.cause = a.id)" },
 };
 
 static const struct query lookup = { "lookup by key", "iit",
@@ -185,11 +208,11 @@ static void print_heading(const char *title, int rows)
            "ratio", "target");
 }
 
-static void print_mean(double product)
+static void print_mean(double product, int count)
 {
     if (engine_count > 1) {
         printf("%-46s", "geometric mean");
-        print_verdict(pow(product, 1.0 / (QUERY_COUNT + 1)), 1.5);
+        print_verdict(pow(product, 1.0 / count), 1.5);
     }
 }
 
@@ -204,7 +227,7 @@ static void compare_scripts(void)
         trial = time_shells(query->sql, run_count);
         product *= report(query->title, &trial, 0.8);
     }
-    print_mean(product);
+    print_mean(product, QUERY_COUNT + 1);
     trial = time_shells("SELECT id FROM customers WHERE id = 7", run_count * STARTS_PER_RUN);
     report("one lookup by key", &trial, 0.5);
 }
@@ -222,11 +245,39 @@ static void compare(void)
         trial = time_query(connections, query);
         product *= report(query->title, &trial, 0.8);
     }
-    print_mean(product);
+    print_mean(product, QUERY_COUNT + 1);
     trial = time_query(connections, &lookup);
     char title[64];
     snprintf(title, sizeof title, "%d lookups by key", LOOKUPS);
     report(title, &trial, 1.5);
+    for (int side = 0; side < engine_count; side++)
+        engines[side]->close(connections[side]);
+}
+
+static double compare_each(void **connections, const struct query *list, size_t count)
+{
+    double product = 1;
+    for (const struct query *query = list; query < list + count; query++) {
+        struct trial trial = time_query(connections, query);
+        product *= report(query->title, &trial, 1);
+    }
+    return product;
+}
+
+static void compare_reports(void)
+{
+    print_heading("Reports,", row_count);
+    data_write(row_count);
+    void *connections[2] = { 0 };
+    for (int side = 0; side < engine_count; side++) {
+        data_create(engines[side], engines[side]->name);
+        data_import_lines(engines[side], engines[side]->name);
+        data_add_events(engines[side], engines[side]->name);
+        data_complete(engines[side], engines[side]->name);
+        connections[side] = engines[side]->open(engines[side]->name);
+    }
+    print_mean(compare_each(connections, reports, COUNT_OF(reports)), COUNT_OF(reports));
+    compare_each(connections, further_reports, COUNT_OF(further_reports));
     for (int side = 0; side < engine_count; side++)
         engines[side]->close(connections[side]);
 }
@@ -302,13 +353,16 @@ int main(int argc, char **argv)
     bool shows_growth = gauge_is_wanted("growth", argc, argv);
     bool compares = gauge_is_wanted("compare", argc, argv);
     bool runs_scripts = gauge_is_wanted("scripts", argc, argv);
+    bool runs_reports = gauge_is_wanted("reports", argc, argv);
     if (shows_growth)
         show_growth();
     if (compares)
         compare();
     if (runs_scripts)
         compare_scripts();
-    if (!shows_growth && !compares && !runs_scripts)
-        crew_fail("the parts are growth, compare and scripts");
+    if (runs_reports)
+        compare_reports();
+    if (!shows_growth && !compares && !runs_scripts && !runs_reports)
+        crew_fail("the parts are growth, compare, scripts and reports");
     return 0;
 }
