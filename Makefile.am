@@ -13,7 +13,7 @@ check_PROGRAMS =
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = NEWS bootstrap .autom4te.cfg .clang-format .clang-tidy
+EXTRA_DIST = NEWS bootstrap .autom4te.cfg .clang-format .clang-tidy .flake8
 EXTRA_DIST += $(wildcard $(srcdir)/[a-z]*/README $(srcdir)/src/*/README $(srcdir)/src/*/*/README)
 
 include src/base/local.mk
@@ -30,6 +30,7 @@ include src/exec/local.mk
 include src/session/local.mk
 include src/api/local.mk
 include src/esql/local.mk
+include src/python/local.mk
 include shell/local.mk
 include man/local.mk
 include tests/local.mk
@@ -122,7 +123,7 @@ check-tidy: $(BUILT_SOURCES)
 	@$(MAKE) $(AM_MAKEFLAGS) -k $(addsuffix .tidy,$(filter %.c,$(lint_files)))
 
 %.tidy: % always
-	@report=$$(clang-tidy --quiet $< -- $(DEFS) $(AM_CPPFLAGS) $(CPPFLAGS) -UNDEBUG -std=c11 2>&1) || \
+	@report=$$(clang-tidy --quiet $< -- $(DEFS) $(AM_CPPFLAGS) $(PYTHON_CPPFLAGS) $(CPPFLAGS) -UNDEBUG -std=c11 2>&1) || \
 	{ printf '%s\n' "$$report"; exit 1; }
 
 always:

@@ -115,6 +115,14 @@ MX_LIBRARY([CUNIT_LIBS], [-lcunit],
 AS_IF([test -n "$mx_missing"], [AC_MSG_ERROR([mxengine needs what this machine lacks:$mx_missing
 On Debian: sudo apt-get install$mx_packages])])
 
+dnl Only the tests of the Python package need these. The system's Python is the one that has Debian's packages.
+AC_ARG_VAR([PYTHON], [the Python whose package is tested])
+AC_PATH_PROG([PYTHON], [python3], [], [/usr/bin$PATH_SEPARATOR$PATH])
+mx_python_headers=$("$PYTHON" -c 'import sys, sysconfig
+if sys.version_info >= (3, 11): print(sysconfig.get_path("include"))' 2>/dev/null)
+AC_SUBST([PYTHON_CPPFLAGS], ["-isystem $mx_python_headers"])
+AM_CONDITIONAL([HAVE_PYTHON], [test -f "$mx_python_headers/Python.h"])
+
 dnl What the engine itself links. Readline is the shell's alone.
 AC_SUBST([ENGINE_LIBS], ["$DB_LIBS $MD_LIBS $PCRE2_LIBS $UNISTRING_LIBS $YAJL_LIBS -ldl -lm -lpthread"])
 

@@ -21,7 +21,7 @@ static const struct symbol {
     { "{", TOKEN_LEFT_BRACE },   { "}", TOKEN_RIGHT_BRACE },  { "::", TOKEN_DOUBLE_COLON },
     { ":", TOKEN_COLON },        { "#>>", TOKEN_OPERATOR },   { "#>", TOKEN_OPERATOR },
     { "@>", TOKEN_OPERATOR },    { "~*", TOKEN_OPERATOR },    { "~", TOKEN_OPERATOR },
-    { "!~*", TOKEN_OPERATOR },   { "!~", TOKEN_OPERATOR },
+    { "!~*", TOKEN_OPERATOR },   { "!~", TOKEN_OPERATOR },    { "^", TOKEN_CARET },
 };
 
 /* Keywords that have a token of their own before a certain word, since they can start something else in the

@@ -26,7 +26,8 @@ core_sources += \
 	grammar/parser.c grammar/parser.h \
 	grammar/lookahead.c grammar/lookahead.h \
 	grammar/split.c grammar/split.h \
-	grammar/syntax_error.c grammar/syntax_error.h
+	grammar/syntax_error.c grammar/syntax_error.h \
+	grammar/unsupported.c grammar/unsupported.h
 
 nodist_core_sources += grammar/sql.c grammar/sql.h
 BUILT_SOURCES += grammar/sql.h

@@ -4,8 +4,8 @@
 
 /* Both count the word itself. */
 enum {
-    LOOK_AHEAD = 3,       /* to tell INTERVAL - '1' DAY from interval - 1 */
-    STREAM_LOOK_AHEAD = 6 /* to tell INSERT INTO STREAM(t) (a) from INSERT INTO stream (a) (SELECT */
+    LOOK_AHEAD = 3,     /* to tell INTERVAL - '1' DAY from interval - 1 */
+    LONG_LOOK_AHEAD = 6 /* to tell INSERT INTO STREAM(t) (a) from INSERT INTO stream (a) (SELECT */
 };
 
 /* How many of `wanted` tokens the grammar takes, if the first is of this kind and the rest come from `lexer`
@@ -32,7 +32,8 @@ bool lookahead_choose(const struct automaton *automaton, const struct lexer *lex
     bool first_fits = automaton_takes(automaton, token->kind);
     if (token->other_kind == 0 || !automaton_takes(automaton, token->other_kind))
         return first_fits;
-    int wanted = token->kind == TOKEN_STREAM ? STREAM_LOOK_AHEAD : LOOK_AHEAD;
+    int wanted =
+        token->kind == TOKEN_STREAM || token->kind == TOKEN_PG_CATALOG ? LONG_LOOK_AHEAD : LOOK_AHEAD;
     if (!first_fits || reach_from_here(automaton, lexer, token->other_kind, wanted) >
                            reach_from_here(automaton, lexer, token->kind, wanted))
         token->kind = token->other_kind;

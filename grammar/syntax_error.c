@@ -6,6 +6,7 @@
 #include "grammar/characters.h"
 #include "grammar/keywords.h"
 #include "grammar/lookahead.h"
+#include "grammar/unsupported.h"
 
 enum {
     MOST_EXPECTED = 6, /* a longer list helps nobody */
@@ -255,6 +256,7 @@ int syntax_error(struct parser *parser, struct automaton *automaton, struct toke
     /* Actions that were waiting for a token may find fault with the text before it, or refuse a feature. */
     automaton_feed(automaton, token);
     TRY(parser->status);
+    TRY(refuse_unsupported(parser, token));
 
     if (token.kind == TOKEN_UNCLOSED)
         return report_unclosed(parser, token.span);

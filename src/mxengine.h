@@ -108,6 +108,19 @@ void mx_withdraw_cancel(mx_conn *conn);
  * now. */
 bool mx_defer_signal(mx_conn *conn, int signal_number);
 
+enum mx_activity {
+    MX_WORKING,
+    MX_AWAITING_ROW,
+    MX_AWAITING_LOCK
+};
+
+/* Has the connection's calls run `handler` in their own thread: before each sleep, and so also after a signal
+ * and twice a second while they wait; and ten times a second while they work. `blocker` is the CONNECTION_ID
+ * of one that holds the awaited lock, or 0. If it gives false, the call is cancelled. It holds nobody up, and
+ * may use other connections, but of this one only mx_cancel. NULL is none. */
+typedef bool mx_wait_fn(void *context, enum mx_activity activity, int64_t blocker);
+int mx_set_wait_handler(mx_conn *conn, mx_wait_fn *handler, void *context);
+
 enum mx_transaction_state {
     MX_TRANSACTION_NONE,
     MX_TRANSACTION_AUTOMATIC, /* under autocommit, until the rows that cursors took are acknowledged */
@@ -129,8 +142,9 @@ int mx_abort_transaction(mx_conn *conn);
 /* ---- Statements ---- */
 
 #define MX_WITH_HOLD 1U /* the cursor outlives COMMIT and ROLLBACK */
+#define MX_POLLED 2U    /* see "Event loops" */
 
-/* Compiles one statement; a final semicolon is optional. `flags` is 0 or MX_WITH_HOLD. The statement keeps
+/* Compiles one statement; a final semicolon is optional. `flags` is 0 or some of those. The statement keeps
  * the default catalog and schema of this moment, and recompiles itself after DDL. Fails with MX_SYNTAX_ERROR,
  * also for no statement or for two, or with an error in its names or types; *stmt is then NULL. */
 int mx_prepare(mx_conn *conn, const char *sql, unsigned flags, mx_stmt **stmt);
@@ -195,6 +209,7 @@ enum mx_statement_kind mx_statement_kind(const mx_stmt *stmt);
 #define MX_SUBSCRIBES 8U    /* it reads a subscription, which has one reader at a time */
 #define MX_KEEPS_REASON 16U /* its SET ON ROLLBACK has ROLLBACK_REASON */
 #define MX_SETS_SESSION 32U /* it changes only a setting of the connection, as SET and CONTROL do */
+#define MX_LOCKS_ROWS 64U   /* its fetches lock the rows that they read */
 unsigned mx_statement_traits(const mx_stmt *stmt);
 
 /* A count: how many more rows the FIRST or LIMIT of an open cursor allows. -1 if it has none. */
@@ -216,6 +231,12 @@ int64_t mx_last_syskey(const mx_conn *conn);
  *
  * The connection owns it, gives the same one each time, and closes it in mx_close. Never read or close it. */
 int mx_poll_descriptor(mx_conn *conn, int *descriptor);
+
+/* A statement that is prepared with MX_POLLED is for a loop that leaves its fetches to another thread. For it
+ * mx_try_fetch acts as mx_fetch does, with its lock waits, deadlocks and timeouts, but gives MX_WOULD_WAIT in
+ * place of sleeping for a stream, or when a sleep for a held row is cancelled. The descriptor speaks of it
+ * only from then until its next fetch, or until this call, which is for a program that no longer waits. */
+int mx_stop_waiting(mx_stmt *stmt);
 
 /* ---- Types ---- */
 
@@ -267,12 +288,19 @@ typedef struct mx_type {
 /* ---- Parameters ----
  *
  * Parameters are ?, ?name or :name, numbered in order of first appearance; a repeated name is one parameter.
+ * $1 is parameter 0.
  * A bound value is copied, converts to the parameter's type, and lasts until it is bound again. A cursor
  * keeps the values that it was opened with.
  *
  * A value that does not convert fails the bind, with 15015 or with the conversion's own error such as 8402 or
  * 8411, and leaves the parameter unbound. Lengths are in bytes; with a length of 0 the pointer may be NULL,
  * and the value is empty. */
+
+/* For a program whose values have types of their own: compiles the statement for a kind for each parameter,
+ * so that each counts as a literal of that kind would. MX_TYPE_NULL, or a kind of string, leaves one to the
+ * type of its place; and if the statement does not compile so, all are left to theirs. Unless the kinds are
+ * as before, it closes the cursor and unbinds the parameters. MX_TYPE_INTERVAL is of days and seconds. */
+int mx_expect_params(mx_stmt *stmt, const enum mx_type_kind *kinds, int count);
 
 int mx_bind_null(mx_stmt *stmt, int param);
 int mx_bind_int64(mx_stmt *stmt, int param, int64_t value);

@@ -4,7 +4,12 @@ tests_matching = $(patsubst $(srcdir)/%,%,$(sort $(wildcard $(addprefix $(srcdir
 
 # The folders with the longest tests start first, so that none is left running alone at the end.
 TEST_FILES = $(call tests_matching,crash/*_test.c unit/*_test.c) \
-	$(call tests_matching,esql/*.sh examples/*.sh fuzz/*_fuzz.c scenario/*.txt shell/*.sh shell/*_test.c sql/*.txt project/*.sh)
+	$(call tests_matching,esql/*.sh examples/*.sh fuzz/*_fuzz.c scenario/*.txt shell/*.sh shell/*_test.c sql/*.txt project/*.sh) \
+	$(python_tests)
+
+if HAVE_PYTHON
+python_tests = $(call tests_matching,python/*_test.py examples/*_test.py)
+endif
 
 test_sources = $(call tests_matching,crash/*.c unit/*.c shell/*.c)
 test_programs = $(basename $(filter %_test.c,$(test_sources)))
@@ -12,10 +17,11 @@ test_helpers = $(patsubst %.c,%.o,$(filter-out %_test.c,$(test_sources)))
 test_objects = $(patsubst %.c,%.o,$(test_sources) $(fuzz_sources))
 
 EXTRA_DIST += \
-	$(filter-out $(test_programs) %.o %.d,$(call tests_matching,compare/*.py crash/* esql/* examples/* project/* scenario/* shell/* sql/* unit/*)) \
+	$(filter-out $(test_programs) %.o %.d %/shop %/__pycache__,$(call tests_matching,*/*.py examples/shop/*.py python/sqlalchemy_suite/*.* crash/* esql/* examples/* project/* scenario/* shell/* sql/* unit/*)) \
 	tests/examples/.clang-format \
 	tests/examples/.clang-tidy \
 	tests/support/installed \
+	tests/support/python \
 	tests/support/run \
 	tests/support/tap.inc
 
@@ -55,12 +61,13 @@ $(filter tests/crash/%,$(test_programs)): %: %.o $(filter tests/crash/%,$(test_h
 	$(AM_V_CCLD)$(LINK) $(wrap_flags) $^ $(LIBS)
 
 test-programs: all
-	@$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS) $(filter $(basename $(TEST_FILES)),$(test_programs) $(fuzz_replayers))
+	@$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS) $(filter $(basename $(TEST_FILES)),$(test_programs) $(fuzz_replayers)) \
+	    $(if $(filter %.py,$(TEST_FILES)),python-package)
 
 list-tests:
 	@printf '%s\n' $(TEST_FILES)
 
-check-local: $(test_programs) $(fuzz_replayers)
+check-local: $(test_programs) $(fuzz_replayers) $(if $(python_tests),python-package)
 	@$(srcdir)/tests/support/run . $(TEST_FILES)
 
 installcheck-local:

@@ -89,6 +89,22 @@ int make_store_by(struct parser *parser, struct ast_storage *storage, struct spa
     return STATUS_OK;
 }
 
+/* It is named as PostgreSQL would name it. */
+int make_unnamed_index(struct parser *parser, struct ast_create_index index,
+                       struct ast_definition **definition)
+{
+    struct ast_object_name name = index.table;
+    for (int i = 0; i <= index.key.count; i++) {
+        const char *part = i == index.key.count ? "IDX" : index.key.parts[i].column.text;
+        TRY_ALLOC(name.object =
+                      arena_printf(parser->arena, "%s_%s", name.object, part == NULL ? "EXPR" : part));
+    }
+    if (strlen(name.object) > LIMIT_NAME_CHARACTERS)
+        return diag_error_at(parser->diag, ERR_BAD_DEFINITION, name.span,
+                             "The index needs a name, since one made of its columns would be too long.");
+    return make_index(parser, false, &name, index, definition);
+}
+
 int make_index_method(struct parser *parser, struct ast_name method)
 {
     if (strcmp(method.text, "BTREE") == 0)

@@ -32,4 +32,7 @@ int make_commented_column(struct parser *parser, struct ast_names path, struct a
 int make_truncate(struct parser *parser, struct ast_definition **definition,
                   const struct ast_object_name *table);
 
+int make_unnamed_index(struct parser *parser, struct ast_create_index index,
+                       struct ast_definition **definition);
+
 #endif

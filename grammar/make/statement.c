@@ -113,6 +113,29 @@ int make_control(struct parser *parser, enum ast_statement_kind kind, const stru
 int make_set_setting(struct parser *parser, struct ast_name name, const char *value,
                      struct ast_statement **statement)
 {
-    struct ast_control control = { .attribute = name, .value = value };
+    struct ast_control control = { .attribute = name, .value = value, .is_set = true };
     return make_control(parser, AST_STATEMENT_CONTROL_DEFAULT, NULL, &control, statement);
+}
+
+int make_default_isolation(struct parser *parser, struct span span, enum ast_access level,
+                           struct ast_statement **statement)
+{
+    const char *value = level == AST_ACCESS_READ_UNCOMMITTED ? "READ_UNCOMMITTED"
+                        : level == AST_ACCESS_READ_COMMITTED ? "READ_COMMITTED"
+                                                             : "SERIALIZABLE";
+    return make_set_setting(parser, (struct ast_name){ "ISOLATION_LEVEL", span }, value, statement);
+}
+
+/* It keeps its quotes, since it may be a schema's name. */
+int make_setting_word(struct parser *parser, struct token word, const char **value)
+{
+    struct slice text = parser_text(parser, word.span);
+    TRY_ALLOC(*value = arena_strndup(parser->arena, text.data, text.length));
+    return STATUS_OK;
+}
+
+int make_longer_setting(struct parser *parser, const char **values, const char *value)
+{
+    TRY_ALLOC(*values = arena_printf(parser->arena, "%.1000s, %s", *values, value));
+    return STATUS_OK;
 }

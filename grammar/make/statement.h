@@ -42,4 +42,9 @@ int make_control(struct parser *parser, enum ast_statement_kind kind, const stru
 int make_set_setting(struct parser *parser, struct ast_name name, const char *value,
                      struct ast_statement **statement);
 
+int make_default_isolation(struct parser *parser, struct span span, enum ast_access level,
+                           struct ast_statement **statement);
+int make_setting_word(struct parser *parser, struct token word, const char **value);
+int make_longer_setting(struct parser *parser, const char **values, const char *value);
+
 #endif

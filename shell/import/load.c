@@ -173,7 +173,9 @@ static bool bind_field(struct load *load, int param, struct column *column, cons
         return false;
     int code = value.is_integer          ? mx_bind_int64(insert, param, value.integer)
                : value.span.text == NULL ? mx_bind_null(insert, param)
-                                         : mx_bind_text(insert, param, value.span.text, value.span.length);
+               : column->type->kind == MX_TYPE_BLOB
+                   ? mx_bind_blob(insert, param, value.span.text, value.span.length)
+                   : mx_bind_text(insert, param, value.span.text, value.span.length);
     return code == MX_OK || fault_from_engine(&load->fault, load->table.conn);
 }
 

@@ -174,8 +174,10 @@ static const struct section *section_marked(const char *line)
     line += strspn(line, " \t");
     for (size_t i = 0; (line[0] == '?' || line[0] == '#') && i < COUNT_OF(sections); i++) {
         size_t length = strlen(sections[i].name);
-        if (strncasecmp(line + 1, sections[i].name, length) == 0 &&
-            text_trim(line + 1 + length, strlen(line + 1 + length), TEXT_BLANKS) == 0)
+        if (strncasecmp(line + 1, sections[i].name, length) != 0)
+            continue;
+        const char *rest = line + 1 + length + strspn(line + 1 + length, TEXT_BLANKS);
+        if (*rest == '\0' || strncmp(rest, "--", 2) == 0)
             return &sections[i];
     }
     return NULL;

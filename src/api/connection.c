@@ -49,6 +49,16 @@ void mx_withdraw_cancel(mx_conn *conn)
         txn_withdraw_cancel(conn->txn);
 }
 
+int mx_set_wait_handler(mx_conn *conn, mx_wait_fn *handler, void *context)
+{
+    int status = call_begin(conn);
+    if (status == STATUS_OK) {
+        conn->settings.txn.wait_handler = handler;
+        conn->settings.txn.wait_context = context;
+    }
+    return call_end(conn, status);
+}
+
 bool mx_defer_signal(mx_conn *conn, int signal_number)
 {
     return conn != NULL && conn->txn != NULL && txn_defer_signal(conn->txn, signal_number);

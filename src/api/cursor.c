@@ -55,3 +55,13 @@ int mx_set_cursor_name(mx_stmt *stmt, const char *name)
 {
     return stmt == NULL ? MX_MISUSE : call_end(stmt->conn, set_name(stmt, name));
 }
+
+int mx_stop_waiting(mx_stmt *stmt)
+{
+    if (stmt == NULL)
+        return MX_MISUSE;
+    int status = call_begin(stmt->conn);
+    if (status == STATUS_OK)
+        poll_stop_waiting(stmt);
+    return call_end(stmt->conn, status);
+}

@@ -74,3 +74,22 @@ int mx_bind_blob(mx_stmt *stmt, int param, const void *bytes, size_t length)
 {
     return bind_call(stmt, param, TYPE_BLOB, value_bytes(bytes, length));
 }
+
+static int expect_params(mx_stmt *stmt, const enum mx_type_kind *kinds, int count)
+{
+    TRY(call_begin(stmt->conn));
+    if (count != stmt->ast->parameter_count || (kinds == NULL && count > 0))
+        return diag_error(&stmt->conn->diag, ERR_MISUSE,
+                          "There are %d kind(s) for the statement's %d parameter(s).",
+                          kinds == NULL ? 0 : count, stmt->ast->parameter_count);
+    for (int i = 0; i < count; i++) {
+        if ((unsigned)kinds[i] > MX_TYPE_UUID)
+            return diag_error(&stmt->conn->diag, ERR_MISUSE, "Kind %d is unknown (%d).", i, (int)kinds[i]);
+    }
+    return statement_expect_kinds(stmt, kinds);
+}
+
+int mx_expect_params(mx_stmt *stmt, const enum mx_type_kind *kinds, int count)
+{
+    return stmt == NULL ? MX_MISUSE : call_end(stmt->conn, expect_params(stmt, kinds, count));
+}

@@ -10,7 +10,7 @@ static int prepare(mx_conn *conn, const char *sql, unsigned flags, mx_stmt **pre
     TRY(call_begin(conn));
     if (sql == NULL || prepared == NULL)
         return diag_error(&conn->diag, ERR_MISUSE, "mx_prepare was given a NULL pointer.");
-    if ((flags & ~MX_WITH_HOLD) != 0)
+    if ((flags & ~(MX_WITH_HOLD | MX_POLLED)) != 0)
         return diag_error(&conn->diag, ERR_MISUSE, "mx_prepare was given unknown flags (%#x).", flags);
     TRY(statement_prepare(conn, sql, NULL, 0, prepared));
     (*prepared)->flags = flags;
@@ -88,7 +88,11 @@ unsigned mx_statement_traits(const mx_stmt *stmt)
         return ast_sets_session(stmt->ast) ? MX_SETS_SESSION : 0;
     const struct bound_statement *bound = stmt->program->bound;
     bool takes_rows = bound->taken_from != NULL;
-    return (bound->has_stream ? MX_STREAMS : 0) | (takes_rows ? MX_TAKES_ROWS : 0) |
+    bool locks_rows = false;
+    for (int i = 0; i < bound->source_count; i++)
+        locks_rows |= bound->sources[i]->locking != LOCKING_NONE && bound->change == NULL;
+    return (locks_rows ? MX_LOCKS_ROWS : 0) | (bound->has_stream ? MX_STREAMS : 0) |
+           (takes_rows ? MX_TAKES_ROWS : 0) |
            (takes_rows && stmt->program->run->plan->matches_once ? MX_ONE_ROW_EACH : 0) |
            (takes_rows && bound->embedded == NULL ? MX_SUBSCRIBES : 0) |
            (keeps_reason(bound->embedded) ? MX_KEEPS_REASON : 0);

@@ -69,6 +69,7 @@ struct ast_control {
     struct ast_object_name table; /* table.object is NULL for * */
     struct ast_name attribute;    /* attribute.text is NULL for *, which goes only with RESET */
     const char *value;            /* NULL for RESET */
+    bool is_set;                  /* it is written as PostgreSQL has it: SET name = value */
 };
 
 struct ast_lock {

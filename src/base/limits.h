@@ -20,6 +20,7 @@ enum {
     LIMIT_JSON_WORK = 200000000,               /* bytes that one @> compares */
     LIMIT_GROUPING_SETS = 4096,                /* of one GROUP BY */
     LIMIT_RECURSION_ROWS = 20000000,           /* that the steps of one WITH RECURSIVE make */
+    LIMIT_RECURSION_DISTINCT = 4000000,        /* the same without ALL, which must remember them */
     LIMIT_RECURSION_MIB = 2048,                /* their size */
     LIMIT_TRIGGER_DEPTH = 16,                  /* triggers that fire each other */
     LIMIT_FAILED_ROWS = 32000,                 /* of one NOT ATOMIC insert */

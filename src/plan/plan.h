@@ -197,6 +197,12 @@ struct plan {
             const bool *uses; /* a flag for each column that the statement reads or sets, and not just carries
                                  along */
         } dequeue;
+        struct {
+            int count; /* if above 0, the rows are sorted first, so that only those that are asked for are
+                          locked */
+            const struct sort_key *keys;
+            const struct expr **values; /* of each key that is no column, else NULL */
+        } lock;
         struct row_limit limit;
         struct {
             const struct rel *rel; /* a REL_SET */

@@ -1,4 +1,5 @@
 /* Compiling a statement into its program, again whenever DDL has made that stale, and starting it. */
+#include "session/cursor.h"
 #include "session/statement.h"
 
 _Static_assert((int)MX_TYPE_INTERVAL == (int)TYPE_INTERVAL && (int)MX_SECOND == (int)FIELD_SECOND,
@@ -64,20 +65,85 @@ struct program_context statement_context(const mx_stmt *stmt)
         .zone = conn->settings.zone,
         .restore_syskeys = stmt->restore_syskeys,
         .takes_param_sets = stmt->takes_param_sets,
-        .param_types = stmt->declared_types,
+
         .disabled_optimizations = conn->settings.disabled_optimizations,
     };
 }
 
-int statement_compile(mx_stmt *stmt)
+static int compile_for(mx_stmt *stmt, const struct type *param_types)
 {
     struct program_context context = statement_context(stmt);
     struct program *program;
+    context.param_types = param_types;
     TRY(program_compile(&context, stmt->ast, &program));
     int status = adopt_program(stmt, program);
-    if (status == STATUS_OK)
-        return parameters_convert_again(stmt);
-    program_free(program);
+    if (status != STATUS_OK)
+        program_free(program);
+    return status;
+}
+
+/* Types that are only expected give way if they do not fit. */
+int statement_compile(mx_stmt *stmt)
+{
+    bool expects = stmt->expected_types != NULL;
+    int status = compile_for(stmt, expects ? stmt->expected_types : stmt->declared_types);
+    if (expects && status != STATUS_OK && status != STATUS_NO_MEMORY) {
+        diag_forget_error(&stmt->conn->diag);
+        status = compile_for(stmt, NULL);
+    }
+    return status == STATUS_OK ? parameters_convert_again(stmt) : status;
+}
+
+/* The roomiest type of the kind. No BLOB may be declared: see bind/expr/call.c. */
+static struct type expected_type(enum mx_type_kind kind)
+{
+    static const enum type_kind kinds[] = {
+        [MX_TYPE_BOOLEAN] = TYPE_BOOLEAN,
+        [MX_TYPE_SMALLINT] = TYPE_SMALLINT,
+        [MX_TYPE_INTEGER] = TYPE_INTEGER,
+        [MX_TYPE_LARGEINT] = TYPE_LARGEINT,
+        [MX_TYPE_NUMERIC] = TYPE_DECFLOAT,
+        [MX_TYPE_DECIMAL] = TYPE_DECFLOAT,
+        [MX_TYPE_REAL] = TYPE_REAL,
+        [MX_TYPE_DOUBLE] = TYPE_DOUBLE,
+        [MX_TYPE_BLOB] = TYPE_BYTEA,
+        [MX_TYPE_DATE] = TYPE_DATE,
+        [MX_TYPE_TIME] = TYPE_TIME,
+        [MX_TYPE_TIMESTAMP] = TYPE_TIMESTAMP,
+        [MX_TYPE_TIMESTAMPTZ] = TYPE_TIMESTAMPTZ,
+        [MX_TYPE_JSON] = TYPE_JSON,
+        [MX_TYPE_UUID] = TYPE_UUID,
+    };
+    if (kind == MX_TYPE_INTERVAL)
+        return (struct type){ .kind = TYPE_INTERVAL,
+                              .precision = 9,
+                              .scale = TYPE_MAX_FRACTION,
+                              .first_field = FIELD_DAY,
+                              .last_field = FIELD_SECOND };
+    struct type type = type_of(kinds[kind]);
+    if (kind == MX_TYPE_TIME)
+        type.scale = TYPE_MAX_FRACTION;
+    return type;
+}
+
+int statement_expect_kinds(mx_stmt *stmt, const enum mx_type_kind *kinds)
+{
+    int count = stmt->program == NULL ? 0 : stmt->ast->parameter_count;
+    bool is_same = true;
+    if (count > 0 && stmt->expected_types == NULL)
+        TRY_ALLOC(stmt->expected_types = ARENA_ARRAY(&stmt->arena, struct type, count));
+    for (int i = 0; i < count; i++)
+        is_same = is_same && stmt->expected_types[i].kind == expected_type(kinds[i]).kind;
+    if (is_same)
+        return STATUS_OK;
+    TRY(cursor_abandon(stmt));
+    for (int i = 0; i < count; i++) {
+        stmt->expected_types[i] = expected_type(kinds[i]);
+        stmt->bindings[i].is_bound = false;
+    }
+    int status = statement_compile(stmt);
+    if (status != STATUS_OK) /* CHAR is never expected, so the next call tries again. */
+        stmt->expected_types[0].kind = TYPE_CHAR;
     return status;
 }
 

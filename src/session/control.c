@@ -4,6 +4,7 @@
 #include "catalog/name.h"
 #include "catalog/statistics.h"
 #include "session/maintenance.h"
+#include "session/pg_parameters.h"
 #include "session/statement.h"
 #include "txn/lock/lock.h"
 #include "txn/mvcc/scan.h"
@@ -199,24 +200,15 @@ static int reserve_numbers(const struct control *control)
     return first_error(status, settings_change(settings, control->diag, "RESTORE_COMMITS", NULL));
 }
 
-/* Scripts for NonStop SQL/MX tune its optimiser through hundreds of attributes. */
-static int ignore_hint(const struct control *control, const char *name)
-{
-    diag_warning(control->diag, ERR_HINT_IGNORED,
-                 "%.200s is not a setting here. It is taken as a hint to the optimiser of NonStop SQL/MX, "
-                 "and changes nothing.",
-                 name);
-    return STATUS_OK;
-}
-
 static int control_default(const struct control *control)
 {
     const struct ast_control *said = &control->ast->control;
-    if (said->attribute.text != NULL && settings_is_foreign(said->attribute.text))
-        return ignore_hint(control, said->attribute.text);
-    int status = settings_change(&control->conn->settings, control->diag, said->attribute.text, said->value);
-    if (status == STATUS_OK &&
-        (control->conn->settings.restore_syskeys > 0 || control->conn->settings.txn.restored_commits > 0))
+    struct settings *settings = &control->conn->settings;
+    if (!said->is_set && said->attribute.text != NULL && settings_is_foreign(said->attribute.text))
+        return settings_ignore_hint(control->diag, said->attribute.text, said->value);
+    int status = (said->is_set ? pg_parameter_set : settings_change)(settings, control->diag,
+                                                                     said->attribute.text, said->value);
+    if (status == STATUS_OK && (settings->restore_syskeys > 0 || settings->txn.restored_commits > 0))
         status = reserve_numbers(control);
     return diag_locate(control->diag, status, said->attribute.span);
 }
@@ -241,7 +233,7 @@ static int control_table(const struct control *control)
                               "IF_LOCKED cannot be '%.100s': it takes WAIT or RETURN.", said->value);
     } else if (strcmp(option, "MDAM") == 0 || strcmp(option, "PRIORITY") == 0 ||
                strcmp(option, "SIMILARITY_CHECK") == 0) {
-        return ignore_hint(control, option);
+        return settings_ignore_hint(control->diag, option, NULL);
     } else if (strcmp(option, "TIMEOUT") != 0) {
         return diag_error_at(control->diag, ERR_UNSUPPORTED, said->attribute.span,
                              "CONTROL TABLE %s is not supported; TIMEOUT and IF_LOCKED are.", option);

@@ -15,6 +15,7 @@ void cursor_release(mx_stmt *stmt)
         link = &(*link)->next_cursor;
     *link = stmt->next_cursor;
     stmt->state = CURSOR_CLOSED;
+    stmt->poll_deadline = 0;
     stmt->program->run->tally.unacknowledged = 0;
     program_stop(stmt->program);
     spool_clear(&stmt->returned);

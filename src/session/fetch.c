@@ -186,18 +186,21 @@ static int fetch_from_query(struct fetch *fetch)
 {
     mx_stmt *stmt = fetch->stmt;
     mx_conn *conn = stmt->conn;
-    int64_t deadline = clock_deadline(stmt->fetch_timeout);
+    bool is_polled = !fetch->may_wait && (stmt->flags & MX_POLLED) != 0;
+    int64_t deadline =
+        is_polled && stmt->poll_deadline != 0 ? stmt->poll_deadline : clock_deadline(stmt->fetch_timeout);
     int64_t commit_rows =
         conn->settings.stream_commit_rows > 0 ? conn->settings.stream_commit_rows : stmt->commit_rows;
     fetch->run->limits = (struct fetch_limits){
-        .may_sleep = fetch->may_wait,
+        .may_sleep = fetch->may_wait || is_polled,
+        .sleeps_only_for_locks = is_polled,
         .deadline = deadline,
         /* With one, a fetch that only polls would stop at the first row that gives no result. */
         .search_deadline = fetch->may_wait && stmt->fetch_timeout > 0 ? deadline : FOREVER,
         .take_limit = conn->transaction.is_open ? 0 : commit_rows,
     };
     stream_row_begin_fetch(&fetch->run->stream_row);
-    stmt->idle.until = 0;
+    stmt->idle.until = stmt->poll_deadline = 0;
     begin_step(fetch);
 
     int status = first_row(fetch);
@@ -208,8 +211,12 @@ static int fetch_from_query(struct fetch *fetch)
         count_rows_taken(fetch);
         return STATUS_OK;
     }
+    fetch->may_wait |= is_polled && clock_steady() >= deadline; /* it has timed out */
+    if (status == STATUS_WAIT && !fetch->may_wait && is_polled)
+        stmt->poll_deadline = deadline;
     if (status == STATUS_WAIT && !fetch->may_wait && conn->polls)
-        stmt->idle = (struct idle_mark){ fetch->wake_count, txn_take_wake_time(conn->txn) };
+        stmt->idle = (struct idle_mark){ fetch->wake_count, clock_earlier(txn_take_wake_time(conn->txn),
+                                                                          is_polled ? deadline : FOREVER) };
     else
         txn_stop_waiting(conn->txn);
     return status < 0 ? end_with_failure(fetch, status) : end_without_row(fetch, status);

@@ -8,6 +8,7 @@ core_sources += \
 	src/session/fetch.c \
 	src/session/maintenance.c src/session/maintenance.h \
 	src/session/parameters.c \
+	src/session/pg_parameters.c src/session/pg_parameters.h \
 	src/session/poll.c \
 	src/session/positioned.c \
 	src/session/returning.c \

@@ -11,7 +11,8 @@ void poll_update(mx_conn *conn)
     uint32_t wake_count = txn_wake_count(conn->txn);
     int64_t until = FOREVER;
     for (const mx_stmt *cursor = conn->cursors; cursor != NULL; cursor = cursor->next_cursor) {
-        if (!cursor->program->bound->has_stream || cursor->state == CURSOR_FINISHED)
+        if (!cursor->program->bound->has_stream || cursor->state == CURSOR_FINISHED ||
+            ((cursor->flags & MX_POLLED) != 0 && cursor->poll_deadline == 0))
             continue;
         if (cursor->idle.until == 0 || cursor->idle.wake_count != wake_count) {
             txn_poll_ring(conn->txn);
@@ -31,4 +32,11 @@ int poll_open(mx_conn *conn, int *descriptor)
     conn->polls = true;
     poll_update(conn);
     return STATUS_OK;
+}
+
+void poll_stop_waiting(mx_stmt *stmt)
+{
+    stmt->poll_deadline = 0;
+    txn_stop_waiting(stmt->conn->txn);
+    poll_update(stmt->conn);
 }

@@ -28,7 +28,7 @@ int call_end(mx_conn *conn, int status)
         return status;
     conn->last_status = status;
     if (conn->txn != NULL)
-        txn_end_call(conn->txn);
+        txn_end_call(conn->txn, status == -ERR_WOULD_WAIT && conn->polls);
     if (status >= 0)
         return status;
     if (!diag_failed(&conn->diag) || conn->diag.conditions[0].code != status) {

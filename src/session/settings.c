@@ -344,6 +344,31 @@ bool settings_is_foreign(const char *name)
     return find_setting(&unheard, name, &(int){ 0 }) == STATUS_END;
 }
 
+/* Scripts for NonStop SQL/MX tune its optimiser through hundreds of attributes. A few others change results.
+ */
+int settings_ignore_hint(struct diag *diag, const char *name, const char *value)
+{
+    static const struct {
+        const char *name;
+        const char *harmless;
+    } no_hints[] = {
+        { "AUTOCOMMIT", "SYSTEM" },      { "IF_LOCKED", "WAIT" },           { "ROUNDING_MODE", "0" },
+        { "UPD_ABORT_ON_ERROR", "OFF" }, { "UPD_PARTIAL_ON_ERROR", "OFF" },
+    };
+    for (size_t i = 0; value != NULL && i < COUNT_OF(no_hints); i++) {
+        if (strcmp(name, no_hints[i].name) == 0 && parse_choice(value, no_hints[i].harmless) < 0)
+            return diag_error(
+                diag, ERR_UNSUPPORTED,
+                "%s '%.100s' is not supported, and cannot be ignored, since it changes results.", name,
+                value);
+    }
+    diag_warning(diag, ERR_HINT_IGNORED,
+                 "%.200s is not a setting here. It is taken as a hint to the optimiser of NonStop SQL/MX, "
+                 "and changes nothing.",
+                 name);
+    return STATUS_OK;
+}
+
 const char *settings_name(int index)
 {
     return index < 0 || index >= SETTING_COUNT ? NULL : table[index].name;

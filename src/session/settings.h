@@ -65,4 +65,7 @@ int settings_set_table_timeout(struct settings *settings, uint64_t table_id, int
 /* Whether the name is neither a setting's nor likely to be meant as one. */
 bool settings_is_foreign(const char *name);
 
+/* For such a name: a warning, or an error if ignoring it would change results. */
+int settings_ignore_hint(struct diag *diag, const char *name, const char *value);
+
 #endif

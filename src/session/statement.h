@@ -46,6 +46,7 @@ struct mx_stmt {
     int64_t restore_syskeys;
     uint16_t zone;                     /* that the program was compiled for */
     const struct type *declared_types; /* of the parameters, as in struct bind_context; not owned */
+    struct type *expected_types;       /* by mx_expect_params, or NULL */
     bool takes_param_sets;             /* it is compiled to run a query for a rowset */
     struct program *program;           /* NULL for DDL and for the statements that control the connection */
     mx_type *column_types;             /* these lie in the program's arena */
@@ -64,7 +65,8 @@ struct mx_stmt {
     int64_t fetch_timeout;
     bool has_met_end; /* in filling a rowset; the next fetch reports it */
     struct idle_mark idle;
-    int64_t commit_rows; /* these three are from mx_set_acknowledgement */
+    int64_t poll_deadline; /* under MX_POLLED, of the fetch that last gave MX_WOULD_WAIT; or 0 */
+    int64_t commit_rows;   /* these three are from mx_set_acknowledgement */
     mx_confirm_fn *confirm;
     void *confirm_context;
     struct arena row_arena; /* until the next fetch */
@@ -107,6 +109,7 @@ int statement_conclude(mx_stmt *stmt, uint64_t step, int status);
 /* compile.c */
 struct program_context statement_context(const mx_stmt *stmt);
 int statement_compile(mx_stmt *stmt);
+int statement_expect_kinds(mx_stmt *stmt, const enum mx_type_kind *kinds);
 
 /* Recompiles if need be, takes the table locks and the snapshot, and opens the run. */
 int statement_start(mx_stmt *stmt);
@@ -133,6 +136,7 @@ enum type_kind parameters_kind_without_program(const struct ast_statement *ast);
 /* poll.c. The second is for after a cursor has opened, moved or closed. */
 int poll_open(mx_conn *conn, int *descriptor);
 void poll_update(mx_conn *conn);
+void poll_stop_waiting(mx_stmt *stmt);
 
 /* control.c */
 bool control_handles(const struct ast_statement *ast);

@@ -16,9 +16,15 @@ int wait_for_row(struct program *program, uint32_t *wake_count)
             *wake_count = count;
         status = program_next(program);
         if (status != STATUS_WAIT || !run_may_sleep(run) ||
+            (run->limits.sleeps_only_for_locks && !txn_is_blocked(run->txn)) ||
             (deadline != FOREVER && clock_steady() >= deadline))
             break;
         status = txn_sleep(run->txn, count, deadline);
+        if (status == -ERR_CANCELLED && run->limits.sleeps_only_for_locks) {
+            diag_forget_error(run->diag);
+            txn_stop_waiting(run->txn);
+            return STATUS_WAIT;
+        }
     } while (status == STATUS_OK);
     if (status < 0)
         txn_stop_waiting(run->txn);

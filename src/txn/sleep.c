@@ -4,6 +4,7 @@
 #include "txn/parts.h"
 #include "txn/queue/streams.h"
 #include "txn/shm/backend.h"
+#include "txn/shm/settings.h"
 #include "txn/shm/status.h"
 #include "txn/shm/wakeup.h"
 #include "txn/txn.h"
@@ -65,11 +66,12 @@ void txn_begin_call(struct txn *txn)
     set_phase(txn, CALL_RUNNING);
 }
 
-void txn_end_call(struct txn *txn)
+void txn_end_call(struct txn *txn, bool goes_on_waiting)
 {
     store_end_call(&txn->backend.store);
+    txn->stage.keeps_writer = false;
     if (!txn_is_inherited(txn))
-        set_phase(txn, CALL_NONE);
+        set_phase(txn, goes_on_waiting ? CALL_WAITING : CALL_NONE);
 }
 
 void txn_cancel(struct txn *txn)
@@ -84,7 +86,11 @@ void txn_withdraw_cancel(struct txn *txn)
 
 int txn_check_cancel(struct txn *txn)
 {
-    return store_check_cancel(&txn->backend.store);
+    struct backend *backend = &txn->backend;
+    if (backend->settings->wait_handler != NULL && !store_is_latched(&backend->store) &&
+        clock_coarse() >= backend->next_handler_time)
+        backend_run_wait_handler(backend, false);
+    return store_check_cancel(&backend->store);
 }
 
 bool txn_defer_signal(struct txn *txn, int number)
@@ -95,4 +101,9 @@ bool txn_defer_signal(struct txn *txn, int number)
 int64_t txn_take_wake_time(struct txn *txn)
 {
     return backend_take_wake_time(&txn->backend);
+}
+
+bool txn_is_blocked(const struct txn *txn)
+{
+    return txn->locker.is_blocked;
 }

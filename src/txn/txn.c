@@ -365,7 +365,8 @@ bool txn_is_inherited(const struct txn *txn)
 void txn_begin_step(struct txn *txn)
 {
     txn->backend.step++;
-    txn->stage.writer = 0;
+    if (!txn->stage.keeps_writer)
+        txn->stage.writer = 0;
     txn->reason.length = 0;
 }
 

@@ -41,7 +41,7 @@ bool txn_is_inherited(const struct txn *txn);
 
 /* These mark an API call, for txn_check_cancel and for those who watch. */
 void txn_begin_call(struct txn *txn);
-void txn_end_call(struct txn *txn);
+void txn_end_call(struct txn *txn, bool goes_on_waiting); /* on its descriptor */
 
 void txn_begin_step(struct txn *txn);
 uint64_t txn_step(const struct txn *txn);
@@ -84,6 +84,7 @@ uint32_t txn_wake_count(const struct txn *txn);
 
 /* May return early. `until` is on the steady clock. */
 int txn_sleep(struct txn *txn, uint32_t wake_count, int64_t until);
+bool txn_is_blocked(const struct txn *txn); /* whether that would be for a lock */
 void txn_stop_waiting(struct txn *txn);
 
 /* Instead of sleeping, a connection can stay listed as waiting and put its descriptor to rest until the wake

@@ -247,3 +247,14 @@ bool type_decode(struct slice *in, struct type *type)
     *in = rest;
     return is_storable(type);
 }
+
+int type_temporal_length(const struct type *type)
+{
+    int fraction = type->scale > 0 ? 1 + type->scale : 0;
+    if (type->kind == TYPE_INTERVAL)
+        return 1 + type->precision + 3 * (int)(type->last_field - type->first_field) + fraction;
+    if (type->kind == TYPE_DATE || type->kind == TYPE_TIME)
+        return type->kind == TYPE_DATE ? (int)strlen("yyyy-mm-dd") : (int)strlen("hh:mm:ss") + fraction;
+    return (int)strlen("yyyy-mm-dd hh:mm:ss") + fraction +
+           (type->kind == TYPE_TIMESTAMPTZ ? (int)strlen("+hh:mm") : 0);
+}

@@ -123,4 +123,7 @@ const char *type_field_name(enum datetime_field field);
 int type_encode(struct buffer *out, const struct type *type);
 bool type_decode(struct slice *in, struct type *type);
 
+/* The characters of a datetime's or an interval's text, with an interval's sign. */
+int type_temporal_length(const struct type *type);
+
 #endif

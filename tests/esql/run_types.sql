@@ -163,8 +163,24 @@ static void datetimes(void)
     same("a date must exist", "-8415", "%ld", SQLCODE);
 }
 
+static void moments_and_documents(void)
+{
+    EXEC SQL BEGIN DECLARE SECTION;
+    TIMESTAMP(0) WITH TIME ZONE moment = "2026-01-31 01:00:00+02:00";
+    TIMESTAMP(0) plain;
+    VARCHAR document[20];
+    int n = 1;
+    EXEC SQL END DECLARE SECTION;
+    EXEC SQL SELECT :moment, :moment, JSON '[1]' INTO :moment, :plain, :document FROM (VALUES (1)) AS v;
+    same("a moment and a document", "0|2026-01-30 23:00:00+00|2026-01-30 23:00:00|[1]", "%ld|%s|%s|%s", SQLCODE,
+         moment, plain, document);
+    EXEC SQL SET :n :null = NULL;
+    same("a bare NULL suits any variable", "0 -1", "%ld %d", SQLCODE, null);
+}
+
 void test_types(void)
 {
+    moments_and_documents();
     integers();
     fractions();
     strings();

@@ -24,6 +24,7 @@ BEGIN {
     may["api"]     = may["session"] " session"
     may["esql"]    = may["api"] " api mxesql.h"
     may["shell"]   = ""
+    may["python"]  = ""
     may["mxengine.h"] = ""
     may["mxesql.h"] = ""
 
@@ -76,7 +77,7 @@ breaches() {
     awk -F: "$rules"
 }
 
-includes=$(cd "$TOP_SRCDIR" && grep -rnIE '^\s*#\s*include\s*[<"]' --exclude=README grammar shell src storage)
+includes=$(cd "$TOP_SRCDIR" && grep -rnIE '^\s*#\s*include\s*[<"]' --include='*.[ch]' --include='*.lemon' --include='*.def' grammar shell src storage)
 tap_same "every layer is looked at" "$(cut -d/ -f1 <<<"$includes" | sort -u | xargs)" "grammar shell src storage"
 tap_same "each folder includes only what it may" "$(breaches <<<"$includes")" ""
 tap_same "no folder has more than 40 source files" "$(cd "$TOP_SRCDIR" &&

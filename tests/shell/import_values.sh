@@ -5,7 +5,7 @@
 
 set_up 'CREATE TABLE n (k INT, v NUMERIC(12, 3)); CREATE TABLE d (v DATE); CREATE TABLE ts (v TIMESTAMP(2));
     CREATE TABLE f (v BOOLEAN); CREATE TABLE b (v BLOB); CREATE TABLE i (v INTERVAL SECOND(2, 1));
-    CREATE TABLE t (v TIME); CREATE TABLE s (v VARCHAR(3)); CREATE TABLE x (v NUMERIC)'
+    CREATE TABLE y (v BYTEA); CREATE TABLE t (v TIME); CREATE TABLE s (v VARCHAR(3)); CREATE TABLE x (v NUMERIC)'
 
 # spellings TABLE ROW VALUE...: each value, alone in a file, loads as that row.
 spellings() {
@@ -26,6 +26,7 @@ spellings ts '0001-01-01 00:00:00.00' 0001-01-01T00:00:00Z
 spellings d 2026-09-04 'Sept 4, 2026' 20260904T00:00
 spellings t 23:30:00 23:30 '11:30 pm' 01:30+02:00
 spellings ts '2026-03-04 00:05:07.25' '2026-03-04 12:05:07.25 am'
+spellings y 00FF5C 00ff5c '\\x00FF5C'
 spellings f TRUE true Y on 1
 spellings f FALSE False no f 0
 

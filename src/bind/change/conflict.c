@@ -116,8 +116,9 @@ int bind_upsert(struct binder *binder, const struct ast_change *ast, const struc
         key--;
     if (key < 0 || ast->conflict != NULL)
         return diag_error_at(binder->diag, ERR_NO_CONFLICT_KEY, ast->target->span,
-                             "UPSERT goes by the table's primary key, and takes no ON CONFLICT. For another "
-                             "key, write INSERT ... ON CONFLICT (columns) DO UPDATE.");
+                             "UPSERT goes by the table's primary key, %s. For another "
+                             "key, write INSERT ... ON CONFLICT (columns) DO UPDATE.",
+                             key < 0 ? "and it has none" : "and takes no ON CONFLICT");
     struct conflict *conflict = ARENA_NEW(binder->arena, struct conflict);
     TRY_ALLOC(change->conflict = conflict);
     *conflict = (struct conflict){ .key = key, .does_update = true };

@@ -251,8 +251,8 @@ static int keep_empty_set(struct binder *binder, const struct grouping *grouping
     binder->statement->slots[is_row].nullable = true;
     TRY(rel_compute(binder, &join->input, marks));
     join->join.kind = JOIN_FULL;
-    for (struct aggregation *next = grouping->aggregates;
-         next < grouping->aggregates + grouping->aggregate_count; next++) {
+    for (int i = 0; i < grouping->aggregate_count; i++) {
+        struct aggregation *next = &grouping->aggregates[i];
         TRY_ALLOC(next->filter = next->filter == NULL ? expr_slot(binder, join->span, is_row)
                                                       : choose(binder, is_row, next->filter, value_null()));
     }

@@ -6,8 +6,8 @@
 #include "grammar/parse.h"
 #include "mxesql.h"
 
-static const char sql_types[] =
-    "VARCHAR NUMERIC DECIMAL DATE TIME TIMESTAMP INTERVAL PIC PICTURE SMALLINT LARGEINT NCHAR DATETIME";
+static const char sql_types[] = "VARCHAR NUMERIC DECIMAL DATE TIME TIMESTAMP TIMESTAMPTZ INTERVAL PIC "
+                                "PICTURE SMALLINT LARGEINT NCHAR DATETIME";
 
 static bool accept_word(struct c_parser *parser, const char *choices)
 {
@@ -43,6 +43,8 @@ static void skip_type(struct c_parser *parser)
     bool is_interval = accept_word(parser, "INTERVAL DATETIME");
     c_parser_advance(parser);
     skip_sizes(parser);
+    if (accept_word(parser, "WITH") && accept_word(parser, "TIME"))
+        accept_word(parser, "ZONE");
     if (is_interval && accept_word(parser, "TO")) {
         c_parser_advance(parser);
         skip_sizes(parser);
@@ -62,17 +64,6 @@ static int parse_type(struct unit *unit, struct span span, struct type *type)
         return unit_error(unit, span, "Syntax error in the type.");
     *type = expr->cast;
     return STATUS_OK;
-}
-
-/* The characters of a datetime or an interval, with an interval's sign. */
-static int temporal_length(const struct type *type)
-{
-    int fraction = type->scale > 0 ? 1 + type->scale : 0;
-    if (type->kind == TYPE_INTERVAL)
-        return 1 + type->precision + 3 * (int)(type->last_field - type->first_field) + fraction;
-    if (type->kind == TYPE_DATE)
-        return (int)strlen("yyyy-mm-dd");
-    return (int)strlen(type->kind == TYPE_TIME ? "hh:mm:ss" : "yyyy-mm-dd hh:mm:ss") + fraction;
 }
 
 static int hold_in_integer(struct unit *unit, struct span span, const struct type *type, struct c_type *held)
@@ -99,7 +90,7 @@ static int hold_in_text(struct unit *unit, const struct type *type, struct c_spe
     } else {
         held->form = MX_ESQL_DATETIME;
         TRY_ALLOC(held->sql_type = arena_strdup(&unit->arena, type_name(type).text));
-        specifiers->text_bytes = temporal_length(type) + 1;
+        specifiers->text_bytes = type_temporal_length(type) + 1;
     }
     writer_printf(&unit->writer, " char ");
     return STATUS_OK;

@@ -95,6 +95,15 @@ static int add_directive(struct sql_reader *reader, const char *prefix, struct a
     return STATUS_OK;
 }
 
+static void drop_last_directive(struct unit *unit)
+{
+    struct directive **last = &unit->directives;
+    while ((*last)->next != NULL)
+        last = &(*last)->next;
+    *last = NULL;
+    unit->directive_count--;
+}
+
 /* The setting is tried here, since at run time its error would be blamed on another statement. */
 int embedded_control_default(struct sql_reader *reader, struct request *request)
 {
@@ -105,8 +114,13 @@ int embedded_control_default(struct sql_reader *reader, struct request *request)
     TRY(add_directive(reader, "CONTROL QUERY DEFAULT", &tree));
     struct settings settings = { 0 };
     int status = settings_start(&settings, &unit->diag, NULL);
-    if (status == STATUS_OK)
-        status = settings_change(&settings, &unit->diag, tree->control.attribute.text, tree->control.value);
+    const char *name = tree->control.attribute.text;
+    if (status == STATUS_OK && name != NULL && settings_is_foreign(name)) {
+        status = settings_ignore_hint(&unit->diag, name, tree->control.value);
+        drop_last_directive(unit);
+    } else if (status == STATUS_OK) {
+        status = settings_change(&settings, &unit->diag, name, tree->control.value);
+    }
     if (status == STATUS_OK && settings.restore_syskeys != 0)
         status = unit_refuse(unit, attribute, "RESTORE_SYSKEYS in a directive", "Use EXECUTE IMMEDIATE.");
     settings_free(&settings);

@@ -127,17 +127,6 @@ bool descriptor_set_datetime(struct descriptor_value *value, int code)
     return true;
 }
 
-static int temporal_length(const struct type *type)
-{
-    int fraction = type->scale > 0 ? 1 + type->scale : 0;
-    if (type->kind == TYPE_INTERVAL)
-        return 1 + type->precision + 3 * (int)(type->last_field - type->first_field) + fraction;
-    if (type->kind == TYPE_DATE || type->kind == TYPE_TIME)
-        return type->kind == TYPE_DATE ? (int)strlen("yyyy-mm-dd") : (int)strlen("hh:mm:ss") + fraction;
-    return (int)strlen("yyyy-mm-dd hh:mm:ss") + fraction +
-           (type->kind == TYPE_TIMESTAMPTZ ? (int)strlen("+hh:mm") : 0);
-}
-
 int descriptor_length(const struct descriptor_value *value)
 {
     const struct type *type = &value->type;
@@ -158,7 +147,7 @@ int descriptor_length(const struct descriptor_value *value)
         if (type_is_number(type))
             return sizeof(int64_t);
         if (type_is_datetime(type) || type->kind == TYPE_INTERVAL)
-            return temporal_length(type);
+            return type_temporal_length(type);
         return type_is_text(type) && type->length > 0 ? type->length : TEXT_LENGTH;
     }
 }

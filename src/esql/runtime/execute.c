@@ -99,7 +99,10 @@ static int check_targets(const struct query *query, const struct hosts *outputs)
                           mx_column_count(stmt), outputs->count);
     for (int i = 0; i < outputs->count; i++) {
         const mx_type *type = mx_column_type(stmt, i);
-        if (!host_accepts(&outputs->items[i], (enum type_kind)type->kind))
+        const struct bound_statement *bound = stmt->program->bound;
+        bool is_bare_null = bound->source_count == 0 && type->nullable && type->kind == MX_TYPE_VARCHAR;
+        if (!is_bare_null &&
+            !host_accepts(&outputs->items[i], bound->slots[bound->columns[i].slot].type.kind))
             return diag_error(diag, ERR_ASSIGN_TYPES,
                               "Column %d, %s, is %s, which a host variable of %s cannot take. Use CAST.",
                               i + 1, mx_column_name(stmt, i), type->sql,

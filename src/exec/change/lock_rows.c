@@ -3,18 +3,20 @@
  * rows that others hold.
  *
  * A query may rely on the order of the scan, so a row that has moved further on in it is held back until
- * the scan gets there. */
+ * the scan gets there. An order that no scan gives is made here, before any row is locked. */
 #include <stdlib.h>
 
 #include "base/heap.h"
 #include "exec/change/modify.h"
 #include "exec/expr/eval.h"
+#include "exec/spill/sorter.h"
 #include "txn/lock/lock.h"
 #include "txn/lock_row.h"
 #include "txn/mvcc/snapshot.h"
 #include "txn/table/layout.h"
 #include "txn/txn.h"
 #include "txn/writeset/index_key.h"
+#include "value/key.h"
 
 /* The bytes are its key in the scan, which ends in its table key, and then the row. */
 struct moved_row {
@@ -36,12 +38,15 @@ struct lock_op {
                       */
     struct record found;
     struct buffer place;
+
+    struct sorter sorter; /* if the plan sorts: of records, by their places */
+    bool is_sorted;
 };
 
 static bool place_comes_first(const struct lock_op *self, struct slice a, struct slice b)
 {
     int order = slice_compare(a, b);
-    return self->op.plan->path.backward ? order > 0 : order < 0;
+    return self->op.plan->path.backward && self->op.plan->lock.count == 0 ? order > 0 : order < 0;
 }
 
 static bool row_comes_first(const void *self, const void *a, const void *b)
@@ -57,6 +62,7 @@ static int lock_create(struct op *op)
     const struct source *source = op->plan->path.source;
     enum row_mode read_mode = source->locking == LOCKING_SHARE ? ROW_SHARE : ROW_EXCLUSIVE;
     self->takes_locks = change != NULL || source->locking != LOCKING_NONE;
+    sorter_init(&self->sorter, op->run);
     self->moved = (struct heap){ .comes_first = row_comes_first, .context = self };
     self->request = (struct row_request){
         .layout = &source->table->layout,
@@ -72,9 +78,24 @@ static int lock_open(struct op *op)
 {
     struct lock_op *self = (struct lock_op *)op;
     heap_cut(&self->moved, 0);
-    self->gave_moved_row = false;
+    self->gave_moved_row = self->is_sorted = false;
     self->scan_status = STATUS_AGAIN;
     return op_open(op->input);
+}
+
+static int append_sort_key(struct lock_op *self, const struct record *record)
+{
+    struct op *op = &self->op;
+    TRY(run_load_row(op->run, &op->plan->path, record));
+    arena_reset(&op->scratch);
+    for (int i = 0; i < op->plan->lock.count; i++) {
+        const struct sort_key *key = &op->plan->lock.keys[i];
+        struct value value = op->run->slots[key->slot];
+        if (op->plan->lock.values[i] != NULL)
+            TRY(eval(op->run, &op->scratch, op->plan->lock.values[i], &value));
+        TRY(key_append(&self->place, run_slot_type(op->run, key->slot), &value, key->descending));
+    }
+    return STATUS_OK;
 }
 
 static int find_place(struct lock_op *self, const struct record *record)
@@ -82,7 +103,9 @@ static int find_place(struct lock_op *self, const struct record *record)
     struct op *op = &self->op;
     const struct layout *layout = self->request.layout;
     self->place.length = 0;
-    if (op->plan->path.key != 0) {
+    if (op->plan->lock.count > 0) {
+        TRY(append_sort_key(self, record));
+    } else if (op->plan->path.key != 0) {
         arena_reset(&op->scratch);
         struct value *values = ARENA_ARRAY(&op->scratch, struct value, layout->column_count + 1);
         TRY_ALLOC(values);
@@ -149,6 +172,39 @@ static int load_next_in_order(struct lock_op *self)
     return run_load_row(op->run, &op->plan->path, &self->found);
 }
 
+/* An entry is the record, and then the bytes of its row. */
+static int sort_rows(struct lock_op *self)
+{
+    struct op *op = &self->op;
+    int status;
+    sorter_begin(&self->sorter, SIZE_MAX);
+    while ((status = op_next(op->input)) == STATUS_OK) {
+        struct record record = op->run->records[op->plan->path.source->index];
+        TRY(find_place(self, &record));
+        self->copy.length = 0;
+        TRY(buffer_append(&self->copy, &record, sizeof record));
+        TRY(buffer_append_slice(&self->copy, record.row));
+        TRY(sorter_add(&self->sorter, buffer_slice(&self->place), buffer_slice(&self->copy)));
+    }
+    TRY(end_is_ok(status));
+    self->is_sorted = true;
+    return sorter_finish(&self->sorter);
+}
+
+static int next_sorted_row(struct lock_op *self)
+{
+    struct slice place;
+    struct slice entry;
+    struct record record;
+    if (!self->is_sorted)
+        TRY(sort_rows(self));
+    TRY(sorter_next(&self->sorter, &place, &entry));
+    memcpy(&record, entry.data, sizeof record);
+    record.key = slice_from(place, place.length - record.key.length);
+    record.row = slice_from(entry, sizeof record);
+    return run_load_row(self->op.run, &self->op.plan->path, &record);
+}
+
 static int advance(struct lock_op *self)
 {
     struct op *op = &self->op;
@@ -156,7 +212,7 @@ static int advance(struct lock_op *self)
         heap_pop(&self->moved);
     self->gave_moved_row = false;
     if (self->scan_status == STATUS_AGAIN) {
-        int status = op_next(op->input);
+        int status = op->plan->lock.count > 0 ? next_sorted_row(self) : op_next(op->input);
         if (self->moved.count == 0 || (status != STATUS_OK && status != STATUS_END))
             return status;
         self->scan_status = status;
@@ -184,6 +240,11 @@ static int lock_next(struct op *op)
     return STATUS_OK;
 }
 
+static void lock_close(struct op *op)
+{
+    sorter_free(&((struct lock_op *)op)->sorter);
+}
+
 static void lock_destroy(struct op *op)
 {
     struct lock_op *self = (struct lock_op *)op;
@@ -197,5 +258,6 @@ const struct op_class lock_rows_class = {
     .create = lock_create,
     .open = lock_open,
     .next = lock_next,
+    .close = lock_close,
     .destroy = lock_destroy,
 };

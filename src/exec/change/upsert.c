@@ -29,10 +29,9 @@ static int update_existing(struct modifier *modifier, const struct table *table,
     bool is_new;
     TRY(lock_row_by_key(run->txn, &request, key, copy, &existing, &is_new));
     if (is_new)
-        return diag_error(
-            run->diag, ERR_SEVERAL_ROWS,
-            "ON CONFLICT DO UPDATE would change the row of %s with %s twice. Give each key once.",
-            layout->name, layout_describe_key(layout, key, proposed).text);
+        return diag_error(run->diag, ERR_SEVERAL_ROWS,
+                          "The upsert would change the row of %s with %s twice. Give each key once.",
+                          layout->name, layout_describe_key(layout, key, proposed).text);
 
     memcpy(&run->slots[conflict->first_proposed_slot], proposed,
            (size_t)layout->column_count * sizeof *proposed);

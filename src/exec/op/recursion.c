@@ -71,13 +71,15 @@ static int recursion_open(struct op *op)
 static int count_row(struct recursion_op *self, size_t size)
 {
     self->bytes_made += size;
-    if (++self->rows_made <= LIMIT_RECURSION_ROWS && self->bytes_made >> 20 < LIMIT_RECURSION_MIB)
+    int most = self->op.plan->recursion.definition->all ? LIMIT_RECURSION_ROWS : LIMIT_RECURSION_DISTINCT;
+    if (++self->rows_made <= (uint64_t)most && self->bytes_made >> 20 < LIMIT_RECURSION_MIB)
         return STATUS_OK;
-    return diag_error(self->op.run->diag, ERR_LIMIT,
-                      "The recursive query %s has made more than %d rows, or %d MiB. Give it a condition "
-                      "that ends it; if the data "
-                      "has cycles, write UNION without ALL.",
-                      self->op.plan->recursion.definition->name, LIMIT_RECURSION_ROWS, LIMIT_RECURSION_MIB);
+    return diag_error(
+        self->op.run->diag, ERR_LIMIT,
+        "The recursive query %s has made more than %d rows, or %d MiB. Give it a condition "
+        "that ends it%s.",
+        self->op.plan->recursion.definition->name, most, LIMIT_RECURSION_MIB,
+        self->op.plan->recursion.definition->all ? "; if the data has cycles, write UNION without ALL" : "");
 }
 
 static int keep_row(struct recursion_op *self, bool *is_new)

@@ -2,6 +2,7 @@
  * found, locked and changed only when it is asked for. The consumer (txn/queue/consumer.h) finds and locks
  * it, and calls back here to test the WHERE. */
 #include "base/hash.h"
+#include "catalog/definition.h"
 #include "exec/change/assign.h"
 #include "exec/change/modify.h"
 #include "exec/change/on_rollback.h"
@@ -133,13 +134,16 @@ static int open_consumer(struct dequeue_op *self)
     const struct access_path *path = &op->plan->path;
     const struct source *source = path->source;
     const struct change *outer = run->plan->bound->change;
+    const struct definition *const *triggers;
     struct consumer_options options = {
         .mode = change_row_mode(op->plan->change),
         .is_stream = source->is_stream,
         .after_last_row = source->after_last_row,
         .skip_held = source->access == ACCESS_SKIP_CONFLICT,
-        .marks_writes = op->plan->change->kind == CHANGE_UPDATE ||
-                        (outer != NULL && outer->source->table == source->table),
+        .marks_writes =
+            op->plan->change->kind == CHANGE_UPDATE ||
+            (outer != NULL && outer->source->table == source->table) ||
+            (!source->is_stream && catalog_triggers(run->catalog, source->table->layout.id, &triggers) > 0),
         .grouping = op->plan->dequeue.grouping,
         .now = &run->now,
         .qualifies = qualifies,

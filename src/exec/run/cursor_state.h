@@ -8,10 +8,11 @@
 /* How long the present fetch may wait, and how much it may take. The session sets them for each fetch, and
  * the operators only read them. Times are on the steady clock, or FOREVER. */
 struct fetch_limits {
-    bool may_sleep;          /* the caller will sleep if it is given STATUS_WAIT */
-    int64_t deadline;        /* of all its waits, for a row or for a lock */
-    int64_t search_deadline; /* for reading stream rows that give no result */
-    int64_t take_limit;      /* take no row while this many are unacknowledged; 0 for no limit */
+    bool may_sleep;             /* the caller will sleep if it is given STATUS_WAIT */
+    bool sleeps_only_for_locks; /* and otherwise waits on its descriptor */
+    int64_t deadline;           /* of all its waits, for a row or for a lock */
+    int64_t search_deadline;    /* for reading stream rows that give no result */
+    int64_t take_limit;         /* take no row while this many are unacknowledged; 0 for no limit */
 };
 
 /* The operators count, and the session reads. It clears `unacknowledged` when the rows are committed or

@@ -338,6 +338,34 @@ static int plan_scan(struct planner *planner, const struct source *source, const
     return predicates_combine(planner, each, &(*plan)->condition);
 }
 
+static bool reads_only(const struct source *source, const struct expr *expr)
+{
+    for (int i = 0; i < expr->arg_count; i++) {
+        if (!reads_only(source, expr->args[i]))
+            return false;
+    }
+    return expr->kind == EXPR_SLOT ? source_column(source, expr->slot) >= 0 : !expr_has_own_subquery(expr);
+}
+
+/* A sort above would lock every row, and leave none for the next worker. */
+static int sort_before_locking(struct planner *planner, struct order order, struct plan *lock)
+{
+    const struct source *source = lock->path.source;
+    const struct expr **values = ARENA_ARRAY(planner->arena, const struct expr *, order.count);
+    TRY_ALLOC(values);
+    for (int i = 0; i < order.count; i++) {
+        values[i] = planner->value_of[order.keys[i].slot];
+        if (values[i] == NULL ? source_column(source, order.keys[i].slot) < 0
+                              : !reads_only(source, values[i]))
+            return STATUS_OK;
+    }
+    lock->lock.count = order.count;
+    lock->lock.keys = order.keys;
+    lock->lock.values = values;
+    lock->is_ordered = true;
+    return STATUS_OK;
+}
+
 static int plan_locked_scan(struct planner *planner, const struct source *source,
                             const struct request *request, struct plan **plan)
 {
@@ -345,6 +373,9 @@ static int plan_locked_scan(struct planner *planner, const struct source *source
     TRY(plan_scan(planner, source, request, &scan));
     TRY_ALLOC(*plan = plan_new(planner, PLAN_LOCK, scan));
     (*plan)->path = scan->path;
+    if (source->locking != LOCKING_NONE && request->wanted_rows > 0 && request->order.count > 0 &&
+        !scan->is_ordered)
+        TRY(sort_before_locking(planner, request->order, *plan));
     return predicates_combine(planner, request->predicates, &(*plan)->condition);
 }
 

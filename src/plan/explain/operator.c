@@ -46,7 +46,8 @@ static int describe_lock(struct description *out, const struct plan *plan)
     const char *action = "Lock rows exclusively";
     if (plan->change == NULL && source->locking != LOCKING_EXCLUSIVE)
         action = source->locking == LOCKING_SHARE ? "Lock rows in share mode" : "Leave out held rows";
-    return buffer_printf(&out->text, "%s%s", action, conflict_mode(source));
+    return buffer_printf(&out->text, "%s%s%s", action, plan->lock.count > 0 ? ", after sorting them" : "",
+                         conflict_mode(source));
 }
 
 /* Whether the inner side of a loop join is read through ranges. */

@@ -270,9 +270,14 @@ static int mark_node(struct marker *marker, struct plan *plan, double openings)
         for (int i = 0; i < plan->arm_count; i++)
             mark_slots(marker, plan->recursion.definition->arm_slots[i], plan->recursion.slots.count);
         break;
+    case PLAN_LOCK:
+        for (int i = 0; i < plan->lock.count; i++) {
+            mark_slots(marker, &plan->lock.keys[i].slot, plan->lock.values[i] == NULL);
+            TRY(mark_expr(marker, plan->lock.values[i]));
+        }
+        break;
     case PLAN_WORK_TABLE:
     case PLAN_ANALYZE:
-    case PLAN_LOCK:
     case PLAN_LOCK_FIRST:
     case PLAN_CHANGE:
     case PLAN_SYSTEM:

@@ -304,6 +304,7 @@ int consumer_take(struct consumer *consumer, uint64_t schema_version, bool may_s
     consumer->earlier_take_step = consumer->last_take_step;
     consumer->last_take_step = streams->backend->step;
     streams->stage->writer = consumer->writer;
+    streams->stage->keeps_writer = !consumer->options.is_stream;
     return backend_await_durable(streams->backend, consumer->sync_commit);
 }
 

@@ -44,8 +44,9 @@ struct backend {
     uint64_t first_take_step;     /* while HOLD_TIMEOUT is counting */
     uint64_t first_unlisted_step; /* see lock/held_rows.h */
 
-    int64_t wake_at;       /* the next sleep ends by then */
-    bool works_for_others; /* its commit is kept for snapshots or subscribers, whose owners may be dead */
+    int64_t wake_at;           /* the next sleep ends by then */
+    int64_t next_handler_time; /* when work next stops for the wait handler */
+    bool works_for_others;     /* its commit is kept for snapshots or subscribers, whose owners may be dead */
 
     struct backend_status *backend_status;
     uint64_t shown_statements[STATUS_TEXTS]; /* the number of the statement in each text of its status */

@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "mxengine.h"
 #include "txn/table/layout.h"
 
 struct table_timeout {
@@ -36,6 +37,8 @@ struct txn_settings {
     bool must_exist; /* txn_open creates no database */
 
     struct key_evaluator *evaluator;
+    mx_wait_fn *wait_handler; /* or NULL */
+    void *wait_context;
 };
 
 #endif

@@ -10,6 +10,7 @@
 #include "txn/shm/backend.h"
 #include "txn/shm/reaper.h"
 #include "txn/shm/remote_abort.h"
+#include "txn/shm/settings.h"
 #include "txn/shm/shared_state.h"
 #include "txn/table/layout.h"
 
@@ -20,9 +21,23 @@ int64_t backend_take_wake_time(struct backend *backend)
     return time;
 }
 
+void backend_run_wait_handler(struct backend *backend, bool sleeps)
+{
+    const struct txn_settings *settings = backend->settings;
+    bool is_blocked = sleeps && backend->state->is_blocked;
+    int blocker = is_blocked ? slot_set_next(&backend->state->blockers, 0) : -1;
+    enum mx_activity activity = is_blocked ? MX_AWAITING_LOCK : sleeps ? MX_AWAITING_ROW : MX_WORKING;
+    if (!settings->wait_handler(settings->wait_context, activity,
+                                blocker < 0 ? 0 : (int64_t)store_slot_session(&backend->store, blocker)))
+        store_cancel(&backend->store);
+    backend->next_handler_time = clock_coarse() + 100 * MILLISECOND;
+}
+
 int backend_sleep(struct backend *backend, uint32_t wake_count, int64_t until)
 {
     TRY(remote_abort_check(backend));
+    if (backend->settings->wait_handler != NULL)
+        backend_run_wait_handler(backend, true);
     TRY(store_sleep(&backend->store, wake_count, clock_earlier(until, backend_take_wake_time(backend))));
     return store_wake_count(&backend->store) == wake_count ? reap_if_due(backend) : STATUS_OK;
 }

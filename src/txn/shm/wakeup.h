@@ -2,6 +2,8 @@
 #ifndef TXN_SHM_WAKEUP_H
 #define TXN_SHM_WAKEUP_H
 
+#include <stdbool.h>
+
 #include "base/clock.h"
 
 struct backend;
@@ -35,5 +37,8 @@ void wake_subscription_readers(struct backend *backend, const struct table_state
 
 /* After DDL: has every stream on the table look at the catalog. */
 void table_wake_streams(struct backend *backend, struct table_state *table);
+
+/* The program's handler, which it must have. Not under the latch. */
+void backend_run_wait_handler(struct backend *backend, bool sleeps);
 
 #endif

@@ -16,6 +16,7 @@ struct stage {
     struct backend *backend;
     struct write_set *writes; /* NULL until it is needed */
     uint64_t writer;          /* put in the rows that are written */
+    bool keeps_writer;        /* through the steps of triggers, to the end of the call */
 
     uint64_t syskeys_used;    /* provisional ones; they do not repeat, since a held cursor may remember one */
     uint64_t earlier_syskeys; /* used by earlier transactions */

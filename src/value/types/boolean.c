@@ -23,8 +23,8 @@ static struct value_quote quote(const struct type *type, const struct value *val
 static int parse(const struct converter *converter, struct value *value)
 {
     struct slice in = scan_trim(value->bytes);
-    bool is_true = scan_word(&in, "true") || scan_byte(&in, '1');
-    bool is_known = is_true || scan_word(&in, "false") || scan_byte(&in, '0');
+    bool is_true = scan_word(&in, "true") || scan_word(&in, "t") || scan_byte(&in, '1');
+    bool is_known = is_true || scan_word(&in, "false") || scan_word(&in, "f") || scan_byte(&in, '0');
     if (!is_known || in.length > 0)
         return convert_refuse(converter, value, ERR_BAD_STRING,
                               "is neither TRUE nor FALSE, so it cannot become");
