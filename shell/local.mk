@@ -18,6 +18,7 @@ mxci_SOURCES = \
 	shell/command/describe.c \
 	shell/command/help.c \
 	shell/command/log.c shell/command/log.h \
+	shell/command/manual.c shell/command/manual.h \
 	shell/command/prepared.c shell/command/prepared.h \
 	shell/command/settings.c \
 	shell/command/system.c \
@@ -27,6 +28,7 @@ mxci_SOURCES = \
 	shell/completion/completion.c shell/completion/completion.h \
 	shell/completion/words.c shell/completion/words.h \
 	shell/core/command.c shell/core/command.h \
+	shell/core/lock_notice.c shell/core/lock_notice.h \
 	shell/core/report.c shell/core/report.h \
 	shell/core/scan.c shell/core/scan.h \
 	shell/core/screen.c shell/core/screen.h \
@@ -60,6 +62,7 @@ mxci_SOURCES = \
 	shell/import/total.c \
 	shell/import/value.c shell/import/value.h \
 	shell/output/output.c shell/output/output.h \
+	shell/output/pager.c shell/output/pager.h \
 	shell/output/pipe.c shell/output/pipe.h \
 	shell/output/progress.c shell/output/progress.h \
 	shell/session/dispatch.c shell/session/dispatch.h \
@@ -79,3 +82,12 @@ mxci_SOURCES = \
 	shell/worker/row.c shell/worker/row.h \
 	shell/worker/supervisor.c shell/worker/supervisor.h \
 	shell/worker/worker.c shell/worker/worker.h
+
+# HELP has its syntax and examples from the manual.
+BUILT_SOURCES += shell/command/manual.inc
+CLEANFILES += shell/command/manual.inc
+EXTRA_DIST += shell/command/manual.awk
+shell/command/manual.inc: shell/command/manual.awk man/mxsql.7 man/mxfunctions.7
+	@$(MKDIR_P) $(@D)
+	$(AM_V_GEN)$(AWK) -f $^ >$@.tmp && mv $@.tmp $@
+shell/command/manual.$(OBJEXT): shell/command/manual.inc

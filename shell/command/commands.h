@@ -8,6 +8,10 @@
 enum outcome describe_get(struct shell *shell, const char *arguments);
 enum outcome describe_invoke(struct shell *shell, const char *arguments);
 enum outcome describe_ddl(struct shell *shell, const char *arguments);
+enum outcome describe_schema(struct shell *shell, const char *arguments);
+enum outcome describe_tables(struct shell *shell, const char *arguments);
+enum outcome describe_columns(struct shell *shell, const char *arguments);
+enum outcome describe_relation(struct shell *shell, const char *arguments);
 
 /* The commands that change or show how the session works. */
 enum outcome settings_set_param(struct shell *shell, const char *arguments);

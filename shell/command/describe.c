@@ -1,5 +1,5 @@
-/* GET, INVOKE and SHOWDDL, as queries of INFORMATION_SCHEMA. Their text is constant: a name is only ever the
- * value of a parameter. */
+/* GET, INVOKE, SHOWDDL and their like from other shells, as queries of INFORMATION_SCHEMA. Their text is
+ * constant: a name is only ever the value of a parameter. */
 #include "shell/command/commands.h"
 
 #include <stdio.h>
@@ -43,7 +43,8 @@ struct listing {
     const struct kind *subject;
     const char *query;
 
-    /* The layout in a transcript. `row` counts from 0; `end` may be NULL. */
+    /* The layout in a transcript. `row` counts from 0, and without it the rows are a query's; `end` may be
+     * NULL. */
     void (*begin)(struct output *out, const struct listing *listing, const struct name *name);
     void (*row)(struct output *out, mx_stmt *stmt, int64_t row);
     const char *end;
@@ -161,7 +162,7 @@ static enum outcome print_listing(struct shell *shell, const struct listing *lis
 {
     mx_stmt *stmt;
     enum outcome outcome = open_query(shell, listing->query, name, &stmt);
-    if (outcome == OUTCOME_DONE && shell->settings.format->transcript)
+    if (outcome == OUTCOME_DONE && shell->settings.format->transcript && listing->row != NULL)
         outcome = lay_out(shell, listing, name, stmt);
     else if (outcome == OUTCOME_DONE)
         outcome = print_as_rows(shell, stmt);
@@ -233,7 +234,10 @@ static const struct listing lists[] = {
 enum outcome describe_get(struct shell *shell, const char *arguments)
 {
     struct scan scan = { shell, arguments };
+    const char *implied = command_find(shell, shell->statement->text)->implied;
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        if (implied != NULL && strcmp(implied, lists[i].word) == 0)
+            return run_listing(&scan, &lists[i], !scan_at_end(&scan));
         if (!scan_words(&scan, lists[i].word))
             continue;
         bool named = scan_words(&scan, "IN");
@@ -317,4 +321,67 @@ enum outcome describe_ddl(struct shell *shell, const char *arguments)
         .row = print_definition,
     };
     return run_listing(&(struct scan){ shell, arguments }, &definitions, true);
+}
+
+enum outcome describe_schema(struct shell *shell, const char *arguments)
+{
+    static const struct listing definitions = {
+        .subject = &schema,
+        .query = "SELECT sql_text FROM information_schema.definitions WHERE object_catalog = ?c AND "
+                 "object_schema = ?s ORDER BY sequence_number",
+        .row = print_definition,
+    };
+    struct scan scan = { shell, arguments };
+    return scan_at_end(&scan) ? run_listing(&scan, &definitions, false) : describe_ddl(shell, arguments);
+}
+
+enum outcome describe_tables(struct shell *shell, const char *arguments)
+{
+    static const struct listing tables = {
+        .title = "Tables and views",
+        .subject = &schema,
+        .query = "SELECT table_name FROM information_schema.tables WHERE " OF_TABLE " ORDER BY 1",
+        .begin = begin_list,
+        .row = print_list_row,
+    };
+    struct scan scan = { shell, arguments };
+    return run_listing(&scan, &tables, scan_words(&scan, "FROM") || scan_words(&scan, "IN"));
+}
+
+enum outcome describe_columns(struct shell *shell, const char *arguments)
+{
+    static const struct listing columns = {
+        .subject = &table,
+        .query = "SELECT column_name AS name, column_type AS type, is_nullable AS nullable, "
+                 "COALESCE((SELECT STRING_AGG(DISTINCT constraint_type, ', ') FROM "
+                 "information_schema.table_constraints "
+                 "NATURAL JOIN information_schema.key_column_usage k WHERE " OF_TABLE
+                 " AND table_name = ?o AND k.column_name = c.column_name), '') AS keys, "
+                 "COALESCE(column_default, 'GENERATED ' || identity_generation, '') AS \"DEFAULT\" "
+                 "FROM information_schema.columns c WHERE " OF_TABLE
+                 " AND table_name = ?o ORDER BY ordinal_position",
+    };
+    const struct format *format = shell->settings.format;
+    if (format == &format_mxci) /* it would make each column 80 wide */
+        shell->settings.format = &format_box;
+    enum outcome outcome = run_listing(&(struct scan){ shell, arguments }, &columns, true);
+    shell->settings.format = format;
+    return outcome;
+}
+
+enum outcome describe_relation(struct shell *shell, const char *arguments)
+{
+    static const struct listing attached = {
+        .subject = &table,
+        .query = "SELECT sql_text FROM information_schema.definitions WHERE " OF_OBJECT
+                 " AND object_type <> 'TABLE' ORDER BY sequence_number",
+        .row = print_definition,
+    };
+    struct scan scan = { shell, arguments };
+    (void)scan_words(&scan, "+");
+    if (scan_at_end(&scan))
+        return describe_tables(shell, scan.next);
+    enum outcome outcome = describe_columns(shell, scan.next);
+    return outcome == OUTCOME_DONE && shell->settings.format->transcript ? run_listing(&scan, &attached, true)
+                                                                         : outcome;
 }

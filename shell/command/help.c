@@ -1,10 +1,10 @@
 /* HELP: the commands as their table describes them, and a few topics. */
-#include "shell/command/commands.h"
-
 #include <ctype.h>
 #include <string.h>
 
 #include "shell/base/text.h"
+#include "shell/command/commands.h"
+#include "shell/command/manual.h"
 #include "shell/core/command.h"
 #include "shell/core/report.h"
 #include "shell/format/format.h"
@@ -80,34 +80,26 @@ static void print_overview(struct shell *shell)
     output_text(out, "\nTopics:\n");
     for (size_t i = 0; i < COUNT_OF(topics); i++)
         output_printf(out, "  %-19s %s\n", topics[i].name, topics[i].summary);
-    output_text(out, "\nHELP with a command or a topic says more. For SQL, see man mxsql.\n\n");
+    output_text(out, "\nHELP also knows each SQL statement and function, as in HELP CREATE TABLE or\n"
+                     "HELP SUBSTRING.\n\n");
 }
 
-/* Whether a name begins with the subject, in any case and with any blanks between its words. */
-static bool begins_with(const char *name, const char *subject, size_t length)
-{
-    for (size_t i = 0; i < length; name++) {
-        size_t blanks = strspn(subject + i, TEXT_BLANKS);
-        if (*name != (blanks > 0 ? ' ' : toupper((unsigned char)subject[i])))
-            return false;
-        i += blanks > 0 ? blanks : 1;
-    }
-    return true;
-}
-
-/* False if there is nothing on the subject. */
-static bool print_subject(struct shell *shell, const char *subject, size_t length)
+/* False if there is nothing on the subject. Of a command or a topic, the beginning of its name will do. */
+static bool print_subject(struct shell *shell, const char *subject)
 {
     struct output *out = command_output(shell);
-    bool found = false;
+    size_t length = strlen(subject);
+    bool is_sql = manual_print(out, subject);
+    bool found = is_sql;
     for (const struct command *command = shell->commands; command->words != NULL; command++) {
-        if (command->syntax == NULL || !begins_with(command->words, subject, length))
+        if (command->syntax == NULL || strncmp(command->words, subject, length) != 0 ||
+            (is_sql && scan_is_word_byte(command->words[length])))
             continue;
         output_printf(out, "\n%s\n  %s\n", command->syntax, command->summary);
         found = true;
     }
     for (size_t i = 0; i < COUNT_OF(topics); i++) {
-        if (!begins_with(topics[i].name, subject, length))
+        if (strncmp(topics[i].name, subject, length) != 0)
             continue;
         output_printf(out, "\n%s", topics[i].text);
         if (topics[i].print_rest != NULL)
@@ -125,11 +117,19 @@ enum outcome help_run(struct shell *shell, const char *arguments)
     const char *comment = strstr(arguments, "--");
     size_t length = comment != NULL ? (size_t)(comment - arguments) : strlen(arguments);
     length = text_trim(arguments, length, TEXT_BLANKS ";");
+    char subject[64];
+    size_t used = 0;
+    for (size_t i = 0; i < length && used < sizeof subject - 1; i++) {
+        if (strchr(TEXT_BLANKS, arguments[i]) == NULL)
+            subject[used++] = (char)toupper((unsigned char)arguments[i]);
+        else if (used > 0 && subject[used - 1] != ' ')
+            subject[used++] = ' ';
+    }
+    subject[used] = '\0';
     if (length == 0) {
         print_overview(shell);
-    } else if (!print_subject(shell, arguments, length)) {
-        report_error(shell, ERROR_SYNTAX,
-                     "There is no help on %.*s. HELP lists the commands and topics; for SQL, see man mxsql.",
+    } else if (!print_subject(shell, subject)) {
+        report_error(shell, ERROR_SYNTAX, "There is no help on %.*s. HELP alone lists the subjects.",
                      (int)length, arguments);
         return OUTCOME_FAILED;
     }

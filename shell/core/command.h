@@ -13,7 +13,9 @@ struct command {
     const char *summary; /* one sentence */
 
     bool ends_with_line;
-    bool replays; /* it runs an earlier statement, which is remembered in its place */
+    bool replays;        /* it runs an earlier statement, which is remembered in its place */
+    bool pages;          /* what it prints may be long */
+    const char *implied; /* the kind of object that a synonym of GET lists */
 
     /* Gets the text from the next token on. NULL for a command that is refused as unsupported. */
     enum outcome (*run)(struct shell *shell, const char *arguments);

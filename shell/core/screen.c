@@ -161,6 +161,14 @@ static void lower_overlay(void)
     raise_overlay((struct overlay){ do_nothing, do_nothing });
 }
 
+void screen_uncover(bool uncovers)
+{
+    static struct overlay covered;
+    if (uncovers)
+        covered = overlay;
+    raise_overlay(uncovers ? (struct overlay){ do_nothing, do_nothing } : covered);
+}
+
 /* In a pipeline or in the background, another program may write over the line and leave parts of it. */
 static bool has_screen_to_itself(const struct shell *shell)
 {

@@ -18,6 +18,9 @@ void screen_colour(struct output *output, enum colour colour);
  * end of a line. */
 int screen_fetch(struct shell *shell, mx_stmt *stmt, int64_t rows_so_far);
 
+/* Takes the status line away, so that something can be written meanwhile, and puts it back. */
+void screen_uncover(bool uncovers);
+
 /* Switches standard output to a blank screen, and standard input to single keys. A resize then interrupts a
  * wait. False, with nothing done, unless both are a terminal that can do that. */
 bool screen_enter_full(struct shell *shell);

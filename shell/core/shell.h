@@ -9,6 +9,10 @@
 #include "shell/output/output.h"
 #include "shell/output/progress.h"
 
+struct command;
+struct format;
+struct source;
+
 enum exit_status {
     EXIT_OK = 0,
     EXIT_FAILED = 1,
@@ -78,6 +82,7 @@ struct shell {
     struct source *source;             /* the innermost one being read */
     const struct statement *statement; /* the one being run, or NULL */
     int last_warning;                  /* its latest warning, which is not repeated for every row */
+    int64_t blocked_since; /* its wait for a lock: 0 if there is none, and -1 once that has been told */
 
     int64_t list_count; /* the rows after which a query stops; 0 for no limit */
     bool warnings_hidden;

@@ -119,13 +119,14 @@ static void widen(struct result *result)
     }
 }
 
-/* The widest that can give up some room, or NULL. Only text wraps, and never a heading. */
+/* The widest that can give up some room, or NULL. Only text, bytes and JSON wrap, and never a heading. */
 static struct column *roomiest_column(const struct result *result)
 {
     struct column *roomiest = NULL;
     for (int i = 0; i < result->count; i++) {
         struct column *column = &result->columns[i];
-        bool is_text = column->type->kind == MX_TYPE_CHAR || column->type->kind == MX_TYPE_VARCHAR;
+        bool is_text = (column->type->kind >= MX_TYPE_CHAR && column->type->kind <= MX_TYPE_BLOB) ||
+                       column->type->kind == MX_TYPE_JSON;
         if (is_text && column->width > (roomiest != NULL ? roomiest->width : NARROWEST_WRAP) &&
             column->width > text_width(column->heading, strlen(column->heading)))
             roomiest = column;
@@ -133,18 +134,22 @@ static struct column *roomiest_column(const struct result *result)
     return roomiest;
 }
 
-/* A frame that the terminal wraps cannot be read. */
-static void fit_terminal(const struct output *out, struct result *result)
+/* A frame that the terminal wraps cannot be read, so if it cannot be made to fit there is none. */
+static void open_fitting_frame(struct output *out, struct result *result)
 {
     size_t total = 1;
     for (int i = 0; i < result->count; i++)
         total += result->columns[i].width + CELL_FRAME;
-    struct column *column;
-    for (size_t room = output_columns(out); total > room && (column = roomiest_column(result)) != NULL;
-         total--) {
+    size_t room = output_columns(out);
+    for (struct column *column; total > room && (column = roomiest_column(result)) != NULL; total--) {
         column->width--;
         column->narrowed = true;
     }
+    result->too_wide = total > room;
+    if (result->too_wide)
+        (void)format_line.begin(out, result);
+    else
+        open_frame(out, result);
 }
 
 /* True if a value has more to show. */
@@ -165,14 +170,16 @@ static void print_row(struct output *out, struct result *result)
 {
     if (result->rows == 0) {
         format_fit_columns(&format_box, result);
-        fit_terminal(out, result);
         output_gap(out);
-        open_frame(out, result);
-    } else if (!row_fits(result)) {
+        open_fitting_frame(out, result);
+    } else if (!result->too_wide && !row_fits(result)) {
         close_frame(out, result);
         widen(result);
-        fit_terminal(out, result);
-        open_frame(out, result);
+        open_fitting_frame(out, result);
+    }
+    if (result->too_wide) {
+        format_line.row(out, result);
+        return;
     }
     for (int i = 0; i < result->count; i++)
         result->columns[i].rest = column_shown(&result->columns[i], &result->columns[i].rest_length);
@@ -183,7 +190,7 @@ static void print_row(struct output *out, struct result *result)
 
 static void print_end(struct output *out, const struct result *result)
 {
-    if (result->rows > 0)
+    if (result->rows > 0 && !result->too_wide)
         close_frame(out, result);
 }
 

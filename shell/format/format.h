@@ -25,6 +25,7 @@ struct result {
     int count;
     int64_t rows; /* printed so far */
     bool no_header;
+    bool too_wide; /* for a frame on this terminal */
 };
 
 struct format {

@@ -14,6 +14,7 @@
 
 #include "shell/base/interrupt.h"
 #include "shell/base/text.h"
+#include "shell/output/pager.h"
 #include "shell/output/pipe.h"
 
 void output_open(struct output *output, int descriptor)
@@ -27,6 +28,7 @@ void output_open(struct output *output, int descriptor)
     output->after_gap = false;
     output->error = 0;
     output->log = NULL;
+    output->pager = NULL;
     output->length = 0;
 }
 
@@ -74,9 +76,12 @@ static int write_paced(int descriptor, const char *data, size_t length)
 
 static void drain(struct output *output)
 {
-    if (output->error == 0 && output->length > 0)
-        output->error =
-            (output->paced ? write_paced : write_all)(output->descriptor, output->buffer, output->length);
+    if (output->error == 0 && output->length > 0) {
+        int descriptor = output->pager == NULL
+                             ? output->descriptor
+                             : pager_descriptor(output->pager, output->buffer, output->length);
+        output->error = (output->paced ? write_paced : write_all)(descriptor, output->buffer, output->length);
+    }
     output->length = 0;
 }
 

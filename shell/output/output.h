@@ -8,8 +8,11 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 
 #include "shell/base/macros.h"
+
+struct pager;
 
 enum {
     OUTPUT_BUFFER_SIZE = 64 * 1024
@@ -27,6 +30,8 @@ struct output {
     /* If set, it gets a copy of all that is written here, as a file would, and is flushed along with this.
      * Its failure stays in its own `error`. Several outputs may share one. */
     struct output *log;
+
+    struct pager *pager; /* or NULL */
 
     size_t length;
     char buffer[OUTPUT_BUFFER_SIZE];

@@ -4,13 +4,16 @@
 
 #include <string.h>
 
+#include "shell/base/text.h"
 #include "shell/command/commands.h"
 #include "shell/command/log.h"
 #include "shell/command/prepared.h"
 #include "shell/core/command.h"
 #include "shell/core/report.h"
 #include "shell/core/scan.h"
+#include "shell/core/source.h"
 #include "shell/import/import.h"
+#include "shell/output/pager.h"
 #include "shell/session/obey.h"
 #include "shell/session/recall.h"
 #include "shell/sql/sql.h"
@@ -32,6 +35,24 @@ static enum outcome run_nothing(struct shell *shell, const char *arguments)
     (void)shell;
     (void)arguments;
     return OUTCOME_DONE;
+}
+
+static enum outcome refuse_foreign(struct shell *shell, const char *arguments)
+{
+    (void)arguments;
+    const char *text = shell->statement->text;
+    report_error(shell, ERROR_UNSUPPORTED, "The %.*s command is not supported. HELP lists those that are.",
+                 (int)strcspn(text, TEXT_BLANKS ";"), text);
+    return OUTCOME_FAILED;
+}
+
+static enum outcome run_paged(struct shell *shell, const struct command *command, const char *arguments)
+{
+    struct pager pager;
+    pager_begin(&pager, &shell->out, command->pages && shell->source->interactive);
+    enum outcome outcome = command->run(shell, arguments);
+    (void)pager_end(&pager);
+    return outcome;
 }
 
 const struct command dispatch_commands[] = {
@@ -86,12 +107,14 @@ const struct command dispatch_commands[] = {
       .summary = "Print a cursor's next row.",
       .run = prepared_fetch },
     { .words = "GET",
-      .syntax = "GET {TABLES | VIEWS | INDEXES | SUBSCRIPTIONS | SCHEMAS} [IN name];",
+      .syntax = "GET {TABLES | VIEWS | INDEXES | SEQUENCES | TRIGGERS | SUBSCRIPTIONS | SCHEMAS} [IN name];",
       .summary = "List the objects of a schema or a catalog.",
+      .pages = true,
       .run = describe_get },
     { .words = "HELP",
-      .syntax = "HELP [command | topic]",
-      .summary = "List the commands and topics, or explain one.",
+      .syntax = "HELP [command | topic | statement | function]",
+      .summary = "List the commands and topics, or explain a subject.",
+      .pages = true,
       .ends_with_line = true,
       .run = help_run },
     { .words = "HISTORY",
@@ -105,6 +128,7 @@ const struct command dispatch_commands[] = {
     { .words = "INVOKE",
       .syntax = "INVOKE table;",
       .summary = "Show the columns of a table or a view.",
+      .pages = true,
       .run = describe_invoke },
     { .words = "LOG",
       .syntax = "LOG [file [COMMANDS] [CLEAR]];",
@@ -179,13 +203,65 @@ const struct command dispatch_commands[] = {
       .run = settings_show_control },
     { .words = "SHOWDDL",
       .syntax = "SHOWDDL name;",
-      .summary = "Show the SQL that makes a table, view, index or subscription.",
+      .summary = "Show the SQL that makes an object.",
+      .pages = true,
       .run = describe_ddl },
     { .words = "TOP",
       .syntax = "TOP [EVERY seconds] [COUNT samples]",
       .summary = "Watch the depth and rates of all queues.",
       .ends_with_line = true,
       .run = top_command },
+
+    /* As psql, sqlite3 and mysql have them. */
+    { .words = "DESCRIBE",
+      .syntax = "DESCRIBE table;",
+      .summary = "List the columns of a table or a view, with their keys.",
+      .pages = true,
+      .run = describe_columns },
+    { .words = "SHOW TABLES",
+      .syntax = "SHOW TABLES;",
+      .summary = "List the tables and views.",
+      .pages = true,
+      .run = describe_tables },
+    { .words = "\\D",
+      .syntax = "\\d [name]",
+      .summary = "List the tables and views, or describe one.",
+      .ends_with_line = true,
+      .pages = true,
+      .run = describe_relation },
+    { .words = "\\DT",
+      .syntax = "\\dt [schema]",
+      .summary = "List tables; and \\dv, \\di, \\ds and \\dn other objects.",
+      .ends_with_line = true,
+      .pages = true,
+      .implied = "TABLES",
+      .run = describe_get },
+    { .words = ".SCHEMA",
+      .syntax = ".schema [name]",
+      .summary = "Show the SQL that makes an object, or all.",
+      .ends_with_line = true,
+      .pages = true,
+      .run = describe_schema },
+    { .words = "\\DV", .ends_with_line = true, .pages = true, .implied = "VIEWS", .run = describe_get },
+    { .words = "\\DI", .ends_with_line = true, .pages = true, .implied = "INDEXES", .run = describe_get },
+    { .words = "\\DS", .ends_with_line = true, .pages = true, .implied = "SEQUENCES", .run = describe_get },
+    { .words = "\\DN", .ends_with_line = true, .pages = true, .implied = "SCHEMAS", .run = describe_get },
+    { .words = ".INDEXES", .ends_with_line = true, .pages = true, .implied = "INDEXES", .run = describe_get },
+    { .words = ".TABLES", .ends_with_line = true, .pages = true, .run = describe_tables },
+    { .words = "DESC", .pages = true, .run = describe_columns },
+    { .words = "SHOW COLUMNS FROM", .pages = true, .run = describe_columns },
+    { .words = "SHOW CREATE TABLE", .pages = true, .run = describe_ddl },
+    { .words = "\\?", .ends_with_line = true, .pages = true, .run = help_run },
+    { .words = "\\H", .ends_with_line = true, .pages = true, .run = help_run },
+    { .words = ".HELP", .ends_with_line = true, .pages = true, .run = help_run },
+    { .words = "\\Q", .ends_with_line = true, .run = run_exit },
+    { .words = "QUIT", .ends_with_line = true, .run = run_exit },
+    { .words = ".QUIT", .ends_with_line = true, .run = run_exit },
+    { .words = ".EXIT", .ends_with_line = true, .run = run_exit },
+    { .words = "\\I", .ends_with_line = true, .run = obey_command },
+    { .words = ".READ", .ends_with_line = true, .run = obey_command },
+    { .words = "\\", .ends_with_line = true, .run = refuse_foreign },
+    { .words = ".", .ends_with_line = true, .run = refuse_foreign },
 
     { .words = "E", .ends_with_line = true, .run = run_exit },
     { .words = "DISPLAY_EXPLAIN", .run = prepared_explain },
@@ -249,7 +325,7 @@ enum outcome dispatch_statement(struct shell *shell)
     if (command == NULL)
         return sql_run(shell);
     if (command->run != NULL)
-        return command->run(shell, scan.next);
+        return run_paged(shell, command, scan.next);
     report_error(shell, ERROR_UNSUPPORTED, "The %s command is not supported.", command->words);
     return OUTCOME_FAILED;
 }

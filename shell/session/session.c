@@ -8,6 +8,7 @@
 #include "shell/base/interrupt.h"
 #include "shell/command/log.h"
 #include "shell/command/prepared.h"
+#include "shell/core/lock_notice.h"
 #include "shell/core/report.h"
 #include "shell/core/source.h"
 #include "shell/dump/restore.h"
@@ -91,6 +92,7 @@ void session_run_statement(struct shell *shell, const struct statement *statemen
     const struct statement *outer = shell->statement;
     shell->statement = statement;
     shell->last_warning = 0;
+    shell->blocked_since = 0;
     shell->out.after_gap = false;
     int64_t returned_before = mx_rows_returned(shell->conn);
     bool was_in_transaction = mx_transaction_state(shell->conn) != MX_TRANSACTION_NONE;
@@ -200,6 +202,7 @@ static enum exit_status exit_status(const struct shell *shell, const struct sour
 
 enum exit_status session_run(struct shell *shell, struct source *source)
 {
+    lock_notice_install(shell);
     if (has_banner(shell, source))
         print_banner(shell, source);
     do

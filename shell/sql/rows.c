@@ -15,6 +15,7 @@
 #include "shell/core/source.h"
 #include "shell/format/format.h"
 #include "shell/format/lookahead.h"
+#include "shell/output/pager.h"
 #include "shell/output/pipe.h"
 #include "shell/sql/sql.h"
 
@@ -191,11 +192,20 @@ static enum outcome deliver_rows(struct printer *printer)
 /* The result is ended before an error is told, to keep the message out of a frame or an array. */
 static enum outcome write_result(struct printer *printer)
 {
+    struct pager pager;
+    bool holds_nothing =
+        (mx_statement_traits(printer->stmt) & (MX_STREAMS | MX_TAKES_ROWS | MX_LOCKS_ROWS)) == 0;
+    pager_begin(&pager, &printer->shell->out,
+                holds_nothing && printer->shell->out.terminal && printer->shell->source->interactive);
     enum outcome outcome =
         must_deliver(printer->shell, printer->stmt) ? deliver_rows(printer) : write_rows(printer);
     print_held_rows(printer);
     if (printer->format->end != NULL)
         printer->format->end(&printer->shell->out, &printer->result);
+    if (!pager_end(&pager) && outcome == OUTCOME_FAILED) {
+        report_note(printer->shell, "The pager was left before the last row.");
+        return OUTCOME_DONE;
+    }
     return outcome == OUTCOME_DONE && printer->code != MX_OK ? sql_outcome(printer->shell, printer->code)
                                                              : outcome;
 }

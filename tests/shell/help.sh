@@ -6,8 +6,8 @@
 run -q 'hElP  help;'
 expect "a command's syntax and summary" <<'END'
 
-HELP [command | topic]
-  List the commands and topics, or explain one.
+HELP [command | topic | statement | function]
+  List the commands and topics, or explain a subject.
 
 exit 0
 END
@@ -23,7 +23,7 @@ END
 run -q 'HELP knitting'
 expect "an unknown subject" <<'END'
 
-*** ERROR[15001] There is no help on knitting. HELP lists the commands and topics; for SQL, see man mxsql.
+*** ERROR[15001] There is no help on knitting. HELP alone lists the subjects.
 
 exit 1
 END
@@ -46,4 +46,24 @@ for topic in STREAMS QUEUES TRANSACTIONS FORMATS; do
     done <examples
 done >seen
 expect "the examples run" </dev/null
+
+run -q 'HELP split_part'
+expect "a function has its entry in the manual" <<'END'
+
+SPLIT_PART(s, separator, n)
+  The nth piece, counted from the end if n is negative; or an empty string.
+    SELECT SPLIT_PART('a/b/c', '/', -1);  -- c
+
+exit 0
+END
+
+# Each rule of the manual's syntax gives a subject: its first two words, with no options.
+sed -n '/^\.\\" syntax$/,/^\.Ed/p' "$TOP_SRCDIR/man/mxsql.7" | sed -E 's/\[[^]]*(\[[^]]*\][^]]*)*\] ?//g; s/^\{//' |
+    grep -oE '^[A-Z]+( [A-Z]+)?' >subjects
+tap_same "the manual's statements are found" "$(grep -cxE 'CREATE INDEX|BEGIN|VACUUM|MERGE INTO' subjects)" 4
+printf '%s\n' SELECT WITH 'DROP VIEW' >>subjects
+while read -r subject; do
+    "$MXCI" -q "HELP $subject" | sed -n '/^For example:/{n;p}' | grep -q "^${subject/ /.*}" || echo "$subject"
+done <subjects >seen 2>&1
+expect "each statement has an example" </dev/null
 tap_end

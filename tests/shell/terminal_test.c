@@ -1,7 +1,9 @@
 /* mxci at a terminal: prompts, editing, Ctrl-C and Ctrl-D. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "child.h"
+#include "tests/shell/child.h"
 
 #define CTRL_C "\003"
 #define CTRL_D "\004"
@@ -31,6 +33,42 @@ static bool prompts(struct child *shell)
     return start(shell) && type(shell, "-- no statement yet\r", "yet") && child_send(shell, "SELECT s\r") &&
            child_expect(shell, "+>") && type(shell, "FROM t;\r", "first    \n\n--- 1 row(s) selected.\n") &&
            leave(shell, "exit\r");
+}
+
+static bool only_long_results_are_paged(struct child *shell)
+{
+    bool started = setenv("PAGER", "sed s/^/paged:/", 1) == 0 && start(shell) && unsetenv("PAGER") == 0;
+    return started && type(shell, "SET FORMAT csv; SELECT 'short';\r", "\nshort") &&
+           type(shell, "SELECT * FROM GENERATE_SERIES(1, 99) g (n);\r", "paged:99") &&
+           type(shell, "SELECT [FIRST 99] n FROM STREAM(t), GENERATE_SERIES(1, 99) g (n);\r", "\n99") &&
+           type(shell, "SET FORMAT box; HELP\r", "paged:Topics") && leave(shell, CTRL_D);
+}
+
+static bool pager_may_leave_early(struct child *shell)
+{
+    bool started = setenv("PAGER", "head -n 3", 1) == 0 && start(shell) && unsetenv("PAGER") == 0;
+    return started &&
+           type(shell, "SELECT * FROM GENERATE_SERIES(1, 999999999999) g (n);\r", "pager was left") &&
+           type(shell, "SELECT s FROM t;\r", "first") && leave(shell, "\\q\r");
+}
+
+static bool lock_wait_is_told(struct child *shell)
+{
+    static struct child holder;
+    return start(shell) && child_start(&holder, CHILD_TERMINAL, ARGUMENTS("--")) &&
+           child_expect(&holder, ">>") && type(&holder, "BEGIN; DELETE FROM t;\r", "deleted") &&
+           child_send(shell, "DELETE FROM t;\r") &&
+           child_expect(shell, "Waiting for a lock of connection ") &&
+           child_expect(shell, "(mxci, process ") && type(&holder, "COMMIT;\r", "complete") &&
+           leave(&holder, "quit\r") && child_expect(shell, "0 row(s) deleted") && child_expect(shell, ">>") &&
+           leave(shell, CTRL_D);
+}
+
+static bool wide_box_becomes_lines(struct child *shell)
+{
+    return start(shell) && child_resize(shell, 30) &&
+           type(shell, "SET FORMAT box; SELECT NOW() AS a, NOW() AS b, 7 AS c;\r", "C = 7") &&
+           leave(shell, CTRL_D);
 }
 
 static bool failure_is_not_the_exit_status(struct child *shell)
@@ -96,6 +134,10 @@ static bool control_characters(struct child *shell)
 int main(void)
 {
     static const struct child_case cases[] = {
+        { "only long results go through the pager", only_long_results_are_paged },
+        { "the pager may be left early", pager_may_leave_early },
+        { "a wait for a lock is told, with its holder", lock_wait_is_told },
+        { "a box that cannot fit becomes lines", wide_box_becomes_lines },
         { "the two prompts, and EXIT", prompts },
         { "Ctrl-D leaves with status 0, even after a failure", failure_is_not_the_exit_status },
         { "Ctrl-C at the prompt drops the unfinished statement", interrupt_at_prompt },
