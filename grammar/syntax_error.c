@@ -74,7 +74,7 @@ static void list_choices(const struct automaton *automaton, struct expectation *
             expect(expectation, plain_tokens[i].description);
     }
     for (int i = 0; keyword_at(i) != NULL; i++) {
-        if (takes_keyword(automaton, keyword_at(i)))
+        if (takes_keyword(automaton, keyword_at(i)) && keyword_at(i)->token != TOKEN_PG_CATALOG)
             expect(expectation, keyword_at(i)->word);
     }
 }

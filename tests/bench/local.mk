@@ -39,3 +39,8 @@ bench-queries: all
 	MXCI='$(abs_builddir)/mxci' '$(abs_builddir)/tests/bench/queries/queries' $(PARTS)
 
 .PHONY: bench-queries
+
+bench-python: python-package
+	@TOP_BUILDDIR='$(abs_builddir)' $(srcdir)/tests/support/python $(srcdir)/tests/bench/from_python.py
+
+.PHONY: bench-python

@@ -1,49 +1,23 @@
-#!/usr/bin/env python3
 """Runs random statements in mxci and in PostgreSQL, and prints each whose rows differ.
 
-Usage: postgres.py MXCI [COUNT [SEED [FAMILY...]]]
+Usage: tests/support/python tests/compare/postgres.py MXCI [COUNT [SEED [FAMILY...]]]
 
-PostgreSQL runs in a scratch directory, on a socket there. families.py makes the statements, and
-leaves out what the manual lists as differences.
+families.py makes the statements, and leaves out what the manual lists as differences.
 """
 
 import csv
-import glob
 import io
-import os
 import random
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
-from contextlib import contextmanager
 from decimal import Context, InvalidOperation
 
+import peers
 from families import FAMILIES, tables
 
 MARK = "@@@"
-
-
-@contextmanager
-def postgres(directory):
-    """Gives the command line of a psql that reaches a new server."""
-    programs = sorted(glob.glob("/usr/lib/postgresql/*/bin"))[-1]
-    owner = {"user": "postgres"} if os.geteuid() == 0 else {}
-    if owner:
-        shutil.chown(directory, "postgres")
-
-    def run(program, *arguments):
-        command = [f"{programs}/{program}", "-D", f"{directory}/postgres", *arguments]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL, cwd=directory, **owner)
-
-    run("initdb", "--no-sync", "--auth=trust", "--locale=C.UTF-8", "--username=postgres")
-    run("pg_ctl", "-l", "log", "-o", f"-c listen_addresses= -c fsync=off -k {directory}", "start")
-    try:
-        server = f"host={directory} user=postgres options=--client_min_messages=error"
-        yield [f"{programs}/psql", "-Xqt", "--csv", server]
-    finally:
-        run("pg_ctl", "-m", "immediate", "stop")
 
 
 def plain(cell):
@@ -95,7 +69,9 @@ def compare(shells, family, count, seed):
 
 
 def main(mxci, count=1000, seed=1, *families):
-    with tempfile.TemporaryDirectory() as directory, postgres(directory) as psql:
+    with tempfile.TemporaryDirectory() as directory, peers.postgres("fsync=off") as server:
+        server += " options=--client_min_messages=error"
+        psql = [peers.postgres_program("psql"), "-Xqt", "--csv", server]
         ours = [mxci, "--format", "csv", "--no-header", "--keep-going", f"{directory}/ours"]
         counts = [compare([ours, psql], name, int(count), seed) for name in families or FAMILIES]
     return 1 if any(counts) else 0

@@ -194,7 +194,7 @@ int triggers_fire(struct run *run, const struct trigger_call *call, bool is_befo
 static bool read_row(const struct armed_trigger *armed, struct slice bytes, struct value *room,
                      struct value **row)
 {
-    struct row_reader reader;
+    struct row_reader reader = { 0 };
     *row = bytes.length == 0 ? NULL : room;
     bool is_sound = *row == NULL || row_open(&reader, bytes);
     for (int i = 0; is_sound && *row != NULL && i < width_of(armed->table); i++)

@@ -360,7 +360,8 @@ static int sort_before_locking(struct planner *planner, struct order order, stru
             return STATUS_OK;
     }
     lock->lock.count = order.count;
-    lock->lock.keys = order.keys;
+    TRY_ALLOC(lock->lock.keys =
+                  arena_copy(planner->arena, order.keys, (size_t)order.count * sizeof *order.keys));
     lock->lock.values = values;
     lock->is_ordered = true;
     return STATUS_OK;

@@ -42,5 +42,6 @@ bench-queues: all
 bench:
 	@$(MAKE) $(AM_MAKEFLAGS) bench-queues
 	@$(MAKE) $(AM_MAKEFLAGS) bench-queries PARTS=
+	@$(MAKE) $(AM_MAKEFLAGS) bench-python
 
 .PHONY: bench bench-queues
