@@ -106,8 +106,8 @@ static bool print_statement(struct output *out, const char *subject)
 {
     size_t length = strlen(subject);
     size_t first = word_length(subject);
-    bool is_query =
-        strcmp(subject, "SELECT") == 0 || strcmp(subject, "WITH") == 0 || strcmp(subject, "VALUES") == 0;
+    bool is_query = strcmp(subject, "SELECT") == 0 || strcmp(subject, "WITH") == 0 ||
+                    strcmp(subject, "VALUES") == 0 || strcmp(subject, "TABLE") == 0;
     if (is_query ? !print_rules(out, "query", strlen("query"))
                  : !print_rules(out, subject, length) && !print_rules(out, subject, first))
         return false;

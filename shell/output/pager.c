@@ -68,8 +68,13 @@ bool pager_end(struct pager *pager)
     if (pager->descriptor == output->descriptor)
         return true;
     close(pager->descriptor);
-    while (waitpid(pager->child, NULL, 0) < 0 && errno == EINTR)
+    int status = 0;
+    while (waitpid(pager->child, &status, 0) < 0 && errno == EINTR)
         continue;
+    if (WIFEXITED(status) && WEXITSTATUS(status) == 127) { /* there is no such command */
+        output->error = unsetenv("PAGER");
+        output_text(output, "$PAGER could not be run, and is no longer used. Repeat the statement.\n");
+    }
     if (is_whole) /* a Ctrl-C was for the pager alone */
         interrupt_clear();
     if (output->error == EPIPE)

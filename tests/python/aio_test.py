@@ -107,6 +107,28 @@ async def test_a_cancelled_fetch_takes_no_row_at_any_moment():
     same(sorted(seen + column("SELECT n FROM q")), [n for n in range(300) if n % 3])
 
 
+async def test_what_is_cancelled_just_too_late_is_undone():
+    queue(1)
+    connection = await connect()
+    cursor = await connection.execute(DEQUEUE + " LIMIT 1")
+    for call in connection.execute("DELETE FROM q RETURNING n"), cursor.fetchone():
+        task = asyncio.create_task(call)
+        await asyncio.sleep(0)
+        await cancel(task)
+        await connection.commit()
+        same(column("SELECT n FROM q"), [1])
+    same((await cursor.fetchone()).n, 1)
+
+
+async def test_work_is_stopped_in_a_lock_wait():
+    holder = queue(1)
+    holder.execute("DELETE FROM q")
+    connection = await connect()
+    working = await blocked(connection.work("SELECT * FROM (DELETE FROM STREAM(q)) AS q", print))
+    connection.stop_work()
+    await working
+
+
 async def test_a_cancelled_waiter_does_not_keep_a_row_from_the_next():
     queue()
     first = await blocked((await (await connect()).execute(DEQUEUE)).fetchone())

@@ -58,12 +58,14 @@ def test_a_reflected_table_is_dequeued():
     table = sa.Table("q", sa.MetaData(), autoload_with=engine)
     taken = dequeue(table, table.c.n > 1, on_rollback={"tries": table.c.tries + 1})
     with engine.connect() as connection:
-        same(connection.execute(sa.select(taken.c.n)).fetchone(), (2,))
+        same(connection.execute(sa.select(taken.c.n).limit(1)).fetchone(), (2,))
         connection.rollback()
         same(connection.execute(sa.select(taken.c.n).order_by(taken.c.n.desc()).limit(1)).all(), [(3,)])
         connection.commit()
         for n in 2, 1:  # the second is compiled from the cache
-            same(connection.execute(sa.select(dequeue(table, table.c.n == n, wait=False))).one().n, n)
+            same(connection.execute(sa.select(dequeue(table, table.c.n == n)).limit(9)).one().n, n)
+        with raises(sa.exc.InvalidRequestError, "needs a limit"):
+            connection.execute(sa.select(taken))
         connection.rollback()
         same(connection.execute(sa.select(stream(table).c.tries).limit(2)).all(), [(0,), (1,)])
 
@@ -77,6 +79,16 @@ def test_the_orm_dequeues_objects():
     with orm.Session(engine) as session, session.begin():
         same(session.scalars(sa.select(orm.aliased(Order, dequeue(Order))).limit(1)).one().total, 1)
     same(column('SELECT total FROM "order"'), [2])
+
+
+def test_parameters_in_groups_and_units():
+    queue(1, 2, 3)
+    with open_engine().connect() as connection:
+        parity = sa.table("q", sa.column("n")).c.n % 2
+        query = sa.select(parity, sa.func.count()).group_by(parity).order_by(parity)
+        same(connection.execute(query).all(), [(0, 1), (1, 2)])
+        month = sa.func.date_trunc("month", datetime.date(2026, 1, 31))
+        same(connection.scalar(sa.select(month)), datetime.date(2026, 1, 1))
 
 
 def test_pandas_reads():

@@ -24,6 +24,7 @@ SAMPLES = {
     "INTERVAL DAY(9) TO SECOND(6)": [timedelta(0), timedelta(microseconds=-1), timedelta(99999, 5, 7)],
     "UUID": [UUID(int=2**128 - 1)],
     "JSON": [{"a": [1, 0.1, None, True, "é"], "b": 10**30}, [], [Decimal("0.12345678901234567890123")]],
+    "JSONB": [[Decimal("7" * 5000)]],
 }
 
 

@@ -96,6 +96,14 @@ async def _work_in_loop(options: argparse.Namespace) -> None:
 def _work(options: argparse.Namespace) -> None:
     """A worker whose query ends, or that is told to stop, exits with 0 and is not restarted."""
     threading.Thread(target=_stop_with_parent, daemon=True).start()
+    os.register_at_fork(after_in_child=lambda: signal.signal(signal.SIGTERM, signal.SIG_DFL))
+    try:
+        _run_handler(options)
+    except SystemExit as request:
+        raise SystemExit(request.code or 1) from None
+
+
+def _run_handler(options: argparse.Namespace) -> None:
     if inspect.iscoroutinefunction(options.handler):
         return asyncio.run(_work_in_loop(options))
     with contextlib.closing(mxengine.connect(options.directory, **dict(options.set))) as connection:
@@ -106,14 +114,15 @@ def _work(options: argparse.Namespace) -> None:
 class _Supervisor:
     def __init__(self, options: argparse.Namespace) -> None:
         self._options = options
-        self._started: dict[BaseProcess, float] = {}
+        # By pidfd, since a handler's own children would keep a worker's sentinel open.
+        self._workers: dict[int, tuple[BaseProcess, float]] = {}
         self._restarts = [0.0] * options.processes  # when to start each worker that is missing
         self._stops = 0
 
     def _stop(self) -> None:
         """The first signal lets each worker finish its row. A second one does not."""
         self._stops += 1
-        for worker in self._started:
+        for worker, _ in self._workers.values():
             worker.terminate() if self._stops == 1 else worker.kill()
 
     def _start(self) -> None:
@@ -121,11 +130,12 @@ class _Supervisor:
         if not self._stops:
             worker = multiprocessing.get_context("fork").Process(target=_work, args=[self._options])
             worker.start()
-            self._started[worker] = time.monotonic()
+            self._workers[os.pidfd_open(worker.pid or 0)] = worker, time.monotonic()
         signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
 
-    def _collect(self, worker: BaseProcess) -> None:
-        started = self._started.pop(worker)
+    def _collect(self, descriptor: int) -> None:
+        worker, started = self._workers.pop(descriptor)
+        os.close(descriptor)
         worker.join()
         if worker.exitcode != 0 and not self._stops:
             log.error("Worker %s ended with status %s, and is restarted.", worker.pid, worker.exitcode)
@@ -133,16 +143,15 @@ class _Supervisor:
 
     def run(self) -> int:
         _handle_stop_signals(self._stop)
-        while self._started or (self._restarts and not self._stops):
+        while self._workers or (self._restarts and not self._stops):
             self._restarts.sort()
             while self._restarts and self._restarts[0] <= time.monotonic():
                 del self._restarts[0]
                 self._start()
             pause = self._restarts[0] - time.monotonic() if self._restarts else None
-            workers = {worker.sentinel: worker for worker in self._started}
-            ended = multiprocessing.connection.wait(workers, pause if workers else pause or 0)
-            for sentinel in workers.keys() & set(ended):
-                self._collect(workers[sentinel])
+            ended = multiprocessing.connection.wait(self._workers, pause if self._workers else pause or 0)
+            for descriptor in self._workers.keys() & set(ended):
+                self._collect(descriptor)
         return 0 if self._stops < 2 else 1
 
 

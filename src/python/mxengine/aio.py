@@ -74,6 +74,15 @@ class Connection:
         self._jobs.put((call, future))
         return future
 
+    def _make_savepoint(self) -> None:
+        if self._sync.in_transaction or not self._sync.autocommit:
+            self._sync._native.run(f"SAVEPOINT {_SAVEPOINT}")
+            self._has_savepoint = True
+
+    def _undo_to_savepoint(self) -> None:
+        if self._has_savepoint:
+            self._sync._native.run(f"ROLLBACK TO {_SAVEPOINT}")
+
     def _after_fetch(self, call: Callable[[], T]) -> T:
         """In the thread. By now the task of the last fetch has its rows."""
         if self._has_savepoint:
@@ -148,12 +157,14 @@ class Connection:
         await self._call(lambda: self._sync.rollback(reason))
 
     async def close(self) -> None:
-        """Rolls back what is not committed. Tasks that wait for a row get an error."""
+        """Rolls back what is not committed. Tasks that wait for a row or a lock get an error."""
         if self.closed:
             return
         if self._waiters:
             asyncio.get_running_loop().remove_reader(self._descriptor)
         self._descriptor = -1
+        if self._turn.locked():
+            self._sync.cancel()
         await self._call(self._sync.close)
         self._end_thread()
         self._wake()
@@ -189,11 +200,16 @@ class Connection:
         rows = Cursor(self, work.cursor)
         while not work.is_stopped:
             try:
+                work.is_waiting = True
                 await rows._fill(1, lambda: work.is_stopped)
                 return work.cursor._rows.popleft() if work.cursor._rows else None
             except errors.Error as error:
                 if not await self._call(functools.partial(work.survives, error)):
                     break
+            finally:
+                work.is_waiting = False
+                if work.is_stopped and not self.closed:
+                    await self._call(self._sync._native.withdraw_cancel)
         return None
 
     def stop_work(self) -> None:
@@ -209,6 +225,7 @@ class Cursor:
         self.connection = owner
         self._sync = sync
         self.arraysize = 1
+        self._has_fetched = True
 
     @property
     def description(self) -> tuple[Column, ...] | None:
@@ -219,7 +236,16 @@ class Cursor:
         return self._sync.rowcount
 
     async def execute(self, sql: str, parameters: Parameters = ()) -> Cursor:
-        await self.connection._call(lambda: self._sync.execute(sql, parameters))
+        """If it is cancelled, rows that it has deleted for RETURNING go back."""
+        self._start = functools.partial(self._sync.execute, sql, parameters)
+        self._has_fetched = False
+
+        def start() -> None:
+            if isinstance(sql, str) and "returning" in sql.lower():
+                self.connection._make_savepoint()
+            self._start()
+
+        await self.connection._call(start, self.connection._undo_to_savepoint)
         return self
 
     async def executemany(self, sql: str, rows: Iterable[Parameters]) -> Cursor:
@@ -232,16 +258,16 @@ class Cursor:
         traits = 0 if sync._statement is None else sync._statement.traits
         if traits & STREAMS and owner._descriptor < 0:
             owner._descriptor = owner._sync._native.descriptor()
-        if traits & TAKES_ROWS and (owner._sync.in_transaction or not owner._sync.autocommit):
-            owner._sync._native.run(f"SAVEPOINT {_SAVEPOINT}")
-            owner._has_savepoint = True
+        if traits & TAKES_ROWS:
+            owner._make_savepoint()
         self._fetched = sync._fetch(wanted)
 
     def _put_back(self) -> None:
-        if self.connection._has_savepoint:
-            self.connection._sync._native.run(f"ROLLBACK TO {_SAVEPOINT}")
-        else:
+        if not self.connection._has_savepoint:
             self._sync._rows.extend(self._fetched)
+        self.connection._undo_to_savepoint()
+        if self.connection._has_savepoint and not self._has_fetched:
+            self._start()  # so that its LIMIT counts anew
 
     async def _fill(self, wanted: int, gives_up: Callable[[], bool] = lambda: False) -> None:
         """Adds the rows of one fetch to those that the cursor holds."""
@@ -251,6 +277,7 @@ class Cursor:
                 try:
                     await owner._call(lambda: self._try_fetch(wanted), self._put_back)
                     self._sync._rows.extend(self._fetched)
+                    self._has_fetched = True
                     return
                 except cursor.WouldWait:
                     pass

@@ -106,12 +106,17 @@ def _json_number(text: str) -> float | Decimal:
     return number if repr(number) == text or Decimal(repr(number)) == Decimal(text) else Decimal(text)
 
 
+def _json_integer(text: str) -> int | Decimal:
+    """int() refuses very many digits."""
+    return int(text) if len(text) < 600 else Decimal(text)
+
+
 _CONVERTERS: dict[int, Converter] = {
     Kind.DATE: date.fromisoformat,
     Kind.TIME: time.fromisoformat,
     Kind.TIMESTAMP: datetime.fromisoformat,
     Kind.TIMESTAMPTZ: datetime.fromisoformat,
-    Kind.JSON: json.JSONDecoder(parse_float=_json_number).decode,
+    Kind.JSON: json.JSONDecoder(parse_float=_json_number, parse_int=_json_integer).decode,
     Kind.UUID: UUID,
 }
 _MICROSECONDS = {2: 86_400_000_000, 3: 3_600_000_000, 4: 60_000_000, 5: 1_000_000}  # by mx_field

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 log = logging.getLogger("mxengine")
 working: contextvars.ContextVar[Any] = contextvars.ContextVar("mxengine.working")
 
-_FIRST_PAUSE, _LONGEST_PAUSE = 0.01, 1.0
+_FIRST_PAUSE = 0.001
+_LONGEST_PAUSE, _LONGEST_PAUSE_FOR_SAME_ROW = 0.02, 1.0
 
 
 def current_connection() -> Any:
@@ -95,7 +96,7 @@ class Work:
         return True
 
     def finish(self, row: Row, failure: Exception | None) -> None:
-        """Ends a row's transaction. One that comes straight back and fails again is slowed down."""
+        """Ends a row's transaction. Failures in a row slow the work down."""
         try:
             if failure is None:
                 self._connection.commit()
@@ -105,8 +106,8 @@ class Work:
             failure = error
         log.error("A job failed, and its row goes back.", exc_info=failure)
         self._connection.rollback(self.reason(failure))
-        is_repeat = row == self._failed_row
-        self.pause = min(2 * self.pause or _FIRST_PAUSE, _LONGEST_PAUSE) if is_repeat else 0.0
+        longest = _LONGEST_PAUSE_FOR_SAME_ROW if row == self._failed_row else _LONGEST_PAUSE
+        self.pause = min(2 * self.pause or _FIRST_PAUSE, longest)
         self._failed_row = row
 
     def _next_row(self) -> Row | None:

@@ -121,12 +121,23 @@ static PyObject *stop_waiting(PyObject *self, PyObject *unused)
     return call_if_idle(self, mx_stop_waiting);
 }
 
+static PyObject *rows_allowed(PyObject *self, PyObject *unused)
+{
+    (void)unused;
+    const struct statement *statement = (struct statement *)self;
+    if (!connection_claim(statement->connection))
+        return NULL;
+    statement->connection->is_claimed = false;
+    return PyLong_FromLongLong(mx_rows_allowed(statement->handle));
+}
+
 static PyMethodDef methods[] = {
     { "execute", execute, METH_O, NULL },
     { "execute_many", execute_many, METH_O, NULL },
     { "fetch", fetch, METH_O, NULL },
     { "close_cursor", close_cursor, METH_NOARGS, NULL },
     { "stop_waiting", stop_waiting, METH_NOARGS, NULL },
+    { "rows_allowed", rows_allowed, METH_NOARGS, NULL },
     { 0 },
 };
 

@@ -52,6 +52,17 @@ class TypeCompiler(compiler.GenericTypeCompiler):
 
 
 class StatementCompiler(compiler.SQLCompiler):
+    def bindparam_string(self, name: str, **options: Any) -> Any:
+        if not re.fullmatch("[A-Za-z_][A-Za-z0-9_]*|%\\(.*\\)s", name):
+            options["escaped_from"], name = name, f"p{name.encode().hex()}"
+        return super().bindparam_string(name, **options)
+
+    def visit_date_trunc_func(self, function: Any, **options: Any) -> str:
+        """The engine needs the unit when it prepares the statement."""
+        unit, *rest = function.clauses
+        values = [self.process(unit, **{**options, "literal_execute": True})]
+        return f"DATE_TRUNC({', '.join(values + [self.process(it, **options) for it in rest])})"
+
     def limit_clause(self, select: Any, **options: Any) -> str:
         clauses = {"LIMIT": select._limit_clause, "OFFSET": select._offset_clause}
         said = ((word, value) for word, value in clauses.items() if value is not None)

@@ -3,12 +3,13 @@
 from typing import Any
 
 from sqlalchemy import exc, schema
-from sqlalchemy.engine import default
+from sqlalchemy.engine import cursor, default
 from sqlalchemy.pool import QueuePool
 
 import mxengine
 from mxengine.sqlalchemy import compilers, types
 from mxengine.sqlalchemy.reflection import ReflectingDialect
+from mxengine.statements import TAKES_ROWS
 
 _LEVELS = ["AUTOCOMMIT", "READ UNCOMMITTED", "READ COMMITTED", "REPEATABLE READ", "SERIALIZABLE"]
 _DATABASE_GONE = -8565
@@ -19,11 +20,22 @@ class ExecutionContext(default.DefaultExecutionContext):
         name = self.identifier_preparer.format_sequence(sequence)
         return self._execute_scalar(f"SELECT NEXT VALUE FOR {name}", type_)
 
+    def post_exec(self) -> None:
+        """Takes a dequeue's rows now. The ORM reads ahead, and a later fetch would escape commit()."""
+        statement = self.cursor._statement
+        if statement is None or not statement.traits & TAKES_ROWS:
+            return
+        most = statement.rows_allowed()
+        if most < 0:
+            raise exc.InvalidRequestError("A dequeue needs a limit, such as .limit(1).")
+        description, rows = self.cursor.description, self.cursor.fetchmany(most)
+        self.cursor_fetch_strategy = cursor.FullyBufferedCursorFetchStrategy(self.cursor, description, rows)
+
 
 class Dialect(ReflectingDialect):
     name = "mxengine"
     driver = "mxengine"
-    default_paramstyle = "qmark"
+    default_paramstyle = "named"  # so that GROUP BY sees the same parameter as the select list
     poolclass = QueuePool
     max_identifier_length = 128
     requires_name_normalize = True
@@ -57,7 +69,7 @@ class Dialect(ReflectingDialect):
         if not hasattr(default.DefaultDialect, "insert_returning"):  # SQLAlchemy 1.4
             self.full_returning = True
             self._first_level = options.pop("isolation_level", None)
-        super().__init__(**options)
+        super().__init__(**{"paramstyle": self.default_paramstyle, **options})
         self._json_serializer = json_serializer
         self._json_deserializer = json_deserializer
 
@@ -100,11 +112,11 @@ class Dialect(ReflectingDialect):
             connection.execute(f"CONTROL QUERY DEFAULT ISOLATION_LEVEL '{level}'")
 
     def do_ping(self, connection: Any) -> bool:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT 1").fetchall()
+        with connection.cursor() as ping:
+            ping.execute("SELECT 1").fetchall()
         connection.rollback()
         return True
 
-    def is_disconnect(self, error: Any, connection: Any, cursor: Any) -> bool:
+    def is_disconnect(self, error: Any, connection: Any, _: Any) -> bool:
         is_closed = connection is not None and connection.closed
         return is_closed or getattr(error, "sqlcode", 0) == _DATABASE_GONE
