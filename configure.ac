@@ -100,6 +100,11 @@ MX_LIBRARY([MD_LIBS], [-lmd],
            [SHA2_CTX context; SHA256Init(&context);],
            [libmd], [libmd-dev])
 
+MX_LIBRARY([NETTLE_LIBS], [-lnettle],
+           [#include <nettle/pbkdf2.h>],
+           [pbkdf2_hmac_sha256(0, 0, 1, 0, 0, 0, 0);],
+           [Nettle], [nettle-dev])
+
 dnl xxHash is compiled in from its header, so there is nothing to link.
 AC_CHECK_DECL([XXH3_64bits_withSeed], [], [MX_MISSING([xxHash 0.8 or later], [libxxhash-dev])],
               [#include <xxhash.h>
@@ -111,6 +116,24 @@ MX_LIBRARY([CUNIT_LIBS], [-lcunit],
            [#include <CUnit/CUnit.h>],
            [return CU_initialize_registry();],
            [CUnit], [libcunit1-dev])
+
+dnl MX_OPTIONAL(NAME, WHAT, CHECKS): builds a part if the CHECKS find all that it needs. With --enable-NAME they must.
+AC_DEFUN([MX_OPTIONAL], [
+AC_ARG_ENABLE([$1], [AS_HELP_STRING([--disable-$1], [do not build $2, which is built if its libraries are there])])
+mx_missing_before=$mx_missing
+mx_packages_before=$mx_packages
+AS_IF([test "$enable_$1" != no], [$3])
+AS_IF([test "$mx_missing" = "$mx_missing_before"], [: "${enable_$1:=yes}"],
+      [test "$enable_$1" != yes], [enable_$1=no mx_missing=$mx_missing_before mx_packages=$mx_packages_before])
+])
+
+MX_OPTIONAL([server], [mxserve],
+            [MX_LIBRARY([OPENSSL_LIBS], ["-lssl -lcrypto"],
+                        [#include <openssl/types.h>
+                         #include <openssl/ssl.h>],
+                        [return SSL_CTX_new(TLS_server_method()) == 0;],
+                        [OpenSSL 3], [libssl-dev])])
+AM_CONDITIONAL([BUILD_SERVER], [test "$enable_server" = yes])
 
 AS_IF([test -n "$mx_missing"], [AC_MSG_ERROR([mxengine needs what this machine lacks:$mx_missing
 On Debian: sudo apt-get install$mx_packages])])
@@ -124,7 +147,7 @@ AC_SUBST([PYTHON_CPPFLAGS], ["-isystem $mx_python_headers"])
 AM_CONDITIONAL([HAVE_PYTHON], [test -f "$mx_python_headers/Python.h"])
 
 dnl What the engine itself links. Readline is the shell's alone.
-AC_SUBST([ENGINE_LIBS], ["$DB_LIBS $MD_LIBS $PCRE2_LIBS $UNISTRING_LIBS $YAJL_LIBS -ldl -lm -lpthread"])
+AC_SUBST([ENGINE_LIBS], ["$DB_LIBS $MD_LIBS $NETTLE_LIBS $PCRE2_LIBS $UNISTRING_LIBS $YAJL_LIBS -ldl -lm -lpthread"])
 
 dnl Under -flto, GCC's partial link would yield bytecode, whose names objcopy cannot hide.
 AS_CASE(["$CFLAGS $($CC --version)"], [*clang*], [],

@@ -323,11 +323,29 @@ static int read_token(struct lexer *lexer, int previous, int *other_kind)
     }
 }
 
+/* PostgreSQL's tools write an operator such as ~ as OPERATOR(pg_catalog.~). */
+static void unwrap_operator(struct lexer *lexer, struct token *token)
+{
+    static const char opening[] = "OPERATOR(pg_catalog.";
+    struct lexer inside = { lexer->text, token->span.offset + (int)strlen(opening), lexer->end };
+    if (inside.position >= lexer->end ||
+        c_strncasecmp(lexer->text + token->span.offset, opening, strlen(opening)) != 0)
+        return;
+    int start = inside.position;
+    int kind = read_symbol(&inside);
+    if (kind != TOKEN_ILLEGAL && peek(&inside, 0) == ')') {
+        *token = (struct token){ .kind = kind, .span = { start, inside.position - start } };
+        lexer->position = inside.position + 1;
+    }
+}
+
 struct token lexer_next(struct lexer *lexer, int previous)
 {
     struct token token = { .kind = TOKEN_UNCLOSED };
     if (skip_separators(lexer, &token.span.offset))
         token.kind = read_token(lexer, previous, &token.other_kind);
     token.span.length = lexer->position - token.span.offset;
+    if (token.kind == TOKEN_IDENTIFIER && peek(lexer, 0) == '(')
+        unwrap_operator(lexer, &token);
     return token;
 }

@@ -47,6 +47,7 @@ grammar_parts = \
 	grammar/rules/definitions.lemon \
 	grammar/rules/routines.lemon \
 	grammar/rules/statements.lemon \
+	grammar/rules/users.lemon \
 	grammar/rules/refusals.lemon \
 	grammar/rules/automaton.lemon
 

@@ -30,7 +30,7 @@ static const struct {
     { "CREATE RULE", "A rule" },
     { "CREATE UNLOGGED", "An unlogged table" },
     { "ARRAY [", "An array" },
-    { "ARRAY ( SELECT", "An array" },
+
     { "OVERRIDING _ VALUE", "OVERRIDING" },
     { "INCLUDE (", "INCLUDE in an index" },
     { "NULLS NOT DISTINCT", "NULLS NOT DISTINCT" },

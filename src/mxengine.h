@@ -238,6 +238,19 @@ int mx_poll_descriptor(mx_conn *conn, int *descriptor);
  * only from then until its next fetch, or until this call, which is for a program that no longer waits. */
 int mx_stop_waiting(mx_stmt *stmt);
 
+/* ---- Servers ---- */
+
+/* Gives a new connection over to a server's client, for good. A NULL `user` is the database's owner.
+ * Otherwise the client has proved that it knows the password of `verifier`, which is from
+ * INFORMATION_SCHEMA.USERS, and it gets that user's privileges; 1008 if the two do not go together.
+ *
+ * Its SQL then reaches no file, AUTOCOMMIT is off, a call's column is named after the function, and
+ * mx_setting knows PostgreSQL's parameters. Its waits use no processor time, and in return some other
+ * connection must call mx_look_after three or four times a second, which finds the rows of processes that
+ * have died. */
+int mx_serve(mx_conn *conn, const char *user, const char *verifier);
+int mx_look_after(mx_conn *conn);
+
 /* ---- Types ---- */
 
 enum mx_type_kind {

@@ -3,12 +3,18 @@
 tests_matching = $(patsubst $(srcdir)/%,%,$(sort $(wildcard $(addprefix $(srcdir)/tests/,$1))))
 
 # The folders with the longest tests start first, so that none is left running alone at the end.
-TEST_FILES = $(call tests_matching,crash/*_test.c unit/*_test.c) \
+TEST_FILES = $(filter-out $(unbuilt_tests),$(all_tests))
+all_tests = $(call tests_matching,crash/*_test.c unit/*_test.c) \
 	$(call tests_matching,esql/*.sh examples/*.sh fuzz/*_fuzz.c scenario/*.txt shell/*.sh shell/*_test.c sql/*.txt project/*.sh) \
 	$(python_tests)
 
 if HAVE_PYTHON
-python_tests = $(call tests_matching,python/*_test.py examples/*_test.py)
+python_tests = $(call tests_matching,server/*_test.py python/*_test.py examples/*_test.py)
+endif
+
+unbuilt_tests =
+if !BUILD_SERVER
+unbuilt_tests += tests/server/% tests/fuzz/server_%
 endif
 
 test_sources = $(call tests_matching,crash/*.c unit/*.c shell/*.c)
@@ -17,7 +23,7 @@ test_helpers = $(patsubst %.c,%.o,$(filter-out %_test.c,$(test_sources)))
 test_objects = $(patsubst %.c,%.o,$(test_sources) $(fuzz_sources))
 
 EXTRA_DIST += \
-	$(filter-out $(test_programs) %.o %.d %/shop %/__pycache__,$(call tests_matching,*/*.py examples/shop/*.py python/sqlalchemy_suite/*.* crash/* esql/* examples/* project/* scenario/* shell/* sql/* unit/*)) \
+	$(filter-out $(test_programs) %.o %.d %/shop %/__pycache__,$(call tests_matching,*/*.py examples/shop/*.py python/sqlalchemy_suite/* server/drivers/* crash/* esql/* examples/* project/* scenario/* shell/* sql/* unit/*)) \
 	tests/examples/.clang-format \
 	tests/examples/.clang-tidy \
 	tests/support/installed \

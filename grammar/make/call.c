@@ -90,7 +90,9 @@ static int make_sequence_call(struct parser *parser, struct ast_name function, s
     if (action == COUNT_OF(names))
         return STATUS_END;
     const struct ast_expr *written = args.count == 0 ? NULL : args.items[0];
-    while (written != NULL && written->kind == AST_CAST)
+    while (written != NULL &&
+           (written->kind == AST_CAST || (written->kind == AST_CALL && written->arg_count == 1 &&
+                                          strcmp(written->call.name, "TO_REGCLASS") == 0)))
         written = written->args[0];
     bool is_quoted = written != NULL && parser_text(parser, written->span).data[0] == '\'';
     if (written == NULL || written->kind != (is_quoted ? AST_LITERAL : AST_COLUMN) ||

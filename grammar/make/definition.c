@@ -135,3 +135,35 @@ int make_truncate(struct parser *parser, struct ast_definition **definition,
     PARSER_APPEND(parser, (*definition)->truncate.tables, (*definition)->truncate.count, *table);
     return STATUS_OK;
 }
+
+int make_granted(struct parser *parser, struct ast_definition **definition, enum ast_object_kind kind,
+                 const struct ast_object_name *name)
+{
+    if (*definition == NULL)
+        TRY(make_definition(parser, AST_GRANT, kind, false, name, definition));
+    if ((*definition)->grant.is_for_schema)
+        return parser_refuse(parser, name->span, "Naming several schemas here");
+    PARSER_APPEND(parser, (*definition)->grant.objects, (*definition)->grant.object_count, *name);
+    return STATUS_OK;
+}
+
+int make_longer_drop(struct parser *parser, struct ast_definition *earlier, struct ast_names path,
+                     struct ast_definition **definition)
+{
+    struct ast_object_name *name;
+    TRY(make_object_name(parser, path,
+                         earlier->name.object != NULL   ? NAME_OF_OBJECT
+                         : earlier->name.schema != NULL ? NAME_OF_SCHEMA
+                                                        : NAME_OF_CATALOG,
+                         &name));
+    TRY(make_definition(parser, AST_DROP, earlier->object, earlier->conditional, name, definition));
+    (*definition)->earlier = earlier;
+    return STATUS_OK;
+}
+
+/* Of PostgreSQL's storage parameters, this one only tunes its pages. */
+int make_storage_parameter(struct parser *parser, struct ast_name name)
+{
+    return strcmp(name.text, "FILLFACTOR") == 0 ? STATUS_OK
+                                                : parser_refuse(parser, name.span, "A storage parameter");
+}

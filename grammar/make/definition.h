@@ -35,4 +35,10 @@ int make_truncate(struct parser *parser, struct ast_definition **definition,
 int make_unnamed_index(struct parser *parser, struct ast_create_index index,
                        struct ast_definition **definition);
 
+int make_granted(struct parser *parser, struct ast_definition **definition, enum ast_object_kind kind,
+                 const struct ast_object_name *name);
+int make_longer_drop(struct parser *parser, struct ast_definition *earlier, struct ast_names path,
+                     struct ast_definition **definition);
+int make_storage_parameter(struct parser *parser, struct ast_name name);
+
 #endif

@@ -1,6 +1,8 @@
 /* Constructors of expressions, other than literals, parameters and calls. */
 #include "grammar/make/expr.h"
 
+#include "base/c_locale.h"
+#include "grammar/make/call.h"
 #include "grammar/make/literal.h"
 #include "grammar/make/name.h"
 
@@ -183,4 +185,27 @@ int make_case(struct parser *parser, struct span from, struct ast_expr *operand,
         TRY(make_node(parser, AST_SIMPLE_CASE, from, OPERANDS(operand), expr));
     TRY(add_args(parser, *expr, whens));
     return add_args(parser, *expr, OPERANDS(otherwise));
+}
+
+/* This is PostgreSQL's spelling, so TIME has its six places, and REGCLASS goes between a name and an id. */
+int make_postfix_cast(struct parser *parser, struct ast_expr *operand, struct declared_type *declared,
+                      struct ast_expr **expr)
+{
+    struct slice word = parser_text(parser, parser->last);
+    if (declared->type.kind == TYPE_TIME && word.data[0] != ')')
+        declared->type.scale = TYPE_MAX_FRACTION;
+    if (word.length == strlen("REGCLASS") && c_strncasecmp(word.data, "REGCLASS", word.length) == 0)
+        return make_function(parser, operand->span,
+                             operand->kind == AST_LITERAL ? "TO_REGCLASS" : "PG_RELATION_NAME",
+                             OPERANDS(operand), expr);
+    return make_cast(parser, operand->span, operand, declared, expr);
+}
+
+int make_array_test(struct parser *parser, enum ast_expr_kind kind, struct ast_expr *left,
+                    enum ast_comparison comparison, struct ast_expr *array, struct ast_expr **expr)
+{
+    if (comparison != (kind == AST_ANY ? AST_EQUAL : AST_NOT_EQUAL))
+        return parser_refuse(parser, array->span, "A comparison with an array, other than = ANY and <> ALL,");
+    TRY(make_function(parser, left->span, "PG_ARRAY_HAS", OPERANDS(array, left), expr));
+    return make_negated_if(parser, kind == AST_ALL, expr);
 }

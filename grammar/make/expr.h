@@ -53,4 +53,9 @@ int make_when(struct parser *parser, struct ast_exprs *whens, struct ast_expr *t
 int make_case(struct parser *parser, struct span from, struct ast_expr *operand, struct ast_exprs whens,
               struct ast_expr *otherwise, struct ast_expr **expr);
 
+int make_postfix_cast(struct parser *parser, struct ast_expr *operand, struct declared_type *declared,
+                      struct ast_expr **expr);
+int make_array_test(struct parser *parser, enum ast_expr_kind kind, struct ast_expr *left,
+                    enum ast_comparison comparison, struct ast_expr *array, struct ast_expr **expr);
+
 #endif

@@ -208,11 +208,25 @@ int make_named_type(struct parser *parser, struct token word, int size, struct d
         const char *name;
         enum type_kind kind;
     } types[] = {
-        { "BIGSERIAL", TYPE_LARGEINT }, { "BOOL", TYPE_BOOLEAN },         { "BPCHAR", TYPE_VARCHAR },
-        { "BYTEA", TYPE_BYTEA },        { "FLOAT4", TYPE_REAL },          { "FLOAT8", TYPE_DOUBLE },
-        { "INT2", TYPE_SMALLINT },      { "INT4", TYPE_INTEGER },         { "INT8", TYPE_LARGEINT },
-        { "JSON", TYPE_JSON },          { "JSONB", TYPE_JSON },           { "REGCLASS", TYPE_VARCHAR },
-        { "SERIAL", TYPE_INTEGER },     { "SMALLSERIAL", TYPE_SMALLINT }, { "TIMESTAMPTZ", TYPE_TIMESTAMPTZ },
+        { "BIGSERIAL", TYPE_LARGEINT },
+        { "BOOL", TYPE_BOOLEAN },
+        { "BPCHAR", TYPE_VARCHAR },
+        { "BYTEA", TYPE_BYTEA },
+        { "FLOAT4", TYPE_REAL },
+        { "FLOAT8", TYPE_DOUBLE },
+        { "INT2", TYPE_SMALLINT },
+        { "INT4", TYPE_INTEGER },
+        { "INT8", TYPE_LARGEINT },
+        { "JSON", TYPE_JSON },
+        { "JSONB", TYPE_JSON },
+        { "NAME", TYPE_VARCHAR },
+        { "OID", TYPE_LARGEINT },
+        { "REGCLASS", TYPE_VARCHAR },
+        { "REGNAMESPACE", TYPE_VARCHAR },
+        { "REGTYPE", TYPE_VARCHAR },
+        { "SERIAL", TYPE_INTEGER },
+        { "SMALLSERIAL", TYPE_SMALLINT },
+        { "TIMESTAMPTZ", TYPE_TIMESTAMPTZ },
         { "UUID", TYPE_UUID },
     };
     static const char unbuilt[] =

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "shell/base/text.h"
+#include "shell/core/scan.h"
 #include "shell/core/screen.h"
 #include "shell/core/source.h"
 #include "shell/format/format.h"
@@ -172,12 +173,14 @@ static void print_place(struct output *err, const struct statement *statement, c
 static void print_condition(struct shell *shell, const mx_condition *condition)
 {
     const struct statement *statement = shell->statement;
-    bool placed = condition->offset >= 0 && statement != NULL;
+    bool is_secret = statement != NULL && scan_has_password(statement->text);
+    bool placed = condition->offset >= 0 && statement != NULL && !is_secret;
     bool syntax = condition->code == MX_SYNTAX_ERROR;
     begin_condition(shell, condition->code);
     if (placed && syntax)
         print_syntax_error(&shell->err, statement, condition);
-    output_text(&shell->err, condition->message);
+    output_text(&shell->err,
+                is_secret && syntax ? "Syntax error. Write PASSWORD 'text'." : condition->message);
     end_sentence(shell, line_at(statement, condition->offset));
     if (placed && !syntax && shell->err.terminal && (size_t)condition->offset < statement->length)
         print_place(&shell->err, statement, condition);

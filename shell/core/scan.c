@@ -209,3 +209,11 @@ bool scan_need_value(struct scan *scan, char **value)
     *value = take(scan, length, "a value");
     return *value != NULL;
 }
+
+bool scan_has_password(const char *text)
+{
+    struct scan scan = { NULL, scan_skip(text) };
+    return (scan_words(&scan, "CREATE") || scan_words(&scan, "ALTER")) &&
+           strcasestr(scan.next, "PASSWORD") != NULL &&
+           (scan_words(&scan, "USER") || scan_words(&scan, "ROLE"));
+}

@@ -22,6 +22,9 @@ bool scan_words(struct scan *scan, const char *words);
 
 bool scan_at_end(const struct scan *scan);
 
+/* Whether the text is, or begins, a statement that sets a password. No history, log or echo may have that. */
+bool scan_has_password(const char *text);
+
 /* The length of the identifier that a text starts with, quotes included; 0 if there is none. */
 size_t scan_name_length(const char *text);
 

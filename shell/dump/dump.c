@@ -1,6 +1,6 @@
 /* Writes the script of mxci --dump. It is one transaction: each definition in the order of DEFINITIONS,
- * with a table's rows straight after it, and so before any foreign key or trigger; then the comments and the
- * next value of each identity and sequence; and last the subscriptions.
+ * with a table's rows straight after it, and so before any foreign key or trigger; then the
+ * next value of each identity and sequence; the subscriptions; and last comments, users and grants.
  *
  * A table's subscriptions of one kind share a log, which is written once. Each is created at the place where
  * what it keeps begins; and if it has read some of that, restarted at the place that it has come to.
@@ -51,12 +51,14 @@ static const char identities_query[] =
     "information_schema.sequences";
 static const char definitions_query[] =
     "SELECT object_catalog, object_schema, object_name, object_type, sql_text "
-    "FROM information_schema.definitions WHERE object_type NOT IN ('SUBSCRIPTION', 'COMMENT') ORDER BY "
+    "FROM information_schema.definitions WHERE object_type NOT IN ('SUBSCRIPTION', 'COMMENT', 'USER', "
+    "'GRANT') ORDER BY "
     "sequence_number";
 
 static const char comments_query[] =
     "SELECT object_catalog, object_schema, object_name, object_type, sql_text "
-    "FROM information_schema.definitions WHERE object_type = 'COMMENT' ORDER BY sequence_number";
+    "FROM information_schema.definitions WHERE object_type IN ('COMMENT', 'USER', 'GRANT') ORDER BY "
+    "sequence_number";
 static const char overflowed_query[] = "SELECT subscription_catalog, subscription_schema, subscription_name "
                                        "FROM information_schema.subscriptions WHERE state = 'OVERFLOWED'";
 /* A row for each such place, with the number of rows from there to the next. */

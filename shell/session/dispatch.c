@@ -320,7 +320,7 @@ enum outcome dispatch_statement(struct shell *shell)
     }
     struct scan scan = { shell, statement->text };
     const struct command *command = command_take(&scan);
-    if (is_remembered(shell, command))
+    if (is_remembered(shell, command) && !scan_has_password(statement->text))
         recall_add(&shell->recall, statement->text);
     if (command == NULL)
         return sql_run(shell);

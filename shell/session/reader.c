@@ -149,6 +149,10 @@ static void end_line(struct reader *reader)
     size_t length = text_trim(line, reader->length - reader->line_start, "\r\n");
     bool leftover = reader->after_semicolon && text_trim(line, length, TEXT_BLANKS) == 0;
     bool echoed = reader->source->echoed && reader->shell->settings.format->transcript;
+    if (scan_has_password(reader->text)) {
+        line = "-- a password is left out";
+        length = strlen(line);
+    }
     if (!leftover)
         log_input(reader->shell, prompt(reader), line, length, echoed);
     if (echoed && !leftover) {

@@ -231,7 +231,7 @@ static void check_history(int error)
 static void remember(const char *statement)
 {
     const struct command *command = command_find(editor.shell, statement);
-    if (command != NULL && command->replays)
+    if ((command != NULL && command->replays) || scan_has_password(statement))
         return;
     const HIST_ENTRY *last = history_get(history_base + history_length - 1);
     if (last != NULL && strcmp(last->line, statement) == 0)

@@ -1,6 +1,8 @@
 /* The public calls on a connection: opening, closing and cancelling, its settings and transaction, and its
  * descriptor for event loops. */
 #include "api/inspect.h"
+#include "session/client.h"
+#include "session/pg_parameters.h"
 #include "session/statement.h"
 #include "txn/txn.h"
 
@@ -66,7 +68,10 @@ bool mx_defer_signal(mx_conn *conn, int signal_number)
 
 const char *mx_setting(const mx_conn *conn, const char *name, bool *is_default)
 {
-    return conn == NULL || name == NULL ? NULL : settings_value(&conn->settings, name, is_default);
+    if (conn == NULL || name == NULL)
+        return NULL;
+    const char *value = settings_value(&conn->settings, name, is_default);
+    return value == NULL && conn->client.is_served ? pg_parameter_value(conn, name) : value;
 }
 
 int64_t mx_row_count(const mx_conn *conn)
@@ -125,4 +130,16 @@ int mx_poll_descriptor(mx_conn *conn, int *descriptor)
     if (descriptor != NULL)
         *descriptor = -1;
     return call_end(conn, open_descriptor(conn, descriptor));
+}
+
+int mx_serve(mx_conn *conn, const char *user, const char *verifier)
+{
+    int status = call_begin(conn);
+    return call_end(conn, status == STATUS_OK ? client_serve(conn, user, verifier) : status);
+}
+
+int mx_look_after(mx_conn *conn)
+{
+    int status = call_begin(conn);
+    return call_end(conn, status == STATUS_OK ? txn_look_after(conn->txn) : status);
 }

@@ -208,12 +208,29 @@ struct ast_truncate {
     bool restarts_identity;
 };
 
+struct ast_user {
+    bool says_password;
+    const char *password; /* or NULL */
+    bool says_superuser;
+    bool is_superuser;
+};
+
+struct ast_grant {
+    unsigned privileges; /* 0 for ALL */
+    bool is_for_schema;  /* ON ALL TABLES IN SCHEMA, or ALL SEQUENCES; the objects are then schemas */
+    int object_count;
+    struct ast_object_name *objects;
+    struct ast_names users;
+};
+
 enum ast_verb {
     AST_CREATE,
     AST_ALTER,
     AST_DROP,
     AST_COMMENT,
-    AST_TRUNCATE
+    AST_TRUNCATE,
+    AST_GRANT,
+    AST_REVOKE
 };
 
 enum ast_object_kind {
@@ -226,14 +243,16 @@ enum ast_object_kind {
 
     AST_OBJECT_SEQUENCE,
     AST_OBJECT_TRIGGER,
+    AST_OBJECT_USER, /* whose name is in the place of a catalog */
 };
 
 struct ast_definition {
     enum ast_verb verb;
-    enum ast_object_kind object; /* only a table, a subscription or a sequence can be altered */
+    enum ast_object_kind object;
     struct ast_object_name name;
-    bool conditional; /* IF NOT EXISTS for CREATE, otherwise IF EXISTS */
-    bool cascade;     /* of DROP */
+    bool conditional;               /* IF NOT EXISTS for CREATE, otherwise IF EXISTS */
+    bool cascade;                   /* of DROP */
+    struct ast_definition *earlier; /* of a DROP of several objects: the one before this */
     union {
         struct ast_create_table table;
         struct ast_create_index index;
@@ -245,6 +264,8 @@ struct ast_definition {
         struct ast_trigger trigger; /* DROP has at most its table */
         struct ast_comment comment;
         struct ast_truncate truncate;
+        struct ast_user user;
+        struct ast_grant grant;
     };
 };
 

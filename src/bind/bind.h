@@ -28,6 +28,7 @@ struct bind_context {
     const struct definition *trigger;
 
     bool is_in_routine; /* a trigger or a compound statement */
+    uint64_t user;      /* whose privileges count; 0 if none do */
 };
 
 /* For a query or a change, or for the EXPLAIN of one, which lists its parameters. A routine's IF, SET or

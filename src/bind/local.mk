@@ -11,6 +11,7 @@ core_sources += \
 	src/bind/change/set_list.c \
 	src/bind/change/target.c src/bind/change/target.h \
 	src/bind/core/binder.c src/bind/core/binder.h \
+	src/bind/core/needs.c src/bind/core/needs.h \
 	src/bind/core/recursion.h \
 	src/bind/core/scope.c src/bind/core/scope.h \
 	src/bind/core/text_edit.c src/bind/core/text_edit.h \

@@ -433,6 +433,8 @@ struct rel {
     struct span span;
     struct rel *input;
     struct expr *condition;
+    bool
+        is_barrier; /* a REL_FILTER below which no test may go that could fail, and so tell of a hidden row */
     union {
         struct source *source;
         struct change *change;
@@ -532,6 +534,14 @@ struct cursor_rule {
     const bool *updatable; /* a flag for each column of that table after FOR UPDATE OF; NULL for all */
 };
 
+/* What the statement's user must be allowed. */
+struct need {
+    const struct definition *object; /* NULL for being a superuser */
+    unsigned privileges;
+    int first_source; /* with the next, those that it reads the object through */
+    int source_count;
+};
+
 struct bound_statement {
     const struct catalog *catalog;
     struct rel *root; /* of a change: its REL_CHANGE, under any REL_COMPUTE nodes that RETURNING needs */
@@ -545,6 +555,8 @@ struct bound_statement {
     int source_count;
     struct source **sources; /* targets of changes too */
     int subquery_count;
+    int need_count;
+    struct need *needs;
     struct change *change;           /* the top-level INSERT, UPDATE or DELETE, or NULL */
     struct change *embedded;         /* the embedded UPDATE or DELETE, or NULL */
     const struct source *taken_from; /* that of `embedded`, or a stream that reads a subscription; or NULL */

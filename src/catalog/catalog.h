@@ -98,6 +98,7 @@ enum name_space {
 
     SPACE_SEQUENCE,
     SPACE_TRIGGER,
+    SPACE_USER, /* its one part is in the place of a catalog */
 };
 
 /* Makes *catalog current: keeps it if it still is, else releases it (it may be NULL) and loads another.

@@ -9,7 +9,8 @@ const char *definition_noun(const struct definition *definition)
                                          [OBJECT_VIEW] = "view",
                                          [OBJECT_SUBSCRIPTION] = "subscription",
                                          [OBJECT_SEQUENCE] = "sequence",
-                                         [OBJECT_TRIGGER] = "trigger" };
+                                         [OBJECT_TRIGGER] = "trigger",
+                                         [OBJECT_USER] = "user" };
     return nouns[definition->kind];
 }
 

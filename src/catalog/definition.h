@@ -17,6 +17,7 @@ enum object_kind {
 
     OBJECT_SEQUENCE = 6,
     OBJECT_TRIGGER = 7,
+    OBJECT_USER = 8,
 };
 
 /* Why a key exists. The numbers are stored. */
@@ -69,6 +70,18 @@ struct trigger_definition {
     int *fields;
     const char *old_name;
     const char *new_name;
+};
+
+struct grant {
+    uint64_t object; /* an id; the object may have been dropped since */
+    unsigned privileges;
+};
+
+struct user_definition {
+    const char *verifier; /* or NULL, and then nobody can log in */
+    bool is_superuser;
+    int grant_count;
+    struct grant *grants;
 };
 
 struct check_definition {
@@ -141,6 +154,7 @@ struct definition {
 
     struct sequence_definition sequence;
     struct trigger_definition trigger;
+    struct user_definition user;
 };
 
 static inline enum name_space key_name_space(const struct key_definition *key)

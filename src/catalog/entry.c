@@ -57,6 +57,8 @@ static int derive(struct entry *entry)
     const struct definition *definition = &entry->definition;
     if (definition->kind == OBJECT_TABLE)
         return derive_table(entry);
+    if (definition->kind == OBJECT_USER)
+        return add_name_key(entry, SPACE_USER, definition->name);
     if (definition->kind == OBJECT_VIEW)
         return add_name_key(entry, SPACE_TABLE, definition->name);
     if (definition->kind == OBJECT_SEQUENCE || definition->kind == OBJECT_TRIGGER)

@@ -9,6 +9,7 @@ core_sources += \
 	src/catalog/load.c \
 	src/catalog/name.c src/catalog/name.h \
 	src/catalog/print.c src/catalog/print.h \
+	src/catalog/privileges.c src/catalog/privileges.h \
 	src/catalog/references.c \
 	src/catalog/require.c \
 	src/catalog/rows.c src/catalog/rows.h \
@@ -18,13 +19,16 @@ core_sources += \
 	src/catalog/table.c src/catalog/table.h \
 	src/catalog/tags.h \
 	src/catalog/upgrade.c src/catalog/upgrade.h \
+	src/catalog/verifier.c src/catalog/verifier.h \
 	src/catalog/system/activity.c \
 	src/catalog/system/comments.c \
 	src/catalog/system/constraints.c \
 	src/catalog/system/definitions.c \
 	src/catalog/system/numbering.c \
 	src/catalog/system/objects.c \
+	src/catalog/system/pg_catalog.c src/catalog/system/pg_catalog.h \
 	src/catalog/system/row.c src/catalog/system/row.h \
 	src/catalog/system/subscriptions.c \
 	src/catalog/system/triggers.c \
+	src/catalog/system/users.c \
 	src/catalog/system/view.c src/catalog/system/view.h

@@ -38,10 +38,15 @@ struct object_name name_container(const struct object_name *name)
 const char *name_space_noun(enum name_space space)
 {
     static const char *const nouns[] = {
-        [SPACE_CATALOG] = "catalog",       [SPACE_SCHEMA] = "schema",
-        [SPACE_TABLE] = "table",           [SPACE_INDEX] = "index",
-        [SPACE_CONSTRAINT] = "constraint", [SPACE_SUBSCRIPTION] = "subscription",
-        [SPACE_SEQUENCE] = "sequence",     [SPACE_TRIGGER] = "trigger",
+        [SPACE_CATALOG] = "catalog",
+        [SPACE_SCHEMA] = "schema",
+        [SPACE_TABLE] = "table",
+        [SPACE_INDEX] = "index",
+        [SPACE_CONSTRAINT] = "constraint",
+        [SPACE_SUBSCRIPTION] = "subscription",
+        [SPACE_SEQUENCE] = "sequence",
+        [SPACE_TRIGGER] = "trigger",
+        [SPACE_USER] = "user",
     };
     return nouns[space];
 }

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 
+#include "ast/privilege.h"
 #include "base/clock.h"
 #include "grammar/identifier.h"
 #include "value/interval.h"
@@ -147,7 +148,8 @@ const char *object_kind_keyword(enum object_kind kind)
                                             [OBJECT_VIEW] = "VIEW",
                                             [OBJECT_SUBSCRIPTION] = "SUBSCRIPTION",
                                             [OBJECT_SEQUENCE] = "SEQUENCE",
-                                            [OBJECT_TRIGGER] = "TRIGGER" };
+                                            [OBJECT_TRIGGER] = "TRIGGER",
+                                            [OBJECT_USER] = "USER" };
     return keywords[kind];
 }
 
@@ -267,4 +269,25 @@ void print_comment(struct printer *out, const struct comment *comment)
         print_identifier(out, comment->column);
     }
     print_string(out, "IS", comment->text);
+}
+
+void print_user(struct printer *out, const struct definition *user)
+{
+    print_format(out, "CREATE USER ");
+    print_name(out, &user->name);
+    if (user->user.verifier != NULL)
+        print_string(out, "PASSWORD", user->user.verifier);
+    print_format(out, "%s", user->user.is_superuser ? " SUPERUSER" : "");
+}
+
+void print_grant(struct printer *out, const struct definition *user, const struct definition *object,
+                 unsigned privileges)
+{
+    for (unsigned rest = privileges; rest != 0; rest &= rest - 1)
+        print_format(out, "%s%s", rest == privileges ? "GRANT " : ", ", privilege_name(rest));
+    print_format(out, " ON %s ",
+                 object_kind_keyword(object->kind == OBJECT_VIEW ? OBJECT_TABLE : object->kind));
+    print_name(out, &object->name);
+    print_format(out, " TO ");
+    print_name(out, &user->name);
 }

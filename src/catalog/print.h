@@ -53,4 +53,9 @@ struct comment {
 /* COMMENT ON. */
 void print_comment(struct printer *out, const struct comment *comment);
 
+/* CREATE USER, and GRANT. */
+void print_user(struct printer *out, const struct definition *user);
+void print_grant(struct printer *out, const struct definition *user, const struct definition *object,
+                 unsigned privileges);
+
 #endif

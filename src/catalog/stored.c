@@ -150,6 +150,18 @@ static void put_trigger(struct field_writer *object, const struct trigger_defini
     field_put_nested(object, TAG_TRIGGER, &writer);
 }
 
+static void put_user(struct field_writer *object, const struct user_definition *user)
+{
+    field_put_text(object, TAG_VERIFIER, user->verifier);
+    field_put_number(object, TAG_SUPERUSER, user->is_superuser);
+    for (int i = 0; i < user->grant_count; i++) {
+        struct field_writer writer = { 0 };
+        field_put_number(&writer, TAG_GRANT_OBJECT, user->grants[i].object);
+        field_put_number(&writer, TAG_GRANT_PRIVILEGES, user->grants[i].privileges);
+        field_put_nested(object, TAG_GRANT, &writer);
+    }
+}
+
 int definition_encode(struct arena *arena, const struct definition *definition, struct slice *bytes)
 {
     struct field_writer writer = { 0 };
@@ -182,6 +194,7 @@ int definition_encode(struct arena *arena, const struct definition *definition, 
     if (definition->kind == OBJECT_TRIGGER)
         put_trigger(&writer, &definition->trigger);
     field_put_text(&writer, TAG_COMMENT, definition->comment);
+    put_user(&writer, &definition->user);
     *bytes = slice_of(arena_copy(arena, writer.bytes.data, writer.bytes.length), writer.bytes.length);
     buffer_free(&writer.bytes);
     TRY_ALLOC(bytes->data);

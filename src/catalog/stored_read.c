@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "ast/privilege.h"
 #include "base/arena.h"
 #include "base/bytes.h"
 #include "base/diag.h"
@@ -302,17 +303,28 @@ static int read_trigger(struct field_reader *reader, struct definition *definiti
     return field_end(reader);
 }
 
+static int read_grant(struct field_reader *reader, struct definition *definition)
+{
+    struct user_definition *user = &definition->user;
+    TRY_ALLOC(user->grants =
+                  arena_grow(reader->arena, user->grants, (size_t)user->grant_count, sizeof *user->grants));
+    struct grant *grant = &user->grants[user->grant_count++];
+    grant->object = field_take_number(reader, TAG_GRANT_OBJECT, INT64_MAX);
+    grant->privileges = (unsigned)field_take_number(reader, TAG_GRANT_PRIVILEGES, ALL_PRIVILEGES);
+    return field_end(reader);
+}
+
 int definition_decode(struct arena *arena, struct diag *diag, uint64_t id, struct slice bytes,
                       struct definition *definition)
 {
     struct field_reader reader = { .rest = bytes, .arena = arena };
     *definition = (struct definition){ .id = id };
-    definition->kind = (enum object_kind)field_take_number(&reader, TAG_KIND, OBJECT_TRIGGER);
+    definition->kind = (enum object_kind)field_take_number(&reader, TAG_KIND, OBJECT_USER);
     field_require(&reader, definition->kind >= OBJECT_CATALOG && id > CATALOG_TABLE);
     definition->name.catalog = take_name(&reader, TAG_CATALOG);
-    if (definition->kind != OBJECT_CATALOG)
+    if (definition->kind != OBJECT_CATALOG && definition->kind != OBJECT_USER)
         definition->name.schema = take_name(&reader, TAG_SCHEMA);
-    if (definition->kind >= OBJECT_TABLE)
+    if (definition->kind >= OBJECT_TABLE && definition->kind != OBJECT_USER)
         definition->name.object = take_name(&reader, TAG_OBJECT);
     if (definition->kind == OBJECT_TABLE)
         read_table(&reader, definition);
@@ -334,6 +346,11 @@ int definition_decode(struct arena *arena, struct diag *diag, uint64_t id, struc
     read_each(&reader, TAG_SEQUENCE, definition, read_sequence);
     read_each(&reader, TAG_TRIGGER, definition, read_trigger);
     definition->comment = field_take_text(&reader, TAG_COMMENT);
+    if (definition->kind == OBJECT_USER) {
+        definition->user.verifier = field_take_text(&reader, TAG_VERIFIER);
+        definition->user.is_superuser = field_take_flag(&reader, TAG_SUPERUSER);
+        read_each(&reader, TAG_GRANT, definition, read_grant);
+    }
     field_require(&reader,
                   (definition->kind == OBJECT_SEQUENCE) == (definition->sequence.counter > CATALOG_TABLE) &&
                       (definition->kind == OBJECT_TRIGGER) == (definition->trigger.events != 0) &&

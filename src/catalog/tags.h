@@ -25,6 +25,14 @@ enum object_tag {
     TAG_SEQUENCE = 19,
     TAG_TRIGGER = 20,
     TAG_COMMENT = 21,
+    TAG_VERIFIER = 22,
+    TAG_SUPERUSER = 23,
+    TAG_GRANT = 24,
+};
+
+enum grant_tag {
+    TAG_GRANT_OBJECT = 1,
+    TAG_GRANT_PRIVILEGES = 2,
 };
 
 enum column_tag {

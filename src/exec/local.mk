@@ -39,6 +39,7 @@ core_sources += \
 	src/exec/ddl/table.c \
 	src/exec/ddl/trigger.c \
 	src/exec/ddl/truncate.c \
+	src/exec/ddl/user.c \
 	src/exec/ddl/view.c src/exec/ddl/view.h \
 	src/exec/expr/equal_key.h \
 	src/exec/expr/eval.c src/exec/expr/eval.h \

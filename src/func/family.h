@@ -30,7 +30,7 @@ extern const struct function_family family_random;
 extern const struct function_family family_digests;
 extern const struct function_family family_json_access;
 extern const struct function_family family_json_build;
-extern const struct function_family family_series;
+extern const struct function_family family_series, family_postgres;
 
 struct aggregate_family {
     const struct aggregate *aggregates;

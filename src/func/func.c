@@ -6,7 +6,7 @@ static const struct function_family *const families[] = {
     &family_math,      &family_rounding, &family_datetimes, &family_calendar,      &family_date_text,
     &family_overlaps,  &family_users,    &family_zones,     &family_extremes,      &family_fields,
     &family_regex,     &family_random,   &family_digests,   &family_json_access,   &family_json_build,
-    &family_series,
+    &family_series,    &family_postgres,
 };
 
 const struct function *function_at(int index)

@@ -13,6 +13,12 @@ struct client {
 
     /* How far its time zone is ahead of UTC at a Unix time, in seconds. False if that is not known. */
     bool (*utc_offset)(const struct client *client, int64_t time, int64_t *offset);
+
+    /* For CURRENT_SETTING; NULL if there is no such thing. */
+    const char *(*setting)(const struct client *client, const char *name);
+
+    bool is_served;   /* it is at the other end of a server's socket */
+    uint64_t user_id; /* 0 for the database's owner */
 };
 
 /* Runs for each row. Bytes of the result go in `arena`, or point into an argument. */

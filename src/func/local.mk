@@ -21,6 +21,7 @@ core_sources += \
 	src/func/operators.c \
 	src/func/ordered_aggregates.c \
 	src/func/overlaps.c \
+	src/func/postgres.c \
 	src/func/random.c \
 	src/func/regex.c \
 	src/func/rounding.c \

@@ -1,13 +1,20 @@
-/* The process's user and time zone. Both are looked up when they are needed, since a program may change
- * them. */
+/* A session's client: the process itself, or one that a server has let in. The process's user and time zone
+ * are looked up when they are needed, since a program may change them. */
 #include "session/client.h"
 
-#include "base/limits.h"
-#include "base/utf8.h"
 #include <errno.h>
 #include <pwd.h>
+#include <stdio.h>
 #include <time.h>
 #include <unistd.h>
+
+#include "base/c_locale.h"
+#include "base/limits.h"
+#include "base/utf8.h"
+#include "catalog/definition.h"
+#include "catalog/privileges.h"
+#include "session/pg_parameters.h"
+#include "session/session.h"
 
 enum {
     ENTRY_SIZE = 4096 /* for the strings of a user's entry */
@@ -41,4 +48,59 @@ static bool local_offset(const struct client *client, int64_t time, int64_t *off
     return true;
 }
 
-const struct client process_client = { effective_user, local_offset };
+const struct client process_client = { .user = effective_user, .utc_offset = local_offset };
+
+static const mx_conn *session_of(const struct client *client)
+{
+    return (const mx_conn *)(const void *)((const char *)client - offsetof(mx_conn, client));
+}
+
+const char *client_setting(const struct client *client, const char *name)
+{
+    return pg_parameter_value(session_of(client), name);
+}
+
+static int logged_in_user(const struct client *client, struct arena *arena, struct slice *name)
+{
+    (void)arena;
+    *name = slice_of_string(session_of(client)->user_name);
+    return STATUS_OK;
+}
+
+static int log_in(mx_conn *conn, const char *name, const char *verifier)
+{
+    TRY(catalog_refresh(conn->txn, &conn->diag, &conn->catalog));
+    for (size_t i = 0; i < catalog_count(conn->catalog); i++) {
+        const struct definition *user = catalog_at(conn->catalog, i);
+        if (user->user.verifier == NULL || strcmp(user->user.verifier, verifier) != 0 ||
+            c_strcasecmp(user->name.catalog, name) != 0)
+            continue;
+        conn->client.user_id = user->id;
+        conn->client.user = logged_in_user;
+        (void)snprintf(conn->user_name, sizeof conn->user_name, "%s", name);
+        return STATUS_OK;
+    }
+    return diag_error(&conn->diag, ERR_NO_USER, "There is no user of that name and password.");
+}
+
+int client_serve(mx_conn *conn, const char *user, const char *verifier)
+{
+    if (conn->client.is_served || conn->statements != NULL || (user == NULL) != (verifier == NULL) ||
+        transaction_state(conn) != MX_TRANSACTION_NONE)
+        return diag_error(&conn->diag, ERR_MISUSE,
+                          "mx_serve needs a new connection, and a verifier with a user.");
+    if (user != NULL)
+        TRY(log_in(conn, user, verifier));
+    conn->client.is_served = true;
+    conn->transaction.autocommit = false;
+    conn->settings.txn.is_looked_after = true;
+    return STATUS_OK;
+}
+
+int client_require_superuser(mx_conn *conn, const char *action)
+{
+    if (conn->client.user_id == 0)
+        return STATUS_OK;
+    TRY(catalog_refresh(conn->txn, &conn->diag, &conn->catalog));
+    return privileges_require_superuser(conn->catalog, &conn->diag, conn->client.user_id, action);
+}

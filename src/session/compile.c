@@ -63,6 +63,7 @@ struct program_context statement_context(const mx_stmt *stmt)
         .default_catalog = stmt->default_catalog,
         .default_schema = stmt->default_schema,
         .zone = conn->settings.zone,
+        .user = conn->client.user_id,
         .restore_syskeys = stmt->restore_syskeys,
         .takes_param_sets = stmt->takes_param_sets,
 

@@ -1,8 +1,11 @@
 /* The utility statements, which have no plan: those for transactions and settings, LOCK TABLE, UPDATE
  * STATISTICS, VACUUM and ALTER DATABASE. */
+#include "ast/privilege.h"
 #include "base/c_locale.h"
 #include "catalog/name.h"
+#include "catalog/privileges.h"
 #include "catalog/statistics.h"
+#include "session/client.h"
 #include "session/maintenance.h"
 #include "session/pg_parameters.h"
 #include "session/statement.h"
@@ -10,6 +13,7 @@
 #include "txn/mvcc/scan.h"
 #include "txn/schema.h"
 #include "txn/shm/remote_abort.h"
+#include "txn/shm/status.h"
 #include "txn/txn.h"
 #include "txn/write.h"
 
@@ -96,6 +100,7 @@ static int roll_back_to_savepoint(const struct control *control)
 
 static int roll_back_for_connection(const struct control *control)
 {
+    TRY(client_require_superuser(control->conn, "end another connection's transaction"));
     const struct value *id = value_given(control, control->ast->connection);
     if (id->is_null)
         return diag_error(control->diag, ERR_NO_CONNECTION, "The id of a connection cannot be NULL.");
@@ -106,6 +111,13 @@ static int set_transaction(const struct control *control)
 {
     struct transaction *transaction = &control->conn->transaction;
     const struct ast_transaction *said = &control->ast->transaction;
+    bool is_served = control->conn->client.is_served;
+    if (is_served && (said->autocommit != AST_UNSAID || said->autobegin != AST_UNSAID))
+        return diag_error(
+            control->diag, ERR_UNSUPPORTED,
+            "AUTOCOMMIT and AUTOBEGIN are not supported through a server: they are the driver's.");
+    if (is_served && transaction->is_open && !transaction->has_worked) /* PostgreSQL has it after BEGIN */
+        return read_modes(control, &transaction->modes);
     if (transaction_state(control->conn) != MX_TRANSACTION_NONE)
         return diag_error(
             control->diag, ERR_SET_IN_TRANSACTION,
@@ -204,12 +216,16 @@ static int control_default(const struct control *control)
 {
     const struct ast_control *said = &control->ast->control;
     struct settings *settings = &control->conn->settings;
+    if (said->value != NULL && c_strncasecmp(said->attribute.text, "RESTORE_", strlen("RESTORE_")) == 0)
+        TRY(client_require_superuser(control->conn, "restore a dump"));
     if (!said->is_set && said->attribute.text != NULL && settings_is_foreign(said->attribute.text))
         return settings_ignore_hint(control->diag, said->attribute.text, said->value);
     int status = (said->is_set ? pg_parameter_set : settings_change)(settings, control->diag,
                                                                      said->attribute.text, said->value);
     if (status == STATUS_OK && (settings->restore_syskeys > 0 || settings->txn.restored_commits > 0))
         status = reserve_numbers(control);
+    if (status == STATUS_OK)
+        status = status_show_program(control->conn->backend);
     return diag_locate(control->diag, status, said->attribute.span);
 }
 
@@ -251,6 +267,8 @@ static int lock_named_table(const struct control *control)
     do {
         const struct table *table;
         TRY(find_table(control, &control->ast->lock.table, &table));
+        TRY(privileges_require(conn->catalog, control->diag, conn->client.user_id, table->definition,
+                               PRIVILEGE_UPDATE));
         TRY(lock_table(txn_locker(conn->txn), &table->layout, mode));
     } while (catalog_version(conn->catalog) != txn_schema_version(conn->txn));
     return STATUS_OK;
@@ -285,6 +303,7 @@ static int update_statistics(const struct control *control)
 {
     const struct ast_statistics *said = &control->ast->statistics;
     const struct table *table;
+    TRY(client_require_superuser(control->conn, "update statistics"));
     TRY(find_table(control, &said->table, &table));
     for (int i = 0; i < said->columns.count; i++) {
         const struct ast_name *name = &said->columns.items[i];
@@ -301,6 +320,7 @@ static int update_statistics(const struct control *control)
 static int vacuum(const struct control *control)
 {
     const struct table *table = NULL;
+    TRY(client_require_superuser(control->conn, "run VACUUM"));
     if (control->ast->name.object != NULL)
         TRY(find_table(control, &control->ast->name, &table));
     return session_vacuum(control->conn, table);
@@ -308,6 +328,10 @@ static int vacuum(const struct control *control)
 
 static int set_archive(const struct control *control)
 {
+    if (control->conn->client.is_served)
+        return diag_error(
+            control->diag, ERR_NO_PRIVILEGE,
+            "Permission denied: no client of a server names its files. Run this in mxci there.");
     return session_set_archive(control->conn, control->ast->directory);
 }
 

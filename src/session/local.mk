@@ -11,6 +11,7 @@ core_sources += \
 	src/session/pg_parameters.c src/session/pg_parameters.h \
 	src/session/poll.c \
 	src/session/positioned.c \
+	src/session/quoted_names.c src/session/quoted_names.h \
 	src/session/returning.c \
 	src/session/rowset.c src/session/rowset.h \
 	src/session/session.c src/session/session.h \

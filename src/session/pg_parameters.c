@@ -11,6 +11,7 @@
 #include "base/errors.h"
 #include "base/status.h"
 #include "catalog/catalog.h"
+#include "session/session.h"
 #include "session/settings.h"
 
 enum {
@@ -62,41 +63,50 @@ static bool durability(const char *value, char *ours)
     return same_value(is_on ? "SYNC" : "WRITE", ours) && (is_on || c_strcasecmp(value, "off") == 0);
 }
 
-static const struct parameter {
+static const struct pg_parameter {
     const char *name;
-    const char *values; /* apart by bars, the present one first; or for one with a setting, in words */
+    const char *value;  /* or for one with a setting, what it takes, in words */
+    const char *others; /* that change nothing, apart by bars; or NULL */
     const char *setting;
     translate_fn *translate;
 } parameters[] = {
-    { "bytea_output", "hex", NULL, NULL },
-    { "check_function_bodies", "on|off|false", NULL, NULL },
-    { "client_encoding", "UTF8|UTF-8|UNICODE|SQL_ASCII", NULL, NULL },
-    { "client_min_messages", "notice|warning", NULL, NULL },
-    { "DateStyle", "ISO, MDY|ISO", NULL, NULL },
-    { "default_table_access_method", "heap", NULL, NULL },
-    { "default_tablespace", "", NULL, NULL },
-    { "default_transaction_isolation", "a level", "ISOLATION_LEVEL", same_value },
-    { "default_with_oids", "off|false", NULL, NULL },
-    { "extra_float_digits", "1|2|3", NULL, NULL },
-    { "idle_in_transaction_session_timeout", "0", NULL, NULL },
-    { "integer_datetimes", "on", NULL, NULL },
-    { "IntervalStyle", "postgres", NULL, NULL },
-    { "jit", "off|on", NULL, NULL },
-    { "lock_timeout", "a number of ms, s or min", "TIMEOUT", hundredths },
-    { "max_identifier_length", "128", NULL, NULL },
-    { "row_security", "off|on", NULL, NULL },
-    { "search_path", "one schema", "SCHEMA", one_schema },
-    { "server_encoding", "UTF8", NULL, NULL },
-    { "server_version", "15.0 (mxengine " PACKAGE_VERSION ")", NULL, NULL },
-    { "server_version_num", "150000", NULL, NULL },
-    { "standard_conforming_strings", "on", NULL, NULL },
-    { "statement_timeout", "0", NULL, NULL },
-    { "synchronous_commit", "on or off", "DURABILITY", durability },
-    { "transaction_timeout", "0", NULL, NULL },
-    { "xmloption", "content", NULL, NULL },
+    { .name = "bytea_output", .value = "hex" },
+    { .name = "check_function_bodies", .value = "on", .others = "off|false" },
+    { .name = "client_encoding", .value = "UTF8", .others = "UTF-8|UNICODE|SQL_ASCII" },
+    { .name = "client_min_messages", .value = "notice", .others = "warning" },
+    { .name = "DateStyle", .value = "ISO, MDY", .others = "ISO" },
+    { .name = "default_table_access_method", .value = "heap" },
+    { .name = "default_tablespace", .value = "" },
+    { .name = "default_transaction_isolation",
+      .value = "a level",
+      .setting = "ISOLATION_LEVEL",
+      .translate = same_value },
+    { .name = "default_transaction_read_only", .value = "off" },
+    { .name = "default_with_oids", .value = "off", .others = "false" },
+    { .name = "extra_float_digits", .value = "1", .others = "2|3" },
+    { .name = "idle_in_transaction_session_timeout", .value = "0" },
+    { .name = "in_hot_standby", .value = "off" },
+    { .name = "integer_datetimes", .value = "on" },
+    { .name = "IntervalStyle", .value = "postgres" },
+    { .name = "jit", .value = "off", .others = "on" },
+    { .name = "lock_timeout",
+      .value = "a number of ms, s or min",
+      .setting = "TIMEOUT",
+      .translate = hundredths },
+    { .name = "max_identifier_length", .value = "128" },
+    { .name = "row_security", .value = "off", .others = "on" },
+    { .name = "search_path", .value = "one schema", .setting = "SCHEMA", .translate = one_schema },
+    { .name = "server_encoding", .value = "UTF8" },
+    { .name = "server_version", .value = "14.0 (mxengine " PACKAGE_VERSION ")" },
+    { .name = "server_version_num", .value = "140000" },
+    { .name = "standard_conforming_strings", .value = "on" },
+    { .name = "statement_timeout", .value = "0" },
+    { .name = "synchronous_commit", .value = "on or off", .setting = "DURABILITY", .translate = durability },
+    { .name = "transaction_timeout", .value = "0" },
+    { .name = "xmloption", .value = "content" },
 };
 
-static const struct parameter *find(const char *name)
+static const struct pg_parameter *find(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(parameters); i++) {
         if (c_strcasecmp(parameters[i].name, name) == 0)
@@ -118,17 +128,37 @@ static bool is_among(const char *value, const char *choices)
 
 int pg_parameter_set(struct settings *settings, struct diag *diag, const char *name, const char *value)
 {
-    const struct parameter *parameter = find(name);
+    const struct pg_parameter *parameter = find(name);
     char ours[VALUE_SIZE];
     if (parameter == NULL)
         return settings_is_foreign(name)
                    ? diag_error(diag, ERR_UNSUPPORTED, "The parameter %.200s is not supported.", name)
                    : settings_change(settings, diag, name, value);
-    if (value != NULL && !(parameter->setting == NULL ? is_among(value, parameter->values)
-                                                      : parameter->translate(value, ours)))
+    if (value != NULL &&
+        !(parameter->setting == NULL ? is_among(value, parameter->value) ||
+                                           (parameter->others != NULL && is_among(value, parameter->others))
+                                     : parameter->translate(value, ours)))
         return diag_error(diag, ERR_UNSUPPORTED, "%s = '%.100s' is not supported: it takes %s.",
-                          parameter->name, value, parameter->values);
+                          parameter->name, value, parameter->value);
     return parameter->setting == NULL
                ? STATUS_OK
                : settings_change(settings, diag, parameter->setting, value == NULL ? NULL : ours);
+}
+
+const char *pg_parameter_value(const mx_conn *conn, const char *name)
+{
+    const struct transaction_modes *modes = &conn->transaction.modes;
+    enum isolation level = modes->isolation != ISOLATION_UNSAID ? modes->isolation : conn->settings.isolation;
+    if (c_strcasecmp(name, "transaction_isolation") == 0)
+        return level == ISOLATION_SERIALIZABLE ? "serializable" : "read committed";
+    if (c_strcasecmp(name, "transaction_read_only") == 0)
+        return modes->is_read_only ? "on" : "off";
+    if (c_strcasecmp(name, "synchronous_commit") == 0)
+        return conn->settings.txn.sync ? "on" : "off";
+    if (c_strcasecmp(name, "TimeZone") == 0 && conn->settings.zone == 0)
+        return "UTC";
+    const struct pg_parameter *parameter = find(name);
+    if (parameter == NULL || parameter->setting != NULL)
+        return settings_value(&conn->settings, parameter == NULL ? name : parameter->setting, NULL);
+    return parameter->value;
 }

@@ -65,7 +65,7 @@ int session_open(mx_conn *conn, const char *directory, bool must_exist)
 {
     conn->settings.txn.must_exist = must_exist;
 
-    key_evaluation_init(&conn->key_evaluation, &conn->diag, conn->client);
+    key_evaluation_init(&conn->key_evaluation, &conn->diag, &conn->client);
     conn->settings.txn.evaluator = &conn->key_evaluation.evaluator;
     if (directory == NULL)
         TRY(find_default_directory(conn, &directory));
@@ -77,7 +77,8 @@ int session_open(mx_conn *conn, const char *directory, bool must_exist)
 int session_create(const char *options, mx_conn **conn)
 {
     TRY_ALLOC(*conn = calloc(1, sizeof **conn));
-    (*conn)->client = &process_client;
+    (*conn)->client = process_client;
+    (*conn)->client.setting = client_setting;
     (*conn)->views = (*conn)->view_room;
     (*conn)->transaction = (struct transaction){ .autocommit = true, .autobegin = true };
     return settings_start(&(*conn)->settings, &(*conn)->diag, options);

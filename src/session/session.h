@@ -21,7 +21,8 @@ struct mx_conn {
     struct txn *txn;         /* NULL if mx_open failed */
     struct backend *backend; /* the transaction's */
     struct catalog *catalog;
-    const struct client *client; /* its user and time zone */
+    struct client client;
+    char user_name[NAME_SIZE]; /* of a client that has logged in */
     struct settings settings;
     struct transaction transaction;
     mx_stmt *statements;
@@ -51,7 +52,7 @@ int session_close(mx_conn *conn);
 static inline struct run_context session_run_context(mx_conn *conn)
 {
     return (struct run_context){ conn->txn, &conn->diag, &conn->settings.budget, &conn->catalog,
-                                 conn->client };
+                                 &conn->client };
 }
 
 /* Each call of a front end lies between these two.

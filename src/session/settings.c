@@ -9,6 +9,7 @@
 #include "base/c_locale.h"
 #include "base/clock.h"
 #include "base/suggest.h"
+#include "base/utf8.h"
 #include "catalog/catalog.h"
 #include "grammar/parse.h"
 #include "plan/optimization.h"
@@ -275,6 +276,14 @@ static int set_disabled_optimizations(const struct change *change)
     return STATUS_OK;
 }
 
+static int set_application(const struct change *change)
+{
+    char *name = change->settings->txn.application;
+    (void)snprintf(name, sizeof change->settings->txn.application, "%s", change->value);
+    name[utf8_valid_prefix(name, strlen(name))] = '\0';
+    return STATUS_OK;
+}
+
 static int check_switch(const struct change *change)
 {
     bool is_valid = parse_choice(change->value, "ON,OFF,SYSTEM,ENABLE,DISABLE,TRUE,FALSE") >= 0;
@@ -288,6 +297,7 @@ static const struct setting {
     bool only_at_open;
     bool never_at_open;
 } table[] = {
+    { .name = "APPLICATION_NAME", .initial = "", .set = set_application },
     { .name = "ATTEMPT_ASYNCHRONOUS_ACCESS", .initial = "ON", .set = check_switch },
     { .name = "CACHE_SIZE", .initial = "64M", .set = set_cache_size, .only_at_open = true },
     { .name = "MEMTABLE_SIZE", .initial = "32M", .set = set_memtable_size, .only_at_open = true },

@@ -17,7 +17,7 @@ enum isolation {
 #define NOT_SET INT64_C(-1)
 
 enum {
-    SETTING_COUNT = 18,
+    SETTING_COUNT = 19,
     NAME_SIZE = LIMIT_NAME_CHARACTERS * 4 + 1
 };
 

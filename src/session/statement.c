@@ -9,6 +9,7 @@
 #include "exec/program/routine.h"
 #include "grammar/parse.h"
 #include "session/cursor.h"
+#include "session/quoted_names.h"
 #include "session/wait.h"
 #include "txn/shm/status.h"
 #include "txn/txn.h"
@@ -88,6 +89,9 @@ static int place_error(mx_conn *conn, size_t start, int status)
 
 static struct slice shown_text(struct slice text, size_t start, const struct ast_statement *ast)
 {
+    if (ast->kind == AST_STATEMENT_DEFINITION && ast->definition->object == AST_OBJECT_USER &&
+        ast->definition->user.says_password)
+        return slice_of_string(ast->definition->verb == AST_CREATE ? "CREATE USER ..." : "ALTER USER ...");
     return slice_of(text.data + start + ast->span.offset,
                     ast->span.length < STATUS_TEXT_BYTES ? (size_t)ast->span.length : STATUS_TEXT_BYTES);
 }
@@ -106,6 +110,8 @@ static int prepare_text(mx_stmt *stmt, struct slice text, int type_count)
     size_t offset = 0;
     size_t start = 0;
     size_t second_start = 0;
+    if (conn->client.is_served)
+        TRY(quoted_names_fold(conn, &stmt->arena, &text));
     int status = parse_next(conn, &stmt->arena, text, &offset, &start, &ast);
     TRY(place_error(conn, start, status));
     if (ast == NULL)

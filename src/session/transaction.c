@@ -177,6 +177,7 @@ int transaction_begin_step(mx_conn *conn, bool writes)
                           "AUTOBEGIN is off, so BEGIN WORK must come first.");
     int status = writes ? check_writable(conn) : STATUS_OK;
     transaction->modes_are_unused = false;
+    transaction->has_worked = true;
     transaction->is_open |= !transaction->autocommit;
     if (transaction->is_open)
         backend_note_begin(conn->backend);

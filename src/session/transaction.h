@@ -23,6 +23,7 @@ struct transaction {
     bool was_begun; /* by BEGIN WORK, rather than by a statement with autocommit off */
     bool is_aborted;
     bool is_frozen;
+    bool has_worked;                /* a step has begun */
     struct aborter aborter;         /* who aborted it, if another connection did */
     struct transaction_modes modes; /* of this transaction, or else of the next */
     bool modes_are_unused;          /* SET TRANSACTION has given them, and nothing has begun since */

@@ -4,6 +4,7 @@
 #include "txn/parts.h"
 #include "txn/queue/streams.h"
 #include "txn/shm/backend.h"
+#include "txn/shm/reaper.h"
 #include "txn/shm/settings.h"
 #include "txn/shm/status.h"
 #include "txn/shm/wakeup.h"
@@ -106,4 +107,12 @@ int64_t txn_take_wake_time(struct txn *txn)
 bool txn_is_blocked(const struct txn *txn)
 {
     return txn->locker.is_blocked;
+}
+
+int txn_look_after(struct txn *txn)
+{
+    TRY(store_check_location(&txn->backend.store));
+    TRY(reap_if_due(&txn->backend));
+    store_maintain(&txn->backend.store);
+    return STATUS_OK;
 }

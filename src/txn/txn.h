@@ -87,6 +87,9 @@ int txn_sleep(struct txn *txn, uint32_t wake_count, int64_t until);
 bool txn_is_blocked(const struct txn *txn); /* whether that would be for a lock */
 void txn_stop_waiting(struct txn *txn);
 
+/* What a sleeper does at each tick: clears up after the dead, and takes any turn of the merge that is due. */
+int txn_look_after(struct txn *txn);
+
 /* Instead of sleeping, a connection can stay listed as waiting and put its descriptor to rest until the wake
  * time, which is that of the look just made. Whatever ends the listing counts as a wake-up. */
 int txn_poll_open(struct txn *txn, int *descriptor);

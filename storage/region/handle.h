@@ -145,6 +145,9 @@ int store_sleep(struct store *store, uint32_t wake_count, int64_t until);
 /* Under the latch; the system call is made when that goes. */
 void store_wake(struct store *store, int slot);
 
+/* A process may die after raising a count and before waking its sleeper. */
+void store_repeat_wakes(struct store *store);
+
 /* Ends a connection's sleep at once if it has been a long one, ahead of the store_wake that this holder is
  * going to make. */
 void store_wake_early(struct store *store, int slot);

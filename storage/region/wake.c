@@ -93,6 +93,14 @@ void wake_deliver(struct store *store)
     store->has_wakes = false;
 }
 
+void store_repeat_wakes(struct store *store)
+{
+    for (int i = 0; i < store_slot_limit(store); i++) {
+        if (store->region->header->slots[i].is_sleeping)
+            futex_wake(&store->region->header->slots[i].wake_count, 1);
+    }
+}
+
 void store_cancel(struct store *store)
 {
     store->cancels++;

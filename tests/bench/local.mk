@@ -40,7 +40,12 @@ bench-queries: all
 
 .PHONY: bench-queries
 
-bench-python: python-package
-	@TOP_BUILDDIR='$(abs_builddir)' $(srcdir)/tests/support/python $(srcdir)/tests/bench/from_python.py
+run_python = TOP_BUILDDIR='$(abs_builddir)' $(srcdir)/tests/support/python
 
-.PHONY: bench-python
+bench-python: python-package
+	@$(run_python) $(srcdir)/tests/bench/from_python.py
+
+bench-served: all python-package
+	@$(run_python) $(srcdir)/tests/bench/served.py $(PARTS)
+
+.PHONY: bench-python bench-served

@@ -25,6 +25,9 @@ BEGIN {
     may["esql"]    = may["api"] " api mxesql.h"
     may["shell"]   = ""
     may["python"]  = ""
+    may["net"]     = ""
+    may["cluster"] = "net"
+    may["server"]  = "net cluster"
     may["mxengine.h"] = ""
     may["mxesql.h"] = ""
 
@@ -32,6 +35,7 @@ BEGIN {
     order["shell"] = "base output format core sql dump import command completion terminal session worker ."
     order["exec"] = "run spill expr op window program change queue ddl check"
     order["esql"] = "c_source exec_sql mxsqlc runtime"
+    order["server"] = "wire session ."
     order["value"] = ". types"
     order["bind"] = ". core expr queue query change statement"
     order["plan"] = ". access join query explain"

@@ -11,7 +11,7 @@ named_in() {
     grep -oE 'man/[a-z]+\.[1-9]' | sort -u
 }
 
-tap_same "every page is installed" "$(named_in <man/local.mk)" "$pages"
+tap_same "every page is installed" "$(cat man/local.mk src/*/local.mk | named_in)" "$pages"
 tap_same "the README names every page" "$(sed -n '/^Manual$/,$p' README | named_in)" "$pages"
 tap_same "the pages refer only to pages of ours that exist" \
     "$(sed -nE 's|^\.Xr (mx[a-z]+) ([1-9]).*|man/\1.\2|p' man/*.[1-9] | sort -u | grep -vxF "$pages")" ""

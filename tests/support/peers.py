@@ -10,6 +10,10 @@ import tempfile
 from tap import until
 
 
+def has_postgres():
+    return bool(glob.glob("/usr/lib/postgresql/*/bin/pgbench"))
+
+
 def postgres_program(name):
     return f"{max(glob.glob('/usr/lib/postgresql/*/bin'))}/{name}"
 

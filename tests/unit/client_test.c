@@ -21,12 +21,12 @@ static bool seven_seconds_ahead(const struct client *client, int64_t time, int64
 
 static void two_sessions_have_their_own(void)
 {
-    static const struct client client = { visitor, seven_seconds_ahead };
+    static const struct client client = { .user = visitor, .utc_offset = seven_seconds_ahead };
     static const char query[] = "SELECT CURRENT_USER = 'a visitor', name = 'a visitor', "
                                 "LOCALTIMESTAMP = CURRENT_TIMESTAMP + INTERVAL '7' SECOND FROM v";
     mx_conn *own = connect_afresh("CREATE VIEW v (name) AS VALUES (CURRENT_USER)");
     mx_conn *other = connect_beside(own);
-    other->client = &client;
+    other->client = client;
     CU_ASSERT_STRING_EQUAL(rows_of(other, query), "TRUE,TRUE,TRUE");
     CU_ASSERT_STRING_EQUAL(rows_of(own, query), "FALSE,FALSE,FALSE");
     mx_close(other);

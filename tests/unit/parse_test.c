@@ -214,8 +214,7 @@ static void what_is_not_built_is_refused_by_name(void)
         { "select cast(a as time with time zone)", "TIME ZONE" },
         { "select _kanji'a'", "kanji" },
         { "alter table t alter column a type int using 1", "USING" },
-        { "grant select on t to public", "GRANT" },
-        { "revoke all on t from u", "REVOKE" },
+        { "grant select on t to u with grant option", "WITH GRANT OPTION" },
         { "merge into t using u on true when matched then delete returning *", "RETURNING" },
         { "call p(1)", "CALL" },
     };

@@ -35,6 +35,7 @@ static const char *const original[] = {
     "1)"
     " BEGIN DELETE FROM b WHERE x = o.n; SIGNAL SQLSTATE '45000' ('no'); END",
     "COMMENT ON TABLE job IS 'it''s work'; COMMENT ON COLUMN job.j IS 'the payload'",
+    "CREATE USER ann PASSWORD 'horse'; GRANT SELECT, DELETE ON job TO ann, PUBLIC",
     "SET SCHEMA c.\"my \"\"schema\"; CREATE VIEW v (n) AS SELECT COUNT(*) FROM \"select\" -- all\n",
 };
 
@@ -110,7 +111,7 @@ static void replaying_the_definitions_gives_the_same_objects(void)
     CU_ASSERT_EQUAL(collect(first,
                             "SELECT sql_text FROM information_schema.definitions ORDER BY sequence_number",
                             ";\n", &script),
-                    19);
+                    22);
     run(second, script.data);
     for (size_t i = 0; system_view_at(i) != NULL; i++) {
         if (describes_objects(system_view_at(i)))

@@ -1,6 +1,7 @@
 /* Binding INSERT, UPDATE and DELETE as wholes, at the top level or embedded in a query. */
 #include "bind/change/change.h"
 
+#include "bind/core/needs.h"
 #include "bind/core/recursion.h"
 #include "bind/expr/expr.h"
 #include "bind/query/query.h"
@@ -67,9 +68,12 @@ static int begin_change(struct binder *binder, const struct ast_change *ast, boo
 
     binder_set_access(binder, ast->access, AST_LOCK_NONE);
     binder->environment.locking = LOCKING_NONE;
-    if (ast->kind == AST_INSERT && ast->target->is_stream)
+    if (ast->kind == AST_INSERT && ast->target->is_stream) {
+        TRY(need_add(binder, NULL, 0, binder->statement->source_count));
         return bind_log_target(binder, ast, change, target);
+    }
     TRY(bind_target(binder, ast->target, change, target));
+    TRY(need_for_change(binder, ast, is_embedded, target->object, target->chain.table));
     if (change->kind == CHANGE_DELETE && ast->on_rollback.count == 0)
         return STATUS_OK;
     TRY(table_add_slots(binder, change->source->table, "NEW", &change->first_new_slot));

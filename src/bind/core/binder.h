@@ -10,6 +10,7 @@ struct aggregate_scope;
 struct block;
 struct named_column;
 struct outer_filter;
+struct template_call;
 struct view_text;
 struct with_scope;
 
@@ -20,11 +21,12 @@ struct environment {
     struct block *lateral; /* in a FROM: the tables to the left, which only a lateral one can name; or NULL */
     enum row_access access; /* for the tables that are read from here on */
     enum row_locking locking;
-    uint16_t zone;                     /* of each TIMESTAMPTZ */
-    struct aggregate_scope *aggregate; /* the innermost one whose arguments this is in, or NULL */
-    bool is_repeated;                  /* this text is bound once for each mention of it */
-    bool in_stored_text;               /* it comes from the catalog, so its spans mean nothing */
-    struct span place;                 /* then the part of the statement that stands for it */
+    uint16_t zone;                             /* of each TIMESTAMPTZ */
+    struct aggregate_scope *aggregate;         /* the innermost one whose arguments this is in, or NULL */
+    const struct template_call *template_call; /* that this text defines, or NULL */
+    bool is_repeated;                          /* this text is bound once for each mention of it */
+    bool in_stored_text;                       /* it comes from the catalog, so its spans mean nothing */
+    struct span place;                         /* then the part of the statement that stands for it */
 };
 
 struct expr_list {

@@ -13,6 +13,7 @@
 #include "bind/expr/group.h"
 #include "bind/expr/grouping_sets.h"
 #include "bind/expr/sequence_function.h"
+#include "bind/expr/template.h"
 #include "bind/expr/window.h"
 
 int call_check_count(struct binder *binder, const struct ast_expr *ast, int min, int max)
@@ -280,8 +281,10 @@ int bind_call(struct binder *binder, const struct ast_expr *ast, struct expr **e
 
     const struct form *form = find_form(ast->call.name);
     const struct function *function = function_find(ast->call.name);
-    if (form == NULL && function == NULL)
-        return no_such_function(binder, ast);
+    if (form == NULL && function == NULL) {
+        status = bind_postgres_call(binder, ast, expr);
+        return status == STATUS_END ? no_such_function(binder, ast) : status;
+    }
     if (ast->call.star || ast->call.distinct || ast->call.clauses != NULL) {
         return diag_error_at(binder->diag, ERR_NO_FUNCTION, ast->span,
                              "%s is not an aggregate, so it takes no %s.", ast->call.name,

@@ -7,6 +7,7 @@
 #include "bind/core/recursion.h"
 #include "bind/core/typing.h"
 #include "bind/expr/sequence.h"
+#include "bind/expr/template.h"
 
 static int bind_literal(struct binder *binder, const struct ast_expr *ast, struct expr **expr)
 {
@@ -18,6 +19,8 @@ static int bind_literal(struct binder *binder, const struct ast_expr *ast, struc
 
 static int bind_parameter(struct binder *binder, const struct ast_expr *ast, struct expr **expr)
 {
+    if (binder->environment.template_call != NULL)
+        return bind_template_argument(binder, ast, expr);
     TRY_ALLOC(*expr = expr_new(binder, EXPR_PARAM, ast->span, 0));
     (*expr)->param = ast->parameter;
     const struct type *declared = binder->context->param_types;

@@ -5,11 +5,13 @@
 
 #include "ast/expr.h"
 #include "ast/name.h"
+#include "ast/privilege.h"
 #include "base/diag.h"
 #include "base/errors.h"
 #include "base/object_name.h"
 #include "base/status.h"
 #include "bind/core/binder.h"
+#include "bind/core/needs.h"
 #include "bind/core/view_text.h"
 #include "bind/expr/expr.h"
 #include "bind/expr/frame.h"
@@ -27,6 +29,8 @@ int bind_sequence(struct binder *binder, const struct ast_expr *ast, struct expr
                     catalog_require(binder->context->catalog, binder->diag, ERR_NO_OBJECT, SPACE_SEQUENCE,
                                     &name, &sequence),
                     written->span));
+    TRY(need_add(binder, ast->sequence.action == SEQUENCE_SET ? NULL : sequence, PRIVILEGE_USAGE,
+                 binder->statement->source_count));
     TRY(view_text_note_name(binder, written, &name));
     TRY(view_text_note_object(binder, sequence, NULL));
     TRY_ALLOC(*expr = expr_new(binder, EXPR_SEQUENCE, ast->span, ast->arg_count));

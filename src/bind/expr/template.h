@@ -16,4 +16,10 @@ int template_fill(struct binder *binder, struct span span, const char *sql, stru
 int bind_template(struct binder *binder, struct span span, const char *sql, struct ast_expr *const *args,
                   struct expr **expr);
 
+/* ARRAY(query), or a function of pg_catalog. STATUS_END for any other call. */
+int bind_postgres_call(struct binder *binder, const struct ast_expr *ast, struct expr **expr);
+
+/* A parameter in the text of such a function, which may be in a subquery there. */
+int bind_template_argument(struct binder *binder, const struct ast_expr *parameter, struct expr **expr);
+
 #endif

@@ -1,7 +1,9 @@
 /* Binding what FROM names: tables, views, streams, named queries, derived tables and embedded statements. */
 #include <string.h>
 
+#include "ast/privilege.h"
 #include "base/suggest.h"
+#include "bind/core/needs.h"
 #include "bind/core/recursion.h"
 #include "bind/core/view_text.h"
 #include "bind/expr/expr.h"
@@ -10,6 +12,7 @@
 #include "bind/query/subscription.h"
 #include "bind/query/view.h"
 #include "catalog/name.h"
+#include "catalog/system/pg_catalog.h"
 
 int table_add_slots(struct binder *binder, const struct table *table, const char *qualifier, int *first_slot)
 {
@@ -69,6 +72,10 @@ static int look_up(struct binder *binder, const struct object_name *name, struct
         return status;
     }
     object->view = catalog_find_view(catalog, name);
+    bool may_be_postgres = strcmp(name->schema, "PG_CATALOG") == 0 || binder->environment.in_stored_text ||
+                           strcmp(name->schema, binder->context->default_schema) == 0;
+    if (object->view == NULL && may_be_postgres && catalog_find_table(catalog, name) == NULL)
+        object->view = pg_catalog_view(name->object);
     if (object->view == NULL)
         TRY(catalog_require_table(catalog, binder->diag, ERR_NO_TABLE, name, &object->table));
     object->name = object->view != NULL ? &object->view->name : &object->table->name;
@@ -179,6 +186,7 @@ static int bind_system_view(struct binder *binder, const struct ast_table *ast,
 static int bind_object(struct binder *binder, const struct ast_table *ast, struct relation *relation)
 {
     struct object object;
+    int first_source = binder->statement->source_count;
     TRY(find_object(binder, &ast->name, &object));
     if (ast->is_feed && object.view != NULL)
         return diag_error_at(binder->diag, ERR_STREAM_ON_VIEW, ast->span,
@@ -190,6 +198,10 @@ static int bind_object(struct binder *binder, const struct ast_table *ast, struc
         TRY(bind_view(binder, ast, object.view, relation));
     else
         TRY(bind_stored_table(binder, ast, object.table, relation));
+    if (object.system != NULL ? object.system->is_for_superusers
+                              : object.view == NULL || object.view->id != 0)
+        TRY(need_add(binder, object.table != NULL ? object.table->definition : object.view, PRIVILEGE_SELECT,
+                     first_source));
     TRY(relation_expose(binder, ast, object.name, relation));
     const struct source *source = object.table == NULL ? NULL : relation->rel->source;
     return source != NULL && source_reads_log_columns(source) ? feed_expose(binder, source, relation)

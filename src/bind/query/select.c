@@ -57,6 +57,9 @@ static int expand_item(struct binder *binder, struct select *select, const struc
             TRY(scope_find_own(binder, ast->expr, &own));
             column.name = ast->expr->column.name;
             column.heading = own == NULL ? NULL : own->heading;
+        } else if (column.name == NULL && ast->expr->kind == AST_CALL && binder->context->client->is_served &&
+                   !binder->environment.in_stored_text) {
+            column.heading = ast->expr->call.name;
         }
         return add_item(binder, select, ast, column);
     }

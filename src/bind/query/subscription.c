@@ -2,6 +2,8 @@
  * be older than a NOT NULL constraint, so all its columns are nullable. */
 #include "bind/query/subscription.h"
 
+#include "ast/privilege.h"
+#include "bind/core/needs.h"
 #include "bind/query/feed.h"
 #include "bind/query/query.h"
 #include "catalog/definition.h"
@@ -50,6 +52,10 @@ int bind_subscription(struct binder *binder, const struct ast_object_name *ast, 
 {
     const struct definition *found = NULL;
     TRY(find_subscription(binder, ast, source->table->name, &found));
+    bool in_stored_text = binder->environment.in_stored_text;
+    binder->environment.in_stored_text = false; /* no view names one, so the statement has */
+    TRY(need_add(binder, found, PRIVILEGE_USAGE, binder->statement->source_count));
+    binder->environment.in_stored_text = in_stored_text;
     if (found->table_id != source->table->layout.id) {
         return diag_error_at(binder->diag, ERR_NO_OBJECT, ast->span,
                              "Subscription %s is on table %s, not on %s.", name_quote(&found->name).text,
@@ -82,6 +88,7 @@ int bind_backlog(struct binder *binder, const struct ast_table *ast, struct rela
     struct object_name place = { .catalog = context->default_catalog, .schema = context->default_schema };
     TRY(find_subscription(binder, &ast->subscription, place, &found));
     const struct table *table = catalog_table_by_id(context->catalog, found->table_id);
+    TRY(need_add(binder, table->definition, PRIVILEGE_SELECT, binder->statement->source_count));
 
     struct source *source = NULL;
     TRY(bind_source(binder, &(struct ast_table){ .span = ast->span, .alias = ast->alias }, table, &source));

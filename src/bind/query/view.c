@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/limits.h"
+#include "bind/core/needs.h"
 #include "bind/core/view_text.h"
 #include "bind/query/query.h"
 #include "bind/queue/placement.h"
@@ -160,7 +161,7 @@ static int bind_view_query(struct binder *binder, const struct ast_table *ast, c
         from->subscription = ast->subscription;
     }
     TRY(bind_query(binder, query, relation));
-    return view_name_columns(binder, view, &relation->columns);
+    return view->id == 0 ? STATUS_OK : view_name_columns(binder, view, &relation->columns);
 }
 
 int bind_view(struct binder *binder, const struct ast_table *ast, const struct definition *view,
@@ -174,6 +175,9 @@ int bind_view(struct binder *binder, const struct ast_table *ast, const struct d
     struct environment before;
     TRY(binder_enter_stored(binder, ast->span, &before));
     TRY(leave_view(binder, view, &before, bind_view_query(binder, ast, view, relation)));
+    if (view->id == 0) /* it is part of pg_catalog */
+        return STATUS_OK;
+    TRY(need_barrier(binder, &relation->rel));
     return view_text_note_object(binder, view, &relation->columns);
 }
 

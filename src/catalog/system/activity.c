@@ -55,7 +55,7 @@ static int produce_database(const struct system_rows *rows)
 }
 
 const struct system_view system_database_status =
-    SYSTEM_VIEW("DATABASE_STATUS", database_columns, produce_database);
+    SUPERUSER_VIEW("DATABASE_STATUS", database_columns, produce_database);
 
 static const struct system_column table_columns[] = {
     NAME_COLUMNS("TABLE"),
@@ -152,7 +152,7 @@ static int produce_connections(const struct system_rows *rows)
 }
 
 const struct system_view system_connections =
-    SYSTEM_VIEW("CONNECTIONS", connection_columns, produce_connections);
+    SUPERUSER_VIEW("CONNECTIONS", connection_columns, produce_connections);
 
 static const struct system_column lock_columns[] = {
     LARGE_COLUMN("CONNECTION_ID"), NAME_COLUMNS("TABLE"),          TEXT_COLUMN("MODE_HELD"),
@@ -194,7 +194,7 @@ static int produce_locks(const struct system_rows *rows)
     return produce_from_list(rows, activity_list_locks, describe_locks);
 }
 
-const struct system_view system_locks = SYSTEM_VIEW("LOCKS", lock_columns, produce_locks);
+const struct system_view system_locks = SUPERUSER_VIEW("LOCKS", lock_columns, produce_locks);
 
 static const struct system_column held_row_columns[] = {
     LARGE_COLUMN("CONNECTION_ID"), NAME_COLUMNS("TABLE"),          TEXT_COLUMN("ROW_KEY"),
@@ -238,7 +238,7 @@ static int produce_held_rows(const struct system_rows *rows)
     return end_is_ok(status);
 }
 
-const struct system_view system_held_rows = SYSTEM_VIEW("HELD_ROWS", held_row_columns, produce_held_rows);
+const struct system_view system_held_rows = SUPERUSER_VIEW("HELD_ROWS", held_row_columns, produce_held_rows);
 
 static const struct system_column subscriber_columns[] = {
     LARGE_COLUMN("CONNECTION_ID"), NAME_COLUMNS("TABLE"),         LARGE_COLUMN("ROWS_BEHIND"),
@@ -268,4 +268,4 @@ static int produce_subscribers(const struct system_rows *rows)
 }
 
 const struct system_view system_subscribers =
-    SYSTEM_VIEW("SUBSCRIBERS", subscriber_columns, produce_subscribers);
+    SUPERUSER_VIEW("SUBSCRIBERS", subscriber_columns, produce_subscribers);

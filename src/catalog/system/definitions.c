@@ -2,10 +2,11 @@
  *
  * First come catalogs, schemas, sequences, and tables with their indexes; then foreign keys, which may form
  * cycles; then views, each after those that it reads; then triggers, so that none fires for the rows of a
- * dump; subscriptions; and comments. */
+ * dump; subscriptions; comments; and users with their grants. */
 #include "catalog/contents.h"
 #include "catalog/name.h"
 #include "catalog/print.h"
+#include "catalog/privileges.h"
 #include "catalog/system/row.h"
 
 static const struct system_column columns[] = {
@@ -25,6 +26,7 @@ static int add_statement(struct script *script, const struct definition *owner, 
                          const char *type)
 {
     TRY(script->statement.status);
+
     struct system_row row = { 0 };
     system_put_name(&row, &owner->name, name);
     system_put_text(&row, type);
@@ -78,6 +80,24 @@ static int add_comment(void *context, const struct definition *owner, const stru
     return add_statement(script, owner, name_last(&comment->name), "COMMENT");
 }
 
+static int add_user(struct script *script, const struct definition *user)
+{
+    if (user->kind != OBJECT_USER)
+        return STATUS_OK;
+    if (strcmp(user->name.catalog, EVERYBODY) != 0) {
+        print_user(&script->statement, user);
+        TRY(add_statement(script, &(struct definition){ 0 }, user->name.catalog, "USER"));
+    }
+    for (int i = 0; i < user->user.grant_count; i++) {
+        const struct definition *object = catalog_by_id(script->rows->catalog, user->user.grants[i].object);
+        if (object == NULL)
+            continue;
+        print_grant(&script->statement, user, object, user->user.grants[i].privileges);
+        TRY(add_statement(script, object, object->name.object, "GRANT"));
+    }
+    return STATUS_OK;
+}
+
 static bool is_due(const struct script *script, size_t position)
 {
     const struct catalog *catalog = script->rows->catalog;
@@ -117,6 +137,8 @@ static int add_all(struct script *script)
         TRY(add_dependent(script, catalog_at(catalog, i), OBJECT_SUBSCRIPTION));
     for (size_t i = 0; i < count; i++)
         TRY(system_each_comment(catalog_at(catalog, i), add_comment, script));
+    for (size_t i = 0; i < count; i++)
+        TRY(add_user(script, catalog_at(catalog, i)));
     return STATUS_OK;
 }
 
@@ -128,4 +150,4 @@ static int produce(const struct system_rows *rows)
     return status;
 }
 
-const struct system_view system_definitions = SYSTEM_VIEW("DEFINITIONS", columns, produce);
+const struct system_view system_definitions = SUPERUSER_VIEW("DEFINITIONS", columns, produce);

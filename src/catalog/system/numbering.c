@@ -47,7 +47,7 @@ static int produce_syskeys(const struct system_rows *rows)
     return system_add(rows, &row);
 }
 
-const struct system_view system_syskeys = SYSTEM_VIEW("SYSKEYS", syskeys_columns, produce_syskeys);
+const struct system_view system_syskeys = SUPERUSER_VIEW("SYSKEYS", syskeys_columns, produce_syskeys);
 
 static const struct system_column sequences_columns[] = {
     NAME_COLUMNS("SEQUENCE"),      TEXT_COLUMN("DATA_TYPE"),      LARGE_COLUMN("START_VALUE"),

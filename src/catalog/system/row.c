@@ -4,6 +4,7 @@
 #include <assert.h>
 
 #include "base/clock.h"
+#include "catalog/privileges.h"
 
 static void put(struct system_row *row, struct value value)
 {
@@ -40,8 +41,10 @@ void system_put_name(struct system_row *row, const struct object_name *place, co
 
 int system_describe_all(const struct system_rows *rows, system_describe_fn *describe)
 {
-    for (size_t i = 0; i < catalog_count(rows->catalog); i++)
-        TRY(describe(rows, catalog_at(rows->catalog, i)));
+    for (size_t i = 0; i < catalog_count(rows->catalog); i++) {
+        if (privileges_show(rows->catalog, rows->user, catalog_at(rows->catalog, i)))
+            TRY(describe(rows, catalog_at(rows->catalog, i)));
+    }
     return STATUS_OK;
 }
 

@@ -14,7 +14,8 @@ struct comment;
 #define SECONDS_COLUMN(name) { name, { .kind = TYPE_NUMERIC, .precision = 12, .scale = 3 } }
 #define TIME_COLUMN(name)    { name, { .kind = TYPE_TIMESTAMP, .scale = 3 } }
 #define NAME_COLUMNS(prefix) TEXT_COLUMN(prefix "_CATALOG"), TEXT_COLUMN(prefix "_SCHEMA"), TEXT_COLUMN(prefix "_NAME")
-#define SYSTEM_VIEW(name, columns, produce) { name, COUNT_OF(columns), columns, produce }
+#define SYSTEM_VIEW(name, columns, produce) { name, COUNT_OF(columns), columns, produce, false }
+#define SUPERUSER_VIEW(name, columns, produce) { name, COUNT_OF(columns), columns, produce, true }
 /* clang-format on */
 
 enum {
@@ -46,7 +47,7 @@ static inline int system_add(const struct system_rows *rows, const struct system
     return rows->add(rows->receiver, row->values);
 }
 
-/* Calls `describe` for every definition, oldest first. */
+/* Calls `describe` for every definition that the reader may see, oldest first. */
 typedef int system_describe_fn(const struct system_rows *rows, const struct definition *definition);
 int system_describe_all(const struct system_rows *rows, system_describe_fn *describe);
 
@@ -61,5 +62,6 @@ extern const struct system_view system_definitions, system_identity_columns, sys
 extern const struct system_view system_database_status, system_table_activity, system_connections,
     system_locks, system_held_rows, system_subscribers;
 extern const struct system_view system_subscriptions, system_sequences, system_triggers, system_comments;
+extern const struct system_view system_users, system_table_privileges;
 
 #endif

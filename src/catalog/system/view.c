@@ -27,8 +27,10 @@ static const struct system_view *const views[] = {
     &system_syskeys,
     &system_table_activity,
     &system_table_constraints,
+    &system_table_privileges,
     &system_tables,
     &system_triggers,
+    &system_users,
     &system_views,
 };
 

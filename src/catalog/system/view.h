@@ -4,6 +4,10 @@
 
 #include "catalog/catalog.h"
 
+struct catalog;
+struct definition;
+struct txn;
+
 struct system_column {
     const char *name;
     struct type type; /* any column can be NULL */
@@ -15,6 +19,7 @@ struct system_rows {
     struct txn *txn;
     struct diag *diag;
     struct arena *arena; /* for the producer's own use */
+    uint64_t user;       /* who reads; see catalog/privileges.h */
 
     /* Gives the columns that a view's query has now, in `arena`. */
     int (*bind_view)(const struct system_rows *rows, const struct definition *view,
@@ -30,6 +35,7 @@ struct system_view {
     int column_count;
     const struct system_column *columns;
     int (*produce)(const struct system_rows *rows);
+    bool is_for_superusers; /* it has what other users do, or their secrets */
 };
 
 /* NULL unless the name is that of such a view in a catalog that exists. */

@@ -1,8 +1,10 @@
 /* What all DDL has in common: the right to change the catalog, the object's name, and IF [NOT] EXISTS. */
 #include "exec/ddl/ddl.h"
 
+#include "ast/privilege.h"
 #include "ast/statement.h"
 #include "catalog/name.h"
+#include "catalog/privileges.h"
 #include "exec/ddl/names.h"
 #include "txn/schema.h"
 #include "txn/txn.h"
@@ -32,13 +34,14 @@ static const struct object_rules {
                               ddl_create_sequence, ddl_drop_object },
     [AST_OBJECT_TRIGGER] = { "TRIGGER", SPACE_TRIGGER, ERR_OBJECT_EXISTS, ERR_NO_OBJECT, OBJECT_TRIGGER,
                              ddl_create_trigger, ddl_drop_trigger },
+    [AST_OBJECT_USER] = { "USER", SPACE_USER, ERR_OBJECT_EXISTS, ERR_NO_USER, OBJECT_USER, ddl_create_user,
+                          ddl_drop_user },
 };
 
-static const char *const verbs[] = { [AST_CREATE] = "CREATE",
-                                     [AST_ALTER] = "ALTER",
-                                     [AST_DROP] = "DROP",
-                                     [AST_COMMENT] = "COMMENT ON",
-                                     [AST_TRUNCATE] = "TRUNCATE" };
+static const char *const verbs[] = {
+    [AST_CREATE] = "CREATE",     [AST_ALTER] = "ALTER", [AST_DROP] = "DROP",    [AST_COMMENT] = "COMMENT ON",
+    [AST_TRUNCATE] = "TRUNCATE", [AST_GRANT] = "GRANT", [AST_REVOKE] = "REVOKE"
+};
 
 struct bind_context ddl_binding(const struct ddl *ddl, const struct catalog *catalog)
 {
@@ -110,6 +113,8 @@ static int alter_or_drop(const struct ddl *ddl, const struct ast_definition *ast
     const struct definition *found = catalog_find(ddl->catalog, rules->space, &name);
     if (found == NULL && ast->conditional)
         return STATUS_OK;
+    if (found == NULL && rules->kind == OBJECT_USER)
+        return ddl_no_user(ddl, name.catalog);
     if (found == NULL && rules->kind == OBJECT_VIEW) {
         TRY(catalog_require_schema(ddl->catalog, ddl->diag, &name));
         return catalog_missing(ddl->catalog, ddl->diag, rules->missing, rules->space, "view", &name);
@@ -122,10 +127,47 @@ static int alter_or_drop(const struct ddl *ddl, const struct ast_definition *ast
         return rules->drop(ddl, ast, found);
     if (ast->verb != AST_ALTER)
         return ast->verb == AST_COMMENT ? ddl_comment(ddl, ast, found) : ddl_truncate(ddl, ast, found);
+    if (found->kind == OBJECT_USER)
+        return ddl_alter_user(ddl, ast, found);
     if (found->kind == OBJECT_SEQUENCE)
         return ddl_alter_sequence(ddl, ast, found);
     return found->kind == OBJECT_TABLE ? ddl_alter_table(ddl, ast, found)
                                        : ddl_restart_subscription(ddl, ast, found);
+}
+
+static int execute_one(struct ddl *ddl, const struct ast_definition *definition)
+{
+    const struct object_rules *rules = &object_rules[definition->object];
+    TRY(catalog_refresh(ddl->txn, ddl->diag, ddl->context->run.catalog));
+    struct catalog *before = catalog_retain(*ddl->context->run.catalog);
+    ddl->catalog = before;
+    int status = definition->verb == AST_CREATE  ? create(ddl, definition, rules)
+                 : definition->verb >= AST_GRANT ? ddl_grant(ddl, definition, rules->space)
+                                                 : alter_or_drop(ddl, definition, rules);
+    catalog_release(before);
+    TRY(diag_locate(ddl->diag, status, definition->name.span));
+
+    /* A step does not see its own writes, and the next catalog_refresh must. */
+    txn_begin_step(ddl->txn);
+    return STATUS_OK;
+}
+
+/* It comes before the right to change the catalog is taken, which would hold others up. */
+static int check_user(const struct ddl *ddl, const struct ast_definition *ast)
+{
+    const struct run_context *run = &ddl->context->run;
+    if (run->client->user_id == 0)
+        return STATUS_OK;
+    TRY(catalog_refresh(ddl->txn, ddl->diag, run->catalog));
+    struct object_name name = ddl_complete_name(ddl, &ast->name);
+    const struct definition *found = catalog_find(*run->catalog, object_rules[ast->object].space, &name);
+    if (ast->verb == AST_TRUNCATE && found != NULL)
+        return privileges_require(*run->catalog, ddl->diag, run->client->user_id, found, PRIVILEGE_TRUNCATE);
+    bool is_own_password = ast->verb == AST_ALTER && found != NULL && found->id == run->client->user_id &&
+                           !ast->user.says_superuser;
+    return is_own_password ? STATUS_OK
+                           : privileges_require_superuser(*run->catalog, ddl->diag, run->client->user_id,
+                                                          "change definitions");
 }
 
 int ddl_execute(const struct ddl_context *context, const struct ast_statement *ast,
@@ -145,16 +187,16 @@ int ddl_execute(const struct ddl_context *context, const struct ast_statement *a
                              "Parameters are not supported in %s %s. Write their values as literals.",
                              verbs[definition->verb], rules->keyword);
 
+    TRY(check_user(&ddl, definition));
     TRY(schema_begin_change(ddl.txn));
-    TRY(catalog_refresh(ddl.txn, ddl.diag, context->run.catalog));
-    struct catalog *before = catalog_retain(*context->run.catalog);
-    ddl.catalog = before;
-    int status = definition->verb == AST_CREATE ? create(&ddl, definition, rules)
-                                                : alter_or_drop(&ddl, definition, rules);
-    catalog_release(before);
-    TRY(diag_locate(ddl.diag, status, definition->name.span));
+    TRY(execute_one(&ddl, definition));
 
-    /* A step does not see its own writes, and the next catalog_refresh must. */
-    txn_begin_step(ddl.txn);
+    /* From the last back, since what refers to an object is usually named after it. */
+    for (const struct ast_definition *earlier = definition->earlier; earlier != NULL;
+         earlier = earlier->earlier) {
+        struct ast_definition drop = *earlier;
+        drop.cascade = definition->cascade;
+        TRY(execute_one(&ddl, &drop));
+    }
     return STATUS_OK;
 }

@@ -8,7 +8,8 @@ static int drop_contents(struct removal *removal, const struct definition *conta
     const struct ddl *ddl = removal->ddl;
     for (size_t i = catalog_count(ddl->catalog); i-- > 0;) {
         const struct definition *inside = catalog_at(ddl->catalog, i);
-        if (inside == container || !name_within(&inside->name, &container->name))
+        if (inside == container || inside->kind == OBJECT_USER ||
+            !name_within(&inside->name, &container->name))
             continue;
         if (!removal->cascade)
             return diag_error(ddl->diag, ERR_SCHEMA_NOT_EMPTY,

@@ -58,4 +58,10 @@ ddl_change_fn ddl_drop_trigger;
 ddl_change_fn ddl_comment;
 ddl_change_fn ddl_truncate;
 
+ddl_create_fn ddl_create_user;
+ddl_change_fn ddl_alter_user;
+ddl_change_fn ddl_drop_user;
+int ddl_no_user(const struct ddl *ddl, const char *name);
+int ddl_grant(const struct ddl *ddl, const struct ast_definition *ast, enum name_space space); /* or REVOKE */
+
 #endif

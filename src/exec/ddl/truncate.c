@@ -2,13 +2,16 @@
  * and a rollback brings them back. No trigger fires, and no foreign key acts: whatever refers to a table is
  * emptied with it. */
 #include "ast/definition.h"
+#include "ast/privilege.h"
 #include "base/arena.h"
 #include "base/diag.h"
 #include "base/errors.h"
 #include "base/status.h"
 #include "catalog/catalog.h"
 #include "catalog/definition.h"
+#include "catalog/privileges.h"
 #include "exec/ddl/alter.h"
+#include "exec/ddl/ddl.h"
 #include "exec/ddl/names.h"
 #include "exec/ddl/statements.h"
 #include "txn/lock/lock.h"
@@ -80,6 +83,9 @@ int ddl_truncate(const struct ddl *ddl, const struct ast_definition *ast, const 
     size_t count = 0;
     TRY_ALLOC(tables);
     TRY(list_tables(ddl, ast, tables, &count));
+    for (size_t i = 0; i < count; i++)
+        TRY(privileges_require(ddl->catalog, ddl->diag, ddl->context->run.client->user_id,
+                               tables[i]->definition, PRIVILEGE_TRUNCATE));
     for (size_t i = 0; i < count; i++)
         TRY(lock_table(txn_locker(ddl->txn), &tables[i]->layout, TABLE_EXCLUSIVE));
     for (size_t i = 0; i < count; i++) {

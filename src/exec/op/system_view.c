@@ -1,7 +1,7 @@
 /* The operator for a system view. Its rows are all produced when the first is asked for. */
-#include "catalog/system/view.h"
 #include "bind/bind.h"
 #include "catalog/definition.h"
+#include "catalog/system/view.h"
 #include "exec/run/operator.h"
 #include "exec/spill/slot_codec.h"
 #include "exec/spill/spool.h"
@@ -73,6 +73,7 @@ static int system_next(struct op *op)
                                     .txn = run->txn,
                                     .diag = run->diag,
                                     .arena = &op->scratch,
+                                    .user = run->client->user_id,
                                     .bind_view = bind_view_again,
                                     .add = add_row,
                                     .receiver = self };

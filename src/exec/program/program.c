@@ -5,10 +5,14 @@
 
 #include <stdlib.h>
 
+#include "ast/privilege.h"
 #include "ast/statement.h"
 #include "base/clock.h"
 #include "base/compile_limit.h"
 #include "bind/bind.h"
+#include "catalog/contents.h"
+#include "catalog/definition.h"
+#include "catalog/privileges.h"
 #include "exec/program/executor.h"
 #include "grammar/parse.h"
 #include "plan/explain/statement.h"
@@ -31,6 +35,36 @@ void program_free(struct program *program)
     free(program);
 }
 
+static int check_need(const struct catalog *catalog, struct diag *diag, uint64_t user,
+                      const struct bound_statement *bound, const struct need *need)
+{
+    unsigned privileges = need->privileges;
+    for (int i = 0; i < need->source_count; i++)
+        privileges |= bound->sources[need->first_source + i]->locking != LOCKING_NONE ? PRIVILEGE_UPDATE : 0;
+    if (need->object == NULL)
+        return privileges_require_superuser(catalog, diag, user, "do this");
+    const struct definition *now = catalog_by_id(catalog, need->object->id);
+    return privileges_require(catalog, diag, user, now != NULL ? now : need->object, privileges);
+}
+
+static int authorize(struct program *program, const struct catalog *catalog, struct diag *diag, uint64_t user)
+{
+    for (int i = 0; i < program->bound->need_count; i++)
+        TRY(check_need(catalog, diag, user, program->bound, &program->bound->needs[i]));
+    program->authorized_version = catalog_version(catalog);
+    return STATUS_OK;
+}
+
+/* A cursor may be open for months, and must not outlast a REVOKE. */
+static int authorize_again(struct program *program)
+{
+    struct run *run = program->run;
+    if (program->bound->need_count == 0 || program->authorized_version == txn_schema_version(run->txn))
+        return STATUS_OK;
+    TRY(catalog_refresh(run->txn, run->diag, run->latest_catalog));
+    return authorize(program, *run->latest_catalog, run->diag, run->client->user_id);
+}
+
 static int plan_tree(const struct program_context *context, const struct ast_statement *ast,
                      struct program *program, struct statement_plan **plan)
 {
@@ -46,7 +80,8 @@ static int plan_tree(const struct program_context *context, const struct ast_sta
                                     .client = context->run.client,
                                     .param_types = context->param_types,
                                     .trigger = context->trigger,
-                                    .is_in_routine = context->is_in_routine };
+                                    .is_in_routine = context->is_in_routine,
+                                    .user = context->user };
     struct plan_context planning = { .arena = &program->arena,
                                      .diag = diag,
                                      .txn = context->run.txn,
@@ -59,6 +94,8 @@ static int plan_tree(const struct program_context *context, const struct ast_sta
     struct bound_statement *bound;
     TRY(bind_statement(&binding, ast, &bound));
     program->params = bound->params;
+    program->bound = bound;
+    TRY(authorize(program, program->catalog, diag, context->user));
     TRY(plan_statement(&planning, bound, plan));
     if (!explains)
         return STATUS_OK;
@@ -258,9 +295,12 @@ void program_become_cursor(struct program *program, int number)
 /* While it waits, a stream keeps no snapshot of the tables that it joins. */
 int program_next(struct program *program)
 {
+    TRY(authorize_again(program));
     int status = next_row(program);
     while (status == STATUS_OK && program->run->stream_row.was_undone)
         status = next_row(program);
+    if (status == STATUS_OK)
+        status = authorize_again(program);
     if (status == STATUS_OK && program->bound->advances_sequence && program->bound->change == NULL &&
         program->run->trigger_depth == 0)
         status = sequence_await_durable(program->run->txn);

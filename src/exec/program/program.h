@@ -21,8 +21,9 @@ struct program_context {
     bool takes_param_sets;
     const struct type *param_types; /* as in struct bind_context */
 
-    const struct definition *trigger; /* likewise, and so is the next */
+    const struct definition *trigger; /* likewise, and so are the rest */
     bool is_in_routine;
+    uint64_t user;
 };
 
 struct program {
@@ -30,7 +31,8 @@ struct program {
     struct catalog *catalog;
     const struct bound_statement *bound;
     const struct parameter *params;
-    struct run *run; /* rows come in the slots that bound->columns name */
+    struct run *run;             /* rows come in the slots that bound->columns name */
+    uint64_t authorized_version; /* of the catalog that last allowed what it does */
     struct snapshot *snapshot;
     struct snapshot *start; /* see struct plain_arms */
     int plain_arm_count;

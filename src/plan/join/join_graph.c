@@ -19,7 +19,7 @@ static bool rel_is_volatile(const struct rel *rel)
 /* What is volatile is worked out once for each of the member's rows, however often the row is matched. */
 static const struct rel *plain_input(const struct rel *rel)
 {
-    while ((rel->kind == REL_FILTER || rel->kind == REL_COMPUTE) && !rel_is_volatile(rel))
+    while ((rel->kind == REL_FILTER || rel->kind == REL_COMPUTE) && !rel_is_volatile(rel) && !rel->is_barrier)
         rel = rel->input;
     return rel;
 }
@@ -73,7 +73,8 @@ static int add_optional(struct join_graph *graph, const struct rel *join)
 /* Each join that is taken apart makes one more member, and uses up one of `joins_left`. */
 static int flatten(struct join_graph *graph, const struct rel *rel, int *joins_left)
 {
-    if (rel->kind == REL_FILTER && !rel_is_volatile(rel) && planner_may(graph->planner, OPTIMIZE_PUSHDOWN)) {
+    if (rel->kind == REL_FILTER && !rel_is_volatile(rel) && !rel->is_barrier &&
+        planner_may(graph->planner, OPTIMIZE_PUSHDOWN)) {
         TRY(flatten(graph, rel->input, joins_left));
         return add_condition(graph, rel->condition, NO_MEMBER);
     }

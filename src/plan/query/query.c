@@ -22,6 +22,20 @@
 #define GUESSED_ROUND_ROWS 10.0
 #define GUESSED_ROUNDS 100.0
 
+static int plan_barrier(struct planner *planner, const struct rel *rel, const struct request *request,
+                        struct plan **plan)
+{
+    struct request below = { .order = request->order, .wanted_rows = request->wanted_rows };
+    struct predicate_list above = { 0 };
+    for (int i = 0; i < request->predicates.count; i++) {
+        const struct predicate *predicate = request->predicates.items[i];
+        TRY(predicates_add(planner, predicate,
+                           expr_is_bare_test(predicate->expr) ? &below.predicates : &above));
+    }
+    TRY(plan_rel(planner, rel->input, &below, plan));
+    return plan_add_filter(planner, above, plan);
+}
+
 static int plan_filter(struct planner *planner, const struct rel *rel, const struct request *request,
                        struct plan **plan)
 {
@@ -329,7 +343,7 @@ static int plan_node(struct planner *planner, const struct rel *rel, const struc
     case REL_TABLE:
         return plan_table(planner, rel->source, request, plan);
     case REL_FILTER:
-        return plan_filter(planner, rel, request, plan);
+        return (rel->is_barrier ? plan_barrier : plan_filter)(planner, rel, request, plan);
     case REL_COMPUTE:
         return plan_compute(planner, rel, request, plan);
     case REL_JOIN:

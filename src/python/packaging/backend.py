@@ -18,6 +18,7 @@ SOURCES = [*(Path("src", name) for name in FOLDERS), Path("grammar"), Path("stor
 NEEDS = [
     ("Python.h", None, "python3-dev"),
     ("db.h", "db", "libdb5.3-dev"),
+    ("nettle/pbkdf2.h", "nettle", "nettle-dev"),
     ("pcre2.h", "pcre2-8", "libpcre2-dev"),
     ("sha2.h", "md", "libmd-dev"),
     ("unistr.h", "unistring", "libunistring-dev"),

@@ -102,8 +102,10 @@ static int clear_slot(struct backend *backend, int slot, bool *was_cleared)
     }
     if (atomic_exchange(&state->left_uses, false) || liveness == SLOT_DEAD)
         release_uses(backend, slot, liveness == SLOT_DEAD ? ALL_USES : ABANDONED_USES);
-    if (liveness == SLOT_DEAD)
+    if (liveness == SLOT_DEAD) {
         store_free_slot(&backend->store, slot);
+        store_repeat_wakes(&backend->store);
+    }
     return STATUS_OK;
 }
 

@@ -34,7 +34,9 @@ struct txn_settings {
     uint64_t restored_commits;   /* a restore may give its rows commit numbers up to this */
     size_t cache_bytes;
     size_t memtable_bytes;
-    bool must_exist; /* txn_open creates no database */
+    bool must_exist;      /* txn_open creates no database */
+    char application[64]; /* shown in place of the program's name, unless it is empty */
+    bool is_looked_after; /* another connection of the process looks for the dead, so this one sleeps long */
 
     struct key_evaluator *evaluator;
     mx_wait_fn *wait_handler; /* or NULL */

@@ -8,6 +8,7 @@
 #include "base/utf8.h"
 #include "storage/store.h"
 #include "txn/shm/backend.h"
+#include "txn/shm/settings.h"
 #include "txn/shm/shared_state.h"
 
 enum {
@@ -19,14 +20,23 @@ int status_start(struct backend *backend)
 {
     struct backend_status *backend_status = &backend->shared->statuses[backend->store.slot];
     TRY(store_reserve_area(&backend->store, backend_status, sizeof *backend_status));
-    (void)snprintf(backend_status->program, sizeof backend_status->program, "%s",
-                   program_invocation_short_name);
+
     backend_status->phase = CALL_NONE;
     backend_status->shown = 0;
     backend_status->texts[0].length = 0;
     for (int i = 0; i < STATUS_TEXTS; i++)
         backend_status->texts[i].version = 0;
     backend->backend_status = backend_status;
+    return status_show_program(backend);
+}
+
+int status_show_program(struct backend *backend)
+{
+    const char *name = backend->settings->application;
+    TRY(store_latch(&backend->store));
+    (void)snprintf(backend->backend_status->program, STATUS_PROGRAM_BYTES, "%s",
+                   name[0] != '\0' ? name : program_invocation_short_name);
+    store_unlatch(&backend->store);
     return STATUS_OK;
 }
 

@@ -42,6 +42,9 @@ struct backend_status {
 /* Under the latch that takes the slot. */
 int status_start(struct backend *backend);
 
+/* After APPLICATION_NAME has changed. */
+int status_show_program(struct backend *backend);
+
 /* The statement that the connection is at. A text is copied only once for as long as its `number`, which
  * stands for no other text, is in frequent use. 0 is for a text that is run once. */
 void status_show_statement(struct backend *backend, uint64_t number, struct slice text);

@@ -16,7 +16,8 @@
 
 int64_t backend_take_wake_time(struct backend *backend)
 {
-    int64_t time = clock_earlier(backend->wake_at, clock_deadline(TICK));
+    int64_t time = clock_earlier(backend->wake_at,
+                                 clock_deadline(backend->settings->is_looked_after ? 120 * TICK : TICK));
     backend->wake_at = FOREVER;
     return time;
 }

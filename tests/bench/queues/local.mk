@@ -43,5 +43,6 @@ bench:
 	@$(MAKE) $(AM_MAKEFLAGS) bench-queues
 	@$(MAKE) $(AM_MAKEFLAGS) bench-queries PARTS=
 	@$(MAKE) $(AM_MAKEFLAGS) bench-python
+	@$(MAKE) $(AM_MAKEFLAGS) bench-served PARTS=
 
 .PHONY: bench bench-queues

@@ -1,0 +1,4 @@
+const { recommended } = require("@eslint/js").configs;
+
+const globals = { Buffer: "readonly", console: "readonly", process: "readonly" };
+module.exports = [recommended, { languageOptions: { sourceType: "commonjs", globals } }];
