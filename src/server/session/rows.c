@@ -93,6 +93,7 @@ bool rows_fetch(struct session *session, struct portal *portal, struct fetch *fe
             (code == MX_OK && !fetch->send(session, portal->handle, fetch->context)))
             return false;
         fetch->count += code == MX_OK;
+        session->has_unsent_rows |= code == MX_OK;
     }
     fetch->is_at_end = portal->state == PORTAL_DONE;
     return true;

@@ -52,11 +52,12 @@ void session_send_ready(struct session *session)
 {
     if (session->settings_may_have_changed)
         session_send_parameters(session);
-    if (session->scratch.capacity > LONGEST_NAME * 256 || session->scratch.is_failed)
+    if (session->scratch.capacity > (size_t)LONGEST_NAME * 256 || session->scratch.is_failed)
         bytes_free(&session->scratch);
     put_integer(wire_begin(session->wire, 'Z'), 1, session->block);
     wire_end(session->wire);
     (void)wire_flush(session->wire);
+    session->has_unsent_rows = false;
 }
 
 void session_send_tag(struct session *session)

@@ -9,6 +9,8 @@
 #include "server/wire/report.h"
 #include "server/wire/types.h"
 
+struct portal;
+
 enum {
     LONGEST_MESSAGE = 130 * 1024 * 1024, /* the engine's longest value, in hexadecimal */
     MOST_STATEMENTS = 2000,
@@ -30,6 +32,7 @@ struct session {
     const atomic_bool *must_end; /* another thread sets it, and then cancels the connection */
     enum block block;
     bool has_savepoint;
+    bool has_unsent_rows;
     bool settings_may_have_changed;
     struct statement *statements; /* those with a name, which may be "" */
     struct portal *portals;

@@ -24,7 +24,8 @@ bool transaction_begin(struct session *session, struct portal *portal, int64_t m
 /* A client that has hung up may never have had the rows that it would acknowledge. */
 static bool is_gone_with_rows(struct session *session)
 {
-    return mx_rows_taken(session->conn) > 0 && (!wire_flush(session->wire) || *session->must_end);
+    return mx_rows_taken(session->conn) > 0 && ((session->has_unsent_rows && !wire_flush(session->wire)) ||
+                                                session->wire->is_broken || *session->must_end);
 }
 
 bool transaction_commit(struct session *session, struct portal *portal, int64_t most)
