@@ -40,7 +40,7 @@ void print_foreign_key(struct printer *out, const struct catalog *catalog, const
                        const struct foreign_key *key);
 
 /* CREATE TRIGGER. */
-void print_trigger(struct printer *out, const struct definition *table, const struct definition *trigger);
+void print_trigger(struct printer *out, const struct definition *table, const struct definition *definition);
 const char *trigger_event_name(enum trigger_event event);
 
 struct comment {

@@ -206,7 +206,7 @@ static int like(const struct call *call, struct diag *diag, struct arena *arena,
 static int like_in_any_case(const struct call *call, struct diag *diag, struct arena *arena,
                             const struct value *args, struct value *result)
 {
-    struct value lower[3];
+    struct value lower[3] = { 0 };
     for (int i = 0; i < call->arg_count; i++) {
         lower[i] = args[i];
         TRY(text_change_case(diag, arena, LETTERS_LOWER, &lower[i].bytes));

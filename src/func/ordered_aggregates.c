@@ -28,11 +28,12 @@ struct gathered {
 static int gather(struct diag *diag, struct arena *arena, struct gathered *gathered, struct slice more)
 {
     size_t length = gathered->length + more.length;
-    if (length >= gathered->capacity) {
+    if (gathered->data == NULL || length >= gathered->capacity) {
         TRY(text_check_size(diag, length));
         char *data = arena_alloc(arena, 2 * length + 1);
         TRY_ALLOC(data);
-        slice_copy(data, slice_of(gathered->data, gathered->length));
+        if (gathered->data != NULL)
+            memcpy(data, gathered->data, gathered->length);
         gathered->data = data;
         gathered->capacity = 2 * length + 1;
     }

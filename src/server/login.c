@@ -67,7 +67,7 @@ static bool read_parameters(struct login *login, int64_t version)
         wire_end(login->wire);
     }
     bytes_free(&extensions);
-    return (login->user != NULL && login->user[0] != '\0') ||
+    return login->user[0] != '\0' ||
            report(login->wire, "FATAL", "28000", "The start-up packet names no user.");
 }
 
@@ -256,7 +256,7 @@ static bool connect_client(struct login *login)
 void login_and_serve(struct client *client)
 {
     struct wire *wire = &client->wire;
-    struct login login = { .client = client, .wire = wire };
+    struct login login = { .client = client, .wire = wire, .user = "" };
     bool is_in = read_startup(&login) && authenticate(&login) && connect_client(&login);
     bytes_free(&login.parameters);
     if (!is_in)

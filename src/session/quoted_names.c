@@ -58,7 +58,7 @@ int quoted_names_fold(mx_conn *conn, struct arena *arena, struct slice *text)
             is_in_catalog(conn->catalog, name))
             continue;
         for (size_t i = 1; i <= name.length; i++)
-            start[i] = start[i] >= 'a' ? (char)(start[i] - 'a' + 'A') : start[i];
+            start[i] = (char)(start[i] >= 'a' ? start[i] - 'a' + 'A' : start[i]);
     }
     return STATUS_OK;
 }

@@ -3,7 +3,6 @@
 
 #include "value/datetime.h"
 #include "value/exact.h"
-#include "value/interval.h"
 #include "value/scan.h"
 
 static const struct {

@@ -10,7 +10,6 @@
 #include "base/status.h"
 #include "value/datetime.h"
 #include "value/exact.h"
-#include "value/interval.h"
 #include "value/numeral.h"
 #include "value/scan.h"
 #include "value/text.h"

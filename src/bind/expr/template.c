@@ -12,7 +12,7 @@
 
 static void substitute(struct ast_expr **ast, struct span span, struct ast_expr *const *args)
 {
-    if ((*ast)->kind == AST_PARAMETER) {
+    if ((*ast)->kind == AST_PARAMETER && args != NULL) {
         *ast = args[(*ast)->parameter];
         return;
     }

@@ -11,7 +11,7 @@
 
 #define VIEW(word, sql)                                                                                      \
     {                                                                                                        \
-        .kind = OBJECT_VIEW, .name = { DEFAULT_CATALOG, "PG_CATALOG", word }, .query_sql = sql               \
+        .kind = OBJECT_VIEW, .name = { DEFAULT_CATALOG, "PG_CATALOG", word }, .query_sql = (sql)             \
     }
 
 /* clang-format off */

@@ -28,7 +28,7 @@ static char current(struct extract *extract)
 static void keep(struct extract *extract, char byte)
 {
     if (extract->status == STATUS_OK && extract->text.length <= LONGEST_STATEMENT)
-        extract->status = first_error(buffer_append_byte(&extract->text, (unsigned char)byte),
+        extract->status = first_error(buffer_append_byte(&extract->text, byte),
                                       buffer_append(&extract->origins, &extract->position, sizeof(int)));
     extract->position++;
 }

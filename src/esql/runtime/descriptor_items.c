@@ -49,7 +49,7 @@ static int64_t number_of(const struct descriptor_value *value, int item)
     const struct type *type = &value->type;
     bool is_temporal = type_is_datetime(type) || type->kind == TYPE_INTERVAL;
     const int64_t numbers[] = {
-        [MX_ESQL_TYPE - MX_ESQL_TYPE] = value->code,
+        [0] = value->code,
         [MX_ESQL_DATETIME_CODE - MX_ESQL_TYPE] = descriptor_datetime_code(type),
         [MX_ESQL_LENGTH - MX_ESQL_TYPE] = descriptor_length(value),
         [MX_ESQL_OCTET_LENGTH - MX_ESQL_TYPE] =

@@ -132,7 +132,8 @@ int window_call_compute(struct window_call *call, const struct window_row *row,
         *result = count;
         return STATUS_OK;
     }
-    if (count.exact <= 0 && (function->kind == WINDOW_NTILE || function->kind == WINDOW_NTH_VALUE))
+    if (function->count != NULL && count.exact <= 0 &&
+        (function->kind == WINDOW_NTILE || function->kind == WINDOW_NTH_VALUE))
         return diag_error_at(run->diag, ERR_BAD_ARGUMENT, function->count->span,
                              "%s needs a number above 0, not %s.", function->name,
                              value_quote(&function->count->type, &count).text);

@@ -259,8 +259,7 @@ static int mark_node(struct marker *marker, struct plan *plan, double openings)
         for (int i = 0; i < plan->arm_count; i++)
             mark_slots(marker, plan->set.rel->set.arms[i].slots, plan->set.result.count);
         break;
-    case PLAN_MERGE:
-        return mark_merge(marker, plan->change->merge);
+
     case PLAN_RANK:
     case PLAN_WINDOW:
         return mark_window(marker, plan);
@@ -280,6 +279,7 @@ static int mark_node(struct marker *marker, struct plan *plan, double openings)
     case PLAN_ANALYZE:
     case PLAN_LOCK_FIRST:
     case PLAN_CHANGE:
+    case PLAN_MERGE:
     case PLAN_SYSTEM:
     case PLAN_FILTER:
         break;
@@ -291,12 +291,14 @@ static int mark_downwards(struct marker *marker, struct plan *plan, double openi
 {
     marker->evaluations = openings * most_rows(plan);
     TRY(mark_expr(marker, plan->condition));
-    if (plan->change != NULL)
+    if (plan->change != NULL) {
         TRY(mark_change(marker, plan->change));
-    if (plan->kind == PLAN_DEQUEUE)
-        TRY(list_uses(marker, plan));
-    if (plan->change != NULL)
+        if (plan->kind == PLAN_DEQUEUE)
+            TRY(list_uses(marker, plan));
         TRY(mark_checks(marker, plan->change, false));
+        if (plan->kind == PLAN_MERGE)
+            TRY(mark_merge(marker, plan->change->merge));
+    }
     TRY(mark_node(marker, plan, openings));
     for (int i = 0; i < plan->arm_count; i++)
         TRY(mark_plan(marker, plan->arms[i],

@@ -121,7 +121,7 @@ static int take_own_row(void *context, const struct write_entry *entry)
 {
     struct sampler *sampler = context;
     struct record record;
-    if (sampler->own_rows++ == PLACES * SAMPLE_NEIGHBOURS)
+    if (sampler->own_rows++ == (int64_t)PLACES * SAMPLE_NEIGHBOURS)
         return STATUS_END;
     return (entry->flags & WRITE_DELETES) == 0 && record_of(entry->key, entry->value, 0, &record)
                ? sampler->take(sampler->context, &record)
