@@ -18,7 +18,7 @@ core_sources += \
 	src/value/row.c src/value/row.h \
 	src/value/scan.h \
 	src/value/text.c src/value/text.h \
-	src/value/type.c src/value/type.h \
+	src/value/type.c src/value/type.h src/value/types.def \
 	src/value/value.c src/value/value.h \
 	src/value/wide.h \
 	src/value/zone.c src/value/zone.h \
