@@ -108,7 +108,7 @@ mxengine.pc: src/mxengine.pc.in always
 	@text=$$(sed -e 's|[@]prefix@|$(prefix)|' -e 's|[@]VERSION@|$(VERSION)|' \
 	    -e 's|[@]libdir@|$(libdir:$(prefix)/%=$${prefix}/%)|' \
 	    -e 's|[@]includedir@|$(includedir:$(prefix)/%=$${prefix}/%)|' \
-	    -e 's|[@]run_path@|$(run_path)|' -e 's|[@]ENGINE_LIBS@|$(ENGINE_LIBS)|' $<) && \
+	    -e 's|[@]run_path@|$(run_path)|' -e 's|[@]STATIC_LIBS@|$(STATIC_LIBS)|' $<) && \
 	{ test "$$text" = "$$(cat $@ 2>/dev/null)" || printf '%s\n' "$$text" >$@; }
 
 # ---- Lint ----

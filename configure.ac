@@ -149,6 +149,10 @@ AM_CONDITIONAL([HAVE_PYTHON], [test -f "$mx_python_headers/Python.h"])
 dnl What the engine itself links. Readline is the shell's alone.
 AC_SUBST([ENGINE_LIBS], ["$DB_LIBS $MD_LIBS $NETTLE_LIBS $PCRE2_LIBS $UNISTRING_LIBS $YAJL_LIBS -ldl -lm -lpthread"])
 
+dnl YAJL's static library has a name of its own.
+AC_CHECK_LIB([yajl_s], [yajl_parse], [mx_static_yajl=-lyajl_s], [mx_static_yajl=$YAJL_LIBS])
+AC_SUBST([STATIC_LIBS], ["$(echo "$ENGINE_LIBS" | sed "s|$YAJL_LIBS|$mx_static_yajl|")"])
+
 dnl Under -flto, GCC's partial link would yield bytecode, whose names objcopy cannot hide.
 AS_CASE(["$CFLAGS $($CC --version)"], [*clang*], [],
         [*-flto*], [PARTIAL_LINK_FLAGS=-flinker-output=nolto-rel])
