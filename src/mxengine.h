@@ -251,6 +251,75 @@ int mx_stop_waiting(mx_stmt *stmt);
 int mx_serve(mx_conn *conn, const char *user, const char *verifier);
 int mx_look_after(mx_conn *conn);
 
+/* ---- Replicas ----
+ *
+ * For a server that keeps several databases alike by a consensus of its own. Commits leave the leader as
+ * pieces, which the server orders, and gives to every other replica once a majority has them on disk.
+ *
+ * Opens a database as a replica that follows, and makes it one for good: no other process can write to it.
+ * This must be the process's first connection to it, and the last to be closed. The replica has what was
+ * saved, and nothing that was not confirmed. If `dir`/replacement holds a backup, that takes its place first.
+ * Fails as mx_open does, and with 8563 if another server has it, or it has an archive. */
+int mx_replica_open(const char *dir, const char *options, mx_conn **conn);
+
+/* Applies the next piece. One that the replica has is passed over, and one after a gap is MX_DAMAGED. */
+int mx_replica_apply(mx_conn *conn, const void *piece, size_t size);
+
+/* Saves what has been confirmed: from the process's death, or with `sync` from a power cut too. */
+int mx_replica_save(mx_conn *conn, bool sync);
+
+/* Makes it the leader, once every piece has been applied. It first rolls back what the last leader's clients
+ * held, and waits for that to be confirmed. It writes to the eventfd `signal` when a piece is waited for. */
+int mx_replica_lead(mx_conn *conn, int signal);
+
+enum {
+    MX_MOST_NODES = 9,
+    MX_ADDRESS_SIZE = 264
+};
+
+enum mx_node_role {
+    MX_NODE_UNREACHABLE,
+    MX_NODE_JOINING,
+    MX_NODE_FOLLOWER,
+    MX_NODE_CANDIDATE,
+    MX_NODE_LEADER
+};
+
+typedef struct mx_node {
+    char address[MX_ADDRESS_SIZE];
+    char serves[MX_ADDRESS_SIZE]; /* where its clients connect, or "" */
+    enum mx_node_role role;
+    bool is_this;
+    int64_t lag; /* in entries of the server's log; these two are -1 if they are not known */
+    int64_t commit;
+    int64_t contact; /* when it was last heard of, in microseconds of CLOCK_MONOTONIC; or 0 */
+} mx_node;
+
+/* Sets what INFORMATION_SCHEMA.NODES shows, and which leader an error names. */
+int mx_replica_show(mx_conn *conn, const mx_node *nodes, int count);
+
+/* One other thread may make the rest of these calls at any time. They wait for no connection, and leave the
+ * diagnostics alone. */
+
+typedef struct mx_piece {
+    const void *bytes; /* valid until the next is read */
+    size_t size;
+    int64_t commit; /* the last that is in it, or 0 if it is a part of a large one */
+} mx_piece;
+
+/* The leader's next piece, or MX_NO_DATA. After an error it must be deposed. */
+int mx_replica_read(mx_conn *conn, mx_piece *piece);
+
+/* A majority has the commits up to this one, which can now be acknowledged and shown. No other replica will
+ * lead before `lease_until`, a time like `contact`; after that, queries wait for the next call. */
+void mx_replica_confirm(mx_conn *conn, int64_t commit, int64_t lease_until);
+
+/* Commits that are not confirmed give MX_OUTCOME_UNKNOWN, and all else 8569, until it is opened again. */
+void mx_replica_depose(mx_conn *conn);
+
+/* The last commit that has been confirmed or applied; 0 for an empty database. */
+int64_t mx_replica_commit(const mx_conn *conn);
+
 /* ---- Types ---- */
 
 enum mx_type_kind {

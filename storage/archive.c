@@ -288,6 +288,9 @@ static int set_archive(struct store *store, const struct directory *target)
 
 int store_set_archive(struct store *store, const char *directory)
 {
+    if (store->is_replica)
+        return diag_error(store->diag, ERR_UNSUPPORTED,
+                          "An archive is not supported in a cluster. Take backups of any node.");
     if (directory == NULL)
         return set_archive(store, NULL);
     struct directory archive = { .fd = -1 };

@@ -5,6 +5,7 @@
 #include <assert.h>
 
 #include "storage/database.h"
+#include "storage/replica.h"
 
 static const uint64_t headroom[COUNTER_COUNT] = { [COUNTER_COMMIT] = 1 << 24,
                                                   [COUNTER_SYSKEY] = 1 << 24,
@@ -37,15 +38,25 @@ int counter_begin_log(struct store *store)
                : raise_ceilings(store, COUNTER_COMMIT, 0);
 }
 
+int counter_pass(struct store *store, enum counter counter, uint64_t last)
+{
+    struct counter_state *counters = &store->database->state->counters;
+    if (last < counters->next[counter])
+        return STATUS_OK;
+    if (last >= counters->ceiling[counter])
+        TRY(raise_ceilings(store, counter, last + 1 - counters->next[counter]));
+    counters->next[counter] = last + 1;
+    return STATUS_OK;
+}
+
+/* Every write takes a number, so this is where a replica refuses them. */
 int counter_take(struct store *store, enum counter counter, uint64_t count, uint64_t *first)
 {
     assert(store_is_latched(store));
-    struct counter_state *counters = &store->database->state->counters;
-    if (count > 0 && counters->next[counter] + count > counters->ceiling[counter])
-        TRY(raise_ceilings(store, counter, count));
-    *first = counters->next[counter];
-    counters->next[counter] += count;
-    return STATUS_OK;
+    if (store->is_replica)
+        TRY(store_require_leader(store));
+    *first = store->database->state->counters.next[counter];
+    return counter_pass(store, counter, *first + count - 1);
 }
 
 uint64_t counter_last(const struct store *store, enum counter counter)

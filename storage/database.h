@@ -7,6 +7,7 @@
 #include "storage/merge.h"
 #include "storage/open_trees.h"
 #include "storage/os/location.h"
+#include "storage/piece.h"
 #include "storage/store.h"
 #include "storage/wal/control.h"
 #include "storage/wal/wal.h"
@@ -32,6 +33,26 @@ struct archive_state {
     char directory[PATH_MAX];
 };
 
+enum replica_role {
+    ROLE_NONE, /* it is no replica */
+    ROLE_FOLLOWS,
+    ROLE_STARTS_TO_LEAD,
+    ROLE_LEADS,
+    ROLE_DEPOSED
+};
+
+/* See replica.c. */
+struct replica_state {
+    _Atomic enum replica_role role;
+    uint32_t host_ticket; /* or 0 */
+    _Atomic uint64_t confirmed;
+    _Atomic int64_t lease_until;
+    _Atomic uint32_t round; /* rises when one of those changes for a waiter */
+    atomic_bool has_waiters;
+    int node_count;
+    mx_node nodes[MX_MOST_NODES];
+};
+
 /* In the region. What is not atomic is guarded by the latch. */
 struct store_state {
     uint64_t id;
@@ -51,6 +72,7 @@ struct store_state {
     struct memtable_state memtables[2]; /* each at its generation modulo 2 */
     struct merge_state merge;
     struct archive_state archive;
+    struct replica_state replica;
 };
 
 struct database {
@@ -69,6 +91,11 @@ struct database {
     struct open_trees trees;
     struct buffer dead_low; /* cursor.c's */
     struct buffer dead_high;
+
+    /* Of a replica's host. */
+    int host_fd;
+    struct outbox outbox;
+    struct inbox inbox;
 };
 
 static inline struct memtable *database_memtable(struct database *database, uint64_t generation)
@@ -99,5 +126,11 @@ static inline int database_tree(struct store *store, uint64_t id, struct open_tr
 
 /* counter.c, under the latch: begins the log, unless that has been done since the database was opened. */
 int counter_begin_log(struct store *store);
+
+/* Likewise: sees to it that the numbers up to this one are never given out. */
+int counter_pass(struct store *store, enum counter counter, uint64_t last);
+
+/* store.c: returns once the commit is on this database's own disk. */
+int store_sync(struct store *store, uint64_t commit);
 
 #endif

@@ -11,6 +11,7 @@
 #include "storage/database.h"
 #include "storage/os/crash_point.h"
 #include "storage/region/latch.h"
+#include "storage/replica.h"
 #include "storage/tree.h"
 
 #define AFTER_ALL_TREES UINT64_MAX
@@ -224,7 +225,9 @@ static int excuse_if_dropped(struct fold *fold, uint64_t id, int status)
     bool is_dropped =
         tree_get(fold->store, TREE_SYSTEM, system_key(&key, RECORD_DROPPED_TREE, id), &value) == STATUS_OK;
     store_unlatch(fold->store);
-    if (!is_dropped || wal_sync(&fold->store->database->wal, &fold->store->syncer, LATEST) != STATUS_OK)
+    if (!is_dropped ||
+        (fold->store->is_replica && replica_await_confirmed(fold->store, LATEST) != STATUS_OK) ||
+        wal_sync(&fold->store->database->wal, &fold->store->syncer, LATEST) != STATUS_OK)
         return status;
     diag_forget_error(fold->diag);
     for (enum pending_kind kind = PENDING_DELTA; kind <= PENDING_NEW; kind++)

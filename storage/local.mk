@@ -4,13 +4,18 @@ core_sources += \
 	storage/cursor.c \
 	storage/database.h \
 	storage/fold.c \
+	storage/inbox.c \
 	storage/merge.c storage/merge.h \
 	storage/merging_cursor.c storage/merging_cursor.h \
 	storage/migration.c \
 	storage/open.c \
 	storage/open_trees.c storage/open_trees.h \
+	storage/outbox.c \
+	storage/piece.h \
 	storage/read_batch.c \
 	storage/recovery.c storage/recovery.h \
+	storage/replica.c storage/replica.h \
+	storage/replica_open.c \
 	storage/retire.c \
 	storage/space.c storage/space.h \
 	storage/store.c storage/store.h \

@@ -8,6 +8,7 @@
 #include "storage/database.h"
 #include "storage/os/crash_point.h"
 #include "storage/region/latch.h"
+#include "storage/replica.h"
 #include "storage/tree.h"
 
 #define THROTTLE (20 * MILLISECOND)
@@ -218,6 +219,8 @@ static int publish(struct turn *turn)
                                      .end = merge->end,
                                      .is_closed = merge->is_closing };
     memcpy(checkpoint.next, merge->next, sizeof checkpoint.next);
+    if (store->is_replica)
+        TRY(replica_await_confirmed(store, merge->end.commit));
     TRY(pending_list(turn->directory, store->diag, &turn->files));
     TRY(directory_sync(turn->directory, store->diag));
     crash_point("merge.synced");
@@ -360,6 +363,7 @@ static int checkpoint(struct store *store, uint64_t rewritten, bool is_closing, 
 
 int store_checkpoint(struct store *store, uint64_t rewritten, struct observer *observer)
 {
+    TRY(store_require_host(store));
     TRY(latch_merge(store, FOREVER));
     return unlatch_merge(store, checkpoint(store, rewritten, false, observer));
 }

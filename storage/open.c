@@ -10,6 +10,7 @@
 #include "storage/os/crash_point.h"
 #include "storage/os/format.h"
 #include "storage/recovery.h"
+#include "storage/replica.h"
 
 /* Global, because fork has to be able to find every open database. */
 static struct {
@@ -35,6 +36,7 @@ static void disown_databases(void)
         database->region.is_inherited = true;
         file_close(&database->region.liveness_fd);
         file_close(&database->directory.fd);
+        file_close(&database->host_fd);
     }
     registry.databases = NULL;
     unlock_registry();
@@ -51,7 +53,10 @@ static struct database *make_database(const struct store_options *options)
                                    .region = { .directory = directory, .fd = -1, .liveness_fd = -1 },
                                    .options = *options,
                                    .wal = { .directory = directory, .mapping = NO_MAPPING },
-                                   .trees.directory = directory };
+                                   .trees.directory = directory,
+                                   .host_fd = -1,
+                                   .outbox = NO_OUTBOX,
+                                   .inbox.run_fd = -1 };
     database->options.region.state_size = sizeof(struct store_state);
     for (uint64_t i = 0; i < COUNT_OF(database->memtables); i++)
         database->memtables[i] = (struct memtable){ .directory = directory,
@@ -71,7 +76,10 @@ static void free_database(struct database *database)
         open_trees_close(&database->trees);
         buffer_free(&database->dead_low);
         buffer_free(&database->dead_high);
+        outbox_close(&database->outbox);
+        inbox_close(&database->inbox);
     }
+    file_close(&database->host_fd);
     file_close(&database->location.fd);
     directory_close(&database->directory);
     free(database);
@@ -81,6 +89,12 @@ static void use_database(struct store *store, struct database *database)
 {
     store->database = database;
     store->region = database == NULL ? NULL : &database->region;
+}
+
+static void note_role(struct store *store)
+{
+    store->is_replica = store->database->state->replica.role != ROLE_NONE;
+    store->is_guest = store->is_replica && !store->database->options.is_host;
 }
 
 static void remove_transient_files(struct store *store)
@@ -118,7 +132,14 @@ static int start(struct store *store, int format_version)
     if (!database->options.is_unfinished)
         TRY(location_note(&database->location, &database->directory, store->diag, region->is_first_in,
                           &state->format));
-    return region->is_first_in ? recovery_run(store) : STATUS_OK;
+    if (region->is_first_in)
+        TRY(recovery_run(store));
+    if (database->options.is_host)
+        return replica_take_over(store);
+    note_role(store);
+    for (size_t i = 0; store->is_guest && i < COUNT_OF(database->memtables); i++) /* never a later host's */
+        TRY(memtable_open(&database->memtables[i], store->diag));
+    return STATUS_OK;
 }
 
 /* After a failure, the shared file is left only for what its crash header says. */
@@ -130,11 +151,13 @@ static int enter_directory(struct store *store)
         directory_make_private(&database->directory);
     else
         TRY(format_inspect(&database->directory, store->diag, &format_version));
+    if (database->options.is_host)
+        TRY(replica_claim(store));
     TRY(region_attach(&database->region, store->diag, &database->options.region));
     int status = start(store, format_version);
     const struct crash_header *crash = &database->region.header->crash;
-    if (status != STATUS_OK && database->region.is_first_in && crash->synced_commit == 0 &&
-        crash->failed_generation == 0)
+    if (status != STATUS_OK && database->region.is_first_in && !store->is_replica &&
+        crash->synced_commit == 0 && crash->failed_generation == 0)
         remove_transient_files(store);
     return status;
 }
@@ -161,6 +184,8 @@ static int attach_database(struct store *store, const char *path)
         TRY(format_require(store->diag, path));
     TRY(directory_open(&database->directory, store->diag, path));
     struct database *known = find_database(&database->directory);
+    if (known != NULL && database->options.is_host)
+        return diag_error(store->diag, ERR_CANNOT_OPEN, "This process has %s open already.", path);
     if (known != NULL) {
         free_database(database);
         use_database(store, known);
@@ -191,6 +216,7 @@ int store_open(struct store *store, struct diag *diag, const char *directory,
     int status = attach_database(store, directory);
     if (status == STATUS_OK) {
         store->database->connections++;
+        note_role(store);
         store->area = store->region->area;
     } else {
         file_close(&store->syncer.fd);
@@ -233,6 +259,15 @@ static int leave_last(struct store *store)
     return status;
 }
 
+/* Its transient files stay, since guests of an earlier host may still be in the directory. */
+static int leave_replica(struct store *store)
+{
+    if (store->is_guest)
+        return STATUS_OK;
+    replica_depose(store);
+    return location_is_lost(&store->database->location) ? STATUS_OK : replica_save(store, false);
+}
+
 /* A database that is lost may be another's by now. Whoever has it in its new place recovers it. */
 static int close_database(struct store *store)
 {
@@ -241,6 +276,8 @@ static int close_database(struct store *store)
     while (*place != database)
         place = &(*place)->next;
     *place = database->next;
+    if (store->is_replica)
+        return leave_replica(store);
     TRY(directory_lock(&database->directory, store->diag, store->patience));
     int status = region_has_others(store->region) || location_is_lost(&database->location)
                      ? STATUS_OK

@@ -4,6 +4,7 @@
 #include "storage/recovery.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "storage/archive.h"
 #include "storage/bdb/old_log.h"
@@ -69,9 +70,12 @@ static int settle_files(struct store *store, struct buffer *names, uint64_t chec
 
 static int replay_records(struct store *store, struct wal_reader *reader)
 {
+    struct counter_state *counters = &store->database->state->counters;
     for (const struct record_header *record;;) {
         TRY(wal_reader_next(reader, &record));
         TRY(store_apply_record(store, record));
+        for (size_t i = 0; store->is_replica && i < COUNTER_COUNT; i++)
+            counters->next[i] = counters->ceiling[i] = MAX(counters->next[i], record->last[i] + 1);
     }
 }
 
@@ -98,7 +102,10 @@ static int replay(struct store *store, struct wal_reader *reader, uint64_t gener
 
 static int replay_generation(struct store *store, uint64_t generation, struct log_end previous)
 {
-    struct wal_reader reader = { .directory = &store->database->directory, .diag = store->diag };
+    struct wal_reader reader = { .directory = &store->database->directory,
+                                 .diag = store->diag,
+                                 .end_before =
+                                     store->is_replica ? store->database->state->replica.confirmed + 1 : 0 };
     int status = replay(store, &reader, generation, previous);
     wal_reader_close(&reader);
     return status;
@@ -145,7 +152,7 @@ static int replay_log(struct store *store, const struct checkpoint *checkpoint)
         status = replay_generation(store, generation + 1, wal_file_of(wal, generation)->end);
     TRY(status == STATUS_OK ? resume_merge(store, generation) : end_is_ok(status));
     crash_point("recovery.replayed");
-    if (wal->crash->synced_commit > wal->state->written)
+    if (wal->crash->synced_commit > wal->state->written && !store->is_replica)
         return log_is_short(store);
     if (wal->crash->failed_generation < generation)
         wal->crash->failed_generation = 0;
@@ -171,6 +178,21 @@ static void start_state(struct store *store, const struct checkpoint *checkpoint
     wal_present_file(&database->wal)->end = checkpoint->end;
 }
 
+/* A replica's counters follow its records, since the next that it is given may come straight after them. */
+static int start_as_replica(struct store *store, const struct checkpoint *checkpoint)
+{
+    struct store_state *state = store->database->state;
+    uint64_t confirmed;
+    TRY(control_read_mark(&store->database->directory, store->diag, &confirmed));
+    start_state(store, checkpoint, checkpoint->next);
+    state->counters.next[COUNTER_COMMIT] = state->counters.ceiling[COUNTER_COMMIT] =
+        checkpoint->end.commit + 1;
+    state->replica.confirmed = confirmed;
+    state->replica.role = ROLE_FOLLOWS;
+    store->is_replica = true;
+    return STATUS_OK;
+}
+
 /* What the dead left in the log may never have been synced, and is about to be shown. */
 int recovery_run(struct store *store)
 {
@@ -179,10 +201,13 @@ int recovery_run(struct store *store)
     struct ceilings ceilings;
     TRY(control_read(&database->directory, store->diag, &checkpoint, &ceilings));
     bool was_closed = checkpoint.is_closed && ceilings.generation < checkpoint.generation;
-    start_state(store, &checkpoint, was_closed ? checkpoint.next : ceilings.values);
+    int status = start_as_replica(store, &checkpoint);
+    TRY(end_is_ok(status));
+    if (status == STATUS_END)
+        start_state(store, &checkpoint, was_closed ? checkpoint.next : ceilings.values);
     struct buffer names = { 0 };
     uint64_t oldest_log = checkpoint.generation;
-    int status = settle_files(store, &names, checkpoint.generation, &oldest_log);
+    status = settle_files(store, &names, checkpoint.generation, &oldest_log);
     buffer_free(&names);
     TRY(status);
     if (was_closed) {
@@ -193,5 +218,8 @@ int recovery_run(struct store *store)
         TRY(replay_log(store, &checkpoint));
     }
     TRY(archive_load(store, oldest_log, was_closed));
-    return store_await_durable(store, database->state->wal.written);
+    if (!store->is_replica)
+        return store_sync(store, database->state->wal.written);
+    database->state->replica.confirmed = database->state->wal.written;
+    return STATUS_OK;
 }

@@ -9,6 +9,7 @@
 #include "storage/database.h"
 #include "storage/os/crash_point.h"
 #include "storage/region/latch.h"
+#include "storage/replica.h"
 #include "storage/write_batch.h"
 
 /* In microseconds. Looking for the directory costs a system call, so a busy connection does it only now and
@@ -26,6 +27,11 @@ int store_check_location(struct store *store)
         return STATUS_OK;
     store->located_at = 0;
     store->unchecked_latches = 0;
+    if (store->is_guest)
+        return diag_error(store->diag, ERR_DATABASE_GONE,
+                          "The node in %s was restarted or removed after this connection opened it. Close "
+                          "the connection, and open another.",
+                          store_directory(store));
     return diag_error(store->diag, ERR_DATABASE_GONE,
                       "The database in %s was moved, removed or replaced after this connection opened it. "
                       "Close the connection, and open another.",
@@ -37,6 +43,8 @@ static int check_location_if_due(struct store *store)
     if (store->is_in_call && store->unchecked_latches-- > 0)
         return STATUS_OK;
     store->unchecked_latches = 0;
+    if (store->is_guest) /* a new host changes the files at once */
+        return store_check_location(store);
     int64_t now = clock_steady();
     bool is_due = now - store->latched_at > LONGEST_BUSY_GAP || now - store->located_at > LOCATED_WHILE_BUSY;
     if (is_due) {
@@ -127,7 +135,7 @@ const char *store_home(const struct store *store)
     return store->database->directory.home;
 }
 
-int store_await_durable(struct store *store, uint64_t commit)
+int store_sync(struct store *store, uint64_t commit)
 {
     struct wal *wal = &store->database->wal;
     if (commit <= wal->state->durable || wal_sync(wal, &store->syncer, commit) == STATUS_OK)
@@ -141,6 +149,18 @@ int store_await_durable(struct store *store, uint64_t commit)
                       store_directory(store), c_strerror(wal->state->error));
 }
 
+int store_await_durable(struct store *store, uint64_t commit)
+{
+    if (!store->is_replica)
+        return store_sync(store, commit);
+    if (replica_await_confirmed(store, commit) == STATUS_OK)
+        return STATUS_OK;
+    diag_forget_error(store->diag);
+    return diag_error(store->diag, ERR_OUTCOME_UNKNOWN,
+                      "This node stopped leading its cluster before a majority had confirmed the commit, "
+                      "which may or may not stand. Connect again, and look.");
+}
+
 static void maintain(struct store *store, int (*work)(struct store *), int warning, const char *preface)
 {
     bool had_failed = diag_failed(store->diag);
@@ -150,7 +170,7 @@ static void maintain(struct store *store, int (*work)(struct store *), int warni
 
 void store_maintain(struct store *store)
 {
-    if (store->depth > 0 || store_is_inherited(store))
+    if (store->depth > 0 || store_is_inherited(store) || store->is_guest)
         return;
     if (store->database->state->archive.position != 0)
         maintain(store, archive_catch_up, ERR_NOT_ARCHIVED,

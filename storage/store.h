@@ -22,6 +22,7 @@ struct kept_range kept_every_change_log(void);
 struct store_options {
     bool must_exist;    /* no database is created */
     bool is_unfinished; /* it is a copy that is being made, and has no format file yet */
+    bool is_host;       /* of a replica; see replica.h */
     struct region_options region;
     size_t cache_bytes;    /* counts for the first connection of a process */
     size_t memtable_bytes; /* counts for the first process in */
@@ -76,7 +77,8 @@ uint64_t counter_last(const struct store *store, enum counter counter);
 
 /* ---- Outside the latch ---- */
 
-/* Returns once the commit is on disk. ERR_OUTCOME_UNKNOWN if that cannot be done. */
+/* Returns once the commit is on disk, or a replica's is confirmed. ERR_OUTCOME_UNKNOWN if that cannot be
+ * done. */
 int store_await_durable(struct store *store, uint64_t commit);
 
 /* After writing: archives the log, and takes the turns of the merge that this connection owes. A failure is

@@ -26,6 +26,7 @@ enum system_record {
     RECORD_ROLLBACK_IMAGE = 'R',
     RECORD_SUBSCRIPTION = 'S',
     RECORD_COMMIT_TIME = 'T',
+    RECORD_SUMMARY = 'U', /* of a replica's last commit; empty if that changed no table */
 };
 
 /* The key of a system record that an id names. */

@@ -64,7 +64,11 @@ static int try_to_write(struct write_batch *batch)
     if (batch->added_bytes > 0 && !batch->is_rollback)
         TRY(space_charge(store, batch->added_bytes));
     TRY(memtable_reserve(database_active(store->database), store->diag, batch->count, batch->record.length));
-    return append(store, (struct record_header *)batch->record.data, batch->will_sync);
+    struct record_header *record = (struct record_header *)batch->record.data;
+    TRY(append(store, record, batch->will_sync && !store->is_replica));
+    if (store->is_replica)
+        outbox_add(&store->database->outbox, record);
+    return STATUS_OK;
 }
 
 /* A merge frees the memtable and the log, and shows how much of the disk the trees really need. */
@@ -113,27 +117,17 @@ int store_write(struct write_batch *batch, uint64_t *commit)
     return status;
 }
 
-static int write_copy(struct store *store, struct record_header *record)
+int store_write_record(struct store *store, struct record_header *record)
 {
+    assert(store_is_latched(store));
     TRY(counter_begin_log(store));
-    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
-        uint64_t first;
-        if (record->last[counter] > counter_last(store, counter))
-            TRY(counter_take(store, counter, record->last[counter] - counter_last(store, counter), &first));
-    }
+    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
+        TRY(counter_pass(store, counter, record->last[counter]));
     TRY(reserve_for(store, record));
     TRY(append(store, record, false));
+    if (store->is_replica)
+        store->database->state->replica.confirmed = record->last[COUNTER_COMMIT];
     if (database_active(store->database)->state->has_runs)
         store_request_checkpoint(store);
     return STATUS_OK;
-}
-
-int store_write_record(struct store *store, const struct record_header *record)
-{
-    assert(store_is_latched(store));
-    struct buffer copy = { 0 };
-    TRY(buffer_append(&copy, record, record->length));
-    int status = write_copy(store, (struct record_header *)copy.data);
-    buffer_free(&copy);
-    return status;
 }

@@ -5,6 +5,7 @@
 #include "storage/tree.h"
 
 enum {
+    LARGEST_REPLICATED_RUN = 1024 * 1024 * 1024, /* every node holds it in memory */
     LARGEST_RECORD = 1024 * 1024, /* whose entries go into the memtable in a few milliseconds */
     MEMTABLE_SHARE = 8,           /* of a small one */
     BYTES_PER_ENTRY = 128         /* that take as long as adding an entry does */
@@ -56,6 +57,14 @@ static bool is_too_large(const struct write_batch *batch, const struct batch_ent
     return batch->record.length + entry->value.length > largest || batch->count * BYTES_PER_ENTRY >= largest;
 }
 
+static int add_to_run(struct write_batch *batch, const struct batch_entry *entry)
+{
+    if (batch->store->is_replica && run_writer_size(batch->run) > LARGEST_REPLICATED_RUN)
+        return diag_error(batch->store->diag, ERR_LIMIT,
+                          "In a cluster, one commit can write 1 GiB at most. Commit more often.");
+    return run_writer_add(batch->run, entry);
+}
+
 int batch_add(struct write_batch *batch, const struct batch_entry *entry)
 {
     if (batch->record.length == 0) {
@@ -66,8 +75,7 @@ int batch_add(struct write_batch *batch, const struct batch_entry *entry)
         batch->added_bytes += entry->key.length + entry->value.length;
     if (batch->is_sorted && batch->run == NULL && is_too_large(batch, entry))
         TRY(move_to_run(batch));
-    return batch->is_sorted && batch->run != NULL ? run_writer_add(batch->run, entry)
-                                                  : add_to_record(batch, *entry);
+    return batch->is_sorted && batch->run != NULL ? add_to_run(batch, entry) : add_to_record(batch, *entry);
 }
 
 void batch_begin_sorted(struct write_batch *batch)

@@ -64,9 +64,9 @@ static inline struct slice batch_entries(const struct write_batch *batch)
  * of any process. *commit is its place in the log. Call store_maintain once the latch has gone. */
 int store_write(struct write_batch *batch, uint64_t *commit);
 
-/* The same for a record of another database's log, which keeps its numbers. A run that it names must be here.
- */
-int store_write_record(struct store *store, const struct record_header *record);
+/* The same for a record of another database's log, which keeps its numbers and gets a new checksum. A run
+ * that it names must be here. */
+int store_write_record(struct store *store, struct record_header *record);
 
 /* For recovery: makes a record that is in the log visible. */
 int store_apply_record(struct store *store, const struct record_header *record);

@@ -7,6 +7,7 @@ core_sources += \
 	src/api/inspect.h \
 	src/api/maintenance.c \
 	src/api/parameters.c \
+	src/api/replica.c \
 	src/api/split.c \
 	src/api/statement.c \
 	src/api/words.c

@@ -13,6 +13,8 @@
 #include "catalog/catalog.h"
 #include "session/session.h"
 #include "session/settings.h"
+#include "storage/replica.h"
+#include "txn/shm/backend.h"
 
 enum {
     VALUE_SIZE = 2 * NAME_SIZE
@@ -152,7 +154,9 @@ const char *pg_parameter_value(const mx_conn *conn, const char *name)
     if (c_strcasecmp(name, "transaction_isolation") == 0)
         return level == ISOLATION_SERIALIZABLE ? "serializable" : "read committed";
     if (c_strcasecmp(name, "transaction_read_only") == 0)
-        return modes->is_read_only ? "on" : "off";
+        return transaction_is_read_only(conn) ? "on" : "off";
+    if (c_strcasecmp(name, "default_transaction_read_only") == 0 || c_strcasecmp(name, "in_hot_standby") == 0)
+        return store_may_write(&conn->backend->store) ? "off" : "on";
     if (c_strcasecmp(name, "synchronous_commit") == 0)
         return conn->settings.txn.sync ? "on" : "off";
     if (c_strcasecmp(name, "TimeZone") == 0 && conn->settings.zone == 0)

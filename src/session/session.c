@@ -6,6 +6,7 @@
 
 #include "session/client.h"
 #include "session/statement.h"
+#include "txn/shm/backend.h"
 #include "txn/txn.h"
 
 int call_begin(mx_conn *conn)
@@ -26,6 +27,9 @@ int call_end(mx_conn *conn, int status)
 {
     if (conn == NULL)
         return status;
+    int owed =
+        conn->txn != NULL && conn->backend->owed_commit != 0 ? backend_await_owed(conn->backend) : STATUS_OK;
+    status = owed < 0 ? owed : status;
     conn->last_status = status;
     if (conn->txn != NULL)
         txn_end_call(conn->txn, status == -ERR_WOULD_WAIT && conn->polls);
@@ -71,6 +75,8 @@ int session_open(mx_conn *conn, const char *directory, bool must_exist)
         TRY(find_default_directory(conn, &directory));
     TRY(txn_open(directory, &conn->settings.txn, &conn->diag, &conn->settings.budget, &conn->txn));
     conn->backend = txn_backend(conn->txn);
+    conn->settings.is_replica = conn->backend->store.is_replica;
+    conn->settings.txn.sync |= conn->settings.is_replica;
     return STATUS_OK;
 }
 

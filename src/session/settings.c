@@ -178,7 +178,11 @@ static int set_durability(const struct change *change)
     int choice = parse_choice(change->value, "SYNC,WRITE");
     if (choice < 0)
         return refuse(change, "SYNC or WRITE");
-    change->settings->txn.sync = choice == 0;
+    if (choice != 0 && change->settings->is_replica)
+        diag_warning(
+            change->diag, ERR_HINT_IGNORED,
+            "DURABILITY changes nothing in a cluster, where every commit waits for a majority's disks.");
+    change->settings->txn.sync = choice == 0 || change->settings->is_replica;
     return STATUS_OK;
 }
 

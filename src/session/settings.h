@@ -33,6 +33,7 @@ struct settings {
     int64_t restore_syskeys;
     enum isolation isolation;
     uint16_t zone;
+    bool is_replica; /* the database is one */
     unsigned disabled_optimizations;
     char catalog[NAME_SIZE];
     char schema[NAME_SIZE];

@@ -9,6 +9,7 @@
 #include "catalog/definition.h"
 #include "catalog/name.h"
 #include "session/cursor.h"
+#include "storage/replica.h"
 #include "txn/mvcc/snapshot.h"
 #include "txn/shm/backend.h"
 #include "txn/shm/remote_abort.h"
@@ -87,13 +88,20 @@ static int freeze_snapshot(mx_conn *conn, struct arena *arena)
     return snapshot_freeze_transaction(txn_mvcc(conn->txn), tables, count, catalog_version(conn->catalog));
 }
 
+/* One that has begun in a follower keeps its snapshot, even if that comes to lead. */
+bool transaction_is_read_only(const mx_conn *conn)
+{
+    return conn->transaction.modes.is_read_only || conn->transaction.is_frozen ||
+           !store_may_write(&conn->backend->store);
+}
+
 int transaction_isolate(mx_conn *conn, bool *locks_tables)
 {
     struct transaction *transaction = &conn->transaction;
     enum isolation said = transaction->modes.isolation;
     bool is_serializable =
         (said != ISOLATION_UNSAID ? said : conn->settings.isolation) == ISOLATION_SERIALIZABLE;
-    *locks_tables = is_serializable && !transaction->modes.is_read_only;
+    *locks_tables = is_serializable && !transaction_is_read_only(conn);
     if (!is_serializable || *locks_tables || !transaction->is_open || transaction->is_frozen)
         return STATUS_OK;
     struct arena arena = { 0 };
@@ -160,7 +168,8 @@ int transaction_check(mx_conn *conn)
 
 static int check_writable(mx_conn *conn)
 {
-    if (conn->transaction.modes.is_read_only)
+    TRY(store_require_leader(&conn->backend->store));
+    if (transaction_is_read_only(conn))
         return diag_error(&conn->diag, ERR_READ_ONLY, "The transaction is READ ONLY.");
     if (conn->transaction.modes.isolation == ISOLATION_READ_UNCOMMITTED)
         return diag_error(&conn->diag, ERR_WRITE_UNCOMMITTED,

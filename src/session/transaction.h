@@ -32,6 +32,7 @@ struct transaction {
 };
 
 enum mx_transaction_state transaction_state(const mx_conn *conn);
+bool transaction_is_read_only(const mx_conn *conn);
 void transaction_free(struct transaction *transaction);
 
 /* Before a statement that reads: sees to it that the transaction is as isolated as it asked to be, and says

@@ -21,6 +21,7 @@ core_sources += \
 	src/txn/commit/build_log.c src/txn/commit/build_log.h \
 	src/txn/commit/commit.c src/txn/commit/commit.h \
 	src/txn/commit/repair.c src/txn/commit/repair.h \
+	src/txn/commit/replay.c src/txn/commit/replay.h \
 	src/txn/commit/rollback_image.c src/txn/commit/rollback_image.h \
 	src/txn/commit/rollback_reason.c src/txn/commit/rollback_reason.h \
 	src/txn/lock/held_rows.c src/txn/lock/held_rows.h \

@@ -3,6 +3,7 @@
  *
  *     'I' table (8) -> count (8) */
 #include "base/diag.h"
+#include "storage/replica.h"
 #include "storage/store.h"
 #include "storage/tree.h"
 #include "txn/lock/locker.h"
@@ -53,7 +54,7 @@ static int load_identity_count(struct txn *txn, struct table_state *table)
         return backend_damaged(&txn->backend);
     table->identities_used = status == STATUS_OK ? get_u64(stored.data) : 0;
     order_stores();
-    table->identity_is_known = true;
+    table->identity_is_known = store_may_write(&txn->backend.store);
     return STATUS_OK;
 }
 

@@ -61,17 +61,7 @@ void schema_undo(struct txn *txn, uint64_t step)
 /* The merge removes the tree, once no snapshot from before the commit is left. */
 static int commit_drop(struct txn *txn, const struct tree_drop *drop)
 {
-    struct backend *backend = &txn->backend;
-    struct table_state *table;
-    bool has_file = tree_has_file(&backend->store, drop->tree);
-    TRY(shared_table(&backend->store, drop->table, &table));
-    table->last_commit = txn->batch.commit;
-    for (struct table_use *use = use_first(backend->shared, table, USE_PIN); use != NULL;
-         use = use_next(backend->shared, use))
-        use->pin.keeps_trees |= has_file;
-    if (has_file)
-        store_request_checkpoint(&backend->store);
-    backend->works_for_others = true;
+    TRY(commit_note_drop(&txn->backend, txn->batch.commit, drop->table, drop->tree));
     struct system_key key;
     char owner[sizeof drop->table];
     put_u64(owner, drop->table);

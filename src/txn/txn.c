@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/diag.h"
 #include "storage/os/crash_point.h"
+#include "storage/replica.h"
 #include "storage/store.h"
 #include "storage/tree.h"
 #include "storage/write_batch.h"
@@ -350,6 +351,13 @@ int txn_put_back(struct txn *txn, uint64_t step)
 {
     TRY(image_withdraw(&txn->images, step));
     return undo_from(txn, step, RELEASE_TRIED);
+}
+
+int txn_lead(struct txn *txn, int signal)
+{
+    TRY(replica_begin_leading(&txn->backend.store, signal));
+    TRY(image_apply(&txn->images, 0, 0, "The node that held the row stopped leading its cluster."));
+    return replica_finish_leading(&txn->backend.store);
 }
 
 const char *txn_directory(const struct txn *txn)

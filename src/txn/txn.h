@@ -110,4 +110,9 @@ int txn_check_cancel(struct txn *txn);
 /* As mx_defer_signal. */
 bool txn_defer_signal(struct txn *txn, int number);
 
+/* ---- Replicas ---- */
+
+/* As mx_replica_lead. */
+int txn_lead(struct txn *txn, int signal);
+
 #endif

@@ -1,6 +1,8 @@
 /* Checking and locking a new row's unique keys, all under one hold of the latch. */
 #include "txn/unique.h"
 
+#include <sys/param.h>
+
 #include "base/buffer.h"
 #include "storage/tree.h"
 #include "txn/lock/lock.h"
@@ -30,7 +32,7 @@ static int find_in_index(struct latest_cursor *cursor, const struct layout *layo
     return STATUS_END;
 }
 
-int unique_find(struct txn *txn, const struct layout *layout, int key, struct slice prefix,
+static int find(struct txn *txn, const struct layout *layout, int key, struct slice prefix,
                 struct buffer *copy, struct record *record)
 {
     if (key == 0) {
@@ -47,6 +49,16 @@ int unique_find(struct txn *txn, const struct layout *layout, int key, struct sl
     latest_close(&cursor);
     latest_free(&cursor);
     return status;
+}
+
+/* That a key is taken is as good as showing its row. */
+int unique_find(struct txn *txn, const struct layout *layout, int key, struct slice prefix,
+                struct buffer *copy, struct record *record)
+{
+    struct backend *backend = &txn->backend;
+    TRY(find(txn, layout, key, prefix, copy, record));
+    backend->owed_commit = MAX(backend->owed_commit, MIN(record->commit, backend->shared->last_sync_commit));
+    return STATUS_OK;
 }
 
 static int measure_ceiling(struct txn *txn, struct write_tree *tree)

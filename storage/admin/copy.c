@@ -126,8 +126,9 @@ int copy_add_record(struct copy *copy, const struct wal_reader *reader, const st
 {
     struct store *store = &copy->store;
     TRY(run_copy_named(reader->directory, &copy->directory, copy->diag, record_entries(record), false));
+    TRY(buffer_set(&copy->record, slice_of(record, record->length)));
     TRY(store_latch(store));
-    int status = store_write_record(store, record);
+    int status = store_write_record(store, (struct record_header *)copy->record.data);
     store_unlatch(store);
     TRY(status);
     copy->position.generation = reader->header.generation;

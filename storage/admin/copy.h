@@ -16,6 +16,7 @@ struct copy {
 
     struct store store;     /* open once the trees have been copied */
     struct origin position; /* in the original's log, up to which it has every commit */
+    struct buffer record;   /* scratch */
 };
 
 /* destination.c. `purpose` is for messages: "back up" or "restore". Close it even if opening fails; a failed

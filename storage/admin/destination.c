@@ -44,7 +44,8 @@ int destination_open(struct copy *copy, struct store *original, const char *path
         return diag_error(copy->diag, ERR_CANNOT_OPEN, "The name of the directory to %s into is empty.",
                           purpose);
     bool exists = lstat(path, &found) == 0;
-    TRY(directory_require_outside(original->region->directory, copy->diag, purpose, path));
+    if (!original->is_replica || original->is_guest) /* its host keeps copies for other replicas there */
+        TRY(directory_require_outside(original->region->directory, copy->diag, purpose, path));
     if (exists && stat(path, &found) == 0 && !S_ISDIR(found.st_mode))
         return refuse_for_error(copy->diag, purpose, path, ENOTDIR);
     copy->was_made = !exists;
@@ -86,6 +87,7 @@ int destination_close(struct copy *copy, int status)
     if (status != STATUS_OK && copy->is_claimed)
         (void)discard(copy, &names);
     buffer_free(&names);
+    buffer_free(&copy->record);
     directory_close(&copy->directory);
     return status;
 }

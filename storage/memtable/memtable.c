@@ -19,7 +19,7 @@ enum {
     MOST_SAMPLES = 1024,
 };
 
-static int open_file(struct memtable *memtable, struct diag *diag)
+int memtable_open(struct memtable *memtable, struct diag *diag)
 {
     if (memtable->mapping.fd < 0)
         memtable->mapping.fd = directory_create(memtable->directory, memtable->name.text, O_RDWR);
@@ -29,7 +29,7 @@ static int open_file(struct memtable *memtable, struct diag *diag)
 
 int memtable_map_more(struct memtable *memtable, struct diag *diag)
 {
-    TRY(open_file(memtable, diag));
+    TRY(memtable_open(memtable, diag));
     return directory_check(memtable->directory, diag,
                            mapping_cover(&memtable->mapping, memtable->state->allocated), "map",
                            memtable->name.text);
@@ -59,7 +59,7 @@ int memtable_reserve(struct memtable *memtable, struct diag *diag, size_t count,
         return diag_error(diag, ERR_LIMIT,
                           "The memtable of %s is full, because merging it has failed or stopped.",
                           memtable->directory->path);
-    TRY(open_file(memtable, diag));
+    TRY(memtable_open(memtable, diag));
     size_t wanted = needed + (needed < LARGEST_GROWTH ? needed + LEAST_GROWTH : LARGEST_GROWTH);
     int error = file_allocate(memtable->mapping.fd, state->allocated, wanted - state->allocated);
     if (error != 0)

@@ -67,6 +67,9 @@ static inline void *memtable_at(const struct memtable *memtable, uint32_t offset
     return offset == 0 ? NULL : memtable->mapping.bytes + offset;
 }
 
+/* The calls that need its file open it themselves. */
+int memtable_open(struct memtable *memtable, struct diag *diag);
+
 /* Maps what others have added to the file. Anything that maps can move the memtable. */
 int memtable_map_more(struct memtable *memtable, struct diag *diag);
 

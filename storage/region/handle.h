@@ -66,10 +66,13 @@ struct store {
     uint64_t session; /* names this connection among all since the first process came in; never 0 */
     int64_t patience; /* how long to wait for a latch whose holder makes no progress */
     bool cancellable; /* whether such a wait gives way to store_cancel */
+    bool is_replica;  /* its database is one */
 
     /* The rest is storage's own. */
     struct region *region;
     struct database *database;
+    bool is_guest;           /* of a replica: it is not of the process that hosts that */
+    bool is_promoter;        /* it is making the replica the leader */
     int depth;               /* of its holds on the latch */
     atomic_int latches_held; /* or being taken: the latch, and the merge's */
     atomic_int deferred_signal;

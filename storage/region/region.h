@@ -18,7 +18,7 @@ struct directory;
 #define FIFO_PREFIX "wake."
 
 enum {
-    SHARED_VERSION = 4, /* of all that storage keeps in shared memory */
+    SHARED_VERSION = 5, /* of all that storage keeps in shared memory */
     SHARED_ALIGNMENT = 64 * 1024,
     CACHE_LINE = 64,
 };

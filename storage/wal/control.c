@@ -11,7 +11,8 @@
 #define NEW_CONTROL_FILE CONTROL_FILE ".new"
 
 enum {
-    CEILINGS_OFFSET = 4096
+    CEILINGS_OFFSET = 4096,
+    MARK_OFFSET = 8192
 };
 
 /* These two give 0 or an errno value. */
@@ -31,11 +32,11 @@ static int read_record(int fd, void *record, size_t size, off_t offset)
 }
 
 static int update(const struct directory *directory, struct diag *diag, void *record, size_t size,
-                  off_t offset)
+                  off_t offset, bool syncs)
 {
     int fd = descriptor_open(directory->fd, CONTROL_FILE, O_WRONLY);
     int error = fd < 0 ? errno : write_record(fd, record, size, offset);
-    if (error == 0)
+    if (error == 0 && syncs)
         error = file_sync(fd);
     file_close(&fd);
     return directory_check(directory, diag, error, "write", CONTROL_FILE);
@@ -44,12 +45,12 @@ static int update(const struct directory *directory, struct diag *diag, void *re
 int control_write_checkpoint(const struct directory *directory, struct diag *diag,
                              struct checkpoint checkpoint)
 {
-    return update(directory, diag, &checkpoint, sizeof checkpoint, 0);
+    return update(directory, diag, &checkpoint, sizeof checkpoint, 0, true);
 }
 
 int control_write_ceilings(const struct directory *directory, struct diag *diag, struct ceilings ceilings)
 {
-    return update(directory, diag, &ceilings, sizeof ceilings, CEILINGS_OFFSET);
+    return update(directory, diag, &ceilings, sizeof ceilings, CEILINGS_OFFSET, true);
 }
 
 int control_create(const struct directory *directory, struct diag *diag, struct checkpoint checkpoint)
@@ -80,4 +81,23 @@ int control_read(const struct directory *directory, struct diag *diag, struct ch
         return directory_damaged_file(directory, diag, CONTROL_FILE);
     return error == ENOENT ? directory_missing_file(directory, diag, CONTROL_FILE)
                            : directory_check(directory, diag, error, "read", CONTROL_FILE);
+}
+
+int control_write_mark(const struct directory *directory, struct diag *diag, uint64_t confirmed, bool syncs)
+{
+    struct replica_mark mark = { .confirmed = confirmed };
+    return update(directory, diag, &mark, sizeof mark, MARK_OFFSET, syncs);
+}
+
+int control_read_mark(const struct directory *directory, struct diag *diag, uint64_t *confirmed)
+{
+    struct replica_mark mark = { 0 };
+    int fd = descriptor_open(directory->fd, CONTROL_FILE, O_RDONLY);
+    int error = fd < 0 ? errno : read_record(fd, &mark, sizeof mark, MARK_OFFSET);
+    file_close(&fd);
+    *confirmed = mark.confirmed;
+    if (error == ENOENT || (error == EBADMSG && mark.checksum == 0 && mark.confirmed == 0))
+        return STATUS_END;
+    return error == EBADMSG ? directory_damaged_file(directory, diag, CONTROL_FILE)
+                            : directory_check(directory, diag, error, "read", CONTROL_FILE);
 }

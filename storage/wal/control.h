@@ -1,8 +1,9 @@
 /* The control file, which says what the trees on disk hold and so where the log is to be replayed from. Its
- * two records each lie in one sector, which a disk writes whole or not at all.
+ * records each lie in one sector, which a disk writes whole or not at all.
  *
  *     at 0       struct checkpoint    written by the holder of the merge latch
- *     at 4096    struct ceilings      written by the holder of the latch */
+ *     at 4096    struct ceilings      written by the holder of the latch
+ *     at 8192    struct replica_mark  only in a replica, and written by its host */
 #ifndef STORAGE_WAL_CONTROL_H
 #define STORAGE_WAL_CONTROL_H
 
@@ -35,6 +36,12 @@ struct ceilings {
     uint64_t values[COUNTER_COUNT];
 };
 
+/* No commit after this one is replayed. */
+struct replica_mark {
+    uint64_t checksum;
+    uint64_t confirmed;
+};
+
 /* The file appears whole. */
 int control_create(const struct directory *directory, struct diag *diag, struct checkpoint checkpoint);
 
@@ -45,5 +52,9 @@ int control_read(const struct directory *directory, struct diag *diag, struct ch
 int control_write_checkpoint(const struct directory *directory, struct diag *diag,
                              struct checkpoint checkpoint);
 int control_write_ceilings(const struct directory *directory, struct diag *diag, struct ceilings ceilings);
+
+/* STATUS_END if the database is no replica. */
+int control_read_mark(const struct directory *directory, struct diag *diag, uint64_t *confirmed);
+int control_write_mark(const struct directory *directory, struct diag *diag, uint64_t confirmed, bool syncs);
 
 #endif

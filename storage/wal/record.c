@@ -104,7 +104,8 @@ int wal_reader_next(struct wal_reader *reader, const struct record_header **reco
     TRY(read_at(reader, reader->offset, sizeof **record, &bytes));
     const struct record_header *found = bytes;
     uint64_t length = found->length;
-    if (length < sizeof *found || found->last[COUNTER_COMMIT] <= reader->end.commit)
+    if (length < sizeof *found || found->last[COUNTER_COMMIT] <= reader->end.commit ||
+        (reader->end_before != 0 && found->last[COUNTER_COMMIT] >= reader->end_before))
         return STATUS_END;
     TRY(read_at(reader, reader->offset, length, &bytes));
     found = bytes;

@@ -59,6 +59,8 @@ struct wal_reader {
     const struct directory *directory;
     struct diag *diag;
 
+    uint64_t end_before; /* if it is set: the log is taken to end before this commit */
+
     struct file_name name;
     int fd;
     struct wal_header header;

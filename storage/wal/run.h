@@ -34,12 +34,16 @@ void run_writer_free(struct run_writer *writer, bool keeps_file);
 
 /* Keys must ascend for as long as the tree and the owner stay the same. */
 int run_writer_add(struct run_writer *writer, const struct batch_entry *entry);
+uint64_t run_writer_size(const struct run_writer *writer);
 
 /* Syncs the file, and gives the entries that name its parts. */
 int run_writer_finish(struct run_writer *writer, struct slice *entries);
 
-/* Copies the run of a record to another directory, and syncs it. A record has one at most, which its first
- * entry names. One that is in neither directory is an error, unless `may_be_gone`. */
+/* The id of the run that a record's entries name, or 0. There is one at most, and its entries come first. */
+uint64_t run_named_by(struct slice entries);
+
+/* Copies that to another directory, and syncs it. One that is in neither is an error, unless `may_be_gone`.
+ */
 int run_copy_named(const struct directory *from, const struct directory *to, struct diag *diag,
                    struct slice entries, bool may_be_gone);
 

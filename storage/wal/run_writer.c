@@ -153,6 +153,11 @@ int run_writer_add(struct run_writer *writer, const struct batch_entry *entry)
     return writer->bytes.length - writer->block_start < BLOCK_BYTES ? STATUS_OK : end_block(writer);
 }
 
+uint64_t run_writer_size(const struct run_writer *writer)
+{
+    return writer->offset + writer->bytes.length;
+}
+
 int run_writer_finish(struct run_writer *writer, struct slice *entries)
 {
     TRY(end_tree(writer));
@@ -178,17 +183,24 @@ static int copy_file(const struct directory *from, const struct directory *to, s
     return directory_sync(to, diag);
 }
 
+uint64_t run_named_by(struct slice entries)
+{
+    struct batch_entry entry = { 0 };
+    struct run_place place = { 0 };
+    if (entry_decode(&entries, &entry) && (entry.flags & ENTRY_NAMES_RUN) &&
+        entry.value.length == sizeof place)
+        memcpy(&place, entry.value.data, sizeof place);
+    return place.id;
+}
+
 /* A run that has gone from here was copied before it went. */
 int run_copy_named(const struct directory *from, const struct directory *to, struct diag *diag,
                    struct slice entries, bool may_be_gone)
 {
-    struct batch_entry entry = { 0 };
-    struct run_place place;
-    if (!entry_decode(&entries, &entry) || (entry.flags & ENTRY_NAMES_RUN) == 0 ||
-        entry.value.length != sizeof place)
+    uint64_t id = run_named_by(entries);
+    if (id == 0)
         return STATUS_OK;
-    memcpy(&place, entry.value.data, sizeof place);
-    struct file_name name = file_name(RUN_PREFIX, place.id);
+    struct file_name name = file_name(RUN_PREFIX, id);
     int source = descriptor_open(from->fd, name.text, O_RDONLY);
     if (source < 0 && errno == ENOENT)
         return may_be_gone || directory_has(to, name.text) ? STATUS_OK

@@ -1,10 +1,11 @@
-/* The system views DATABASE_STATUS, TABLE_ACTIVITY, CONNECTIONS, LOCKS, HELD_ROWS and SUBSCRIBERS: what is
- * going on at this moment. */
+/* The system views DATABASE_STATUS, TABLE_ACTIVITY, CONNECTIONS, LOCKS, HELD_ROWS, SUBSCRIBERS and NODES:
+ * what is going on at this moment. */
 #include <string.h>
 
 #include "base/clock.h"
 #include "base/utf8.h"
 #include "catalog/system/row.h"
+#include "mxengine.h"
 #include "txn/changelog/subscription.h"
 #include "txn/lock/lock.h"
 #include "txn/monitor/activity.h"
@@ -269,3 +270,40 @@ static int produce_subscribers(const struct system_rows *rows)
 
 const struct system_view system_subscribers =
     SUPERUSER_VIEW("SUBSCRIBERS", subscriber_columns, produce_subscribers);
+
+static const struct system_column node_columns[] = {
+    TEXT_COLUMN("NODE_ADDRESS"),   TEXT_COLUMN("NODE_ROLE"),    TEXT_COLUMN("IS_THIS_NODE"),
+    LARGE_COLUMN("COMMIT_NUMBER"), LARGE_COLUMN("LAG_ENTRIES"), SECONDS_COLUMN("LAST_CONTACT_SECONDS"),
+    TEXT_COLUMN("CLIENT_ADDRESS"),
+};
+
+static int describe_nodes(const struct system_rows *rows, const struct buffer *list)
+{
+    static const char *const roles[] = { [MX_NODE_UNREACHABLE] = "UNREACHABLE",
+                                         [MX_NODE_JOINING] = "JOINING",
+                                         [MX_NODE_FOLLOWER] = "FOLLOWER",
+                                         [MX_NODE_CANDIDATE] = "CANDIDATE",
+                                         [MX_NODE_LEADER] = "LEADER" };
+    for (size_t i = 0; i < list->length / sizeof(mx_node); i++) {
+        const mx_node *node = (const mx_node *)list->data + i;
+        struct system_row row = { 0 };
+        system_put_text(&row, node->address);
+        system_put_text(&row, node->role < COUNT_OF(roles) ? roles[node->role] : NULL);
+        system_put_flag(&row, node->is_this);
+        system_put_number_if(&row, node->commit >= 0, node->commit);
+        system_put_number_if(&row, node->lag >= 0, node->lag);
+        system_put_seconds(&row, node->is_this        ? 0
+                                 : node->contact == 0 ? -1
+                                                      : clock_steady() - node->contact);
+        put_text_if_any(&row, node->serves);
+        TRY(system_add(rows, &row));
+    }
+    return STATUS_OK;
+}
+
+static int produce_nodes(const struct system_rows *rows)
+{
+    return produce_from_list(rows, activity_list_nodes, describe_nodes);
+}
+
+const struct system_view system_nodes = SYSTEM_VIEW("NODES", node_columns, produce_nodes);

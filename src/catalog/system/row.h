@@ -60,7 +60,7 @@ extern const struct system_view system_table_constraints, system_key_column_usag
     system_referential_constraints, system_check_constraints, system_indexes, system_index_columns;
 extern const struct system_view system_definitions, system_identity_columns, system_syskeys;
 extern const struct system_view system_database_status, system_table_activity, system_connections,
-    system_locks, system_held_rows, system_subscribers;
+    system_locks, system_held_rows, system_subscribers, system_nodes;
 extern const struct system_view system_subscriptions, system_sequences, system_triggers, system_comments;
 extern const struct system_view system_users, system_table_privileges;
 

@@ -15,10 +15,10 @@ static const struct system_view *const views[] = {
     &system_held_rows,
     &system_identity_columns,
     &system_index_columns,
-
     &system_indexes,
     &system_key_column_usage,
     &system_locks,
+    &system_nodes,
     &system_referential_constraints,
     &system_schemata,
     &system_sequences,

@@ -102,6 +102,43 @@ static int load(struct backend *backend, struct tree_entry entry)
     return log_measure(backend, use);
 }
 
+/* A channel cursor's mark counts from the same totals as the subscription's, which the leader chose. */
+static int load_beside_channels(struct backend *backend, struct tree_entry entry, struct table_state *table)
+{
+    struct log_size before[LOG_KIND_COUNT];
+    memcpy(before, table->logged, sizeof before);
+    TRY(load(backend, entry));
+    for (struct table_use *use = use_first(backend->shared, table, USE_SUBSCRIBER); use != NULL;
+         use = use_next(backend->shared, use)) {
+        enum log_kind kind = use->subscriber.log;
+        use->subscriber.mark.passed.rows += table->logged[kind].rows - before[kind].rows;
+        use->subscriber.mark.passed.bytes += table->logged[kind].bytes - before[kind].bytes;
+    }
+    return STATUS_OK;
+}
+
+int subscription_reload(struct backend *backend, struct tree_entry entry)
+{
+    struct shared_state *shared = backend->shared;
+    struct table_state *table;
+    struct slice value = entry.value;
+    uint64_t id = get_u64(entry.key.data + 1);
+    uint64_t table_id;
+    if (!take_varint(&value, &table_id)) {
+        for (struct table_use *use = &shared->uses[1]; use <= &shared->uses[shared->use_limit]; use++) {
+            if (use->in_use && use->kind == USE_SUBSCRIPTION && use->subscriber.subscription == id)
+                use_remove(shared, use);
+        }
+        store_request_checkpoint(&backend->store);
+        return STATUS_OK;
+    }
+    TRY(shared_table(&backend->store, table_id, &table));
+    struct table_use *use = subscription_use(shared, table, id);
+    if (use != NULL)
+        use_remove(shared, use);
+    return load_beside_channels(backend, entry, table);
+}
+
 static int load_each(struct backend *backend, struct tree_cursor *cursor)
 {
     struct system_key key;

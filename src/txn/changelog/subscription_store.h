@@ -4,6 +4,8 @@
 
 #include <stdint.h>
 
+#include "storage/tree.h"
+
 struct backend;
 struct shared_state;
 struct table_state;
@@ -16,6 +18,9 @@ struct table_use *subscription_use(struct shared_state *shared, const struct tab
 
 /* Makes the shared copies anew. */
 int subscription_load_all(struct backend *backend);
+
+/* Likewise for one whose record a leader has written, or with an empty value deleted. */
+int subscription_reload(struct backend *backend, struct tree_entry entry);
 
 /* Just before a commit's batch is written: before and after its rows are counted as logged; and for each
  * table that it has logged rows of. These change the shared state at once, so if the commit then fails that

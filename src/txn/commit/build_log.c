@@ -195,14 +195,18 @@ static int add_rows(struct log_builder *work, bool is_in_order)
 /* ---- One log ---- */
 
 /* Nobody else can be following a table that the transaction has created. */
+static bool is_new(const struct committer *committer, uint64_t table)
+{
+    return committer->stage->first_new_id != 0 && table >= committer->stage->first_new_id;
+}
 static int build_log(struct log_builder *work, bool is_in_order)
 {
     struct write_set *writes = work->commit->writes;
-    uint64_t first_new_id = work->committer->stage->first_new_id;
+
     TRY(write_set_each(writes, write_set_tree(writes, TREE_SYSTEM), note_subscription, work));
     if (!work->is_needed)
         return STATUS_OK;
-    if (first_new_id == 0 || work->rows->table < first_new_id || work->first_order == UINT64_MAX)
+    if (!is_new(work->committer, work->rows->table) || work->first_order == UINT64_MAX)
         work->first_order = 0;
     TRY(add_rows(work, is_in_order));
     const struct restored *each;
@@ -219,8 +223,10 @@ int commit_build_logs(struct committer *committer, struct commit *commit, struct
         table = use_table(committer->backend->shared, held_table_find(committer->locker, rows->table)->use);
     else
         TRY(shared_table(&committer->backend->store, rows->table, &table));
+    bool may_be_followed_elsewhere = committer->backend->store.is_replica && rows->table != CATALOG_TABLE &&
+                                     !is_new(committer, rows->table);
     for (enum log_kind kind = 0; kind < LOG_KIND_COUNT; kind++) {
-        rows->is_logged[kind] = table->is_followed[kind];
+        rows->is_logged[kind] = table->is_followed[kind] || may_be_followed_elsewhere;
         rows->logged[kind] = (struct log_size){ 0 };
         if (!rows->is_logged[kind] && write_set_tree(commit->writes, TREE_SYSTEM) == NULL)
             continue;

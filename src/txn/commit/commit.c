@@ -13,11 +13,13 @@
 #include "txn/changelog/change_log.h"
 #include "txn/changelog/commit_times.h"
 #include "txn/changelog/subscription_store.h"
+#include "txn/commit/replay.h"
 #include "txn/lock/locker.h"
 #include "txn/shm/backend.h"
 #include "txn/shm/change_ring.h"
 #include "txn/shm/settings.h"
 #include "txn/shm/shared_state.h"
+#include "txn/shm/wakeup.h"
 #include "txn/table/layout.h"
 #include "txn/writeset/stage.h"
 #include "txn/writeset/write_set.h"
@@ -97,7 +99,7 @@ static int update_table_before_write(struct committer *committer, struct commit 
     struct table_state *table;
     TRY(shared_table(&backend->store, tree->table, &table));
     table->last_commit = commit->number;
-    if (commit->is_own && backend->settings->sync)
+    if ((commit->is_own && backend->settings->sync) || backend->store.is_replica)
         backend->shared->last_sync_commit = table->last_sync_commit = commit->number;
     if (tree->table == CATALOG_TABLE)
         backend->shared->schema_commit = commit->number;
@@ -157,9 +159,7 @@ static void update_table_after_write(struct committer *committer, const struct c
         held_table_find(committer->locker, tree->table)->changed_rows = tree->replaced;
         table->counts.published += (int64_t)tree->published;
     }
-    for (const struct table_use *use = use_first(backend->shared, table, USE_WATCHER); use != NULL;
-         use = use_next(backend->shared, use))
-        store_wake(&backend->store, use->slot);
+    table_wake_watchers(backend, table);
 }
 
 int commit_number(struct committer *committer, struct commit *commit)
@@ -191,6 +191,8 @@ int commit_write(struct committer *committer, struct commit *commit)
     struct shared_state *shared = committer->backend->shared;
     int64_t second = commit->batch->time / SECOND;
     int status = finish_batch(committer, commit);
+    if (status == STATUS_OK && committer->backend->store.is_replica)
+        status = replay_add_summary(committer->backend, commit);
     if (status == STATUS_OK && second != shared->sampled_second)
         status = commit_times_sample(committer->backend, commit->batch);
     if (status == STATUS_OK)
@@ -207,5 +209,20 @@ int commit_write(struct committer *committer, struct commit *commit)
         commit->writes->syskey_shift = commit->syskey_shift;
     for (const struct write_tree *tree = first_tree(commit); tree != NULL; tree = tree->next)
         update_table_after_write(committer, commit, tree);
+    return STATUS_OK;
+}
+
+int commit_note_drop(struct backend *backend, uint64_t commit, uint64_t table_id, uint64_t tree)
+{
+    struct table_state *table;
+    bool has_file = tree_has_file(&backend->store, tree);
+    TRY(shared_table(&backend->store, table_id, &table));
+    table->last_commit = commit;
+    for (struct table_use *use = use_first(backend->shared, table, USE_PIN); use != NULL;
+         use = use_next(backend->shared, use))
+        use->pin.keeps_trees |= has_file;
+    if (has_file)
+        store_request_checkpoint(&backend->store);
+    backend->works_for_others = true;
     return STATUS_OK;
 }

@@ -40,4 +40,7 @@ bool commit_has_all_logs(struct committer *committer, const struct commit *commi
 int commit_number(struct committer *committer, struct commit *commit);
 int commit_write(struct committer *committer, struct commit *commit);
 
+/* Under the latch, before a commit that drops a tree is written. */
+int commit_note_drop(struct backend *backend, uint64_t commit, uint64_t table_id, uint64_t tree);
+
 #endif

@@ -24,7 +24,8 @@ static int start_shared_state(struct rollback_images *images)
     TRY(shared_reserve_first(&images->backend->store));
     shared_repair(images->backend->shared);
     TRY(subscription_load_all(images->backend));
-    TRY(image_apply(images, 0, 0, "The process that held the row died."));
+    if (!images->backend->store.is_replica) /* whose next leader does that */
+        TRY(image_apply(images, 0, 0, "The process that held the row died."));
     store_area_is_sound(&images->backend->store);
     return STATUS_OK;
 }

@@ -134,6 +134,8 @@ int image_save(struct rollback_images *images, const struct layout *layout, cons
     TRY(backend_latch(images->backend));
     int status = save(images, layout, image);
     crash_point("image.saved");
+    if (images->backend->store.is_replica) /* it must outlive this node */
+        images->backend->owed_commit = counter_last(&images->backend->store, COUNTER_COMMIT);
     backend_unlatch(images->backend);
     if (images->backend->store.merge_debt != 0)
         store_maintain(&images->backend->store);

@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/clock.h"
+#include "storage/replica.h"
 #include "txn/lock/lock.h"
 #include "txn/lock/locker.h"
 #include "txn/shm/backend.h"
@@ -43,6 +44,8 @@ struct held_table *held_table_find(const struct locker *locker, uint64_t id)
 
 static int add_held_table(struct locker *locker, uint64_t id, struct held_table **held)
 {
+    if (locker->backend->store.is_replica)
+        TRY(store_require_leader(&locker->backend->store));
     if (locker->table_count == locker->table_capacity) {
         int capacity = locker->table_capacity * 2 + 4;
         struct held_table *tables = realloc(locker->tables, (size_t)capacity * sizeof *tables);

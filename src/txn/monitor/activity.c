@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/diag.h"
 #include "base/process.h"
+#include "storage/replica.h"
 #include "storage/store.h"
 #include "storage/tree.h"
 #include "txn/changelog/change_log.h"
@@ -300,4 +301,14 @@ int activity_of_database(struct backend *backend, struct database_activity *acti
     activity->last_commit = counter_last(&backend->store, COUNTER_COMMIT);
     backend_unlatch(backend);
     return STATUS_OK;
+}
+
+int activity_list_nodes(struct backend *backend, struct buffer *list)
+{
+    const mx_node *nodes;
+    TRY(backend_latch(backend));
+    int count = replica_nodes(&backend->store, &nodes);
+    int status = buffer_append(list, nodes, (size_t)count * sizeof *nodes);
+    backend_unlatch(backend);
+    return status;
 }

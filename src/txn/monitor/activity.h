@@ -99,4 +99,7 @@ struct database_activity {
 
 int activity_of_database(struct backend *backend, struct database_activity *activity);
 
+/* Appends an mx_node for each node of the cluster, if the database is a replica. */
+int activity_list_nodes(struct backend *backend, struct buffer *list);
+
 #endif

@@ -6,6 +6,7 @@
 #include "base/buffer.h"
 #include "base/clock.h"
 #include "base/diag.h"
+#include "storage/replica.h"
 #include "storage/store.h"
 #include "storage/write_batch.h"
 #include "txn/shm/reaper.h"
@@ -83,7 +84,17 @@ void backend_unlatch(struct backend *backend)
 
 int backend_await_durable(struct backend *backend, uint64_t commit)
 {
+    if (backend->store.is_replica)
+        return replica_await_visible(&backend->store, commit);
     return commit == 0 ? STATUS_OK : store_await_durable(&backend->store, commit);
+}
+
+int backend_await_owed(struct backend *backend)
+{
+    uint64_t commit = backend->owed_commit;
+    backend->owed_commit = 0;
+    return backend->store.is_replica ? replica_await_confirmed(&backend->store, commit)
+                                     : store_await_durable(&backend->store, commit);
 }
 
 int backend_damaged(struct backend *backend)
@@ -124,6 +135,7 @@ struct store_options backend_store_options(const struct txn_settings *settings)
 {
     return (struct store_options){
         .must_exist = settings->must_exist,
+        .is_host = settings->hosts_replica,
         .region = { .area_size = sizeof(struct shared_state),
                     .area_reserved = offsetof(struct shared_state, tables),
                     .area_version = SHARED_STATE_VERSION },

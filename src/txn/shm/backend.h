@@ -47,6 +47,7 @@ struct backend {
     int64_t wake_at;           /* the next sleep ends by then */
     int64_t next_handler_time; /* when work next stops for the wait handler */
     bool works_for_others;     /* its commit is kept for snapshots or subscribers, whose owners may be dead */
+    uint64_t owed_commit;      /* must be durable before the call returns; or 0 */
 
     struct backend_status *backend_status;
     uint64_t shown_statements[STATUS_TEXTS]; /* the number of the statement in each text of its status */
@@ -86,6 +87,7 @@ int backend_write(struct backend *backend, int status);
 
 /* Before anything that a SYNC commit wrote is shown. */
 int backend_await_durable(struct backend *backend, uint64_t commit);
+int backend_await_owed(struct backend *backend);
 
 /* The options with which a connection with these settings opens its store. */
 struct store_options backend_store_options(const struct txn_settings *settings);

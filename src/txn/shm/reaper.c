@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/process.h"
 #include "storage/os/crash_point.h"
+#include "storage/replica.h"
 #include "storage/store.h"
 #include "txn/shm/backend.h"
 #include "txn/shm/change_ring.h"
@@ -92,7 +93,7 @@ static int clear_slot(struct backend *backend, int slot, bool *was_cleared)
 {
     struct backend_state *state = &backend->shared->backends[slot];
     enum slot_state liveness = store_probe_slot(&backend->store, slot);
-    if (liveness == SLOT_FREE)
+    if (liveness == SLOT_FREE || (state->has_images && !store_may_write(&backend->store)))
         return STATUS_OK;
     if (liveness != SLOT_DEAD && slot != backend->store.slot)
         remote_abort_if_due(backend, slot);

@@ -35,6 +35,7 @@ struct txn_settings {
     size_t cache_bytes;
     size_t memtable_bytes;
     bool must_exist;      /* txn_open creates no database */
+    bool hosts_replica;   /* it opens the database as mx_replica_open does */
     char application[64]; /* shown in place of the program's name, unless it is empty */
     bool is_looked_after; /* another connection of the process looks for the dead, so this one sleeps long */
 

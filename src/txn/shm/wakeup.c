@@ -111,3 +111,10 @@ void table_wake_streams(struct backend *backend, struct table_state *table)
             store_wake(&backend->store, use->slot);
     }
 }
+
+void table_wake_watchers(struct backend *backend, const struct table_state *table)
+{
+    for (const struct table_use *use = use_first(backend->shared, table, USE_WATCHER); use != NULL;
+         use = use_next(backend->shared, use))
+        store_wake(&backend->store, use->slot);
+}

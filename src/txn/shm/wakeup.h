@@ -37,6 +37,7 @@ void wake_subscription_readers(struct backend *backend, const struct table_state
 
 /* After DDL: has every stream on the table look at the catalog. */
 void table_wake_streams(struct backend *backend, struct table_state *table);
+void table_wake_watchers(struct backend *backend, const struct table_state *table);
 
 /* The program's handler, which it must have. Not under the latch. */
 void backend_run_wait_handler(struct backend *backend, bool sleeps);
