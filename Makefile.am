@@ -31,6 +31,7 @@ include src/session/local.mk
 include src/api/local.mk
 include src/esql/local.mk
 include src/python/local.mk
+include src/cluster/local.mk
 include src/server/local.mk
 include shell/local.mk
 include man/local.mk

@@ -135,6 +135,17 @@ MX_OPTIONAL([server], [mxserve],
                         [OpenSSL 3], [libssl-dev])])
 AM_CONDITIONAL([BUILD_SERVER], [test "$enable_server" = yes])
 
+dnl Later versions of libraft hide the members of struct raft that src/cluster/io.c needs.
+AS_IF([test "$enable_server" = no], [enable_cluster=no])
+MX_OPTIONAL([cluster], [mxserve's cluster],
+            [MX_LIBRARY([RAFT_LIBS], [-lraft],
+                        [#include <raft.h>],
+                        [struct raft raft = { .log.offset = 0 };
+                         struct raft_io io = { .async_work = 0 };
+                         return raft_init(&raft, &io, 0, 1, "");],
+                        [libraft 0.15], [libraft-dev])])
+AM_CONDITIONAL([BUILD_CLUSTER], [test "$enable_cluster" = yes])
+
 AS_IF([test -n "$mx_missing"], [AC_MSG_ERROR([mxengine needs what this machine lacks:$mx_missing
 On Debian: sudo apt-get install$mx_packages])])
 

@@ -9,12 +9,15 @@ all_tests = $(call tests_matching,crash/*_test.c unit/*_test.c) \
 	$(python_tests)
 
 if HAVE_PYTHON
-python_tests = $(call tests_matching,server/*_test.py python/*_test.py examples/*_test.py)
+python_tests = $(call tests_matching,cluster/*_test.py server/*_test.py python/*_test.py examples/*_test.py)
 endif
 
 unbuilt_tests =
 if !BUILD_SERVER
 unbuilt_tests += tests/server/% tests/fuzz/server_%
+endif
+if !BUILD_CLUSTER
+unbuilt_tests += tests/cluster/%
 endif
 
 test_sources = $(call tests_matching,crash/*.c unit/*.c shell/*.c)

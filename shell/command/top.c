@@ -169,12 +169,12 @@ static void print_sample(struct page *page, const struct sample *sample)
                    local.tm_sec, sample->count);
     output_write(page->out, title, least(strlen(title), page->columns));
     output_text(page->out, page->line_end);
-    print_notes(page, sample, 0, sample->overflowed_count);
+    print_notes(page, sample, 0, sample->headline_count);
     fit_columns(page, sample);
     print_row(page, NULL);
     for (size_t i = 0; i < page->table_count; i++)
         print_row(page, &sample->tables[i]);
-    print_notes(page, sample, sample->overflowed_count, sample->note_count);
+    print_notes(page, sample, sample->headline_count, sample->note_count);
 }
 
 /* The last column stays empty, because erasing the rest of a full line would take its last character. */

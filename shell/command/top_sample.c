@@ -26,6 +26,11 @@ static const char held_rows_query[] =
     " FROM mx.information_schema.held_rows h"
     " LEFT JOIN mx.information_schema.connections c ON c.connection_id = h.connection_id"
     " ORDER BY held_seconds DESC LIMIT 10";
+static const char nodes_query[] = "SELECT node_role || COALESCE(', behind by ' || CAST(lag_entries AS TEXT), "
+                                  "'') || CASE is_this_node WHEN 'YES' THEN ', this one'"
+                                  " ELSE COALESCE(', heard ' || CAST(CAST(last_contact_seconds AS "
+                                  "NUMERIC(12, 1)) AS TEXT) || 's ago', '') END,"
+                                  " node_address FROM mx.information_schema.nodes ORDER BY node_address";
 
 enum {
     NAME_PARTS = 3
@@ -125,7 +130,7 @@ static bool add_subscription(mx_conn *conn, mx_stmt *query, struct sample *sampl
                         : add_note(sample, "Behind by %" PRId64 " row(s) and %s: subscription %s",
                                    mx_column_int64(query, NAME_PARTS),
                                    sample_age(mx_column_int64(query, NAME_PARTS + 1)).text, name));
-    sample->overflowed_count += is_added && has_overflowed;
+    sample->headline_count += is_added && has_overflowed;
     free(name);
     return is_added;
 }
@@ -140,6 +145,16 @@ static bool add_held_row(mx_conn *conn, mx_stmt *query, struct sample *sample)
                              sample_age(mx_column_int64(query, NAME_PARTS)).text,
                              mx_column_int64(query, NAME_PARTS + 2), process, name, key);
     free(name);
+    return is_added;
+}
+
+static bool add_node(mx_conn *conn, mx_stmt *query, struct sample *sample)
+{
+    (void)conn;
+    const char *state = mx_column_text(query, 0, NULL);
+    const char *address = mx_column_text(query, 1, NULL);
+    bool is_added = state != NULL && address != NULL && add_note(sample, "%s: node %s", state, address);
+    sample->headline_count += is_added;
     return is_added;
 }
 
@@ -199,6 +214,8 @@ int sample_take(mx_conn *conn, struct sample *sample)
     int code = read_view(conn, tables_query, add_table, sample);
     sample->time = time(NULL);
     sample->monotonic_time = sample_clock();
+    if (code == MX_OK)
+        code = read_view(conn, nodes_query, add_node, sample);
     if (code == MX_OK)
         code = read_view(conn, subscriptions_query, add_subscription, sample);
     if (code == MX_OK)

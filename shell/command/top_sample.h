@@ -34,10 +34,10 @@ struct sample {
     struct sampled_table *tables;
     size_t count;
     size_t capacity;
-    char **notes; /* a line for each subscription, those that have overflowed first, and for the rows held
-                     longest */
+    char **notes; /* a line for each node, each subscription, and each of the rows held longest */
     size_t note_count;
-    size_t overflowed_count;
+    size_t headline_count; /* the first of them, which go above the tables: nodes, and overflowed
+                              subscriptions */
     time_t time;
     double monotonic_time;
 };

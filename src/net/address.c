@@ -6,13 +6,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct addrinfo *address_resolve(const char *address, const char **fault)
+bool address_is_well_formed(const char *address)
 {
-    char host[NI_MAXHOST];
     char *end = NULL;
     const char *colon = strrchr(address, ':');
     long port = colon == NULL || colon == address ? 0 : strtol(colon + 1, &end, 10);
-    if (port < 1 || port > UINT16_MAX || *end != '\0') {
+    return port >= 1 && port <= UINT16_MAX && *end == '\0' && strlen(address) <= UINT8_MAX;
+}
+
+struct addrinfo *address_resolve(const char *address, const char **fault)
+{
+    char host[NI_MAXHOST];
+    const char *colon = strrchr(address, ':');
+    if (colon == NULL || !address_is_well_formed(address)) {
         *fault = "it is not of the form HOST:PORT";
         return NULL;
     }

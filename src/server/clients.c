@@ -10,10 +10,10 @@
 #include <stdlib.h>
 #include <sys/epoll.h>
 #include <sys/socket.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "net/log.h"
+#include "net/monotonic.h"
 
 enum {
     STACK_BYTES = 2 * 1024 * 1024,
@@ -25,13 +25,6 @@ struct start {
     struct client client;
     void (*serve)(struct client *client);
 };
-
-static int64_t milliseconds(void)
-{
-    struct timespec now = { 0 };
-    (void)clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
 
 /* Under the mutex. */
 static void end_client(struct client *client, int how)
@@ -216,16 +209,11 @@ static int end_all(struct server *server, int how)
     return count;
 }
 
-void clients_end_all(struct server *server)
-{
-    (void)end_all(server, SHUT_RD);
-}
-
 /* At first they can still be told why. */
 void clients_stop(struct server *server)
 {
     int64_t since = milliseconds();
-    server->is_stopping = true;
+
     while (end_all(server, milliseconds() - since < STOP_MILLISECONDS ? SHUT_RD : SHUT_RDWR) > 0)
         (void)usleep(10000);
 }

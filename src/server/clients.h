@@ -18,7 +18,8 @@ enum {
 
 struct server {
     const char *directory;
-    SSL_CTX *tls; /* or NULL */
+    SSL_CTX *tls;            /* or NULL */
+    struct cluster *cluster; /* or NULL */
     uid_t owner;
     int most_clients;
     int events; /* an epoll descriptor, on which a client that hangs up gives its id */
@@ -31,7 +32,7 @@ struct server {
     int client_count;
     int login_count; /* those of them that have no place yet */
     int32_t last_id;
-    atomic_bool is_stopping;
+    atomic_bool is_stopping; /* for good */
 };
 
 struct client {
@@ -58,9 +59,8 @@ void clients_note_hang_up(struct server *server, int32_t id);
 /* Ends those who take too long to log in, and those whose hosts have vanished. */
 void clients_check(struct server *server);
 
-/* Ends every session, and waits for that; or only asks them to end. */
+/* Ends every session, and waits for that. */
 void clients_stop(struct server *server);
-void clients_end_all(struct server *server);
 
 /* For a client's thread. The first is false if the server is full. */
 bool client_has_room(const struct client *client);

@@ -94,6 +94,10 @@ void listeners_close(struct listeners *listeners)
         close(listeners->sockets[--listeners->count]);
     if (listeners->has_local)
         (void)unlinkat(listeners->directory, SOCKET_NAME, 0);
+    if (listeners->lock >= 0)
+        close(listeners->lock);
+    if (listeners->directory >= 0)
+        close(listeners->directory);
 }
 
 SSL_CTX *listen_load_tls(const char *certificate, const char *key)

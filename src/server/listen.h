@@ -12,10 +12,12 @@ enum {
 struct listeners {
     int count;
     int sockets[MOST_LISTENERS];
-    int directory; /* these two are open if `has_local` */
+    int directory;
     int lock;
     bool has_local;
 };
+
+#define NO_LISTENERS ((struct listeners){ .directory = -1, .lock = -1 })
 
 /* DIRECTORY/.s.PGSQL.5432. A lock on a file beside it keeps a second server out. */
 bool listen_locally(struct listeners *listeners, const char *directory);

@@ -261,9 +261,11 @@ void login_and_serve(struct client *client)
     bytes_free(&login.parameters);
     if (!is_in)
         return;
-    struct session session = {
-        .wire = wire, .conn = client->conn, .must_end = &client->must_end, .block = BLOCK_NONE
-    };
+    struct session session = { .wire = wire,
+                               .conn = client->conn,
+                               .cluster = client->server->cluster,
+                               .must_end = &client->must_end,
+                               .block = BLOCK_NONE };
     put_integer(wire_begin(wire, 'R'), 4, 0);
     wire_end(wire);
     session_send_parameters(&session);

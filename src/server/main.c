@@ -2,11 +2,13 @@
  */
 #include <errno.h>
 #include <openssl/ssl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/eventfd.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
@@ -20,10 +22,30 @@
 
 /* An event is a client's id, or one of these. */
 #define STOP_EVENT UINT64_MAX
+#define END_OF_RUN_EVENT (UINT64_MAX - 1)
 #define LISTENER_EVENT (UINT64_C(1) << 32) /* plus the socket */
 
+/* In milliseconds. */
 enum {
-    TICK_MILLISECONDS = 260
+    TICK = 260,
+    LAST_WORDS = 100, /* in which a node's clients hear how their commits ended, before they are dismissed */
+    RETRY_PAUSE = 1000
+};
+
+/* How a run ends. A server that is in no cluster has only one. */
+enum outcome {
+    OUTCOME_STOP,
+    OUTCOME_FAIL,
+    OUTCOME_AGAIN,
+    OUTCOME_RETRY /* after a pause, unless it has never been ready */
+};
+
+struct program {
+    struct options options;
+    struct server server;
+    int signals;
+    int end_of_run; /* an eventfd */
+    bool was_ready;
 };
 
 static bool watch(const struct server *server, int descriptor, uint64_t event)
@@ -43,47 +65,103 @@ static void accept_client(struct server *server, int listener)
         (void)usleep(1000);
 }
 
-static bool serve(struct server *server, mx_conn *conn)
+static enum outcome serve(struct server *server, mx_conn *conn)
 {
     for (;;) {
         struct epoll_event events[64];
-        int count = epoll_wait(server->events, events, COUNT_OF(events), TICK_MILLISECONDS);
+        int count = epoll_wait(server->events, events, COUNT_OF(events), TICK);
         for (int i = 0; i < count; i++) {
             uint64_t event = events[i].data.u64;
-            if (event == STOP_EVENT)
-                return true;
+            if (event >= END_OF_RUN_EVENT)
+                return event == STOP_EVENT ? OUTCOME_STOP : OUTCOME_AGAIN;
             if (event >= LISTENER_EVENT)
                 accept_client(server, (int)(event - LISTENER_EVENT));
             else
                 clients_note_hang_up(server, (int32_t)event);
         }
         clients_check(server);
-        if (mx_look_after(conn) == MX_DATABASE_GONE)
-            return log_line("%s", mx_error_message(conn));
+        if (mx_look_after(conn) == MX_DATABASE_GONE) {
+            (void)log_line("%s", mx_error_message(conn));
+            return OUTCOME_FAIL;
+        }
     }
 }
 
-static bool listen_and_serve(struct server *server, const struct options *options, mx_conn *conn, int signals)
+static bool listen_for_clients(struct program *program, struct listeners *listeners)
 {
-    struct listeners listeners = { 0 };
-    bool is_listening = watch(server, signals, STOP_EVENT) && listen_locally(&listeners, server->directory);
-    for (int i = 0; is_listening && i < options->address_count; i++)
-        is_listening = listen_on_tcp(&listeners, options->addresses[i], server->tls != NULL);
-    for (int i = 0; is_listening && i < listeners.count; i++)
-        is_listening = watch(server, listeners.sockets[i], LISTENER_EVENT + (uint64_t)listeners.sockets[i]);
-    if (is_listening) {
+    struct server *server = &program->server;
+    bool is_listening = listen_locally(listeners, server->directory);
+    for (int i = 0; is_listening && i < program->options.address_count; i++)
+        is_listening = listen_on_tcp(listeners, program->options.addresses[i], server->tls != NULL);
+    for (int i = 0; is_listening && i < listeners->count; i++)
+        is_listening = watch(server, listeners->sockets[i], LISTENER_EVENT + (uint64_t)listeners->sockets[i]);
+    return is_listening;
+}
+
+static enum outcome listen_and_serve(struct program *program, mx_conn *conn, mx_conn *replica)
+{
+    struct server *server = &program->server;
+    struct listeners listeners = NO_LISTENERS;
+    (void)eventfd_read(program->end_of_run, &(eventfd_t){ 0 });
+    if (!listen_for_clients(program, &listeners) ||
+        (replica != NULL && !cluster_start(server->cluster, replica, program->end_of_run))) {
+        listeners_close(&listeners);
+        return OUTCOME_RETRY;
+    }
+    if (!program->was_ready) {
         (void)printf("mxserve is ready: psql -h %s\n", server->directory);
         (void)fflush(stdout);
     }
-    bool succeeded = is_listening && serve(server, conn);
+    program->was_ready = true;
+    enum outcome outcome = serve(server, conn);
     listeners_close(&listeners);
+    server->is_stopping = outcome != OUTCOME_AGAIN;
+    if (replica != NULL)
+        (void)usleep(LAST_WORDS * 1000);
     clients_stop(server);
-    return succeeded;
+    enum run_end end = replica == NULL ? RUN_ENDED : cluster_stop(server->cluster);
+    return outcome != OUTCOME_AGAIN || end == RUN_ENDED ? outcome
+           : end == RUN_FAILED                          ? OUTCOME_RETRY
+                                                        : OUTCOME_STOP;
 }
 
-static bool open_connection(const char *directory, mx_conn **conn)
+static bool check_open(int code, mx_conn *const *conn)
 {
-    return mx_open(directory, NULL, conn) == MX_OK || log_line("%s", mx_error_message(*conn));
+    return code == MX_OK || log_line("%s", mx_error_message(*conn));
+}
+
+static enum outcome run(struct program *program)
+{
+    struct server *server = &program->server;
+    const char *directory = program->options.directory;
+    mx_conn *replica = NULL;
+    mx_conn *conn = NULL;
+    struct stat about;
+    enum outcome outcome = OUTCOME_RETRY;
+    server->users = NULL;
+    if ((server->cluster == NULL || check_open(mx_replica_open(directory, NULL, &replica), &replica)) &&
+        check_open(mx_open(directory, NULL, &conn), &conn) &&
+        check_open(mx_open(mx_directory(conn), NULL, &server->users), &server->users)) {
+        server->directory = mx_directory(conn);
+        server->owner = stat(server->directory, &about) == 0 ? about.st_uid : geteuid();
+        outcome = listen_and_serve(program, conn, replica);
+    }
+    (void)mx_close(server->users);
+    (void)mx_close(conn);
+    (void)mx_close(replica);
+    return outcome;
+}
+
+static bool run_until_stopped(struct program *program)
+{
+    for (;;) {
+        enum outcome outcome = run(program);
+        if (outcome == OUTCOME_FAIL || !program->was_ready)
+            return false;
+        if (outcome == OUTCOME_STOP || poll(&(struct pollfd){ .fd = program->signals, .events = POLLIN }, 1,
+                                            outcome == OUTCOME_RETRY ? RETRY_PAUSE : 0) > 0)
+            return true;
+    }
 }
 
 /* Every thread inherits the mask. */
@@ -106,29 +184,41 @@ static void allow_all_descriptors(void)
         (void)setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
 }
 
+/* Nodes encrypt whatever they send, so they may listen anywhere. */
+static bool prepare_node(struct program *program, struct listeners *listeners)
+{
+    struct options *options = &program->options;
+    if ((program->server.cluster = cluster_create(&options->cluster)) == NULL ||
+        !listen_on_tcp(listeners, options->node_listen, true))
+        return false;
+    options->cluster.listeners = listeners->sockets;
+    options->cluster.listener_count = listeners->count;
+    return true;
+}
+
 int main(int count, char **arguments)
 {
-    static struct server server = { .mutex = PTHREAD_MUTEX_INITIALIZER,
-                                    .users_mutex = PTHREAD_MUTEX_INITIALIZER };
-    struct options options = options_read(count, arguments);
-    int signals = catch_signals();
+    static struct program program = { .server = { .mutex = PTHREAD_MUTEX_INITIALIZER,
+                                                  .users_mutex = PTHREAD_MUTEX_INITIALIZER } };
+    struct server *server = &program.server;
+    const struct options *options = &program.options;
+    struct listeners for_nodes = NO_LISTENERS;
+    program.options = options_read(count, arguments);
+    if (options->forces_new_cluster)
+        return cluster_force_new(options->directory) ? EXIT_SUCCESS : EXIT_FAILURE;
+    program.signals = catch_signals();
+    program.end_of_run = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     allow_all_descriptors();
-    if (options.tls_key != NULL &&
-        (server.tls = listen_load_tls(options.tls_certificate, options.tls_key)) == NULL)
-        return EXIT_FAILURE;
-    mx_conn *conn = NULL;
-    struct stat about;
-    bool succeeded =
-        open_connection(options.directory, &conn) && open_connection(mx_directory(conn), &server.users);
-    if (succeeded) {
-        server.directory = mx_directory(conn);
-        server.owner = stat(server.directory, &about) == 0 ? about.st_uid : geteuid();
-        server.most_clients = options.most_clients;
-        server.events = epoll_create1(EPOLL_CLOEXEC);
-        succeeded = listen_and_serve(&server, &options, conn, signals);
-    }
-    (void)mx_close(server.users);
-    (void)mx_close(conn);
-    SSL_CTX_free(server.tls);
+    server->most_clients = options->most_clients;
+    server->events = epoll_create1(EPOLL_CLOEXEC);
+    bool succeeded = watch(server, program.signals, STOP_EVENT) &&
+                     watch(server, program.end_of_run, END_OF_RUN_EVENT) &&
+                     (options->tls_key == NULL ||
+                      (server->tls = listen_load_tls(options->tls_certificate, options->tls_key)) != NULL) &&
+                     (options->cluster.address == NULL || prepare_node(&program, &for_nodes)) &&
+                     run_until_stopped(&program);
+    listeners_close(&for_nodes);
+    cluster_free(server->cluster);
+    SSL_CTX_free(server->tls);
     return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 
+#include "cluster/cluster.h"
+
 enum {
     MOST_ADDRESSES = 8,
     EXIT_WRONG_CALL = 2
@@ -16,6 +18,10 @@ struct options {
     const char *tls_certificate;
     const char *tls_key;
     int most_clients;
+
+    struct cluster_options cluster;
+    const char *node_listen; /* where other nodes are listened for */
+    bool forces_new_cluster;
 };
 
 /* It exits after --help, --version or a wrong call. */

@@ -179,6 +179,7 @@ static const struct command commands[] = {
     { .words = "DEALLOCATE", .rewrite = keep_from_engine, .run = run_deallocate },
     { .words = "DISCARD ALL", .rewrite = keep_from_engine, .run = run_discard },
     { .words = "UNLISTEN", .rewrite = keep_from_engine, .run = run_unlisten },
+    { .words = "ALTER CLUSTER", .rewrite = keep_from_engine, .run = alter_cluster },
     { .words = "PREPARE", .rewrite = refuse_prepare },
     { .words = "EXECUTE", .rewrite = refuse_prepare },
     { .words = "", .run = run_sql },

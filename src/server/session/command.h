@@ -53,4 +53,7 @@ bool cursor_close(struct session *session, struct portal *portal, int64_t most);
 bool copy_rewrite(struct session *session, struct statement *statement, const char *rest);
 bool copy_run(struct session *session, struct portal *portal, int64_t most);
 
+/* alter_cluster.c */
+bool alter_cluster(struct session *session, struct portal *portal, int64_t most);
+
 #endif

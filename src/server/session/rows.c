@@ -75,7 +75,7 @@ bool rows_fetch(struct session *session, struct portal *portal, struct fetch *fe
 {
     bool takes_rows = (mx_statement_traits(portal->handle) & MX_TAKES_ROWS) != 0 &&
                       mx_statement_kind(portal->handle) == MX_STATEMENT_SELECT;
-    if (takes_rows && session->block == BLOCK_NONE)
+    if (takes_rows && session->block == BLOCK_NONE && !session_is_on_follower(session))
         return session_error(session, "25P01",
                              "A dequeue or a subscription needs a transaction block, since only its COMMIT "
                              "tells the server that the rows have arrived. Send BEGIN first.");

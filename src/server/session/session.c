@@ -20,6 +20,11 @@ bool session_out_of_memory(struct session *session)
     return session_error(session, "53200", "The server is out of memory.");
 }
 
+bool session_is_on_follower(const struct session *session)
+{
+    return strcmp(mx_setting(session->conn, "in_hot_standby", NULL), "on") == 0;
+}
+
 void session_send_parameters(struct session *session)
 {
     static const char *const names[] = {
@@ -45,7 +50,7 @@ void session_send_parameters(struct session *session)
     }
     bytes_free(&session->reported);
     session->reported = values;
-    session->settings_may_have_changed = false;
+    session->settings_may_have_changed = session_is_on_follower(session); /* which may come to lead */
 }
 
 void session_send_ready(struct session *session)

@@ -9,6 +9,7 @@
 #include "server/wire/report.h"
 #include "server/wire/types.h"
 
+struct cluster;
 struct portal;
 
 enum {
@@ -29,6 +30,7 @@ enum block {
 struct session {
     struct wire *wire;
     mx_conn *conn;
+    struct cluster *cluster;     /* or NULL */
     const atomic_bool *must_end; /* another thread sets it, and then cancels the connection */
     enum block block;
     bool has_savepoint;
@@ -51,6 +53,7 @@ bool session_check(struct session *session, int code);
 bool session_exec(struct session *session, const char *sql);
 
 bool session_out_of_memory(struct session *session);
+bool session_is_on_follower(const struct session *session);
 
 /* ParameterStatus for each that has changed, and ReadyForQuery. */
 void session_send_ready(struct session *session);
