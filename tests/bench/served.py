@@ -8,6 +8,7 @@ that dies, and which mxserve refuses.
 import contextlib
 import os
 import pathlib
+import random
 import re
 import resource
 import select
@@ -20,6 +21,7 @@ import time
 import psycopg
 
 import peers
+from cluster import Cluster, ask
 from serving import mxci, serving
 from tap import until
 
@@ -59,7 +61,7 @@ def compare_rates(title, ours, theirs, clients, syncs):
     }
     runs = [[queue_rate(*system, clients, syncs) for system in systems.values()] for _ in range(RUNS)]
     rates = [statistics.median(column) for column in zip(*runs)]
-    print(f"{title:17}", *(f"{name} {rate:6,.0f} " for name, rate in zip(systems, rates)), end="")
+    print(f"{title:19}", *(f"{name} {rate:6,.0f} " for name, rate in zip(systems, rates)), end="")
     print(f" ratios {rates[0] / rates[1]:.2f} {rates[0] / rates[2]:.2f}", flush=True)
 
 
@@ -130,7 +132,36 @@ def part_idle():
     print(f"1,000 blocked: {(memory - empty) / 1000:.0f} KiB each, {(after - before) * 10:.2f}% of a core")
 
 
+def part_cluster():
+    """Either way, a commit waits for two of three disks."""
+    with (Cluster().start() as cluster,
+          peers.postgres(*THEIR_SETTINGS, "synchronous_standby_names='ANY 1 (*)'") as theirs,
+          peers.postgres(primary=theirs), peers.postgres(primary=theirs)):
+        until(lambda: ask(theirs, "SELECT sync_state FROM pg_stat_replication") == [("quorum",)] * 2)
+        ours = f"host={cluster.hosts[cluster.leader()]}"
+        for clients in 1, 16, 64:
+            compare_rates(f"3 nodes, {clients} clients", ours, theirs, clients, True)
+
+
+def part_failover():
+    """From the signal to the leader until a client that looks for the next has a commit acknowledged."""
+    with Cluster().start() as cluster:
+        cluster.run(OURS)
+        for title, end, count in ("SIGKILL", cluster.kill, 40), ("SIGTERM", cluster.stop, 10):
+            gaps = []
+            for _ in range(count):
+                cluster.await_voters()
+                time.sleep(1 + random.random() / 10)
+                leader = cluster.leader()
+                start = time.monotonic()
+                end(leader)
+                until(lambda: ask(cluster.writable, ENQUEUE) == [])
+                gaps.append(time.monotonic() - start)
+                cluster.start(leader)
+            print(f"{count} times {title}: median {statistics.median(gaps):.2f} s, longest {max(gaps):.2f} s")
+
+
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["queues", "wake", "idle"]:
+    for part in sys.argv[1:] or ["queues", "wake", "idle", "cluster", "failover"]:
         with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
             globals()[f"part_{part}"]()
