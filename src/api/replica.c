@@ -1,5 +1,4 @@
 /* The public calls for a server that keeps a replica. */
-#include "storage/replica.h"
 #include "base/bytes.h"
 #include "base/diag.h"
 #include "base/errors.h"

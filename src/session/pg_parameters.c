@@ -13,7 +13,6 @@
 #include "catalog/catalog.h"
 #include "session/session.h"
 #include "session/settings.h"
-#include "storage/replica.h"
 #include "txn/shm/backend.h"
 
 enum {

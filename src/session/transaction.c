@@ -9,7 +9,6 @@
 #include "catalog/definition.h"
 #include "catalog/name.h"
 #include "session/cursor.h"
-#include "storage/replica.h"
 #include "txn/mvcc/snapshot.h"
 #include "txn/shm/backend.h"
 #include "txn/shm/remote_abort.h"

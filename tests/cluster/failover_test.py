@@ -52,14 +52,16 @@ def test_held_rows_subscriptions_due_times_users_and_counters_go_on():
 
 def test_a_leader_without_a_majority_shows_nothing_and_forgets_what_it_alone_had():
     with Cluster(proxied=True).start() as cluster, concurrent.futures.ThreadPoolExecutor(8) as pool:
-        cluster.run("CREATE TABLE q (n INT PRIMARY KEY, tries INT DEFAULT 0, why TEXT); CREATE TABLE idle (n INT)")
+        cluster.run("""CREATE TABLE q (n INT PRIMARY KEY, tries INT DEFAULT 0, why TEXT);
+                       CREATE TABLE idle (n INT)""")
         old = cluster.leader()
         writer, reader, rival, listener, waiter = (cluster.connect() for _ in range(5))
         taker = cluster.connect(autocommit=False)
         waits = [pool.submit(listener.execute, "SELECT n FROM STREAM(q) LIMIT 1"),
-                 pool.submit(waiter.execute, "SELECT n FROM STREAM(idle) LIMIT 1"), pool.submit(taker.execute, TAKE)]
-        until(lambda: cluster.run("SELECT SUM(consumers + subscribers) FROM information_schema.table_activity")
-              == [(3,)])
+                 pool.submit(waiter.execute, "SELECT n FROM STREAM(idle) LIMIT 1"),
+                 pool.submit(taker.execute, TAKE)]
+        cursors = "SELECT SUM(consumers + subscribers) FROM information_schema.table_activity"
+        cluster.await_rows(cursors, [(3,)], old)
         commit = "SELECT commit_number FROM information_schema.database_status"
         before = reader.execute(commit).fetchall()
         cluster.proxy.isolate(old)

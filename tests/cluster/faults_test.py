@@ -50,8 +50,9 @@ class Faults:
         self.cluster = cluster
         self.load = load
         self.chance = chance
-        self.kinds = [self.kill, self.stop, self.isolate, self.cut_one_way, self.bar_one_way, self.cut_one_link,
-                      self.fail_writes, self.hand_over, self.kill_all, self.wipe, self.kill_client, self.merge]
+        self.kinds = [self.kill, self.stop, self.isolate, self.cut_one_way, self.bar_one_way,
+                      self.cut_one_link, self.fail_writes, self.hand_over, self.kill_all, self.wipe,
+                      self.kill_client, self.merge]
         if has_small_disk:
             self.kinds.append(self.fill_disk)
 
@@ -154,7 +155,8 @@ def test_every_acknowledged_message_is_consumed_once_and_the_nodes_end_up_equal(
     chance = random.Random(os.environ.get("MX_SEED", 1))
     size = int(os.environ.get("MX_NODES", 3))
     counts = collections.Counter()
-    with small_disk("n0") as has_small_disk, Cluster("--cluster-log-kb", "256", size=size, proxied=True) as cluster:
+    with (small_disk("n0") as has_small_disk,
+          Cluster("--cluster-log-kb", "256", size=size, proxied=True) as cluster):
         cluster.start().run(ledger.SCHEMA)
         cluster.run("""CREATE TABLE ballast AS WITH RECURSIVE r (n) AS
                        (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 9000) SELECT n FROM r""")
@@ -165,8 +167,9 @@ def test_every_acknowledged_message_is_consumed_once_and_the_nodes_end_up_equal(
                 unused = [kind for kind in faults.kinds if kind.__name__ not in counts] or faults.kinds
                 first, second = chance.choice(unused), chance.choice(faults.kinds)
                 node = cluster.leader() if chance.random() < 0.6 else chance.randrange(size)
+                overlaps = chance.random() < 0.5 and faults.may_overlap(first, second)
                 with contextlib.ExitStack() as stack:
-                    for kind in [first, second] if chance.random() < 0.5 and faults.may_overlap(first, second) else [first]:
+                    for kind in [first, second] if overlaps else [first]:
                         stack.enter_context(kind(node))
                         counts[kind.__name__] += 1
                         node = chance.choice(faults.others(node))
@@ -174,8 +177,7 @@ def test_every_acknowledged_message_is_consumed_once_and_the_nodes_end_up_equal(
             print("#", load.finish())
         cluster.await_voters()
         cluster.await_equal(*(f"SELECT SYSKEY, * FROM {table}" for table in ("q", "done", "ballast")))
-        same_rise = "SELECT MAX(n) - MIN(n), COUNT(DISTINCT n) FROM ballast"
-        cluster.await_rows(same_rise, [(8999, 9000)])
+        cluster.await_rows("SELECT MAX(n) - MIN(n), COUNT(DISTINCT n) FROM ballast", [(8999, 9000)])
         for node in range(size):
             subprocess.run([f"{PROGRAMS}/mxci", "--check", f"n{node}"], check=True, stdout=subprocess.DEVNULL)
         logs = "".join(map(cluster.log, range(size)))

@@ -23,8 +23,9 @@ def test_a_follower_refuses_to_write_take_or_lock_and_names_the_leader():
         for autocommit in True, False:
             follower = cluster.connect(cluster.followers()[0], autocommit=autocommit)
             for sql in ("INSERT INTO q VALUES (2)", "DELETE FROM q WHERE FALSE", "CREATE TABLE u (n INT)",
-                        "SELECT * FROM (DELETE FROM STREAM(q)) AS q", "SELECT * FROM STREAM(q) SUBSCRIPTION s",
-                        "SELECT * FROM q FOR UPDATE", "SELECT nextval('serial')", "CREATE USER u", "TRUNCATE q"):
+                        "SELECT * FROM (DELETE FROM STREAM(q)) AS q", "CREATE USER u", "TRUNCATE q",
+                        "SELECT * FROM STREAM(q) SUBSCRIPTION s", "SELECT * FROM q FOR UPDATE",
+                        "SELECT nextval('serial')"):
                 with raises(psycopg.errors.ReadOnlySqlTransaction, f"The leader is {leader}"):
                     follower.execute(sql)
                 follower.rollback()
@@ -43,18 +44,21 @@ def test_a_follower_has_channels_feeds_backlogs_and_snapshots():
         frozen.isolation_level = psycopg.IsolationLevel.SERIALIZABLE
         same(frozen.execute("SELECT * FROM t").fetchall(), [(1, "a")])
         rows = pool.submit(channel.execute, "SELECT n, word FROM STREAM(t) LIMIT 4")
-        changes = pool.submit(feed.execute, "SELECT CHANGE_KIND, n, OLD.word FROM STREAM(CHANGES OF t) LIMIT 6")
+        changes = pool.submit(feed.execute,
+                              "SELECT CHANGE_KIND, n, OLD.word FROM STREAM(CHANGES OF t) LIMIT 6")
         end = pool.submit(ended.execute, "SELECT n FROM STREAM(t) WHERE n < 0")
         activity = "SELECT subscribers, row_count FROM information_schema.table_activity"
         until(lambda: watcher.execute(activity).fetchall() == [(3, 1)])
-        for sql in ("INSERT INTO t VALUES (2, 'b')", "CREATE SUBSCRIPTION s ON t", "UPDATE t SET word = 'c' WHERE n = 1",
-                    "ALTER TABLE t ADD COLUMN extra INT", "UPDATE t SET n = 3 WHERE n = 2", "DELETE FROM t WHERE n = 1"):
+        for sql in ("INSERT INTO t VALUES (2, 'b')", "CREATE SUBSCRIPTION s ON t",
+                    "UPDATE t SET word = 'c' WHERE n = 1", "ALTER TABLE t ADD COLUMN extra INT",
+                    "UPDATE t SET n = 3 WHERE n = 2", "DELETE FROM t WHERE n = 1"):
             cluster.run(sql)
         same(rows.result(30).fetchall(), [(1, "a"), (2, "b"), (1, "c"), (3, "b")])
         same(changes.result(30).fetchall(), [("SNAPSHOT", 1, None), ("INSERT", 2, None), ("UPDATE", 1, "a"),
                                              ("DELETE", 2, "b"), ("INSERT", 3, None), ("DELETE", 1, "c")])
         watcher.execute("VACUUM")
-        cluster.await_equal("SELECT n, word FROM BACKLOG(s)", "SELECT rows_behind FROM information_schema.subscriptions",
+        cluster.await_equal("SELECT n, word FROM BACKLOG(s)",
+                            "SELECT rows_behind FROM information_schema.subscriptions",
                             "SELECT row_count FROM information_schema.table_activity")
         cluster.run("DROP TABLE t CASCADE")
         with raises(psycopg.errors.ObjectNotInPrerequisiteState, "dropped"):
@@ -86,12 +90,13 @@ def test_another_process_reads_a_nodes_directory_and_cannot_write_it():
         for is_served in True, False:
             same(guest.execute("SELECT n, tries FROM q").fetchall(), [(1, 0)])
             guest.rollback()
-            for sql in "INSERT INTO q (n) VALUES (2)", "SELECT * FROM (DELETE FROM q) AS q", "DROP TABLE q", "VACUUM":
+            for sql in ("INSERT INTO q (n) VALUES (2)", "SELECT * FROM (DELETE FROM q) AS q", "DROP TABLE q",
+                        "VACUUM"):
                 with raises(mxengine.Error, "only its server writes", sqlstate="25006"):
                     guest.execute(sql).fetchall()
                 guest.rollback()
             if is_served:
-                subprocess.run([f"{PROGRAMS}/mxci", "--backup", "copy", f"n{node}"], check=True, capture_output=True)
+                subprocess.check_output([f"{PROGRAMS}/mxci", "--backup", "copy", f"n{node}"])
                 assert f'mxengine_node_is_leader{{node="{cluster.addresses[node]}"}} 1' in subprocess.run(
                     [f"{PROGRAMS}/mxci", "--metrics", f"n{node}"], capture_output=True, text=True).stdout
                 cluster.kill(node)

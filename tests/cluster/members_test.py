@@ -31,7 +31,8 @@ def test_an_existing_database_becomes_the_first_node():
         cluster.await_voters()
         cluster.kill(0)
         with cluster.connect(autocommit=False) as subscriber:
-            same(subscriber.execute("SELECT n FROM STREAM(q) SUBSCRIPTION s LIMIT 3").fetchall(), [(1,), (2,), (3,)])
+            rows = subscriber.execute("SELECT n FROM STREAM(q) SUBSCRIPTION s LIMIT 3").fetchall()
+        same(rows, [(1,), (2,), (3,)])
         cluster.await_rows("SELECT user_name FROM information_schema.users", [("READER",)])
 
 
@@ -127,3 +128,14 @@ def test_a_torn_raft_log_is_used_and_a_damaged_one_is_refused():
             log.write(b"damage")
         assert "The Raft log in" in serving.refusal(*cluster.arguments(0), directory="n1")
         assert cluster.start(0).run("SELECT COUNT(*) FROM t") in ([(19,)], [(20,)])
+
+
+def test_a_node_that_format_2_wrote_goes_on():
+    archive = f"{os.environ['TOP_SRCDIR']}/tests/project/format-2.tar.gz"
+    subprocess.run(["tar", "--no-same-owner", "-xzf", archive], check=True)
+    os.rename("node", "n0")
+    with Cluster(size=1) as cluster:
+        cluster.addresses[0] = "127.0.0.1:5441"
+        rows = cluster.start().run("SELECT id, body ->> 'from' FROM events")
+        same(rows, [(10, None), (15, None), (20, "raft")])
+        assert "founds" not in cluster.log(0)

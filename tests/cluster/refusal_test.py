@@ -35,7 +35,8 @@ def test_wrong_options_and_keys_are_refused_before_a_database_is_made():
         assert words in serving.refusal(*options).splitlines()[-1], words
         assert not os.path.exists("db")
     with serving.serving(), raises(psycopg.errors.ObjectNotInPrerequisiteState, "in no cluster"):
-        psycopg.connect(host=os.path.abspath("db"), autocommit=True).execute("ALTER CLUSTER TRANSFER LEADERSHIP")
+        with psycopg.connect(host=os.path.abspath("db"), autocommit=True) as connection:
+            connection.execute("ALTER CLUSTER TRANSFER LEADERSHIP")
 
 
 def test_another_key_or_database_is_refused_and_both_sides_say_why():
@@ -62,7 +63,8 @@ def test_another_version_is_refused_and_strangers_change_nothing():
     with Cluster(size=1).start() as cluster:
         with open("key") as key:
             secret = hashlib.sha256(key.read().strip().encode()).hexdigest()
-        call = ["openssl", "s_client", "-quiet", "-connect", cluster.addresses[0], "-psk_identity", "future:1"]
+        call = ["openssl", "s_client", "-quiet", "-psk_identity", "future:1",
+                "-connect", cluster.addresses[0]]
         status = struct.pack(">IcI", 5, b"S", 2)
         assert subprocess.run([*call, "-psk", secret], input=status, capture_output=True, timeout=30).stdout
         until(lambda: "future:1 is refused: it runs an incompatible version" in cluster.log(0))

@@ -1,4 +1,4 @@
-"""A cluster on the loopback, for its tests and benchmarks. Node N has the directory nN, and the log nN.log."""
+"""A cluster on the loopback, for tests and benchmarks. Node N has the directory nN, and the log nN.log."""
 
 import contextlib
 import os

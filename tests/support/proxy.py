@@ -6,6 +6,7 @@ A node is told apart by its address, which it gives in the clear as its identity
 import asyncio
 import contextlib
 import ctypes
+import functools
 import multiprocessing
 
 MOST_NODES = 9
@@ -46,11 +47,11 @@ class Proxy:
     async def run(self):
         for target, (address, port) in enumerate(self.routes):
             host, own_port = address.split(":")
-            await asyncio.start_server(lambda *ends, to=(target, port): self.relay(*ends, *to), host, own_port)
+            await asyncio.start_server(functools.partial(self.relay, target, port), host, own_port)
         self.is_ready.set()
         await asyncio.Event().wait()
 
-    async def relay(self, reader, writer, target, port):
+    async def relay(self, target, port, reader, writer):
         with contextlib.suppress(OSError, StopIteration), contextlib.closing(writer):
             hello = await reader.read(4096)
             source = next(n for n, (address, _) in enumerate(self.routes) if address.encode() in hello)

@@ -8,6 +8,7 @@
 #define TXN_SHM_BACKEND_H
 
 #include "base/buffer.h"
+#include "storage/replica.h"
 #include "storage/store.h"
 #include "storage/write_batch.h"
 #include "txn/shm/remote_abort.h"
