@@ -257,7 +257,7 @@ int mx_look_after(mx_conn *conn);
  * pieces, which the server orders, and gives to every other replica once a majority has them on disk.
  *
  * Opens a database as a replica that follows, and makes it one for good: no other process can write to it.
- * This must be the process's first connection to it, and the last to be closed. The replica has what was
+ * This must be the process's first connection to it, and the last to be closed. It has at least what was
  * saved, and nothing that was not confirmed. If `dir`/replacement holds a backup, that takes its place first.
  * Fails as mx_open does, and with 8563 if another server has it, or it has an archive. */
 int mx_replica_open(const char *dir, const char *options, mx_conn **conn);
@@ -265,8 +265,8 @@ int mx_replica_open(const char *dir, const char *options, mx_conn **conn);
 /* Applies the next piece. One that the replica has is passed over, and one after a gap is MX_DAMAGED. */
 int mx_replica_apply(mx_conn *conn, const void *piece, size_t size);
 
-/* Saves what has been confirmed: from the process's death, or with `sync` from a power cut too. */
-int mx_replica_save(mx_conn *conn, bool sync);
+/* Saves what has been confirmed from a power cut. Only then may the server forget those pieces. */
+int mx_replica_save(mx_conn *conn);
 
 /* Makes it the leader, once every piece has been applied. It first rolls back what the last leader's clients
  * held, and waits for that to be confirmed. It writes to the eventfd `signal` when a piece is waited for. */

@@ -41,11 +41,11 @@ enum replica_role {
     ROLE_DEPOSED
 };
 
-/* See replica.c. */
+/* See replica.c. The confirmed commit is in the crash header, so that it outlives the host. */
 struct replica_state {
     _Atomic enum replica_role role;
     uint32_t host_ticket; /* or 0 */
-    _Atomic uint64_t confirmed;
+
     _Atomic int64_t lease_until;
     _Atomic uint32_t round; /* rises when one of those changes for a waiter */
     atomic_bool has_waiters;

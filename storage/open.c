@@ -265,7 +265,7 @@ static int leave_replica(struct store *store)
     if (store->is_guest)
         return STATUS_OK;
     replica_depose(store);
-    return location_is_lost(&store->database->location) ? STATUS_OK : replica_save(store, false);
+    return location_is_lost(&store->database->location) ? STATUS_OK : replica_save(store);
 }
 
 /* A database that is lost may be another's by now. Whoever has it in its new place recovers it. */

@@ -104,8 +104,9 @@ static int replay_generation(struct store *store, uint64_t generation, struct lo
 {
     struct wal_reader reader = { .directory = &store->database->directory,
                                  .diag = store->diag,
-                                 .end_before =
-                                     store->is_replica ? store->database->state->replica.confirmed + 1 : 0 };
+                                 .end_before = store->is_replica
+                                                   ? store->database->wal.crash->confirmed_commit + 1
+                                                   : 0 };
     int status = replay(store, &reader, generation, previous);
     wal_reader_close(&reader);
     return status;
@@ -187,7 +188,7 @@ static int start_as_replica(struct store *store, const struct checkpoint *checkp
     start_state(store, checkpoint, checkpoint->next);
     state->counters.next[COUNTER_COMMIT] = state->counters.ceiling[COUNTER_COMMIT] =
         checkpoint->end.commit + 1;
-    state->replica.confirmed = confirmed;
+    raise_mark(&store->database->wal.crash->confirmed_commit, confirmed);
     state->replica.role = ROLE_FOLLOWS;
     store->is_replica = true;
     return STATUS_OK;
@@ -220,6 +221,6 @@ int recovery_run(struct store *store)
     TRY(archive_load(store, oldest_log, was_closed));
     if (!store->is_replica)
         return store_sync(store, database->state->wal.written);
-    database->state->replica.confirmed = database->state->wal.written;
+    database->wal.crash->confirmed_commit = database->state->wal.written;
     return STATUS_OK;
 }

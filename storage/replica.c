@@ -115,8 +115,8 @@ static void wake_waiters(struct replica_state *state)
 void replica_confirm(struct store *store, uint64_t commit, int64_t lease_until)
 {
     struct replica_state *state = state_of(store);
-    bool is_news = commit > state->confirmed || state->lease_until <= clock_steady();
-    raise_mark(&state->confirmed, commit);
+    bool is_news = commit > replica_confirmed(store) || state->lease_until <= clock_steady();
+    raise_mark(&store->region->header->crash.confirmed_commit, commit);
     state->lease_until = lease_until;
     if (is_news)
         wake_waiters(state);
@@ -130,7 +130,7 @@ void replica_depose(struct store *store)
 
 uint64_t replica_confirmed(const struct store *store)
 {
-    return state_of(store)->confirmed;
+    return store->region->header->crash.confirmed_commit;
 }
 
 static bool has_lease(const struct replica_state *state)
@@ -145,7 +145,7 @@ static int await(struct store *store, uint64_t commit, bool is_for_reading)
     struct replica_state *state = state_of(store);
     uint64_t written = store->database->state->wal.written;
     for (uint32_t round = state->round;; round = state->round) {
-        if (state->confirmed >= MIN(commit, written) &&
+        if (replica_confirmed(store) >= MIN(commit, written) &&
             (!is_for_reading || store->is_guest || has_lease(state)))
             return STATUS_OK;
         if (state->role == ROLE_DEPOSED || !has_host(store))
@@ -169,12 +169,11 @@ int replica_await_visible(struct store *store, uint64_t commit)
     return await(store, commit, true);
 }
 
-int replica_save(struct store *store, bool syncs)
+int replica_save(struct store *store)
 {
-    uint64_t confirmed = state_of(store)->confirmed;
-    if (syncs)
-        TRY(store_sync(store, confirmed));
-    return control_write_mark(&store->database->directory, store->diag, confirmed, syncs);
+    uint64_t confirmed = replica_confirmed(store);
+    TRY(store_sync(store, confirmed));
+    return control_write_mark(&store->database->directory, store->diag, confirmed);
 }
 
 /* ---- Leading ---- */

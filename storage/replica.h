@@ -3,8 +3,8 @@
  * Other processes are guests, which only read.
  *
  * A leader's commit is in its log and its memtable before a majority has it, and may yet be lost. So nothing
- * after the confirmed commit is acknowledged, shown or checkpointed, and recovery stops at a mark that is
- * never beyond it. A deposed leader is rid of the rest by being opened again. */
+ * after the confirmed commit is acknowledged, shown or checkpointed, and recovery stops there, or
+ * after a power cut at an earlier mark. A deposed leader is rid of the rest by being opened again. */
 #ifndef STORAGE_REPLICA_H
 #define STORAGE_REPLICA_H
 
@@ -25,7 +25,7 @@ int replica_nodes(const struct store *store, const mx_node **nodes);
 
 /* ---- For the host, as the calls of mxengine.h ---- */
 
-int replica_save(struct store *store, bool syncs);
+int replica_save(struct store *store);
 int replica_show(struct store *store, const mx_node *nodes, int count);
 int replica_read(struct store *store, mx_piece *piece);
 void replica_confirm(struct store *store, uint64_t commit, int64_t lease_until);

@@ -74,7 +74,7 @@ static int install(struct store *store, const struct directory *backup, struct b
     struct checkpoint checkpoint;
     struct ceilings ceilings;
     TRY(control_read(backup, store->diag, &checkpoint, &ceilings));
-    TRY(control_write_mark(backup, store->diag, checkpoint.end.commit, true));
+    TRY(control_write_mark(backup, store->diag, checkpoint.end.commit));
     TRY(directory_remove(directory, store->diag, CONTROL_FILE));
     TRY(directory_sync(directory, store->diag));
     TRY(remove_data(store, names));
@@ -113,13 +113,18 @@ static int use_replacement(struct store *store)
     return status;
 }
 
+/* The crash header passes to the new file. */
 static int evict_guests(struct store *store)
 {
     const struct directory *directory = &store->database->directory;
+    char start[offsetof(struct region_header, last_ticket)] = { 0 };
+    int fd = descriptor_open(directory->fd, SHARED_FILE, O_RDONLY);
+    (void)file_read(fd, start, sizeof start, 0, &(size_t){ 0 });
+    file_close(&fd);
     (void)utimensat(directory->fd, FORMAT_FILE, NULL, 0);
     TRY(directory_remove(directory, store->diag, SHARED_FILE));
-    int fd = directory_create(directory, SHARED_FILE, O_RDWR);
-    int error = fd < 0 ? errno : 0;
+    fd = directory_create(directory, SHARED_FILE, O_RDWR);
+    int error = fd < 0 ? errno : file_write(fd, start, sizeof start, 0);
     file_close(&fd);
     return directory_check(directory, store->diag, error, "create", SHARED_FILE);
 }
@@ -154,8 +159,8 @@ static int become_replica(struct store *store)
                           store_directory(store));
     if (counter_last(store, COUNTER_COMMIT) > 0)
         TRY(replica_write_marker(store));
-    database->state->replica.confirmed = database->state->wal.written;
-    TRY(replica_save(store, true));
+    database->wal.crash->confirmed_commit = database->state->wal.written;
+    TRY(replica_save(store));
     database->state->replica.role = ROLE_FOLLOWS;
     return STATUS_OK;
 }

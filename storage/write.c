@@ -126,7 +126,7 @@ int store_write_record(struct store *store, struct record_header *record)
     TRY(reserve_for(store, record));
     TRY(append(store, record, false));
     if (store->is_replica)
-        store->database->state->replica.confirmed = record->last[COUNTER_COMMIT];
+        store->database->wal.crash->confirmed_commit = record->last[COUNTER_COMMIT];
     if (database_active(store->database)->state->has_runs)
         store_request_checkpoint(store);
     return STATUS_OK;

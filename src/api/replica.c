@@ -41,10 +41,10 @@ int mx_replica_apply(mx_conn *conn, const void *piece, size_t size)
     return call_end(conn, status == STATUS_OK ? replay_piece(conn->backend, slice_of(piece, size)) : status);
 }
 
-int mx_replica_save(mx_conn *conn, bool sync)
+int mx_replica_save(mx_conn *conn)
 {
     int status = begin(conn, true);
-    return call_end(conn, status == STATUS_OK ? replica_save(&conn->backend->store, sync) : status);
+    return call_end(conn, status == STATUS_OK ? replica_save(&conn->backend->store) : status);
 }
 
 int mx_replica_lead(mx_conn *conn, int signal)

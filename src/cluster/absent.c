@@ -20,6 +20,12 @@ void cluster_free(struct cluster *cluster)
     (void)cluster;
 }
 
+void cluster_make_secret(const struct cluster *cluster, unsigned char *secret)
+{
+    (void)cluster;
+    secret[0] = 0;
+}
+
 bool cluster_start(struct cluster *cluster, mx_conn *conn, int signal)
 {
     (void)cluster;

@@ -29,7 +29,7 @@ static bool check(struct applier *applier, int code)
 static bool save(struct applier *applier)
 {
     int64_t commit = mx_replica_commit(applier->conn);
-    if (!check(applier, mx_replica_save(applier->conn, true)))
+    if (!check(applier, mx_replica_save(applier->conn)))
         return false;
     applier->saved_commit = commit;
     return eventfd_write(applier->signal, 1) == 0;
@@ -47,16 +47,8 @@ static bool do_job(struct applier *applier, const struct job *job)
     }
 }
 
-static bool show(struct applier *applier, const mx_node *nodes, int count, int64_t *marked)
-{
-    int64_t before = *marked;
-    *marked = mx_replica_commit(applier->conn);
-    return check(applier, mx_replica_show(applier->conn, nodes, count)) &&
-           (*marked == before || check(applier, mx_replica_save(applier->conn, false)));
-}
-
 /* Under the mutex, which it lets go meanwhile. */
-static bool do_next(struct applier *applier, int64_t *marked)
+static bool do_next(struct applier *applier)
 {
     mx_node nodes[MX_MOST_NODES];
     int node_count = applier->node_count;
@@ -67,7 +59,8 @@ static bool do_next(struct applier *applier, int64_t *marked)
         applier->last = &applier->first;
     applier->node_count = -1;
     pthread_mutex_unlock(&applier->mutex);
-    bool is_done = job == NULL ? show(applier, nodes, node_count, marked) : do_job(applier, job);
+    bool is_done = job == NULL ? check(applier, mx_replica_show(applier->conn, nodes, node_count))
+                               : do_job(applier, job);
     if (job != NULL) {
         applier->queued_bytes -= job->size;
         applier->queued_count -= job->kind == JOB_APPLY;
@@ -80,12 +73,12 @@ static bool do_next(struct applier *applier, int64_t *marked)
 static void *run(void *argument)
 {
     struct applier *applier = argument;
-    int64_t marked = 0;
+
     pthread_mutex_lock(&applier->mutex);
     while (!applier->must_stop && !applier->has_failed) {
         if (applier->first == NULL && applier->node_count < 0)
             pthread_cond_wait(&applier->has_work, &applier->mutex);
-        else if (!do_next(applier, &marked))
+        else if (!do_next(applier))
             applier->has_failed = true;
     }
     pthread_mutex_unlock(&applier->mutex);

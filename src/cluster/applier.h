@@ -43,7 +43,7 @@ void applier_stop(struct applier *applier);
 /* The piece is copied. */
 void applier_add(struct applier *applier, enum job_kind kind, const void *piece, size_t size);
 
-/* Also saves what has been confirmed, though not from a power cut. */
+/* As mx_replica_show, ahead of any jobs. */
 void applier_show(struct applier *applier, const mx_node *nodes, int count);
 
 #endif

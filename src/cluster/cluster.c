@@ -174,9 +174,7 @@ static bool start_raft(struct run *run)
     if (!log_file_flush(&run->log))
         return false;
     if (run->log.snapshot_commit > run->applier.saved_commit)
-        return log_line("The database in %s is older than its Raft log. Empty the directory, and the node "
-                        "will join again.",
-                        run->directory);
+        return log_line("The database in %s is older than its Raft log. " WAYS_OUT, run->directory);
     if (raft_init(raft, io_start(&run->io), machine_start(&run->machine), run->log.state.id,
                   run->own.node.address) != 0) {
         raft->id = 0;
@@ -431,19 +429,31 @@ void cluster_free(struct cluster *cluster)
     free(cluster);
 }
 
+void cluster_make_secret(const struct cluster *cluster, unsigned char *secret)
+{
+    (void)SHA256(cluster->credentials.key, sizeof cluster->credentials.key, secret);
+}
+
 /* Entries that were not known to be committed may have been, so they are applied too. */
 static bool apply_whole_log(mx_conn *conn, struct log_file *log)
 {
-    if (!log_file_open(log))
+    if (!log_file_open(log) && !log->is_damaged)
         return false;
     int code = MX_OK;
-    for (size_t i = 0; code == MX_OK && i < log->entry_count; i++)
-        code = machine_apply_directly(conn, &log->entries[i]);
-    if (code != MX_OK || mx_replica_save(conn, true) != MX_OK)
+    size_t count = 0;
+    while (count < log->entry_count && (code = machine_apply_directly(conn, &log->entries[count])) == MX_OK)
+        count++;
+    if (code != MX_OK)
+        (void)log_line("%s", mx_error_message(conn));
+    if (code != MX_OK && code != MX_DAMAGED)
+        return false;
+    if (mx_replica_save(conn) != MX_OK)
         return log_line("%s", mx_error_message(conn));
-    return log_file_remove(log) && !log_line("%s has the commits up to %" PRId64
-                                             ", and will found a new cluster when it is next started.",
-                                             log->path, mx_replica_commit(conn));
+    return log_file_remove(log) &&
+           !log_line("%s has the log up to term %llu, entry %llu, and the commits up to %" PRId64
+                     ". It will found a new cluster when it is next started.",
+                     log->path, count > 0 ? log->entries[count - 1].term : log->snapshot_term,
+                     log->snapshot_index + count, mx_replica_commit(conn));
 }
 
 bool cluster_force_new(const char *directory)

@@ -25,6 +25,9 @@ struct cluster;
 struct cluster *cluster_create(const struct cluster_options *options);
 void cluster_free(struct cluster *cluster);
 
+/* 32 bytes that every node has alike, and that tell nothing of the key. */
+void cluster_make_secret(const struct cluster *cluster, unsigned char *secret);
+
 /* Begins a run on a connection from mx_replica_open, which is then the cluster's until cluster_stop. When
  * the run is to end, the eventfd `signal` is written to. */
 bool cluster_start(struct cluster *cluster, mx_conn *conn, int signal);

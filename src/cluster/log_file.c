@@ -42,9 +42,9 @@ static bool fail(struct log_file *file, const char *action)
 
 static bool damaged(struct log_file *file)
 {
-    file->has_failed = true;
-    return log_line("The Raft log in %s is damaged. Empty the directory, and the node will join again.",
-                    file->path);
+    file->has_failed = file->is_damaged = true;
+    return log_line("The Raft log in %s is damaged.%s", file->path,
+                    file->address == NULL ? "" : " " WAYS_OUT);
 }
 
 static size_t padded(size_t size)
@@ -89,6 +89,7 @@ static void keep_snapshot(struct log_file *file, const struct raft_snapshot *sna
     file->snapshot.length = 0;
     put_snapshot(&file->snapshot, snapshot);
     file->snapshot_index = snapshot->index;
+    file->snapshot_term = snapshot->term;
     file->snapshot_commit = snapshot_commit(snapshot->bufs);
 }
 
@@ -206,8 +207,8 @@ static bool load_state(struct log_file *file, struct reader *in)
     file->state.vote = (raft_id)take_integer(in, 8);
     const char *address = take_string(in);
     return file->address == NULL || strcmp(address, file->address) == 0 ||
-           log_line("%s belongs to the node %s, and cannot be %s. A new node starts with an empty directory.",
-                    file->path, address, file->address);
+           log_line("%s belongs to the node %s, and cannot be %s. " WAYS_OUT, file->path, address,
+                    file->address);
 }
 
 static bool load_items(struct log_file *file, struct reader *in)

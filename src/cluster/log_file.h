@@ -11,6 +11,10 @@
 
 #include "net/bytes.h"
 
+#define WAYS_OUT                                                                                             \
+    "If the other nodes have a leader, move the directory aside and start again. If not, see "               \
+    "--force-new-cluster."
+
 struct node_state {
     raft_id id; /* 0 if the node has no log yet */
     uint64_t cluster_id;
@@ -27,6 +31,7 @@ struct log_file {
     struct node_state state;
     struct bytes snapshot; /* as put_snapshot has it; or empty */
     raft_index snapshot_index;
+    raft_term snapshot_term;
     int64_t snapshot_commit;
     struct raft_entry *entries; /* after that, as they were loaded; until libraft takes them */
     size_t entry_count;
@@ -37,6 +42,7 @@ struct log_file {
     off_t size;
     struct bytes record; /* that the next flush writes */
     bool has_failed;
+    bool is_damaged; /* so that only some entries were loaded */
 };
 
 /* Set the first three, and zero the rest. Close it even if this fails. */

@@ -13,7 +13,8 @@
 
 enum {
     FORMING_WAIT =
-        2000, /* milliseconds, after which a majority of the first members no longer waits for all */
+        2000,        /* milliseconds, after which a majority of the first members no longer waits for all */
+    LONE_WAIT = 700, /* in which a cluster that has this address would have called */
     NEARLY_CAUGHT_UP = 1000 /* entries */
 };
 
@@ -121,8 +122,10 @@ static bool may_form(struct members *members)
         count += is_this(members, options->members[i]) ||
                  (peer_is_in_touch(peer) && peer->status.cluster_id == id_of_list(options));
     }
-    bool has_waited = milliseconds() - members->started_at > FORMING_WAIT;
-    if (is_listed && (count == options->member_count || (has_waited && 2 * count > options->member_count)))
+    bool has_waited = milliseconds() - members->started_at >
+                      (options->member_count == 1 && is_listed ? LONE_WAIT : FORMING_WAIT);
+    if (is_listed &&
+        ((count > 1 && count == options->member_count) || (has_waited && 2 * count > options->member_count)))
         return true;
     if (has_waited && !members->has_explained_wait)
         members->has_explained_wait = !log_line("This node waits for a cluster to join, or for most of the "
@@ -167,8 +170,9 @@ static void advance(struct members *members, const struct peer *peer)
     struct raft *raft = members->raft;
     const struct raft_server *server = members_find(members, peer->address);
     if (server == NULL) {
-        if (raft->configuration.n < MX_MOST_NODES &&
-            raft_add(raft, &members->change, peer->status.id, peer->address, NULL) == 0)
+        if (raft->configuration.n == MX_MOST_NODES)
+            transport_complain(members->transport, peer->address, "the cluster has its most nodes already");
+        else if (raft_add(raft, &members->change, peer->status.id, peer->address, NULL) == 0)
             (void)log_line("The node %s is joining.", peer->address);
     } else if (server->id != peer->status.id) {
         if (server->id != raft->id && raft_remove(raft, &members->change, server->id, NULL) == 0)
@@ -204,6 +208,9 @@ bool members_tick(struct members *members)
         if (peer_is_in_touch(peer) && peer->status.says_removed)
             return log_line(
                 "This node has been removed from the cluster. To join again, it needs an empty directory.");
+        if (peer_is_in_touch(peer) &&
+            peer->status.leader[0] != '\0') /* which hears of a new node only from that */
+            (void)peer_of(members, peer->status.leader);
         if (may_change(members) && is_joining(members, peer))
             advance(members, peer);
     }
@@ -215,7 +222,9 @@ bool members_are_enough(struct members *members)
 {
     const struct cluster_options *options = members->options;
     unsigned voters = count_voters(members);
-    bool is_enough = voters > 1 || (options->member_count == 1 && is_this(members, options->members[0]));
+    bool has_shrunk = members->raft->configuration.n == 1 && members->raft->configuration_index > 1;
+    bool is_enough =
+        voters > 1 || has_shrunk || (options->member_count == 1 && is_this(members, options->members[0]));
     if (!is_enough && !members->was_alone)
         members->was_alone = !log_line("This node is read-only until another of --cluster has joined it.");
     for (size_t i = 0; members->was_alone && voters < 3 && i < MOST_PEERS; i++)
@@ -231,6 +240,8 @@ const char *members_remove(struct members *members, const char *address)
         return "it is no node of the cluster. INFORMATION_SCHEMA.NODES lists them";
     if (server->id == members->raft->id)
         return "it is the leader. First run ALTER CLUSTER TRANSFER LEADERSHIP";
+    if (is_present(members, server) && !peer_of(members, address)->status.is_member)
+        return "it is joining, and would only ask again. Stop it first";
     int margin = 0;
     for (const struct raft_server *other = configuration->servers;
          other < configuration->servers + configuration->n; other++) {
@@ -277,6 +288,8 @@ void members_describe(const struct members *members, struct status *own)
     const struct raft_server *server = members_find(members, members->options->address);
     own->id = machine->io->log->state.id;
     own->cluster_id = own->id == 0 ? id_of_list(members->options) : machine->io->log->state.cluster_id;
+    const char *leader = raft->state == RAFT_FOLLOWER ? raft->follower_state.current_leader.address : NULL;
+    (void)snprintf(own->leader, sizeof own->leader, "%s", leader == NULL ? "" : leader);
     own->term = raft->current_term;
     own->applied = raft->last_applied - MIN(raft->last_applied, machine->applier->queued_count);
     own->is_member = server != NULL && server->id == own->id;

@@ -28,6 +28,7 @@ void status_send(struct link *link, const struct status *own, const char *to)
     put_integer(out, 1, own->says_removed);
     put_string(out, own->node.address);
     put_string(out, own->node.serves);
+    put_string(out, own->leader);
     put_string(out, to);
     link_end_frame(link, place);
 }
@@ -55,6 +56,7 @@ const char *status_take(struct reader *body, const struct status *own, struct st
     other->says_removed = take_integer(body, 1) != 0;
     (void)snprintf(other->node.address, LONGEST_ADDRESS + 1, "%s", take_string(body));
     (void)snprintf(other->node.serves, sizeof other->node.serves, "%s", take_string(body));
+    (void)snprintf(other->leader, LONGEST_ADDRESS + 1, "%s", take_string(body));
     const char *to = take_string(body);
     if (!reader_is_done(body) || other->node.address[0] == '\0')
         return "its status cannot be read";
@@ -63,6 +65,7 @@ const char *status_take(struct reader *body, const struct status *own, struct st
     if (strcmp(to, own->node.address) != 0)
         return "it has another address for this node than its --node";
     if (own->id != 0 && other->id != 0 && !may_be_one_cluster(own->cluster_id, other->cluster_id))
-        return "it has another database. A node that joins must start with an empty directory";
+        return "it has another database. Only one can found a cluster, and must start before the empty "
+               "nodes. Look at both before you move either aside";
     return NULL;
 }

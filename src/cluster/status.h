@@ -20,9 +20,10 @@ struct status {
     raft_id id; /* 0 while the node is empty, and waits for others */
     raft_term term;
     raft_index applied;
-    bool is_member;    /* of the configuration that it has */
-    bool says_removed; /* in a leader's answer: the node that asked is no longer a member */
-    mx_node node;      /* with its address, role and commit, and what it serves */
+    bool is_member;               /* of the configuration that it has */
+    bool says_removed;            /* in a leader's answer: the node that asked is no longer a member */
+    char leader[MX_ADDRESS_SIZE]; /* that it follows, or "" */
+    mx_node node;                 /* with its address, role and commit, and what it serves */
 };
 
 void status_send(struct link *link, const struct status *own, const char *to);

@@ -21,7 +21,7 @@ enum {
     COMPLAINT_INTERVAL = 60000
 };
 
-static void complain(struct transport *transport, const char *address, const char *reason)
+void transport_complain(struct transport *transport, const char *address, const char *reason)
 {
     uint64_t digest = raft_digest(reason, raft_digest(address, 0));
     int64_t now = milliseconds();
@@ -44,7 +44,7 @@ static void close_if_gone(struct transport *transport, struct link **link)
     if (*link == NULL || (!(*link)->is_broken && milliseconds() - (*link)->heard_at < LINK_SILENCE))
         return;
     if ((*link)->has_wrong_key)
-        complain(transport, (*link)->name, "it has another cluster key");
+        transport_complain(transport, (*link)->name, "it has another cluster key");
     link_close(link);
 }
 
@@ -137,7 +137,7 @@ static void finish_dialling(struct transport *transport, struct peer *peer)
     close(peer->resolver);
     peer->resolver = -1;
     if (size <= 0)
-        complain(transport, peer->address, "its name cannot be looked up");
+        transport_complain(transport, peer->address, "its name cannot be looked up");
     else if ((peer->link = link_connect(transport->credentials, &address, (socklen_t)size)) != NULL) {
         memcpy(peer->link->name, peer->address, sizeof peer->address);
         status_send(peer->link, transport->own, peer->address);
@@ -172,7 +172,7 @@ static bool check_status(struct transport *transport, struct link *link, struct 
     if (fault == NULL && strcmp(status->node.address, link->name) != 0)
         fault = "the node at that address has another --node";
     if (fault != NULL)
-        complain(transport, link->name, fault);
+        transport_complain(transport, link->name, fault);
     link->is_trusted = fault == NULL;
     return link->is_trusted;
 }

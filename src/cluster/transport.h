@@ -68,4 +68,7 @@ void transport_tick(struct transport *transport);
 
 void transport_send(struct transport *transport);
 
+/* Logs that a node is refused, once a minute at most. */
+void transport_complain(struct transport *transport, const char *address, const char *reason);
+
 #endif

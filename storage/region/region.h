@@ -50,6 +50,7 @@ struct crash_header {
     _Atomic uint64_t database_id;
     _Atomic uint64_t synced_commit;     /* the log must reach this */
     _Atomic uint64_t failed_generation; /* the last whose log met a failed sync, or 0 */
+    _Atomic uint64_t confirmed_commit;  /* of a replica */
 };
 
 enum area_state {

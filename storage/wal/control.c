@@ -32,11 +32,11 @@ static int read_record(int fd, void *record, size_t size, off_t offset)
 }
 
 static int update(const struct directory *directory, struct diag *diag, void *record, size_t size,
-                  off_t offset, bool syncs)
+                  off_t offset)
 {
     int fd = descriptor_open(directory->fd, CONTROL_FILE, O_WRONLY);
     int error = fd < 0 ? errno : write_record(fd, record, size, offset);
-    if (error == 0 && syncs)
+    if (error == 0)
         error = file_sync(fd);
     file_close(&fd);
     return directory_check(directory, diag, error, "write", CONTROL_FILE);
@@ -45,12 +45,12 @@ static int update(const struct directory *directory, struct diag *diag, void *re
 int control_write_checkpoint(const struct directory *directory, struct diag *diag,
                              struct checkpoint checkpoint)
 {
-    return update(directory, diag, &checkpoint, sizeof checkpoint, 0, true);
+    return update(directory, diag, &checkpoint, sizeof checkpoint, 0);
 }
 
 int control_write_ceilings(const struct directory *directory, struct diag *diag, struct ceilings ceilings)
 {
-    return update(directory, diag, &ceilings, sizeof ceilings, CEILINGS_OFFSET, true);
+    return update(directory, diag, &ceilings, sizeof ceilings, CEILINGS_OFFSET);
 }
 
 int control_create(const struct directory *directory, struct diag *diag, struct checkpoint checkpoint)
@@ -83,10 +83,10 @@ int control_read(const struct directory *directory, struct diag *diag, struct ch
                            : directory_check(directory, diag, error, "read", CONTROL_FILE);
 }
 
-int control_write_mark(const struct directory *directory, struct diag *diag, uint64_t confirmed, bool syncs)
+int control_write_mark(const struct directory *directory, struct diag *diag, uint64_t confirmed)
 {
     struct replica_mark mark = { .confirmed = confirmed };
-    return update(directory, diag, &mark, sizeof mark, MARK_OFFSET, syncs);
+    return update(directory, diag, &mark, sizeof mark, MARK_OFFSET);
 }
 
 int control_read_mark(const struct directory *directory, struct diag *diag, uint64_t *confirmed)

@@ -36,7 +36,7 @@ struct ceilings {
     uint64_t values[COUNTER_COUNT];
 };
 
-/* No commit after this one is replayed. */
+/* No later commit is replayed, unless the crash header says that it was confirmed. */
 struct replica_mark {
     uint64_t checksum;
     uint64_t confirmed;
@@ -55,6 +55,6 @@ int control_write_ceilings(const struct directory *directory, struct diag *diag,
 
 /* STATUS_END if the database is no replica. */
 int control_read_mark(const struct directory *directory, struct diag *diag, uint64_t *confirmed);
-int control_write_mark(const struct directory *directory, struct diag *diag, uint64_t confirmed, bool syncs);
+int control_write_mark(const struct directory *directory, struct diag *diag, uint64_t confirmed);
 
 #endif

@@ -6,7 +6,7 @@ import signal
 import psycopg
 
 from cluster import Cluster, ask
-from serving import free_port
+from serving import free_port, mxci
 from tap import raises, same, until
 
 TAKE = """SELECT n, tries FROM (DELETE FROM STREAM(q) SET ON ROLLBACK tries = tries + 1, why = ROLLBACK_REASON
@@ -108,6 +108,7 @@ def test_no_commit_is_lost_when_every_node_is_killed():
             leader = cluster.hosts.index(writer.info.host)
         for node in range(3):
             cluster.kill(node)
+        same(mxci("SELECT COUNT(*) FROM t", f"n{leader}"), ["200"])
         cluster.start(*{0, 1, 2} - {leader})
         same(cluster.run("SELECT COUNT(*) FROM t"), [(200,)])
 

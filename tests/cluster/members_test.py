@@ -21,6 +21,11 @@ def fill(cluster, count):
             writer.execute("INSERT INTO t VALUES (%s, REPEAT('x', 1000))", [n])
 
 
+def force_new(directory):
+    command = [f"{serving.PROGRAMS}/mxserve", "--force-new-cluster", directory]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
 def test_an_existing_database_becomes_the_first_node():
     mxci("""CREATE TABLE q (n INT); CREATE SUBSCRIPTION s ON q; INSERT INTO q VALUES (1), (2);
             CREATE USER reader PASSWORD 'right horse'""", "n0")
@@ -73,6 +78,23 @@ def test_nodes_are_added_removed_and_replaced():
         cluster.await_equal("SELECT SYSKEY, n FROM t")
 
 
+def test_a_cluster_grows_from_one_node_and_shrinks_to_one():
+    with Cluster(size=1).start() as cluster:
+        cluster.run("CREATE TABLE t (n INT); INSERT INTO t VALUES (1)")
+        cluster.start(1).await_voters()
+        cluster.start(2, options=["--cluster", cluster.addresses[1]]).await_voters()
+        cluster.kill(0)
+        shutil.rmtree("n0")
+        cluster.start(0).await_rows("SELECT n FROM t", [(1,)])
+        cluster.await_voters()
+        last = cluster.leader()
+        for node in cluster.followers():
+            cluster.run(f"ALTER CLUSTER DROP NODE '{cluster.addresses[node]}'")
+            same(cluster.servers.pop(node).wait(30), 0)
+        cluster.stop(last)
+        cluster.start(last).run("INSERT INTO t VALUES (2)")
+
+
 def test_the_log_is_trimmed_and_a_node_that_is_far_behind_gets_a_copy():
     with Cluster(*SMALL_LOG).start() as cluster:
         cluster.run("CREATE TABLE t (n INT, padding TEXT)")
@@ -104,12 +126,11 @@ def test_a_survivor_founds_a_new_cluster_when_the_majority_is_lost():
         cluster.kill(survivor)
         cluster.kill(leader)
         shutil.rmtree(f"n{leader}")
-        force = [f"{serving.PROGRAMS}/mxserve", "--force-new-cluster", f"n{survivor}"]
-        subprocess.run(force, check=True, capture_output=True)
+        assert "will found a new cluster" in force_new(f"n{survivor}").stderr
         cluster.start(survivor, leader, returning)
         same(cluster.run("SELECT COUNT(*) FROM t"), [(50,)])
         until(lambda: "it has another database" in cluster.log(returning))
-        assert "Another server" in subprocess.run(force, capture_output=True, text=True).stderr
+        assert "Another server" in force_new(f"n{survivor}").stderr
 
 
 def test_a_torn_raft_log_is_used_and_a_damaged_one_is_refused():
@@ -119,15 +140,17 @@ def test_a_torn_raft_log_is_used_and_a_damaged_one_is_refused():
         cluster.kill(0)
         with open("n0/raft.1", "r+b") as log:
             whole = log.read()
-            log.seek(whole.rindex(b"x" * 100) + 200)
+            log.seek(len(whole.rstrip(b"\0")) + 16)
             log.write(b"torn" * 100)
-        shutil.copytree("n0", "n1", ignore=shutil.ignore_patterns(".s.*", "shared"))
+        shutil.copytree("n0", "n1", ignore=shutil.ignore_patterns(".s.*"))
         assert "belongs to the node" in serving.refusal(*cluster.arguments(1), directory="n1")
         with open("n1/raft.1", "r+b") as log:
             log.seek(whole.index(b"x" * 100))
             log.write(b"damage")
         assert "The Raft log in" in serving.refusal(*cluster.arguments(0), directory="n1")
-        assert cluster.start(0).run("SELECT COUNT(*) FROM t") in ([(19,)], [(20,)])
+        same(force_new("n1").returncode, 0)
+        same(mxci("SELECT COUNT(*) FROM t", "n1"), ["20"])
+        same(cluster.start(0).run("SELECT COUNT(*) FROM t"), [(20,)])
 
 
 def test_a_node_that_format_2_wrote_goes_on():

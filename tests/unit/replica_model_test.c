@@ -166,7 +166,7 @@ static void apply_some(void)
 static void save(void)
 {
     struct replica *replica = &model.replicas[model_below(REPLICAS)];
-    MODEL_OK(mx_replica_save(replica->conn, true));
+    MODEL_OK(mx_replica_save(replica->conn));
     if (replica->applied > 0 && model.log[replica->applied - 1].commit != 0)
         replica->saved = replica->applied;
 }
