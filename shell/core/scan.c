@@ -210,9 +210,23 @@ bool scan_need_value(struct scan *scan, char **value)
     return *value != NULL;
 }
 
+static bool has_word_before_quote(const char *text, const char *word)
+{
+    for (const char *at = text; (at = strcasestr(at, word)) != NULL;) {
+        at += strlen(word);
+        size_t blanks = strspn(at, TEXT_BLANKS);
+        if (blanks > 0 && at[blanks] == '\'')
+            return true;
+    }
+    return false;
+}
+
+/* A statement that is mistyped, or is in another system's dialect, has one too. */
 bool scan_has_password(const char *text)
 {
     struct scan scan = { NULL, scan_skip(text) };
+    if (has_word_before_quote(text, "PASSWORD") || has_word_before_quote(text, "IDENTIFIED BY"))
+        return true;
     return (scan_words(&scan, "CREATE") || scan_words(&scan, "ALTER")) &&
            strcasestr(scan.next, "PASSWORD") != NULL &&
            (scan_words(&scan, "USER") || scan_words(&scan, "ROLE"));

@@ -6,6 +6,8 @@
 #define BASE_DIAG_H
 
 #include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
 
 #include "base/limits.h"
 #include "base/object_name.h"
@@ -49,6 +51,9 @@ struct diag {
     bool has_subject; /* set anew by each error */
     struct condition conditions[DIAG_MAX_CONDITIONS];
     struct subject subject;
+
+    /* Whether its reader may not be told what a table's rows hold. NULL if it always may. */
+    bool (*hides_rows)(const struct diag *diag, uint64_t table);
 };
 
 static inline void diag_clear(struct diag *diag)

@@ -7,6 +7,7 @@
 #include <sys/types.h>
 
 #include "mxengine.h"
+#include "server/scram.h"
 #include "server/wire/wire.h"
 
 enum {
@@ -21,6 +22,7 @@ struct server {
     SSL_CTX *tls;            /* or NULL */
     struct cluster *cluster; /* or NULL */
     uid_t owner;
+    unsigned char secret[SECRET_BYTES]; /* for the salts of users that do not exist */
     int most_clients;
     int events; /* an epoll descriptor, on which a client that hangs up gives its id */
 

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <netdb.h>
 #include <openssl/err.h>
+#include <openssl/rand.h>
 #include <openssl/ssl.h>
 #include <stdio.h>
 #include <string.h>
@@ -54,6 +55,12 @@ bool listen_locally(struct listeners *listeners, const char *directory)
     return (add_listener(listeners, (struct sockaddr *)&address, sizeof address) &&
             fchmodat(listeners->directory, SOCKET_NAME, 0777, 0) == 0) ||
            log_line("Cannot listen in %s: %s.", directory, strerror(errno));
+}
+
+void listeners_load_secret(const struct listeners *listeners, unsigned char *secret, int size)
+{
+    if (pread(listeners->lock, secret, (size_t)size, 0) != size && RAND_bytes(secret, size) == 1)
+        (void)!pwrite(listeners->lock, secret, (size_t)size, 0);
 }
 
 static bool is_loopback(const struct addrinfo *found)

@@ -22,6 +22,9 @@ struct listeners {
 /* DIRECTORY/.s.PGSQL.5432. A lock on a file beside it keeps a second server out. */
 bool listen_locally(struct listeners *listeners, const char *directory);
 
+/* Random bytes, which that file keeps from one start to the next. */
+void listeners_load_secret(const struct listeners *listeners, unsigned char *secret, int size);
+
 /* On each address of HOST:PORT. Without TLS they must be on the loopback. */
 bool listen_on_tcp(struct listeners *listeners, const char *address, bool has_tls);
 void listeners_close(struct listeners *listeners);

@@ -103,12 +103,12 @@ static bool read_startup(struct login *login)
     return false;
 }
 
-/* Every user is read, so that the time tells nothing. The oldest verifier is a secret that outlasts a
- * restart. A name is looked for as it is, and else in upper case. */
+/* Every user is read, so that the time tells nothing. A name is looked for as it is, then in upper case, and
+ * then in any, so that all its spellings get one salt whether or not it exists. */
 static bool find_user(struct login *login)
 {
     struct server *server = login->client->server;
-    char secret[VERIFIER_SIZE] = "";
+
     char upper[LONGEST_NAME * 2 + 3];
     int best = 0;
     mx_stmt *users = NULL;
@@ -122,11 +122,9 @@ static bool find_user(struct login *login)
          code == MX_OK && (code = mx_fetch(users)) == MX_OK;) {
         const char *name = mx_column_text(users, 0, NULL);
         const char *verifier = mx_column_text(users, 1, NULL);
-        int fit = name == NULL || verifier == NULL ? 0
-                  : strcmp(name, login->user) == 0 ? 2
-                                                   : strcmp(name, upper) == 0;
-        if (secret[0] == '\0' && verifier != NULL)
-            (void)snprintf(secret, sizeof secret, "%s", verifier);
+        int fit = name == NULL || verifier == NULL || strcasecmp(name, upper) != 0 ? 0
+                  : strcmp(name, login->user) == 0                                 ? 3
+                                                   : 1 + (strcmp(name, upper) == 0);
         if (fit > best)
             (void)snprintf(login->verifier, sizeof login->verifier, "%s", verifier);
         best = fit > best ? fit : best;
@@ -134,7 +132,7 @@ static bool find_user(struct login *login)
     (void)mx_free(users);
     pthread_mutex_unlock(&server->users_mutex);
     char decoy[VERIFIER_SIZE];
-    scram_make_decoy(secret, upper, decoy);
+    scram_make_decoy(server->secret, upper, decoy);
     if (login->verifier[0] == '\0')
         memcpy(login->verifier, decoy, sizeof decoy);
     return best > 0 || code != MX_NO_DATA;

@@ -91,6 +91,10 @@ static bool listen_for_clients(struct program *program, struct listeners *listen
 {
     struct server *server = &program->server;
     bool is_listening = listen_locally(listeners, server->directory);
+    if (server->cluster != NULL)
+        cluster_make_secret(server->cluster, server->secret);
+    else if (is_listening)
+        listeners_load_secret(listeners, server->secret, sizeof server->secret);
     for (int i = 0; is_listening && i < program->options.address_count; i++)
         is_listening = listen_on_tcp(listeners, program->options.addresses[i], server->tls != NULL);
     for (int i = 0; is_listening && i < listeners->count; i++)

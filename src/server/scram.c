@@ -57,11 +57,12 @@ static bool sign(const void *key, size_t key_size, const char *text, size_t leng
            NULL;
 }
 
-void scram_make_decoy(const char *secret, const char *name, char verifier[VERIFIER_SIZE])
+void scram_make_decoy(const unsigned char secret[SECRET_BYTES], const char *name,
+                      char verifier[VERIFIER_SIZE])
 {
     unsigned char salt[KEY_BYTES] = { 0 };
     const unsigned char no_key[KEY_BYTES] = { 0 };
-    (void)sign(secret, strlen(secret), name, strlen(name), salt);
+    (void)sign(secret, SECRET_BYTES, name, strlen(name), salt);
     (void)snprintf(verifier, VERIFIER_SIZE, MECHANISM "$4096:%.24s$%.44s:%.44s",
                    encode(salt, SALT_BYTES).text, encode(no_key, KEY_BYTES).text,
                    encode(no_key, KEY_BYTES).text);

@@ -6,12 +6,14 @@
 
 enum {
     LONGEST_LOGIN_MESSAGE = 10000,
-    VERIFIER_SIZE = 256
+    VERIFIER_SIZE = 256,
+    SECRET_BYTES = 32
 };
 
 /* One that no password fits, but whose salt is always the same for a name and a secret, as a real one's is.
  */
-void scram_make_decoy(const char *secret, const char *name, char verifier[VERIFIER_SIZE]);
+void scram_make_decoy(const unsigned char secret[SECRET_BYTES], const char *name,
+                      char verifier[VERIFIER_SIZE]);
 
 enum scram_outcome {
     SCRAM_PROVED,

@@ -67,6 +67,15 @@ static int logged_in_user(const struct client *client, struct arena *arena, stru
     return STATUS_OK;
 }
 
+static bool hides_rows(const struct diag *diag, uint64_t table)
+{
+    const mx_conn *conn = (const mx_conn *)(const void *)((const char *)diag - offsetof(mx_conn, diag));
+    const struct definition *found = catalog_by_id(conn->catalog, table);
+    return found == NULL
+               ? !privileges_are_unlimited(conn->catalog, conn->client.user_id)
+               : (privileges_held(conn->catalog, conn->client.user_id, found) & PRIVILEGE_SELECT) == 0;
+}
+
 static int log_in(mx_conn *conn, const char *name, const char *verifier)
 {
     TRY(catalog_refresh(conn->txn, &conn->diag, &conn->catalog));
@@ -77,6 +86,7 @@ static int log_in(mx_conn *conn, const char *name, const char *verifier)
             continue;
         conn->client.user_id = user->id;
         conn->client.user = logged_in_user;
+        conn->diag.hides_rows = hides_rows;
         (void)snprintf(conn->user_name, sizeof conn->user_name, "%s", name);
         return STATUS_OK;
     }

@@ -95,6 +95,7 @@ static const struct pg_parameter {
       .setting = "TIMEOUT",
       .translate = hundredths },
     { .name = "max_identifier_length", .value = "128" },
+    { .name = "password_encryption", .value = "scram-sha-256" },
     { .name = "row_security", .value = "off", .others = "on" },
     { .name = "search_path", .value = "one schema", .setting = "SCHEMA", .translate = one_schema },
     { .name = "server_encoding", .value = "UTF8" },

@@ -136,7 +136,7 @@ static int refuse_duplicate(struct txn *txn, const struct layout *layout, int ke
         return end_is_ok(status);
     status = diag_error(txn->backend.diag, ERR_INDEX_NOT_UNIQUE,
                         "%s cannot be unique: %s has several rows with %s.", layout->keys[key].name,
-                        layout->name, layout_describe_key(layout, key, values).text);
+                        layout->name, layout_describe_key(layout, txn->backend.diag, key, values).text);
     return diag_about(txn->backend.diag, status, &layout->stored_name, NULL, layout->keys[key].stored_name);
 }
 

@@ -39,7 +39,8 @@ int write_report_duplicate(struct txn *txn, const struct layout *layout, const s
 {
     int status =
         diag_error(txn->backend.diag, ERR_DUPLICATE_KEY, "%s already has a row with %s, which violates %s.",
-                   layout->name, layout_describe_key(layout, key, values).text, layout->keys[key].name);
+                   layout->name, layout_describe_key(layout, txn->backend.diag, key, values).text,
+                   layout->keys[key].name);
     return diag_about(txn->backend.diag, status, &layout->stored_name, NULL, layout->keys[key].stored_name);
 }
 

@@ -125,6 +125,8 @@ async def test_asyncpg():
                         await connection.fetch("SELECT 1")
                 async with connection.transaction():
                     same(await connection.fetchval(TAKE.removesuffix("LIMIT 1")), 7)
+                await connection.execute("ALTER TABLE t ADD COLUMN added INT")
+                same(len(await connection.fetchrow("SELECT * FROM t")), len(VALUES) + 1)
 
 
 def test_jdbc():

@@ -53,6 +53,14 @@ def test_a_portal_takes_no_row_beyond_its_limit():
     same(mxci("TABLE q"), [])
 
 
+def test_a_held_cursor_that_has_failed_does_not_seem_to_have_ended():
+    with serving(), connect() as connection:
+        connection.execute("DECLARE held CURSOR WITH HOLD FOR SELECT 1 / n FROM (VALUES (0), (1)) v (n)")
+        for error in errors.DivisionByZero, errors.ObjectNotInPrerequisiteState:
+            with raises(error):
+                connection.execute("FETCH held")
+
+
 def test_taking_rows_needs_a_block():
     mxci(f"{QUEUE}; CREATE SUBSCRIPTION s ON q; INSERT INTO q (n) VALUES (1)")
     with serving(), connect() as connection:

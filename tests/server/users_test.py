@@ -111,6 +111,24 @@ def test_a_view_tells_nothing_of_the_rows_that_it_hides():
             same(rows(user, f"SELECT k FROM {view} WHERE CAST(s AS INT) = 5"), [(1,)])
         same(user.execute("DELETE FROM first WHERE CAST(s AS INT) = 5").rowcount, 1)
         assert not is_allowed(user, "UPSERT INTO first VALUES (2, 'x')")
+        owner.execute("CREATE VIEW keys AS SELECT k FROM secrets; GRANT SELECT ON keys TO ann")
+        with raises(errors.InsufficientPrivilege), user.transaction():
+            user.execute("DECLARE c CURSOR FOR SELECT k FROM keys; FETCH c")
+            user.execute("DELETE FROM first WHERE CURRENT OF c RETURNING s")
+
+
+def test_an_error_has_no_value_that_the_user_may_not_read():
+    with ann() as (owner, user):
+        owner.execute("""CREATE TABLE pay (bonus INT, salary INT PRIMARY KEY, grade INT,
+                                           CHECK (bonus <= salary), UNIQUE (bonus, grade));
+                         CREATE TABLE slips (salary INT REFERENCES pay); GRANT UPDATE, DELETE ON pay TO ann;
+                         INSERT INTO pay VALUES (1, 98765, 98765), (2, 987650, 98765);
+                         INSERT INTO slips VALUES (98765)""")
+        for shown in "hidden", "98765":
+            for sql in "UPDATE pay SET bonus = 999999", "UPDATE pay SET bonus = 1", "DELETE FROM pay":
+                with raises(psycopg.IntegrityError, f"{shown})"), user.transaction():
+                    user.execute(sql)
+            owner.execute("GRANT SELECT ON pay TO ann")
 
 
 def test_a_trigger_and_a_cascade_act_for_their_definer():
@@ -153,7 +171,7 @@ def salt_for(port, user):
 
 
 def test_a_failed_login_does_not_tell_who_exists():
-    mxci(SCHEMA + "; CREATE USER mute")
+    mxci(SCHEMA + """; CREATE USER mute; CREATE USER "Carl" PASSWORD 'x'""")
     port = free_port()
 
     def complaint(user):
@@ -165,7 +183,8 @@ def test_a_failed_login_does_not_tell_who_exists():
     salts = []
     for _ in range(2):
         with serving("--listen", f"127.0.0.1:{port}"):
-            salts.append([salt_for(port, user) for user in ("ann", "mute", "stranger", "STRANGER")])
+            salts.append([salt_for(port, user) for user in ("Carl", "CARL", "mute", "stranger", "STRANGER")])
+        mxci("ALTER USER ann PASSWORD 'changed'")
     same(salts[0], salts[1])
     same(({len(base64.b64decode(salt.split(b",")[0])) for salt in salts[0]}, len(set(salts[0]))), ({16}, 3))
     with serving("--listen", f"127.0.0.1:{port}"), ThreadPoolExecutor() as pool:
@@ -196,9 +215,11 @@ def test_tls():
 
 
 def test_dumps_and_backups_keep_users_and_no_password_is_kept():
-    script = f"LOG log;\n{SCHEMA};\nALTER USER ann PASSWORD\n'pässword'; GRANT INSERT ON q TO ann; HISTORY;"
+    script = f"LOG log;\n{SCHEMA};\nALTER USER ann PASSWORD\n'pässword'; GRANT INSERT ON q TO ann;\n"
+    mistakes = "CRATE USER bo PASSWORD 'pässword';\nCREATE USER bo IDENTIFIED BY 'pässword';\nHISTORY;"
     shell = f"{PROGRAMS}/mxci"
-    shown = subprocess.run([shell, "db"], input=script, text=True, check=True, capture_output=True).stdout
+    shown = subprocess.run([shell, "--keep-going", "db"], input=script + mistakes, text=True,
+                           capture_output=True).stdout
     dump = subprocess.run([shell, "--dump", "db"], check=True, capture_output=True).stdout
     subprocess.run([shell, "restored"], input=dump, check=True, capture_output=True)
     subprocess.run([shell, "--backup", "copy", "db"], check=True, capture_output=True)

@@ -61,11 +61,14 @@ static unsigned to_change(const struct ast_change *ast)
     return privileges;
 }
 
-/* ON CONFLICT reaches rows that a view does not show, and a join may test them before the view has. */
+/* ON CONFLICT and CURRENT OF reach rows that a view does not show, and a join may test them before the view
+ * has. */
 int need_for_change(struct binder *binder, const struct ast_change *ast, bool is_embedded,
                     const struct definition *named, const struct table *table)
 {
     int none = binder->statement->source_count;
+    if (ast->current_of.text != NULL)
+        TRY(need_add(binder, table->definition, to_change(ast), none));
     if (updates_on_conflict(ast) || ast->kind == AST_MERGE || ast->from != NULL)
         TRY(need_add(binder, table->definition,
                      updates_on_conflict(ast) ? PRIVILEGE_SELECT | PRIVILEGE_UPDATE : PRIVILEGE_SELECT,

@@ -211,7 +211,7 @@ static int describe_held_row(const struct system_rows *rows, const struct held_r
     struct value *values = ARENA_ARRAY(arena, struct value, table->layout.column_count + 1);
     TRY_ALLOC(values);
     TRY(layout_read_key(&table->layout, rows->diag, &held->record, 0, values));
-    struct key_description key = layout_describe_key(&table->layout, 0, values);
+    struct key_description key = layout_describe_key(&table->layout, rows->diag, 0, values);
     key.text[utf8_valid_prefix(key.text, strlen(key.text))] = '\0';
     struct system_row row = { 0 };
     system_put_number(&row, (int64_t)held->session);

@@ -68,7 +68,8 @@ static int violated(struct op *op, const struct row_check *check)
         if (is_read[i] || (count == 0 && i == layout->column_count - 1))
             columns[count++] = i;
     }
-    struct key_description row = layout_describe_columns(layout, count, columns, &op->run->slots[first_slot]);
+    struct key_description row =
+        layout_describe_columns(layout, op->run->diag, count, columns, &op->run->slots[first_slot]);
     if (check->is_view_option) {
         int status = diag_error(op->run->diag, ERR_CHECK_OPTION,
                                 "A row with %s would not be in the view %s, which its CHECK OPTION forbids.",

@@ -144,14 +144,16 @@ static int describe_violation(struct run *run, struct foreign_key_task *task, co
         row[is_childs ? reference->key->columns[i] : parent->keys[reference->parent_key].parts[i].column] =
             values[i];
     if (is_childs)
-        return diag_error(
-            run->diag, ERR_FOREIGN_KEY,
-            "A row of %s has %s, and %s has no such row. That violates the foreign key %s.", child->name,
-            layout_describe_columns(child, reference->key->column_count, reference->key->columns, row).text,
-            parent->name, name_quote_part(reference->key->name).text);
+        return diag_error(run->diag, ERR_FOREIGN_KEY,
+                          "A row of %s has %s, and %s has no such row. That violates the foreign key %s.",
+                          child->name,
+                          layout_describe_columns(child, run->diag, reference->key->column_count,
+                                                  reference->key->columns, row)
+                              .text,
+                          parent->name, name_quote_part(reference->key->name).text);
     return diag_error(run->diag, ERR_FOREIGN_KEY,
                       "%s still refers to the row of %s with %s, by the foreign key %s.", child->name,
-                      parent->name, layout_describe_key(parent, reference->parent_key, row).text,
+                      parent->name, layout_describe_key(parent, run->diag, reference->parent_key, row).text,
                       name_quote_part(reference->key->name).text);
 }
 

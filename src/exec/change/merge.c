@@ -67,7 +67,8 @@ static int refuse_repeat(struct merge_op *self)
     return diag_error(run->diag, ERR_SEVERAL_ROWS,
                       "MERGE would change the row of %s with %s twice. Give each row one match, as by GROUP "
                       "BY or DISTINCT ON.",
-                      layout->name, layout_describe_key(layout, 0, &run->slots[found->first_slot]).text);
+                      layout->name,
+                      layout_describe_key(layout, run->diag, 0, &run->slots[found->first_slot]).text);
 }
 
 /* Locks the row that the join has found, and loads it as it is now. STATUS_END if there is none. */

@@ -31,7 +31,7 @@ static int update_existing(struct modifier *modifier, const struct table *table,
     if (is_new)
         return diag_error(run->diag, ERR_SEVERAL_ROWS,
                           "The upsert would change the row of %s with %s twice. Give each key once.",
-                          layout->name, layout_describe_key(layout, key, proposed).text);
+                          layout->name, layout_describe_key(layout, run->diag, key, proposed).text);
 
     memcpy(&run->slots[conflict->first_proposed_slot], proposed,
            (size_t)layout->column_count * sizeof *proposed);

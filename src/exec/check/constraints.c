@@ -31,7 +31,7 @@ static int report_row(const struct contents *contents, const struct value *value
     struct checker *checker = contents->checker;
     const struct layout *layout = &contents->table->layout;
     int status = diag_error(checker->diag, ERR_DAMAGED, "Table %s: the row with %s %s %s.", layout->name,
-                            layout_describe_key(layout, 0, values).text, what,
+                            layout_describe_key(layout, checker->diag, 0, values).text, what,
                             name_quote_part(column != NULL ? column : constraint).text);
     return observer_absorb(checker->observer,
                            diag_about(checker->diag, status, &layout->stored_name, column, constraint));

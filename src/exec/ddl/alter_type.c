@@ -189,7 +189,7 @@ static int convert_row(struct retyping *work, const struct record *record, struc
     if (status != STATUS_OK) {
         diag_append(diag, "It is in column %s of %s, in the row with %s.",
                     name_quote_part(work->clause->column.text).text, layout->name,
-                    layout_describe_key(layout, 0, *values).text);
+                    layout_describe_key(layout, diag, 0, *values).text);
         return diag_about(diag, status, &work->old->name, work->clause->column.text, NULL);
     }
     *value = converted;

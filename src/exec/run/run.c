@@ -54,5 +54,5 @@ void run_name_row(struct run *run, const struct source *source)
 {
     const struct layout *layout = &source->table->layout;
     diag_append(run->diag, "The row of %s has %s.", layout->name,
-                layout_describe_key(layout, 0, &run->slots[source->first_slot]).text);
+                layout_describe_key(layout, run->diag, 0, &run->slots[source->first_slot]).text);
 }

@@ -212,8 +212,6 @@ void portals_close(struct session *session, bool held_too)
 
 bool portal_check_columns(struct session *session, const struct portal *portal)
 {
-    if (signature_of(portal->handle) == portal->statement->signature)
-        return true;
-    return session_error(session, "0A000",
-                         "cached plan must not change result type: prepare the statement again.");
+    return signature_of(portal->handle) == portal->statement->signature ||
+           report_changed_columns(session->wire);
 }

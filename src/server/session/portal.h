@@ -24,7 +24,8 @@ struct statement {
 enum portal_state {
     PORTAL_BOUND,
     PORTAL_OPEN,
-    PORTAL_DONE
+    PORTAL_DONE,
+    PORTAL_FAILED
 };
 
 struct portal {

@@ -79,6 +79,8 @@ bool rows_fetch(struct session *session, struct portal *portal, struct fetch *fe
         return session_error(session, "25P01",
                              "A dequeue or a subscription needs a transaction block, since only its COMMIT "
                              "tells the server that the rows have arrived. Send BEGIN first.");
+    if (portal->state == PORTAL_FAILED)
+        return session_error(session, "55000", "The cursor has failed, and gives no more rows.");
     while (portal->state == PORTAL_OPEN && (fetch->most == 0 || fetch->count < fetch->most)) {
         int code = fetch_one(session, portal->handle, fetch);
         if (code == MX_WOULD_WAIT)
@@ -88,7 +90,7 @@ bool rows_fetch(struct session *session, struct portal *portal, struct fetch *fe
             report_conditions(session->wire, session->conn, "WARNING", NULL);
             return true;
         }
-        portal->state = code == MX_OK ? PORTAL_OPEN : PORTAL_DONE;
+        portal->state = code == MX_OK ? PORTAL_OPEN : code == MX_NO_DATA ? PORTAL_DONE : PORTAL_FAILED;
         if (!session_check(session, code) ||
             (code == MX_OK && !fetch->send(session, portal->handle, fetch->context)))
             return false;

@@ -80,6 +80,16 @@ bool report(struct wire *wire, const char *severity, const char *sqlstate, const
     return false;
 }
 
+/* By this routine, asyncpg and JDBC know to prepare the statement again by themselves. */
+bool report_changed_columns(struct wire *wire)
+{
+    put_string(begin_report(wire, "ERROR", "0A000",
+                            "cached plan must not change result type: prepare the statement again."),
+               "RRevalidateCachedQuery");
+    end_report(wire);
+    return false;
+}
+
 static void put_subject(struct bytes *out, char field, const char *name)
 {
     if (name != NULL) {

@@ -15,4 +15,7 @@ void report_conditions(struct wire *wire, const mx_conn *conn, const char *error
 /* A name as PostgreSQL would have stored it: in lower case, if it is regular. With its NUL. */
 void put_name(struct bytes *bytes, const char *name);
 
+/* The error for a prepared statement whose columns DDL has changed. Always false. */
+bool report_changed_columns(struct wire *wire);
+
 #endif

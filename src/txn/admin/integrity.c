@@ -66,7 +66,7 @@ static struct key_description describe_bytes(struct slice key)
 
 static struct key_description describe_key(const struct checker *checker, int key)
 {
-    return layout_describe_key(checker->layout, key, checker->values);
+    return layout_describe_key(checker->layout, checker->backend->diag, key, checker->values);
 }
 
 static int bad_entry(struct checker *checker, struct slice key, const char *complaint)

@@ -148,27 +148,30 @@ static void describe(struct key_description *description, const char *separator,
     (void)snprintf(description->text + length, sizeof description->text - length, "%s%s", separator, text);
 }
 
-struct key_description layout_describe_columns(const struct layout *layout, int count, const int *columns,
-                                               const struct value *values)
+struct key_description layout_describe_columns(const struct layout *layout, const struct diag *diag,
+                                               int count, const int *columns, const struct value *values)
 {
     struct key_description description = { "(" };
+    bool is_hidden = diag->hides_rows != NULL && diag->hides_rows(diag, layout->id);
     for (int i = 0; i < count; i++)
         describe(&description, i == 0 ? "" : ", ",
                  columns[i] == layout->column_count ? "SYSKEY" : layout->column_names[columns[i]]);
     for (int i = 0; i < count; i++)
         describe(&description, i == 0 ? ") = (" : ", ",
-                 value_quote(layout_type(layout, columns[i]), &values[columns[i]]).text);
+                 is_hidden ? "hidden"
+                           : value_quote(layout_type(layout, columns[i]), &values[columns[i]]).text);
     describe(&description, "", ")");
     return description;
 }
 
-struct key_description layout_describe_key(const struct layout *layout, int key, const struct value *values)
+struct key_description layout_describe_key(const struct layout *layout, const struct diag *diag, int key,
+                                           const struct value *values)
 {
     int columns[LIMIT_KEY_PARTS + 1];
     int count = MIN(layout_key_reads(&layout->keys[key]), LIMIT_KEY_PARTS + 1);
     for (int i = 0; i < count; i++)
         columns[i] = layout_key_read(&layout->keys[key], i);
-    return layout_describe_columns(layout, count, columns, values);
+    return layout_describe_columns(layout, diag, count, columns, values);
 }
 
 bool unique_applies(const struct layout *layout, int key, const struct value *values)

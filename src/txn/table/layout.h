@@ -197,13 +197,14 @@ bool unique_applies(const struct layout *layout, int key, const struct value *va
  * the table key. 0 if the bytes are damaged. */
 size_t layout_prefix_size(const struct layout *layout, int key, int part_count, struct slice bytes);
 
-/* "(ID, NAME) = (7, 'ann')", for messages. Returned by value. */
+/* "(ID, NAME) = (7, 'ann')", for messages, with no values if `diag` hides them. */
 struct key_description {
     char text[400];
 };
-struct key_description layout_describe_key(const struct layout *layout, int key, const struct value *values);
-struct key_description layout_describe_columns(const struct layout *layout, int count, const int *columns,
-                                               const struct value *values);
+struct key_description layout_describe_key(const struct layout *layout, const struct diag *diag, int key,
+                                           const struct value *values);
+struct key_description layout_describe_columns(const struct layout *layout, const struct diag *diag,
+                                               int count, const int *columns, const struct value *values);
 
 /* Stored form, of everything but the names. A decoded layout lives in `arena` and points into the bytes. */
 int layout_encode(struct buffer *out, const struct layout *layout);
