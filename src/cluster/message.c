@@ -251,7 +251,7 @@ bool take_message(struct reader *in, struct raft_message *message)
 void message_free(struct raft_message *message)
 {
     struct raft_append_entries *append = &message->append_entries;
-    if (message->type == RAFT_IO_APPEND_ENTRIES && append->n_entries > 0) {
+    if (message->type == RAFT_IO_APPEND_ENTRIES && append->entries != NULL) {
         raft_free(append->entries[0].batch);
         raft_free(append->entries);
         append->entries = NULL;

@@ -43,6 +43,7 @@ enum outcome {
 struct program {
     struct options options;
     struct server server;
+    struct listeners for_nodes;
     int signals;
     int end_of_run; /* an eventfd */
     bool was_ready;
@@ -189,8 +190,9 @@ static void allow_all_descriptors(void)
 }
 
 /* Nodes encrypt whatever they send, so they may listen anywhere. */
-static bool prepare_node(struct program *program, struct listeners *listeners)
+static bool prepare_node(struct program *program)
 {
+    struct listeners *listeners = &program->for_nodes;
     struct options *options = &program->options;
     if ((program->server.cluster = cluster_create(&options->cluster)) == NULL ||
         !listen_on_tcp(listeners, options->node_listen, true))
@@ -206,7 +208,7 @@ int main(int count, char **arguments)
                                                   .users_mutex = PTHREAD_MUTEX_INITIALIZER } };
     struct server *server = &program.server;
     const struct options *options = &program.options;
-    struct listeners for_nodes = NO_LISTENERS;
+    program.for_nodes = NO_LISTENERS;
     program.options = options_read(count, arguments);
     if (options->forces_new_cluster)
         return cluster_force_new(options->directory) ? EXIT_SUCCESS : EXIT_FAILURE;
@@ -215,13 +217,12 @@ int main(int count, char **arguments)
     allow_all_descriptors();
     server->most_clients = options->most_clients;
     server->events = epoll_create1(EPOLL_CLOEXEC);
-    bool succeeded = watch(server, program.signals, STOP_EVENT) &&
-                     watch(server, program.end_of_run, END_OF_RUN_EVENT) &&
-                     (options->tls_key == NULL ||
-                      (server->tls = listen_load_tls(options->tls_certificate, options->tls_key)) != NULL) &&
-                     (options->cluster.address == NULL || prepare_node(&program, &for_nodes)) &&
-                     run_until_stopped(&program);
-    listeners_close(&for_nodes);
+    bool succeeded =
+        watch(server, program.signals, STOP_EVENT) && watch(server, program.end_of_run, END_OF_RUN_EVENT) &&
+        (options->tls_key == NULL ||
+         (server->tls = listen_load_tls(options->tls_certificate, options->tls_key)) != NULL) &&
+        (options->cluster.address == NULL || prepare_node(&program)) && run_until_stopped(&program);
+    listeners_close(&program.for_nodes);
     cluster_free(server->cluster);
     SSL_CTX_free(server->tls);
     return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
