@@ -3,6 +3,7 @@
 #include "cluster/cluster.h"
 
 #include <inttypes.h>
+#include <malloc.h>
 #include <openssl/ssl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -407,6 +408,7 @@ enum run_end cluster_stop(struct cluster *cluster)
 
 struct cluster *cluster_create(const struct cluster_options *options)
 {
+    (void)mallopt(M_MMAP_THRESHOLD, 1024 * 1024); /* so the entries of a large commit go back to the system */
     struct cluster *cluster = malloc(sizeof *cluster);
     if (cluster == NULL) {
         (void)log_line("There is no memory for the cluster.");

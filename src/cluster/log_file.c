@@ -100,10 +100,7 @@ void log_file_restart(struct log_file *file, const struct raft_snapshot *snapsho
     file->offset = 0;
     file->record.length = 0;
     file->record.is_failed |= file->snapshot.is_failed;
-    int fd = file->files[file->epoch % 2];
-    file->size = lseek(fd, 0, SEEK_END);
-    if (file->size > (off_t)file->kept_bytes && ftruncate(fd, (off_t)file->kept_bytes) == 0)
-        file->size = (off_t)file->kept_bytes;
+    file->size = lseek(file->files[file->epoch % 2], 0, SEEK_END);
     log_file_put_state(file);
     if (file->snapshot.length > 0)
         put_bytes(begin_item(file, 'S'), file->snapshot.data, file->snapshot.length);
@@ -116,6 +113,14 @@ static bool write_all(int fd, const char *bytes, size_t size, off_t offset)
             return false;
     }
     return true;
+}
+
+/* A large commit may have made it long. */
+static void shorten_old_file(const struct log_file *file)
+{
+    int fd = file->files[(file->epoch + 1) % 2];
+    if (lseek(fd, 0, SEEK_END) > (off_t)file->kept_bytes)
+        (void)!ftruncate(fd, (off_t)file->kept_bytes);
 }
 
 /* A sync is much slower if it is the first to write a block, so the file is made longer by many at a time. */
@@ -136,6 +141,7 @@ bool log_file_flush(struct log_file *file)
     memcpy(record->data, header, sizeof *header);
     if (!write_all(fd, record->data, record->length, file->offset))
         return fail(file, "write");
+    bool is_first = file->offset == 0;
     file->offset += (off_t)padded(record->length);
     size_t ahead = MIN(sizeof zeros, file->kept_bytes);
     if (file->offset > file->size && write_all(fd, zeros, ahead, file->offset))
@@ -143,7 +149,11 @@ bool log_file_flush(struct log_file *file)
     record->length = 0;
     if (record->capacity > KEPT_RECORD_BYTES)
         bytes_free(record);
-    return fdatasync(fd) == 0 || fail(file, "sync");
+    if (fdatasync(fd) != 0)
+        return fail(file, "sync");
+    if (is_first)
+        shorten_old_file(file);
+    return true;
 }
 
 /* ---- Loading ---- */

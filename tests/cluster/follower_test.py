@@ -1,6 +1,7 @@
 """What a follower, or a process that opens a node's directory, can and cannot do."""
 
 import concurrent.futures
+import glob
 import subprocess
 
 import psycopg
@@ -76,6 +77,7 @@ def test_large_commits_and_indexes_reach_every_node():
         cluster.await_equal("SELECT COUNT(*), SUM(SYSKEY), SUM(n), SUM(LENGTH(padding)) FROM t",
                             "SELECT SYSKEY FROM t WHERE n = 20000")
         for node in range(3):
+            until(lambda: not glob.glob(f"n{node}/run.*"))
             subprocess.run([f"{PROGRAMS}/mxci", "--check", f"n{node}"], check=True, stdout=subprocess.DEVNULL)
 
 

@@ -157,7 +157,8 @@ int replay_piece(struct backend *backend, struct slice piece)
         if (status != STATUS_OK)
             replica_depose(&backend->store);
         backend_unlatch(backend);
-        store_maintain(&backend->store);
     }
-    return end_is_ok(status);
+    TRY(end_is_ok(status));
+    store_maintain(&backend->store);
+    return STATUS_OK;
 }
