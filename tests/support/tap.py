@@ -41,7 +41,8 @@ def until(condition):
 
 
 def run(test):
-    with tempfile.TemporaryDirectory() as directory, contextlib.chdir(directory):
+    """A connection that was left open may be closing in its own thread as the directory is removed."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as directory, contextlib.chdir(directory):
         asyncio.run(test()) if inspect.iscoroutinefunction(test) else test()
 
 

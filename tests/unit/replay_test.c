@@ -90,10 +90,9 @@ static void assert_same_rows(mx_conn *first, mx_conn *second, const struct syste
 
 static bool describes_objects(const struct system_view *view)
 {
-    static const char *const others[] = {
-        "CONNECTIONS", "DATABASE_STATUS", "DEFINITIONS",   "HELD_ROWS",
-        "LOCKS",       "SUBSCRIBERS",     "SUBSCRIPTIONS", "TABLE_ACTIVITY"
-    };
+    static const char *const others[] = { "CONNECTIONS", "DATABASE_STATUS", "DEFINITIONS",
+                                          "HELD_ROWS",   "LOCKS",           "NODES",
+                                          "SUBSCRIBERS", "SUBSCRIPTIONS",   "TABLE_ACTIVITY" };
     for (size_t i = 0; i < COUNT_OF(others); i++) {
         if (strcmp(view->name, others[i]) == 0)
             return false;
