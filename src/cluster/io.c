@@ -6,6 +6,7 @@
 #include "cluster/io.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "cluster/message.h"
@@ -208,6 +209,18 @@ static void limit_acknowledgement(const struct io *io, struct raft_append_entrie
         result->last_log_index = MIN(result->last_log_index, io->raft->commit_index);
 }
 
+/* Told that entries were not sent, libraft goes back to the last that the follower has acknowledged. If that
+ * is none so far, it would offer a snapshot to one that needs only a few entries. */
+static bool should_hear_of_failure(const struct io *io, const struct raft_message *message)
+{
+    const struct raft *raft = io->raft;
+    for (unsigned i = 0; message->type == RAFT_IO_APPEND_ENTRIES && i < raft->configuration.n; i++) {
+        if (raft->configuration.servers[i].id == message->server_id)
+            return raft->leader_state.progress[i].match_index > 0;
+    }
+    return true;
+}
+
 /* A failure is reported later, since only then does libraft stop sending to that follower at every entry. */
 static int send_message(struct raft_io *calls, struct raft_io_send *request,
                         const struct raft_message *original, raft_io_send_cb done)
@@ -221,8 +234,10 @@ static int send_message(struct raft_io *calls, struct raft_io_send *request,
     bool is_sent = message.type == RAFT_IO_APPEND_ENTRIES ? send_entries(io, peer, message)
                                                           : send_frame(io, peer, &message);
     request->cb = done;
-    return complete_later(io,
-                          (struct completion){ .send = request, .status = is_sent ? 0 : RAFT_NOCONNECTION });
+    return complete_later(io, (struct completion){ .send = request,
+                                                   .status = is_sent || !should_hear_of_failure(io, &message)
+                                                                 ? 0
+                                                                 : RAFT_NOCONNECTION });
 }
 
 /* ---- Completing ---- */
@@ -282,6 +297,25 @@ static void close_io(struct raft_io *calls, raft_io_close_cb done)
 
 /* ---- Receiving ---- */
 
+/* libraft rejects entries that its snapshot has replaced, and a leader with an older snapshot would offer
+ * them for ever. They were committed, so they match. */
+static void skip_replaced_entries(const struct io *io, struct raft_message *message)
+{
+    struct raft_append_entries *entries = &message->append_entries;
+    raft_index last_replaced = io->raft->log.snapshot.last_index;
+    if (entries->prev_log_index >= last_replaced)
+        return;
+    raft_index count = last_replaced - entries->prev_log_index;
+    if (count < entries->n_entries) {
+        entries->n_entries -= (unsigned)count;
+        memmove(entries->entries, entries->entries + count, entries->n_entries * sizeof *entries->entries);
+    } else {
+        message_free(message);
+    }
+    entries->prev_log_index = last_replaced;
+    entries->prev_log_term = io->raft->log.snapshot.last_term;
+}
+
 /* libraft would commit an earlier leader's entries that lie beyond those which the message vouches for. And
  * it may fail an assertion if it is left to undo a change of the configuration; see truncate_log. */
 static void amend_entries(struct io *io, struct raft_message *message)
@@ -289,6 +323,7 @@ static void amend_entries(struct io *io, struct raft_message *message)
     struct raft_append_entries *entries = &message->append_entries;
     if (io->is_congested)
         message_free(message);
+    skip_replaced_entries(io, message);
     entries->leader_commit = MIN(entries->leader_commit, entries->prev_log_index + entries->n_entries);
     if (io->raft->state != RAFT_LEADER || entries->term > io->raft->current_term)
         io->raft->configuration_uncommitted_index = 0;

@@ -108,6 +108,18 @@ def test_the_log_is_trimmed_and_a_node_that_is_far_behind_gets_a_copy():
         until(lambda: not {"replacement", "outgoing.0"} & {*os.listdir(leader), *os.listdir(f"n{node}")})
 
 
+def test_a_node_that_missed_an_election_and_a_few_commits_needs_no_copy():
+    with Cluster("--cluster-log-kb", "256", size=5).start() as cluster:
+        cluster.run("CREATE TABLE t (n INT, padding TEXT)")
+        cluster.await_equal("SELECT n FROM t")
+        node = cluster.followers()[0]
+        cluster.kill(node)
+        cluster.kill(cluster.leader())
+        fill(cluster, 30)
+        cluster.start(node).await_equal("SELECT SYSKEY, n FROM t")
+        assert "Fetching a copy" not in cluster.log(node)
+
+
 def test_a_majority_of_the_first_members_starts_without_the_rest():
     with Cluster().start(0, 1) as cluster:
         cluster.run("CREATE TABLE t (n INT); INSERT INTO t VALUES (1)")
