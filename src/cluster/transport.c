@@ -12,6 +12,10 @@
 #include "net/log.h"
 #include "net/monotonic.h"
 
+enum {
+    MOST_POLLED = MOST_PEERS + MOST_CALLERS + 32 /* the rest for the listeners and the eventfd */
+};
+
 /* In milliseconds. */
 enum {
     STATUS_INTERVAL = 100,

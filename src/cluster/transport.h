@@ -9,8 +9,7 @@
 
 enum {
     MOST_PEERS = 32,
-    MOST_CALLERS = 64,
-    MOST_POLLED = 128
+    MOST_CALLERS = 64
 };
 
 struct peer {
@@ -53,8 +52,8 @@ struct transport {
 
 void transport_close(struct transport *transport);
 
-/* A peer is dialled for as long as it is asked for now and then. NULL for this node, or if there is no room.
- */
+/* Finds or adds a peer, which is dialled until ten seconds after the last such call. NULL for this node, or
+ * if there is no room. */
 struct peer *transport_peer(struct transport *transport, const char *address);
 
 /* Whether it has answered within the last second. */
