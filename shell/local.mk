@@ -7,6 +7,7 @@ mxci_SOURCES = \
 	shell/maintenance.c shell/maintenance.h \
 	shell/metrics.c shell/metrics.h \
 	shell/options.c shell/options.h \
+	shell/base/buffer.h \
 	shell/base/clock.h \
 	shell/base/interrupt.c shell/base/interrupt.h \
 	shell/base/macros.h \
@@ -48,7 +49,6 @@ mxci_SOURCES = \
 	shell/format/markdown.c \
 	shell/format/mxci.c \
 	shell/format/tsv.c \
-	shell/import/base.c shell/import/base.h \
 	shell/import/date.c \
 	shell/import/header.c \
 	shell/import/import.c shell/import/import.h \
@@ -58,6 +58,7 @@ mxci_SOURCES = \
 	shell/import/number.c \
 	shell/import/options.c \
 	shell/import/record.c shell/import/record.h \
+	shell/import/span.h \
 	shell/import/table.c shell/import/table.h \
 	shell/import/total.c \
 	shell/import/value.c shell/import/value.h \

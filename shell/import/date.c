@@ -68,9 +68,9 @@ static bool take_time(const char **text, const char *end, struct tm *time, struc
 
 static enum date_order refuse_order(struct notation *notation, const char *complaint, bool ambiguous)
 {
-    (void)fault_advise(notation->fault, ERROR_BAD_DATETIME, "Say --date-order dmy or --date-order mdy.",
-                       "'%s' %s.", notation->field->value.text, complaint);
-    notation->fault->ambiguous = ambiguous;
+    (void)import_advise(notation->load, ERROR_BAD_DATETIME, "Say --date-order dmy or --date-order mdy.",
+                        "'%s' %s.", notation->field->value.text, complaint);
+    notation->is_ambiguous = ambiguous;
     return DATES_ANY_ORDER;
 }
 

@@ -67,7 +67,6 @@ static void try_delimiter(struct load *load, char delimiter, struct candidate *b
         else
             consider_header(load, &trial, next, best);
         next.titles += !parsed || trial.filled > 0;
-        load->fault.number = 0;
     }
     records_free(&trial);
     if (next.score == 0 || (width == 1 && next.score < next.titles))
@@ -94,8 +93,10 @@ static bool search(struct load *load, struct candidate *best)
         bool is_whole = input->at_end || input->unread.length >= INPUT_BLOCK_SIZE;
         if (!is_whole && !request->continuous)
             continue;
+        load->is_trial = true;
         for (const char *delimiter = delimiters; *delimiter != '\0'; delimiter++)
             try_delimiter(load, *delimiter, best);
+        load->is_trial = false;
         if (is_whole || best->score > 0 || request->no_header ||
             text_count_lines(input->unread.text, input->unread.length) > MOST_TITLES)
             return true;
@@ -114,11 +115,11 @@ bool load_find_header(struct load *load)
     if (!found)
         return false;
     if (best.tied && load->request->no_header)
-        return fault_advise(&load->fault, ERROR_FIELD_COUNT, "Name the right one with --delimiter.",
-                            "More than one delimiter gives rows of %zu fields.", load->table.count);
+        return import_advise(load, ERROR_FIELD_COUNT, "Name the right one with --delimiter.",
+                             "More than one delimiter gives rows of %zu fields.", load->table.count);
     if (best.tied)
-        return fault_advise(&load->fault, ERROR_NO_COLUMN, "Give the header's line with --header-line.",
-                            "This line and another name as many columns.");
+        return import_advise(load, ERROR_NO_COLUMN, "Give the header's line with --header-line.",
+                             "This line and another name as many columns.");
     const char padding[] = { best.dialect.delimiter, ' ' };
     records->dialect = best.dialect;
     records->dialect.padded =

@@ -24,104 +24,89 @@ enum {
     LONGEST_ADVICE = 256
 };
 
-struct import {
-    struct shell *shell;
-    struct load load;
-    struct progress progress;
-    bool begun;  /* it has a transaction of its own */
-    bool nested; /* it has a savepoint */
-    int64_t committed;
-};
-
-static bool execute(struct import *import, const char *sql)
+static bool execute(struct load *load, const char *sql)
 {
-    return mx_exec(import->shell->conn, sql) == MX_OK ||
-           fault_from_engine(&import->load.fault, import->shell->conn);
+    return mx_exec(load->shell->conn, sql) == MX_OK || import_fail_with_engine(load);
 }
 
-static bool begin(struct import *import)
+static bool begin(struct load *load)
 {
-    import->begun = import->begun || (!import->nested && execute(import, "BEGIN WORK"));
-    return import->begun || import->nested;
+    load->begun = load->begun || (!load->nested && execute(load, "BEGIN WORK"));
+    return load->begun || load->nested;
 }
 
 /* With AUTOCOMMIT off, the savepoint itself opens the user's transaction. */
-static bool join_transaction(struct import *import)
+static bool join_transaction(struct load *load)
 {
-    mx_conn *conn = import->shell->conn;
-    if (import->load.request->continuous)
+    mx_conn *conn = load->shell->conn;
+    if (load->request->continuous)
         return mx_transaction_state(conn) == MX_TRANSACTION_NONE ||
-               fault_set(&import->load.fault, ERROR_UNSUPPORTED,
-                         "CONTINUOUS commits, so it cannot be used inside a transaction.");
+               import_fail(load, ERROR_UNSUPPORTED,
+                           "CONTINUOUS commits, so it cannot be used inside a transaction.");
     int code = mx_exec(conn, SAVEPOINT);
     if (mx_transaction_state(conn) == MX_TRANSACTION_NONE)
         return true;
-    import->nested = code == MX_OK;
-    return import->nested || fault_from_engine(&import->load.fault, conn);
+    load->nested = code == MX_OK;
+    return load->nested || import_fail_with_engine(load);
 }
 
-static bool commit(struct import *import)
+static bool commit(struct load *load)
 {
-    if ((import->begun || import->nested) &&
-        !execute(import, import->nested ? "RELEASE " SAVEPOINT : "COMMIT WORK"))
+    if ((load->begun || load->nested) && !execute(load, load->nested ? "RELEASE " SAVEPOINT : "COMMIT WORK"))
         return false;
-    import->begun = false;
-    import->committed = import->load.rows;
+    load->begun = false;
+    load->committed = load->rows;
     return true;
 }
 
-static bool before_read(void *context)
+bool import_before_read(struct load *load)
 {
-    struct import *import = context;
-    const struct input *input = &import->load.records.input;
-    if (input->request->continuous && !commit(import))
+    const struct input *input = &load->records.input;
+    if (load->is_trial)
+        return true;
+    if (input->request->continuous && !commit(load))
         return false;
-    bool waits = import->progress.wanted &&
+    bool waits = load->progress.wanted &&
                  poll(&(struct pollfd){ .fd = input->descriptor, .events = POLLIN }, 1, 0) == 0;
-    progress_show(&import->progress, input->offset, import->load.rows, waits);
+    progress_show(&load->progress, input->offset, load->rows, waits);
     return true;
 }
 
-static bool open_input(struct import *import)
+static bool open_input(struct load *load)
 {
-    struct load *load = &import->load;
     struct input *input = &load->records.input;
     const char *path = load->request->path;
     /* Without O_NONBLOCK, opening a named pipe would wait for its writer where Ctrl-C is not looked for. */
     input->descriptor = strcmp(path, "-") == 0 ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat status;
     if (input->descriptor < 0 || fstat(input->descriptor, &status) != 0)
-        return fault_set(&load->fault, ERROR_CANNOT_READ, "Cannot read it: %s.", strerror(errno));
+        return import_fail(load, ERROR_CANNOT_READ, "Cannot read it: %s.", strerror(errno));
     if (S_ISREG(status.st_mode)) {
         input->size = status.st_size;
         input->offset = load->origin = lseek(input->descriptor, 0, SEEK_CUR);
     }
     if (!isatty(input->descriptor))
-        progress_start(&import->progress, input->size);
+        progress_start(&load->progress, input->size);
     return true;
 }
 
-static bool load_all(struct import *import)
+static bool load_all(struct load *load)
 {
-    struct load *load = &import->load;
-    if (!open_input(import) ||
-        !table_open(&load->table, import->shell->conn, load->request->table, &load->fault) ||
-        !join_transaction(import))
+    if (!open_input(load) || !table_open(&load->table, load->shell->conn, load->request->table, load) ||
+        !join_transaction(load))
         return false;
     for (bool more = load_start(load); more;)
-        more = load_next(load) && begin(import) && load_insert(load);
-    if (load->fault.number != 0)
-        return false;
-    load->records.line = 0;
-    return commit(import);
+        more = load_next(load) && begin(load) && load_insert(load);
+    load->records.line = load->records.input.line_number = 0;
+    return load->outcome == OUTCOME_DONE && commit(load);
 }
 
 /* Advice, with its options spelled as this import's user writes them. */
-static const char *spell(const struct import *import, const char *text, char out[LONGEST_ADVICE])
+static const char *spell(const struct load *load, const char *text, char out[LONGEST_ADVICE])
 {
     char *end = out;
     for (bool in_option = false; *text != '\0' && end < out + LONGEST_ADVICE - 1; text++) {
-        in_option |= import->load.request->is_command && skip(&text, "--");
+        in_option |= load->request->is_command && skip(&text, "--");
         in_option &= *text == '-' || islower((unsigned char)*text);
         *end++ = (char)(!in_option ? *text : *text == '-' ? '_' : toupper((unsigned char)*text));
     }
@@ -130,73 +115,95 @@ static const char *spell(const struct import *import, const char *text, char out
 }
 
 /* A continuous import keeps every row before the one that stopped it, however the input came in blocks. */
-static enum outcome fail(struct import *import)
+static void abandon(struct load *load)
 {
-    const struct load *load = &import->load;
-    const struct fault *fault = &load->fault;
-    mx_conn *conn = import->shell->conn;
-    if (import->nested)
+    mx_conn *conn = load->shell->conn;
+    if (load->nested)
         (void)mx_exec(conn, "ROLLBACK TO " SAVEPOINT "; RELEASE " SAVEPOINT);
-    else if (import->begun && load->request->continuous &&
-             mx_transaction_state(conn) == MX_TRANSACTION_OPEN && mx_exec(conn, "COMMIT WORK") == MX_OK)
-        import->committed = load->rows;
-    else if (import->begun)
+    else if (load->begun && load->request->continuous && mx_transaction_state(conn) == MX_TRANSACTION_OPEN &&
+             mx_exec(conn, "COMMIT WORK") == MX_OK)
+        load->committed = load->rows;
+    else if (load->begun)
         (void)mx_exec(conn, "ROLLBACK WORK");
+    progress_clear(&load->progress);
+}
 
+static enum outcome report_failure(const struct load *load, int number, const char *advice,
+                                   const char *message)
+{
     char result[64] = "Nothing was loaded.";
-    if (import->committed > 0)
-        (void)snprintf(result, sizeof result, "The first %" PRId64 " row(s) were loaded.", import->committed);
-    if (fault->number == -MX_CANCELLED && interrupt_pending()) {
-        report_note(import->shell, "%s", result);
+    if (load->committed > 0)
+        (void)snprintf(result, sizeof result, "The first %" PRId64 " row(s) were loaded.", load->committed);
+    if (number == -MX_CANCELLED && interrupt_pending()) {
+        report_note(load->shell, "%s", result);
         return OUTCOME_INTERRUPTED;
     }
-    char line[32] = "";
-    if (load->records.line > 0)
-        (void)snprintf(line, sizeof line, ", line %lu", load->records.line);
-    char advice[LONGEST_ADVICE];
-    report_error(import->shell, fault->number, "%s%s%s%s: %s %s%s%s",
-                 strcmp(load->request->path, "-") == 0 ? "Standard input" : load->request->path, line,
-                 load->failed_column != NULL ? ", column " : "",
-                 load->failed_column != NULL ? load->failed_column->name : "",
-                 fault->message != NULL ? fault->message : "Out of memory.",
-                 spell(import, fault->advice, advice), fault->advice[0] != '\0' ? " " : "",
-                 fault->number == -MX_OUTCOME_UNKNOWN ? "Look at the table before trying again." : result);
+    char place[32] = "";
+    unsigned long line = load->records.line > 0 ? load->records.line : load->records.input.line_number;
+    if (line > 0)
+        (void)snprintf(place, sizeof place, ", line %lu", line);
+    report_error(load->shell, number, "%s%s%s%s: %s %s%s%s",
+                 strcmp(load->request->path, "-") == 0 ? "Standard input" : load->request->path, place,
+                 load->column != NULL ? ", column " : "", load->column != NULL ? load->column->name : "",
+                 message, spell(load, advice, (char[LONGEST_ADVICE]){ 0 }), advice[0] != '\0' ? " " : "",
+                 number == -MX_OUTCOME_UNKNOWN ? "Look at the table before trying again." : result);
     return OUTCOME_FAILED;
 }
 
-static void note(const struct import *import, unsigned long number, const char *before, const char *after)
+/* The message is made first, since it may quote the connection's last condition. */
+bool import_advise(struct load *load, int number, const char *advice, const char *format, ...)
 {
-    if (number > 0)
-        report_note(import->shell, "%s%lu %s", before, number,
-                    spell(import, after, (char[LONGEST_ADVICE]){ 0 }));
+    if (load->is_trial || load->outcome != OUTCOME_DONE)
+        return false;
+    char *message;
+    va_list arguments;
+    va_start(arguments, format);
+    if (vasprintf(&message, format, arguments) < 0)
+        message = NULL;
+    va_end(arguments);
+    abandon(load);
+    load->outcome = report_failure(load, number, advice, message != NULL ? message : "Out of memory.");
+    free(message);
+    return false;
 }
 
-static enum outcome succeed(const struct import *import)
+/* The user has written no parameter, so the engine's sentence about one is left out. */
+bool import_fail_with_engine(struct load *load)
 {
-    const struct load *load = &import->load;
-    note(import, load->title_lines, "", "line(s) above the header were left out.");
-    note(import, load->blank_rows, "", "blank row(s) were left out; --keep-blank-rows loads them.");
-    note(import, load->repeated_headers, "",
+    const mx_condition *condition = mx_condition_at(load->shell->conn, 0);
+    if (condition == NULL)
+        return import_out_of_memory(load);
+    const char *message = condition->message;
+    const char *end = strstr(message, " The parameter is the ? at");
+    return import_fail(load, -condition->code, "%.*s", end != NULL ? (int)(end - message) : -1, message);
+}
+
+static void note(const struct load *load, unsigned long number, const char *before, const char *after)
+{
+    if (number > 0)
+        report_note(load->shell, "%s%lu %s", before, number, spell(load, after, (char[LONGEST_ADVICE]){ 0 }));
+}
+
+static void report_success(struct load *load)
+{
+    progress_clear(&load->progress);
+    note(load, load->title_lines, "", "line(s) above the header were left out.");
+    note(load, load->blank_rows, "", "blank row(s) were left out; --keep-blank-rows loads them.");
+    note(load, load->repeated_headers, "",
          "repeat(s) of the header were left out; --keep-totals loads them.");
-    note(import, load->totals_line, "The totals on line ", "were left out; --keep-totals loads them.");
-    report_status(import->shell, "%" PRId64 " row(s) imported.", load->rows);
-    return OUTCOME_DONE;
+    note(load, load->totals_line, "The totals on line ", "were left out; --keep-totals loads them.");
+    report_status(load->shell, "%" PRId64 " row(s) imported.", load->rows);
 }
 
 enum outcome import_run(struct shell *shell, const struct import_request *request)
 {
-    struct import import = { .shell = shell, .load = { .request = request } };
-    struct input *input = &import.load.records.input;
-    *input = (struct input){
-        .request = request, .fault = &import.load.fault, .before_read = before_read, .context = &import
-    };
-    bool loaded = load_all(&import);
-    progress_clear(&import.progress);
-    enum outcome outcome = loaded ? succeed(&import) : fail(&import);
-    if (input->descriptor > STDIN_FILENO)
-        (void)close(input->descriptor);
-    load_free(&import.load);
-    return outcome;
+    struct load load = { .shell = shell, .request = request, .records.input = { request, &load } };
+    if (load_all(&load))
+        report_success(&load);
+    if (load.records.input.descriptor > STDIN_FILENO)
+        (void)close(load.records.input.descriptor);
+    load_free(&load);
+    return load.outcome;
 }
 
 /* It is laid out as a statement after -q is. Rows that are committed stay a success even if that cannot be

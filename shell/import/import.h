@@ -3,7 +3,7 @@
 #ifndef SHELL_IMPORT_H
 #define SHELL_IMPORT_H
 
-#include "shell/core/shell.h"
+#include "shell/core/report.h"
 
 enum import_format {
     IMPORT_ANY_FORMAT,
@@ -46,5 +46,20 @@ const char *import_set_option(struct import_request *request, const char *name, 
 enum outcome import_run(struct shell *shell, const struct import_request *request);
 enum exit_status import_task(struct shell *shell, const struct import_request *request); /* --import */
 enum outcome import_command(struct shell *shell, const char *arguments);
+
+/* ---- For the parts of an import ----
+ *
+ * Whichever returns false has reported why through one of these, unless it has come to the end of the input.
+ */
+struct load;
+
+/* They end the import, and give false. `advice` is sentences that spell options as the command line does. */
+bool import_advise(struct load *load, int number, const char *advice, const char *format, ...) PRINTF_LIKE(4);
+#define import_fail(load, number, ...) import_advise(load, number, "", __VA_ARGS__)
+#define import_out_of_memory(load) import_fail(load, ERROR_NO_MEMORY, "Out of memory.")
+bool import_fail_with_engine(struct load *load);
+
+/* Before each read of the file: commits if it is continuous, and shows the progress. */
+bool import_before_read(struct load *load);
 
 #endif

@@ -22,13 +22,13 @@ static bool read_block(struct input *input)
     while (count < 0) {
         errno = EINTR;
         if (interrupt_pending())
-            return fault_set(input->fault, -MX_CANCELLED, "Interrupted.");
+            return import_fail(input->load, -MX_CANCELLED, "Interrupted.");
         if (input->size > 0)
             count = pread(input->descriptor, to, room, input->offset);
         else if (interrupt_await_input(input->descriptor, NULL))
             count = read(input->descriptor, to, room);
         if (count < 0 && errno != EINTR && errno != EAGAIN)
-            return fault_set(input->fault, ERROR_CANNOT_READ, "Cannot read it: %s.", strerror(errno));
+            return import_fail(input->load, ERROR_CANNOT_READ, "Cannot read it: %s.", strerror(errno));
     }
     input->raw_length += (size_t)count;
     input->offset += count;
@@ -51,8 +51,8 @@ static bool open_converter(struct input *input)
         return true;
     iconv_t converter = iconv_open("UTF-8", name);
     if ((intptr_t)converter == -1)
-        return fault_set(input->fault, ERROR_UNSUPPORTED,
-                         "The encoding %s is not supported; iconv -l lists those that are.", name);
+        return import_fail(input->load, ERROR_UNSUPPORTED,
+                           "The encoding %s is not supported; iconv -l lists those that are.", name);
     input->converter = converter;
     return true;
 }
@@ -63,8 +63,8 @@ static bool convert(struct input *input)
     size_t room = GROWTH * input->raw_length + HELD_BACK;
     if (input->text.data != NULL && input->unread.text != input->text.data)
         memmove(input->text.data, input->unread.text, input->unread.length);
-    if (!buffer_reserve(&input->text, input->unread.length + room, input->fault))
-        return false;
+    if (!buffer_reserve(&input->text, input->unread.length + room))
+        return import_out_of_memory(input->load);
     char *in = input->raw;
     char *out = input->text.data + input->unread.length;
     if (input->converter == NULL) {
@@ -84,8 +84,8 @@ static bool convert(struct input *input)
 
 static bool refuse_encoding(struct input *input)
 {
-    return fault_advise(
-        input->fault, ERROR_NOT_UTF8,
+    return import_advise(
+        input->load, ERROR_NOT_UTF8,
         "Save the file as CSV in UTF-8, or name its encoding, such as windows-1252, with --encoding.",
         "The line is not text in %s.", input->converter == NULL ? "UTF-8" : "the file's encoding");
 }
@@ -97,7 +97,7 @@ bool input_read(struct input *input)
         input->line_number += 1 + text_count_lines(input->unread.text, input->unread.length);
         return refuse_encoding(input);
     }
-    return (input->before_read == NULL || input->before_read(input->context)) && read_block(input) &&
+    return import_before_read(input->load) && read_block(input) &&
            (input->text.data != NULL || open_converter(input)) && convert(input);
 }
 
@@ -106,7 +106,7 @@ struct input input_preview(const struct input *input)
     struct span lines = input->unread;
     while (!input->at_end && lines.length > 0 && strspn(lines.text + lines.length - 1, "\r\n") == 0)
         lines.length--;
-    return (struct input){ input->request, input->fault, .at_end = true, .unread = lines,
+    return (struct input){ input->request, input->load, .at_end = true, .unread = lines,
                            .line_number = input->line_number };
 }
 
@@ -143,7 +143,7 @@ bool input_line(struct input *input, struct span *line)
     }
     input->line_number++;
     if ((length > 0 ? length : input->unread.length) > INPUT_RECORD_BYTES)
-        return fault_set(input->fault, ERROR_LIMIT, "The line is longer than %d MiB.", INPUT_RECORD_MIB);
+        return import_fail(input->load, ERROR_LIMIT, "The line is longer than %d MiB.", INPUT_RECORD_MIB);
     const char *start = input->unread.text;
     const char *end = start + length;
     input->unread = (struct span){ end, input->unread.length - length };

@@ -5,7 +5,9 @@
 #include <iconv.h>
 #include <sys/types.h>
 
-#include "shell/import/base.h"
+#include "shell/base/buffer.h"
+#include "shell/import/import.h"
+#include "shell/import/span.h"
 
 enum {
     INPUT_BLOCK_SIZE = 64 * 1024,
@@ -16,12 +18,10 @@ enum {
 /* Zero it, and set the first group of members. */
 struct input {
     const struct import_request *request;
-    struct fault *fault;
+    struct load *load;
     int descriptor;
-    off_t size;                         /* of a regular file, which several inputs can read at once; else 0 */
-    off_t offset;                       /* of the next read */
-    bool (*before_read)(void *context); /* may be NULL */
-    void *context;
+    off_t size;   /* of a regular file, which several inputs can read at once; else 0 */
+    off_t offset; /* of the next read */
 
     iconv_t converter; /* NULL for UTF-8 */
     bool stuck;        /* `raw` starts with bytes that are no character */

@@ -18,9 +18,9 @@ static const char *keep(struct records *records, const void *text, size_t length
 
 static int refuse_shape(struct records *records)
 {
-    return fault_set(records->input.fault, ERROR_BAD_TEXT,
-                     "The line is not one whole JSON object. jq -c . puts objects on a line each, and "
-                     "jq -c '.[]' those of an array.");
+    return import_fail(records->input.load, ERROR_BAD_TEXT,
+                       "The line is not one whole JSON object. jq -c . puts objects on a line each, and "
+                       "jq -c '.[]' those of an array.");
 }
 
 static int add(struct records *records, enum field_kind kind, const void *text, size_t length)
@@ -57,14 +57,15 @@ static int on_key(void *context, const unsigned char *text, size_t length)
     if (records->json.depth == 1)
         records->json.key = keep(records, text, length);
     return records->json.depth > 1 || strlen(records->json.key) == length ||
-           fault_set(records->input.fault, ERROR_BAD_TEXT, "A key has \\u0000 in it.");
+           import_fail(records->input.load, ERROR_BAD_TEXT, "A key has \\u0000 in it.");
 }
 
 static int on_object(void *context)
 {
     struct records *records = context;
     if (records->json.depth == DEEPEST)
-        return fault_set(records->input.fault, ERROR_LIMIT, "The JSON is nested more than %d deep.", DEEPEST);
+        return import_fail(records->input.load, ERROR_LIMIT, "The JSON is nested more than %d deep.",
+                           DEEPEST);
     if (records->json.depth++ == 1)
         records->json.nested = yajl_get_bytes_consumed(records->json.parser) - 1;
     return records->json.end == 0 || refuse_shape(records);
@@ -121,24 +122,24 @@ static bool refuse_syntax(struct records *records)
     size_t position = yajl_get_bytes_consumed(records->json.parser);
     unsigned char *error = yajl_get_error(records->json.parser, 0, NULL, 0);
     const char *reason = error != NULL ? (const char *)error : "";
-    (void)fault_set(records->input.fault, ERROR_BAD_TEXT, "The JSON is not valid at byte %zu (%.*s).",
-                    position, (int)strcspn(reason, "\n"), reason);
+    (void)import_fail(records->input.load, ERROR_BAD_TEXT, "The JSON is not valid at byte %zu (%.*s).",
+                      position, (int)strcspn(reason, "\n"), reason);
     yajl_free_error(records->json.parser, error);
     return false;
 }
 
 bool records_parse_json(struct records *records, struct span line)
 {
-    struct fault *fault = records->input.fault;
+    struct load *load = records->input.load;
     records->json.end = 0;
     if (records->json.parser == NULL) {
         records->json.parser = yajl_alloc(&callbacks, NULL, records);
         if (records->json.parser == NULL)
-            return fault_no_memory(fault);
+            return import_out_of_memory(load);
         (void)yajl_config(records->json.parser, yajl_allow_multiple_values, 1);
     }
     if (has_half_character(line))
-        return fault_set(fault, ERROR_BAD_TEXT, "A \\u escape is half of a surrogate pair.");
+        return import_fail(load, ERROR_BAD_TEXT, "A \\u escape is half of a surrogate pair.");
     records->json.line = line.text;
     yajl_status status = yajl_parse(records->json.parser, (const unsigned char *)line.text, line.length);
     if (status != yajl_status_ok)

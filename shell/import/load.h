@@ -1,8 +1,9 @@
-/* Putting a file's records into a table, in whatever transaction the caller keeps. */
+/* The state of one import, and putting its file's records into the table. */
 #ifndef SHELL_IMPORT_LOAD_H
 #define SHELL_IMPORT_LOAD_H
 
 #include "shell/import/value.h"
+#include "shell/output/progress.h"
 
 /* Where a record's fields go. A file has one of these, or in JSON one for each list of keys. */
 struct mapping {
@@ -12,10 +13,16 @@ struct mapping {
     mx_stmt *insert;
 };
 
-/* Zero it, open the table, and set up the input of its records. */
 struct load {
+    struct shell *shell;
     const struct import_request *request;
-    struct fault fault;
+    enum outcome outcome;
+    bool is_trial; /* text is being read only to learn from it, so a failure ends nothing */
+    bool begun;    /* it has a transaction of its own */
+    bool nested;   /* it has a savepoint */
+    int64_t committed;
+    struct progress progress;
+
     struct table table;
     struct records records;
     struct notation notation;
@@ -31,7 +38,7 @@ struct load {
     unsigned long blank_rows; /* left out, though they had a field for each column */
     unsigned long repeated_headers;
     unsigned long totals_line;
-    const struct column *failed_column;
+    const struct column *column; /* that a failure would be about, or NULL */
 };
 
 bool load_start(struct load *load);  /* reads the header */

@@ -77,7 +77,7 @@ static double power_of_ten(double exponent)
     return exponent <= 0 && exponent >= -3 ? usual[(int)-exponent] : exp10(exponent);
 }
 
-/* Most numbers are a few digits and nothing else. */
+/* Most numbers are a few digits and nothing else, for which strtoll takes several times as long. */
 static bool read_digits(struct span value, int64_t *number)
 {
     *number = 0;
@@ -120,18 +120,16 @@ static bool learn_mark(struct notation *notation, struct span value, struct numb
     if (!by_point && !by_comma)
         return value_refuse(notation, ERROR_BAD_TEXT, "a number");
     if (notation->decimal_mark != '\0')
-        return fault_advise(notation->fault, ERROR_BAD_TEXT,
-                            by_point ? "Write all alike, or say --decimal point."
-                                     : "Write all alike, or say --decimal comma.",
-                            "'%s' is not a number with a decimal %s, which %s.", text,
-                            by_point ? "comma" : "point",
-                            notation->request->decimal_mark != '\0' ? "was asked for" : "other values have");
-    if (by_point && by_comma) {
-        (void)fault_advise(notation->fault, ERROR_BAD_TEXT, "Say --decimal point or --decimal comma.",
-                           "'%s' may have a decimal mark or a thousands separator.", text);
-        notation->fault->ambiguous = true;
-        return false;
-    }
+        return import_advise(notation->load, ERROR_BAD_TEXT,
+                             by_point ? "Write all alike, or say --decimal point."
+                                      : "Write all alike, or say --decimal comma.",
+                             "'%s' is not a number with a decimal %s, which %s.", text,
+                             by_point ? "comma" : "point",
+                             notation->request->decimal_mark != '\0' ? "was asked for" : "other values have");
+    notation->is_ambiguous = by_point && by_comma;
+    if (notation->is_ambiguous)
+        return import_advise(notation->load, ERROR_BAD_TEXT, "Say --decimal point or --decimal comma.",
+                             "'%s' may have a decimal mark or a thousands separator.", text);
     notation->decimal_mark = by_point ? '.' : ',';
     return parse(value, notation->decimal_mark, number);
 }

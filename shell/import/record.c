@@ -18,7 +18,7 @@ bool field_is_blank(const struct field *field)
 bool records_add(struct records *records, struct field field)
 {
     if (records->count == MOST_FIELDS)
-        return fault_set(records->input.fault, ERROR_LIMIT, "The row has more than %d fields.", MOST_FIELDS);
+        return import_fail(records->input.load, ERROR_LIMIT, "The row has more than %d fields.", MOST_FIELDS);
     records->fields[records->count++] = field;
     return true;
 }
@@ -32,8 +32,8 @@ static bool refuse(const struct records *records, int number, size_t field, cons
 {
     const char *advice = "Say --input-format csv if a spreadsheet saved the file, or --input-format tsv if "
                          "quotes are text and backslashes are escapes.";
-    return fault_advise(records->input.fault, number, records->dialect.delimiter == '\t' ? advice : "",
-                        "Field %zu %s.", field + 1, complaint);
+    return import_advise(records->input.load, number, records->dialect.delimiter == '\t' ? advice : "",
+                         "Field %zu %s.", field + 1, complaint);
 }
 
 static void store(struct records *records, const char *text, size_t length)
@@ -46,7 +46,8 @@ static void store(struct records *records, const char *text, size_t length)
 static bool next_line(struct records *records, struct span *line)
 {
     return input_line(&records->input, line) &&
-           buffer_reserve(&records->store, records->stored + line->length + 3, records->input.fault);
+           (buffer_reserve(&records->store, records->stored + line->length + 3) ||
+            import_out_of_memory(records->input.load));
 }
 
 /* Stores what is in the quotes that `rest` starts with, and leaves in it what follows them on their line. */
@@ -66,12 +67,11 @@ static bool unquote(struct records *records, struct span *rest)
             return refuse(records, ERROR_UNCLOSED_QUOTE, records->count,
                           "opens a quote that would join the next line to this one");
         else if (records->stored > INPUT_RECORD_BYTES)
-            return fault_set(records->input.fault, ERROR_LIMIT,
-                             "The row is longer than %d MiB. Is the quote that opens field %zu not closed?",
-                             INPUT_RECORD_MIB, records->count + 1);
+            return import_fail(records->input.load, ERROR_LIMIT,
+                               "The row is longer than %d MiB. Is the quote that opens field %zu not closed?",
+                               INPUT_RECORD_MIB, records->count + 1);
         else if (!next_line(records, rest))
-            return records->input.fault->number == 0 &&
-                   refuse(records, ERROR_UNCLOSED_QUOTE, records->count, "opens a quote that is not closed");
+            return refuse(records, ERROR_UNCLOSED_QUOTE, records->count, "opens a quote that is not closed");
         from = quote != NULL ? quote + 2 : rest->text;
     }
 }
@@ -151,16 +151,16 @@ static bool decode(struct records *records, size_t index, char *text)
     if (format == IMPORT_SPREADSHEET)
         field->value = (struct span){ ++field->name, field->value.length - 1 };
     return format != IMPORT_ANY_FORMAT || field->kind != FIELD_QUOTED ||
-           fault_advise(records->input.fault, ERROR_BAD_TEXT,
-                        "Say --input-format spreadsheet to drop it, or --input-format csv to keep it.",
-                        "Field %zu starts with an apostrophe that may or may not be part of it.", index + 1);
+           import_advise(records->input.load, ERROR_BAD_TEXT,
+                         "Say --input-format spreadsheet to drop it, or --input-format csv to keep it.",
+                         "Field %zu starts with an apostrophe that may or may not be part of it.", index + 1);
 }
 
 bool records_next(struct records *records)
 {
     if (records->fields == NULL && (records->fields = malloc(MOST_FIELDS * sizeof(struct field))) == NULL)
-        return fault_no_memory(records->input.fault);
-    records->count = records->filled = records->stored = 0;
+        return import_out_of_memory(records->input.load);
+    records->count = records->filled = records->stored = records->line = 0;
     struct span line;
     bool has_line = next_line(records, &line);
     records->line = records->input.line_number;

@@ -35,7 +35,7 @@ struct records {
     struct field *fields; /* valid until the next record */
     size_t count;
     size_t filled;       /* the count, less the blank fields at the end of a line of CSV or TSV */
-    unsigned long line;  /* where the record starts, or where reading failed */
+    unsigned long line;  /* where the record starts; 0 until that has been read */
     struct buffer store; /* the text of the fields, one after another */
     size_t stored;
     struct {

@@ -51,7 +51,7 @@ static char *make_key(const char *name)
     return key;
 }
 
-bool table_open(struct table *table, mx_conn *conn, const char *target, struct fault *fault)
+bool table_open(struct table *table, mx_conn *conn, const char *target, struct load *load)
 {
     const char *end = skip_names(target, ".");
     const char *list = strchr(end, '(') != NULL ? strchr(end, '(') : "(*)";
@@ -59,21 +59,21 @@ bool table_open(struct table *table, mx_conn *conn, const char *target, struct f
     char *sql;
     if (table->name == NULL ||
         asprintf(&sql, "SELECT %.*s FROM %s", (int)strlen(list) - 2, list + 1, table->name) < 0)
-        return fault_no_memory(fault);
+        return import_out_of_memory(load);
     int code = mx_prepare(conn, sql, 0, &table->query);
     free(sql);
     if (code < 0)
-        return fault_from_engine(fault, conn);
+        return import_fail_with_engine(load);
     table->columns = calloc((size_t)mx_column_count(table->query), sizeof *table->columns);
     if (table->columns == NULL)
-        return fault_no_memory(fault);
+        return import_out_of_memory(load);
     size_t size = 0;
     for (int i = 0; i < mx_column_count(table->query); i++) {
         const char *name = mx_column_name(table->query, i);
         table->columns[table->count++] =
             (struct column){ name, mx_column_type(table->query, i), .key = make_key(name) };
         if (table->columns[i].key == NULL || argz_add(&table->column_names, &size, name) != 0)
-            return fault_no_memory(fault);
+            return import_out_of_memory(load);
     }
     argz_stringify(table->column_names, size, ',');
     return true;
@@ -126,7 +126,7 @@ struct match table_match(const struct table *table, const struct records *record
 }
 
 bool table_prepare(const struct table *table, struct column **columns, size_t count, mx_stmt **insert,
-                   struct fault *fault)
+                   struct load *load)
 {
     char *text = NULL;
     size_t length;
@@ -146,5 +146,5 @@ bool table_prepare(const struct table *table, struct column **columns, size_t co
     written = sql != NULL && fclose(sql) == 0 && written;
     bool prepared = written && mx_prepare(table->conn, text, 0, insert) == MX_OK;
     free(text);
-    return prepared || (written ? fault_from_engine(fault, table->conn) : fault_no_memory(fault));
+    return prepared || (written ? import_fail_with_engine(load) : import_out_of_memory(load));
 }

@@ -32,7 +32,7 @@ struct match {
 /* The length of the "name" or "name (column, ...)" that a text starts with; 0 if there is none. */
 size_t table_target_length(const char *text);
 
-bool table_open(struct table *table, mx_conn *conn, const char *target, struct fault *fault);
+bool table_open(struct table *table, mx_conn *conn, const char *target, struct load *load);
 void table_close(struct table *table);
 
 /* The column of that name; else the only one whose name is alike; else NULL. */
@@ -41,6 +41,6 @@ struct match table_match(const struct table *table, const struct records *record
 
 /* An INSERT with a parameter for each of the `columns` that is not NULL. */
 bool table_prepare(const struct table *table, struct column **columns, size_t count, mx_stmt **insert,
-                   struct fault *fault);
+                   struct load *load);
 
 #endif

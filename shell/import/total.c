@@ -25,8 +25,8 @@ static bool is_label(struct span value, bool before_sum)
 static bool refuse(struct load *load, const char *complaint)
 {
     load->records.line = load->totals_line;
-    return fault_advise(&load->fault, ERROR_BAD_TEXT, "Remove it, or say --keep-totals to load it as a row.",
-                        "The line is labelled as a total, but %s.", complaint);
+    return import_advise(load, ERROR_BAD_TEXT, "Remove it, or say --keep-totals to load it as a row.",
+                         "The line is labelled as a total, but %s.", complaint);
 }
 
 bool load_add_to_sums(struct load *load)
@@ -35,7 +35,7 @@ bool load_add_to_sums(struct load *load)
     if (load->totals_line > 0 && records->filled > 0)
         return refuse(load, "rows follow it");
     if (load->sums == NULL && (load->sums = calloc(load->mapping->width, sizeof *load->sums)) == NULL)
-        return fault_no_memory(&load->fault);
+        return import_out_of_memory(load);
     bool had_sums = load->has_sums;
     size_t numbers = 0;
     size_t sums = 0;

@@ -3,14 +3,14 @@
 
 bool value_refuse(struct notation *notation, int number, const char *what)
 {
-    return fault_advise(notation->fault, number, "If it stands for NULL, name it with --null.",
-                        "'%s' is not %s.", notation->field->value.text, what);
+    return import_advise(notation->load, number, "If it stands for NULL, name it with --null.",
+                         "'%s' is not %s.", notation->field->value.text, what);
 }
 
 bool value_refuse_precision(struct notation *notation, int number, const mx_type *type)
 {
-    return fault_set(notation->fault, number, "'%s' is more precise than %s.", notation->field->value.text,
-                     type->sql);
+    return import_fail(notation->load, number, "'%s' is more precise than %s.", notation->field->value.text,
+                       type->sql);
 }
 
 static bool read_boolean(struct notation *notation, struct span *value)
@@ -26,11 +26,6 @@ static bool read_boolean(struct notation *notation, struct span *value)
     return value_refuse(notation, ERROR_BAD_TEXT, "true or false");
 }
 
-static int hex_digit(char digit)
-{
-    return is_digit(digit) ? digit - '0' : (digit | ' ') - 'a' + 10;
-}
-
 static bool read_bytes(struct notation *notation, struct span *value)
 {
     const char *digits = value->text;
@@ -38,7 +33,7 @@ static bool read_bytes(struct notation *notation, struct span *value)
     if (count % 2 != 0 || strspn(digits, "0123456789abcdefABCDEF") < count)
         return value_refuse(notation, ERROR_BAD_TEXT, "pairs of hexadecimal digits");
     for (size_t i = 0; i < count; i += 2)
-        notation->scratch.data[i / 2] = (char)(hex_digit(digits[i]) * 16 + hex_digit(digits[i + 1]));
+        notation->scratch.data[i / 2] = (char)strtoul((char[]){ digits[i], digits[i + 1], '\0' }, NULL, 16);
     *value = (struct span){ notation->scratch.data, count / 2 };
     return true;
 }
@@ -46,8 +41,8 @@ static bool read_bytes(struct notation *notation, struct span *value)
 /* A string of a JSON file is a string in a JSON column too. */
 static bool quote_string(struct notation *notation, struct span text, struct span *json)
 {
-    if (!buffer_reserve(&notation->scratch, text.length * strlen("\\u0000") + sizeof "\"\"", notation->fault))
-        return false;
+    if (!buffer_reserve(&notation->scratch, text.length * strlen("\\u0000") + sizeof "\"\""))
+        return import_out_of_memory(notation->load);
     char *out = notation->scratch.data;
     *out++ = '"';
     for (size_t i = 0; i < text.length; i++) {
@@ -87,9 +82,8 @@ bool value_read(struct notation *notation, struct column *column, const struct f
         return true;
     value->span = trimmed;
     notation->field = field;
-    size_t room = trimmed.length + sizeof "10000-00-00 00:00:00.Z";
-    if (room > notation->scratch.capacity && !buffer_reserve(&notation->scratch, room, notation->fault))
-        return false;
+    if (!buffer_reserve(&notation->scratch, trimmed.length + sizeof "10000-00-00 00:00:00.Z"))
+        return import_out_of_memory(notation->load);
     switch (type->kind) {
     case MX_TYPE_BLOB:
         return read_bytes(notation, &value->span);

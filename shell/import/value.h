@@ -8,8 +8,9 @@
  * column's order of dates, and later ones must agree. */
 struct notation {
     const struct import_request *request;
-    struct fault *fault;
+    struct load *load;
     char decimal_mark;         /* 0 while it is not known */
+    bool is_ambiguous;         /* the value that was refused might be settled by another */
     const struct field *field; /* that is being read */
     struct buffer scratch;     /* has room for it, and for a datetime */
 };

@@ -23,7 +23,7 @@ static const char *prompt(const struct reader *reader)
 
 static void forget_text(struct reader *reader)
 {
-    reader->lines_before += text_count_lines(reader->text, reader->length);
+    reader->lines_before += text_count_lines(reader->text.data, reader->length);
     reader->length = 0;
     reader->line_start = 0;
     reader->split = reader->line_split = (mx_split){ 0 };
@@ -34,7 +34,8 @@ static void forget_text(struct reader *reader)
 static unsigned long first_line(const struct reader *reader)
 {
     size_t start = reader->state == MX_SPLIT_EMPTY ? reader->length : reader->split.start;
-    return reader->source->lines_skipped + reader->lines_before + text_count_lines(reader->text, start) + 1;
+    return reader->source->lines_skipped + reader->lines_before + text_count_lines(reader->text.data, start) +
+           1;
 }
 
 static enum read_status fail(const struct reader *reader, int number, const char *message)
@@ -47,11 +48,11 @@ static enum read_status fail(const struct reader *reader, int number, const char
  * piece to drop, which would move the lines that have been read. */
 static void drop_marks(struct reader *reader)
 {
-    size_t size = (size_t)(text_skip_marks(reader->text) - reader->text);
+    size_t size = (size_t)(text_skip_marks(reader->text.data) - reader->text.data);
     if (size == 0)
         return;
     reader->length -= size;
-    memmove(reader->text, reader->text + size, reader->length + 1);
+    memmove(reader->text.data, reader->text.data + size, reader->length + 1);
     reader->split = (mx_split){ 0 };
 }
 
@@ -62,19 +63,14 @@ static int append(struct reader *reader, const char *piece, size_t length)
     size_t needed = reader->length + length;
     if (needed > (size_t)LONGEST_STATEMENT_MIB * 1024 * 1024)
         return E2BIG;
-    if (needed >= reader->capacity) {
-        char *text = realloc(reader->text, 2 * needed);
-        if (text == NULL)
-            return ENOMEM;
-        reader->text = text;
-        reader->capacity = 2 * needed;
-    }
-    memcpy(reader->text + reader->length, piece, length);
+    if (!buffer_reserve(&reader->text, needed + 1))
+        return ENOMEM;
+    memcpy(reader->text.data + reader->length, piece, length);
     reader->length = needed;
-    reader->text[needed] = '\0';
+    reader->text.data[needed] = '\0';
     drop_marks(reader);
     if (reader->skipped == NULL)
-        reader->state = mx_split_statement(reader->text, reader->length, &reader->split);
+        reader->state = mx_split_statement(reader->text.data, reader->length, &reader->split);
     return 0;
 }
 
@@ -82,9 +78,9 @@ static int append(struct reader *reader, const char *piece, size_t length)
 static enum mx_split_state state_after(struct reader *reader, char byte)
 {
     mx_split split = reader->split;
-    reader->text[reader->length] = byte;
-    enum mx_split_state state = mx_split_statement(reader->text, reader->length + 1, &split);
-    reader->text[reader->length] = '\0';
+    reader->text.data[reader->length] = byte;
+    enum mx_split_state state = mx_split_statement(reader->text.data, reader->length + 1, &split);
+    reader->text.data[reader->length] = '\0';
     return state;
 }
 
@@ -92,7 +88,7 @@ static enum mx_split_state state_after(struct reader *reader, char byte)
  * the script. Outside quotes and bracketed comments, only there does a quote open nothing. */
 static bool comment_passes_return(struct reader *reader, char next)
 {
-    if (reader->length == 0 || reader->text[reader->length - 1] != '\r' || next == '\n' || next == '\r')
+    if (reader->length == 0 || reader->text.data[reader->length - 1] != '\r' || next == '\n' || next == '\r')
         return false;
     return (reader->state == MX_SPLIT_EMPTY || reader->state == MX_SPLIT_STATEMENT) &&
            state_after(reader, '\'') != MX_SPLIT_QUOTE;
@@ -106,7 +102,7 @@ static bool ends_piece(char byte)
 /* Before an LF is added. A script that is saved with CRLF must store the same text as one with LF. */
 static void drop_quoted_return(struct reader *reader)
 {
-    bool has_return = reader->length > 0 && reader->text[reader->length - 1] == '\r';
+    bool has_return = reader->length > 0 && reader->text.data[reader->length - 1] == '\r';
     if (reader->state == MX_SPLIT_QUOTE && reader->line_ends == LINE_ENDS_CRLF && has_return)
         reader->split.end = --reader->length;
 }
@@ -145,11 +141,11 @@ static enum read_status fail_to_read(const struct reader *reader, int error)
 /* Echoes the line, or the part of it that ends with a statement. Blanks after a statement are no line. */
 static void end_line(struct reader *reader)
 {
-    const char *line = reader->text + reader->line_start;
+    const char *line = reader->text.data + reader->line_start;
     size_t length = text_trim(line, reader->length - reader->line_start, "\r\n");
     bool leftover = reader->after_semicolon && text_trim(line, length, TEXT_BLANKS) == 0;
     bool echoed = reader->source->echoed && reader->shell->settings.format->transcript;
-    if (scan_has_password(reader->text)) {
+    if (scan_has_password(reader->text.data)) {
         line = "-- a password is left out";
         length = strlen(line);
     }
@@ -191,7 +187,7 @@ static const struct section *section_marked(const char *line)
  * statement. */
 static void apply_sections(struct reader *reader)
 {
-    char *line = reader->text + reader->line_start;
+    char *line = reader->text.data + reader->line_start;
     bool is_quoted = reader->line_state == MX_SPLIT_QUOTE || reader->line_state == MX_SPLIT_COMMENT;
     const struct section *marked = is_quoted || reader->after_semicolon ? NULL : section_marked(line);
     bool is_blanked = marked != NULL || reader->skipped != NULL;
@@ -203,8 +199,8 @@ static void apply_sections(struct reader *reader)
     }
     end_line(reader);
     if (is_blanked) {
-        memset(line, ' ', (size_t)(reader->text + reader->length - line) - 1);
-        reader->state = mx_split_statement(reader->text, reader->length, &reader->split);
+        memset(line, ' ', (size_t)(reader->text.data + reader->length - line) - 1);
+        reader->state = mx_split_statement(reader->text.data, reader->length, &reader->split);
     }
     reader->line_split = reader->split;
     reader->line_state = reader->state;
@@ -214,11 +210,12 @@ static void apply_sections(struct reader *reader)
 static bool is_whole(struct reader *reader)
 {
     bool complete = reader->state == MX_SPLIT_COMPLETE;
-    if (!complete && (reader->length == 0 || reader->text[reader->length - 1] != '\n'))
+    if (!complete && (reader->length == 0 || reader->text.data[reader->length - 1] != '\n'))
         return false;
     if (reader->line_ends == LINE_ENDS_UNKNOWN && !complete && reader->state != MX_SPLIT_QUOTE)
-        reader->line_ends =
-            reader->length > 1 && reader->text[reader->length - 2] == '\r' ? LINE_ENDS_CRLF : LINE_ENDS_KEPT;
+        reader->line_ends = reader->length > 1 && reader->text.data[reader->length - 2] == '\r'
+                                ? LINE_ENDS_CRLF
+                                : LINE_ENDS_KEPT;
     size_t line_start = reader->line_start;
     apply_sections(reader);
     bool on_first_line = reader->split.start >= line_start;
@@ -228,14 +225,14 @@ static bool is_whole(struct reader *reader)
         return complete;
     /* Even inside quotes: an apostrophe after SH must not hand the next lines to the system's shell. */
     const struct command *command =
-        on_first_line ? command_find(reader->shell, reader->text + reader->split.start) : NULL;
+        on_first_line ? command_find(reader->shell, reader->text.data + reader->split.start) : NULL;
     return command != NULL && command->ends_with_line;
 }
 
 static enum read_status deliver(struct reader *reader, struct statement *statement)
 {
     unsigned long line = first_line(reader);
-    char *text = reader->text + reader->split.start;
+    char *text = reader->text.data + reader->split.start;
     size_t length = text_trim(text, reader->length - reader->split.start, TEXT_BLANKS);
     forget_text(reader);
     text[length] = '\0';
@@ -311,5 +308,5 @@ enum read_status reader_next(struct reader *reader, struct statement *statement)
 
 void reader_free(struct reader *reader)
 {
-    free(reader->text);
+    free(reader->text.data);
 }

@@ -3,6 +3,7 @@
 #ifndef SHELL_SESSION_READER_H
 #define SHELL_SESSION_READER_H
 
+#include "shell/base/buffer.h"
 #include "shell/core/shell.h"
 
 struct source;
@@ -25,9 +26,8 @@ struct reader {
     struct shell *shell;
     struct source *source;
 
-    char *text; /* since the last statement, or the last line without one */
+    struct buffer text; /* since the last statement, or the last line without one */
     size_t length;
-    size_t capacity;
     mx_split split;
     enum mx_split_state state;
     size_t line_start;   /* in `text` */
