@@ -263,7 +263,7 @@ static int read_declarator(struct c_parser *parser, const struct c_specifiers *s
         return STATUS_END;
     read_dimensions(parser, specifiers, &type);
     if (is_at(parser, ":") && parser->nesting > 0)
-        type = (struct c_type){ .spelling = slice_of("bit-field", strlen("bit-field")) };
+        type = (struct c_type){ .spelling = slice_of_string("bit-field") };
     TRY(new_name(parser, word, name));
     (*name)->kind = specifiers->is_typedef ? C_TYPEDEF : C_VARIABLE;
     (*name)->type = type;
@@ -280,7 +280,7 @@ static bool are_passed_alike(const struct c_type *a, const struct c_type *b)
 static int add_name(struct c_parser *parser, struct c_name *name)
 {
     struct unit *unit = parser->unit;
-    struct slice text = slice_of(name->text, strlen(name->text));
+    struct slice text = slice_of_string(name->text);
     const struct c_name *earlier = c_names_find(&unit->names, text, name->kind);
     bool follows_host = earlier != NULL && earlier->is_host;
     name->is_host = unit->in_section || (follows_host && parser->place != C_IN_CLASS);

@@ -101,19 +101,15 @@ static const char *past_raw_string(const char *quote)
 
 static bool is_in_name(char character)
 {
-    return character_is_in_word(character) || character == '$' || (unsigned char)character >= 0x80;
-}
-
-static const char *past_name(const char *at)
-{
-    while (is_in_name(*at))
-        at++;
-    return at;
+    return character_is_word_or_not_ascii(character) || character == '$';
 }
 
 static struct slice name_at(const char *at)
 {
-    return slice_of(at, (size_t)(past_name(at) - at));
+    size_t length = 0;
+    while (is_in_name(at[length]))
+        length++;
+    return slice_of(at, length);
 }
 
 static const char *past_number(const char *at)
@@ -204,9 +200,4 @@ struct c_token c_lexer_next(struct c_lexer *lexer)
     token.text = slice_of(start, (size_t)(end - start));
     lexer->position = span_end(token.span);
     return token;
-}
-
-struct c_token c_directive_name(const struct c_lexer *lexer, struct c_token directive)
-{
-    return c_lexer_peek((struct c_lexer){ lexer->text, directive.span.offset + 1 });
 }

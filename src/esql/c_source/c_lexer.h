@@ -33,9 +33,6 @@ static inline struct c_token c_lexer_peek(struct c_lexer lexer)
     return c_lexer_next(&lexer);
 }
 
-/* The word after the # of a directive. */
-struct c_token c_directive_name(const struct c_lexer *lexer, struct c_token directive);
-
 /* Whether the text is one of `choices`, which stand apart by blanks. */
 bool word_is(struct slice text, const char *choices);
 bool word_is_in_any_case(struct slice text, const char *choices);

@@ -11,7 +11,7 @@ static size_t bucket_of(struct slice text)
 
 static struct c_name **chain_of(struct c_names *names, const struct c_name *name)
 {
-    return &names->buckets[bucket_of(slice_of(name->text, strlen(name->text)))];
+    return &names->buckets[bucket_of(slice_of_string(name->text))];
 }
 
 void c_names_add(struct c_names *names, struct c_name *name)

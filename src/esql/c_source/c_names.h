@@ -67,7 +67,7 @@ void c_names_leave_class(struct c_names *names, int depth);
 
 static inline bool c_name_is(const struct c_name *name, struct slice text)
 {
-    return slice_equal(text, slice_of(name->text, strlen(name->text)));
+    return slice_equal(text, slice_of_string(name->text));
 }
 
 #endif

@@ -57,7 +57,7 @@ static int parse_type(struct unit *unit, struct span span, struct type *type)
         arena_printf(&unit->arena, "CAST(NULL AS %.*s)", span.length, unit->source.text + span.offset);
     TRY_ALLOC(cast);
     struct ast_expr *expr;
-    int status = parse_expression(&unit->arena, &unit->diag, slice_of(cast, strlen(cast)), &expr);
+    int status = parse_expression(&unit->arena, &unit->diag, slice_of_string(cast), &expr);
     unit_place_conditions(unit, span);
     TRY(status);
     if (expr->kind != AST_CAST)
@@ -100,13 +100,11 @@ static int read_type(struct c_parser *parser, struct c_specifiers *specifiers)
 {
     struct unit *unit = parser->unit;
     struct span whole = parser->token.span;
-    bool is_unsigned = word_is_in_any_case(parser->token.text, "unsigned");
-    accept_word(parser, "signed unsigned");
+    bool is_unsigned = !accept_word(parser, "signed") && accept_word(parser, "unsigned");
     struct c_token keyword = parser->token;
     skip_type(parser);
     struct span span = span_through(keyword.span, parser->last);
-    is_unsigned |= word_is_in_any_case(parser->token.text, "unsigned");
-    accept_word(parser, "signed unsigned");
+    is_unsigned |= !accept_word(parser, "signed") && accept_word(parser, "unsigned");
     writer_comment_out(&unit->writer, span_through(whole, parser->last));
 
     if (word_is_in_any_case(keyword.text, "NCHAR DATETIME"))

@@ -36,12 +36,6 @@ struct outcome_use {
     bool is_assumed;  /* to come from a header, and so to be visible everywhere */
 };
 
-/* A CONTROL QUERY DEFAULT, SET CATALOG or SET SCHEMA that holds from its place on. */
-struct directive {
-    const char *sql;
-    struct directive *next;
-};
-
 struct unit {
     struct arena arena;
     struct diag diag;
@@ -59,9 +53,11 @@ struct unit {
     struct outcome_use outcomes[OUTCOME_COUNT];
 
     const char *actions[WHENEVER_COUNT]; /* C statements; NULL for CONTINUE */
-    struct directive *directives;        /* the first; the list only grows */
+    struct declared_cursor *cursors;     /* the last first */
+
+    /* The SQL of each CONTROL QUERY DEFAULT, SET CATALOG and SET SCHEMA, which holds from its place on. */
+    const char **directives;
     int directive_count;
-    struct declared_cursor *cursors; /* the last first */
 };
 
 extern const char *const outcome_names[OUTCOME_COUNT];

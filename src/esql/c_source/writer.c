@@ -2,8 +2,6 @@
 #include "esql/c_source/writer.h"
 
 #include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 static void append(struct writer *writer, const char *bytes, size_t length)
 {
@@ -12,17 +10,10 @@ static void append(struct writer *writer, const char *bytes, size_t length)
 
 void writer_printf(struct writer *writer, const char *format, ...)
 {
-    char *text;
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    writer->status = first_error(writer->status, buffer_vprintf(&writer->text, format, arguments));
     va_end(arguments);
-    if (length < 0) {
-        writer->status = STATUS_NO_MEMORY;
-        return;
-    }
-    append(writer, text, (size_t)length);
-    free(text);
 }
 
 void writer_string(struct writer *writer, const char *text)

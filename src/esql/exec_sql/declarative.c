@@ -86,22 +86,10 @@ static int add_directive(struct sql_reader *reader, const char *prefix, struct a
     if (unit->directive_count == UNIT_MOST_DIRECTIVES)
         return unit_error(unit, reader->tokens->span, "The file has more than %d directives.",
                           UNIT_MOST_DIRECTIVES);
-    struct directive **last = &unit->directives;
-    while (*last != NULL)
-        last = &(*last)->next;
-    TRY_ALLOC(*last = ARENA_NEW(&unit->arena, struct directive));
-    (*last)->sql = request.sql;
-    unit->directive_count++;
+    TRY_ALLOC(unit->directives = arena_grow(&unit->arena, unit->directives, (size_t)unit->directive_count,
+                                            sizeof *unit->directives));
+    unit->directives[unit->directive_count++] = request.sql;
     return STATUS_OK;
-}
-
-static void drop_last_directive(struct unit *unit)
-{
-    struct directive **last = &unit->directives;
-    while ((*last)->next != NULL)
-        last = &(*last)->next;
-    *last = NULL;
-    unit->directive_count--;
 }
 
 /* The setting is tried here, since at run time its error would be blamed on another statement. */
@@ -117,7 +105,7 @@ int embedded_control_default(struct sql_reader *reader, struct request *request)
     const char *name = tree->control.attribute.text;
     if (status == STATUS_OK && name != NULL && settings_is_foreign(name)) {
         status = settings_ignore_hint(&unit->diag, name, tree->control.value);
-        drop_last_directive(unit);
+        unit->directive_count--;
     } else if (status == STATUS_OK) {
         status = settings_change(&settings, &unit->diag, name, tree->control.value);
     }

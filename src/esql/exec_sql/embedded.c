@@ -8,7 +8,6 @@
 static const struct form {
     const char *words;
     embedded_reader *read; /* NULL for what is refused */
-    const char *feature;
     const char *advice;
 } forms[] = {
     { "ALLOCATE DESCRIPTOR", .read = embedded_allocate_descriptor },
@@ -16,9 +15,9 @@ static const struct form {
     { "GET DESCRIPTOR", .read = embedded_get_descriptor },
     { "SET DESCRIPTOR", .read = embedded_set_descriptor },
     { "DESCRIBE", .read = embedded_describe },
-    { "INVOKE", .feature = "INVOKE", .advice = "Declare the structure in a DECLARE SECTION." },
-    { "INCLUDE", .feature = "INCLUDE", .advice = "There is no SQLCA: declare SQLCODE or SQLSTATE." },
-    { "DECLARE MPLOC", .feature = "DECLARE MPLOC" },
+    { "INVOKE", .advice = "Declare the structure in a DECLARE SECTION." },
+    { "INCLUDE", .advice = "There is no SQLCA: declare SQLCODE or SQLSTATE." },
+    { "DECLARE MPLOC", .read = NULL },
     { "BEGIN DECLARE", .read = embedded_begin_section },
     { "END DECLARE", .read = embedded_end_section },
     { "WHENEVER", .read = embedded_whenever },
@@ -49,7 +48,7 @@ static int read_form(struct sql_reader *reader, struct request *request)
         if (!reader_accept(reader, form->words))
             continue;
         if (form->read == NULL)
-            return unit_refuse(reader->unit, start, form->feature, form->advice);
+            return unit_refuse(reader->unit, start, form->words, form->advice);
         TRY(form->read(reader, request));
         return reader_expect_end(reader);
     }

@@ -32,7 +32,7 @@ static int append(struct builder *builder, const struct sql_token *origin, struc
 
 static int append_text(struct builder *builder, const struct sql_token *origin, const char *text)
 {
-    return append(builder, origin, slice_of(text, strlen(text)));
+    return append(builder, origin, slice_of_string(text));
 }
 
 static int take_into(struct builder *builder)
@@ -49,9 +49,9 @@ static int take_name(struct builder *builder)
     struct sql_reader *reader = builder->reader;
     bool is_qualified =
         reader->next > 0 && word_is_in_any_case(reader->tokens[reader->next - 1].text, ". AS");
-    const struct sql_token *token = reader_take(reader);
+    const struct sql_token *token = reader_peek(reader, 0);
     const char *name;
-    TRY(sql_token_name(reader->unit, token, &name));
+    TRY(reader_take_name(reader, "a name", &name));
     if (is_qualified || strcmp(name, builder->request->key_by) != 0 || reader_is_at(reader, "."))
         return append(builder, token, token->text);
     TRY(hostvar_append(reader->unit, &builder->request->inputs,

@@ -2,6 +2,7 @@
 #include "esql/exec_sql/hostvar.h"
 
 #include <limits.h>
+#include <stdlib.h>
 
 #include "base/suggest.h"
 #include "grammar/characters.h"
@@ -10,9 +11,8 @@
 /* The tokens of the .member, ->member or [index] that comes next; 0 if none does. */
 static int step_length(const struct sql_reader *reader)
 {
-    if (reader_is_at(reader, ".") && sql_token_is_word(reader_peek(reader, 1)))
-        return 2;
-    if (reader_is_at(reader, "->") && sql_token_is_word(reader_peek(reader, 1)))
+    if ((reader_is_at(reader, ".") || reader_is_at(reader, "->")) &&
+        sql_token_is_word(reader_peek(reader, 1)))
         return 2;
     const struct sql_token *index = reader_peek(reader, 1);
     if (reader_is_at(reader, "[") && (index->kind == TOKEN_NUMBER || sql_token_is_word(index)) &&
@@ -47,14 +47,12 @@ int hostvar_read(struct sql_reader *reader, struct hostvar_value *value)
 static bool take_number(struct sql_reader *reader, struct hostvar_value *value)
 {
     struct slice text = reader_peek(reader, 0)->text;
-    int number = 0;
-    size_t i = 0;
-    for (; i < text.length && character_is_digit(text.data[i]) && number < INT_MAX / 10; i++)
-        number = 10 * number + (text.data[i] - '0');
-    if (i < text.length || i == 0)
+    char *end;
+    long number = strtol(text.data, &end, 10);
+    if (!character_is_digit(text.data[0]) || end != text.data + text.length || number / 10 >= INT_MAX / 10)
         return false;
     reader_take(reader);
-    *value = (struct hostvar_value){ .is_number = true, .number = number };
+    *value = (struct hostvar_value){ .is_number = true, .number = (int)number };
     return true;
 }
 

@@ -189,9 +189,8 @@ static void write_tables(struct unit *unit, const struct request *request)
     struct writer *writer = &unit->writer;
     if (request->directive_count > 0) {
         writer_printf(writer, "static const char *const mx_esql_directives[] = { ");
-        const struct directive *directive = unit->directives;
-        for (int i = 0; i < request->directive_count; i++, directive = directive->next) {
-            writer_string(writer, directive->sql);
+        for (int i = 0; i < request->directive_count; i++) {
+            writer_string(writer, unit->directives[i]);
             writer_printf(writer, ", ");
         }
         writer_printf(writer, "0 }; ");
@@ -221,30 +220,25 @@ static void write_statement(struct writer *writer, const struct request *request
     writer_printf(writer, " }; ");
 }
 
-static bool is_visible(const struct unit *unit, enum outcome_variable variable)
+/* Whether the variable is visible here, and is no pointer. */
+static bool can_set(const struct unit *unit, enum outcome_variable variable)
 {
-    const char *name = outcome_names[variable];
-    return unit->outcomes[variable].is_assumed ||
-           c_names_find(&unit->names, slice_of(name, strlen(name)), C_VARIABLE) != NULL;
-}
-
-static bool is_pointer(const struct unit *unit, const char *name)
-{
-    const struct c_name *found = c_names_find(&unit->names, slice_of(name, strlen(name)), C_VARIABLE);
-    return found != NULL && found->type.pointers > 0;
+    const struct c_name *found =
+        c_names_find(&unit->names, slice_of_string(outcome_names[variable]), C_VARIABLE);
+    return found != NULL ? found->type.pointers == 0 : unit->outcomes[variable].is_assumed;
 }
 
 static void write_call(struct unit *unit)
 {
     struct writer *writer = &unit->writer;
-    bool has_state = is_visible(unit, OUTCOME_SQLSTATE) && !is_pointer(unit, "SQLSTATE");
+    bool has_state = can_set(unit, OUTCOME_SQLSTATE);
     if (has_state)
         writer_printf(writer, "typedef char SQLSTATE_needs_6_bytes[sizeof SQLSTATE >= 6 ? 1 : -1]; ");
     writer_printf(writer, "const int mx_esql_code = mx_esql_run(&mx_esql_this, &mx_esql_given, %s); ",
                   has_state ? "(char *)SQLSTATE" : "0");
     if (has_state)
         writer_printf(writer, "(void)sizeof(SQLSTATE_needs_6_bytes); ");
-    if (is_visible(unit, OUTCOME_SQLCODE) && !is_pointer(unit, "SQLCODE"))
+    if (can_set(unit, OUTCOME_SQLCODE))
         writer_printf(writer, "SQLCODE = mx_esql_code; (void)SQLCODE; ");
     else
         writer_printf(writer, "(void)mx_esql_code; ");

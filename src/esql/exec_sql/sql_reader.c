@@ -263,8 +263,12 @@ static char *value_of(struct arena *arena, const struct sql_token *token)
     return value;
 }
 
-int sql_token_name(struct unit *unit, const struct sql_token *token, const char **name)
+int reader_take_name(struct sql_reader *reader, const char *what, const char **name)
 {
+    struct unit *unit = reader->unit;
+    if (!sql_token_is_name(reader_peek(reader, 0)))
+        return reader_expected(reader, what);
+    const struct sql_token *token = reader_take(reader);
     const char *value = value_of(&unit->arena, token);
     TRY_ALLOC(value);
     if (*value == '\0')
@@ -273,13 +277,6 @@ int sql_token_name(struct unit *unit, const struct sql_token *token, const char 
     *name = identifier_append(&written, value) == STATUS_OK ? arena_strdup(&unit->arena, written.data) : NULL;
     buffer_free(&written);
     return *name == NULL ? STATUS_NO_MEMORY : STATUS_OK;
-}
-
-int reader_take_name(struct sql_reader *reader, const char *what, const char **name)
-{
-    if (!sql_token_is_name(reader_peek(reader, 0)))
-        return reader_expected(reader, what);
-    return sql_token_name(reader->unit, reader_take(reader), name);
 }
 
 int reader_take_string(struct sql_reader *reader, const char *what, const char **value)

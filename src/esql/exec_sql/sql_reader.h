@@ -40,7 +40,6 @@ int reader_expected(const struct sql_reader *reader, const char *what);
 
 /* Takes an identifier, and gives it in a form that is equal for equal names and that SQL reads back. */
 int reader_take_name(struct sql_reader *reader, const char *what, const char **name);
-int sql_token_name(struct unit *unit, const struct sql_token *token, const char **name);
 
 /* Takes a string literal, and gives its value. */
 int reader_take_string(struct sql_reader *reader, const char *what, const char **value);

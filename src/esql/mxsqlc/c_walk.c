@@ -148,13 +148,11 @@ static int follow_word(struct walker *walker, struct c_token word)
     return unit_report(unit, status);
 }
 
-static int check_macro(struct walker *walker, struct c_token directive)
+static int check_macro(struct unit *unit, struct c_lexer lexer, int end)
 {
-    struct unit *unit = walker->unit;
-    struct c_lexer lexer = { walker->lexer.text, directive.span.offset + 1 };
     for (;;) {
         struct c_token token = c_lexer_next(&lexer);
-        if (token.span.offset >= span_end(directive.span))
+        if (token.span.offset >= end)
             return STATUS_OK;
         if (token.kind == C_EXEC_SQL)
             return unit_report(unit, unit_refuse(unit, token.span, "EXEC SQL in a macro", "Use a function."));
@@ -164,9 +162,11 @@ static int check_macro(struct walker *walker, struct c_token directive)
 static int follow_directive(struct walker *walker, struct c_token directive)
 {
     struct unit *unit = walker->unit;
-    struct slice name = c_directive_name(&walker->lexer, directive).text;
+    struct c_lexer after_hash = { walker->lexer.text, directive.span.offset + 1 };
+    struct slice name = c_lexer_peek(after_hash).text;
+    int end = span_end(directive.span);
     if (word_is(name, "define"))
-        return check_macro(walker, directive);
+        return check_macro(unit, after_hash, end);
     if (word_is(name, "if ifdef ifndef")) {
         struct conditional *conditional = ARENA_NEW(&unit->arena, struct conditional);
         TRY_ALLOC(conditional);
@@ -182,7 +182,6 @@ static int follow_directive(struct walker *walker, struct c_token directive)
         c_names_leave(&unit->names, unit->depth);
     }
     /* The compiler counts the lines of a branch that it skips, and does not see the #line among them. */
-    int end = span_end(directive.span);
     if (end >= unit->writer.copied && end < unit->source.length) {
         writer_copy_to(&unit->writer, end);
         writer_line(&unit->writer, end + 1);

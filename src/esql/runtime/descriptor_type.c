@@ -1,5 +1,4 @@
 /* The type of a descriptor's value: its codes, its length, and its form in the program's memory. */
-#include <string.h>
 #include <sys/param.h>
 
 #include "base/status.h"

@@ -37,7 +37,7 @@ static int apply_texts(struct reader *reader, const char *const *texts)
     for (; texts != NULL && *texts != NULL; texts++) {
         struct ast_statement *ast;
         size_t used;
-        TRY(parse_statement(&reader->trees, reader->diag, slice_of(*texts, strlen(*texts)), &ast, &used));
+        TRY(parse_statement(&reader->trees, reader->diag, slice_of_string(*texts), &ast, &used));
         int status = apply(reader, ast);
         if (status != STATUS_OK) {
             diag_append(reader->diag, "That is in %.200s, which stands before this statement.", *texts);

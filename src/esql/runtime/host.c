@@ -34,7 +34,7 @@ static int datetime_type(struct esql_thread *thread, struct diag *diag, const ch
         const char *sql = arena_printf(&thread->scratch, "CAST(NULL AS %s)", sql_type);
         TRY_ALLOC(sql);
         struct ast_expr *cast;
-        TRY(parse_expression(&thread->scratch, diag, slice_of(sql, strlen(sql)), &cast));
+        TRY(parse_expression(&thread->scratch, diag, slice_of_string(sql), &cast));
         entry->type = cast->cast;
     }
     *type = entry->type;

@@ -46,21 +46,17 @@ static int read_float(struct diag *diag, const struct host *host, const void *el
 static int read_decimal(struct diag *diag, const struct host *host, struct slice text, struct value *value)
 {
     struct slice in = scan_trim(text);
-    bool is_negative = scan_byte(&in, '-');
-    if (!is_negative)
-        (void)scan_byte(&in, '+');
-    bool is_valid = in.length > 0 && in.length <= (size_t)host->type.precision;
+    bool is_negative = scan_sign(&in);
+    struct slice digits = scan_digits(&in);
+    if (in.length > 0 || digits.length == 0 || digits.length > (size_t)host->type.precision)
+        return diag_error(diag, ERR_BAD_STRING,
+                          "A %s host variable must hold a sign and up to %d digits, not %s.",
+                          type_name(&host->type).text, host->type.precision, value_quote_text(text).text);
     int128 number = 0;
-    for (size_t i = 0; is_valid && i < in.length; i++) {
-        is_valid = in.data[i] >= '0' && in.data[i] <= '9';
-        number = number * 10 + (in.data[i] - '0');
-    }
+    for (size_t i = 0; i < digits.length; i++)
+        number = number * 10 + (digits.data[i] - '0');
     *value = value_exact(is_negative ? -number : number);
-    if (is_valid)
-        return STATUS_OK;
-    return diag_error(diag, ERR_BAD_STRING,
-                      "A %s host variable must hold a sign and up to %d digits, not %s.",
-                      type_name(&host->type).text, host->type.precision, value_quote_text(text).text);
+    return STATUS_OK;
 }
 
 static int read_counted(struct diag *diag, const struct host *host, const char *element, struct value *value)
@@ -156,9 +152,10 @@ int host_read_count(struct esql_thread *thread, struct diag *diag, const struct 
 
 int host_check_text(struct diag *diag, const struct type *type, const struct value *value)
 {
-    size_t valid =
-        value->is_null || !type_is_text(type) ? 0 : utf8_valid_prefix(value->bytes.data, value->bytes.length);
-    if (value->is_null || !type_is_text(type) || valid == value->bytes.length)
+    if (value->is_null || !type_is_text(type))
+        return STATUS_OK;
+    size_t valid = utf8_valid_prefix(value->bytes.data, value->bytes.length);
+    if (valid == value->bytes.length)
         return STATUS_OK;
     return diag_error(diag, ERR_NOT_UTF8, "The text is not UTF-8: byte %zu is 0x%02X.", valid + 1,
                       (unsigned char)value->bytes.data[valid]);

@@ -92,8 +92,7 @@ static void put_string(const struct host *host, char *element, struct slice text
         memcpy(element, &length, sizeof length);
         element += sizeof length;
     }
-    if (text.length > 0)
-        memcpy(element, text.data, text.length);
+    slice_copy(element, text);
     size_t end = variable->form == MX_ESQL_CHAR ? host_capacity(host) : text.length;
     memset(element + text.length, ' ', end - text.length);
     if (variable->form != MX_ESQL_COUNTED && end < variable->size)

@@ -104,14 +104,11 @@ int esql_find_prepared(struct esql_call *call, struct query **query)
     return STATUS_OK;
 }
 
-static int use_prepared(struct esql_call *call, const struct entry_key *key, struct query **query)
+static int use_prepared(struct esql_call *call, const struct query *query)
 {
-    struct thread_entry *prepared;
-    TRY(find_prepared(call, key, &prepared));
-    *query = prepared->query;
-    call->thread->outcome.dynamic_command = command_name((*query)->stmt);
-    TRY(refuse_if_open(call, *query));
-    return apply_directives(call, (*query)->directives, true);
+    call->thread->outcome.dynamic_command = command_name(query->stmt);
+    TRY(refuse_if_open(call, query));
+    return apply_directives(call, query->directives, true);
 }
 
 static int prepare_text(struct esql_call *call, struct arena *arena, struct query *query)
@@ -164,10 +161,9 @@ int esql_prepare(struct esql_call *call)
 
 int esql_execute(struct esql_call *call)
 {
-    struct entry_key key;
     struct query *query;
-    TRY(name_read(call, ENTRY_PREPARED, &key));
-    TRY(use_prepared(call, &key, &query));
+    TRY(esql_find_prepared(call, &query));
+    TRY(use_prepared(call, query));
     return execute(call, query);
 }
 
@@ -233,11 +229,10 @@ int esql_open(struct esql_call *call)
 int esql_open_prepared(struct esql_call *call)
 {
     struct thread_entry *cursor;
-    struct entry_key key;
     struct query *query;
     TRY(enter_closed_cursor(call, &cursor));
-    TRY(name_read(call, ENTRY_PREPARED, &key));
-    TRY(use_prepared(call, &key, &query));
+    TRY(esql_find_prepared(call, &query));
+    TRY(use_prepared(call, query));
     return open_on(call, cursor, query, call->statement->flags);
 }
 
@@ -258,7 +253,7 @@ int esql_declare_prepared(struct esql_call *call)
 int esql_open_declared(struct esql_call *call)
 {
     struct entry_key key;
-    struct query *query;
+    struct thread_entry *prepared;
     TRY(name_read(call, ENTRY_CURSOR, &key));
     struct thread_entry *cursor = name_find(call, key);
     if (cursor == NULL || cursor->declared.name == NULL)
@@ -266,8 +261,9 @@ int esql_open_declared(struct esql_call *call)
                           name_quote_part(key.name).text);
     call->thread->outcome.cursor = cursor;
     TRY(refuse_if_open(call, cursor->opened));
-    TRY(use_prepared(call, &cursor->declared, &query));
-    return open_on(call, cursor, query, cursor->flags);
+    TRY(find_prepared(call, &cursor->declared, &prepared));
+    TRY(use_prepared(call, prepared->query));
+    return open_on(call, cursor, prepared->query, cursor->flags);
 }
 
 /* A spelled name that was never opened is not looked for among those of host variables. */
