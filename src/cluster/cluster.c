@@ -460,13 +460,12 @@ static bool apply_whole_log(mx_conn *conn, struct log_file *log)
 
 bool cluster_force_new(const char *directory)
 {
+    if (!log_file_exists(directory))
+        return log_line("%s is not the directory of a cluster's node.", directory);
     mx_conn *conn = NULL;
     struct log_file log = { .path = directory, .files = { -1, -1 } };
-    bool is_done =
-        log_file_exists(directory)
-            ? (mx_replica_open(directory, NULL, &conn) == MX_OK ? apply_whole_log(conn, &log)
-                                                                : log_line("%s", mx_error_message(conn)))
-            : log_line("%s is not the directory of a cluster's node.", directory);
+    bool is_done = mx_replica_open(directory, NULL, &conn) == MX_OK ? apply_whole_log(conn, &log)
+                                                                    : log_line("%s", mx_error_message(conn));
     log_file_close(&log);
     (void)mx_close(conn);
     return is_done;

@@ -14,8 +14,7 @@
 
 enum {
     FRAME_BYTES = 1024 * 1024,
-    MOST_BACKLOG = 4 * FRAME_BYTES, /* of a link, beyond which libraft is told to try again */
-    ENTRY_OVERHEAD = 64,
+    MOST_BACKLOG = 4 * FRAME_BYTES,   /* of a link, beyond which libraft is told to try again */
     LEASE = ELECTION_TIMEOUT * 8 / 10 /* since clocks do not run alike */
 };
 

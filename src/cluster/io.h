@@ -15,6 +15,10 @@ enum {
     HEARTBEAT_INTERVAL = 50,
 };
 
+enum {
+    ENTRY_OVERHEAD = 64 /* bytes that an entry counts for, beyond its own, in the size of the log */
+};
+
 /* Set the first three, and zero the rest. */
 struct io {
     struct raft *raft;

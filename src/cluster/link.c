@@ -130,6 +130,7 @@ struct link *link_connect(const struct credentials *credentials, const struct so
         SSL_set_verify(link->tls, SSL_VERIFY_PEER, NULL);
     return link;
 }
+
 socklen_t link_resolve(const char *name, unsigned attempt, struct sockaddr_storage *address)
 {
     struct addrinfo *all = address_resolve(name, &(const char *){ NULL });

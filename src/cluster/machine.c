@@ -20,7 +20,6 @@ enum {
     FIRST_OF_TERM = -1,
     BATCH_PIECES = 16,
     BATCH_BYTES = 3 * 1024 * 1024,
-    ENTRY_OVERHEAD = 64,
     LONGEST_STALL = 5000,           /* milliseconds for which a batch may stay uncommitted */
     COPY_GRACE = 10000,             /* in which a node is to start on the copy that it was sent */
     HELD_BYTES = 256 * 1024 * 1024, /* of log, that is kept for it */

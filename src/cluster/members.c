@@ -12,9 +12,8 @@
 #include "net/monotonic.h"
 
 enum {
-    FORMING_WAIT =
-        2000,        /* milliseconds, after which a majority of the first members no longer waits for all */
-    LONE_WAIT = 700, /* in which a cluster that has this address would have called */
+    FORMING_WAIT = 2000,    /* milliseconds, after which most of the first members do not wait for all */
+    LONE_WAIT = 700,        /* in which a cluster that has this address would have called */
     NEARLY_CAUGHT_UP = 1000 /* entries */
 };
 
@@ -28,7 +27,8 @@ static bool is_this(const struct members *members, const char *address)
     return strcmp(address, members->options->address) == 0;
 }
 
-const struct raft_server *members_find(const struct members *members, const char *address)
+/* NULL if it is no member. */
+static const struct raft_server *find_member(const struct members *members, const char *address)
 {
     const struct raft_configuration *configuration = &members->raft->configuration;
     for (unsigned i = 0; i < configuration->n; i++) {
@@ -158,7 +158,7 @@ static bool may_change(const struct members *members)
 /* Whether the peer wants to be a voter, and is not. */
 static bool is_joining(const struct members *members, const struct peer *peer)
 {
-    const struct raft_server *server = members_find(members, peer->address);
+    const struct raft_server *server = find_member(members, peer->address);
     if (!peer_is_in_touch(peer) || peer->status.id == 0)
         return false;
     return server != NULL && server->id == peer->status.id ? server->role != RAFT_VOTER
@@ -168,7 +168,7 @@ static bool is_joining(const struct members *members, const struct peer *peer)
 static void advance(struct members *members, const struct peer *peer)
 {
     struct raft *raft = members->raft;
-    const struct raft_server *server = members_find(members, peer->address);
+    const struct raft_server *server = find_member(members, peer->address);
     if (server == NULL) {
         if (raft->configuration.n == MX_MOST_NODES)
             transport_complain(members->transport, peer->address, "the cluster has its most nodes already");
@@ -187,7 +187,7 @@ static void advance(struct members *members, const struct peer *peer)
 
 bool members_have_removed(const struct members *members, const struct status *caller)
 {
-    const struct raft_server *server = members_find(members, caller->node.address);
+    const struct raft_server *server = find_member(members, caller->node.address);
     return caller->is_member && may_change(members) && caller->term <= members->raft->current_term &&
            (server == NULL || server->id != caller->id);
 }
@@ -235,7 +235,7 @@ bool members_are_enough(struct members *members)
 const char *members_remove(struct members *members, const char *address)
 {
     const struct raft_configuration *configuration = &members->raft->configuration;
-    const struct raft_server *server = members_find(members, address);
+    const struct raft_server *server = find_member(members, address);
     if (server == NULL)
         return "it is no node of the cluster. INFORMATION_SCHEMA.NODES lists them";
     if (server->id == members->raft->id)
@@ -261,7 +261,7 @@ const char *members_find_successor(struct members *members, const char *address,
 {
     const struct raft_configuration *configuration = &members->raft->configuration;
     const struct peer *best = NULL;
-    if (address[0] != '\0' && members_find(members, address) == NULL)
+    if (address[0] != '\0' && find_member(members, address) == NULL)
         return "that is no node of the cluster. INFORMATION_SCHEMA.NODES lists them";
     if (is_this(members, address))
         return "that is the leader already";
@@ -285,7 +285,7 @@ void members_describe(const struct members *members, struct status *own)
 {
     const struct raft *raft = members->raft;
     const struct machine *machine = members->machine;
-    const struct raft_server *server = members_find(members, members->options->address);
+    const struct raft_server *server = find_member(members, members->options->address);
     own->id = machine->io->log->state.id;
     own->cluster_id = own->id == 0 ? id_of_list(members->options) : machine->io->log->state.cluster_id;
     const char *leader = raft->state == RAFT_FOLLOWER ? raft->follower_state.current_leader.address : NULL;

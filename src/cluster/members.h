@@ -40,7 +40,4 @@ void members_show(struct members *members, const struct status *own);
 const char *members_remove(struct members *members, const char *address);
 const char *members_find_successor(struct members *members, const char *address, raft_id *id);
 
-/* NULL if it is no member. */
-const struct raft_server *members_find(const struct members *members, const char *address);
-
 #endif

@@ -1,8 +1,9 @@
 /* Numbers are in network order, of 8 bytes unless it says otherwise.
  *
  *     an entry      term, type (1), size (4), bytes
- *     a snapshot    index, term, commit, its configuration's index, count (1) of: id, role (1), address and
- * NUL a message     type (1), term, and the other members of libraft's structure */
+ *     a snapshot    index, term, commit, its configuration's index, count (1) of servers
+ *     a server      id, role (1), address and NUL
+ *     a message     type (1), term, and the other members of libraft's structure */
 #include "cluster/message.h"
 
 #include <string.h>
