@@ -1,7 +1,7 @@
 /* COPY FROM STDIN. Messages need not end where rows do, so the unfinished row is kept from one to the next.
  */
-#include <ctype.h>
 #include <inttypes.h>
+#include <openssl/crypto.h>
 #include <string.h>
 
 #include "server/session/copy.h"
@@ -54,16 +54,17 @@ static bool insert_row(struct load *load, int count)
     return check(load, mx_execute(load->insert));
 }
 
+static bool is_at_digit(const struct reader *line, int base)
+{
+    int digit = line->left == 0 ? -1 : OPENSSL_hexchar2int((unsigned char)line->next[0]);
+    return digit >= 0 && digit < base;
+}
+
 static int take_digits(struct reader *line, int base, int most)
 {
     int number = 0;
-    for (;
-         most > 0 && line->left > 0 &&
-         (base == 16 ? isxdigit((unsigned char)line->next[0]) : line->next[0] >= '0' && line->next[0] <= '7');
-         most--) {
-        int digit = tolower((unsigned char)take_integer(line, 1));
-        number = base * number + (isdigit(digit) ? digit - '0' : digit - 'a' + 10);
-    }
+    for (; most > 0 && is_at_digit(line, base); most--)
+        number = base * number + OPENSSL_hexchar2int((unsigned char)take_integer(line, 1));
     return number;
 }
 
@@ -71,10 +72,10 @@ static int take_digits(struct reader *line, int base, int most)
 static int take_escape(struct reader *line)
 {
     static const char letters[] = "bfnrtv";
-    if (line->next[0] >= '0' && line->next[0] <= '7')
+    if (is_at_digit(line, 8))
         return take_digits(line, 8, 3);
     int byte = (int)take_integer(line, 1);
-    if (byte == 'x' && line->left > 0 && isxdigit((unsigned char)line->next[0]))
+    if (byte == 'x' && is_at_digit(line, 16))
         return take_digits(line, 16, 2);
     const char *letter = memchr(letters, byte, sizeof letters - 1);
     return letter == NULL ? byte : "\b\f\n\r\t\v"[letter - letters];

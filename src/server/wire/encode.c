@@ -1,6 +1,7 @@
 /* The values of a result in PostgreSQL's forms. Most are made from the engine's text, which is exact. */
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -102,13 +103,12 @@ static void put_interval_text(struct bytes *out, struct interval interval)
     }
     if (interval.time == 0 && gap[0] != '\0')
         return;
-    struct bytes clock = { 0 };
+    char clock[64];
     int64_t seconds = interval.time / MICROSECONDS;
-    put_format(&clock, "%s%s%02" PRId64 ":%02d:%02d.%06d", gap, interval.sign < 0 ? "-" : "", seconds / 3600,
-               (int)(seconds / 60 % 60), (int)(seconds % 60), (int)(interval.time % MICROSECONDS));
-    out->is_failed |= clock.is_failed;
-    put_without_trailing_zeros(out, clock.is_failed ? "" : clock.data);
-    bytes_free(&clock);
+    (void)snprintf(clock, sizeof clock, "%s%s%02" PRId64 ":%02d:%02d.%06d", gap, interval.sign < 0 ? "-" : "",
+                   seconds / 3600, (int)(seconds / 60 % 60), (int)(seconds % 60),
+                   (int)(interval.time % MICROSECONDS));
+    put_without_trailing_zeros(out, clock);
 }
 
 /* The digit that stands for this power of ten. */
