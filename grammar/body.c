@@ -12,7 +12,8 @@
 #include <stdlib.h>
 
 #include "base/status.h"
-#include "grammar/characters.h"
+#include "grammar/keywords.h"
+#include "value/scan.h"
 
 /* What a token can mean. It may have several of these. */
 enum {
@@ -114,16 +115,9 @@ enum {
     AFTER_BLOCK_END /* unless a word such as IF follows */
 };
 
-static int compare_word(const void *key, const void *element)
+static int compare_word(const void *word, const void *row)
 {
-    const struct slice *word = key;
-    const char *known = ((const struct word *)element)->text;
-    for (size_t i = 0; i < word->length; i++) {
-        int difference = (unsigned char)character_upper(word->data[i]) - (unsigned char)known[i];
-        if (difference != 0)
-            return difference;
-    }
-    return -(unsigned char)known[word->length];
+    return keyword_compare(*(const struct slice *)word, ((const struct word *)row)->text);
 }
 
 static unsigned meaning_of(struct slice word)
@@ -263,20 +257,11 @@ bool body_take_sign(struct split_mode *mode, char sign)
     return false;
 }
 
-static struct slice trim(struct slice text)
-{
-    while (text.length > 0 && character_is_blank(text.data[text.length - 1]))
-        text.length--;
-    while (text.length > 0 && character_is_blank(text.data[0]))
-        text = slice_from(text, 1);
-    return text;
-}
-
 bool body_is_last_line(const struct split_mode *mode, struct slice line)
 {
-    line = trim(line);
+    line = scan_trim(line);
     if (mode->phase == PHASE_COPY_STDIN)
         return slice_equal(line, slice_of("\\.", 2));
     return line.length > 0 && line.data[line.length - 1] == ';' &&
-           meaning_of(trim(slice_of(line.data, line.length - 1))) == DELIMITER;
+           meaning_of(scan_trim(slice_of(line.data, line.length - 1))) == DELIMITER;
 }

@@ -1,6 +1,8 @@
 /* Looking words up in keywords.def. */
 #include "grammar/keywords.h"
 
+#include <stdlib.h>
+
 #include "base/status.h"
 #include "grammar/characters.h"
 #include "grammar/sql.h"
@@ -19,7 +21,7 @@ const struct keyword *keyword_at(int index)
     return index >= 0 && (size_t)index < COUNT_OF(keywords) ? &keywords[index] : NULL;
 }
 
-static int compare_word(struct slice word, const char *keyword)
+int keyword_compare(struct slice word, const char *keyword)
 {
     for (size_t i = 0; i < word.length; i++) {
         if (keyword[i] == '\0')
@@ -31,21 +33,14 @@ static int compare_word(struct slice word, const char *keyword)
     return keyword[word.length] == '\0' ? 0 : -1;
 }
 
+static int compare_with_row(const void *word, const void *row)
+{
+    return keyword_compare(*(const struct slice *)word, ((const struct keyword *)row)->word);
+}
+
 const struct keyword *keyword_find(struct slice word)
 {
-    size_t low = 0;
-    size_t high = COUNT_OF(keywords);
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        int order = compare_word(word, keywords[middle].word);
-        if (order == 0)
-            return &keywords[middle];
-        if (order < 0)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return NULL;
+    return bsearch(&word, keywords, COUNT_OF(keywords), sizeof keywords[0], compare_with_row);
 }
 
 bool keyword_is_reserved(struct slice word)

@@ -14,6 +14,9 @@ struct keyword {
 /* In alphabetical order; NULL past the last. */
 const struct keyword *keyword_at(int index);
 
+/* Orders a word in any case, which may hold any bytes, against one in upper case. */
+int keyword_compare(struct slice word, const char *keyword);
+
 /* Both take a word in any case. NULL if it is no keyword. */
 const struct keyword *keyword_find(struct slice word);
 bool keyword_is_reserved(struct slice word);

@@ -181,6 +181,13 @@ static struct example lex(const char *text, int length)
     return found;
 }
 
+static void a_nul_does_not_end_a_word(void)
+{
+    static const char text[] = "DELIMITER //\nDELIMITER\0;\n";
+    struct split split = { 0 };
+    CU_ASSERT_EQUAL(split_statement(text, sizeof text - 1, &split), SPLIT_STATEMENT);
+}
+
 static void every_short_text_splits_as_it_lexes(void)
 {
     static const char alphabet[] = "-/*'\";\nx";
@@ -199,4 +206,4 @@ static void every_short_text_splits_as_it_lexes(void)
 
 UNIT_SUITE(UNIT_CASE(text_may_be_cut_anywhere), UNIT_CASE(text_may_come_a_byte_at_a_time),
            UNIT_CASE(a_body_is_part_of_its_statement), UNIT_CASE(no_depth_ends_a_body_early),
-           UNIT_CASE(every_short_text_splits_as_it_lexes))
+           UNIT_CASE(a_nul_does_not_end_a_word), UNIT_CASE(every_short_text_splits_as_it_lexes))
