@@ -119,8 +119,7 @@ static bool take_word(struct lexer *lexer, const char *word)
     if (!skip_separators(lexer, &start))
         return false;
     skip_while(lexer, character_is_word_or_not_ascii);
-    size_t length = (size_t)(lexer->position - start);
-    return length == strlen(word) && c_strncasecmp(lexer->text + start, word, length) == 0;
+    return keyword_compare(slice_of(lexer->text + start, (size_t)(lexer->position - start)), word) == 0;
 }
 
 /* A token that runs straight into more letters or digits is illegal, together with them. */

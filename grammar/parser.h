@@ -24,7 +24,7 @@ struct parser {
     struct diag *diag;
     struct lexer lexer;
     int status;
-    int goal; /* TOKEN_START_EXPRESSION, TOKEN_START_QUERY, or 0 for a statement */
+    int goal; /* one of the TOKEN_START_ tokens, or 0 for a statement */
     struct span last;
     struct parameter_list parameters;
     struct ast_change *embedded; /* the last one read, or NULL */

@@ -43,7 +43,7 @@ static int refuse_unbuilt(struct parser *parser, struct ast_name name)
 
 static void turn_into_string(struct ast_expr *expr, const char *word)
 {
-    struct slice text = slice_of(word, strlen(word));
+    struct slice text = slice_of_string(word);
     expr->kind = AST_LITERAL;
     expr->literal = (struct ast_literal){ literal_string_type(text), value_bytes(text.data, text.length) };
 }
@@ -117,8 +117,7 @@ int make_call(struct parser *parser, struct ast_name name, bool distinct, struct
     if (status != STATUS_END)
         return status;
     TRY(refuse_unbuilt(parser, name));
-    if (args.count > 0)
-        quote_word_argument(name.text, args);
+    quote_word_argument(name.text, args);
     TRY(make_function(parser, name.span, name.text, args, expr));
     (*expr)->call.distinct = distinct;
     return STATUS_OK;

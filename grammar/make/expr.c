@@ -1,7 +1,7 @@
 /* Constructors of expressions, other than literals, parameters and calls. */
 #include "grammar/make/expr.h"
 
-#include "base/c_locale.h"
+#include "grammar/keywords.h"
 #include "grammar/make/call.h"
 #include "grammar/make/literal.h"
 #include "grammar/make/name.h"
@@ -194,7 +194,7 @@ int make_postfix_cast(struct parser *parser, struct ast_expr *operand, struct de
     struct slice word = parser_text(parser, parser->last);
     if (declared->type.kind == TYPE_TIME && word.data[0] != ')')
         declared->type.scale = TYPE_MAX_FRACTION;
-    if (word.length == strlen("REGCLASS") && c_strncasecmp(word.data, "REGCLASS", word.length) == 0)
+    if (keyword_compare(word, "REGCLASS") == 0)
         return make_function(parser, operand->span,
                              operand->kind == AST_LITERAL ? "TO_REGCLASS" : "PG_RELATION_NAME",
                              OPERANDS(operand), expr);

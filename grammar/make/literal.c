@@ -9,6 +9,8 @@
 #include "grammar/make/name.h"
 #include "value/interval.h"
 #include "value/literal.h"
+#include "value/numeral.h"
+#include "value/scan.h"
 #include "value/text.h"
 
 static int make_literal(struct parser *parser, struct span from, struct type type, struct value value,
@@ -19,31 +21,13 @@ static int make_literal(struct parser *parser, struct span from, struct type typ
     return STATUS_OK;
 }
 
-/* Takes up to `most` digits of this base. False if there are fewer than `least`. */
-static bool take_digits(struct slice *in, int base, int least, int most, uint32_t *number)
-{
-    int count = 0;
-    for (*number = 0; count < most && in->length > 0; count++, *in = slice_from(*in, 1)) {
-        int digit = text_hex_digit(in->data[0]);
-        if (digit < 0 || digit >= base)
-            break;
-        *number = *number * (uint32_t)base + (uint32_t)digit;
-    }
-    return count >= least;
-}
-
-static bool is_character(uint32_t code_point)
-{
-    return code_point <= 0x10FFFF && (code_point < 0xD800 || code_point > 0xDFFF);
-}
-
 /* Takes what follows a backslash in E'...', and writes what it stands for. Gives its size, or 0 if it is
  * wrong. */
 static size_t take_c_escape(struct slice *in, char *out)
 {
     static const char letters[] = "bfnrt";
     uint32_t number;
-    if (take_digits(in, 8, 1, 3, &number)) {
+    if (scan_in_base(in, 8, 1, 3, &number)) {
         *out = (char)number;
         return 1;
     }
@@ -51,12 +35,13 @@ static size_t take_c_escape(struct slice *in, char *out)
     *in = slice_from(*in, 1);
     if (letter == 'u' || letter == 'U') {
         int digits = letter == 'u' ? 4 : 8;
-        return take_digits(in, 16, digits, digits, &number) && is_character(number) ? utf8_encode(number, out)
-                                                                                    : 0;
+        return scan_in_base(in, 16, digits, digits, &number) && text_is_character(number)
+                   ? utf8_encode(number, out)
+                   : 0;
     }
     const char *known = strchr(letters, letter);
     *out = (char)(known != NULL ? "\b\f\n\r\t"[known - letters] : letter);
-    if (letter == 'x' && take_digits(in, 16, 1, 2, &number))
+    if (letter == 'x' && scan_in_base(in, 16, 1, 2, &number))
         *out = (char)number;
     return 1;
 }
@@ -107,21 +92,18 @@ int make_text(struct parser *parser, struct token token, const char **text)
     return STATUS_OK;
 }
 
-static int read_integer(struct parser *parser, struct span span, struct slice digits, bool negative,
+static int read_integer(struct parser *parser, struct span span, struct slice text, bool negative,
                         int64_t *integer)
 {
-    int128 magnitude = 0;
-    size_t count = 0;
-    for (; count < digits.length && character_is_digit(digits.data[count]); count++) {
-        magnitude = magnitude * 10 + (digits.data[count] - '0');
-        if (magnitude > (int128)INT64_MAX + negative)
-            return diag_error_at(parser->diag, ERR_OVERFLOW, span, "The number %s is out of range.",
-                                 parser_excerpt(parser, span).text);
-    }
-    if (count == 0 || count < digits.length)
+    struct numeral numeral = { .whole = scan_digits(&text), .is_negative = negative };
+    int128 number;
+    if (!numeral_round(&numeral, 0, &number) || !exact_is_small(number))
+        return diag_error_at(parser->diag, ERR_OVERFLOW, span, "The number %s is out of range.",
+                             parser_excerpt(parser, span).text);
+    if (numeral.whole.length == 0 || text.length > 0)
         return diag_error_at(parser->diag, ERR_SYNTAX, span, "Syntax error at %s. Expected a whole number.",
                              parser_excerpt(parser, span).text);
-    *integer = (int64_t)(negative ? -magnitude : magnitude);
+    *integer = (int64_t)number;
     return STATUS_OK;
 }
 
@@ -150,9 +132,9 @@ int make_quoted_integer(struct parser *parser, struct token token, struct ast_ex
 {
     struct slice text;
     TRY(read_string(parser, token, &text));
-    bool negative = text.data[0] == '-';
+    bool negative = scan_byte(&text, '-');
     int64_t integer;
-    TRY(read_integer(parser, token.span, slice_from(text, negative ? 1 : 0), negative, &integer));
+    TRY(read_integer(parser, token.span, text, negative, &integer));
     return make_largeint(parser, token.span, integer, expr);
 }
 
@@ -181,7 +163,7 @@ static size_t read_escape(struct slice text, uint32_t *code_point)
         return 2;
     int digits = text.length > 1 && text.data[1] == '+' ? 6 : 4;
     struct slice rest = slice_from(text, digits == 6 ? 2 : 1);
-    return take_digits(&rest, 16, digits, digits, code_point) && is_character(*code_point)
+    return scan_in_base(&rest, 16, digits, digits, code_point) && text_is_character(*code_point)
                ? text.length - rest.length
                : 0;
 }
@@ -223,13 +205,12 @@ int make_blob(struct parser *parser, struct token token, struct ast_expr **expr)
     for (size_t i = 0; i < length; i++) {
         if (bytes[i] == ' ')
             continue;
-        int high = text_hex_digit(bytes[i]);
-        int low = text_hex_digit(bytes[++i]);
-        if (high < 0 || low < 0)
+        if (!text_read_hex(&bytes[count], slice_of(&bytes[i], 2)))
             return diag_error_at(parser->diag, ERR_SYNTAX, token.span,
                                  "The literal %s must have two hexadecimal digits for each byte.",
                                  parser_excerpt(parser, token.span).text);
-        bytes[count++] = (char)(high * 16 + low);
+        count++;
+        i++;
     }
     return make_literal(parser, token.span, type_of(TYPE_BLOB), value_bytes(bytes, count), expr);
 }

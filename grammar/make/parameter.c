@@ -18,8 +18,7 @@ static int *find_bucket(const struct parameter_list *list, struct slice name)
         int *bucket = &list->buckets[i & mask];
         if (*bucket == 0)
             return bucket;
-        const char *known = list->names[*bucket - 1];
-        if (slice_equal(name, slice_of(known, strlen(known))))
+        if (slice_equal(name, slice_of_string(list->names[*bucket - 1])))
             return bucket;
     }
 }
@@ -36,7 +35,7 @@ static int make_room(struct arena *arena, struct parameter_list *list)
     list->bucket_count = size;
     for (int i = 0; i < list->count; i++) {
         if (list->names[i] != NULL)
-            *find_bucket(list, slice_of(list->names[i], strlen(list->names[i]))) = i + 1;
+            *find_bucket(list, slice_of_string(list->names[i])) = i + 1;
     }
     return STATUS_OK;
 }

@@ -21,10 +21,7 @@ int make_block(struct parser *parser, struct ast_statement **block, struct ast_s
 {
     if (*block == NULL)
         TRY(make_statement(parser, AST_STATEMENT_BLOCK, block));
-    struct ast_block *list = &(*block)->block;
-    TRY_ALLOC(list->items = arena_grow(parser->arena, list->items, (size_t)list->count,
-                                       sizeof(struct ast_statement *)));
-    list->items[list->count++] = item;
+    PARSER_APPEND(parser, (*block)->block.items, (*block)->block.count, item);
     return STATUS_OK;
 }
 

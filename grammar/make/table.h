@@ -6,7 +6,6 @@
 
 int make_named_table(struct parser *parser, const struct ast_object_name *name, struct ast_table **table);
 
-/* `subscription` may be NULL. */
 int make_stream(struct parser *parser, struct span from, const struct ast_object_name *name, bool is_feed,
                 struct ast_table **table);
 

@@ -5,7 +5,9 @@
 
 #include "base/suggest.h"
 #include "grammar/characters.h"
+#include "grammar/keywords.h"
 #include "grammar/make/name.h"
+#include "value/scan.h"
 
 enum {
     MOST_FLOAT_BITS = 54,
@@ -113,10 +115,7 @@ int make_character_set(struct parser *parser, struct span name)
     static const char *const known[] = { "ISO88591", "UCS2", "UTF8" };
     struct slice text = parser_text(parser, name);
     for (size_t i = 0; i < COUNT_OF(known); i++) {
-        size_t same = 0;
-        while (same < text.length && character_upper(text.data[same]) == known[i][same])
-            same++;
-        if (same == text.length && known[i][same] == '\0')
+        if (keyword_compare(text, known[i]) == 0)
             return STATUS_OK;
     }
     return diag_error_at(parser->diag, ERR_UNSUPPORTED, name,
@@ -153,8 +152,7 @@ int make_qualifier(struct parser *parser, struct token first, struct sizes sizes
 /* Takes `wanted` off the front of a picture, and any blanks before it. */
 static bool take_character(struct slice *picture, char wanted)
 {
-    while (picture->length > 0 && character_is_blank(picture->data[0]))
-        *picture = slice_from(*picture, 1);
+    scan_spaces(picture);
     if (picture->length == 0 || character_upper(picture->data[0]) != wanted)
         return false;
     *picture = slice_from(*picture, 1);

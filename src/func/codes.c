@@ -7,8 +7,6 @@
 
 enum {
     LAST_LATIN_1 = 0xFF,
-    FIRST_SURROGATE = 0xD800,
-    LAST_SURROGATE = 0xDFFF,
     LAST_CODE_POINT = 0x10FFFF,
 };
 
@@ -37,7 +35,7 @@ static int character(const struct call *call, struct diag *diag, struct arena *a
                      const struct value *args, struct value *result)
 {
     int128 number = args[0].exact;
-    if (number < 0 || number > LAST_CODE_POINT || (number >= FIRST_SURROGATE && number <= LAST_SURROGATE))
+    if (!text_is_character(number))
         return call_refuse(call, diag, args, ERR_BAD_ARGUMENT, "is not a character of Unicode");
     char bytes[4];
     return call_return_copy(arena, bytes, utf8_encode((uint32_t)number, bytes), result);
@@ -88,7 +86,7 @@ static int translate_type(struct call *call, const struct argument *args, struct
     return diag_error(diag, ERR_UNSUPPORTED,
                       "The translation %s is not supported. There are those between ISO88591, UCS2 and UTF8, "
                       "such as UTF8TOISO88591.",
-                      value_quote_text(slice_of(name.text, strlen(name.text))).text);
+                      value_quote_text(slice_of_string(name.text)).text);
 }
 
 /* ---- CONVERTTOHEX: a value as NonStop SQL/MX lays it out, which is big-endian ---- */

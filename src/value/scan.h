@@ -77,6 +77,19 @@ static inline bool scan_number(struct slice *in, size_t max_digits, int64_t *num
     return true;
 }
 
+/* Takes up to `most` digits of a base of at most 16. False if there are fewer than `least`. */
+static inline bool scan_in_base(struct slice *in, int base, int least, int most, uint32_t *number)
+{
+    int count = 0;
+    for (*number = 0; count < most && in->length > 0; count++, *in = slice_from(*in, 1)) {
+        int digit = text_hex_digit(in->data[0]);
+        if (digit < 0 || digit >= base)
+            break;
+        *number = *number * (uint32_t)base + (uint32_t)digit;
+    }
+    return count >= least;
+}
+
 /* Takes a point and the fraction of a second after it, if they are there, and rounds it to microseconds,
  * which may make a whole second. *scale is the number of digits that were kept. */
 static inline int64_t scan_microseconds(struct slice *in, int *scale)

@@ -13,6 +13,12 @@ static inline struct slice text_without_padding(struct slice text)
     return text;
 }
 
+/* Whether a number is a code point of Unicode, and no surrogate. */
+static inline bool text_is_character(int128 number)
+{
+    return number >= 0 && number <= 0x10FFFF && (number < 0xD800 || number > 0xDFFF);
+}
+
 /* The first `count` characters, or as many as there are; and what follows them. */
 struct slice text_first(struct slice text, int128 count);
 struct slice text_after(struct slice text, int128 count);

@@ -56,14 +56,10 @@ static bool take_escaped(struct slice *in, char *byte)
     *in = slice_from(*in, 1);
     if (*byte != '\\' || scan_byte(in, '\\'))
         return true;
-    unsigned number = 0;
-    for (int i = 0; i < 3; i++, *in = slice_from(*in, 1)) {
-        if (in->length == 0 || in->data[0] < '0' || in->data[0] > '7')
-            return false;
-        number = number * 8 + (unsigned)(in->data[0] - '0');
-    }
+    uint32_t number;
+    bool is_octal = scan_in_base(in, 8, 3, 3, &number);
     *byte = (char)number;
-    return number <= UINT8_MAX;
+    return is_octal && number <= UINT8_MAX;
 }
 
 static int parse(const struct converter *converter, struct value *value)
