@@ -291,8 +291,7 @@ void datetime_append_field(struct value_text *out, char separator, int64_t numbe
 void datetime_append_fraction(struct value_text *out, int64_t microseconds, int scale)
 {
     if (scale > 0)
-        datetime_append_field(out, '.',
-                              microseconds / (int64_t)exact_powers_of_ten[TYPE_MAX_FRACTION - scale], scale);
+        datetime_append_field(out, '.', microseconds / datetime_fraction_step(scale), scale);
 }
 
 void datetime_append_offset(struct value_text *out, int64_t seconds)

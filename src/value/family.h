@@ -28,10 +28,13 @@ struct type_family {
     struct type (*common)(const struct type *a, const struct type *b); /* the first */
     struct value_range (*range)(const struct type *type);              /* it is not held as an integer */
 
-    /* Must agree with the order of the type's keys. */
+    /* Must agree with the order of the type's keys. A family has `compare` if one function serves all its
+     * types, and otherwise `comparator`, which chooses one. */
+    value_compare_fn *compare;
     value_compare_fn *(*comparator)(const struct type *a, const struct type *b);
 
-    /* A family that is held AS_BYTES has `format`, and any other has `text`. `quote` writes a literal. */
+    /* A family that is not held AS_BYTES has `text`, and `quote`, which writes a literal. One that is has
+     * `format` and `quote`, unless its bytes are the text to show. */
     struct value_text (*text)(const struct type *type, const struct value *value);
     int (*format)(struct buffer *out, const struct value *value);
     struct value_quote (*quote)(const struct type *type, const struct value *value);
@@ -69,10 +72,8 @@ int convert_refuse(const struct converter *converter, const struct value *value,
                    const char *complaint);
 int convert_out_of_range(const struct converter *converter, const struct value *value);
 
-/* The comparator of values that are integers of one unit. */
-value_compare_fn *integer_comparator(const struct type *a, const struct type *b);
-
-/* And that of values which memcmp orders. */
-value_compare_fn *bytes_comparator(const struct type *a, const struct type *b);
+/* The order of values that are integers of one unit, and of those that memcmp orders. */
+value_compare_fn value_compare_integers;
+value_compare_fn value_compare_bytes;
 
 #endif

@@ -38,24 +38,18 @@ int value_keep(struct arena *arena, const struct type *type, struct value *value
 
 /* ---- Comparing ---- */
 
-static int compare_integers(const struct type *a_type, const struct value *a, const struct type *b_type,
-                            const struct value *b)
+int value_compare_integers(const struct type *a_type, const struct value *a, const struct type *b_type,
+                           const struct value *b)
 {
     (void)a_type;
     (void)b_type;
     return exact_order(a->exact, b->exact);
 }
 
-value_compare_fn *integer_comparator(const struct type *a, const struct type *b)
-{
-    (void)a;
-    (void)b;
-    return compare_integers;
-}
-
 value_compare_fn *value_comparator(const struct type *a_type, const struct type *b_type)
 {
-    return type_family(a_type)->comparator(a_type, b_type);
+    const struct type_family *family = type_family(a_type);
+    return family->compare != NULL ? family->compare : family->comparator(a_type, b_type);
 }
 
 /* ---- Printing ---- */
@@ -67,15 +61,20 @@ struct value_text value_text(const struct type *type, const struct value *value)
 
 int value_format(struct buffer *out, const struct type *type, const struct value *value)
 {
-    if (type_representation(type) == AS_BYTES)
+    if (type_family(type)->format != NULL)
         return type_family(type)->format(out, value);
+    if (type_representation(type) == AS_BYTES)
+        return buffer_append_slice(out, value->bytes);
     struct value_text text = value_text(type, value);
     return buffer_append(out, text.text, text.length);
 }
 
 struct value_quote value_quote(const struct type *type, const struct value *value)
 {
-    return value->is_null ? (struct value_quote){ "NULL" } : type_family(type)->quote(type, value);
+    if (value->is_null)
+        return (struct value_quote){ "NULL" };
+    const struct type_family *family = type_family(type);
+    return family->quote != NULL ? family->quote(type, value) : value_quote_text(value->bytes);
 }
 
 /* The size of the character at the front of `text`, or 0 if it is a control character or not UTF-8. */

@@ -5,7 +5,7 @@
  *   scale   of a NUMERIC with no precision, where each value has its own (decfloat.h)
  *   real    DOUBLE, and REAL as numeral_widen gives it; always finite
  *   bytes   UTF-8 text (CHAR with its padding), BLOB, JSON (json.h) and UUID; owned by someone else, and not
- * NUL-terminated */
+ *           NUL-terminated */
 #ifndef VALUE_VALUE_H
 #define VALUE_VALUE_H
 

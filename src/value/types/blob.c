@@ -11,19 +11,12 @@ enum {
     QUOTED_BYTES = 49 /* of a long BLOB, this much is shown */
 };
 
-static int compare_blobs(const struct type *a_type, const struct value *a, const struct type *b_type,
-                         const struct value *b)
+int value_compare_bytes(const struct type *a_type, const struct value *a, const struct type *b_type,
+                        const struct value *b)
 {
     (void)a_type;
     (void)b_type;
     return slice_compare(a->bytes, b->bytes);
-}
-
-value_compare_fn *bytes_comparator(const struct type *a, const struct type *b)
-{
-    (void)a;
-    (void)b;
-    return compare_blobs;
 }
 
 static int format(struct buffer *out, const struct value *value)
@@ -84,7 +77,7 @@ static int parse(const struct converter *converter, struct value *value)
 }
 
 const struct type_family blob_family = {
-    .comparator = bytes_comparator,
+    .compare = value_compare_bytes,
     .format = format,
     .quote = quote,
     .parse = parse,

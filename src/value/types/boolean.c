@@ -34,7 +34,7 @@ static int parse(const struct converter *converter, struct value *value)
 
 const struct type_family boolean_family = {
     .range = range,
-    .comparator = integer_comparator,
+    .compare = value_compare_integers,
     .text = text,
     .quote = quote,
     .parse = parse,

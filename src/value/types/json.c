@@ -13,32 +13,12 @@ static int compare(const struct type *a_type, const struct value *a, const struc
     return json_compare(a->bytes, b->bytes);
 }
 
-static value_compare_fn *comparator(const struct type *a, const struct type *b)
-{
-    (void)a;
-    (void)b;
-    return compare;
-}
-
-static int format(struct buffer *out, const struct value *value)
-{
-    return buffer_append_slice(out, value->bytes);
-}
-
-static struct value_quote quote(const struct type *type, const struct value *value)
-{
-    (void)type;
-    return value_quote_text(value->bytes);
-}
-
 static int parse(const struct converter *converter, struct value *value)
 {
     return json_parse(converter->diag, converter->arena, value->bytes, &value->bytes);
 }
 
 const struct type_family json_family = {
-    .comparator = comparator,
-    .format = format,
-    .quote = quote,
+    .compare = compare,
     .parse = parse,
 };

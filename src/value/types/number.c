@@ -142,7 +142,7 @@ static value_compare_fn *comparator(const struct type *a_type, const struct type
         return compare_exact_with_real;
     if (a_type->kind == TYPE_DECFLOAT || b_type->kind == TYPE_DECFLOAT)
         return compare_decfloats;
-    return a_type->scale != b_type->scale ? compare_scaled : integer_comparator(a_type, b_type);
+    return a_type->scale != b_type->scale ? compare_scaled : value_compare_integers;
 }
 
 /* ---- Printing ---- */

@@ -63,24 +63,6 @@ static int compare_texts(const struct type *a_type, const struct value *a, const
     return order_against_blanks(a->bytes, shared) - order_against_blanks(b->bytes, shared);
 }
 
-static value_compare_fn *comparator(const struct type *a, const struct type *b)
-{
-    (void)a;
-    (void)b;
-    return compare_texts;
-}
-
-static int format(struct buffer *out, const struct value *value)
-{
-    return buffer_append_slice(out, value->bytes);
-}
-
-static struct value_quote quote(const struct type *type, const struct value *value)
-{
-    (void)type;
-    return value_quote_text(value->bytes);
-}
-
 /* A UUID's text, or a BYTEA's as its literals have it. */
 static int spell_bytes(const struct converter *converter, const struct value *value, struct slice *text)
 {
@@ -136,9 +118,7 @@ static int pad_to_length(const struct converter *converter, struct slice *text)
     size_t blanks = (size_t)converter->to->length - count;
     char *padded;
     TRY(text_make_room(converter->diag, converter->arena, text->length + blanks, &padded));
-    if (text->length > 0)
-        memcpy(padded, text->data, text->length);
-    memset(padded + text->length, ' ', blanks);
+    memset(slice_copy(padded, *text), ' ', blanks);
     *text = slice_of(padded, text->length + blanks);
     return STATUS_OK;
 }
@@ -170,9 +150,7 @@ const struct type_family string_family = {
     .name = name,
     .check = check,
     .common = common,
-    .comparator = comparator,
-    .format = format,
-    .quote = quote,
+    .compare = compare_texts,
     .parse = cast,
     .cast = cast,
     .casts_from = casts_from,

@@ -75,7 +75,7 @@ static bool casts_from(const struct type *from, const struct type *to)
 }
 
 const struct type_family uuid_family = {
-    .comparator = bytes_comparator,
+    .compare = value_compare_bytes,
     .format = format,
     .quote = quote,
     .parse = parse,
