@@ -51,6 +51,12 @@ static int count_type(struct aggregate_call *call, struct diag *diag)
 
 /* ---- SUM and AVG: only the result can overflow, so the order of the rows does not decide it ---- */
 
+/* The variants. */
+enum {
+    SUM,
+    AVERAGE
+};
+
 /* Only a total of TYPE_DECFLOAT has room for all of the union. */
 struct total {
     int64_t count;
@@ -101,8 +107,6 @@ static void total_combine(const struct aggregate_call *call, void *state, const 
 }
 
 /* These give the result of at least one row, and are false if it does not fit. */
-typedef bool total_fn(const struct aggregate_call *call, const struct total *total, struct value *result);
-
 static bool sum_of(const struct aggregate_call *call, const struct total *total, struct value *result)
 {
     if (call->result.kind == TYPE_DOUBLE) {
@@ -138,29 +142,17 @@ static bool average_of(const struct aggregate_call *call, const struct total *to
     return fits;
 }
 
-static int total_finish(const struct aggregate_call *call, struct diag *diag, const struct total *total,
-                        total_fn *compute, struct value *result)
+static int total_finish(const struct aggregate_call *call, struct diag *diag, struct arena *arena,
+                        const void *state, struct value *result)
 {
+    (void)arena;
+    const struct total *total = state;
     if (total->count == 0)
         *result = value_null();
-    else if (!compute(call, total, result))
+    else if (!(call->aggregate->variant == AVERAGE ? average_of : sum_of)(call, total, result))
         return diag_error(diag, ERR_OVERFLOW, "The %s of %lld values is out of range for %s.",
                           call->aggregate->name, (long long)total->count, type_name(&call->result).text);
     return STATUS_OK;
-}
-
-static int sum_finish(const struct aggregate_call *call, struct diag *diag, struct arena *arena,
-                      const void *state, struct value *result)
-{
-    (void)arena;
-    return total_finish(call, diag, state, sum_of, result);
-}
-
-static int average_finish(const struct aggregate_call *call, struct diag *diag, struct arena *arena,
-                          const void *state, struct value *result)
-{
-    (void)arena;
-    return total_finish(call, diag, state, average_of, result);
 }
 
 static int sum_type(struct aggregate_call *call, struct diag *diag)
@@ -181,7 +173,7 @@ static int sum_type(struct aggregate_call *call, struct diag *diag)
                            ? sizeof(struct total)
                            : offsetof(struct total, exact) + sizeof(struct exact_total);
     call->step = type->kind == TYPE_DECFLOAT ? decfloat_total_step : total_step;
-    call->finish = sum_finish;
+    call->finish = total_finish;
     call->combine = total_combine;
     return STATUS_OK;
 }
@@ -193,7 +185,6 @@ static int average_type(struct aggregate_call *call, struct diag *diag)
         call->result = type_of(TYPE_DECFLOAT);
     else if (call->result.kind == TYPE_INTERVAL)
         call->result = temporal_fine_interval(&call->result);
-    call->finish = average_finish;
     return STATUS_OK;
 }
 
@@ -218,8 +209,7 @@ static int keep_extreme(const struct type *type, struct arena *arena, struct ext
             extreme->room = room;
             extreme->room_size = size * 2 + 1;
         }
-        if (size > 0)
-            memcpy(extreme->room, value->bytes.data, size);
+        slice_copy(extreme->room, value->bytes);
         kept.bytes.data = extreme->room;
     }
     extreme->best = kept;
@@ -397,7 +387,7 @@ static int truth_type(struct aggregate_call *call, struct diag *diag)
 }
 
 static const struct aggregate aggregates[] = {
-    { .name = "AVG", .min_args = 1, .max_args = 1, .type = average_type },
+    { .name = "AVG", .min_args = 1, .max_args = 1, .type = average_type, .variant = AVERAGE },
     { .name = "BOOL_AND", .min_args = 1, .max_args = 1, .type = truth_type, .variant = -1 },
     { .name = "BOOL_OR", .min_args = 1, .max_args = 1, .type = truth_type, .variant = 1 },
     { .name = "COUNT", .min_args = 0, .max_args = 1, .type = count_type },
@@ -414,7 +404,7 @@ static const struct aggregate aggregates[] = {
       .max_args = 1,
       .type = spread_type,
       .variant = IS_ROOT | NEEDS_TWO },
-    { .name = "SUM", .min_args = 1, .max_args = 1, .type = sum_type },
+    { .name = "SUM", .min_args = 1, .max_args = 1, .type = sum_type, .variant = SUM },
     { .name = "VARIANCE", .min_args = 1, .max_args = 2, .type = spread_type },
     { .name = "VAR_POP", .min_args = 1, .max_args = 1, .type = spread_type, .variant = OF_POPULATION },
     { .name = "VAR_SAMP", .min_args = 1, .max_args = 1, .type = spread_type, .variant = NEEDS_TWO },

@@ -61,7 +61,7 @@ static int128 period_of(const struct unit *unit, int64_t moment)
 static int return_moment(const struct call *call, struct diag *diag, const struct value *args, int source,
                          int128 moment, struct value *result)
 {
-    if (moment < DATETIME_FIRST || moment > DATETIME_LAST)
+    if (!datetime_is_valid(moment))
         return diag_error(diag, ERR_DATETIME_OVERFLOW, "%s takes %s outside the years 1 to 9999.",
                           call->function->name, value_quote(&call->arg_types[source], &args[source]).text);
     *result = value_exact(moment);

@@ -46,9 +46,7 @@ static int concatenate_type(struct call *call, const struct argument *args, stru
         }
         types[i] = call->result;
     }
-    bool is_bounded = !is_blob && (types[0].kind == TYPE_CHAR || types[0].length > 0) &&
-                      (types[1].kind == TYPE_CHAR || types[1].length > 0);
-    if (is_bounded && types[0].length + types[1].length <= TYPE_MAX_LENGTH) {
+    if (!is_blob && longest(&types[0]) + longest(&types[1]) <= TYPE_MAX_LENGTH) {
         call->result.length = types[0].length + types[1].length;
         if (types[0].kind == TYPE_CHAR && types[1].kind == TYPE_CHAR)
             call->result.kind = TYPE_CHAR;
@@ -87,24 +85,18 @@ static int repeat_type(struct call *call, const struct argument *args, struct di
 
 static int replace_type(struct call *call, const struct argument *args, struct diag *diag)
 {
-    for (int i = 0; i < call->arg_count; i++)
-        TRY(argument_text(call, args, i, diag));
+    TRY(arguments_text(call, args, diag));
     call->result = call_text_type(longest(&call->arg_types[0]) * MAX(longest(&call->arg_types[2]), 1));
     return STATUS_OK;
 }
 
 /* ---- Running ---- */
 
-static char *put(char *out, struct slice piece)
-{
-    return piece.length == 0 ? out : mempcpy(out, piece.data, piece.length);
-}
-
 /* Fills `size` bytes with copies of a piece, the last perhaps in part. What is written doubles each time. */
 static char *put_copies(char *out, struct slice piece, size_t size)
 {
     size_t written = MIN(piece.length, size);
-    put(out, slice_of(piece.data, written));
+    slice_copy(out, slice_of(piece.data, written));
     for (; written < size; written *= 2)
         memcpy(out + written, out, MIN(written, size - written));
     return out + size;
@@ -121,7 +113,7 @@ static int concatenate(const struct call *call, struct diag *diag, struct arena 
     }
     char *out;
     TRY(call_make_room(call, diag, arena, (int128)left.length + right.length, &out, result));
-    put(put(out, left), right);
+    slice_copy(slice_copy(out, left), right);
     return STATUS_OK;
 }
 
@@ -138,7 +130,7 @@ static int insert(const struct call *call, struct diag *diag, struct arena *aren
     char *out;
     TRY(call_make_room(call, diag, arena, (int128)before.length + args[3].bytes.length + after.length, &out,
                        result));
-    put(put(put(out, before), args[3].bytes), after);
+    slice_copy(slice_copy(slice_copy(out, before), args[3].bytes), after);
     return STATUS_OK;
 }
 
@@ -161,9 +153,9 @@ static int pad(const struct call *call, struct diag *diag, struct arena *arena, 
     char *out;
     TRY(call_make_room(call, diag, arena, size + text.length, &out, result));
     if (call->function->variant == SIDE_LEFT)
-        put(put_copies(out, filler, (size_t)size), text);
+        slice_copy(put_copies(out, filler, (size_t)size), text);
     else
-        put_copies(put(out, text), filler, (size_t)size);
+        put_copies(slice_copy(out, text), filler, (size_t)size);
     return STATUS_OK;
 }
 
@@ -181,26 +173,13 @@ static int repeat(const struct call *call, struct diag *diag, struct arena *aren
     return STATUS_OK;
 }
 
-/* If `wanted` is in *rest, takes all up to its end off, and gives what was before it. */
-static bool take_through(struct slice *rest, struct slice wanted, struct slice *before)
-{
-    if (wanted.length == 0 || rest->length < wanted.length)
-        return false;
-    const char *found = memmem(rest->data, rest->length, wanted.data, wanted.length);
-    if (found == NULL)
-        return false;
-    *before = slice_of(rest->data, (size_t)(found - rest->data));
-    *rest = slice_from(*rest, before->length + wanted.length);
-    return true;
-}
-
 static int replace(const struct call *call, struct diag *diag, struct arena *arena, const struct value *args,
                    struct value *result)
 {
     struct slice rest = args[0].bytes;
     struct slice before;
     int128 size = 0;
-    while (take_through(&rest, args[1].bytes, &before))
+    while (text_take_field(&rest, args[1].bytes, &before))
         size += before.length + args[2].bytes.length;
     if (rest.length == args[0].bytes.length) {
         *result = args[0];
@@ -209,9 +188,9 @@ static int replace(const struct call *call, struct diag *diag, struct arena *are
 
     char *out;
     TRY(call_make_room(call, diag, arena, size + rest.length, &out, result));
-    for (rest = args[0].bytes; take_through(&rest, args[1].bytes, &before);)
-        out = put(put(out, before), args[2].bytes);
-    put(out, rest);
+    for (rest = args[0].bytes; text_take_field(&rest, args[1].bytes, &before);)
+        out = slice_copy(slice_copy(out, before), args[2].bytes);
+    slice_copy(out, rest);
     return STATUS_OK;
 }
 

@@ -178,7 +178,7 @@ static int put_element(struct writer *writer, const struct element *element, con
     }
     if (element->quantity == FRACTION) {
         width = take_fraction_width(writer);
-        number /= (int64_t)exact_powers_of_ten[TYPE_MAX_FRACTION - width];
+        number /= datetime_fraction_step(width);
     }
     struct value_text digits = { .length = 0 };
     datetime_append_field(&digits, '\0', number, width);

@@ -28,7 +28,7 @@ static int name(const struct call *call, struct diag *diag, struct arena *arena,
                 struct value *result)
 {
     const char *pattern = call->function->variant == FIELD_DAY ? "Day" : "Month";
-    return return_pattern(call, diag, arena, slice_of(pattern, strlen(pattern)), args, result);
+    return return_pattern(call, diag, arena, slice_of_string(pattern), args, result);
 }
 
 static int name_type(struct call *call, const struct argument *args, struct diag *diag)

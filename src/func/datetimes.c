@@ -55,7 +55,7 @@ static int128 seconds(const struct type *type, int128 amount)
         amount = datetime_time((int64_t)amount);
     if (type->kind != TYPE_INTERVAL || type->first_field != FIELD_SECOND)
         amount %= MICROSECONDS_PER_MINUTE;
-    return amount / exact_powers_of_ten[TYPE_MAX_FRACTION - type->scale];
+    return amount / datetime_fraction_step(type->scale);
 }
 
 /* In microseconds. As in PostgreSQL, a year counts as 365.25 days and a month as 30. */

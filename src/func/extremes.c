@@ -25,7 +25,6 @@ static int extreme(const struct call *call, struct diag *diag, struct arena *are
     return STATUS_OK;
 }
 
-/* The binder has given the arguments their common type. */
 static int extreme_type(struct call *call, const struct argument *args, struct diag *diag)
 {
     (void)args;

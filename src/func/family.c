@@ -39,6 +39,13 @@ int argument_text(struct call *call, const struct argument *args, int index, str
     return STATUS_OK;
 }
 
+int arguments_text(struct call *call, const struct argument *args, struct diag *diag)
+{
+    for (int i = 0; i < call->arg_count; i++)
+        TRY(argument_text(call, args, i, diag));
+    return STATUS_OK;
+}
+
 static int argument_of_kind(struct call *call, const struct argument *args, int index, struct diag *diag,
                             enum type_kind kind)
 {

@@ -46,6 +46,9 @@ int argument_number(struct call *call, const struct argument *args, int index, s
 int argument_json(struct call *call, const struct argument *args, int index, struct diag *diag);
 int argument_boolean(struct call *call, const struct argument *args, int index, struct diag *diag);
 
+/* argument_text for each of them. */
+int arguments_text(struct call *call, const struct argument *args, struct diag *diag);
+
 /* Any type will do; one that has none is TEXT. */
 void arguments_any(struct call *call);
 

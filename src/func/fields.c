@@ -55,18 +55,6 @@ static int join_type(struct call *call, const struct argument *args, struct diag
     return call->function->variant == SEPARATED ? argument_text(call, args, 0, diag) : STATUS_OK;
 }
 
-/* Takes a field and its separator off the text. False if it is the last. */
-static bool take_field(struct slice *text, struct slice separator, struct slice *field)
-{
-    const char *end = separator.length == 0 || text->length == 0
-                          ? NULL
-                          : memmem(text->data, text->length, separator.data, separator.length);
-    *field = end == NULL ? *text : slice_of(text->data, (size_t)(end - text->data));
-    if (end != NULL)
-        *text = slice_from(*text, field->length + separator.length);
-    return end != NULL;
-}
-
 static int split_part(const struct call *call, struct diag *diag, struct arena *arena,
                       const struct value *args, struct value *result)
 {
@@ -80,15 +68,15 @@ static int split_part(const struct call *call, struct diag *diag, struct arena *
     struct slice field;
     if (wanted < 0) {
         wanted += 2;
-        for (struct slice all = rest; take_field(&all, args[1].bytes, &field);)
+        for (struct slice all = rest; text_take_field(&all, args[1].bytes, &field);)
             wanted++;
     }
     bool has_more = true;
     for (; has_more && wanted > 1; wanted--)
-        has_more = take_field(&rest, args[1].bytes, &field);
+        has_more = text_take_field(&rest, args[1].bytes, &field);
     *result = value_bytes("", 0);
     if (has_more && wanted == 1)
-        take_field(&rest, args[1].bytes, &result->bytes);
+        text_take_field(&rest, args[1].bytes, &result->bytes);
     return STATUS_OK;
 }
 

@@ -216,8 +216,7 @@ static int like_in_any_case(const struct call *call, struct diag *diag, struct a
 
 static int like_type(struct call *call, const struct argument *args, struct diag *diag)
 {
-    for (int i = 0; i < call->arg_count; i++)
-        TRY(argument_text(call, args, i, diag));
+    TRY(arguments_text(call, args, diag));
     call->result = type_of(TYPE_BOOLEAN);
     return STATUS_OK;
 }

@@ -32,8 +32,7 @@ static int gather(struct diag *diag, struct arena *arena, struct gathered *gathe
         TRY(text_check_size(diag, length));
         char *data = arena_alloc(arena, 2 * length + 1);
         TRY_ALLOC(data);
-        if (gathered->data != NULL)
-            memcpy(data, gathered->data, gathered->length);
+        slice_copy(data, slice_of(gathered->data, gathered->length));
         gathered->data = data;
         gathered->capacity = 2 * length + 1;
     }
@@ -45,7 +44,6 @@ static int gather(struct diag *diag, struct arena *arena, struct gathered *gathe
 static int string_step(const struct aggregate_call *call, struct diag *diag, struct arena *arena, void *state,
                        const struct value *args)
 {
-    (void)call;
     struct gathered *gathered = state;
     if (args[0].is_null)
         return STATUS_OK;

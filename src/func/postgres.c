@@ -18,8 +18,7 @@
 
 static int text_type(struct call *call, const struct argument *args, struct diag *diag)
 {
-    for (int i = 0; i < call->arg_count; i++)
-        TRY(argument_text(call, args, i, diag));
+    TRY(arguments_text(call, args, diag));
     call->result = type_of((enum type_kind)call->function->variant);
     return STATUS_OK;
 }

@@ -15,14 +15,14 @@
 #include "value/type.h"
 #include "value/value.h"
 
-/* The arguments that may follow the text and the pattern. */
+/* The arguments that may follow the text and the pattern, by their letters in options_of. */
 enum option {
-    REPLACEMENT,
-    START,
-    OCCURRENCE,
-    END_OPTION,
-    FLAGS,
-    GROUP
+    REPLACEMENT = 'r',
+    START = 's',
+    OCCURRENCE = 'o',
+    END_OPTION = 'e',
+    FLAGS = 'f',
+    GROUP = 'g'
 };
 
 /* The variants. */
@@ -36,9 +36,7 @@ enum {
     SPLIT
 };
 
-/* A letter for each argument, from the third on: r for REPLACEMENT, and so on. */
-static const char option_letters[] = "rsoefg";
-
+/* A letter for each argument, from the third on. */
 static const char *options_of(const struct call *call)
 {
     static const char *const options[] = {
@@ -54,7 +52,7 @@ static const char *options_of(const struct call *call)
 static int place_of(const struct call *call, enum option option)
 {
     const char *options = options_of(call);
-    int place = 2 + (int)(strchrnul(options, option_letters[option]) - options);
+    int place = 2 + (int)(strchrnul(options, (int)option) - options);
     return options[place - 2] != '\0' && place < call->arg_count ? place : -1;
 }
 

@@ -42,8 +42,7 @@ static int128 round_exact(int128 number, int drop)
     if (drop > TYPE_MAX_PRECISION)
         return 0;
     int128 step = exact_powers_of_ten[drop];
-    int128 size = exact_floor((int128)exact_absolute(number) + step / 2, step);
-    return number < 0 ? -size : size;
+    return exact_divide_rounded(number, step) * step;
 }
 
 static int round_number(const struct call *call, struct diag *diag, struct arena *arena,

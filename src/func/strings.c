@@ -6,21 +6,9 @@
 
 /* ---- Typing ---- */
 
-static int text_arguments(struct call *call, const struct argument *args, struct diag *diag)
-{
-    for (int i = 0; i < call->arg_count; i++)
-        TRY(argument_text(call, args, i, diag));
-    return STATUS_OK;
-}
-
-static struct type part_of(const struct type *text)
-{
-    return (struct type){ .kind = TYPE_VARCHAR, .length = text->length };
-}
-
 static int same_length_type(struct call *call, const struct argument *args, struct diag *diag)
 {
-    TRY(text_arguments(call, args, diag));
+    TRY(arguments_text(call, args, diag));
     call->result = call->arg_types[0];
     call->result.upshift = false;
     return STATUS_OK;
@@ -28,15 +16,15 @@ static int same_length_type(struct call *call, const struct argument *args, stru
 
 static int trim_type(struct call *call, const struct argument *args, struct diag *diag)
 {
-    TRY(text_arguments(call, args, diag));
-    call->result = part_of(&call->arg_types[0]);
+    TRY(arguments_text(call, args, diag));
+    call->result = call_text_type(call->arg_types[0].length);
     return STATUS_OK;
 }
 
 static int count_type(struct call *call, const struct argument *args, struct diag *diag)
 {
     call->result = type_of(TYPE_INTEGER);
-    return text_arguments(call, args, diag);
+    return arguments_text(call, args, diag);
 }
 
 static int octet_length_type(struct call *call, const struct argument *args, struct diag *diag)
@@ -49,7 +37,7 @@ static int octet_length_type(struct call *call, const struct argument *args, str
 static int part_type(struct call *call, const struct argument *args, struct diag *diag)
 {
     TRY(argument_text(call, args, 0, diag));
-    call->result = part_of(&call->arg_types[0]);
+    call->result = call_text_type(call->arg_types[0].length);
     int128 count;
     if (call->arg_count == call->function->max_args &&
         argument_known_whole(call, args, call->arg_count - 1, &count) && count > 0 &&

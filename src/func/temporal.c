@@ -162,12 +162,6 @@ static struct type default_interval(const struct type *datetime)
     return temporal_roomy_interval(&type);
 }
 
-static bool spells_any_datetime(struct call *call, const struct argument *args, int index)
-{
-    return argument_spells_datetime(call, args, index, TYPE_DATE) ||
-           argument_spells_datetime(call, args, index, TYPE_TIMESTAMP);
-}
-
 /* Types the operand of + or - that adapts, if one does. A string that spells a date is one. Otherwise it is a
  * datetime on the left and an interval on the right, where the other operand allows that. */
 static void adapt_term(struct call *call, const struct argument *args)
@@ -187,7 +181,8 @@ static void adapt_term(struct call *call, const struct argument *args)
             return;
         }
     }
-    if (spells_any_datetime(call, args, index))
+    if (argument_spells_datetime(call, args, index, TYPE_DATE) ||
+        argument_spells_datetime(call, args, index, TYPE_TIMESTAMP))
         return;
     if (is_interval(other))
         *type = index == 0 ? type_of(TYPE_TIMESTAMP) : temporal_roomy_interval(other);

@@ -23,6 +23,19 @@ static inline bool text_is_character(int128 number)
 struct slice text_first(struct slice text, int128 count);
 struct slice text_after(struct slice text, int128 count);
 
+/* Takes a field and its separator off the text. False if it is the last, which stays there. An empty
+ * separator is never found. */
+static inline bool text_take_field(struct slice *text, struct slice separator, struct slice *field)
+{
+    const char *end = separator.length == 0 || text->length < separator.length
+                          ? NULL
+                          : memmem(text->data, text->length, separator.data, separator.length);
+    *field = end == NULL ? *text : slice_of(text->data, (size_t)(end - text->data));
+    if (end != NULL)
+        *text = slice_from(*text, field->length + separator.length);
+    return end != NULL;
+}
+
 /* Writes two digits for each byte. */
 void text_put_hex(char *out, struct slice bytes);
 
