@@ -4,11 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "base/bytes.h"
 #include "base/c_locale.h"
-#include "base/status.h"
-#include "grammar/lexer.h"
-#include "grammar/sql.h"
 
 enum {
     LONGEST_PHRASE = 4

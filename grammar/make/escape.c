@@ -3,14 +3,9 @@
 
 #include <string.h>
 
-#include "ast/expr.h"
-#include "base/errors.h"
-#include "base/status.h"
 #include "grammar/make/expr.h"
 #include "grammar/make/type.h"
-#include "grammar/parser.h"
 #include "value/literal.h"
-#include "value/type.h"
 
 static int unknown_escape(struct parser *parser, struct ast_name word)
 {

@@ -2,11 +2,7 @@
 #ifndef GRAMMAR_MAKE_ESCAPE_H
 #define GRAMMAR_MAKE_ESCAPE_H
 
-#include "ast/name.h"
-#include "base/diag.h"
-
-struct ast_expr;
-struct parser;
+#include "grammar/parser.h"
 
 /* {d 'date'}, {t 'time'}, {ts 'timestamp'} or {fn call}. */
 int make_escape(struct parser *parser, struct span from, struct ast_name word, struct ast_expr **expr);

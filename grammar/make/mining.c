@@ -1,19 +1,11 @@
 /* A TRANSPOSE becomes the VALUES that it stands for. The other clauses are left to the binder. */
 #include "grammar/make/mining.h"
 
-#include "base/arena.h"
-#include "base/errors.h"
-#include "base/limits.h"
-#include "base/status.h"
 #include "grammar/make/expr.h"
 #include "grammar/make/literal.h"
 #include "grammar/make/name.h"
 #include "grammar/make/query.h"
 #include "grammar/make/table.h"
-#include "grammar/parser.h"
-#include "grammar/sql.h"
-#include "value/type.h"
-#include "value/value.h"
 
 int make_mining(struct parser *parser, struct ast_mining **mining)
 {

@@ -2,17 +2,7 @@
 #ifndef GRAMMAR_MAKE_MINING_H
 #define GRAMMAR_MAKE_MINING_H
 
-#include "ast/expr.h"
-#include "ast/name.h"
-#include "ast/query.h"
-#include "base/diag.h"
-#include "grammar/lexer.h"
-
-struct ast_expr;
-struct ast_mining;
-struct ast_query;
-struct ast_sample;
-struct parser;
+#include "grammar/parser.h"
 
 /* The sets of one TRANSPOSE, while they are read. */
 struct transposition {

@@ -3,19 +3,9 @@
 
 #include <string.h>
 
-#include "ast/change.h"
-#include "ast/definition.h"
-#include "ast/expr.h"
-#include "ast/name.h"
-#include "base/arena.h"
-#include "base/diag.h"
-#include "base/errors.h"
-#include "base/status.h"
-#include "grammar/lexer.h"
 #include "grammar/make/literal.h"
 #include "grammar/make/parameter.h"
 #include "grammar/make/statement.h"
-#include "grammar/sql.h"
 
 int make_block(struct parser *parser, struct ast_statement **block, struct ast_statement *item)
 {

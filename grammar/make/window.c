@@ -3,11 +3,6 @@
 
 #include <string.h>
 
-#include "ast/query.h"
-#include "base/arena.h"
-#include "base/errors.h"
-#include "base/limits.h"
-#include "base/status.h"
 #include "grammar/parser.h"
 
 static int add_clause(struct parser *parser, struct ast_expr *call, int depth)

@@ -2,14 +2,8 @@
 #ifndef GRAMMAR_MAKE_WINDOW_H
 #define GRAMMAR_MAKE_WINDOW_H
 
-#include "ast/expr.h"
-#include "ast/name.h"
 #include "ast/window.h"
-#include "base/diag.h"
-
-struct ast_expr;
-struct ast_query;
-struct parser;
+#include "grammar/parser.h"
 
 /* `order` is the tail that make_order builds. */
 int make_call_order(struct parser *parser, struct ast_expr *call, const struct ast_query *order,

@@ -2,12 +2,7 @@
 #ifndef AST_WINDOW_H
 #define AST_WINDOW_H
 
-#include "ast/expr.h"
-#include "ast/name.h"
 #include "ast/query.h"
-#include "base/diag.h"
-
-struct ast_expr;
 
 enum ast_frame_unit {
     AST_FRAME_UNSAID,

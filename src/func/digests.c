@@ -4,16 +4,8 @@
 #include <string.h>
 #include <sys/types.h>
 
-#include "base/arena.h"
-#include "base/bytes.h"
-#include "base/diag.h"
-#include "base/errors.h"
-#include "base/status.h"
 #include "func/family.h"
-#include "func/func.h"
 #include "value/text.h"
-#include "value/type.h"
-#include "value/value.h"
 
 static int return_hex(const struct call *call, struct diag *diag, struct arena *arena, struct slice bytes,
                       struct value *result)

@@ -1,12 +1,5 @@
 /* GREATEST and LEAST, which pass over NULLs. The binder has given all the arguments one type. */
-#include "base/arena.h"
-#include "base/diag.h"
-#include "base/limits.h"
-#include "base/status.h"
 #include "func/family.h"
-#include "func/func.h"
-#include "value/type.h"
-#include "value/value.h"
 
 /* The variant is the sign of a better value's comparison. */
 static int extreme(const struct call *call, struct diag *diag, struct arena *arena, const struct value *args,

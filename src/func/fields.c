@@ -1,18 +1,8 @@
 /* Joining values into one text with a separator, and taking a field out of one again. */
 #include <string.h>
 
-#include "base/arena.h"
-#include "base/buffer.h"
-#include "base/bytes.h"
-#include "base/diag.h"
-#include "base/errors.h"
-#include "base/limits.h"
-#include "base/status.h"
 #include "func/family.h"
-#include "func/func.h"
 #include "value/text.h"
-#include "value/type.h"
-#include "value/value.h"
 
 enum {
     BARE,

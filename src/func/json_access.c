@@ -1,19 +1,10 @@
 /* Reading JSON: members by key, position or path, containment, and the members as rows. */
 #include <string.h>
 
-#include "base/arena.h"
-#include "base/bytes.h"
-#include "base/diag.h"
-#include "base/errors.h"
-#include "base/limits.h"
-#include "base/status.h"
 #include "func/family.h"
-#include "func/func.h"
 #include "func/json_path.h"
 #include "value/exact.h"
 #include "value/json.h"
-#include "value/type.h"
-#include "value/value.h"
 
 /* The variants: how a member is given. */
 enum {

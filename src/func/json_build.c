@@ -4,20 +4,10 @@
 
 #include <string.h>
 
-#include "base/arena.h"
-#include "base/buffer.h"
-#include "base/bytes.h"
-#include "base/diag.h"
-#include "base/errors.h"
-#include "base/limits.h"
-#include "base/status.h"
 #include "func/family.h"
-#include "func/func.h"
 #include "func/json_path.h"
 #include "value/json.h"
 #include "value/text.h"
-#include "value/type.h"
-#include "value/value.h"
 
 enum {
     KEEPS_NULLS,

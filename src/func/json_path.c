@@ -3,14 +3,9 @@
 
 #include <string.h>
 
-#include "base/arena.h"
-#include "base/diag.h"
-#include "base/errors.h"
-#include "base/status.h"
 #include "base/utf8.h"
 #include "value/json.h"
 #include "value/scan.h"
-#include "value/value.h"
 
 static int refuse(struct diag *diag, const struct json_path *path)
 {

@@ -4,11 +4,6 @@
 #include <pcre2.h>
 #include <sys/param.h>
 
-#include "base/arena.h"
-#include "base/diag.h"
-#include "base/errors.h"
-#include "base/limits.h"
-#include "base/status.h"
 #include "base/utf8.h"
 
 static void *allocate(size_t size, void *arena)

@@ -3,11 +3,7 @@
 #ifndef FUNC_MATCHER_H
 #define FUNC_MATCHER_H
 
-#include "base/bytes.h"
 #include "value/value.h"
-
-struct arena;
-struct diag;
 
 struct matcher {
     struct diag *diag;

@@ -8,20 +8,11 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "base/arena.h"
-#include "base/buffer.h"
-#include "base/bytes.h"
 #include "base/c_locale.h"
-#include "base/diag.h"
-#include "base/errors.h"
-#include "base/status.h"
-#include "func/func.h"
 #include "value/decfloat.h"
 #include "value/exact.h"
 #include "value/scan.h"
 #include "value/text.h"
-#include "value/type.h"
-#include "value/value.h"
 
 struct pattern {
     struct slice body;

@@ -1,21 +1,12 @@
 /* The aggregates that depend on the order of their rows: those that gather them, and percentiles. */
 #include <math.h>
 
-#include "base/arena.h"
-#include "base/buffer.h"
-#include "base/bytes.h"
-#include "base/diag.h"
-#include "base/errors.h"
-#include "base/status.h"
 #include "func/family.h"
-#include "func/func.h"
 #include "func/json_build.h"
 #include "func/temporal.h"
 #include "value/decfloat.h"
 #include "value/json.h"
 #include "value/text.h"
-#include "value/type.h"
-#include "value/value.h"
 
 /* ---- STRING_AGG, JSON_AGG and JSON_OBJECT_AGG ---- */
 

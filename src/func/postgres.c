@@ -1,20 +1,11 @@
 /* What PostgreSQL's tools call: settings, oids, and arrays, which here are only ever their text. */
 #include <string.h>
 
-#include "base/arena.h"
-#include "base/buffer.h"
-#include "base/bytes.h"
-#include "base/diag.h"
-#include "base/errors.h"
 #include "base/hash.h"
-#include "base/status.h"
 #include "func/family.h"
-#include "func/func.h"
 #include "func/json_path.h"
 #include "value/scan.h"
 #include "value/text.h"
-#include "value/type.h"
-#include "value/value.h"
 
 static int text_type(struct call *call, const struct argument *args, struct diag *diag)
 {

@@ -6,15 +6,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "base/arena.h"
-#include "base/bytes.h"
 #include "base/clock.h"
-#include "base/diag.h"
-#include "base/status.h"
 #include "func/family.h"
-#include "func/func.h"
-#include "value/type.h"
-#include "value/value.h"
 
 enum {
     CLOCK_FRACTION_BITS = 12 /* of a millisecond, in a UUID of version 7 */

@@ -1,19 +1,10 @@
 /* The operators and functions of regular expressions, with PostgreSQL's arguments. */
 #include <string.h>
 
-#include "base/arena.h"
-#include "base/buffer.h"
-#include "base/bytes.h"
-#include "base/diag.h"
-#include "base/errors.h"
-#include "base/status.h"
 #include "base/utf8.h"
 #include "func/family.h"
-#include "func/func.h"
 #include "func/matcher.h"
 #include "value/text.h"
-#include "value/type.h"
-#include "value/value.h"
 
 /* The arguments that may follow the text and the pattern, by their letters in options_of. */
 enum option {

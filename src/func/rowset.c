@@ -1,14 +1,7 @@
 /* ROWSET(...), the table that embedded SQL makes of host arrays. Its first argument holds the rows, each
  * counted and as value/row.h has it. The others only give the columns their types. */
-#include "base/arena.h"
-#include "base/bytes.h"
-#include "base/diag.h"
-#include "base/limits.h"
-#include "base/status.h"
 #include "func/func.h"
 #include "value/row.h"
-#include "value/type.h"
-#include "value/value.h"
 
 static int next_row(const struct call *call, struct diag *diag, struct arena *arena, const struct value *args,
                     struct table_cursor *cursor, struct value *row)

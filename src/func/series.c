@@ -1,17 +1,10 @@
 /* GENERATE_SERIES, of numbers or of timestamps. */
 #include <sys/param.h>
 
-#include "base/arena.h"
-#include "base/diag.h"
-#include "base/errors.h"
-#include "base/status.h"
 #include "func/family.h"
-#include "func/func.h"
 #include "func/temporal.h"
 #include "value/decfloat.h"
 #include "value/exact.h"
-#include "value/type.h"
-#include "value/value.h"
 
 /* Adds the step to the last value. False if that leaves the type, and so has passed any end. */
 static bool advance(const struct call *call, const struct value *step, struct value *last)

@@ -1,17 +1,10 @@
 /* Between UTC and local time: LOCALTIMESTAMP, AT TIME ZONE, and Unix times. */
 #include <sys/param.h>
 
-#include "base/arena.h"
-#include "base/diag.h"
-#include "base/errors.h"
-#include "base/status.h"
 #include "func/family.h"
-#include "func/func.h"
 #include "value/datetime.h"
 #include "value/exact.h"
 #include "value/interval.h"
-#include "value/type.h"
-#include "value/value.h"
 #include "value/zone.h"
 
 static int return_moment(const struct call *call, struct diag *diag, const struct value *args, int128 moment,

@@ -6,14 +6,11 @@
 #include <sys/param.h>
 
 #include "base/c_locale.h"
-#include "base/diag.h"
-#include "base/status.h"
 #include "value/datetime.h"
 #include "value/exact.h"
 #include "value/numeral.h"
 #include "value/scan.h"
 #include "value/text.h"
-#include "value/type.h"
 
 enum {
     PLACES = 9 /* to which a count is read */

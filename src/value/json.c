@@ -4,12 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "base/arena.h"
-#include "base/buffer.h"
-#include "base/status.h"
 #include "value/text.h"
-#include "value/type.h"
-#include "value/value.h"
 
 static const char escaped[] = "\"\\\b\f\n\r\t";
 static const char escapes[] = "\"\\bfnrt";

@@ -7,9 +7,6 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "base/buffer.h"
-#include "base/bytes.h"
-#include "base/status.h"
 #include "value/json.h"
 #include "value/numeral.h"
 #include "value/scan.h"

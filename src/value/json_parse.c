@@ -6,18 +6,10 @@
 #include <sys/param.h>
 #include <yajl/yajl_parse.h>
 
-#include "base/arena.h"
-#include "base/buffer.h"
-#include "base/bytes.h"
-#include "base/diag.h"
-#include "base/errors.h"
-#include "base/limits.h"
-#include "base/status.h"
 #include "base/utf8.h"
 #include "value/json.h"
 #include "value/scan.h"
 #include "value/text.h"
-#include "value/value.h"
 
 enum {
     MOST_EXPONENT_DIGITS = 8

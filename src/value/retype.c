@@ -1,11 +1,7 @@
 /* Comparing the old type of a column with its new one. */
 #include "value/retype.h"
 
-#include "base/diag.h"
-#include "base/status.h"
 #include "value/key.h"
-#include "value/type.h"
-#include "value/value.h"
 
 /* Both are kept as whole multiples of one unit. */
 static bool count_alike(const struct type *a, const struct type *b)

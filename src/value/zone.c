@@ -15,13 +15,8 @@
 
 #include "base/c_locale.h"
 #include "base/descriptor.h"
-#include "base/diag.h"
-#include "base/errors.h"
-#include "base/limits.h"
-#include "base/status.h"
 #include "value/datetime.h"
 #include "value/text.h"
-#include "value/value.h"
 
 enum {
     NAME_SIZE = 64,

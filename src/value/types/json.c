@@ -1,9 +1,6 @@
 /* JSON, held as the canonical text that value/json.h describes. */
 #include "value/json.h"
-#include "base/buffer.h"
 #include "value/family.h"
-#include "value/type.h"
-#include "value/value.h"
 
 static int compare(const struct type *a_type, const struct value *a, const struct type *b_type,
                    const struct value *b)

@@ -2,16 +2,9 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-#include "base/buffer.h"
-#include "base/bytes.h"
-#include "base/diag.h"
-#include "base/errors.h"
-#include "base/status.h"
 #include "value/family.h"
 #include "value/scan.h"
 #include "value/text.h"
-#include "value/type.h"
-#include "value/value.h"
 
 static struct value_text spell(const struct value *value)
 {
