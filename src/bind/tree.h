@@ -261,6 +261,11 @@ struct computed {
     struct expr *value;
 };
 
+struct computed_list {
+    int count;
+    struct computed *items;
+};
+
 struct aggregate_order {
     struct expr *value;
     bool descending;
@@ -276,6 +281,16 @@ struct aggregation {
     int order_count;     /* 0 unless the order of its rows counts, and is given */
     struct aggregate_order *order;
 };
+
+/* Whether a slot, or a column, is in a list of them. */
+static inline bool numbers_include(const int *list, int count, int wanted)
+{
+    for (int i = 0; i < count; i++) {
+        if (list[i] == wanted)
+            return true;
+    }
+    return false;
+}
 
 struct sort_key {
     int slot;
@@ -456,10 +471,7 @@ struct rel {
             int first_slot;
             struct expr **cells; /* row by row, of the slots' types */
         } values;
-        struct {
-            int count;
-            struct computed *items;
-        } computed;
+        struct computed_list computed;
         struct {
             enum join_kind kind;
             struct rel *right;
@@ -593,6 +605,15 @@ static inline bool expr_node_is_volatile(const struct expr *expr)
 /* Whether the two are written alike and read the same slots. No two subqueries are equal. Either may be NULL.
  */
 bool expr_equal(const struct expr *a, const struct expr *b);
+
+/* Whether an expression is the column of a key's part, or what that stands for. */
+static inline bool source_column_is(const struct source *source, int column, const struct expr *expr)
+{
+    int expression = layout_expression_of(&source->table->layout, column);
+    if (expression >= 0)
+        return expr_equal(source->key_expressions[expression], expr);
+    return expr->kind == EXPR_SLOT && expr->slot == source->first_slot + column;
+}
 
 /* False only if the value is never NULL. */
 bool expr_nullable(const struct bound_statement *statement, const struct expr *expr);

@@ -164,10 +164,7 @@ struct plan {
             const struct system_view *view;
             struct slot_list slots;
         } system;
-        struct {
-            int count;
-            struct computed *items;
-        } computed;
+        struct computed_list computed;
         struct {
             enum join_kind kind;
             struct plan *inner;

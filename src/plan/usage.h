@@ -59,15 +59,6 @@ static inline int source_column(const struct source *source, int slot)
     return column >= 0 && column < source_slot_count(source) ? column : -1;
 }
 
-/* Whether an expression is the column of a key's part, or what that stands for. */
-static inline bool source_column_is(const struct source *source, int column, const struct expr *expr)
-{
-    int expression = layout_expression_of(&source->table->layout, column);
-    if (expression >= 0)
-        return expr_equal(source->key_expressions[expression], expr);
-    return expr->kind == EXPR_SLOT && expr->slot == source->first_slot + column;
-}
-
 /* The REL_TABLE of a stream, or the REL_CHANGE of an embedded statement, in `rel`. NULL if there is none. */
 const struct rel *rel_driver(const struct rel *rel);
 

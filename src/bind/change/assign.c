@@ -66,18 +66,12 @@ int bind_assigned(struct binder *binder, const struct table *table, int position
     return STATUS_OK;
 }
 
-static int parse_default(struct binder *binder, const struct column *column, struct ast_expr **ast)
-{
-    struct slice text = slice_of(column->default_sql, strlen(column->default_sql));
-    return parse_expression(binder->arena, binder->diag, text, ast);
-}
-
 static int bind_declared_default(struct binder *binder, const struct column *column, struct span span,
                                  struct expr **value)
 {
     struct ast_expr *ast = NULL;
     struct environment before;
-    TRY(parse_default(binder, column, &ast));
+    TRY(parse_expression(binder->arena, binder->diag, slice_of_string(column->default_sql), &ast));
     TRY(binder_enter_stored(binder, span, &before));
     TRY(binder_leave_stored(binder, &before, bind_expr(binder, ast, value)));
     return check_value(binder, column, *value);
@@ -142,7 +136,7 @@ int check_default(struct binder *binder, const struct column *column, struct bou
     struct ast_expr *ast = NULL;
     struct column pinned = *column;
     *bound = (struct bound_view){ 0 };
-    TRY(parse_default(binder, column, &ast));
+    TRY(parse_expression(binder->arena, binder->diag, slice_of_string(column->default_sql), &ast));
     if (stands_alone(ast)) {
         struct expr *value = NULL;
         int status = pin_default(binder, ast, &pinned, bound);

@@ -1,7 +1,5 @@
 /* Binding the target of INSERT INTO STREAM, by which a restore refills the backlogs of a table's
  * subscriptions. A backlog may be older than a constraint, so none is enforced. */
-#include <string.h>
-
 #include "bind/change/change.h"
 #include "bind/query/feed.h"
 #include "bind/query/query.h"
@@ -32,15 +30,6 @@ static int make_log_table(struct binder *binder, const struct source *source, co
     return STATUS_OK;
 }
 
-static bool names_syskey(const struct ast_names *columns)
-{
-    for (int i = 0; i < columns->count; i++) {
-        if (strcmp(columns->items[i].text, SYSKEY_NAME) == 0)
-            return true;
-    }
-    return false;
-}
-
 int bind_log_target(struct binder *binder, const struct ast_change *ast, struct change *change,
                     struct target *target)
 {
@@ -59,7 +48,7 @@ int bind_log_target(struct binder *binder, const struct ast_change *ast, struct 
         return diag_error_at(binder->diag, ERR_UNSUPPORTED, span,
                              "INSERT INTO STREAM needs a base table, and takes no ON CONFLICT or RETURNING.");
     }
-    if (table->layout.has_syskey && ast->columns.count > 0 && !names_syskey(&ast->columns)) {
+    if (table->layout.has_syskey && ast->columns.count > 0 && !names_include(ast->columns, SYSKEY_NAME)) {
         return diag_error_at(binder->diag, ERR_NO_DEFAULT, span,
                              "INSERT INTO STREAM must give each row of %s its SYSKEY.", table->layout.name);
     }

@@ -181,7 +181,7 @@ static int bind_groups(struct binder *binder, const struct ast_groups *groups, c
     TRY_ALLOC(change->group_columns = ARENA_ARRAY(binder->arena, int, names->count));
     change->group_span = names->items[0].span;
     for (int i = 0; i < names->count; i++)
-        TRY(find_target_column(binder, target, &names->items[i], taken,
+        TRY(find_target_column(binder, target, &names->items[i], false, taken,
                                &change->group_columns[change->group_column_count++]));
     return STATUS_OK;
 }

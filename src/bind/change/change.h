@@ -22,7 +22,7 @@ int bind_conflict(struct binder *binder, const struct target *target, const stru
 /* UPSERT, once its rows are bound: the columns that it names are set in a row that has the primary key. */
 int bind_upsert(struct binder *binder, const struct ast_change *ast, const struct target *target);
 
-/* set_list.c. The values are bound in the innermost block. */
+/* set_list.c. The values are bound in the innermost block. *count comes in as 0. */
 int bind_set(struct binder *binder, const struct target *target, const struct ast_assignments *ast,
              int *count, struct assignment **assignments);
 int bind_set_on_rollback(struct binder *binder, const struct target *target,

@@ -9,11 +9,6 @@
 #include "catalog/name.h"
 #include "grammar/parse.h"
 
-static int parse_condition(struct binder *binder, const char *sql, struct ast_expr **ast)
-{
-    return parse_expression(binder->arena, binder->diag, slice_of(sql, strlen(sql)), ast);
-}
-
 static int add_check(struct binder *binder, struct change *change, const struct object_name *name,
                      const struct derivation *condition, bool is_view_option)
 {
@@ -35,7 +30,7 @@ static int add_table_checks(struct binder *binder, struct change *change)
         const struct check_definition *check = &table->definition->checks[i];
         struct object_name name = name_beside(&table->name, check->name);
         struct ast_expr *ast = NULL;
-        TRY(parse_condition(binder, check->sql, &ast));
+        TRY(parse_expression(binder->arena, binder->diag, slice_of_string(check->sql), &ast));
         TRY(add_check(binder, change, &name, &(struct derivation){ ast, &row, change->first_new_slot },
                       false));
     }
@@ -116,7 +111,7 @@ int define_row_expression(struct binder *binder, const struct definition *draft,
     struct ast_expr *ast = NULL;
     struct relation row;
     struct expr *value = NULL;
-    TRY(parse_condition(binder, expression->sql, &ast));
+    TRY(parse_expression(binder->arena, binder->diag, slice_of_string(expression->sql), &ast));
     TRY(vet_text(binder, expression, ast, &text_edits));
     TRY(draft_row(binder, draft, expression->reads, &row));
     TRY(bind_derivation(binder, &(struct derivation){ ast, &row, 0 },

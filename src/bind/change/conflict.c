@@ -12,15 +12,11 @@ struct listed_key {
 
 static bool lists_part(const struct source *source, const struct listed_key *listed, int column)
 {
-    int expression = layout_expression_of(&source->table->layout, column);
-    bool lists = false;
     for (int i = 0; i < listed->count; i++) {
-        const struct expr *part = listed->parts[i];
-        lists =
-            lists || (expression >= 0 ? expr_equal(part, source->key_expressions[expression])
-                                      : part->kind == EXPR_SLOT && part->slot == source->first_slot + column);
+        if (source_column_is(source, column, listed->parts[i]))
+            return true;
     }
-    return lists;
+    return false;
 }
 
 static bool key_is_of(const struct source *source, int key, const struct listed_key *listed)
@@ -50,7 +46,7 @@ static int bind_listed(struct binder *binder, const struct target *target, const
             TRY(bind_as_indexed(binder, &row, false, &listed->parts[listed->count]));
             continue;
         }
-        TRY(find_target_column(binder, target, &part->column, taken, &column));
+        TRY(find_target_column(binder, target, &part->column, false, taken, &column));
         TRY_ALLOC(listed->parts[listed->count] =
                       expr_slot(binder, part->column.span, source->first_slot + column));
     }

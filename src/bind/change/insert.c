@@ -14,7 +14,7 @@ static int add_target(struct binder *binder, const struct target *target, const 
 {
     struct change *change = target->change;
     int column = 0;
-    TRY(find_inserted_column(binder, target, name, taken, &column));
+    TRY(find_target_column(binder, target, name, binder->context->restore_syskeys > 0, taken, &column));
     if (column == change->source->table->layout.column_count)
         change->greatest_syskey = binder->context->restore_syskeys;
     change->assignments[change->assignment_count++].column = column;

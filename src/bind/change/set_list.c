@@ -48,15 +48,6 @@ static int check_set_on_rollback(struct binder *binder, const struct change *cha
         name->text, kind);
 }
 
-/* The assignments of SET or of SET ON ROLLBACK, as they are being bound. */
-struct set_list {
-    const struct target *target;
-    column_rule_fn *rule;
-    bool *taken;
-    int count;
-    struct assignment *items;
-};
-
 static int bind_set_values(struct binder *binder, const struct ast_assignment *ast, const struct table *table,
                            struct assignment *assignments)
 {
@@ -75,25 +66,30 @@ static int bind_set_values(struct binder *binder, const struct ast_assignment *a
     return STATUS_OK;
 }
 
-static int bind_set_list(struct binder *binder, const struct ast_assignments *ast, struct set_list *list)
+/* For SET or SET ON ROLLBACK. */
+static int bind_set_list(struct binder *binder, const struct target *target,
+                         const struct ast_assignments *ast, column_rule_fn *rule, int *count,
+                         struct assignment **assignments)
 {
     if (ast->count == 0)
         return STATUS_OK;
-    const struct table *table = list->target->chain.table;
-    TRY_ALLOC(list->taken = ARENA_ARRAY(binder->arena, bool, table->layout.column_count));
-    TRY_ALLOC(list->items = ARENA_ARRAY(binder->arena, struct assignment, table->layout.column_count));
+    const struct table *table = target->chain.table;
+    bool *taken = ARENA_ARRAY(binder->arena, bool, table->layout.column_count);
+    TRY_ALLOC(taken);
+    TRY_ALLOC(*assignments = ARENA_ARRAY(binder->arena, struct assignment, table->layout.column_count));
     binder->environment.block->clause = "SET";
     for (int i = 0; i < ast->count; i++) {
         const struct ast_names *names = &ast->items[i].columns;
-        struct assignment *first = &list->items[list->count];
+        struct assignment *first = &(*assignments)[*count];
         if (ast->items[i].table.object != NULL)
-            TRY(relation_require_range(binder, &list->target->old_row.relation, &ast->items[i].table));
+            TRY(relation_require_range(binder, &target->old_row.relation, &ast->items[i].table));
         for (int name = 0; name < names->count; name++) {
             int column = 0;
-            TRY(find_target_column(binder, list->target, &names->items[name], list->taken, &column));
-            TRY(list->rule(binder, list->target->change, &names->items[name], column));
-            list->items[list->count++].column = column;
+            TRY(find_target_column(binder, target, &names->items[name], false, taken, &column));
+            TRY(rule(binder, target->change, &names->items[name], column));
+            first[name].column = column;
         }
+        *count += names->count;
         TRY(bind_set_values(binder, &ast->items[i], table, first));
     }
     return STATUS_OK;
@@ -102,11 +98,7 @@ static int bind_set_list(struct binder *binder, const struct ast_assignments *as
 int bind_set(struct binder *binder, const struct target *target, const struct ast_assignments *ast,
              int *count, struct assignment **assignments)
 {
-    struct set_list list = { .target = target, .rule = check_updated };
-    TRY(bind_set_list(binder, ast, &list));
-    *count = list.count;
-    *assignments = list.items;
-    return STATUS_OK;
+    return bind_set_list(binder, target, ast, check_updated, count, assignments);
 }
 
 static bool passes_on_whole(const struct expr *expr, int arg)
@@ -135,24 +127,22 @@ int bind_set_on_rollback(struct binder *binder, const struct target *target,
                          const struct ast_assignments *ast)
 {
     struct change *change = target->change;
-    struct set_list list = { .target = target, .rule = check_set_on_rollback };
     if (ast->count == 0)
         return STATUS_OK;
     TRY(slot_add(binder, (struct slot){ .type = type_of(TYPE_VARCHAR), .name = "ROLLBACK_REASON" },
                  &change->reason_slot));
     binder->rolled_back = change;
-    TRY(bind_set_list(binder, ast, &list));
+    TRY(bind_set_list(binder, target, ast, check_set_on_rollback, &change->rollback_count,
+                      &change->rollback));
     binder->rolled_back = NULL;
-    change->rollback_count = list.count;
-    change->rollback = list.items;
-    for (int i = 0; i < list.count; i++) {
-        int mentions = count_whole_mentions(list.items[i].value, change->reason_slot);
-        list.items[i].has_reason = mentions > 0;
+    for (int i = 0; i < change->rollback_count; i++) {
+        struct assignment *item = &change->rollback[i];
+        int mentions = count_whole_mentions(item->value, change->reason_slot);
+        item->has_reason = mentions > 0;
         binder->reason_mentions -= mentions;
         if (mentions > 0)
-            TRY(diag_locate(binder->diag,
-                            change_refuse_checked_reason(binder->diag, change, list.items[i].column),
-                            list.items[i].value->span));
+            TRY(diag_locate(binder->diag, change_refuse_checked_reason(binder->diag, change, item->column),
+                            item->value->span));
     }
     if (binder->reason_mentions == 0)
         return STATUS_OK;

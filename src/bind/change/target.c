@@ -156,7 +156,7 @@ static int no_target_column(struct binder *binder, const struct target *target, 
     return diag_about(binder->diag, status, &target->object->name, name->text, NULL);
 }
 
-static int find_column(struct binder *binder, const struct target *target, const struct ast_name *name,
+int find_target_column(struct binder *binder, const struct target *target, const struct ast_name *name,
                        bool allows_syskey, bool *taken, int *column)
 {
     const struct column_list *columns = &target->old_row.relation.columns;
@@ -183,18 +183,6 @@ static int find_column(struct binder *binder, const struct target *target, const
     }
     taken[*column] = true;
     return STATUS_OK;
-}
-
-int find_target_column(struct binder *binder, const struct target *target, const struct ast_name *name,
-                       bool *taken, int *column)
-{
-    return find_column(binder, target, name, false, taken, column);
-}
-
-int find_inserted_column(struct binder *binder, const struct target *target, const struct ast_name *name,
-                         bool *taken, int *column)
-{
-    return find_column(binder, target, name, binder->context->restore_syskeys > 0, taken, column);
 }
 
 /* The innermost view's condition comes first, since the others may count on it: WHERE n <> 0 under 1 / n. */

@@ -32,13 +32,9 @@ int target_expose_version(struct binder *binder, const struct target *target, co
 int target_column_of(const struct target *target, const struct named_column *column);
 
 /* The same by name, and an error unless it can be written. `taken` has a flag for each column of the table,
- * so that none is named twice. */
+ * so that none is named twice; and one for SYSKEY if that is allowed, as in the INSERT of a restore. */
 int find_target_column(struct binder *binder, const struct target *target, const struct ast_name *name,
-                       bool *taken, int *column);
-
-/* The same for the list of an INSERT, in which a restore can name SYSKEY. `taken` has a flag for that too. */
-int find_inserted_column(struct binder *binder, const struct target *target, const struct ast_name *name,
-                         bool *taken, int *column);
+                       bool allows_syskey, bool *taken, int *column);
 
 /* Makes change->where, which may be NULL, leave out the rows that the views do. */
 int target_restrict(struct binder *binder, const struct target *target);

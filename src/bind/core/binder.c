@@ -77,21 +77,11 @@ int slot_add(struct binder *binder, struct slot description, int *slot)
 {
     struct bound_statement *statement = binder->statement;
     TRY(LIST_GROW(binder, statement->slots, statement->slot_count));
-    *slot = statement->slot_count++;
+    if (slot != NULL)
+        *slot = statement->slot_count;
     description.type = binder_zoned(binder, description.type);
-    statement->slots[*slot] = description;
+    statement->slots[statement->slot_count++] = description;
     return STATUS_OK;
-}
-
-static int slot_add_for(struct binder *binder, const struct expr *value, const char *name, int *slot)
-{
-    struct slot description = {
-        .type = value->type,
-        .name = name,
-        .nullable = expr_nullable(binder->statement, value),
-        .origin = expr_origin(binder->statement, value),
-    };
-    return slot_add(binder, description, slot);
 }
 
 int expr_list_add(struct binder *binder, struct expr_list *list, struct expr *expr)
@@ -106,7 +96,13 @@ int computed_add(struct binder *binder, struct computed_list *list, struct expr 
                  int *slot)
 {
     TRY_ALLOC(value);
-    TRY(slot_add_for(binder, value, name, slot));
+    struct slot description = {
+        .type = value->type,
+        .name = name,
+        .nullable = expr_nullable(binder->statement, value),
+        .origin = expr_origin(binder->statement, value),
+    };
+    TRY(slot_add(binder, description, slot));
     TRY(LIST_GROW(binder, list->items, list->count));
     list->items[list->count++] = (struct computed){ *slot, value };
     return STATUS_OK;
@@ -218,15 +214,14 @@ struct rel *rel_one_row(struct binder *binder, struct span span)
 static int add_function_columns(struct binder *binder, const struct expr *call)
 {
     const struct function *function = call->call->function;
-    int slot = 0;
     for (int i = 1; function == &function_rowset && i < call->arg_count; i++)
-        TRY(slot_add(binder, (struct slot){ .type = call->call->arg_types[i], .nullable = true }, &slot));
+        TRY(slot_add(binder, (struct slot){ .type = call->call->arg_types[i], .nullable = true }, NULL));
     if (function == &function_rowset)
         return STATUS_OK;
     if (function->has_key)
-        TRY(slot_add(binder, (struct slot){ .type = type_of(TYPE_VARCHAR), .name = "KEY" }, &slot));
+        TRY(slot_add(binder, (struct slot){ .type = type_of(TYPE_VARCHAR), .name = "KEY" }, NULL));
     return slot_add(binder, (struct slot){ .type = call->type, .name = function->column, .nullable = true },
-                    &slot);
+                    NULL);
 }
 
 int rel_function(struct binder *binder, struct expr *call, bool with_ordinality, struct rel **rel)
@@ -237,8 +232,7 @@ int rel_function(struct binder *binder, struct expr *call, bool with_ordinality,
     (*rel)->function.with_ordinality = with_ordinality;
     TRY(add_function_columns(binder, call));
     if (with_ordinality)
-        TRY(slot_add(binder, (struct slot){ .type = type_of(TYPE_LARGEINT), .name = "ORDINALITY" },
-                     &(int){ 0 }));
+        TRY(slot_add(binder, (struct slot){ .type = type_of(TYPE_LARGEINT), .name = "ORDINALITY" }, NULL));
     (*rel)->function.column_count = binder->statement->slot_count - (*rel)->function.first_slot;
     return STATUS_OK;
 }
@@ -265,7 +259,6 @@ int rel_compute(struct binder *binder, struct rel **rel, struct computed_list li
     if (list.count == 0)
         return STATUS_OK;
     TRY_ALLOC(*rel = rel_new(binder, REL_COMPUTE, (*rel)->span, *rel));
-    (*rel)->computed.count = list.count;
-    (*rel)->computed.items = list.items;
+    (*rel)->computed = list;
     return STATUS_OK;
 }

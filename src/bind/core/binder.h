@@ -34,11 +34,6 @@ struct expr_list {
     struct expr **items;
 };
 
-struct computed_list {
-    int count;
-    struct computed *items;
-};
-
 struct column_list {
     int count;
     struct named_column *items;
@@ -115,6 +110,7 @@ static inline struct type binder_zoned(const struct binder *binder, struct type 
 /* Makes the tables read from here on use these options. One that was not written stays as it is. */
 void binder_set_access(struct binder *binder, enum ast_access access, enum ast_lock_mode mode);
 
+/* Slots are numbered in the order in which they are added. `slot` may be NULL. */
 int slot_add(struct binder *binder, struct slot description, int *slot);
 
 int expr_list_add(struct binder *binder, struct expr_list *list, struct expr *expr);

@@ -38,6 +38,15 @@ bool block_is_within(const struct block *block, const struct block *outer)
     return block != NULL;
 }
 
+bool names_include(struct ast_names names, const char *text)
+{
+    for (int i = 0; i < names.count; i++) {
+        if (strcmp(names.items[i].text, text) == 0)
+            return true;
+    }
+    return false;
+}
+
 int column_list_add(struct binder *binder, struct column_list *list, struct named_column column)
 {
     TRY(LIST_GROW(binder, list->items, list->count));
@@ -50,7 +59,8 @@ int column_list_find(const struct column_list *list, const char *name, int *inde
     int found = 0;
     for (int i = list->count - 1; i >= 0; i--) {
         if (list->items[i].name != NULL && strcmp(list->items[i].name, name) == 0) {
-            *index = i;
+            if (index != NULL)
+                *index = i;
             found++;
         }
     }
@@ -219,8 +229,7 @@ static int ambiguous_column(struct binder *binder, const struct ast_expr *ast, c
     const char *owners[2];
     int owner_count = 0;
     for (int i = 0; i < from->range_count && owner_count < 2; i++) {
-        int index = 0;
-        if (column_list_find(&from->ranges[i].columns, name, &index) == 1)
+        if (column_list_find(&from->ranges[i].columns, name, NULL) == 1)
             owners[owner_count++] = from->ranges[i].name;
     }
     if (owner_count == 2 && ast->column.table.object == NULL) {
@@ -336,8 +345,7 @@ int scope_find_own(struct binder *binder, const struct ast_expr *column, const s
 bool scope_has_column(const struct binder *binder, const char *name)
 {
     for (const struct block *block = binder->environment.block; block != NULL; block = block->outer) {
-        int index = 0;
-        if (column_list_find(&block->from->columns, name, &index) > 0)
+        if (column_list_find(&block->from->columns, name, NULL) > 0)
             return true;
     }
     return false;

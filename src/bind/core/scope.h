@@ -155,14 +155,11 @@ void block_leave(struct binder *binder, const struct block *block);
 /* Enters a block with no columns of its own. */
 void block_enter_empty(struct binder *binder, struct block *block, const char *clause);
 
-static inline bool block_reads(const struct block *block, int slot)
-{
-    return slot >= block->first_slot && slot < block->end_slot;
-}
+bool names_include(struct ast_names names, const char *text);
 
 int column_list_add(struct binder *binder, struct column_list *list, struct named_column column);
 
-/* Counts the columns of this name, and gives the index of the first. */
+/* Counts the columns of this name, and gives the index of the first unless `index` is NULL. */
 int column_list_find(const struct column_list *list, const char *name, int *index);
 
 /* Applies a list of new names, if one was written, to the columns that are not hidden. */

@@ -83,7 +83,7 @@ static struct object_name find_qualifier(const struct binder *binder, const stru
     return (struct object_name){ 0 };
 }
 
-static const char *spell_column(struct arena *arena, struct object_name qualifier, const char *column)
+const char *spell_column(struct arena *arena, struct object_name qualifier, const char *column)
 {
     const char *name = name_print(arena, &(struct object_name){ .object = column });
     if (name == NULL || qualifier.object == NULL)

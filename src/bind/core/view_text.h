@@ -14,6 +14,9 @@ struct view_text {
     struct bound_view *view;
 };
 
+/* A column as SQL, after the qualifier if that has an `object`. NULL if memory has run out. */
+const char *spell_column(struct arena *arena, struct object_name qualifier, const char *column);
+
 int view_text_note_name(struct binder *binder, const struct ast_object_name *written,
                         const struct object_name *name);
 

@@ -29,21 +29,6 @@ int bind_row(struct binder *binder, const struct ast_expr *ast, struct expr_list
     return STATUS_OK;
 }
 
-int shared_add_row(struct binder *binder, struct computed_list *shared, struct expr_list row)
-{
-    for (int i = 0; i < row.count; i++)
-        TRY(shared_add(binder, shared, &row.items[i]));
-    return STATUS_OK;
-}
-
-int row_again(struct binder *binder, struct expr_list row, struct expr_list *copy)
-{
-    *copy = (struct expr_list){ 0 };
-    for (int i = 0; i < row.count; i++)
-        TRY(expr_list_add(binder, copy, expr_again(binder, row.items[i])));
-    return STATUS_OK;
-}
-
 int row_check_degree(struct binder *binder, struct span span, int left, int right)
 {
     if (left == right)

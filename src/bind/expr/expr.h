@@ -59,8 +59,6 @@ int coalesce_slots(struct binder *binder, struct span span, int first, int secon
 
 /* compare.c. A row is a list of values; any other expression is a row of one. */
 int bind_row(struct binder *binder, const struct ast_expr *ast, struct expr_list *row);
-int shared_add_row(struct binder *binder, struct computed_list *shared, struct expr_list row);
-int row_again(struct binder *binder, struct expr_list row, struct expr_list *copy);
 int row_check_degree(struct binder *binder, struct span span, int left, int right);
 enum comparison comparison_of(enum ast_comparison comparison);
 

@@ -64,7 +64,7 @@ static int bind_bound(struct binder *binder, const struct ast_window *ast, const
 }
 
 int bind_frame(struct binder *binder, const struct ast_window *ast, const struct window *window,
-               struct expr_list *values, struct frame *frame)
+               struct frame *frame)
 {
     const struct ast_frame *written = &ast->frame;
     *frame = (struct frame){ .unit = FRAME_RANGE,
@@ -78,10 +78,7 @@ int bind_frame(struct binder *binder, const struct ast_window *ast, const struct
     if (written->unit != AST_FRAME_RANGE)
         frame->unit = written->unit == AST_FRAME_ROWS ? FRAME_ROWS : FRAME_GROUPS;
     TRY(bind_bound(binder, ast, window, &written->start, &frame->start));
-    TRY(bind_bound(binder, ast, window, &written->end, &frame->end));
-    if (frame->start.value != NULL)
-        TRY(expr_list_add(binder, values, frame->start.value));
-    return frame->end.value == NULL ? STATUS_OK : expr_list_add(binder, values, frame->end.value);
+    return bind_bound(binder, ast, window, &written->end, &frame->end);
 }
 
 bool frames_equal(const struct frame *a, const struct frame *b)

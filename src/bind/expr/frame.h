@@ -8,13 +8,11 @@ struct ast_expr;
 struct ast_window;
 struct binder;
 struct expr;
-struct expr_list;
 struct frame;
 struct window;
 
-/* The offsets are added to `values`. */
 int bind_frame(struct binder *binder, const struct ast_window *ast, const struct window *window,
-               struct expr_list *values, struct frame *frame);
+               struct frame *frame);
 
 /* A number of rows, as a LARGEINT. */
 int bind_row_offset(struct binder *binder, const struct ast_expr *ast, struct expr **count);

@@ -226,11 +226,7 @@ bool block_carries(const struct block *block, int slot)
 
 bool grouping_has_key(const struct grouping *grouping, int slot)
 {
-    for (int i = 0; i < grouping->key_count; i++) {
-        if (grouping->key_slots[i] == slot)
-            return true;
-    }
-    return false;
+    return numbers_include(grouping->key_slots, grouping->key_count, slot);
 }
 
 int grouping_add_slot(struct binder *binder, struct grouping *grouping, int slot)
@@ -303,7 +299,7 @@ static bool is_of_one_row(const struct block *block, int slot)
     bool is_sequenced = false;
     for (int i = 0; i < block->sequencing.level_count; i++)
         is_sequenced |= windowing_gives(&block->sequencing.levels[i], slot);
-    return is_sequenced || block_reads(block, slot);
+    return is_sequenced || (slot >= block->first_slot && slot < block->end_slot);
 }
 
 int group_check(struct binder *binder, const struct expr *expr, enum error_number number)

@@ -50,9 +50,7 @@ static int add_set(struct binder *binder, struct span span, struct set_list *lis
 
 static bool set_has(struct key_set set, int slot)
 {
-    while (set.count > 0 && set.slots[set.count - 1] != slot)
-        set.count--;
-    return set.count > 0;
+    return numbers_include(set.slots, set.count, slot);
 }
 
 static int join_sets(struct binder *binder, struct key_set a, struct key_set b, struct key_set *both)

@@ -13,13 +13,21 @@ int bind_comparison(struct binder *binder, const struct ast_expr *ast, struct ex
     return compare_rows(binder, ast->span, comparison_of(ast->comparison), left, right, expr);
 }
 
+static int shared_add_row(struct binder *binder, struct computed_list *shared, struct expr_list row)
+{
+    for (int i = 0; i < row.count; i++)
+        TRY(shared_add(binder, shared, &row.items[i]));
+    return STATUS_OK;
+}
+
 /* Compares a copy of a row of leaves with what `ast` gives. */
 static int compare_again(struct binder *binder, struct expr_list leaves, enum comparison comparison,
                          const struct ast_expr *ast, struct expr **expr)
 {
-    struct expr_list left;
+    struct expr_list left = { 0 };
     struct expr_list right;
-    TRY(row_again(binder, leaves, &left));
+    for (int i = 0; i < leaves.count; i++)
+        TRY(expr_list_add(binder, &left, expr_again(binder, leaves.items[i])));
     TRY(bind_row(binder, ast, &right));
     return compare_rows(binder, ast->span, comparison, left, right, expr);
 }

@@ -265,12 +265,11 @@ int windowing_bind(struct binder *binder, const struct ast_expr *call, const str
                              "%s is neither an aggregate nor a window function, so it takes no OVER.",
                              call->call.name);
     struct window *window;
-    struct expr_list offsets = { 0 };
     TRY(windowing_find(binder, windowing, over, &window));
-    TRY(bind_frame(binder, over, window, &offsets, &function.frame));
+    TRY(bind_frame(binder, over, window, &function.frame));
     function.frame.may_be_negative = windowing != &binder->environment.block->windowing;
-    for (int i = 0; i < offsets.count; i++)
-        TRY(note_value(binder, windowing, offsets.items[i]));
+    TRY(note_value(binder, windowing, function.frame.start.value));
+    TRY(note_value(binder, windowing, function.frame.end.value));
     TRY(note_value(binder, windowing, function.count));
     TRY(note_value(binder, windowing, function.otherwise));
     TRY(window_add(binder, window, &function, description));

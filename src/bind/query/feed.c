@@ -22,12 +22,11 @@ const struct column *feed_column(enum feed_column column)
 int feed_add_slots(struct binder *binder, const struct source *source)
 {
     for (enum feed_column column = 0; column < FEED_COLUMN_COUNT; column++) {
-        int slot = 0;
         TRY(slot_add(binder,
                      (struct slot){ .type = feed_column(column)->type,
                                     .name = feed_column(column)->name,
                                     .nullable = column != FEED_COMMIT_NUMBER },
-                     &slot));
+                     NULL));
     }
     int first_old = 0;
     if (source->is_feed)
@@ -60,10 +59,9 @@ int feed_expose(struct binder *binder, const struct source *source, struct relat
                                        .slot = source->first_slot + source_first_feed_column(source) +
                                                (int)position,
                                        .is_implicit = true };
-        int index = 0;
         TRY(column_list_add(binder, &feed.columns, column));
         column.hidden = true;
-        if (column_list_find(&own, column.name, &index) == 0)
+        if (column_list_find(&own, column.name, NULL) == 0)
             TRY(column_list_add(binder, &own, column));
     }
     relation->ranges[0].columns = own;

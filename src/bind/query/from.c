@@ -25,8 +25,7 @@ int table_add_slots(struct binder *binder, const struct table *table, const char
                 (struct slot){ .type = table->columns[i].type, .nullable = !table->columns[i].not_null };
         TRY_ALLOC(description.name =
                       arena_printf(binder->arena, "%s.%s", qualifier, table_column(table, i)->name));
-        int slot = 0;
-        TRY(slot_add(binder, description, &slot));
+        TRY(slot_add(binder, description, NULL));
     }
     return STATUS_OK;
 }

@@ -1,6 +1,4 @@
 /* Binding the expressions and conditions of computed indexes. */
-#include <string.h>
-
 #include "ast/expr.h"
 #include "base/arena.h"
 #include "base/bytes.h"
@@ -32,7 +30,7 @@ static int bind_text(struct binder *binder, const char *sql, struct derivation r
     struct ast_expr *ast = NULL;
     if (sql == NULL)
         return STATUS_OK;
-    TRY(parse_expression(binder->arena, binder->diag, slice_of(sql, strlen(sql)), &ast));
+    TRY(parse_expression(binder->arena, binder->diag, slice_of_string(sql), &ast));
     row.ast = ast;
     return bind_as_indexed(binder, &row, is_condition, expr);
 }

@@ -80,8 +80,7 @@ static int append_others(struct binder *binder, struct column_list *list, const 
 {
     for (int i = 0; i < columns->count; i++) {
         const struct named_column *column = &columns->items[i];
-        int index = 0;
-        if (column->name == NULL || column_list_find(common, column->name, &index) == 0)
+        if (column->name == NULL || column_list_find(common, column->name, NULL) == 0)
             TRY(column_list_add(binder, list, *column));
     }
     return STATUS_OK;

@@ -1,7 +1,6 @@
 /* FOR UPDATE and FOR SHARE. They lock the rows that a query's own rows are made of, and not those of its
  * subqueries. OF names tables, as in PostgreSQL; or, in a cursor's query of one table, its columns, as in
  * SQL/MX. */
-#include <string.h>
 #include <sys/param.h>
 
 #include "ast/name.h"
@@ -30,10 +29,7 @@ struct source *rel_only_source(const struct rel *rel)
 
 bool source_goes_by(const struct source *source, struct ast_names names)
 {
-    const char *name = source->alias != NULL ? source->alias : source->table->name.object;
-    while (names.count > 0 && strcmp(names.items[names.count - 1].text, name) != 0)
-        names.count--;
-    return names.count > 0;
+    return names_include(names, source->alias != NULL ? source->alias : source->table->name.object);
 }
 
 /* Counts the tables that it locks. */

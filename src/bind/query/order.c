@@ -155,13 +155,6 @@ int bind_ordering(struct binder *binder, const struct ast_orders *ast, const str
     return STATUS_OK;
 }
 
-static bool is_among(const int *slots, int count, int slot)
-{
-    while (count > 0 && slots[count - 1] != slot)
-        count--;
-    return count > 0;
-}
-
 int bind_distinct_on(struct binder *binder, struct ast_exprs ast, const struct selection *selection,
                      struct ordering *ordering, struct window *window)
 {
@@ -176,12 +169,12 @@ int bind_distinct_on(struct binder *binder, struct ast_exprs ast, const struct s
     for (; count < ordering->count; count++) {
         leading[count] = ordering->keys[count].slot;
         if (!ordering_tests_null(ordering, leading[count]) &&
-            !is_among(window->partition, ast.count, leading[count]))
+            !numbers_include(window->partition, ast.count, leading[count]))
             break;
     }
     bool has_other_keys = count < ordering->count;
     for (int i = 0; i < ast.count; i++) {
-        if (is_among(leading, count, window->partition[i]))
+        if (numbers_include(leading, count, window->partition[i]))
             continue;
         if (has_other_keys)
             return diag_error_at(binder->diag, ERR_ORDER_NOT_SELECTED, ast.items[i]->span,

@@ -32,8 +32,7 @@ int values_finish(struct binder *binder, struct rel *rel)
             description.nullable |= expr_nullable(binder->statement, cell);
             description.origin = origin_of_either(description.origin, expr_origin(binder->statement, cell));
         }
-        int slot = 0;
-        TRY(slot_add(binder, description, &slot));
+        TRY(slot_add(binder, description, NULL));
     }
     return STATUS_OK;
 }

@@ -12,12 +12,6 @@
 #include "catalog/name.h"
 #include "grammar/parse.h"
 
-static int parse_view(struct binder *binder, const struct definition *view, struct ast_query **query)
-{
-    return parse_query(binder->arena, binder->diag, slice_of(view->query_sql, strlen(view->query_sql)),
-                       query);
-}
-
 static int leave_view(struct binder *binder, const struct definition *view, const struct environment *before,
                       int status)
 {
@@ -85,11 +79,11 @@ static const char *obstacle_in_query(const struct ast_query *query)
 /* level.query is parsed here unless it is given. */
 static int unfold(struct binder *binder, struct view_level level, struct view_chain *chain)
 {
-    *chain = (struct view_chain){ .outermost = level.view };
+    *chain = (struct view_chain){ 0 };
     while (chain->count <= LIMIT_QUERY_NESTING) {
         if (level.query == NULL) {
             struct ast_query *query = NULL;
-            TRY(parse_view(binder, level.view, &query));
+            TRY(parse_query(binder->arena, binder->diag, slice_of_string(level.view->query_sql), &query));
             level.query = query;
         }
         TRY(LIST_GROW(binder, chain->levels, chain->count));
@@ -129,7 +123,7 @@ int view_require_updatable(struct binder *binder, const struct view_chain *chain
     return diag_error_at(binder->diag, number, span,
                          "View %s is not updatable, so it cannot %s: %s. Name a table, or a view that only "
                          "picks rows and columns of one.",
-                         name_quote(&chain->outermost->name).text, use, chain->obstacle);
+                         name_quote(&chain->levels[0].view->name).text, use, chain->obstacle);
 }
 
 int view_name_columns(struct binder *binder, const struct definition *view, struct column_list *columns)
@@ -153,7 +147,7 @@ static int bind_view_query(struct binder *binder, const struct ast_table *ast, c
                            struct relation *relation)
 {
     struct ast_query *query = NULL;
-    TRY(parse_view(binder, view, &query));
+    TRY(parse_query(binder->arena, binder->diag, slice_of_string(view->query_sql), &query));
     if (ast->is_stream) {
         struct ast_table *from = query->select.from;
         from->is_stream = true;

@@ -9,8 +9,8 @@
 
 #include "bind/core/recursion.h"
 #include "bind/core/text_edit.h"
+#include "bind/core/view_text.h"
 #include "bind/expr/expr.h"
-#include "catalog/name.h"
 
 enum {
     LONGEST_SHOWN = DIAG_MESSAGE_SIZE - 300, /* leaves room for the sentences around it */
@@ -35,11 +35,6 @@ struct outer_filter {
     const char *tests;           /* those to be moved, joined by AND */
     struct text_edits statement; /* takes them out */
 };
-
-static const char *printed(struct binder *binder, const char *name)
-{
-    return name_print(binder->arena, &(struct object_name){ .object = name });
-}
 
 int outer_filter_begin(struct binder *binder, const struct ast_change *ast, const struct change *change,
                        const struct column_list *columns)
@@ -102,12 +97,8 @@ static int spell_name(struct binder *binder, const struct block *block, const ch
     if (strcmp(written->name, column) == 0 &&
         (table == NULL ? !qualifies : strcmp(table, outer_filter->qualifier) == 0))
         return STATUS_OK;
-    TRY_ALLOC(*text = printed(binder, column));
-    if (!qualifies)
-        return STATUS_OK;
-    const char *qualifier = printed(binder, outer_filter->qualifier);
-    TRY_ALLOC(qualifier);
-    TRY_ALLOC(*text = arena_printf(binder->arena, "%s.%s", qualifier, *text));
+    struct object_name qualifier = { .object = qualifies ? outer_filter->qualifier : NULL };
+    TRY_ALLOC(*text = spell_column(binder->arena, qualifier, column));
     return STATUS_OK;
 }
 

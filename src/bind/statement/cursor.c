@@ -34,7 +34,7 @@ int bind_cursor_rule(struct binder *binder, const struct ast_statement *ast, con
         binder->outermost_columns = result->columns;
     if (cursor == NULL || cursor->names.count == 0 || rule->source == NULL ||
         (source_goes_by(rule->source, cursor->names) &&
-         column_list_find(&binder->outermost_columns, cursor->names.items[0].text, &(int){ 0 }) == 0))
+         column_list_find(&binder->outermost_columns, cursor->names.items[0].text, NULL) == 0))
         return STATUS_OK;
     bool *updatable = ARENA_ARRAY(binder->arena, bool, rule->source->table->layout.column_count);
     TRY_ALLOC(rule->updatable = updatable);

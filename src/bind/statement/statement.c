@@ -34,8 +34,10 @@ static int list_parameters(struct binder *binder, const struct ast_statement *as
     return STATUS_OK;
 }
 
-static int list_columns(struct binder *binder, const struct column_list *columns)
+static int list_columns(struct binder *binder, struct relation *result)
 {
+    TRY(relation_settle(binder, result));
+    const struct column_list *columns = &result->columns;
     struct bound_statement *statement = binder->statement;
     statement->column_count = columns->count;
     TRY_ALLOC(statement->columns = ARENA_ARRAY(binder->arena, struct output_column, columns->count));
@@ -46,12 +48,6 @@ static int list_columns(struct binder *binder, const struct column_list *columns
             (struct output_column){ column->slot, name, column->heading != NULL ? column->heading : name };
     }
     return STATUS_OK;
-}
-
-static int return_rows(struct binder *binder, struct relation *result)
-{
-    TRY(relation_settle(binder, result));
-    return list_columns(binder, &result->columns);
 }
 
 static const struct rel *find_order(const struct rel *rel)
@@ -79,7 +75,7 @@ static int bind_root(struct binder *binder, const struct ast_statement *ast)
         TRY(bind_change(binder, ast->change, &result));
     }
     if (result.columns.count > 0)
-        TRY(return_rows(binder, &result));
+        TRY(list_columns(binder, &result));
     binder->environment.block = NULL;
     binder->statement->root = result.rel;
     binder->statement->order = find_order(result.rel);
@@ -151,8 +147,7 @@ static int bind_trigger(struct bind_context context, const struct definition *tr
     *bound = (struct bound_view){ 0 };
     context.trigger = trigger;
     context.is_in_routine = true;
-    TRY(parse_action(context.arena, context.diag, slice_of(trigger->query_sql, strlen(trigger->query_sql)),
-                     &action));
+    TRY(parse_action(context.arena, context.diag, slice_of_string(trigger->query_sql), &action));
     TRY(pin_steps(&context, &trial, action, &text));
     return text_edits_apply(&text.text_edits, &bound->sql);
 }
@@ -163,7 +158,7 @@ int bind_stored_view(const struct bind_context *context, const struct definition
     if (view->kind == OBJECT_TRIGGER)
         return bind_trigger(*context, view, bound);
     struct ast_create_view ast = { .sql = view->query_sql };
-    TRY(parse_query(context->arena, context->diag, slice_of(ast.sql, strlen(ast.sql)), &ast.query));
+    TRY(parse_query(context->arena, context->diag, slice_of_string(ast.sql), &ast.query));
     struct bind_context again = *context;
     again.keeps_view = true;
     return bind_view_definition(&again, &ast, bound);

@@ -6,11 +6,7 @@
 
 static bool is_grouped(const struct change *change, int column)
 {
-    for (int i = 0; i < change->group_column_count; i++) {
-        if (change->group_columns[i] == column)
-            return true;
-    }
-    return false;
+    return numbers_include(change->group_columns, change->group_column_count, column);
 }
 
 static bool starts_with_group(const struct change *change, const struct layout_key *key)

@@ -2,7 +2,6 @@
 #include "plan/explain/describe.h"
 
 #include "catalog/definition.h"
-#include "plan/usage.h"
 
 enum {
     MOST_LISTED = 10
@@ -17,6 +16,14 @@ int describe_slot(struct description *out, int slot)
 {
     const char *name = out->bound->slots[slot].name;
     return name != NULL ? describe_text(out, name) : buffer_printf(&out->text, "#%d", slot + 1);
+}
+
+int describe_after(struct description *out, const char *before, const struct expr *expr)
+{
+    if (expr == NULL)
+        return STATUS_OK;
+    TRY(describe_text(out, before));
+    return describe_expr(out, expr);
 }
 
 static bool is_infix(const struct expr *expr)
@@ -64,8 +71,7 @@ static int describe_operand(struct description *out, const struct expr *expr, en
 {
     if (binding_of(expr) > around)
         return describe_expr(out, expr);
-    TRY(describe_text(out, "("));
-    TRY(describe_expr(out, expr));
+    TRY(describe_after(out, "(", expr));
     return describe_text(out, ")");
 }
 
@@ -85,8 +91,7 @@ static int describe_list(struct description *out, const char *prefix, const stru
     for (int i = first; i < expr->arg_count; i++) {
         if (i - first == MOST_LISTED)
             return buffer_printf(&out->text, " and %d more)", expr->arg_count - i);
-        TRY(describe_text(out, i == first ? "" : ", "));
-        TRY(describe_expr(out, expr->args[i]));
+        TRY(describe_after(out, i == first ? "" : ", ", expr->args[i]));
     }
     return describe_text(out, ")");
 }
@@ -105,8 +110,7 @@ static int describe_conversion(struct description *out, const struct expr *expr)
 {
     if (is_implicit(expr))
         return describe_expr(out, expr->args[0]);
-    TRY(describe_text(out, "CAST("));
-    TRY(describe_expr(out, expr->args[0]));
+    TRY(describe_after(out, "CAST(", expr->args[0]));
     return buffer_printf(&out->text, " AS %s)", type_name(&expr->type).text);
 }
 
@@ -115,8 +119,7 @@ static int describe_case(struct description *out, const struct expr *expr)
     TRY(describe_text(out, "CASE"));
     for (int i = 0; i < expr->arg_count; i++) {
         const char *word = i % 2 == 0 ? " WHEN " : " THEN ";
-        TRY(describe_text(out, i == expr->arg_count - 1 ? " ELSE " : word));
-        TRY(describe_expr(out, expr->args[i]));
+        TRY(describe_after(out, i == expr->arg_count - 1 ? " ELSE " : word, expr->args[i]));
     }
     return describe_text(out, " END");
 }

@@ -19,6 +19,9 @@ static inline int describe_text(struct description *out, const char *text)
 int describe_slot(struct description *out, int slot);
 int describe_expr(struct description *out, const struct expr *expr);
 
+/* `before` and then the expression, or nothing if that is NULL. */
+int describe_after(struct description *out, const char *before, const struct expr *expr);
+
 /* The conditions of a path that has some. */
 int describe_ranges(struct description *out, const struct access_path *path);
 

@@ -10,12 +10,9 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "base/utf8.h"
-#include "catalog/system/view.h"
 #include "grammar/identifier.h"
 #include "plan/explain/describe.h"
 #include "plan/explain/operator.h"
-#include "plan/usage.h"
 
 enum {
     CHILD_INDENT = 2,
@@ -53,19 +50,14 @@ static int explain_aggregation(struct explainer *explainer, int indent, const st
     TRY(buffer_printf(&out->text, "%s(%s", aggregation->call.aggregate->name,
                       aggregation->distinct ? "DISTINCT " : ""));
     for (int i = 0; i < aggregation->call.arg_count; i++) {
-        TRY(describe_text(out, i == 0 ? "" : ", "));
-        TRY(describe_expr(out, aggregation->args[i]));
+        TRY(describe_after(out, i == 0 ? "" : ", ", aggregation->args[i]));
     }
     for (int i = 0; i < aggregation->order_count; i++) {
-        TRY(describe_text(out, i == 0 ? " ORDER BY " : ", "));
-        TRY(describe_expr(out, aggregation->order[i].value));
+        TRY(describe_after(out, i == 0 ? " ORDER BY " : ", ", aggregation->order[i].value));
         TRY(describe_text(out, aggregation->order[i].descending ? " DESC" : ""));
     }
     TRY(describe_text(out, aggregation->call.arg_count == 0 ? "*)" : ")"));
-    if (aggregation->filter != NULL) {
-        TRY(describe_text(out, " where "));
-        TRY(describe_expr(out, aggregation->filter));
-    }
+    TRY(describe_after(out, " where ", aggregation->filter));
     return end_line(explainer);
 }
 
@@ -76,8 +68,7 @@ static int explain_assignments(struct explainer *explainer, int indent, const ch
         TRY(begin_line(explainer, indent, label));
         TRY(identifier_append(&explainer->out.text,
                               table_column(source->table, assignments[i].column)->name));
-        TRY(describe_text(&explainer->out, " = "));
-        TRY(describe_expr(&explainer->out, assignments[i].value));
+        TRY(describe_after(&explainer->out, " = ", assignments[i].value));
         TRY(end_line(explainer));
     }
     return STATUS_OK;
@@ -88,10 +79,7 @@ static int explain_conflict(struct explainer *explainer, int indent, const struc
     const struct conflict *conflict = change->conflict;
     TRY(begin_line(explainer, indent,
                    conflict->does_update ? "on conflict: update" : "on conflict: do nothing"));
-    if (conflict->where != NULL) {
-        TRY(describe_text(&explainer->out, " where "));
-        TRY(describe_expr(&explainer->out, conflict->where));
-    }
+    TRY(describe_after(&explainer->out, " where ", conflict->where));
     TRY(end_line(explainer));
     return explain_assignments(explainer, indent, "set: ", change->source, conflict->assignments,
                                conflict->assignment_count);
@@ -166,8 +154,7 @@ static int explain_conditions(struct explainer *explainer, int indent, const str
     for (int i = 0; plan->kind == PLAN_HASH_JOIN && i < plan->join.key_count; i++) {
         TRY(begin_line(explainer, indent, "hash: "));
         TRY(describe_expr(out, plan->join.keys[i].outer));
-        TRY(describe_text(out, " = "));
-        TRY(describe_expr(out, plan->join.keys[i].inner));
+        TRY(describe_after(out, " = ", plan->join.keys[i].inner));
         TRY(end_line(explainer));
     }
     if (plan->kind == PLAN_DEQUEUE)

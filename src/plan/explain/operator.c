@@ -113,10 +113,7 @@ static int describe_limit(struct description *out, const struct row_limit *limit
 {
     TRY(describe_text(out, "Limit "));
     TRY(limit->count == NULL ? describe_text(out, "ALL") : describe_expr(out, limit->count));
-    if (limit->offset == NULL)
-        return STATUS_OK;
-    TRY(describe_text(out, " offset "));
-    return describe_expr(out, limit->offset);
+    return describe_after(out, " offset ", limit->offset);
 }
 
 int describe_operator(struct description *out, const struct plan *plan)
@@ -174,8 +171,7 @@ int describe_operator(struct description *out, const struct plan *plan)
     case PLAN_WINDOW:
         return describe_window(out, plan->window.definition);
     case PLAN_FUNCTION:
-        TRY(describe_text(out, "Rows of "));
-        return describe_expr(out, plan->function->function.call);
+        return describe_after(out, "Rows of ", plan->function->function.call);
     case PLAN_RECURSION:
         return buffer_printf(&out->text, "Recursive union%s %s",
                              plan->recursion.definition->all ? " all" : "", plan->recursion.definition->name);

@@ -7,11 +7,7 @@
 
 static bool reads_slot(const struct predicate *predicate, int slot)
 {
-    for (int i = 0; i < predicate->reads.count; i++) {
-        if (predicate->reads.items[i] == slot)
-            return true;
-    }
-    return false;
+    return numbers_include(predicate->reads.items, predicate->reads.count, slot);
 }
 
 /* Whether every value is equal to what it is converted to. */
@@ -66,10 +62,7 @@ static bool passes_group(const struct rel *rel, const struct predicate *predicat
 static bool passes_window(const struct window *window, const struct predicate *predicate)
 {
     for (int i = 0; i < predicate->reads.count; i++) {
-        int key = 0;
-        while (key < window->partition_count && window->partition[key] != predicate->reads.items[i])
-            key++;
-        if (key == window->partition_count)
+        if (!numbers_include(window->partition, window->partition_count, predicate->reads.items[i]))
             return false;
     }
     return expr_is_bare_test(predicate->expr);

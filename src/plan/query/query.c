@@ -129,12 +129,8 @@ static bool orders_groups(const struct rel *rel, struct order order)
         int i = 0;
         while (i < order.count && order.keys[i].slot != rel->group.key_slots[key])
             i++;
-        if (i == order.count)
+        if (i == order.count || numbers_include(rel->group.key_slots, key, rel->group.key_slots[key]))
             return false;
-        for (int earlier = 0; earlier < key; earlier++) {
-            if (rel->group.key_slots[earlier] == rel->group.key_slots[key])
-                return false;
-        }
     }
     return order.count > 0 && order.count == rel->group.key_count;
 }
@@ -167,15 +163,6 @@ static int plan_group(struct planner *planner, const struct rel *rel, const stru
     (*plan)->group.aggregate_count = rel->group.aggregate_count;
     (*plan)->group.aggregates = rel->group.aggregates;
     return plan_add_filter(planner, above, plan);
-}
-
-static int plan_system(struct planner *planner, const struct rel *rel, struct plan **plan)
-{
-    TRY_ALLOC(*plan = plan_new(planner, PLAN_SYSTEM, NULL));
-    (*plan)->rows = GUESSED_SYSTEM_ROWS;
-    (*plan)->system.view = rel->system.view;
-    return planner_list_slots(planner, rel->system.first_slot, rel->system.view->column_count,
-                              &(*plan)->system.slots);
 }
 
 /* UNION is UNION ALL, grouped by every column. */
@@ -364,7 +351,11 @@ static int plan_node(struct planner *planner, const struct rel *rel, const struc
         (*plan)->rows = GUESSED_BACKLOG_ROWS;
         break;
     case REL_SYSTEM:
-        TRY(plan_system(planner, rel, plan));
+        TRY_ALLOC(*plan = plan_new(planner, PLAN_SYSTEM, NULL));
+        (*plan)->system.view = rel->system.view;
+        (*plan)->rows = GUESSED_SYSTEM_ROWS;
+        TRY(planner_list_slots(planner, rel->system.first_slot, rel->system.view->column_count,
+                               &(*plan)->system.slots));
         break;
     case REL_VALUES:
         TRY_ALLOC(*plan = plan_new(planner, PLAN_VALUES, NULL));
