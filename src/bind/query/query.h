@@ -91,7 +91,8 @@ int bind_work_table(struct binder *binder, struct with_scope *self, struct span 
 int with_open(struct binder *binder, const struct ast_named_queries *ast);
 int with_close(struct binder *binder, const struct ast_named_queries *ast);
 
-/* Takes back the sources and the subqueries of a binding that is thrown away. */
+/* Takes back the sources and the subqueries of a binding that is thrown away. The privileges on what it
+ * names are still needed, but no longer through those sources. */
 void statement_forget_since(struct bound_statement *statement, const struct bound_statement *before);
 
 /* The named query that a table's name stands for, or NULL. */

@@ -28,6 +28,8 @@ int with_open(struct binder *binder, const struct ast_named_queries *ast)
 
 void statement_forget_since(struct bound_statement *statement, const struct bound_statement *before)
 {
+    for (int i = before->need_count; i < statement->need_count; i++)
+        statement->needs[i].source_count = 0;
     statement->source_count = before->source_count;
     statement->subquery_count = before->subquery_count;
     statement->has_stream = before->has_stream;
