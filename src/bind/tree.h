@@ -11,7 +11,6 @@
 #include "catalog/catalog.h"
 #include "func/func.h"
 
-struct catalog;
 struct definition;
 struct rel;
 struct subscription;

@@ -5,7 +5,6 @@
 
 #include "catalog/statistics.h"
 #include "txn/mvcc/scan.h"
-#include "txn/table/layout.h"
 #include "txn/txn.h"
 #include "value/key.h"
 

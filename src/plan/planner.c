@@ -1,9 +1,6 @@
 /* Making the nodes of a plan. */
 #include "plan/planner.h"
 
-#include "base/arena.h"
-#include "base/status.h"
-#include "bind/tree.h"
 #include "plan/estimate.h"
 #include "plan/predicate.h"
 

@@ -1,18 +1,8 @@
 /* Binding the changes that join their table to others: MERGE, UPDATE ... FROM and DELETE ... USING. */
-#include "ast/change.h"
-#include "ast/query.h"
-#include "base/arena.h"
-#include "base/diag.h"
-#include "base/errors.h"
-#include "base/status.h"
 #include "bind/change/change.h"
-#include "bind/change/target.h"
-#include "bind/core/binder.h"
-#include "bind/core/scope.h"
 #include "bind/expr/expr.h"
 #include "bind/query/query.h"
 #include "bind/queue/placement.h"
-#include "bind/tree.h"
 
 struct merging {
     const struct ast_change *ast;

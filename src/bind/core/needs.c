@@ -1,12 +1,7 @@
 /* A change needs SELECT too if it reads the rows that it changes, since its outcome tells what they hold. */
 #include "bind/core/needs.h"
 
-#include "ast/change.h"
-#include "ast/expr.h"
 #include "ast/privilege.h"
-#include "base/status.h"
-#include "bind/tree.h"
-#include "catalog/catalog.h"
 #include "catalog/definition.h"
 #include "catalog/privileges.h"
 

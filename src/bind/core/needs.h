@@ -5,8 +5,6 @@
 
 #include "bind/core/binder.h"
 
-struct definition;
-
 /* The object is NULL for being a superuser. Its sources are those from `first_source` on. */
 int need_add(struct binder *binder, const struct definition *object, unsigned privileges, int first_source);
 

@@ -1,17 +1,9 @@
 /* Binding the bounds of a frame. Under RANGE a bound becomes the value that the order key has there. */
 #include "bind/expr/frame.h"
 
-#include "ast/expr.h"
 #include "ast/window.h"
-#include "base/diag.h"
-#include "base/errors.h"
-#include "base/status.h"
-#include "bind/core/binder.h"
 #include "bind/core/typing.h"
 #include "bind/expr/expr.h"
-#include "bind/tree.h"
-#include "func/func.h"
-#include "value/type.h"
 
 _Static_assert((int)BOUND_LAST == (int)AST_UNBOUNDED_FOLLOWING && (int)EXCLUDE_TIES == (int)AST_EXCLUDE_TIES,
                "the bound tree numbers them as the syntax tree does");

@@ -3,20 +3,10 @@
 
 #include <string.h>
 
-#include "base/arena.h"
-#include "base/diag.h"
-#include "base/errors.h"
 #include "base/limits.h"
-#include "base/status.h"
-#include "bind/core/binder.h"
-#include "bind/core/scope.h"
 #include "bind/core/typing.h"
 #include "bind/expr/expr.h"
 #include "bind/expr/group.h"
-#include "bind/tree.h"
-#include "func/func.h"
-#include "value/type.h"
-#include "value/value.h"
 
 enum {
     MOST_GROUPING_ARGUMENTS = 31

@@ -6,7 +6,6 @@
 
 #include "ast/expr.h"
 
-struct ast_expr;
 struct binder;
 struct expr;
 struct grouping;

@@ -1,10 +1,7 @@
 /* NULL sorts high. To put it at the other end, the rows are first sorted by whether the key is NULL. */
 #include "bind/expr/ordering.h"
 
-#include "base/status.h"
-#include "bind/core/binder.h"
 #include "bind/core/scope.h"
-#include "bind/tree.h"
 
 static int add_key(struct binder *binder, struct ordering *ordering, int slot, bool descending)
 {

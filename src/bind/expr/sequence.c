@@ -3,22 +3,12 @@
 
 #include <string.h>
 
-#include "ast/expr.h"
-#include "ast/name.h"
 #include "ast/privilege.h"
-#include "base/diag.h"
-#include "base/errors.h"
-#include "base/object_name.h"
-#include "base/status.h"
-#include "bind/core/binder.h"
 #include "bind/core/needs.h"
 #include "bind/core/view_text.h"
 #include "bind/expr/expr.h"
 #include "bind/expr/frame.h"
-#include "bind/tree.h"
-#include "catalog/catalog.h"
 #include "catalog/definition.h"
-#include "value/type.h"
 
 int bind_sequence(struct binder *binder, const struct ast_expr *ast, struct expr **expr)
 {

@@ -4,20 +4,12 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "ast/expr.h"
 #include "ast/window.h"
-#include "base/diag.h"
-#include "base/errors.h"
-#include "base/status.h"
-#include "bind/core/binder.h"
-#include "bind/core/scope.h"
 #include "bind/core/typing.h"
 #include "bind/expr/expr.h"
 #include "bind/expr/frame.h"
 #include "bind/expr/template.h"
 #include "bind/expr/window.h"
-#include "bind/tree.h"
-#include "value/type.h"
 
 struct form;
 typedef int bind_form_fn(struct binder *binder, const struct ast_expr *ast, const struct form *form,

@@ -1,12 +1,7 @@
 /* An argument that stands twice in a template is bound twice, so that counts as a repetition. */
 #include "bind/expr/template.h"
 
-#include "ast/expr.h"
-#include "base/bytes.h"
-#include "base/status.h"
-#include "bind/core/binder.h"
 #include "bind/expr/expr.h"
-#include "bind/tree.h"
 #include "catalog/system/pg_catalog.h"
 #include "grammar/parse.h"
 

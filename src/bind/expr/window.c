@@ -3,23 +3,13 @@
 
 #include <string.h>
 
-#include "ast/expr.h"
-#include "ast/query.h"
 #include "ast/window.h"
-#include "base/arena.h"
-#include "base/diag.h"
-#include "base/errors.h"
 #include "base/limits.h"
-#include "base/status.h"
-#include "bind/core/binder.h"
-#include "bind/core/scope.h"
 #include "bind/core/typing.h"
 #include "bind/expr/expr.h"
 #include "bind/expr/frame.h"
 #include "bind/expr/group.h"
 #include "bind/expr/ordering.h"
-#include "func/func.h"
-#include "value/type.h"
 
 static const struct form {
     const char *name;

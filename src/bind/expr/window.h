@@ -8,10 +8,6 @@
 struct ast_expr;
 struct ast_window;
 struct binder;
-struct expr;
-struct rel;
-struct window;
-struct window_function;
 struct windowing;
 
 /* The name of a function that needs OVER; then NULL. */

@@ -1,13 +1,7 @@
 /* The slots and the names of a change log's own columns. A table's column of the same name comes first. */
 #include "bind/query/feed.h"
 
-#include "base/status.h"
-#include "bind/core/binder.h"
-#include "bind/core/scope.h"
 #include "bind/query/query.h"
-#include "bind/tree.h"
-#include "catalog/catalog.h"
-#include "value/type.h"
 
 const struct column *feed_column(enum feed_column column)
 {

@@ -6,9 +6,7 @@
 #include "bind/tree.h"
 
 struct binder;
-struct column;
 struct relation;
-struct source;
 
 const struct column *feed_column(enum feed_column column);
 

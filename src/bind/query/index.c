@@ -1,17 +1,8 @@
 /* Binding the expressions and conditions of computed indexes. */
-#include "ast/expr.h"
-#include "base/arena.h"
-#include "base/bytes.h"
-#include "base/diag.h"
-#include "base/status.h"
 #include "bind/bind.h"
-#include "bind/core/binder.h"
-#include "bind/core/scope.h"
 #include "bind/expr/expr.h"
 #include "bind/query/query.h"
-#include "bind/tree.h"
 #include "grammar/parse.h"
-#include "txn/table/layout.h"
 
 int bind_as_indexed(struct binder *binder, const struct derivation *derivation, bool is_condition,
                     struct expr **expr)

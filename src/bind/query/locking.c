@@ -3,15 +3,7 @@
  * SQL/MX. */
 #include <sys/param.h>
 
-#include "ast/name.h"
-#include "ast/query.h"
-#include "base/diag.h"
-#include "base/errors.h"
-#include "base/status.h"
-#include "bind/core/binder.h"
-#include "bind/core/scope.h"
 #include "bind/query/query.h"
-#include "bind/tree.h"
 
 static const struct rel *below_row_by_row(const struct rel *rel)
 {

@@ -1,20 +1,9 @@
 /* Binding SQL/MX's SAMPLE, TRANSPOSE and SEQUENCE BY. */
-#include "ast/expr.h"
-#include "ast/query.h"
 #include "ast/window.h"
-#include "base/arena.h"
-#include "base/diag.h"
-#include "base/errors.h"
-#include "base/status.h"
-#include "bind/core/binder.h"
-#include "bind/core/scope.h"
 #include "bind/expr/template.h"
 #include "bind/expr/window.h"
 #include "bind/query/query.h"
 #include "bind/queue/placement.h"
-#include "bind/tree.h"
-#include "value/type.h"
-#include "value/value.h"
 
 /* A CASE that gives each row its stratum's size, or its number. It is NULL for a row that is in none. */
 static int choose_stratum(struct binder *binder, const struct ast_sample *sample, bool wants_size,

@@ -5,8 +5,6 @@
 #include "bind/core/scope.h"
 #include "catalog/system/view.h"
 
-struct definition;
-
 /* query.c. A column of an adapting query that is only a string literal, a parameter or NULL takes the type
  * that its reader converts it to, up to relation_settle. */
 int bind_query(struct binder *binder, const struct ast_query *ast, struct relation *relation);

@@ -1,19 +1,9 @@
 /* Binding a query of WITH RECURSIVE: a UNION whose last arm, the step, names the query itself. The columns
  * start with the types of the other arms, made roomy, since 1 and 'a' are no bound on what follows them. If
  * the step gives a value that those cannot hold, they grow, and it is bound again. */
-#include "ast/query.h"
-#include "base/arena.h"
-#include "base/diag.h"
-#include "base/errors.h"
-#include "base/status.h"
-#include "bind/core/binder.h"
-#include "bind/core/scope.h"
 #include "bind/core/typing.h"
 #include "bind/query/query.h"
 #include "bind/queue/placement.h"
-#include "bind/tree.h"
-#include "value/type.h"
-#include "value/value.h"
 
 struct work_table {
     struct recursion *recursion;

@@ -3,25 +3,12 @@
 
 #include <string.h>
 
-#include "ast/change.h"
-#include "ast/name.h"
-#include "ast/statement.h"
-#include "base/diag.h"
-#include "base/errors.h"
-#include "base/status.h"
 #include "bind/change/change.h"
-#include "bind/core/binder.h"
-#include "bind/core/scope.h"
 #include "bind/core/typing.h"
 #include "bind/core/view_text.h"
 #include "bind/expr/expr.h"
 #include "bind/query/query.h"
-#include "bind/tree.h"
-#include "catalog/catalog.h"
 #include "catalog/definition.h"
-#include "txn/table/layout.h"
-#include "value/type.h"
-#include "value/value.h"
 
 static int add_row(struct binder *binder, const struct table *table, const char *name, bool can_be_named,
                    struct relation *rows)

@@ -2,10 +2,7 @@
  * comparison to IS NOT NULL, and between comparisons of one operand with constants. */
 #include "plan/access/partial.h"
 
-#include "bind/tree.h"
 #include "plan/rewrite.h"
-#include "value/type.h"
-#include "value/value.h"
 
 /* `operand comparison constant`. A BOOLEAN by itself is compared with TRUE. */
 struct test {

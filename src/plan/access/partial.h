@@ -4,8 +4,6 @@
 
 #include "plan/planner.h"
 
-struct source;
-
 /* True for a key that is not partial. It proves only what is plain: see partial.c. */
 bool key_holds_all(const struct source *source, int key, struct predicate_list predicates);
 

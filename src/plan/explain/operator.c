@@ -3,9 +3,6 @@
 
 #include <string.h>
 
-#include "base/buffer.h"
-#include "base/status.h"
-#include "bind/tree.h"
 #include "catalog/system/view.h"
 #include "grammar/identifier.h"
 #include "plan/explain/describe.h"

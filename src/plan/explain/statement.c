@@ -3,17 +3,9 @@
 
 #include <sys/param.h>
 
-#include "base/arena.h"
-#include "base/bytes.h"
-#include "base/diag.h"
-#include "base/errors.h"
-#include "base/status.h"
 #include "base/utf8.h"
-#include "bind/tree.h"
 #include "plan/explain/explain.h"
 #include "plan/plan.h"
-#include "value/type.h"
-#include "value/value.h"
 
 struct lines {
     struct arena *arena;
