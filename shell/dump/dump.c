@@ -47,18 +47,16 @@ static const char counters_query[] =
 static const char identities_query[] =
     "SELECT table_catalog, table_schema, table_name, column_name, next_value "
     "FROM information_schema.identity_columns UNION ALL "
-    "SELECT sequence_catalog, sequence_schema, sequence_name, '', next_value FROM "
-    "information_schema.sequences";
+    "SELECT sequence_catalog, sequence_schema, sequence_name, '', next_value "
+    "FROM information_schema.sequences";
 static const char definitions_query[] =
     "SELECT object_catalog, object_schema, object_name, object_type, sql_text "
     "FROM information_schema.definitions WHERE object_type NOT IN ('SUBSCRIPTION', 'COMMENT', 'USER', "
-    "'GRANT') ORDER BY "
-    "sequence_number";
-
+    "'GRANT') ORDER BY sequence_number";
 static const char comments_query[] =
     "SELECT object_catalog, object_schema, object_name, object_type, sql_text "
-    "FROM information_schema.definitions WHERE object_type IN ('COMMENT', 'USER', 'GRANT') ORDER BY "
-    "sequence_number";
+    "FROM information_schema.definitions WHERE object_type IN ('COMMENT', 'USER', 'GRANT') "
+    "ORDER BY sequence_number";
 static const char overflowed_query[] = "SELECT subscription_catalog, subscription_schema, subscription_name "
                                        "FROM information_schema.subscriptions WHERE state = 'OVERFLOWED'";
 /* A row for each such place, with the number of rows from there to the next. */
@@ -76,18 +74,13 @@ static const char subscriptions_query[] =
     "  (object_catalog, object_schema, object_name) = (table_catalog, table_schema, subscription_name) "
     "ORDER BY 1, 2, 4, reads_changes, from_end DESC, subscription_name DESC";
 
-struct dump {
-    struct shell *shell;
-    struct dump_text text;
-};
-
 /* Gives the texts of the first `count` columns, none of which is NULL. */
-static bool read_texts(struct dump *dump, const struct dump_cursor *cursor, int count, const char **texts)
+static bool read_texts(struct shell *shell, const struct dump_cursor *cursor, int count, const char **texts)
 {
     for (int i = 0; i < count; i++) {
         texts[i] = mx_column_text(cursor->stmt, i, NULL);
         if (texts[i] == NULL)
-            return dump_out_of_memory(dump->shell);
+            return dump_out_of_memory(shell);
     }
     return true;
 }
@@ -97,51 +90,52 @@ static char *table_name(const char *const *parts)
     return name_spell(parts, COLUMN_OBJECT + 1, NAME_QUOTED);
 }
 
-static bool write_rows(struct dump *dump, const char *const *name_parts)
+static bool write_rows(struct shell *shell, const char *const *name_parts)
 {
     char *table = table_name(name_parts);
-    bool done = table == NULL ? dump_out_of_memory(dump->shell) : dump_rows(dump->shell, table, table, NULL);
+    bool done = table == NULL ? dump_out_of_memory(shell) : dump_rows(shell, table, table, NULL);
     free(table);
     return done;
 }
 
-static bool write_definition(struct dump *dump, const struct dump_cursor *definition)
+static bool write_definition(struct shell *shell, const struct dump_cursor *definition)
 {
     const char *texts[DEFINITION_SQL + 1] = { NULL };
     texts[DEFINITION_TYPE] = mx_column_text(definition->stmt, DEFINITION_TYPE, NULL);
     texts[DEFINITION_SQL] = mx_column_text(definition->stmt, DEFINITION_SQL, NULL);
     if (texts[DEFINITION_TYPE] == NULL || texts[DEFINITION_SQL] == NULL)
-        return dump_out_of_memory(dump->shell);
-    dump_put(&dump->text, texts[DEFINITION_SQL]);
-    dump_put(&dump->text, ";\n");
+        return dump_out_of_memory(shell);
+    output_text(&shell->out, texts[DEFINITION_SQL]);
+    output_text(&shell->out, ";\n");
     if (strcmp(texts[DEFINITION_TYPE], "TABLE") != 0)
         return true;
-    return read_texts(dump, definition, COLUMN_OBJECT + 1, texts) && write_rows(dump, texts);
+    return read_texts(shell, definition, COLUMN_OBJECT + 1, texts) && write_rows(shell, texts);
 }
 
-static bool write_restart(struct dump *dump, const struct dump_cursor *identity)
+static bool write_restart(struct shell *shell, const struct dump_cursor *identity)
 {
     const char *texts[IDENTITY_COLUMN + 1];
-    if (!read_texts(dump, identity, IDENTITY_COLUMN + 1, texts))
+    if (!read_texts(shell, identity, IDENTITY_COLUMN + 1, texts))
         return false;
+    struct dump_text text = { .out = &shell->out };
     bool is_sequence = texts[IDENTITY_COLUMN][0] == '\0';
     for (int i = COLUMN_CATALOG; i <= COLUMN_OBJECT; i++) {
-        dump_put(&dump->text, i > COLUMN_CATALOG ? "." : is_sequence ? "ALTER SEQUENCE " : "ALTER TABLE ");
-        dump_put_name(&dump->text, texts[i]);
+        dump_put(&text, i > COLUMN_CATALOG ? "." : is_sequence ? "ALTER SEQUENCE " : "ALTER TABLE ");
+        dump_put_name(&text, texts[i]);
     }
     if (!is_sequence) {
-        dump_put(&dump->text, " ALTER COLUMN ");
-        dump_put_name(&dump->text, texts[IDENTITY_COLUMN]);
+        dump_put(&text, " ALTER COLUMN ");
+        dump_put_name(&text, texts[IDENTITY_COLUMN]);
     }
-    dump_put(&dump->text, " RESTART WITH ");
-    if (!dump_put_value(&dump->text, identity->stmt, IDENTITY_NEXT))
-        return dump_out_of_memory(dump->shell);
-    dump_put(&dump->text, ";\n");
+    dump_put(&text, " RESTART WITH ");
+    if (!dump_put_value(&text, identity->stmt, IDENTITY_NEXT))
+        return dump_out_of_memory(shell);
+    dump_put(&text, ";\n");
     return true;
 }
 
 /* The rows from the place to the next go to the table's log. */
-static bool write_log(struct dump *dump, mx_stmt *row, const char *subscription, const char *table)
+static bool write_log(struct shell *shell, mx_stmt *row, const char *subscription, const char *table)
 {
     bool is_feed = mx_column_int64(row, SUBSCRIPTION_READS_CHANGES) != 0;
     char *source;
@@ -149,78 +143,77 @@ static bool write_log(struct dump *dump, mx_stmt *row, const char *subscription,
     if (asprintf(&source, "%s(%s) AS kept LIMIT %" PRId64,
                  mx_column_int64(row, SUBSCRIPTION_IS_RESTART) != 0 ? "BACKLOG" : "HISTORY", subscription,
                  mx_column_int64(row, SUBSCRIPTION_OWN_ROWS)) < 0)
-        return dump_out_of_memory(dump->shell);
+        return dump_out_of_memory(shell);
     if (asprintf(&target, "STREAM(%s%s)", is_feed ? "CHANGES OF " : "", table) < 0)
         target = NULL;
-    bool done = target == NULL
-                    ? dump_out_of_memory(dump->shell)
-                    : dump_rows(dump->shell, source, target, is_feed ? ", FEED.*, OLD.*" : ", FEED.*");
+    bool done = target == NULL ? dump_out_of_memory(shell)
+                               : dump_rows(shell, source, target, is_feed ? ", FEED.*, OLD.*" : ", FEED.*");
     free(source);
     free(target);
     return done;
 }
 
 /* In a dump, a limit of 1073741824 stands for none; see STREAM_BACKLOG_LIMIT in session/settings.c. */
-static void write_limit(struct dump *dump, mx_stmt *row)
+static void write_limit(struct shell *shell, mx_stmt *row)
 {
     int64_t limit = mx_column_int64(row, SUBSCRIPTION_LIMIT);
-    dump_put(&dump->text, "CONTROL QUERY DEFAULT STREAM_BACKLOG_LIMIT ");
+    output_text(&shell->out, "CONTROL QUERY DEFAULT STREAM_BACKLOG_LIMIT ");
     if (mx_column_is_null(row, SUBSCRIPTION_LIMIT))
-        dump_put(&dump->text, "'SYSTEM';\n");
+        output_text(&shell->out, "'SYSTEM';\n");
     else if (limit == GIGABYTE)
-        dump_put(&dump->text, "'1G';\n");
+        output_text(&shell->out, "'1G';\n");
     else
-        output_printf(dump->text.out, "'%" PRId64 "';\n", limit);
+        output_printf(&shell->out, "'%" PRId64 "';\n", limit);
 }
 
-static bool write_place(struct dump *dump, mx_stmt *row, const char *name, const char *table)
+static bool write_place(struct shell *shell, mx_stmt *row, const char *name, const char *table)
 {
     const char *definition = mx_column_text(row, SUBSCRIPTION_SQL, NULL);
     if (definition == NULL)
-        return dump_out_of_memory(dump->shell);
+        return dump_out_of_memory(shell);
     if (mx_column_int64(row, SUBSCRIPTION_IS_RESTART) != 0) {
-        output_printf(dump->text.out, "ALTER SUBSCRIPTION %s RESTART;\n", name);
+        output_printf(&shell->out, "ALTER SUBSCRIPTION %s RESTART;\n", name);
     } else {
-        write_limit(dump, row);
-        output_printf(dump->text.out, "%s;\nCONTROL QUERY DEFAULT STREAM_BACKLOG_LIMIT RESET;\n", definition);
+        write_limit(shell, row);
+        output_printf(&shell->out, "%s;\nCONTROL QUERY DEFAULT STREAM_BACKLOG_LIMIT RESET;\n", definition);
     }
-    return write_log(dump, row, name, table);
+    return write_log(shell, row, name, table);
 }
 
-static bool write_subscription(struct dump *dump, const struct dump_cursor *subscription)
+static bool write_subscription(struct shell *shell, const struct dump_cursor *subscription)
 {
     const char *texts[SUBSCRIPTION_TABLE + 1];
-    if (!read_texts(dump, subscription, SUBSCRIPTION_TABLE + 1, texts))
+    if (!read_texts(shell, subscription, SUBSCRIPTION_TABLE + 1, texts))
         return false;
     char *name = table_name(texts);
     texts[COLUMN_OBJECT] = texts[SUBSCRIPTION_TABLE];
     char *table = table_name(texts);
-    bool done = name == NULL || table == NULL ? dump_out_of_memory(dump->shell)
-                                              : write_place(dump, subscription->stmt, name, table);
+    bool done = name == NULL || table == NULL ? dump_out_of_memory(shell)
+                                              : write_place(shell, subscription->stmt, name, table);
     free(name);
     free(table);
     return done;
 }
 
-static bool write_each(struct dump *dump, struct dump_cursor *cursor,
-                       bool (*write_one)(struct dump *, const struct dump_cursor *))
+static bool write_each(struct shell *shell, struct dump_cursor *cursor,
+                       bool (*write_one)(struct shell *, const struct dump_cursor *))
 {
     while (cursor->has_row) {
-        if (!write_one(dump, cursor) || !dump_advance(dump->shell, cursor))
+        if (!write_one(shell, cursor) || !dump_advance(shell, cursor))
             return false;
     }
     return true;
 }
 
-static bool report_overflow(struct dump *dump, const struct dump_cursor *subscription)
+static bool report_overflow(struct shell *shell, const struct dump_cursor *subscription)
 {
     const char *texts[COLUMN_OBJECT + 1];
-    if (!read_texts(dump, subscription, COLUMN_OBJECT + 1, texts))
+    if (!read_texts(shell, subscription, COLUMN_OBJECT + 1, texts))
         return false;
     char *name = table_name(texts);
     if (name == NULL)
-        return dump_out_of_memory(dump->shell);
-    report_error(dump->shell, OVERFLOWED,
+        return dump_out_of_memory(shell);
+    report_error(shell, OVERFLOWED,
                  "Subscription %s has overflowed its limit and lost rows, so no dump can be whole. Drop it, "
                  "create it again if it is needed, and then dump.",
                  name);
@@ -228,20 +221,20 @@ static bool report_overflow(struct dump *dump, const struct dump_cursor *subscri
     return true;
 }
 
-static bool backlogs_are_whole(struct dump *dump)
+static bool backlogs_are_whole(struct shell *shell)
 {
     struct dump_cursor overflowed = { 0 };
-    bool are_whole = dump_query(dump->shell, overflowed_query, &overflowed) && !overflowed.has_row;
-    (void)write_each(dump, &overflowed, report_overflow);
+    bool are_whole = dump_query(shell, overflowed_query, &overflowed) && !overflowed.has_row;
+    (void)write_each(shell, &overflowed, report_overflow);
     (void)mx_free(overflowed.stmt);
     return are_whole;
 }
 
 /* The setting is never 0, which would say that this is no restore. */
-static void write_opening(struct dump *dump, int64_t last_syskey, int64_t last_commit)
+static void write_opening(struct shell *shell, int64_t last_syskey, int64_t last_commit)
 {
     output_printf(
-        dump->text.out,
+        &shell->out,
         "-- A dump of an mxengine database. To restore it: mxci --format csv -i FILE NEW_DIRECTORY\n"
         "CONTROL QUERY DEFAULT RESTORE_SYSKEYS '%" PRId64 "';\n"
         "CONTROL QUERY DEFAULT RESTORE_COMMITS '%" PRId64 "';\nBEGIN WORK;\n",
@@ -249,43 +242,39 @@ static void write_opening(struct dump *dump, int64_t last_syskey, int64_t last_c
 }
 
 /* The identities are read before anything is written, since a table that is dropped loses its count. */
-static bool write_script(struct dump *dump)
+static bool write_script(struct shell *shell)
 {
     struct dump_cursor counters = { 0 };
     struct dump_cursor identities = { 0 };
     struct dump_cursor definitions = { 0 };
     struct dump_cursor subscriptions = { 0 };
-
     struct dump_cursor comments = { 0 };
-    bool done = dump_succeeded(dump->shell, mx_exec(dump->shell->conn,
-                                                    "BEGIN WORK ISOLATION LEVEL SERIALIZABLE, READ ONLY")) &&
-                dump_query(dump->shell, identities_query, &identities) &&
-                dump_query(dump->shell, counters_query, &counters) &&
-                dump_query(dump->shell, definitions_query, &definitions) &&
-                dump_query(dump->shell, subscriptions_query, &subscriptions) &&
-                dump_query(dump->shell, comments_query, &comments) && backlogs_are_whole(dump);
+    bool done =
+        dump_succeeded(shell, mx_exec(shell->conn, "BEGIN WORK ISOLATION LEVEL SERIALIZABLE, READ ONLY")) &&
+        dump_query(shell, identities_query, &identities) && dump_query(shell, counters_query, &counters) &&
+        dump_query(shell, definitions_query, &definitions) &&
+        dump_query(shell, subscriptions_query, &subscriptions) &&
+        dump_query(shell, comments_query, &comments) && backlogs_are_whole(shell);
     if (done)
-        write_opening(dump, mx_column_int64(counters.stmt, 0), mx_column_int64(counters.stmt, 1));
-    done = done && write_each(dump, &definitions, write_definition) &&
-           write_each(dump, &identities, write_restart) &&
-           write_each(dump, &subscriptions, write_subscription) &&
-           write_each(dump, &comments, write_definition);
+        write_opening(shell, mx_column_int64(counters.stmt, 0), mx_column_int64(counters.stmt, 1));
+    done = done && write_each(shell, &definitions, write_definition) &&
+           write_each(shell, &identities, write_restart) &&
+           write_each(shell, &subscriptions, write_subscription) &&
+           write_each(shell, &comments, write_definition);
     if (done)
-        dump_put(&dump->text, "COMMIT WORK;\nCONTROL QUERY DEFAULT RESTORE_SYSKEYS RESET;\n"
-                              "CONTROL QUERY DEFAULT RESTORE_COMMITS RESET;\n");
+        output_text(&shell->out, "COMMIT WORK;\nCONTROL QUERY DEFAULT RESTORE_SYSKEYS RESET;\n"
+                                 "CONTROL QUERY DEFAULT RESTORE_COMMITS RESET;\n");
     (void)mx_free(counters.stmt);
     (void)mx_free(identities.stmt);
     (void)mx_free(definitions.stmt);
     (void)mx_free(subscriptions.stmt);
-
     (void)mx_free(comments.stmt);
     return done;
 }
 
 enum exit_status dump_run(struct shell *shell)
 {
-    struct dump dump = { .shell = shell, .text.out = &shell->out };
-    bool done = write_script(&dump);
+    bool done = write_script(shell);
     if (output_flush(&shell->out) && done)
         return EXIT_OK;
     if (interrupt_pending()) {
