@@ -66,7 +66,6 @@ class TransactionAborted(OperationalError):
     """The whole transaction is undone, as by a deadlock. Roll back, and try it again."""
 
 
-CANCELLED = -8007
 LOCK_TIMEOUT = -8551
 
 _BY_CODE: dict[int, type[Error]] = {
