@@ -122,10 +122,7 @@ static enum exit_status run(struct shell *shell, int argc, char **argv)
             options_print_help(&shell->out);
         else
             output_printf(&shell->out, "mxci (mxengine) %s\n", mx_version());
-        if (output_flush(&shell->out))
-            return EXIT_OK;
-        report_output_failure(shell);
-        return EXIT_FAILED;
+        return report_flush(shell) ? EXIT_OK : EXIT_FAILED;
     }
     if (invocation.task == TASK_RESTORE)
         return close_database(shell, maintenance_restore(shell, invocation.restore, invocation.directory));

@@ -28,10 +28,7 @@ static enum exit_status conclude(struct shell *shell, int code, const char *if_i
         return EXIT_INTERRUPTED;
     }
     report_conditions(shell);
-    bool written = output_flush(&shell->out);
-    if (!written)
-        report_output_failure(shell);
-    return written && code == MX_OK ? EXIT_OK : EXIT_FAILED;
+    return report_flush(shell) && code == MX_OK ? EXIT_OK : EXIT_FAILED;
 }
 
 enum exit_status maintenance_backup(struct shell *shell, const char *directory)

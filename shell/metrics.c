@@ -136,11 +136,11 @@ static int print_view(struct shell *shell, const struct view *view)
     for (int i = 0; i < MOST_METRICS && gathered[i].lines != NULL; i++) {
         const char *name = view->metrics[i].name;
         code = fclose(gathered[i].lines) != 0 ? MX_NO_MEMORY : code;
-        if (code == MX_NO_DATA)
+        if (code == MX_NO_DATA) {
             output_printf(&shell->out, "# HELP mxengine_%s %s\n# TYPE mxengine_%s %s\n", name,
                           view->metrics[i].help, name, strstr(name, "_total") != NULL ? "counter" : "gauge");
-        if (code == MX_NO_DATA)
             output_write(&shell->out, gathered[i].text, gathered[i].length);
+        }
         free(gathered[i].text);
     }
     if (code == MX_NO_MEMORY)
@@ -157,8 +157,5 @@ enum exit_status metrics_run(struct shell *shell)
         if (print_view(shell, &views[i]) != MX_NO_DATA)
             return interrupt_pending() ? EXIT_INTERRUPTED : EXIT_FAILED;
     }
-    if (output_flush(&shell->out))
-        return EXIT_OK;
-    report_output_failure(shell);
-    return EXIT_FAILED;
+    return report_flush(shell) ? EXIT_OK : EXIT_FAILED;
 }

@@ -30,9 +30,7 @@ struct option_spec {
     char letter;    /* of its short form, or 0 */
 };
 
-static bool refuse(struct parser *parser, const char *format, ...) PRINTF_LIKE(2);
-
-static bool refuse(struct parser *parser, const char *format, ...)
+PRINTF_LIKE(2) static bool refuse(struct parser *parser, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);

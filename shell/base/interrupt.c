@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <signal.h>
 
 static volatile sig_atomic_t pending;
 static volatile sig_atomic_t terminated;
@@ -85,12 +84,18 @@ void interrupt_clear(void)
     mx_withdraw_cancel(watched);
 }
 
-static int await(int descriptor, int (*other_pending)(void), const struct timespec *limit)
+sigset_t interrupt_block_all(void)
 {
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &before);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    return before;
+}
+
+static int await(int descriptor, int (*other_pending)(void), const struct timespec *limit)
+{
+    sigset_t before = interrupt_block_all();
     int ready = -1;
     if (!interrupt_must_stop() && (other_pending == NULL || other_pending() == 0)) {
         struct pollfd wanted = { .fd = descriptor, .events = POLLIN };

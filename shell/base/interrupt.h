@@ -2,6 +2,8 @@
 #ifndef SHELL_BASE_INTERRUPT_H
 #define SHELL_BASE_INTERRUPT_H
 
+#include <signal.h>
+
 #include "mxengine.h"
 
 /* From here on SIGINT interrupts, and a closed pipe or a file size limit fails a write instead of killing. */
@@ -15,6 +17,8 @@ bool interrupt_defer(int number);
 
 /* Holds Ctrl-Z back, or lets it through again. */
 void interrupt_hold_suspension(bool holds);
+
+sigset_t interrupt_block_all(void); /* gives the mask to restore */
 
 bool interrupt_pending(void);
 void interrupt_clear(void);

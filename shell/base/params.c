@@ -60,9 +60,6 @@ void params_remove(struct params *params, const char *name)
 
 void params_free(struct params *params)
 {
-    while (params->first != NULL) {
-        struct param *param = params->first;
-        params->first = param->next;
-        free_param(param);
-    }
+    while (params->first != NULL)
+        params_remove(params, params->first->name);
 }

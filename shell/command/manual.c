@@ -24,19 +24,11 @@ enum {
     MOST_EXAMPLES = 2
 };
 
-static size_t word_length(const char *text)
-{
-    size_t length = 0;
-    while (scan_is_word_byte(text[length]))
-        length++;
-    return length;
-}
-
 /* Just past the word, where it first stands whole in the text; or NULL. */
 static const char *find_word(const char *text, const char *end, const char *word, size_t length)
 {
-    for (; text < end; text += MAX(word_length(text), 1U)) {
-        if (word_length(text) == length && memcmp(text, word, length) == 0)
+    for (; text < end; text += MAX(scan_word_length(text), 1U)) {
+        if (scan_word_length(text) == length && memcmp(text, word, length) == 0)
             return text + length;
     }
     return NULL;
@@ -46,9 +38,10 @@ static const char *find_word(const char *text, const char *end, const char *word
 static bool is_about(const char *text, const char *subject, size_t length)
 {
     const char *line_end = strchr(text, '\n');
-    const char *end = text[0] == '{' ? strchr(text, '}') : text + word_length(text);
-    for (const char *word = subject; text != NULL && word < subject + length; word += word_length(word) + 1) {
-        text = find_word(text, end, word, word_length(word));
+    const char *end = text[0] == '{' ? strchr(text, '}') : text + scan_word_length(text);
+    for (const char *word = subject; text != NULL && word < subject + length;
+         word += scan_word_length(word) + 1) {
+        text = find_word(text, end, word, scan_word_length(word));
         end = line_end;
     }
     return text != NULL;
@@ -69,7 +62,7 @@ static void print_syntax(struct output *out, size_t index, bool *printed)
     output_text(out, text);
     for (size_t i = block_start(index); entries[i].kind == SYNTAX; i++) {
         const char *part = entries[i].text;
-        size_t length = word_length(part);
+        size_t length = scan_word_length(part);
         if (!printed[i] && part[length] == ':' && find_word(text, text + strlen(text), part, length) != NULL)
             print_syntax(out, i, printed);
     }
@@ -105,7 +98,7 @@ static bool print_examples(struct output *out, const char *subject, size_t lengt
 static bool print_statement(struct output *out, const char *subject)
 {
     size_t length = strlen(subject);
-    size_t first = word_length(subject);
+    size_t first = scan_word_length(subject);
     bool is_query = strcmp(subject, "SELECT") == 0 || strcmp(subject, "WITH") == 0 ||
                     strcmp(subject, "VALUES") == 0 || strcmp(subject, "TABLE") == 0;
     if (is_query ? !print_rules(out, "query", strlen("query"))
@@ -119,11 +112,11 @@ static bool print_statement(struct output *out, const char *subject)
 
 bool manual_print(struct output *out, const char *subject)
 {
-    bool found = word_length(subject) > 0 && print_statement(out, subject);
+    bool found = scan_word_length(subject) > 0 && print_statement(out, subject);
     for (size_t i = 0; i < COUNT_OF(entries); i++) {
         const char *text = entries[i].text;
         if (entries[i].kind == FUNCTION &&
-            find_word(text, strchr(text, '\n'), subject, word_length(subject)) != NULL) {
+            find_word(text, strchr(text, '\n'), subject, scan_word_length(subject)) != NULL) {
             output_printf(out, "\n%s", text);
             found = true;
         }

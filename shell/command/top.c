@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "shell/base/interrupt.h"
@@ -50,7 +51,6 @@ struct top {
     int64_t samples; /* 0 for no end */
     bool is_on_screen;
     struct sample sample;
-    int code; /* of the last sample */
     struct output frame;
 };
 
@@ -91,11 +91,6 @@ static int format_cell(char cell[CELL_SIZE], const struct sampled_table *table, 
     return snprintf(cell, CELL_SIZE, "%.*f", rate > 0 && rate < 10, rate);
 }
 
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 /* Figures have room to grow, so that the columns seldom move. */
 static int measure_figure(const struct sample *sample, size_t table_count, int figure)
 {
@@ -104,7 +99,7 @@ static int measure_figure(const struct sample *sample, size_t table_count, int f
     for (size_t i = 0; i < table_count; i++) {
         char cell[CELL_SIZE];
         int length = format_cell(cell, &sample->tables[i], figure);
-        width = length > width ? length : width;
+        width = MAX(width, length);
     }
     return width + 1;
 }
@@ -114,10 +109,10 @@ static void fit_columns(struct page *page, const struct sample *sample)
     size_t widest = strlen("TABLE");
     for (size_t i = 0; i < page->table_count; i++) {
         size_t width = text_width(sample->tables[i].name, strlen(sample->tables[i].name));
-        widest = width > widest ? width : widest;
+        widest = MAX(widest, width);
     }
     size_t room = page->columns;
-    size_t kept = least(least(widest, NARROWEST_NAME), room / 2);
+    size_t kept = MIN(MIN(widest, NARROWEST_NAME), room / 2);
     for (; page->figure_count < FIGURE_COUNT; page->figure_count++) {
         int width = measure_figure(sample, page->table_count, page->figure_count);
         if (kept + (size_t)width > room)
@@ -125,7 +120,7 @@ static void fit_columns(struct page *page, const struct sample *sample)
         page->widths[page->figure_count] = width;
         room -= (size_t)width;
     }
-    page->name_width = least(widest, room);
+    page->name_width = MIN(widest, room);
 }
 
 static void print_name(const struct page *page, const char *name)
@@ -153,7 +148,7 @@ static void print_row(const struct page *page, const struct sampled_table *table
 
 static void print_notes(const struct page *page, const struct sample *sample, size_t first, size_t end)
 {
-    for (size_t i = first; i < least(end, page->note_count); i++) {
+    for (size_t i = first; i < MIN(end, page->note_count); i++) {
         const char *note = sample->notes[i];
         output_visible(page->out, note, text_fit(note, strlen(note), page->columns));
         output_text(page->out, page->line_end);
@@ -167,7 +162,7 @@ static void print_sample(struct page *page, const struct sample *sample)
     (void)localtime_r(&sample->time, &local);
     (void)snprintf(title, sizeof title, "%02d:%02d:%02d  %zu table(s)", local.tm_hour, local.tm_min,
                    local.tm_sec, sample->count);
-    output_write(page->out, title, least(strlen(title), page->columns));
+    output_write(page->out, title, MIN(strlen(title), page->columns));
     output_text(page->out, page->line_end);
     print_notes(page, sample, 0, sample->headline_count);
     fit_columns(page, sample);
@@ -183,9 +178,9 @@ static bool draw_frame(struct top *top)
     size_t lines;
     size_t columns;
     screen_size(&lines, &columns);
-    size_t room = lines - least(lines, LINES_AROUND);
-    size_t table_count = least(top->sample.count, room - least(top->sample.note_count, room / 2));
-    size_t note_count = least(top->sample.note_count, room - table_count);
+    size_t room = lines - MIN(lines, LINES_AROUND);
+    size_t table_count = MIN(top->sample.count, room - MIN(top->sample.note_count, room / 2));
+    size_t note_count = MIN(top->sample.note_count, room - table_count);
     size_t left_out = top->sample.count - table_count + top->sample.note_count - note_count;
     struct page page = { .out = &top->frame,
                          .line_end = SCREEN_END_LINE,
@@ -197,7 +192,7 @@ static bool draw_frame(struct top *top)
     char last[64] = "q to stop.";
     if (left_out > 0)
         (void)snprintf(last, sizeof last, "%zu more do not fit. q to stop.", left_out);
-    output_write(page.out, last, least(strlen(last), page.columns));
+    output_write(page.out, last, MIN(strlen(last), page.columns));
     output_text(page.out, SCREEN_END_PAGE);
     return output_flush(page.out);
 }
@@ -237,12 +232,13 @@ static bool await_next_sample(struct top *top)
     return !interrupt_pending();
 }
 
-static void watch(struct top *top)
+/* Gives the SQLCODE of the last sample. */
+static int watch(struct top *top)
 {
     for (int64_t taken = 1;; taken++) {
-        top->code = sample_take(top->shell->conn, &top->sample);
-        if (top->code != MX_OK || !show(top) || taken == top->samples || !await_next_sample(top))
-            return;
+        int code = sample_take(top->shell->conn, &top->sample);
+        if (code != MX_OK || !show(top) || taken == top->samples || !await_next_sample(top))
+            return code;
     }
 }
 
@@ -263,22 +259,6 @@ static bool read_arguments(struct top *top, const char *arguments)
            (!scan_words(&scan, "COUNT") || scan_need_count(&scan, &top->samples)) && scan_need_end(&scan);
 }
 
-static enum outcome run(struct top *top)
-{
-    struct shell *shell = top->shell;
-    top->is_on_screen = top->samples == 0 && screen_enter_full(shell);
-    if (top->samples == 0 && !top->is_on_screen)
-        top->samples = PLAIN_SAMPLES;
-    watch(top);
-    if (top->is_on_screen)
-        screen_leave_full();
-    if (top->code == MX_NO_MEMORY)
-        return command_out_of_memory(shell);
-    if (top->code != MX_OK)
-        return sql_outcome(shell, top->code);
-    return interrupt_pending() ? OUTCOME_INTERRUPTED : OUTCOME_DONE;
-}
-
 enum outcome top_command(struct shell *shell, const char *arguments)
 {
     struct top top = { .shell = shell, .interval = 1 };
@@ -287,8 +267,16 @@ enum outcome top_command(struct shell *shell, const char *arguments)
     /* Frames bypass the log, and keep their escape sequences. */
     output_open(&top.frame, shell->out.descriptor);
     top.frame.terminal = false;
-    enum outcome outcome = run(&top);
-
+    top.is_on_screen = top.samples == 0 && screen_enter_full(shell);
+    if (top.samples == 0 && !top.is_on_screen)
+        top.samples = PLAIN_SAMPLES;
+    int code = watch(&top);
+    if (top.is_on_screen)
+        screen_leave_full();
     sample_free(&top.sample);
-    return outcome;
+    if (code == MX_NO_MEMORY)
+        return command_out_of_memory(shell);
+    if (code != MX_OK)
+        return sql_outcome(shell, code);
+    return interrupt_pending() ? OUTCOME_INTERRUPTED : OUTCOME_DONE;
 }

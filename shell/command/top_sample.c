@@ -18,19 +18,19 @@ static const char tables_query[] =
     " subscribers, bytes_on_disk FROM mx.information_schema.table_activity";
 static const char subscriptions_query[] =
     "SELECT subscription_catalog, subscription_schema, subscription_name, rows_behind, seconds_behind"
-    " FROM mx.information_schema.subscriptions WHERE state <> 'UNCOMMITTED' ORDER BY rows_behind DESC, 1, 2, "
-    "3";
+    " FROM mx.information_schema.subscriptions WHERE state <> 'UNCOMMITTED'"
+    " ORDER BY rows_behind DESC, 1, 2, 3";
 static const char held_rows_query[] =
     "SELECT table_catalog, table_schema, table_name, held_seconds, row_key, h.connection_id,"
     " COALESCE(' (' || program || ', process ' || CAST(process_id AS TEXT) || ')', '')"
     " FROM mx.information_schema.held_rows h"
     " LEFT JOIN mx.information_schema.connections c ON c.connection_id = h.connection_id"
     " ORDER BY held_seconds DESC LIMIT 10";
-static const char nodes_query[] = "SELECT node_role || COALESCE(', behind by ' || CAST(lag_entries AS TEXT), "
-                                  "'') || CASE is_this_node WHEN 'YES' THEN ', this one'"
-                                  " ELSE COALESCE(', heard ' || CAST(CAST(last_contact_seconds AS "
-                                  "NUMERIC(12, 1)) AS TEXT) || 's ago', '') END,"
-                                  " node_address FROM mx.information_schema.nodes ORDER BY node_address";
+static const char nodes_query[] =
+    "SELECT node_role || COALESCE(', behind by ' || CAST(lag_entries AS TEXT), '') ||"
+    " CASE is_this_node WHEN 'YES' THEN ', this one' ELSE"
+    " COALESCE(', heard ' || CAST(CAST(last_contact_seconds AS NUMERIC(12, 1)) AS TEXT) || 's ago', '') END,"
+    " node_address FROM mx.information_schema.nodes ORDER BY node_address";
 
 enum {
     NAME_PARTS = 3
@@ -72,14 +72,10 @@ static char *name_object(mx_conn *conn, mx_stmt *query)
 
 static bool add_table(mx_conn *conn, mx_stmt *query, struct sample *sample)
 {
-    if (sample->count == sample->capacity) {
-        size_t capacity = sample->capacity * 2 + 16;
-        struct sampled_table *tables = realloc(sample->tables, capacity * sizeof *tables);
-        if (tables == NULL)
-            return false;
-        sample->tables = tables;
-        sample->capacity = capacity;
-    }
+    struct sampled_table *tables = reallocarray(sample->tables, sample->count + 1, sizeof *tables);
+    if (tables == NULL)
+        return false;
+    sample->tables = tables;
     struct sampled_table *table = &sample->tables[sample->count++];
     *table = (struct sampled_table){ .name = name_object(conn, query) };
     for (int figure = 0; figure < FIGURE_COUNT; figure++)
@@ -103,9 +99,7 @@ struct age_text sample_age(int64_t seconds)
     return age;
 }
 
-static bool add_note(struct sample *sample, const char *format, ...) PRINTF_LIKE(2);
-
-static bool add_note(struct sample *sample, const char *format, ...)
+PRINTF_LIKE(2) static bool add_note(struct sample *sample, const char *format, ...)
 {
     char **notes = reallocarray(sample->notes, sample->note_count + 1, sizeof *notes);
     if (notes == NULL)

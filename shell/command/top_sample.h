@@ -1,5 +1,4 @@
-/* One reading of INFORMATION_SCHEMA.TABLE_ACTIVITY, SUBSCRIPTIONS and HELD_ROWS, and the rates since the one
- * before. */
+/* One reading of the views of INFORMATION_SCHEMA that TOP shows, and the rates since the one before. */
 #ifndef SHELL_COMMAND_TOP_SAMPLE_H
 #define SHELL_COMMAND_TOP_SAMPLE_H
 
@@ -33,7 +32,6 @@ struct sampled_table {
 struct sample {
     struct sampled_table *tables;
     size_t count;
-    size_t capacity;
     char **notes; /* a line for each node, each subscription, and each of the rows held longest */
     size_t note_count;
     size_t headline_count; /* the first of them, which go above the tables: nodes, and overflowed

@@ -96,13 +96,6 @@ struct place {
     bool in_current_schema;
 };
 
-static bool anywhere(const struct words *words, const struct place *place)
-{
-    (void)words;
-    (void)place;
-    return true;
-}
-
 static bool in_named_schema(const struct words *words, const struct place *place)
 {
     const struct word *schema = qualifier(words);
@@ -157,8 +150,8 @@ static bool is_qualifier(const struct words *words, const struct place *place)
     return false;
 }
 
-/* The query takes the catalog, and gives a schema, a table and the name to offer. False if no row was wanted,
- * whatever has been typed. */
+/* The query takes the catalog, and gives a schema, a table and the name to offer. Without `wanted`, every row
+ * is. False if no row was wanted, whatever has been typed. */
 static bool add_rows(struct candidates *candidates, const char *query,
                      bool (*wanted)(const struct words *words, const struct place *place))
 {
@@ -178,7 +171,7 @@ static bool add_rows(struct candidates *candidates, const char *query,
         if (place.schema == NULL || place.table == NULL || name == NULL)
             break;
         place.in_current_schema = strcmp(place.schema, schema) == 0;
-        if (wanted(candidates->words, &place)) {
+        if (wanted == NULL || wanted(candidates->words, &place)) {
             found = true;
             add_name(candidates, name);
         }
@@ -192,7 +185,7 @@ void candidates_add_schemas(struct candidates *candidates)
     (void)add_rows(candidates,
                    "SELECT schema_name, '', schema_name FROM information_schema.schemata "
                    "WHERE catalog_name = ?",
-                   anywhere);
+                   NULL);
 }
 
 void candidates_add_tables(struct candidates *candidates)

@@ -18,8 +18,7 @@ static const char statement_starts[] =
 static const char after_operand[] =
     "ACCESS AFTER AND AS ASC BETWEEN CROSS DESC ELSE END EXCEPT FOR FROM FULL GROUP HAVING IN INNER "
     "INTERSECT IS JOIN LEFT LIKE LIMIT NOT ON OR ORDER OVER RETURNING RIGHT SELECT SET THEN UNION USING "
-    "VALUES "
-    "WHERE";
+    "VALUES WHERE";
 
 /* What follows these commands is no SQL. */
 static const char without_sql[] =

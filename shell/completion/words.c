@@ -11,13 +11,8 @@
 /* Text that is not closed runs to the end and takes in the NUL, so that a cursor there is inside it. */
 static size_t quoted_length(const char *text)
 {
-    const char *end = text;
-    do {
-        end = strchr(end + 1, text[0]);
-        if (end == NULL)
-            return strlen(text) + 1;
-    } while (*++end == text[0]);
-    return (size_t)(end - text);
+    size_t length = scan_quoted_length(text);
+    return length > 0 ? length : strlen(text) + 1;
 }
 
 /* 0 if the text starts with none. */
@@ -35,9 +30,7 @@ static struct word read_word(const char *text)
 {
     if (text[0] == '\'' || text[0] == '"')
         return (struct word){ text[0] == '"' ? WORD_QUOTED_NAME : WORD_LITERAL, text, quoted_length(text) };
-    size_t length = 0;
-    while (scan_is_word_byte(text[length]))
-        length++;
+    size_t length = scan_word_length(text);
     if (length == 0)
         return (struct word){ WORD_SYMBOL, text, 1 };
     return (struct word){ isdigit((unsigned char)text[0]) ? WORD_LITERAL : WORD_NAME, text, length };
@@ -56,7 +49,7 @@ static bool take_word(struct words *words, struct word word, const char *cursor)
     if (started && cursor <= end && (word.kind == WORD_NAME || word.kind == WORD_QUOTED_NAME)) {
         words->typed = (struct word){ word.kind, word.text, (size_t)(cursor - word.text) };
     } else if (started && cursor < end) {
-        words->in_prose = true;
+        words->in_literal = true;
     } else if (end[-1] != '\0') {
         words->all[words->count++] = word;
         words->before += started;
@@ -79,7 +72,7 @@ bool words_read(struct words *words, const char *text, size_t cursor)
                 break;
             size = word.length;
         } else if (at < cursor && cursor < at + size) {
-            words->in_prose = true;
+            words->in_literal = true;
         }
         at += size;
     }

@@ -24,7 +24,7 @@ struct words {
     size_t count;
     size_t before;     /* how many of them come before the cursor */
     struct word typed; /* the name that the cursor is in, up to the cursor; may be empty */
-    bool in_prose;     /* the cursor is in a literal or a comment */
+    bool in_literal;   /* the cursor is in a literal or a comment */
 };
 
 /* The words point into the text. False if memory ran out. */

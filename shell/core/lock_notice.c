@@ -10,7 +10,7 @@
 #include "shell/output/output.h"
 
 enum {
-    PATIENCE = 950000 /* microseconds; a wait comes by twice a second */
+    NOTICE_DELAY = 950000 /* microseconds; the handler is called twice a second */
 };
 
 static void name_holder(struct shell *shell, mx_conn *conn, int64_t holder)
@@ -38,7 +38,7 @@ static bool on_wait(void *context, enum mx_activity activity, int64_t blocker)
         return true;
     if (activity != MX_AWAITING_LOCK || shell->blocked_since == 0)
         shell->blocked_since = activity == MX_AWAITING_LOCK ? now : 0;
-    if (shell->blocked_since == 0 || now - shell->blocked_since < PATIENCE)
+    if (shell->blocked_since == 0 || now - shell->blocked_since < NOTICE_DELAY)
         return true;
     shell->blocked_since = -1;
     mx_conn *conn = NULL;

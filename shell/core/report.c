@@ -255,21 +255,24 @@ void report_error_at(struct shell *shell, unsigned long line, int number, const 
     va_end(arguments);
 }
 
-static void report_fixed(struct shell *shell, int code, const char *message)
-{
-    begin_condition(shell, code);
-    output_text(&shell->err, message);
-    end_message(shell, 0);
-}
-
 void report_output_failure(struct shell *shell)
 {
     report_error(shell, ERROR_IO, "Cannot write to standard output: %s.", strerror(shell->out.error));
 }
 
+bool report_flush(struct shell *shell)
+{
+    bool written = output_flush(&shell->out);
+    if (!written)
+        report_output_failure(shell);
+    return written;
+}
+
 void report_break(struct shell *shell)
 {
-    report_fixed(shell, WARNING_BREAK, "Break was received.");
+    begin_condition(shell, WARNING_BREAK);
+    output_text(&shell->err, "Break was received.");
+    end_message(shell, 0);
 }
 
 void report_dequeued_rows(struct shell *shell, int64_t returned)

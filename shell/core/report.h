@@ -51,6 +51,7 @@ void report_error_at(struct shell *shell, unsigned long line, int number, const 
 void report_warning(struct shell *shell, int number, const char *format, ...) PRINTF_LIKE(3);
 
 void report_output_failure(struct shell *shell); /* that of standard output */
+bool report_flush(struct shell *shell);          /* flushes that; false after a report of its failure */
 
 void report_break(struct shell *shell);
 

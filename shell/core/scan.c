@@ -55,8 +55,7 @@ bool scan_at_end(const struct scan *scan)
     return scan->next[0] == '\0' || (scan->next[0] == ';' && scan_skip(scan->next + 1)[0] == '\0');
 }
 
-/* With both quotes; 0 if the second is missing. */
-static size_t quoted_length(const char *text)
+size_t scan_quoted_length(const char *text)
 {
     for (size_t i = 1; text[i] != '\0'; i++) {
         if (text[i] == text[0] && text[++i] != text[0])
@@ -65,19 +64,24 @@ static size_t quoted_length(const char *text)
     return 0;
 }
 
-static size_t word_length(const char *text)
+size_t scan_word_length(const char *text)
 {
     size_t length = 0;
     while (scan_is_word_byte(text[length]))
         length++;
-    return isdigit((unsigned char)text[0]) ? 0 : length;
+    return length;
+}
+
+static size_t identifier_length(const char *text)
+{
+    return isdigit((unsigned char)text[0]) ? 0 : scan_word_length(text);
 }
 
 size_t scan_name_length(const char *text)
 {
     if (text[0] != '"')
-        return word_length(text);
-    size_t length = quoted_length(text);
+        return identifier_length(text);
+    size_t length = scan_quoted_length(text);
     return length > 2 ? length : 0;
 }
 
@@ -168,13 +172,13 @@ char *scan_need_name(struct scan *scan)
 char *scan_need_word(struct scan *scan, const char *wanted)
 {
     const char *text = scan->next;
-    return take(scan, is_quote(text[0]) ? quoted_length(text) : strcspn(text, TEXT_BLANKS ";"), wanted);
+    return take(scan, is_quote(text[0]) ? scan_quoted_length(text) : strcspn(text, TEXT_BLANKS ";"), wanted);
 }
 
 char *scan_need_path(struct scan *scan)
 {
     const char *text = scan->next;
-    size_t length = is_quote(text[0]) ? quoted_length(text) : strcspn(text, TEXT_BLANKS ";(");
+    size_t length = is_quote(text[0]) ? scan_quoted_length(text) : strcspn(text, TEXT_BLANKS ";(");
     char *path = take(scan, length, "a file name");
     const char *home = getenv("HOME");
     if (path == NULL || home == NULL || text[0] != '~' || (path[1] != '/' && path[1] != '\0'))
@@ -190,7 +194,7 @@ char *scan_need_path(struct scan *scan)
 
 char *scan_need_param(struct scan *scan)
 {
-    size_t length = scan->next[0] == '?' || scan->next[0] == ':' ? word_length(scan->next + 1) : 0;
+    size_t length = scan->next[0] == '?' || scan->next[0] == ':' ? identifier_length(scan->next + 1) : 0;
     if (length > 0 && text_characters(scan->next + 1, length) > LONGEST_PARAM_NAME) {
         scan_expected(scan, "a name of at most 128 characters");
         return NULL;
@@ -202,7 +206,7 @@ char *scan_need_param(struct scan *scan)
 bool scan_need_value(struct scan *scan, char **value)
 {
     const char *text = scan->next;
-    size_t length = is_quote(text[0]) ? quoted_length(text) : strcspn(text, TEXT_BLANKS ";,'\"=?");
+    size_t length = is_quote(text[0]) ? scan_quoted_length(text) : strcspn(text, TEXT_BLANKS ";,'\"=?");
     *value = NULL;
     if (length == strlen("NULL") && scan_words(scan, "NULL"))
         return true;

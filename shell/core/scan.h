@@ -16,6 +16,8 @@ struct scan {
 const char *scan_skip(const char *text);
 
 bool scan_is_word_byte(char byte);
+size_t scan_word_length(const char *text);   /* how many such bytes it starts with */
+size_t scan_quoted_length(const char *text); /* with both quotes; 0 if the second is missing */
 
 /* Takes these words or signs, which are apart by one blank, if they all come next in either case. */
 bool scan_words(struct scan *scan, const char *words);

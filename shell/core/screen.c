@@ -59,7 +59,7 @@ void screen_colour(struct output *output, enum colour colour)
  * The cursor rests at its start, and erasing from there removes all of it. So nothing may move the cursor
  * meanwhile: keys are not echoed, and a signal that stops or ends the shell takes the line away first. */
 
-static const int parting_signals[] = { SIGTSTP, SIGTERM, SIGQUIT, SIGHUP };
+static const int stop_signals[] = { SIGTSTP, SIGTERM, SIGQUIT, SIGHUP };
 
 /* Outside their handler, it changes only while those signals are blocked. */
 static struct {
@@ -101,7 +101,7 @@ static void hide_status(void)
     status.muted = false;
 }
 
-/* What is on the terminal that a parting signal must not leave behind. */
+/* What is drawn on the terminal, and must be taken away before a signal stops or ends the shell. */
 static struct overlay {
     void (*show)(void);
     void (*hide)(void);
@@ -111,8 +111,10 @@ static void do_nothing(void)
 {
 }
 
+static const struct overlay no_overlay = { do_nothing, do_nothing };
+
 /* Lets the signal do what it usually does. Only Ctrl-Z comes back from that. */
-static void on_parting(int number)
+static void on_stop_signal(int number)
 {
     int saved = errno;
     struct sigaction ours;
@@ -134,31 +136,23 @@ static void on_parting(int number)
 /* A signal that our parent has left ignored stays so. */
 void screen_catch_signals(void)
 {
-    struct sigaction action = { .sa_handler = on_parting, .sa_flags = SA_RESTART };
-    overlay = (struct overlay){ do_nothing, do_nothing };
+    struct sigaction action = { .sa_handler = on_stop_signal, .sa_flags = SA_RESTART };
+    overlay = no_overlay;
     sigfillset(&action.sa_mask);
-    for (size_t i = 0; i < COUNT_OF(parting_signals); i++) {
+    for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
         struct sigaction present;
-        if (sigaction(parting_signals[i], NULL, &present) == 0 && present.sa_handler == SIG_DFL)
-            sigaction(parting_signals[i], &action, NULL);
+        if (sigaction(stop_signals[i], NULL, &present) == 0 && present.sa_handler == SIG_DFL)
+            sigaction(stop_signals[i], &action, NULL);
     }
 }
 
-static void raise_overlay(struct overlay wanted)
+static void set_overlay(struct overlay wanted)
 {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &before);
+    sigset_t before = interrupt_block_all();
     overlay.hide();
     overlay = wanted;
     overlay.show();
     sigprocmask(SIG_SETMASK, &before, NULL);
-}
-
-static void lower_overlay(void)
-{
-    raise_overlay((struct overlay){ do_nothing, do_nothing });
 }
 
 void screen_uncover(bool uncovers)
@@ -166,7 +160,7 @@ void screen_uncover(bool uncovers)
     static struct overlay covered;
     if (uncovers)
         covered = overlay;
-    raise_overlay(uncovers ? (struct overlay){ do_nothing, do_nothing } : covered);
+    set_overlay(uncovers ? no_overlay : covered);
 }
 
 /* In a pipeline or in the background, another program may write over the line and leave parts of it. */
@@ -197,9 +191,9 @@ int screen_fetch(struct shell *shell, mx_stmt *stmt, int64_t rows_so_far)
         !output_flush(&shell->err))
         return mx_fetch(stmt);
     word_status(&shell->err, rows_so_far);
-    raise_overlay((struct overlay){ show_status, hide_status });
+    set_overlay((struct overlay){ show_status, hide_status });
     int code = mx_fetch(stmt);
-    lower_overlay();
+    set_overlay(no_overlay);
     return code;
 }
 
@@ -248,13 +242,13 @@ bool screen_enter_full(struct shell *shell)
         return false;
     sigaction(SIGWINCH, &(struct sigaction){ .sa_handler = on_resize, .sa_flags = SA_RESTART },
               &full.on_resize);
-    raise_overlay((struct overlay){ show_full, hide_full });
+    set_overlay((struct overlay){ show_full, hide_full });
     return true;
 }
 
 void screen_leave_full(void)
 {
-    lower_overlay();
+    set_overlay(no_overlay);
     sigaction(SIGWINCH, &full.on_resize, NULL);
 }
 

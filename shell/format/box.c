@@ -52,10 +52,8 @@ static size_t value_width(const struct column *column)
 static bool fit_headings(struct output *out, struct result *result)
 {
     (void)out;
-    for (int i = 0; i < result->count && !result->no_header; i++) {
-        struct column *column = &result->columns[i];
-        column->width = text_width(column->heading, strlen(column->heading));
-    }
+    for (int i = 0; i < result->count && !result->no_header; i++)
+        result->columns[i].width = column_heading_width(&result->columns[i]);
     return true;
 }
 
@@ -128,7 +126,7 @@ static struct column *roomiest_column(const struct result *result)
         bool is_text = (column->type->kind >= MX_TYPE_CHAR && column->type->kind <= MX_TYPE_BLOB) ||
                        column->type->kind == MX_TYPE_JSON;
         if (is_text && column->width > (roomiest != NULL ? roomiest->width : NARROWEST_WRAP) &&
-            column->width > text_width(column->heading, strlen(column->heading)))
+            column->width > column_heading_width(column))
             roomiest = column;
     }
     return roomiest;

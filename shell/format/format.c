@@ -56,6 +56,11 @@ bool column_is_number(const struct column *column)
     }
 }
 
+size_t column_heading_width(const struct column *column)
+{
+    return text_width(column->heading, strlen(column->heading));
+}
+
 size_t column_unpadded_length(const struct column *column)
 {
     return column->type->kind == MX_TYPE_CHAR ? text_trim(column->text, column->length, " ") : column->length;

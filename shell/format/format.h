@@ -66,6 +66,7 @@ const char *format_name(int index);                 /* NULL past the last */
 void format_fit_columns(const struct format *format, struct result *result);
 
 bool column_is_number(const struct column *column);
+size_t column_heading_width(const struct column *column);
 
 /* The length of the current value, less the padding of a CHAR. */
 size_t column_unpadded_length(const struct column *column);

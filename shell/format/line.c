@@ -3,21 +3,14 @@
 
 #include <string.h>
 
-#include "shell/base/text.h"
-
 #define SEPARATOR " = "
-
-static size_t heading_width(const struct column *column)
-{
-    return text_width(column->heading, strlen(column->heading));
-}
 
 static bool align_headings(struct output *out, struct result *result)
 {
     (void)out;
     size_t widest = 0;
     for (int i = 0; i < result->count; i++) {
-        size_t width = heading_width(&result->columns[i]);
+        size_t width = column_heading_width(&result->columns[i]);
         widest = width > widest ? width : widest;
     }
     for (int i = 0; i < result->count; i++)
@@ -46,7 +39,7 @@ static void print_row(struct output *out, struct result *result)
     for (int i = 0; i < result->count; i++) {
         const struct column *column = &result->columns[i];
         if (!result->no_header) {
-            output_repeat(out, ' ', column->width - heading_width(column));
+            output_repeat(out, ' ', column->width - column_heading_width(column));
             output_visible(out, column->heading, strlen(column->heading));
             output_text(out, SEPARATOR);
         }

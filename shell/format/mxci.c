@@ -85,7 +85,7 @@ static bool measure_columns(struct output *out, struct result *result)
     for (int i = 0; i < result->count; i++) {
         struct column *column = &result->columns[i];
         size_t values = (size_t)type_width(column->type);
-        size_t heading = text_width(column->heading, strlen(column->heading));
+        size_t heading = column_heading_width(column);
         column->width = values > heading ? values : heading;
     }
     return true;

@@ -161,7 +161,7 @@ static void append_picture(struct output *output, unsigned char first_byte)
         append(output, first_byte == 0x7F ? "\xE2\x90\xA1" : "\xEF\xBF\xBD", 3);
 }
 
-static void append_harmless(struct output *output, const char *text, size_t length, bool keep_layout)
+static void append_sanitized(struct output *output, const char *text, size_t length, bool keep_layout)
 {
     size_t written = 0;
     for (size_t i = 0; i < length; i++) {
@@ -178,7 +178,7 @@ static void append_harmless(struct output *output, const char *text, size_t leng
 static void append_for_device(struct output *output, const char *text, size_t length)
 {
     if (output->terminal)
-        append_harmless(output, text, length, true);
+        append_sanitized(output, text, length, true);
     else
         append(output, text, length);
 }
@@ -192,9 +192,9 @@ void output_write(struct output *output, const char *text, size_t length)
 
 void output_visible(struct output *output, const char *text, size_t length)
 {
-    append_harmless(output, text, length, false);
+    append_sanitized(output, text, length, false);
     if (output->log != NULL)
-        append_harmless(output->log, text, length, false);
+        append_sanitized(output->log, text, length, false);
 }
 
 void output_text(struct output *output, const char *text)

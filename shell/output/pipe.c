@@ -19,7 +19,7 @@ enum {
 };
 
 /* POLLERR or POLLHUP, if either comes in this time. */
-static int await_trouble(int descriptor, long nanoseconds)
+static int await_hangup(int descriptor, long nanoseconds)
 {
     struct pollfd wanted = { .fd = descriptor };
     return ppoll(&wanted, 1, &(struct timespec){ .tv_nsec = nanoseconds }, NULL) > 0 ? wanted.revents : 0;
@@ -27,7 +27,7 @@ static int await_trouble(int descriptor, long nanoseconds)
 
 bool pipe_reader_has_left(int descriptor)
 {
-    return await_trouble(descriptor, 0) != 0;
+    return await_hangup(descriptor, 0) != 0;
 }
 
 /* Ctrl-C ends only a wait that has stalled, since what a quick reader still gets must not also go back. */
@@ -41,12 +41,12 @@ int pipe_await_reader(int descriptor)
             return errno;
         /* A socket discards what its reader left unread, and has an error instead. */
         if (unread == 0)
-            return is_socket && (await_trouble(descriptor, 0) & POLLERR) != 0 ? EPIPE : 0;
+            return is_socket && (await_hangup(descriptor, 0) & POLLERR) != 0 ? EPIPE : 0;
         if (has_left)
             return EPIPE;
         if (pause >= PAUSE_OF_STALL && interrupt_pending())
             return EINTR;
-        has_left = await_trouble(descriptor, pause) != 0;
+        has_left = await_hangup(descriptor, pause) != 0;
     }
 }
 
@@ -67,10 +67,7 @@ void pipe_watch_start(struct pipe_watch *watch, struct output *output, mx_conn *
                                   .stop = output->piped ? eventfd(0, EFD_CLOEXEC) : -1 };
     if (watch->stop < 0)
         return;
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
+    sigset_t before = interrupt_block_all();
     if (pthread_create(&watch->thread, NULL, watch_reader, watch) != 0) {
         (void)close(watch->stop);
         watch->stop = -1;

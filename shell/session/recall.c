@@ -70,6 +70,10 @@ static const char *latest_with_prefix(const struct recall *recall, const char *p
 /* A copy of the statement that the arguments name, or NULL after a report. */
 static char *choose(struct shell *shell, const char *arguments)
 {
+    if (!shell->source->interactive) {
+        report_error(shell, ERROR_UNSUPPORTED, "REPEAT, ! and FC work only at a terminal, not in a script.");
+        return NULL;
+    }
     struct scan scan = { shell, arguments };
     bool back = scan_words(&scan, "-");
     const char *text;
@@ -91,13 +95,6 @@ static char *choose(struct shell *shell, const char *arguments)
     return copy;
 }
 
-static bool need_terminal(struct shell *shell)
-{
-    if (!shell->source->interactive)
-        report_error(shell, ERROR_UNSUPPORTED, "REPEAT, ! and FC work only at a terminal, not in a script.");
-    return shell->source->interactive;
-}
-
 static void replay(struct shell *shell, const char *text)
 {
     text = scan_skip(text);
@@ -111,8 +108,6 @@ static void replay(struct shell *shell, const char *text)
 
 enum outcome recall_repeat(struct shell *shell, const char *arguments)
 {
-    if (!need_terminal(shell))
-        return OUTCOME_FAILED;
     char *text = choose(shell, arguments);
     if (text == NULL)
         return OUTCOME_FAILED;
@@ -124,8 +119,6 @@ enum outcome recall_repeat(struct shell *shell, const char *arguments)
 
 enum outcome recall_fix(struct shell *shell, const char *arguments)
 {
-    if (!need_terminal(shell))
-        return OUTCOME_FAILED;
     char *original = choose(shell, arguments);
     if (original == NULL)
         return OUTCOME_FAILED;

@@ -228,14 +228,6 @@ static enum outcome print_result(struct shell *shell, mx_stmt *stmt, int64_t lim
     return outcome;
 }
 
-static enum outcome close_cursor(struct shell *shell, mx_stmt *stmt, enum outcome outcome)
-{
-    if (outcome != OUTCOME_DONE && outcome != OUTCOME_TIMED_OUT)
-        return outcome;
-    enum outcome closing = sql_outcome(shell, mx_close_cursor(stmt));
-    return closing == OUTCOME_DONE ? outcome : closing;
-}
-
 static bool sync_output(void *out)
 {
     return output_sync(out);
@@ -265,7 +257,11 @@ enum outcome rows_print(struct shell *shell, mx_stmt *stmt, int64_t *count)
         return OUTCOME_FAILED;
     }
     int64_t limit = mx_statement_kind(stmt) == MX_STATEMENT_SELECT ? shell->list_count : 0;
-    return close_cursor(shell, stmt, print_result(shell, stmt, limit, count));
+    enum outcome outcome = print_result(shell, stmt, limit, count);
+    if (outcome != OUTCOME_DONE && outcome != OUTCOME_TIMED_OUT)
+        return outcome;
+    enum outcome closing = sql_outcome(shell, mx_close_cursor(stmt));
+    return closing == OUTCOME_DONE ? outcome : closing;
 }
 
 bool rows_limit_reached(const struct shell *shell, int64_t count)

@@ -71,30 +71,17 @@ enum outcome sql_bind(struct shell *shell, mx_stmt *stmt, const struct sql_argum
     return outcome;
 }
 
-/* NULL for a statement whose status line has no count. */
-static const char *counted_verb(enum mx_statement_kind kind)
-{
-    switch (kind) {
-    case MX_STATEMENT_SELECT:
-        return "selected";
-    case MX_STATEMENT_INSERT:
-        return "inserted";
-    case MX_STATEMENT_UPDATE:
-        return "updated";
-    case MX_STATEMENT_DELETE:
-        return "deleted";
-    case MX_STATEMENT_MERGE:
-        return "merged";
-    default:
-        return NULL;
-    }
-}
+/* For the statements whose status line has a count. */
+static const char *const counted_verbs[] = {
+    [MX_STATEMENT_SELECT] = "selected", [MX_STATEMENT_INSERT] = "inserted", [MX_STATEMENT_UPDATE] = "updated",
+    [MX_STATEMENT_DELETE] = "deleted",  [MX_STATEMENT_MERGE] = "merged",
+};
 
 enum outcome sql_status(struct shell *shell, enum mx_statement_kind kind, enum outcome outcome, int64_t rows)
 {
     if (outcome == OUTCOME_INTERRUPTED)
         return outcome;
-    const char *verb = counted_verb(kind);
+    const char *verb = kind < COUNT_OF(counted_verbs) ? counted_verbs[kind] : NULL;
     bool undone = outcome == OUTCOME_FAILED && kind != MX_STATEMENT_SELECT;
     if (kind == MX_STATEMENT_SELECT && rows_limit_reached(shell, rows))
         report_status(shell, "%" PRId64 " row(s) selected.  LIST_COUNT was reached.", rows);
@@ -130,7 +117,6 @@ enum outcome sql_prepare(struct shell *shell, unsigned flags, mx_stmt **stmt)
     statistics_start(&shell->statistics);
     enum outcome outcome = sql_outcome(shell, mx_prepare(shell->conn, shell->statement->text, flags, stmt));
     statistics_compiled(&shell->statistics);
-
     return outcome;
 }
 

@@ -81,7 +81,7 @@ static char **list_candidates(const char *typed, int start, int end)
     bool is_read = read_words();
     rl_attempted_completion_over = !is_read || !completion_wants_file(words);
     size_t replaced = (size_t)(end - start);
-    if (!is_read || completion_wants_file(words) || words->in_prose || replaced > words->typed.length)
+    if (!is_read || completion_wants_file(words) || words->in_literal || replaced > words->typed.length)
         return NULL;
     editor.candidates = (struct candidates){ .shell = editor.shell, .words = words };
     completion_gather(&editor.candidates);
@@ -108,7 +108,7 @@ static bool tab_is_text(void)
 
 static int on_tab(int count, int key)
 {
-    if (tab_is_text() || (read_words() && editor.words.in_prose && !completion_wants_file(&editor.words)))
+    if (tab_is_text() || (read_words() && editor.words.in_literal && !completion_wants_file(&editor.words)))
         return rl_insert(count, key);
     /* Readline lists the choices when its own function is called twice running. */
     if (rl_last_func == on_tab)

@@ -24,6 +24,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "shell/base/interrupt.h"
 #include "shell/base/process.h"
 
 #define TITLE "mx-supervisor"
@@ -177,10 +178,7 @@ int supervisor_start(struct supervisor *supervisor, const struct supervised *wor
         return errno;
     (void)signal_children(0, 0, &supervisor->other_children);
     (void)prctl(PR_SET_CHILD_SUBREAPER, 1);
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &before);
+    sigset_t before = interrupt_block_all();
     worker = getpid();
     supervisor->socket = ends[0];
     supervisor->pid = _Fork();
