@@ -136,6 +136,14 @@ def test_copy_loads_all_or_nothing():
                 connection.execute(sql)
 
 
+def test_a_nul_is_no_digit_of_a_bytea():
+    with serving(), connect() as connection:
+        connection.execute("CREATE TABLE t (b BYTEA)")
+        for text in b"\\x1\0\n", b"\\1\0\0\n":
+            with raises(errors.BadCopyFileFormat), connection.cursor().copy("COPY t FROM STDIN CSV") as into:
+                into.write(text)
+
+
 def test_cancel_ends_a_blocked_fetch_and_nothing_later():
     mxci(QUEUE)
     with serving(), connect() as connection, ThreadPoolExecutor() as pool:

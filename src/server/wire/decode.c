@@ -114,7 +114,7 @@ static void take_code(struct reader *value, size_t digits, int base, struct byte
     const char *found = take_bytes(value, digits);
     memcpy(code, found == NULL ? "???" : found, digits);
     long number = strtol(code, &end, base);
-    value->is_malformed |= *end != '\0' || !isxdigit((unsigned char)code[0]) || number > UINT8_MAX;
+    value->is_malformed |= end != code + digits || !isxdigit((unsigned char)code[0]) || number > UINT8_MAX;
     put_integer(blob, 1, number);
 }
 
