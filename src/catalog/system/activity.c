@@ -56,7 +56,7 @@ static int produce_database(const struct system_rows *rows)
 }
 
 const struct system_view system_database_status =
-    SUPERUSER_VIEW("DATABASE_STATUS", database_columns, produce_database);
+    SUPERUSER_VIEW("DATABASE_STATUS", database_columns, .produce = produce_database);
 
 static const struct system_column table_columns[] = {
     NAME_COLUMNS("TABLE"),
@@ -106,7 +106,8 @@ static int produce_tables(const struct system_rows *rows)
     return system_describe_all(rows, describe_table);
 }
 
-const struct system_view system_table_activity = SYSTEM_VIEW("TABLE_ACTIVITY", table_columns, produce_tables);
+const struct system_view system_table_activity =
+    SYSTEM_VIEW("TABLE_ACTIVITY", table_columns, .produce = produce_tables);
 
 static const struct system_column connection_columns[] = {
     LARGE_COLUMN("CONNECTION_ID"), TEXT_COLUMN("IS_CURRENT"), NUMBER_COLUMN("PROCESS_ID"),
@@ -153,7 +154,7 @@ static int produce_connections(const struct system_rows *rows)
 }
 
 const struct system_view system_connections =
-    SUPERUSER_VIEW("CONNECTIONS", connection_columns, produce_connections);
+    SUPERUSER_VIEW("CONNECTIONS", connection_columns, .produce = produce_connections);
 
 static const struct system_column lock_columns[] = {
     LARGE_COLUMN("CONNECTION_ID"), NAME_COLUMNS("TABLE"),          TEXT_COLUMN("MODE_HELD"),
@@ -195,7 +196,7 @@ static int produce_locks(const struct system_rows *rows)
     return produce_from_list(rows, activity_list_locks, describe_locks);
 }
 
-const struct system_view system_locks = SUPERUSER_VIEW("LOCKS", lock_columns, produce_locks);
+const struct system_view system_locks = SUPERUSER_VIEW("LOCKS", lock_columns, .produce = produce_locks);
 
 static const struct system_column held_row_columns[] = {
     LARGE_COLUMN("CONNECTION_ID"), NAME_COLUMNS("TABLE"),          TEXT_COLUMN("ROW_KEY"),
@@ -239,7 +240,8 @@ static int produce_held_rows(const struct system_rows *rows)
     return end_is_ok(status);
 }
 
-const struct system_view system_held_rows = SUPERUSER_VIEW("HELD_ROWS", held_row_columns, produce_held_rows);
+const struct system_view system_held_rows =
+    SUPERUSER_VIEW("HELD_ROWS", held_row_columns, .produce = produce_held_rows);
 
 static const struct system_column subscriber_columns[] = {
     LARGE_COLUMN("CONNECTION_ID"), NAME_COLUMNS("TABLE"),         LARGE_COLUMN("ROWS_BEHIND"),
@@ -269,7 +271,7 @@ static int produce_subscribers(const struct system_rows *rows)
 }
 
 const struct system_view system_subscribers =
-    SUPERUSER_VIEW("SUBSCRIBERS", subscriber_columns, produce_subscribers);
+    SUPERUSER_VIEW("SUBSCRIBERS", subscriber_columns, .produce = produce_subscribers);
 
 static const struct system_column node_columns[] = {
     TEXT_COLUMN("NODE_ADDRESS"),   TEXT_COLUMN("NODE_ROLE"),    TEXT_COLUMN("IS_THIS_NODE"),
@@ -306,4 +308,4 @@ static int produce_nodes(const struct system_rows *rows)
     return produce_from_list(rows, activity_list_nodes, describe_nodes);
 }
 
-const struct system_view system_nodes = SYSTEM_VIEW("NODES", node_columns, produce_nodes);
+const struct system_view system_nodes = SYSTEM_VIEW("NODES", node_columns, .produce = produce_nodes);

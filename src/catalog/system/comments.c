@@ -47,9 +47,4 @@ static int describe(const struct system_rows *rows, const struct definition *obj
     return system_each_comment(object, add_comment, &copy);
 }
 
-static int produce(const struct system_rows *rows)
-{
-    return system_describe_all(rows, describe);
-}
-
-const struct system_view system_comments = SYSTEM_VIEW("COMMENTS", columns, produce);
+const struct system_view system_comments = SYSTEM_VIEW("COMMENTS", columns, .describe = describe);

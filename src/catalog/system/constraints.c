@@ -50,13 +50,8 @@ static int describe_constraints(const struct system_rows *rows, const struct def
     return STATUS_OK;
 }
 
-static int produce_constraints(const struct system_rows *rows)
-{
-    return system_describe_all(rows, describe_constraints);
-}
-
 const struct system_view system_table_constraints =
-    SYSTEM_VIEW("TABLE_CONSTRAINTS", constraint_columns, produce_constraints);
+    SYSTEM_VIEW("TABLE_CONSTRAINTS", constraint_columns, .describe = describe_constraints);
 
 static const struct system_column usage_columns[] = {
     NAME_COLUMNS("CONSTRAINT"),
@@ -91,13 +86,8 @@ static int describe_usage(const struct system_rows *rows, const struct definitio
     return STATUS_OK;
 }
 
-static int produce_usage(const struct system_rows *rows)
-{
-    return system_describe_all(rows, describe_usage);
-}
-
 const struct system_view system_key_column_usage =
-    SYSTEM_VIEW("KEY_COLUMN_USAGE", usage_columns, produce_usage);
+    SYSTEM_VIEW("KEY_COLUMN_USAGE", usage_columns, .describe = describe_usage);
 
 static const struct system_column reference_columns[] = {
     NAME_COLUMNS("CONSTRAINT"), NAME_COLUMNS("UNIQUE_CONSTRAINT"), TEXT_COLUMN("MATCH_OPTION"),
@@ -121,13 +111,8 @@ static int describe_references(const struct system_rows *rows, const struct defi
     return STATUS_OK;
 }
 
-static int produce_references(const struct system_rows *rows)
-{
-    return system_describe_all(rows, describe_references);
-}
-
 const struct system_view system_referential_constraints =
-    SYSTEM_VIEW("REFERENTIAL_CONSTRAINTS", reference_columns, produce_references);
+    SYSTEM_VIEW("REFERENTIAL_CONSTRAINTS", reference_columns, .describe = describe_references);
 
 static const struct system_column check_columns[] = { NAME_COLUMNS("CONSTRAINT"),
                                                       TEXT_COLUMN("CHECK_CLAUSE") };
@@ -158,13 +143,8 @@ static int describe_checks(const struct system_rows *rows, const struct definiti
     return STATUS_OK;
 }
 
-static int produce_checks(const struct system_rows *rows)
-{
-    return system_describe_all(rows, describe_checks);
-}
-
 const struct system_view system_check_constraints =
-    SYSTEM_VIEW("CHECK_CONSTRAINTS", check_columns, produce_checks);
+    SYSTEM_VIEW("CHECK_CONSTRAINTS", check_columns, .describe = describe_checks);
 
 static const struct system_column index_columns[] = { NAME_COLUMNS("INDEX"), NAME_COLUMNS("TABLE"),
                                                       TEXT_COLUMN("IS_UNIQUE"),
@@ -185,12 +165,7 @@ static int describe_indexes(const struct system_rows *rows, const struct definit
     return STATUS_OK;
 }
 
-static int produce_indexes(const struct system_rows *rows)
-{
-    return system_describe_all(rows, describe_indexes);
-}
-
-const struct system_view system_indexes = SYSTEM_VIEW("INDEXES", index_columns, produce_indexes);
+const struct system_view system_indexes = SYSTEM_VIEW("INDEXES", index_columns, .describe = describe_indexes);
 
 static const struct system_column part_columns[] = {
     NAME_COLUMNS("INDEX"),      NAME_COLUMNS("TABLE"),
@@ -216,9 +191,5 @@ static int describe_parts(const struct system_rows *rows, const struct definitio
     return STATUS_OK;
 }
 
-static int produce_parts(const struct system_rows *rows)
-{
-    return system_describe_all(rows, describe_parts);
-}
-
-const struct system_view system_index_columns = SYSTEM_VIEW("INDEX_COLUMNS", part_columns, produce_parts);
+const struct system_view system_index_columns =
+    SYSTEM_VIEW("INDEX_COLUMNS", part_columns, .describe = describe_parts);

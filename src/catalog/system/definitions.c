@@ -3,7 +3,6 @@
  * First come catalogs, schemas, sequences, and tables with their indexes; then foreign keys, which may form
  * cycles; then views, each after those that it reads; then triggers, so that none fires for the rows of a
  * dump; subscriptions; comments; and users with their grants. */
-#include "catalog/contents.h"
 #include "catalog/name.h"
 #include "catalog/print.h"
 #include "catalog/privileges.h"
@@ -150,4 +149,4 @@ static int produce(const struct system_rows *rows)
     return status;
 }
 
-const struct system_view system_definitions = SUPERUSER_VIEW("DEFINITIONS", columns, produce);
+const struct system_view system_definitions = SUPERUSER_VIEW("DEFINITIONS", columns, .produce = produce);

@@ -28,13 +28,8 @@ static int describe_identity(const struct system_rows *rows, const struct defini
     return STATUS_OK;
 }
 
-static int produce_identities(const struct system_rows *rows)
-{
-    return system_describe_all(rows, describe_identity);
-}
-
 const struct system_view system_identity_columns =
-    SYSTEM_VIEW("IDENTITY_COLUMNS", identity_columns, produce_identities);
+    SYSTEM_VIEW("IDENTITY_COLUMNS", identity_columns, .describe = describe_identity);
 
 static const struct system_column syskeys_columns[] = { LARGE_COLUMN("LAST_SYSKEY") };
 
@@ -47,7 +42,8 @@ static int produce_syskeys(const struct system_rows *rows)
     return system_add(rows, &row);
 }
 
-const struct system_view system_syskeys = SUPERUSER_VIEW("SYSKEYS", syskeys_columns, produce_syskeys);
+const struct system_view system_syskeys =
+    SUPERUSER_VIEW("SYSKEYS", syskeys_columns, .produce = produce_syskeys);
 
 static const struct system_column sequences_columns[] = {
     NAME_COLUMNS("SEQUENCE"),      TEXT_COLUMN("DATA_TYPE"),      LARGE_COLUMN("START_VALUE"),
@@ -75,9 +71,5 @@ static int describe_sequence(const struct system_rows *rows, const struct defini
     return system_add(rows, &row);
 }
 
-static int produce_sequences(const struct system_rows *rows)
-{
-    return system_describe_all(rows, describe_sequence);
-}
-
-const struct system_view system_sequences = SYSTEM_VIEW("SEQUENCES", sequences_columns, produce_sequences);
+const struct system_view system_sequences =
+    SYSTEM_VIEW("SEQUENCES", sequences_columns, .describe = describe_sequence);

@@ -17,12 +17,8 @@ static int describe_schema(const struct system_rows *rows, const struct definiti
     return system_add(rows, &row);
 }
 
-static int produce_schemata(const struct system_rows *rows)
-{
-    return system_describe_all(rows, describe_schema);
-}
-
-const struct system_view system_schemata = SYSTEM_VIEW("SCHEMATA", schemata_columns, produce_schemata);
+const struct system_view system_schemata =
+    SYSTEM_VIEW("SCHEMATA", schemata_columns, .describe = describe_schema);
 
 static const struct system_column tables_columns[] = { NAME_COLUMNS("TABLE"), TEXT_COLUMN("TABLE_TYPE") };
 
@@ -36,12 +32,7 @@ static int describe_table(const struct system_rows *rows, const struct definitio
     return system_add(rows, &row);
 }
 
-static int produce_tables(const struct system_rows *rows)
-{
-    return system_describe_all(rows, describe_table);
-}
-
-const struct system_view system_tables = SYSTEM_VIEW("TABLES", tables_columns, produce_tables);
+const struct system_view system_tables = SYSTEM_VIEW("TABLES", tables_columns, .describe = describe_table);
 
 static const struct system_column columns_columns[] = {
     NAME_COLUMNS("TABLE"),
@@ -118,12 +109,8 @@ static int describe_columns(const struct system_rows *rows, const struct definit
     return STATUS_OK;
 }
 
-static int produce_columns(const struct system_rows *rows)
-{
-    return system_describe_all(rows, describe_columns);
-}
-
-const struct system_view system_columns = SYSTEM_VIEW("COLUMNS", columns_columns, produce_columns);
+const struct system_view system_columns =
+    SYSTEM_VIEW("COLUMNS", columns_columns, .describe = describe_columns);
 
 static const struct system_column views_columns[] = {
     NAME_COLUMNS("TABLE"),
@@ -144,9 +131,4 @@ static int describe_view(const struct system_rows *rows, const struct definition
     return system_add(rows, &row);
 }
 
-static int produce_views(const struct system_rows *rows)
-{
-    return system_describe_all(rows, describe_view);
-}
-
-const struct system_view system_views = SYSTEM_VIEW("VIEWS", views_columns, produce_views);
+const struct system_view system_views = SYSTEM_VIEW("VIEWS", views_columns, .describe = describe_view);

@@ -14,8 +14,10 @@ struct comment;
 #define SECONDS_COLUMN(name) { name, { .kind = TYPE_NUMERIC, .precision = 12, .scale = 3 } }
 #define TIME_COLUMN(name)    { name, { .kind = TYPE_TIMESTAMP, .scale = 3 } }
 #define NAME_COLUMNS(prefix) TEXT_COLUMN(prefix "_CATALOG"), TEXT_COLUMN(prefix "_SCHEMA"), TEXT_COLUMN(prefix "_NAME")
-#define SYSTEM_VIEW(name, columns, produce) { name, COUNT_OF(columns), columns, produce, false }
-#define SUPERUSER_VIEW(name, columns, produce) { name, COUNT_OF(columns), columns, produce, true }
+
+/* `source` is `.produce = function` or `.describe = function`. */
+#define SYSTEM_VIEW(name, columns, source)    { name, COUNT_OF(columns), columns, false, source }
+#define SUPERUSER_VIEW(name, columns, source) { name, COUNT_OF(columns), columns, true, source }
 /* clang-format on */
 
 enum {
@@ -48,7 +50,6 @@ static inline int system_add(const struct system_rows *rows, const struct system
 }
 
 /* Calls `describe` for every definition that the reader may see, oldest first. */
-typedef int system_describe_fn(const struct system_rows *rows, const struct definition *definition);
 int system_describe_all(const struct system_rows *rows, system_describe_fn *describe);
 
 /* Calls `take` for the comments on an object, its columns and its indexes. */

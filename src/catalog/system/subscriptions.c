@@ -48,9 +48,5 @@ static int describe_subscription(const struct system_rows *rows, const struct de
     return system_add(rows, &row);
 }
 
-static int produce(const struct system_rows *rows)
-{
-    return system_describe_all(rows, describe_subscription);
-}
-
-const struct system_view system_subscriptions = SYSTEM_VIEW("SUBSCRIPTIONS", columns, produce);
+const struct system_view system_subscriptions =
+    SYSTEM_VIEW("SUBSCRIPTIONS", columns, .describe = describe_subscription);

@@ -41,9 +41,4 @@ static int describe(const struct system_rows *rows, const struct definition *obj
     return STATUS_OK;
 }
 
-static int produce(const struct system_rows *rows)
-{
-    return system_describe_all(rows, describe);
-}
-
-const struct system_view system_triggers = SYSTEM_VIEW("TRIGGERS", columns, produce);
+const struct system_view system_triggers = SYSTEM_VIEW("TRIGGERS", columns, .describe = describe);

@@ -23,12 +23,7 @@ static int describe_user(const struct system_rows *rows, const struct definition
     return system_add(rows, &row);
 }
 
-static int produce_users(const struct system_rows *rows)
-{
-    return system_describe_all(rows, describe_user);
-}
-
-const struct system_view system_users = SUPERUSER_VIEW("USERS", user_columns, produce_users);
+const struct system_view system_users = SUPERUSER_VIEW("USERS", user_columns, .describe = describe_user);
 
 static const struct system_column privilege_columns[] = { TEXT_COLUMN("GRANTEE"), NAME_COLUMNS("TABLE"),
                                                           TEXT_COLUMN("PRIVILEGE_TYPE") };
@@ -48,10 +43,5 @@ static int describe_grants(const struct system_rows *rows, const struct definiti
     return STATUS_OK;
 }
 
-static int produce_privileges(const struct system_rows *rows)
-{
-    return system_describe_all(rows, describe_grants);
-}
-
 const struct system_view system_table_privileges =
-    SYSTEM_VIEW("TABLE_PRIVILEGES", privilege_columns, produce_privileges);
+    SYSTEM_VIEW("TABLE_PRIVILEGES", privilege_columns, .describe = describe_grants);

@@ -1,7 +1,6 @@
 /* The list of system views. */
 #include "catalog/system/view.h"
 
-#include "catalog/contents.h"
 #include "catalog/name.h"
 #include "catalog/system/row.h"
 
@@ -33,6 +32,11 @@ static const struct system_view *const views[] = {
     &system_users,
     &system_views,
 };
+
+int system_view_produce(const struct system_view *view, const struct system_rows *rows)
+{
+    return view->produce != NULL ? view->produce(rows) : system_describe_all(rows, view->describe);
+}
 
 const struct system_view *system_view_at(size_t position)
 {

@@ -4,10 +4,6 @@
 
 #include "catalog/catalog.h"
 
-struct catalog;
-struct definition;
-struct txn;
-
 struct system_column {
     const char *name;
     struct type type; /* any column can be NULL */
@@ -30,13 +26,20 @@ struct system_rows {
     void *receiver;
 };
 
+typedef int system_describe_fn(const struct system_rows *rows, const struct definition *definition);
+
 struct system_view {
     const char *name;
     int column_count;
     const struct system_column *columns;
-    int (*produce)(const struct system_rows *rows);
     bool is_for_superusers; /* it has what other users do, or their secrets */
+
+    /* One of these is set: `produce` adds all the rows, and `describe` those about one definition. */
+    int (*produce)(const struct system_rows *rows);
+    system_describe_fn *describe;
 };
+
+int system_view_produce(const struct system_view *view, const struct system_rows *rows);
 
 /* NULL unless the name is that of such a view in a catalog that exists. */
 const struct system_view *system_view_find(const struct catalog *catalog, const struct object_name *name);

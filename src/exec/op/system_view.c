@@ -77,7 +77,7 @@ static int system_next(struct op *op)
                                     .bind_view = bind_view_again,
                                     .add = add_row,
                                     .receiver = self };
-        TRY(op->plan->system.view->produce(&rows));
+        TRY(system_view_produce(op->plan->system.view, &rows));
         self->is_produced = true;
     }
     struct slice row;
