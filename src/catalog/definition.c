@@ -1,17 +1,34 @@
 /* Searching definitions and editing drafts. */
 #include "catalog/definition.h"
 
+static const struct {
+    const char *noun;
+    const char *keyword;
+    enum name_space space;
+} kinds[] = {
+    [OBJECT_CATALOG] = { "catalog", "CATALOG", SPACE_CATALOG },
+    [OBJECT_SCHEMA] = { "schema", "SCHEMA", SPACE_SCHEMA },
+    [OBJECT_TABLE] = { "table", "TABLE", SPACE_TABLE },
+    [OBJECT_VIEW] = { "view", "VIEW", SPACE_TABLE },
+    [OBJECT_SUBSCRIPTION] = { "subscription", "SUBSCRIPTION", SPACE_SUBSCRIPTION },
+    [OBJECT_SEQUENCE] = { "sequence", "SEQUENCE", SPACE_SEQUENCE },
+    [OBJECT_TRIGGER] = { "trigger", "TRIGGER", SPACE_TRIGGER },
+    [OBJECT_USER] = { "user", "USER", SPACE_USER },
+};
+
 const char *definition_noun(const struct definition *definition)
 {
-    static const char *const nouns[] = { [OBJECT_CATALOG] = "catalog",
-                                         [OBJECT_SCHEMA] = "schema",
-                                         [OBJECT_TABLE] = "table",
-                                         [OBJECT_VIEW] = "view",
-                                         [OBJECT_SUBSCRIPTION] = "subscription",
-                                         [OBJECT_SEQUENCE] = "sequence",
-                                         [OBJECT_TRIGGER] = "trigger",
-                                         [OBJECT_USER] = "user" };
-    return nouns[definition->kind];
+    return kinds[definition->kind].noun;
+}
+
+const char *object_kind_keyword(enum object_kind kind)
+{
+    return kinds[kind].keyword;
+}
+
+enum name_space definition_name_space(const struct definition *definition)
+{
+    return kinds[definition->kind].space;
 }
 
 const char *reference_action_name(enum reference_action action)

@@ -147,7 +147,7 @@ struct definition {
     int dependency_count;
     uint64_t *dependencies; /* the ids of the tables, views and sequences that the query names */
 
-    /* OBJECT_SUBSCRIPTION, and for the first OBJECT_TRIGGER */
+    /* OBJECT_SUBSCRIPTION. A trigger has a table_id too. */
     uint64_t table_id;
     bool reads_changes; /* ON CHANGES OF */
     int64_t retention;  /* RETAIN, in microseconds; or 0 */
@@ -162,8 +162,11 @@ static inline enum name_space key_name_space(const struct key_definition *key)
     return key->role == KEY_INDEX || key->role == KEY_UNIQUE_INDEX ? SPACE_INDEX : SPACE_CONSTRAINT;
 }
 
-/* "table", "view" and so on. */
+enum name_space definition_name_space(const struct definition *definition);
+
+/* "table", "view" and so on; and "TABLE", "VIEW". */
 const char *definition_noun(const struct definition *definition);
+const char *object_kind_keyword(enum object_kind kind);
 
 /* As DDL spells them: "SET NULL", "CASCADED". */
 const char *reference_action_name(enum reference_action action);

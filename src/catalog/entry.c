@@ -11,7 +11,7 @@
 
 static uint64_t hash_part(uint64_t seed, const char *part)
 {
-    return part == NULL ? seed : hash_bytes(seed, slice_of(part, strlen(part)));
+    return part == NULL ? seed : hash_bytes(seed, slice_of_string(part));
 }
 
 uint64_t name_key_hash(enum name_space space, const struct object_name *name)
@@ -32,7 +32,6 @@ static int add_name_key(struct entry *entry, enum name_space space, struct objec
 static int derive_table(struct entry *entry)
 {
     const struct definition *table = &entry->definition;
-    TRY(add_name_key(entry, SPACE_TABLE, table->name));
     for (int i = 0; i < table->column_count; i++) {
         const char *name = table->columns[i].not_null_name;
         if (name != NULL)
@@ -55,21 +54,10 @@ static int derive_table(struct entry *entry)
 static int derive(struct entry *entry)
 {
     const struct definition *definition = &entry->definition;
-    if (definition->kind == OBJECT_TABLE)
-        return derive_table(entry);
-    if (definition->kind == OBJECT_USER)
-        return add_name_key(entry, SPACE_USER, definition->name);
-    if (definition->kind == OBJECT_VIEW)
-        return add_name_key(entry, SPACE_TABLE, definition->name);
-    if (definition->kind == OBJECT_SEQUENCE || definition->kind == OBJECT_TRIGGER)
-        return add_name_key(entry, definition->kind == OBJECT_SEQUENCE ? SPACE_SEQUENCE : SPACE_TRIGGER,
-                            definition->name);
-    if (definition->kind == OBJECT_SUBSCRIPTION) {
+    TRY(add_name_key(entry, definition_name_space(definition), definition->name));
+    if (definition->kind == OBJECT_SUBSCRIPTION)
         TRY_ALLOC(entry->printed_name = name_print(&entry->arena, &definition->name));
-        return add_name_key(entry, SPACE_SUBSCRIPTION, definition->name);
-    }
-    return add_name_key(entry, definition->kind == OBJECT_CATALOG ? SPACE_CATALOG : SPACE_SCHEMA,
-                        definition->name);
+    return definition->kind == OBJECT_TABLE ? derive_table(entry) : STATUS_OK;
 }
 
 static int read_row(struct entry *entry, struct diag *diag, uint64_t id, struct slice stored)

@@ -14,7 +14,7 @@ static void field_put_bytes(struct field_writer *writer, int tag, struct slice b
 void field_put_text(struct field_writer *writer, int tag, const char *text)
 {
     if (text != NULL)
-        field_put_bytes(writer, tag, slice_of(text, strlen(text)));
+        field_put_bytes(writer, tag, slice_of_string(text));
 }
 
 void field_put_number(struct field_writer *writer, int tag, uint64_t number)

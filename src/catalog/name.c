@@ -51,13 +51,14 @@ const char *name_space_noun(enum name_space space)
     return nouns[space];
 }
 
-static int append_name(struct buffer *out, const struct object_name *name)
+int name_append(struct buffer *out, const struct object_name *name)
 {
     const char *const parts[] = { name->catalog, name->schema, name->object };
+    size_t start = out->length;
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         if (parts[i] == NULL)
             continue;
-        if (out->length > 0)
+        if (out->length > start)
             TRY(buffer_append_byte(out, '.'));
         TRY(identifier_append(out, parts[i]));
     }
@@ -68,7 +69,7 @@ const char *name_print(struct arena *arena, const struct object_name *name)
 {
     struct buffer text = { 0 };
     const char *printed = NULL;
-    if (append_name(&text, name) == STATUS_OK)
+    if (name_append(&text, name) == STATUS_OK)
         printed = arena_strndup(arena, text.data, text.length);
     buffer_free(&text);
     return printed;

@@ -27,7 +27,8 @@ static inline struct object_name name_beside(const struct object_name *table, co
 /* "table", "index" and so on. */
 const char *name_space_noun(enum name_space space);
 
-/* The parts that are not NULL, joined by dots. NULL if memory has run out. */
+/* The parts that are not NULL, joined by dots. The second gives NULL if memory has run out. */
+int name_append(struct buffer *out, const struct object_name *name);
 const char *name_print(struct arena *arena, const struct object_name *name);
 
 /* The same for messages, and for a name of one part. Returned by value, to be used as an argument. */

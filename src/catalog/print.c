@@ -6,6 +6,7 @@
 
 #include "ast/privilege.h"
 #include "base/clock.h"
+#include "catalog/name.h"
 #include "grammar/identifier.h"
 #include "value/interval.h"
 
@@ -27,11 +28,8 @@ void print_identifier(struct printer *out, const char *name)
 
 void print_name(struct printer *out, const struct object_name *name)
 {
-    const char *const parts[] = { name->catalog, name->schema, name->object };
-    for (size_t i = 0; i < COUNT_OF(parts) && parts[i] != NULL; i++) {
-        print_format(out, "%s", i == 0 ? "" : ".");
-        print_identifier(out, parts[i]);
-    }
+    if (out->status == STATUS_OK)
+        out->status = name_append(&out->text, name);
 }
 
 void print_columns(struct printer *out, const struct definition *table, int count, const int *columns)
@@ -138,19 +136,6 @@ static void print_view(struct printer *out, const struct definition *view)
     print_format(out, ") AS\n  %s", view->query_sql);
     if (view->check_option != CHECK_OPTION_NONE)
         print_format(out, "\n  WITH %s CHECK OPTION", check_option_name(view->check_option));
-}
-
-const char *object_kind_keyword(enum object_kind kind)
-{
-    static const char *const keywords[] = { [OBJECT_CATALOG] = "CATALOG",
-                                            [OBJECT_SCHEMA] = "SCHEMA",
-                                            [OBJECT_TABLE] = "TABLE",
-                                            [OBJECT_VIEW] = "VIEW",
-                                            [OBJECT_SUBSCRIPTION] = "SUBSCRIPTION",
-                                            [OBJECT_SEQUENCE] = "SEQUENCE",
-                                            [OBJECT_TRIGGER] = "TRIGGER",
-                                            [OBJECT_USER] = "USER" };
-    return keywords[kind];
 }
 
 void print_definition(struct printer *out, const struct definition *definition)

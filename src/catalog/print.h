@@ -5,8 +5,6 @@
 
 #include "catalog/definition.h"
 
-struct catalog;
-
 /* A zeroed printer is ready. It remembers its first failure and does nothing after it. The text has a NUL
  * after it, and is the caller's to free. */
 struct printer {
@@ -20,9 +18,6 @@ void print_name(struct printer *out, const struct object_name *name);
 
 /* The names of some columns, with commas between them. */
 void print_columns(struct printer *out, const struct definition *table, int count, const int *columns);
-
-/* "TABLE", "VIEW" and so on. */
-const char *object_kind_keyword(enum object_kind kind);
 
 /* CREATE CATALOG, SCHEMA, SEQUENCE, VIEW or TABLE. A table's indexes and foreign keys are statements of their
  * own. */

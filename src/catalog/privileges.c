@@ -8,7 +8,6 @@
 #include "base/object_name.h"
 #include "base/status.h"
 #include "catalog/catalog.h"
-#include "catalog/contents.h"
 #include "catalog/name.h"
 
 unsigned privileges_possible(const struct definition *object)

@@ -8,8 +8,6 @@
 #include "ast/privilege.h"
 #include "catalog/definition.h"
 
-struct catalog;
-
 #define EVERYBODY "PUBLIC"
 
 /* Those that make sense for a kind of object. */

@@ -62,10 +62,8 @@ int catalog_rows_next(struct catalog_rows *rows, uint64_t *id, struct slice *sto
 
 void catalog_rows_close(struct catalog_rows *rows)
 {
-    if (rows->scan != NULL)
-        scan_free(rows->scan);
-    if (rows->snapshot != NULL)
-        snapshot_free(rows->snapshot);
+    scan_free(rows->scan);
+    snapshot_free(rows->snapshot);
 }
 
 /* One row that cannot be read would shut everyone out of the database, so it is read before it is written. */

@@ -1,14 +1,10 @@
 /* Definitions to bytes. */
 #include "catalog/stored.h"
 
-#include <inttypes.h>
 #include <sys/param.h>
 
-#include "base/limits.h"
-#include "base/utf8.h"
 #include "catalog/fields.h"
 #include "catalog/tags.h"
-#include "catalog/upgrade.h"
 #include "txn/table/layout.h"
 
 static void put_identity(struct field_writer *column, int tag, const struct identity *identity)

@@ -140,9 +140,9 @@ int table_follow_column(const struct table *earlier, int position, const struct 
     int found = position < now->layout.column_count ? position : now->layout.column_count - 1;
     while (found > 0 && now->columns[found].field > old->field)
         found--;
-    const struct column *new = &now->columns[found];
-    bool is_readable = new->field == old->field &&retype_is_readable(&old->type, &new->type);
-    for (int i = old->former_count; is_readable && i < new->former_count; i++)
-        is_readable = retype_is_readable(&old->type, &new->former[i].type);
+    const struct column *later = &now->columns[found];
+    bool is_readable = later->field == old->field && retype_is_readable(&old->type, &later->type);
+    for (int i = old->former_count; is_readable && i < later->former_count; i++)
+        is_readable = retype_is_readable(&old->type, &later->former[i].type);
     return is_readable ? found : -1;
 }
