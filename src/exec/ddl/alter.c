@@ -5,7 +5,6 @@
 
 #include "base/c_locale.h"
 #include "catalog/name.h"
-#include "catalog/rows.h"
 #include "exec/ddl/ddl.h"
 #include "exec/ddl/draft.h"
 #include "exec/ddl/names.h"
@@ -23,15 +22,15 @@ int alter_find_column(const struct ddl *ddl, const struct definition *table, con
     return draft_find_column(ddl, table, name, column);
 }
 
-int alter_seize(const struct ddl *ddl, struct definition *draft)
+int alter_lock_table(const struct ddl *ddl, struct definition *draft)
 {
     draft->shape++;
     return schema_lock_table(ddl->txn, &catalog_table_by_id(ddl->catalog, draft->id)->layout);
 }
 
-int alter_store(const struct ddl *ddl, const struct definition *draft)
+int alter_store(const struct ddl *ddl, struct definition *draft)
 {
-    TRY(catalog_replace(ddl->txn, ddl->diag, ddl->arena, draft));
+    TRY(ddl_store(ddl, draft));
     return view_follow_types(ddl, draft);
 }
 
@@ -85,8 +84,8 @@ static int store_renamed(const struct ddl *ddl, bool cascade, struct definition 
 {
     if (cascade)
         TRY(regenerate_names(ddl, draft));
-    TRY(alter_seize(ddl, draft));
-    TRY(catalog_replace(ddl->txn, ddl->diag, ddl->arena, draft));
+    TRY(alter_lock_table(ddl, draft));
+    TRY(ddl_store(ddl, draft));
     return view_check_dependents(ddl, draft);
 }
 
@@ -141,7 +140,7 @@ static int rename_in_text(const struct ddl *ddl, const char **text, const char *
 {
     if (*text == NULL)
         return STATUS_OK;
-    struct slice sql = slice_of(*text, strlen(*text));
+    struct slice sql = slice_of_string(*text);
     struct ast_expr *expr = NULL;
     TRY(parse_expression(ddl->arena, ddl->diag, sql, &expr));
     int *lengths = ARENA_ARRAY(ddl->arena, int, sql.length);

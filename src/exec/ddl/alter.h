@@ -21,10 +21,10 @@ int alter_find_column(const struct ddl *ddl, const struct definition *table, con
                       int *column);
 
 /* Waits to have the table to itself, and raises the draft's shape. */
-int alter_seize(const struct ddl *ddl, struct definition *draft);
+int alter_lock_table(const struct ddl *ddl, struct definition *draft);
 
 /* Stores a draft whose views must mean what they did, though their columns follow its types. */
-int alter_store(const struct ddl *ddl, const struct definition *draft);
+int alter_store(const struct ddl *ddl, struct definition *draft);
 
 /* An error if the draft has used up the fields that a row can have. */
 int alter_check_fields(const struct ddl *ddl, const struct definition *draft);

@@ -1,6 +1,5 @@
 /* ALTER TABLE ... ADD. No row is rewritten: rows that are older than a column read its `absent` value. */
 #include "catalog/name.h"
-#include "catalog/rows.h"
 #include "catalog/table.h"
 #include "exec/ddl/alter.h"
 #include "exec/ddl/draft.h"
@@ -103,10 +102,10 @@ int alter_add(const struct ddl *ddl, const struct ast_alter_table *ast, const st
         return STATUS_OK;
     struct definition draft;
     TRY(draft_additions(ddl, elements, found, &draft));
-    TRY(alter_seize(ddl, &draft));
-    TRY(ddl_freeze_parents(ddl, &draft, found->foreign_key_count));
+    TRY(alter_lock_table(ddl, &draft));
+    TRY(ddl_lock_parents(ddl, &draft, found->foreign_key_count));
     TRY(prepare_rows(ddl, found, &draft));
-    TRY(catalog_replace(ddl->txn, ddl->diag, ddl->arena, &draft));
+    TRY(ddl_store(ddl, &draft));
     TRY(view_check_dependents(ddl, found));
     for (int i = found->check_count; i < draft.check_count; i++)
         TRY(ddl_validate_check(ddl, &draft, &draft.checks[i]));

@@ -5,7 +5,6 @@
 #include "catalog/catalog.h"
 #include "catalog/definition.h"
 #include "catalog/name.h"
-#include "catalog/rows.h"
 #include "exec/ddl/alter.h"
 #include "exec/ddl/draft.h"
 #include "exec/ddl/internal_sql.h"
@@ -26,7 +25,7 @@ int alter_set_not_null(const struct ddl *ddl, const struct ast_alter_table *clau
     TRY(draft_column(ddl, clause, table, &draft, &position));
     if (table->columns[position].not_null)
         return STATUS_OK;
-    TRY(alter_seize(ddl, &draft));
+    TRY(alter_lock_table(ddl, &draft));
     TRY(ddl_require_no_nulls(ddl, table, &table->columns[position], NULL));
     draft.columns[position].not_null = true;
     return alter_store(ddl, &draft);
@@ -57,7 +56,7 @@ int alter_drop_not_null(const struct ddl *ddl, const struct ast_alter_table *cla
     if (!table->columns[position].not_null)
         return STATUS_OK;
     TRY(diag_locate(ddl->diag, alter_make_nullable(ddl, &draft, position), clause->column.span));
-    TRY(alter_seize(ddl, &draft));
+    TRY(alter_lock_table(ddl, &draft));
     return alter_store(ddl, &draft);
 }
 
@@ -76,6 +75,6 @@ int alter_set_default(const struct ddl *ddl, const struct ast_alter_table *claus
     column->no_default &= column->default_sql == NULL;
     if (column->default_sql != NULL)
         TRY(draft_check_default(ddl, column, clause->default_value.expr->span));
-    TRY(alter_seize(ddl, &draft));
-    return catalog_replace(ddl->txn, ddl->diag, ddl->arena, &draft);
+    TRY(alter_lock_table(ddl, &draft));
+    return ddl_store(ddl, &draft);
 }

@@ -10,7 +10,7 @@
 #include "exec/ddl/view.h"
 #include "txn/table/layout.h"
 
-static int start_cutting(const struct ddl *ddl, const struct ast_alter_table *ast,
+static int begin_editing(const struct ddl *ddl, const struct ast_alter_table *ast,
                          const struct definition *table, struct removal *removal, struct definition **draft)
 {
     TRY(removal_start(ddl, ast->cascade, removal));
@@ -92,7 +92,7 @@ int alter_drop_column(const struct ddl *ddl, const struct ast_alter_table *ast,
                              found->column_count == 1 ? "has no other" : "is clustered on it");
     struct removal removal;
     struct definition *draft = NULL;
-    TRY(start_cutting(ddl, ast, found, &removal, &draft));
+    TRY(begin_editing(ddl, ast, found, &removal, &draft));
     TRY(drop_views_on(&removal, found, column));
 
     TRY(drop_constraints_on(&removal, draft, column));
@@ -149,7 +149,7 @@ static int drop_constraint(const struct ddl *ddl, const struct ast_alter_table *
                           name_quote_part(table->name.object).text);
     struct removal removal;
     struct definition *draft = NULL;
-    TRY(start_cutting(ddl, ast, table, &removal, &draft));
+    TRY(begin_editing(ddl, ast, table, &removal, &draft));
     TRY(drop_named(&removal, draft, name.object));
     return removal_finish(&removal);
 }

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "catalog/name.h"
-#include "catalog/rows.h"
 #include "exec/ddl/alter.h"
 #include "exec/ddl/draft.h"
 #include "txn/write.h"
@@ -42,12 +41,12 @@ int alter_restart(const struct ddl *ddl, const struct ast_alter_table *ast, cons
     TRY(check_restart(ddl, ast, &found->columns[column]));
     struct definition draft;
     TRY(definition_copy(ddl->arena, found, &draft));
-    TRY(alter_seize(ddl, &draft));
+    TRY(alter_lock_table(ddl, &draft));
 
     uint64_t used;
     TRY(write_identities_used(ddl->txn, &catalog_table_by_id(ddl->catalog, found->id)->layout, &used));
     struct identity identity = *found->columns[column].identity;
     identity.restart = restart_of(ast, &identity, (int64_t)used);
     TRY_ALLOC(draft.columns[column].identity = arena_copy(ddl->arena, &identity, sizeof identity));
-    return catalog_replace(ddl->txn, ddl->diag, ddl->arena, &draft);
+    return ddl_store(ddl, &draft);
 }

@@ -301,7 +301,7 @@ static int change_rows(struct retyping *work)
 static int retype(struct retyping *work)
 {
     bool only_widens = retype_only_widens(old_type(work), &work->clause->type);
-    TRY(alter_seize(work->ddl, work->draft));
+    TRY(alter_lock_table(work->ddl, work->draft));
     TRY(draft_column(work, only_widens));
     TRY(only_widens ? rebuild_indexes(work) : change_rows(work));
     TRY(alter_store(work->ddl, work->draft));

@@ -7,7 +7,6 @@
 #include "catalog/catalog.h"
 #include "catalog/definition.h"
 #include "catalog/name.h"
-#include "catalog/rows.h"
 #include "exec/ddl/draft.h"
 #include "exec/ddl/statements.h"
 
@@ -32,5 +31,5 @@ int ddl_comment(const struct ddl *ddl, const struct ast_definition *ast, const s
     } else {
         draft.comment = text;
     }
-    return catalog_replace(ddl->txn, ddl->diag, ddl->arena, &draft);
+    return ddl_store(ddl, &draft);
 }

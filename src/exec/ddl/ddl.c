@@ -5,6 +5,7 @@
 #include "ast/statement.h"
 #include "catalog/name.h"
 #include "catalog/privileges.h"
+#include "catalog/rows.h"
 #include "exec/ddl/names.h"
 #include "txn/schema.h"
 #include "txn/txn.h"
@@ -59,6 +60,14 @@ int ddl_reload(const struct ddl *ddl, const struct catalog **latest)
     TRY(catalog_refresh(ddl->txn, ddl->diag, ddl->context->run.catalog));
     *latest = *ddl->context->run.catalog;
     return STATUS_OK;
+}
+
+int ddl_store(const struct ddl *ddl, struct definition *draft)
+{
+    if (draft->id != 0)
+        return catalog_replace(ddl->txn, ddl->diag, ddl->arena, draft);
+    TRY(schema_new_id(ddl->txn, &draft->id));
+    return catalog_insert(ddl->txn, ddl->diag, ddl->arena, draft);
 }
 
 static int refuse_system_name(const struct ddl *ddl, const struct object_name *name)

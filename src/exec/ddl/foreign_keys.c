@@ -17,8 +17,7 @@ static int find_parent(const struct ddl *ddl, const struct definition *draft,
     if (name_equal(&name, &draft->name))
         return STATUS_OK;
     const struct table *table = NULL;
-    TRY(diag_locate(ddl->diag, catalog_require_table(ddl->catalog, ddl->diag, ERR_NO_OBJECT, &name, &table),
-                    ast->span));
+    TRY(ddl_require_table(ddl, ast, &table));
     *parent = table->definition;
     return STATUS_OK;
 }

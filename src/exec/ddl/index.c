@@ -1,5 +1,4 @@
 /* CREATE INDEX and DROP INDEX. Neither changes the table's shape. */
-#include "catalog/rows.h"
 #include "catalog/table.h"
 #include "exec/ddl/draft.h"
 #include "exec/ddl/names.h"
@@ -71,7 +70,7 @@ int ddl_create_index(const struct ddl *ddl, const struct ast_definition *ast, co
     TRY(schema_new_id(ddl->txn, &draft.keys[key].tree));
     TRY(table_build(ddl->arena, &draft, &indexed));
     TRY(schema_fill_index(ddl->txn, &indexed.layout, key));
-    return catalog_replace(ddl->txn, ddl->diag, ddl->arena, &draft);
+    return ddl_store(ddl, &draft);
 }
 
 int ddl_drop_index(const struct ddl *ddl, const struct ast_definition *ast, const struct definition *found)

@@ -11,7 +11,7 @@ int ddl_evaluate_default(const struct ddl *ddl, const struct column *column, con
 /* Before a NOT NULL column with no default is added. */
 int ddl_require_no_rows(const struct ddl *ddl, const struct definition *table, const struct column *column);
 
-/* Before a column becomes part of the primary key `constraint`. */
+/* Before a column becomes NOT NULL: as part of the primary key `constraint`, unless that is NULL. */
 int ddl_require_no_nulls(const struct ddl *ddl, const struct definition *table, const struct column *column,
                          const char *constraint);
 

@@ -46,10 +46,8 @@ static int forget_restart(const struct ddl *ddl, struct column *column)
 int draft_copy_model(const struct ddl *ddl, struct definition *draft, const struct ast_create_table *ast,
                      struct ast_storage *storage)
 {
-    struct object_name name = ddl_complete_name(ddl, &ast->like);
     const struct table *table = NULL;
-    TRY(diag_locate(ddl->diag, catalog_require_table(ddl->catalog, ddl->diag, ERR_NO_OBJECT, &name, &table),
-                    ast->like.span));
+    TRY(ddl_require_table(ddl, &ast->like, &table));
     const struct definition *model = table->definition;
     for (int i = 0; i < model->column_count; i++) {
         struct column column = model->columns[i];

@@ -7,7 +7,7 @@
 /* Fills in the default catalog and schema before the parts that were written. */
 struct object_name ddl_complete_name(const struct ddl *ddl, const struct ast_object_name *name);
 
-/* The base table that a statement names after ON. */
+/* The base table that a statement names. A miss is an error at the place of the name. */
 int ddl_require_table(const struct ddl *ddl, const struct ast_object_name *name, const struct table **table);
 
 /* False if the name says that it is in another schema than the table. */

@@ -164,7 +164,8 @@ static int drop_defaults(struct removal *removal, const struct definition *table
 }
 
 /* Locks a table and drops the trees that it loses: all of them if `draft` is NULL. */
-static int cut_table(const struct ddl *ddl, const struct definition *old, const struct definition *draft)
+static int drop_lost_trees(const struct ddl *ddl, const struct definition *old,
+                           const struct definition *draft)
 {
     const struct layout *layout = &catalog_table_by_id(ddl->catalog, old->id)->layout;
     if (draft != NULL && draft->shape == old->shape)
@@ -176,7 +177,7 @@ static int cut_table(const struct ddl *ddl, const struct definition *old, const 
             TRY(schema_drop_tree(ddl->txn, old->id, old->keys[i].tree));
     }
     if (draft == NULL || draft->foreign_key_count < old->foreign_key_count)
-        TRY(ddl_freeze_parents(ddl, old, 0));
+        TRY(ddl_lock_parents(ddl, old, 0));
     return STATUS_OK;
 }
 
@@ -184,10 +185,10 @@ static int carry_out(const struct removal *removal, size_t position)
 {
     const struct ddl *ddl = removal->ddl;
     const struct definition *old = catalog_at(ddl->catalog, position);
-    const struct definition *draft = removal->drafts[position];
+    struct definition *draft = removal->drafts[position];
     if (removal->dropped[position]) {
         if (old->kind == OBJECT_TABLE)
-            TRY(cut_table(ddl, old, NULL));
+            TRY(drop_lost_trees(ddl, old, NULL));
         if (old->kind == OBJECT_SUBSCRIPTION) {
             struct subscription subscription = catalog_subscription(ddl->catalog, old);
             TRY(subscription_drop(ddl->txn, &subscription));
@@ -202,8 +203,8 @@ static int carry_out(const struct removal *removal, size_t position)
     }
     if (draft == NULL)
         return STATUS_OK;
-    TRY(cut_table(ddl, old, draft));
-    return catalog_replace(ddl->txn, ddl->diag, ddl->arena, draft);
+    TRY(drop_lost_trees(ddl, old, draft));
+    return ddl_store(ddl, draft);
 }
 
 int removal_finish(struct removal *removal)

@@ -1,7 +1,5 @@
 /* CREATE CATALOG and CREATE SCHEMA. */
-#include "txn/schema.h"
 #include "catalog/name.h"
-#include "catalog/rows.h"
 #include "exec/ddl/statements.h"
 
 int ddl_create_container(const struct ddl *ddl, const struct ast_definition *ast,
@@ -13,6 +11,5 @@ int ddl_create_container(const struct ddl *ddl, const struct ast_definition *ast
         struct object_name catalog = name_container(name);
         TRY(catalog_require_schema(ddl->catalog, ddl->diag, &catalog));
     }
-    TRY(schema_new_id(ddl->txn, &draft.id));
-    return catalog_insert(ddl->txn, ddl->diag, ddl->arena, &draft);
+    return ddl_store(ddl, &draft);
 }

@@ -85,5 +85,5 @@ int ddl_alter_sequence(const struct ddl *ddl, const struct ast_definition *ast,
     if (is_retyped)
         draft.sequence.type = said.type;
     TRY(draft_sequence(ddl, &said, &draft));
-    return catalog_replace(ddl->txn, ddl->diag, ddl->arena, &draft);
+    return ddl_store(ddl, &draft);
 }

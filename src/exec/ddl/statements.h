@@ -9,9 +9,7 @@
 #include "catalog/definition.h"
 
 struct ast_statement;
-struct catalog;
 struct ddl_context;
-struct txn;
 
 /* What every part of DDL works with. */
 struct ddl {
@@ -30,9 +28,12 @@ struct bind_context ddl_binding(const struct ddl *ddl, const struct catalog *cat
  * that. It lasts until the next call. ddl->catalog stays as it is. */
 int ddl_reload(const struct ddl *ddl, const struct catalog **latest);
 
+/* Writes a draft to the catalog: in place of the definition with its id, or under a new id if it has none. */
+int ddl_store(const struct ddl *ddl, struct definition *draft);
+
 /* Waits for the writers of the tables that foreign_keys[first] and those after it refer to. Whoever changes a
  * parent must know all its children. */
-int ddl_freeze_parents(const struct ddl *ddl, const struct definition *child, int first);
+int ddl_lock_parents(const struct ddl *ddl, const struct definition *child, int first);
 
 typedef int ddl_create_fn(const struct ddl *ddl, const struct ast_definition *ast,
                           const struct object_name *name);

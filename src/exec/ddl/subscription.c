@@ -1,11 +1,9 @@
 /* CREATE and ALTER SUBSCRIPTION. DROP SUBSCRIPTION is in drop.c. */
 #include "txn/changelog/subscription.h"
 #include "catalog/name.h"
-#include "catalog/rows.h"
 #include "exec/ddl/ddl.h"
 #include "exec/ddl/internal_sql.h"
 #include "exec/ddl/names.h"
-#include "txn/schema.h"
 #include "txn/subscribe.h"
 
 static int read_retention(const struct ddl *ddl, const struct ast_expr *literal, int64_t *retention)
@@ -31,8 +29,7 @@ int ddl_create_subscription(const struct ddl *ddl, const struct ast_definition *
                                 .reads_changes = ast->subscription.reads_changes };
     if (ast->subscription.retention != NULL)
         TRY(read_retention(ddl, ast->subscription.retention, &draft.retention));
-    TRY(schema_new_id(ddl->txn, &draft.id));
-    TRY(catalog_insert(ddl->txn, ddl->diag, ddl->arena, &draft));
+    TRY(ddl_store(ddl, &draft));
 
     struct subscription subscription = { &table->layout, draft.id, name_print(ddl->arena, name),
                                          draft.reads_changes ? LOG_CHANGES : LOG_ROWS };

@@ -51,14 +51,14 @@ int ddl_create_table(const struct ddl *ddl, const struct ast_definition *ast, co
     draft.id = draft.keys[0].tree;
     TRY(draft_add_foreign_keys(ddl, &draft, &ast->table.elements.constraints));
     TRY(ddl_generate_names(ddl, &draft));
-    TRY(ddl_freeze_parents(ddl, &draft, 0));
+    TRY(ddl_lock_parents(ddl, &draft, 0));
     TRY(catalog_insert(ddl->txn, ddl->diag, ddl->arena, &draft));
     if (ast->table.query == NULL || ast->table.no_data)
         return STATUS_OK;
     return write_load(ddl, name, ast->table.query);
 }
 
-int ddl_freeze_parents(const struct ddl *ddl, const struct definition *child, int first)
+int ddl_lock_parents(const struct ddl *ddl, const struct definition *child, int first)
 {
     for (int i = first; i < child->foreign_key_count; i++) {
         uint64_t parent = child->foreign_keys[i].parent;

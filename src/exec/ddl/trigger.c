@@ -15,12 +15,10 @@
 #include "catalog/catalog.h"
 #include "catalog/definition.h"
 #include "catalog/name.h"
-#include "catalog/rows.h"
 #include "exec/ddl/draft.h"
 #include "exec/ddl/names.h"
 #include "exec/ddl/statements.h"
 #include "txn/lock/lock.h"
-#include "txn/schema.h"
 #include "txn/txn.h"
 
 static int draft_columns(const struct ddl *ddl, const struct ast_names *names, const struct definition *table,
@@ -79,13 +77,11 @@ int ddl_create_trigger(const struct ddl *ddl, const struct ast_definition *defin
     TRY(draft_columns(ddl, &ast->columns, table->definition, &draft.trigger));
     TRY(draft_action(ddl, ast, &draft));
     TRY(lock_table(txn_locker(ddl->txn), &table->layout, TABLE_SHARE));
-    if (old == NULL) {
-        TRY(schema_new_id(ddl->txn, &draft.id));
-        return catalog_insert(ddl->txn, ddl->diag, ddl->arena, &draft);
+    if (old != NULL) {
+        draft.id = old->id;
+        draft.comment = old->comment;
     }
-    draft.id = old->id;
-    draft.comment = old->comment;
-    return catalog_replace(ddl->txn, ddl->diag, ddl->arena, &draft);
+    return ddl_store(ddl, &draft);
 }
 
 int ddl_drop_trigger(const struct ddl *ddl, const struct ast_definition *ast, const struct definition *found)

@@ -9,7 +9,6 @@
 #include "base/object_name.h"
 #include "base/status.h"
 #include "catalog/catalog.h"
-#include "catalog/contents.h"
 #include "catalog/definition.h"
 #include "catalog/name.h"
 #include "catalog/privileges.h"
@@ -17,7 +16,6 @@
 #include "catalog/verifier.h"
 #include "exec/ddl/names.h"
 #include "exec/ddl/statements.h"
-#include "txn/schema.h"
 
 int ddl_no_user(const struct ddl *ddl, const char *name)
 {
@@ -42,15 +40,14 @@ int ddl_create_user(const struct ddl *ddl, const struct ast_definition *ast, con
 {
     struct definition draft = { .kind = OBJECT_USER, .name = *name };
     TRY(apply_options(ddl, &ast->user, &draft));
-    TRY(schema_new_id(ddl->txn, &draft.id));
-    return catalog_insert(ddl->txn, ddl->diag, ddl->arena, &draft);
+    return ddl_store(ddl, &draft);
 }
 
 int ddl_alter_user(const struct ddl *ddl, const struct ast_definition *ast, const struct definition *found)
 {
     struct definition draft = *found;
     TRY(apply_options(ddl, &ast->user, &draft));
-    return catalog_replace(ddl->txn, ddl->diag, ddl->arena, &draft);
+    return ddl_store(ddl, &draft);
 }
 
 int ddl_drop_user(const struct ddl *ddl, const struct ast_definition *ast, const struct definition *found)
@@ -113,10 +110,7 @@ static int change_user(const struct ddl *ddl, bool grants, const unsigned *chang
         if (held != 0)
             draft.user.grants[draft.user.grant_count++] = (struct grant){ id, held };
     }
-    if (user != NULL)
-        return catalog_replace(ddl->txn, ddl->diag, ddl->arena, &draft);
-    TRY(schema_new_id(ddl->txn, &draft.id));
-    return catalog_insert(ddl->txn, ddl->diag, ddl->arena, &draft);
+    return ddl_store(ddl, &draft);
 }
 
 int ddl_grant(const struct ddl *ddl, const struct ast_definition *ast, enum name_space space)

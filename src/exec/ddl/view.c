@@ -5,10 +5,8 @@
 
 #include "base/compile_limit.h"
 #include "catalog/name.h"
-#include "catalog/rows.h"
 #include "exec/ddl/ddl.h"
 #include "exec/ddl/draft.h"
-#include "txn/schema.h"
 
 static const enum check_option check_options[] = {
     [AST_CHECK_OPTION_NONE] = CHECK_OPTION_NONE,
@@ -124,7 +122,7 @@ static int retype_view(const struct ddl *ddl, const struct catalog *latest, cons
 
         draft.columns[i].comment = view->columns[i].comment;
     }
-    return catalog_replace(ddl->txn, ddl->diag, ddl->arena, &draft);
+    return ddl_store(ddl, &draft);
 }
 
 int view_follow_types(const struct ddl *ddl, const struct definition *table)
@@ -161,7 +159,7 @@ static int replace_view(const struct ddl *ddl, const struct definition *old, str
         int same = definition_find_column(old, draft->columns[i].name);
         draft->columns[i].comment = same < 0 ? NULL : old->columns[same].comment;
     }
-    TRY(catalog_replace(ddl->txn, ddl->diag, ddl->arena, draft));
+    TRY(ddl_store(ddl, draft));
     return view_check_dependents(ddl, old);
 }
 
@@ -194,6 +192,5 @@ int ddl_create_view(const struct ddl *ddl, const struct ast_definition *ast, con
     const struct definition *old = catalog_find_view(ddl->catalog, name);
     if (old != NULL)
         return replace_view(ddl, old, &draft);
-    TRY(schema_new_id(ddl->txn, &draft.id));
-    return catalog_insert(ddl->txn, ddl->diag, ddl->arena, &draft);
+    return ddl_store(ddl, &draft);
 }
