@@ -102,16 +102,6 @@ static int keep_extremes(struct membership *set)
     return STATUS_OK;
 }
 
-/* Puts the key of operands without a NULL in run->key. STATUS_END if they can equal nothing. */
-static int build_operand_key(const struct membership *set, const struct value *operands)
-{
-    struct buffer *key = &set->run->key;
-    key->length = 0;
-    for (int i = 0; i < set->expr->arg_count; i++)
-        TRY(equal_key_append(key, set->columns[i].operand_type, &operands[i], set->columns[i].row_type));
-    return STATUS_OK;
-}
-
 int membership_add(struct membership *set)
 {
     struct buffer *key = &set->run->key;
@@ -156,12 +146,15 @@ static int test_rows(struct membership *set, const struct value *operands, struc
     return STATUS_OK;
 }
 
-/* STATUS_END if no row equals the operands. */
+/* STATUS_END if no row equals the operands, which have no NULL. */
 static int find_whole(struct membership *set, const struct value *operands)
 {
+    struct buffer *key = &set->run->key;
     struct slice row;
-    TRY(build_operand_key(set, operands));
-    row_map_seek(&set->whole, buffer_slice(&set->run->key));
+    key->length = 0;
+    for (int i = 0; i < set->expr->arg_count; i++)
+        TRY(equal_key_append(key, set->columns[i].operand_type, &operands[i], set->columns[i].row_type));
+    row_map_seek(&set->whole, buffer_slice(key));
     return row_map_next(&set->whole, &row);
 }
 

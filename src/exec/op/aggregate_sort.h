@@ -9,8 +9,6 @@
 
 struct aggregate_call;
 struct aggregation;
-struct arena;
-struct value;
 
 /* Start with sorter_init on its sorter. */
 struct aggregate_sort {

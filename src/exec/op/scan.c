@@ -117,8 +117,7 @@ static void scan_op_cut_off(struct op *op, const struct sort_key *key)
 static void scan_op_destroy(struct op *op)
 {
     struct scan_op *self = (struct scan_op *)op;
-    if (self->scan != NULL)
-        scan_free(self->scan);
+    scan_free(self->scan);
     arena_free(&self->range_arena);
 }
 

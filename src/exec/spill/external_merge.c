@@ -4,36 +4,16 @@
 
 #include <stdlib.h>
 
-enum {
-    MOST_MERGED = 32
-};
-
-struct merge_input {
-    struct spool_reader reader;
-    uint64_t end;
-    struct slice key;
-    struct slice row;
-};
-
 int external_merge_create(struct run *run, struct external_merge **merge)
 {
-    struct external_merge *created = malloc(sizeof *created);
-    TRY_ALLOC(created);
-    *created = (struct external_merge){ .run = run,
-                                        .spool = { .diag = run->diag, .budget = run->budget },
-                                        .inputs = calloc(MOST_MERGED, sizeof(struct merge_input)),
-                                        .heap = calloc(MOST_MERGED, sizeof(struct merge_input *)) };
-    if (created->inputs == NULL || created->heap == NULL) {
-        external_merge_free(created);
-        return STATUS_NO_MEMORY;
-    }
-    *merge = created;
+    TRY_ALLOC(*merge = malloc(sizeof **merge));
+    **merge = (struct external_merge){ .run = run, .spool = { .diag = run->diag, .budget = run->budget } };
     return STATUS_OK;
 }
 
 static void free_batches(struct external_merge *merge)
 {
-    for (int i = 0; merge->inputs != NULL && i < MOST_MERGED; i++)
+    for (int i = 0; i < MOST_MERGED; i++)
         spool_reader_free(&merge->spool, &merge->inputs[i].reader);
     spool_free(&merge->spool);
     buffer_free(&merge->batch_ends);
@@ -44,8 +24,6 @@ void external_merge_free(struct external_merge *merge)
     if (merge == NULL)
         return;
     free_batches(merge);
-    free(merge->inputs);
-    free(merge->heap);
     free(merge);
 }
 

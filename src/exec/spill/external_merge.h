@@ -6,14 +6,23 @@
 #include "exec/run/run.h"
 #include "exec/spill/spool.h"
 
-struct merge_input;
+enum {
+    MOST_MERGED = 32
+};
+
+struct merge_input {
+    struct spool_reader reader;
+    uint64_t end;
+    struct slice key;
+    struct slice row;
+};
 
 struct external_merge {
     struct run *run;
     struct spool spool;       /* the batches, one after the other */
     struct buffer batch_ends; /* their positions in it, as get_u64 reads them */
-    struct merge_input *inputs;
-    struct merge_input **heap; /* those that have a row, the least first */
+    struct merge_input inputs[MOST_MERGED];
+    struct merge_input *heap[MOST_MERGED]; /* those that have a row, the least first */
     int heap_size;
     bool is_first_taken;
 };

@@ -108,8 +108,7 @@ static int add_entry(struct hash_table *table, struct hash_bucket *bucket, uint6
     entry->next = NULL;
     entry->key_length = key.length;
     memset(entry->data, 0, table->payload_size);
-    if (key.length > 0)
-        memcpy(entry->data + table->payload_size, key.data, key.length);
+    slice_copy(entry->data + table->payload_size, key);
     *bucket = (struct hash_bucket){ hash, entry };
     *(table->last == NULL ? &table->first : &table->last->next) = entry;
     table->last = entry;

@@ -218,8 +218,7 @@ int sorter_add(struct sorter *sorter, struct slice key, struct slice row)
     record->key_length = (uint32_t)key.length;
     record->row_length = (uint32_t)row.length;
     memcpy(record->bytes, key.data, key.length);
-    if (row.length > 0)
-        memcpy(record->bytes + key.length, row.data, row.length);
+    slice_copy(record->bytes + key.length, row);
 
     unsigned char prefix[PREFIX_SIZE + 1] = { [PREFIX_SIZE] = key.length > PREFIX_SIZE };
     memcpy(prefix, key.data, key.length < PREFIX_SIZE ? key.length : PREFIX_SIZE);

@@ -7,7 +7,6 @@
 
 struct frame;
 struct op;
-struct partition;
 
 /* The rows from `start` up to, and without, `end`. */
 struct row_span {

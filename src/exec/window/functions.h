@@ -6,10 +6,6 @@
 #include "exec/window/moving.h"
 #include "exec/window/partition.h"
 
-struct partition;
-struct window_function;
-struct window_row;
-
 struct window_call {
     const struct window_function *function;
     int field; /* of its first argument */

@@ -9,7 +9,6 @@
 #include "value/value.h"
 
 struct aggregate_call;
-struct partition;
 struct window_function;
 
 /* The aggregate of one span of rows; see moving.c. */

@@ -10,9 +10,6 @@
 #include "exec/spill/spool.h"
 #include "plan/plan.h"
 
-struct run;
-struct value;
-
 struct partition {
     struct run *run;
     struct slot_codec codec;
