@@ -62,7 +62,7 @@ static bool is_unique(const struct source *source, int column)
 
 /* What a queue holds now says nothing of what its consumer will meet, and an equality needs no sample to find
  * one row. */
-int estimate_study(struct planner *planner, struct slot_list slots, bool is_for_equality)
+int estimate_load_statistics(struct planner *planner, struct slot_list slots, bool is_for_equality)
 {
     for (int i = 0; i < slots.count; i++) {
         int slot = slots.items[i];

@@ -11,7 +11,7 @@ int estimate_tables(struct planner *planner);
 #define ROWS_PER_GROUP 10.0 /* where nothing is known */
 
 /* Gets the statistics of those slots that are columns, for the estimates below. */
-int estimate_study(struct planner *planner, struct slot_list slots, bool is_for_equality);
+int estimate_load_statistics(struct planner *planner, struct slot_list slots, bool is_for_equality);
 
 double estimate_groups(const struct planner *planner, struct slot_list keys, double rows);
 

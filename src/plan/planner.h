@@ -10,9 +10,9 @@
 #define COST_INDEX_ROW 8.0
 #define COST_HASH_BUILD 4.0
 #define COST_HASH_PROBE 1.5
+#define COST_SORT_ROW 5.0
 
 struct column_statistics;
-#define COST_SORT_ROW 5.0
 
 struct table_estimate {
     double rows;
@@ -34,7 +34,7 @@ struct planner {
     struct usage usage;              /* of whatever was last asked about */
     const struct source **source_of; /* by slot: the source that it is a column of, or NULL */
     struct expr **value_of;          /* by slot: what computes it, once that node has been met; or NULL */
-    const struct column_statistics **statistics; /* by slot, once estimate_study has been asked; or NULL */
+    const struct column_statistics **statistics; /* by slot, once they have been loaded; or NULL */
     int *member_of;                              /* by slot: see planner_label_slots; 0 between its uses */
     struct table_estimate *tables;               /* by source->index */
     struct subquery_notes *subqueries;           /* by subquery->index */

@@ -70,8 +70,8 @@ static int make(struct planner *planner, struct expr *condition, struct predicat
     predicate->is_volatile = usage->is_volatile;
     predicate->is_unstable = usage->is_volatile || usage->reads_clock || usage->has_subquery;
     TRY(usage_copy_reads(usage, planner->arena, &predicate->reads));
-    TRY(estimate_study(planner, predicate->reads,
-                       expr_is_equality(condition) || condition->kind == EXPR_IN_LIST));
+    TRY(estimate_load_statistics(planner, predicate->reads,
+                                 expr_is_equality(condition) || condition->kind == EXPR_IN_LIST));
     predicate->selectivity = estimate_selectivity(planner, condition);
     if (condition->kind == EXPR_QUANTIFIED)
         return note_listed(planner, predicate);

@@ -113,8 +113,8 @@ static int reject_default(struct binder *binder, const struct column *column, in
 }
 
 /* The name of a sequence is made whole, as in a view. */
-static int pin_default(struct binder *binder, const struct ast_expr *ast, struct column *column,
-                       struct bound_view *bound)
+static int qualify_default(struct binder *binder, const struct ast_expr *ast, struct column *column,
+                           struct bound_view *bound)
 {
     struct view_text text = { { .arena = binder->arena, .text = column->default_sql }, bound };
     struct block block;
@@ -134,14 +134,14 @@ int check_default(struct binder *binder, const struct column *column, struct bou
                   bool *is_volatile)
 {
     struct ast_expr *ast = NULL;
-    struct column pinned = *column;
+    struct column qualified = *column;
     *bound = (struct bound_view){ 0 };
     TRY(parse_expression(binder->arena, binder->diag, slice_of_string(column->default_sql), &ast));
     if (stands_alone(ast)) {
         struct expr *value = NULL;
-        int status = pin_default(binder, ast, &pinned, bound);
+        int status = qualify_default(binder, ast, &qualified, bound);
         if (status == STATUS_OK)
-            status = bind_declared_default(binder, &pinned, NO_SPAN, &value);
+            status = bind_declared_default(binder, &qualified, NO_SPAN, &value);
         if (status != STATUS_OK)
             return status == STATUS_NO_MEMORY ? status : reject_default(binder, column, status);
         if (value->kind == EXPR_CONVERT && value->args[0]->kind == EXPR_CALL)

@@ -7,7 +7,7 @@
 #include "catalog/definition.h"
 #include "catalog/name.h"
 
-static bool is_pinning(const struct binder *binder)
+static bool is_editing(const struct binder *binder)
 {
     return binder->view_text != NULL && !binder->environment.in_stored_text;
 }
@@ -15,7 +15,7 @@ static bool is_pinning(const struct binder *binder)
 int view_text_note_name(struct binder *binder, const struct ast_object_name *written,
                         const struct object_name *name)
 {
-    if (!is_pinning(binder))
+    if (!is_editing(binder))
         return STATUS_OK;
     return text_edits_add(&binder->view_text->text_edits, written->span, name_print(binder->arena, name));
 }
@@ -36,7 +36,7 @@ static int depend_on(struct binder *binder, const struct definition *object, boo
 
 int view_text_note_object(struct binder *binder, const struct definition *object, struct column_list *columns)
 {
-    if (!is_pinning(binder))
+    if (!is_editing(binder))
         return STATUS_OK;
     bool *flags = NULL;
     TRY(depend_on(binder, object, &flags));
@@ -103,7 +103,7 @@ static bool reads_one_table(const struct binder *binder)
 int view_text_note_column(struct binder *binder, struct span span, const struct block *block,
                           const struct named_column *column)
 {
-    if (!is_pinning(binder) || reads_one_table(binder))
+    if (!is_editing(binder) || reads_one_table(binder))
         return STATUS_OK;
     struct object_name qualifier = find_qualifier(binder, block, column);
     return text_edits_add(&binder->view_text->text_edits, span,
@@ -155,7 +155,7 @@ static int check_kept_star(struct binder *binder, const struct ast_item *star,
 
 int view_text_note_star(struct binder *binder, const struct ast_item *star, const struct column_list *columns)
 {
-    if (!is_pinning(binder))
+    if (!is_editing(binder))
         return STATUS_OK;
     const char *list = NULL;
     TRY(spell_columns(binder, columns, !reads_one_table(binder), &list));
@@ -175,7 +175,7 @@ int view_text_note_natural_join(struct binder *binder, const struct ast_join *jo
         [AST_JOIN_RIGHT] = " RIGHT JOIN ",
         [AST_JOIN_FULL] = " FULL JOIN ",
     };
-    if (!is_pinning(binder) || !join->natural)
+    if (!is_editing(binder) || !join->natural)
         return STATUS_OK;
     const char *list = NULL;
     TRY(spell_columns(binder, common, false, &list));

@@ -121,11 +121,11 @@ int bind_view_definition(const struct bind_context *context, const struct ast_cr
     return define_view(&binder, ast, view);
 }
 
-static int pin_steps(const struct bind_context *context, struct diag *trial, const struct ast_statement *ast,
-                     struct view_text *text)
+static int qualify_steps(const struct bind_context *context, struct diag *trial,
+                         const struct ast_statement *ast, struct view_text *text)
 {
     for (int i = 0; ast->kind == AST_STATEMENT_BLOCK && i < ast->block.count; i++)
-        TRY(pin_steps(context, trial, ast->block.items[i], text));
+        TRY(qualify_steps(context, trial, ast->block.items[i], text));
     if (ast->kind == AST_STATEMENT_BLOCK)
         return STATUS_OK;
     struct binder binder;
@@ -134,8 +134,9 @@ static int pin_steps(const struct bind_context *context, struct diag *trial, con
     TRY(bind_root(&binder, ast));
     if (ast->kind != AST_STATEMENT_IF)
         return STATUS_OK;
-    TRY(pin_steps(context, trial, ast->choice.then, text));
-    return ast->choice.otherwise == NULL ? STATUS_OK : pin_steps(context, trial, ast->choice.otherwise, text);
+    TRY(qualify_steps(context, trial, ast->choice.then, text));
+    return ast->choice.otherwise == NULL ? STATUS_OK
+                                         : qualify_steps(context, trial, ast->choice.otherwise, text);
 }
 
 static int bind_trigger(struct bind_context context, const struct definition *trigger,
@@ -148,7 +149,7 @@ static int bind_trigger(struct bind_context context, const struct definition *tr
     context.trigger = trigger;
     context.is_in_routine = true;
     TRY(parse_action(context.arena, context.diag, slice_of_string(trigger->query_sql), &action));
-    TRY(pin_steps(&context, &trial, action, &text));
+    TRY(qualify_steps(&context, &trial, action, &text));
     return text_edits_apply(&text.text_edits, &bound->sql);
 }
 

@@ -293,11 +293,11 @@ static int plan_any_of(struct planner *planner, const struct predicate *any, con
 }
 
 /* Whether it only tests literals and parameters, as 1 = 0 does, and so can neither vary nor fail. */
-static bool is_foregone(const struct expr *expr)
+static bool is_constant_test(const struct expr *expr)
 {
     if (expr->kind != EXPR_COMPARE && expr->kind != EXPR_IS_NULL && expr->kind != EXPR_NOT)
         return expr->kind == EXPR_CONSTANT || expr->kind == EXPR_PARAM;
-    return is_foregone(expr->args[0]) && is_foregone(expr->args[expr->arg_count - 1]);
+    return is_constant_test(expr->args[0]) && is_constant_test(expr->args[expr->arg_count - 1]);
 }
 
 /* A node with the best path. `uncovered` gets the predicates that its ranges do not stand for. */
@@ -330,7 +330,7 @@ static int plan_scan(struct planner *planner, const struct source *source, const
     struct predicate_list once = { 0 };
     struct predicate_list each = { 0 };
     for (int i = 0; i < uncovered.count; i++) {
-        bool is_once = (*plan)->kind == PLAN_SCAN && is_foregone(uncovered.items[i]->expr);
+        bool is_once = (*plan)->kind == PLAN_SCAN && is_constant_test(uncovered.items[i]->expr);
         TRY(predicates_add(planner, uncovered.items[i], is_once ? &once : &each));
     }
     if (once.count > 0)

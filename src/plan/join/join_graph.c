@@ -224,7 +224,7 @@ int clause_side_of(const struct join_clause *clause, int member)
 }
 
 /* Whether an equality gives the slot one value for each row of the members before. */
-static bool is_pinned(const struct join_graph *graph, const struct member_set *before, int member, int slot)
+static bool is_fixed(const struct join_graph *graph, const struct member_set *before, int member, int slot)
 {
     for (int i = 0; i < graph->members[member].clause_count; i++) {
         const struct join_clause *clause = graph->members[member].clauses[i];
@@ -248,13 +248,13 @@ static bool matches_once(const struct join_graph *graph, const struct member_set
     if (source == NULL)
         return false;
     const struct layout *layout = &source->table->layout;
-    if (layout->has_syskey && is_pinned(graph, before, member, source->first_slot + layout->column_count))
+    if (layout->has_syskey && is_fixed(graph, before, member, source->first_slot + layout->column_count))
         return true;
     for (int i = 0; i < layout->key_count; i++) {
         const struct layout_key *key = &layout->keys[i];
         int part = 0;
         while (part < key->part_count && !key->is_computed &&
-               is_pinned(graph, before, member, source->first_slot + key->parts[part].column))
+               is_fixed(graph, before, member, source->first_slot + key->parts[part].column))
             part++;
         if (key->unique && part == key->part_count)
             return true;

@@ -112,7 +112,7 @@ static int add_group(struct planner *planner, struct slot_list keys, struct plan
     TRY(plan_add_node(planner, PLAN_GROUP, plan));
     (*plan)->group.keys = keys;
     (*plan)->is_ordered = false;
-    TRY(estimate_study(planner, keys, true));
+    TRY(estimate_load_statistics(planner, keys, true));
     (*plan)->rows = estimate_groups(planner, keys, (*plan)->rows);
     return STATUS_OK;
 }

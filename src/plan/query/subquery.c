@@ -165,7 +165,7 @@ int plan_correlated(struct planner *planner, const struct rel *rel, const struct
 }
 
 /* The operands of a quantified comparison are no part of its subquery. */
-static struct dependence generation(struct planner *planner, const struct subquery *subquery)
+static struct dependence subquery_dependence(struct planner *planner, const struct subquery *subquery)
 {
     usage_begin(&planner->usage);
     usage_add_subquery(&planner->usage, subquery);
@@ -185,7 +185,7 @@ static int plan_rows(struct planner *planner, const struct subquery *subquery,
 int subquery_rows(struct planner *planner, const struct subquery *subquery, double *rows)
 {
     struct subquery_notes *notes = &planner->subqueries[subquery->index];
-    if (notes->rows == 0 && !generation(planner, subquery).on_outer_row) {
+    if (notes->rows == 0 && !subquery_dependence(planner, subquery).on_outer_row) {
         struct plan *root;
         TRY(plan_rows(planner, subquery, (struct predicate_list){ 0 }, false, &root));
         notes->rows = fmax(1, root->rows);
@@ -243,7 +243,7 @@ static int prefer_lookups(struct planner *planner, const struct expr *expr, doub
 int plan_subquery(struct planner *planner, const struct expr *expr, double evaluations, struct plan **root,
                   struct subquery_plan *result)
 {
-    struct dependence dependence = generation(planner, expr->subquery);
+    struct dependence dependence = subquery_dependence(planner, expr->subquery);
     bool is_repeated = dependence.on_outer_row && (evaluations > 1 || planner->bound->has_stream);
     if (dependence.on_outer_row && needs_only_matches(planner, expr))
         TRY(plan_matches(planner, expr, is_repeated, root));
