@@ -80,3 +80,12 @@ void buffer_free(struct buffer *buffer)
     free(buffer->data);
     *buffer = (struct buffer){ 0 };
 }
+
+int buffer_move_to_arena(struct buffer *buffer, int status, struct arena *arena, const char **copy)
+{
+    *copy = status == STATUS_OK ? arena_strndup(arena, buffer->data, buffer->length) : NULL;
+    buffer_free(buffer);
+    TRY(status);
+    TRY_ALLOC(*copy);
+    return STATUS_OK;
+}

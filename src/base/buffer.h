@@ -5,6 +5,7 @@
 
 #include <stdarg.h>
 
+#include "base/arena.h"
 #include "base/bytes.h"
 #include "base/status.h"
 
@@ -63,5 +64,9 @@ int buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));
 
 void buffer_free(struct buffer *buffer);
+
+/* Frees a buffer whose filling ended with `status`. If that is STATUS_OK, *copy is first made a copy of the
+ * contents in the arena, with a NUL after it; otherwise it is NULL, and `status` is returned. */
+int buffer_move_to_arena(struct buffer *buffer, int status, struct arena *arena, const char **copy);
 
 #endif

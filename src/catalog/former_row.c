@@ -52,8 +52,6 @@ int former_row_upgrade(const struct table *table, struct diag *diag, struct aren
         TRY(read_column(table, i, &reader, diag, arena, &values[i]));
     struct buffer bytes = { 0 };
     int status = layout_append_row(&bytes, &table->layout, values);
-    *row = slice_of(status == STATUS_OK ? arena_copy(arena, bytes.data, bytes.length) : NULL, bytes.length);
-    buffer_free(&bytes);
-    TRY_ALLOC(row->data);
-    return STATUS_OK;
+    row->length = bytes.length;
+    return buffer_move_to_arena(&bytes, status, arena, &row->data);
 }

@@ -68,10 +68,8 @@ int name_append(struct buffer *out, const struct object_name *name)
 const char *name_print(struct arena *arena, const struct object_name *name)
 {
     struct buffer text = { 0 };
-    const char *printed = NULL;
-    if (name_append(&text, name) == STATUS_OK)
-        printed = arena_strndup(arena, text.data, text.length);
-    buffer_free(&text);
+    const char *printed;
+    (void)buffer_move_to_arena(&text, name_append(&text, name), arena, &printed);
     return printed;
 }
 

@@ -191,8 +191,6 @@ int definition_encode(struct arena *arena, const struct definition *definition, 
         put_trigger(&writer, &definition->trigger);
     field_put_text(&writer, TAG_COMMENT, definition->comment);
     put_user(&writer, &definition->user);
-    *bytes = slice_of(arena_copy(arena, writer.bytes.data, writer.bytes.length), writer.bytes.length);
-    buffer_free(&writer.bytes);
-    TRY_ALLOC(bytes->data);
-    return writer.status;
+    bytes->length = writer.bytes.length;
+    return buffer_move_to_arena(&writer.bytes, writer.status, arena, &bytes->data);
 }

@@ -38,11 +38,9 @@ static int upgrade_sql(struct arena *arena, const char **sql)
         return STATUS_OK;
     struct buffer casts = { 0 };
     struct buffer out = { 0 };
-    *sql = add_sizes(*sql, &casts, &out) == STATUS_OK ? arena_strndup(arena, out.data, out.length) : NULL;
+    int status = add_sizes(*sql, &casts, &out);
     buffer_free(&casts);
-    buffer_free(&out);
-    TRY_ALLOC(*sql);
-    return STATUS_OK;
+    return buffer_move_to_arena(&out, status, arena, sql);
 }
 
 int definition_upgrade(struct arena *arena, struct definition *definition)

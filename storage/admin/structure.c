@@ -69,12 +69,8 @@ static int read_long_key(struct structure_walk *walk, const char *reference, str
 {
     struct buffer bytes = { 0 };
     int status = follow_overflow(walk, reference, &bytes);
-    if (status == STATUS_OK) {
-        *key = slice_of(arena_copy(&walk->arena, bytes.data, bytes.length), bytes.length);
-        status = key->data == NULL ? STATUS_NO_MEMORY : STATUS_OK;
-    }
-    buffer_free(&bytes);
-    return status;
+    key->length = bytes.length;
+    return buffer_move_to_arena(&bytes, status, &walk->arena, &key->data);
 }
 
 /* Verifies an item, and gives its bytes if they are wanted. */

@@ -57,8 +57,5 @@ int text_edits_apply(struct text_edits *text_edits, const char **text)
     if (text_edits->count > 0)
         qsort(text_edits->edits, text_edits->count, sizeof(struct edit), compare_edits);
     struct buffer out = { 0 };
-    int status = apply_edits(text_edits, &out);
-    *text = status == STATUS_OK ? arena_strndup(text_edits->arena, out.data, out.length) : NULL;
-    buffer_free(&out);
-    return *text == NULL ? STATUS_NO_MEMORY : STATUS_OK;
+    return buffer_move_to_arena(&out, apply_edits(text_edits, &out), text_edits->arena, text);
 }

@@ -149,10 +149,7 @@ static int rename_in_text(const struct ddl *ddl, const char **text, const char *
 
     struct buffer renamed = { 0 };
     int status = replace_mentions(&renamed, sql, lengths, new);
-    *text = status == STATUS_OK ? arena_strndup(ddl->arena, renamed.data, renamed.length) : NULL;
-    buffer_free(&renamed);
-    TRY_ALLOC(*text);
-    return STATUS_OK;
+    return buffer_move_to_arena(&renamed, status, ddl->arena, text);
 }
 
 static int rename_in_index(const struct ddl *ddl, struct key_definition *key, const char *old,

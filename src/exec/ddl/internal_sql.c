@@ -86,11 +86,7 @@ static int describe_row(const struct ddl *ddl, const struct program *program, vo
                      value_quote(run_slot_type(program->run, slot), &program->run->slots[slot]).text);
     }
     print_format(&row, ")");
-    const char **description = result;
-    *description = row.status == STATUS_OK ? arena_strdup(ddl->arena, row.text.data) : NULL;
-    buffer_free(&row.text);
-    TRY_ALLOC(*description);
-    return STATUS_OK;
+    return buffer_move_to_arena(&row.text, row.status, ddl->arena, result);
 }
 
 /* Starts a query for these columns of a table, which it calls C; with none, for all. */
