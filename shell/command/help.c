@@ -126,12 +126,10 @@ enum outcome help_run(struct shell *shell, const char *arguments)
             subject[used++] = ' ';
     }
     subject[used] = '\0';
-    if (length == 0) {
+    if (length == 0)
         print_overview(shell);
-    } else if (!print_subject(shell, subject)) {
-        report_error(shell, ERROR_SYNTAX, "There is no help on %.*s. HELP alone lists the subjects.",
-                     (int)length, arguments);
-        return OUTCOME_FAILED;
-    }
+    else if (!print_subject(shell, subject))
+        return report_error(shell, ERROR_SYNTAX, "There is no help on %.*s. HELP alone lists the subjects.",
+                            (int)length, arguments);
     return OUTCOME_DONE;
 }

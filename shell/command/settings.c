@@ -221,10 +221,8 @@ enum outcome settings_show_error(struct shell *shell, const char *arguments)
     char warning_state[6];
     const char *summary =
         number <= INT_MAX ? mx_error_summary((int)number, error_state, warning_state) : NULL;
-    if (summary == NULL) {
-        report_error(shell, ERROR_NO_SUCH_ERROR, "No error has the number %" PRId64 ".", number);
-        return OUTCOME_FAILED;
-    }
+    if (summary == NULL)
+        return report_error(shell, ERROR_NO_SUCH_ERROR, "No error has the number %" PRId64 ".", number);
     output_printf(command_output(shell),
                   "\n*** SQLSTATE (Err): %s SQLSTATE (Warn): %s\n*** ERROR[%" PRId64 "] %s\n\n", error_state,
                   warning_state, number, summary);

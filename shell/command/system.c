@@ -89,10 +89,8 @@ static enum outcome enter(struct shell *shell, const char *path)
     if (path != NULL && chdir(path) == 0)
         return OUTCOME_DONE;
     if (path == NULL)
-        report_error(shell, ERROR_CD_FAILED, "HOME is not set. Name a directory.");
-    else
-        report_error(shell, ERROR_CD_FAILED, "Cannot enter %s: %s.", path, strerror(errno));
-    return OUTCOME_FAILED;
+        return report_error(shell, ERROR_CD_FAILED, "HOME is not set. Name a directory.");
+    return report_error(shell, ERROR_CD_FAILED, "Cannot enter %s: %s.", path, strerror(errno));
 }
 
 enum outcome system_change_directory(struct shell *shell, const char *arguments)

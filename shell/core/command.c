@@ -31,6 +31,5 @@ struct output *command_output(struct shell *shell)
 
 enum outcome command_out_of_memory(struct shell *shell)
 {
-    report_error(shell, ERROR_NO_MEMORY, "Out of memory while running the command.");
-    return OUTCOME_FAILED;
+    return report_error(shell, ERROR_NO_MEMORY, "Out of memory while running the command.");
 }

@@ -229,12 +229,13 @@ __attribute__((format(printf, 4, 0))) static void report(struct shell *shell, in
     end_message(shell, line);
 }
 
-void report_error(struct shell *shell, int number, const char *format, ...)
+enum outcome report_error(struct shell *shell, int number, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     report(shell, -number, line_at(shell->statement, 0), format, arguments);
     va_end(arguments);
+    return OUTCOME_FAILED;
 }
 
 void report_warning(struct shell *shell, int number, const char *format, ...)

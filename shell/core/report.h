@@ -43,8 +43,9 @@ enum {
 /* The error and the warnings of the connection's last call. */
 void report_conditions(struct shell *shell);
 
-/* In the current statement, if there is one; or on a line of the current source. */
-void report_error(struct shell *shell, int number, const char *format, ...) PRINTF_LIKE(3);
+/* In the current statement, if there is one; or on a line of the current source. The first gives
+ * OUTCOME_FAILED, for its caller to return. */
+enum outcome report_error(struct shell *shell, int number, const char *format, ...) PRINTF_LIKE(3);
 void report_error_at(struct shell *shell, unsigned long line, int number, const char *format, ...)
     PRINTF_LIKE(4);
 

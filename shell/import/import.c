@@ -142,12 +142,12 @@ static enum outcome report_failure(const struct load *load, int number, const ch
     unsigned long line = load->records.line > 0 ? load->records.line : load->records.input.line_number;
     if (line > 0)
         (void)snprintf(place, sizeof place, ", line %lu", line);
-    report_error(load->shell, number, "%s%s%s%s: %s %s%s%s",
-                 strcmp(load->request->path, "-") == 0 ? "Standard input" : load->request->path, place,
-                 load->column != NULL ? ", column " : "", load->column != NULL ? load->column->name : "",
-                 message, spell(load, advice, (char[LONGEST_ADVICE]){ 0 }), advice[0] != '\0' ? " " : "",
-                 number == -MX_OUTCOME_UNKNOWN ? "Look at the table before trying again." : result);
-    return OUTCOME_FAILED;
+    return report_error(load->shell, number, "%s%s%s%s: %s %s%s%s",
+                        strcmp(load->request->path, "-") == 0 ? "Standard input" : load->request->path, place,
+                        load->column != NULL ? ", column " : "",
+                        load->column != NULL ? load->column->name : "", message,
+                        spell(load, advice, (char[LONGEST_ADVICE]){ 0 }), advice[0] != '\0' ? " " : "",
+                        number == -MX_OUTCOME_UNKNOWN ? "Look at the table before trying again." : result);
 }
 
 /* The message is made first, since it may quote the connection's last condition. */

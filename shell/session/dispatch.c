@@ -21,10 +21,8 @@
 
 static enum outcome run_exit(struct shell *shell, const char *arguments)
 {
-    if (arguments[0] != '\0' && arguments[0] != ';') {
-        report_error(shell, ERROR_SYNTAX, "EXIT takes no arguments.");
-        return OUTCOME_FAILED;
-    }
+    if (arguments[0] != '\0' && arguments[0] != ';')
+        return report_error(shell, ERROR_SYNTAX, "EXIT takes no arguments.");
     shell->leaving = true;
     return OUTCOME_DONE;
 }
@@ -41,9 +39,9 @@ static enum outcome refuse_foreign(struct shell *shell, const char *arguments)
 {
     (void)arguments;
     const char *text = shell->statement->text;
-    report_error(shell, ERROR_UNSUPPORTED, "The %.*s command is not supported. HELP lists those that are.",
-                 (int)strcspn(text, TEXT_BLANKS ";"), text);
-    return OUTCOME_FAILED;
+    return report_error(shell, ERROR_UNSUPPORTED,
+                        "The %.*s command is not supported. HELP lists those that are.",
+                        (int)strcspn(text, TEXT_BLANKS ";"), text);
 }
 
 static enum outcome run_paged(struct shell *shell, const struct command *command, const char *arguments)
@@ -314,10 +312,9 @@ enum outcome dispatch_statement(struct shell *shell)
 {
     const struct statement *statement = shell->statement;
     /* The engine would stop reading there, and might run a DELETE without its WHERE. */
-    if (strlen(statement->text) != statement->length) {
-        report_error(shell, ERROR_NOT_UTF8, "The statement holds a NUL byte. Save the script as UTF-8 text.");
-        return OUTCOME_FAILED;
-    }
+    if (strlen(statement->text) != statement->length)
+        return report_error(shell, ERROR_NOT_UTF8,
+                            "The statement holds a NUL byte. Save the script as UTF-8 text.");
     struct scan scan = { shell, statement->text };
     const struct command *command = command_take(&scan);
     if (is_remembered(shell, command) && !scan_has_password(statement->text))
@@ -326,6 +323,5 @@ enum outcome dispatch_statement(struct shell *shell)
         return sql_run(shell);
     if (command->run != NULL)
         return run_paged(shell, command, scan.next);
-    report_error(shell, ERROR_UNSUPPORTED, "The %s command is not supported.", command->words);
-    return OUTCOME_FAILED;
+    return report_error(shell, ERROR_UNSUPPORTED, "The %s command is not supported.", command->words);
 }

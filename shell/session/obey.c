@@ -97,10 +97,8 @@ static enum outcome obey(struct shell *shell, const char *path, const char *sect
     }
     struct source source;
     int error = source_open_file(&source, path);
-    if (error != 0) {
-        report_error(shell, ERROR_CANNOT_READ, "Cannot read %s: %s.", path, strerror(error));
-        return OUTCOME_FAILED;
-    }
+    if (error != 0)
+        return report_error(shell, ERROR_CANNOT_READ, "Cannot read %s: %s.", path, strerror(error));
     enum outcome outcome = OUTCOME_FAILED;
     if (log_is_file(shell, source.descriptor))
         report_error(shell, ERROR_CANNOT_READ, "Cannot obey %s while it is the log. Stop that with LOG;",

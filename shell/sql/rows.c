@@ -249,13 +249,11 @@ void rows_choose_acknowledgement(struct shell *shell, mx_stmt *stmt)
 enum outcome rows_print(struct shell *shell, mx_stmt *stmt, int64_t *count)
 {
     *count = 0;
-    if (shell->list_count > 0 && takes_rows(stmt) && (mx_statement_traits(stmt) & MX_ONE_ROW_EACH) == 0) {
-        report_error(
+    if (shell->list_count > 0 && takes_rows(stmt) && (mx_statement_traits(stmt) & MX_ONE_ROW_EACH) == 0)
+        return report_error(
             shell, ERROR_JOIN_CUT_SHORT,
             "LIST_COUNT could cut short the matches of a dequeued row. Lift it with SET LIST_COUNT, or "
             "join on a primary or unique key of the other table.");
-        return OUTCOME_FAILED;
-    }
     int64_t limit = mx_statement_kind(stmt) == MX_STATEMENT_SELECT ? shell->list_count : 0;
     enum outcome outcome = print_result(shell, stmt, limit, count);
     if (outcome != OUTCOME_DONE && outcome != OUTCOME_TIMED_OUT)

@@ -42,8 +42,7 @@ enum outcome row_fail_to_write(struct shell *shell, int error)
 
 enum outcome row_fail_to_run(struct shell *shell, int error)
 {
-    report_error(shell, ERROR_IO, "Cannot run the command of --each: %s.", strerror(error));
-    return OUTCOME_FAILED;
+    return report_error(shell, ERROR_IO, "Cannot run the command of --each: %s.", strerror(error));
 }
 
 /* These three return 0 or an errno value. */
