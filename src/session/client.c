@@ -34,7 +34,7 @@ static int effective_user(const struct client *client, struct arena *arena, stru
         size > 0 && size <= LIMIT_NAME_CHARACTERS && utf8_valid_prefix(found->pw_name, size) == size;
     const char *text = has_name ? arena_strdup(arena, found->pw_name) : arena_printf(arena, "%u", geteuid());
     TRY_ALLOC(text);
-    *name = slice_of(text, strlen(text));
+    *name = slice_of_string(text);
     return STATUS_OK;
 }
 

@@ -99,7 +99,7 @@ static int parse_moment(mx_conn *conn, const char *text, struct log_moment *mome
     bool is_number = text[0] != '\0' && text[strspn(text, "0123456789")] == '\0';
     struct type from = type_of(TYPE_VARCHAR);
     struct type to = type_of(is_number ? TYPE_LARGEINT : TYPE_TIMESTAMP);
-    struct value value = { .bytes = slice_of(text, strlen(text)) };
+    struct value value = { .bytes = slice_of_string(text) };
     int status = value_convert(&conn->diag, &conn->exec_arena, CONVERT_ASSIGN, &from, &to, &value);
     if (status != STATUS_OK) {
         diag_append(&conn->diag,

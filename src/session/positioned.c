@@ -18,7 +18,7 @@ static int read_name(mx_stmt *stmt, struct arena *arena, const char *text, const
     size_t used = 0;
     const char *sql = arena_printf(arena, "SAVEPOINT %s\n;", text);
     TRY_ALLOC(sql);
-    int status = parse_statement(arena, &stmt->conn->diag, slice_of(sql, strlen(sql)), &ast, &used);
+    int status = parse_statement(arena, &stmt->conn->diag, slice_of_string(sql), &ast, &used);
     if (status == STATUS_NO_MEMORY)
         return status;
     diag_forget_error(&stmt->conn->diag);

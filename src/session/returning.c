@@ -35,11 +35,12 @@ int returning_collect(mx_stmt *stmt)
     return end_is_ok(status);
 }
 
-static int read_row(mx_stmt *stmt)
+int returning_next(mx_stmt *stmt)
 {
     const struct bound_statement *bound = stmt->program->bound;
     struct slice bytes;
     struct row_reader reader;
+    stmt->conn->row_count = stmt->program->run->tally.changed;
     TRY(spool_next(&stmt->returned, &bytes));
     bool is_whole = row_open(&reader, bytes);
     for (int i = 0; is_whole && i < bound->column_count; i++) {
@@ -47,10 +48,4 @@ static int read_row(mx_stmt *stmt)
         is_whole = row_field(&reader, i, &bound->slots[slot].type, &stmt->program->run->slots[slot]);
     }
     return is_whole ? STATUS_OK : diag_error(&stmt->conn->diag, ERR_IO, "A temporary file was damaged.");
-}
-
-int returning_next(mx_stmt *stmt)
-{
-    stmt->conn->row_count = stmt->program->run->tally.changed;
-    return read_row(stmt);
 }

@@ -42,7 +42,7 @@ int call_end(mx_conn *conn, int status)
     /* A program that rolls back next does so because of this. */
     const char *message = conn->diag.conditions[0].message;
     if (conn->txn != NULL && status != -ERR_STREAM_TIMEOUT && status != -ERR_WOULD_WAIT)
-        txn_set_reason(conn->txn, slice_of(message, strlen(message)));
+        txn_set_reason(conn->txn, slice_of_string(message));
     return status;
 }
 
@@ -93,9 +93,8 @@ int session_create(const char *options, mx_conn **conn)
 int session_close(mx_conn *conn)
 {
     diag_clear(&conn->diag);
-    static const char left[] = "The process that held the row left without committing.";
     if (conn->txn != NULL && !txn_has_reason(conn->txn))
-        txn_set_reason(conn->txn, slice_of(left, sizeof left - 1));
+        txn_set_reason(conn->txn, slice_of_string("The process that held the row left without committing."));
     while (conn->statements != NULL)
         statement_destroy(conn->statements);
     int status = conn->txn == NULL ? MX_OK : txn_close(conn->txn);

@@ -44,11 +44,16 @@ static bool parse_integer(const char *text, int64_t least, int64_t most, const c
     return end != text && errno == 0 && *number >= least && *number <= most;
 }
 
-int settings_parse_timeout(struct diag *diag, const char *name, const char *text, int64_t *timeout)
+static bool parse_number(const char *text, int64_t least, int64_t most, int64_t *number)
 {
     const char *rest;
+    return parse_integer(text, least, most, &rest, number) && *rest == '\0';
+}
+
+int settings_parse_timeout(struct diag *diag, const char *name, const char *text, int64_t *timeout)
+{
     int64_t hundredths;
-    if (!parse_integer(text, -1, INT32_MAX, &rest, &hundredths) || *rest != '\0')
+    if (!parse_number(text, -1, INT32_MAX, &hundredths))
         return refuse(&(struct change){ NULL, diag, name, text },
                       "hundredths of a second from 0 to 2147483647, or -1 to wait for ever");
     *timeout = hundredths < 0 ? FOREVER : hundredths * HUNDREDTH;
@@ -110,9 +115,8 @@ static int set_stream_timeout(const struct change *change)
 
 static int set_stream_commit_rows(const struct change *change)
 {
-    const char *rest;
     int64_t rows;
-    if (!parse_integer(change->value, 0, INT32_MAX, &rest, &rows) || *rest != '\0')
+    if (!parse_number(change->value, 0, INT32_MAX, &rows))
         return refuse(change, "a number of rows, or 0 for no commits along the way");
     change->settings->stream_commit_rows = rows;
     return STATUS_OK;
@@ -140,9 +144,8 @@ static int set_hold_timeout(const struct change *change)
 
 static int set_restore_commits(const struct change *change)
 {
-    const char *rest;
     int64_t last;
-    if (!parse_integer(change->value, 0, INT64_C(1) << 60, &rest, &last) || *rest != '\0')
+    if (!parse_number(change->value, 0, INT64_C(1) << 60, &last))
         return refuse(change,
                       "the last commit number of the database that was dumped, at most 2 to the 60th, or 0");
     change->settings->txn.restored_commits = (uint64_t)last;
@@ -151,9 +154,8 @@ static int set_restore_commits(const struct change *change)
 
 static int set_restore_syskeys(const struct change *change)
 {
-    const char *rest;
     int64_t last;
-    if (!parse_integer(change->value, 0, PROVISIONAL_SYSKEY / 2, &rest, &last) || *rest != '\0')
+    if (!parse_number(change->value, 0, PROVISIONAL_SYSKEY / 2, &last))
         return refuse(change, "the last SYSKEY of the database that was dumped, at most 2 to the 61st, or 0");
     change->settings->restore_syskeys = last;
     return STATUS_OK;
@@ -231,7 +233,7 @@ static int parse_name(const struct change *change, struct arena *arena)
     size_t used = 0;
     const char *sql = arena_printf(arena, "SET %s %s", change->name, change->value);
     TRY_ALLOC(sql);
-    int status = parse_statement(arena, change->diag, slice_of(sql, strlen(sql)), &statement, &used);
+    int status = parse_statement(arena, change->diag, slice_of_string(sql), &statement, &used);
     if (status == STATUS_NO_MEMORY)
         return status;
     diag_forget_error(change->diag);

@@ -136,7 +136,7 @@ int statement_prepare(mx_conn *conn, const char *sql, const struct type *types, 
     mx_stmt *stmt;
     TRY(statement_create(conn, &stmt));
     stmt->declared_types = types;
-    int status = prepare_text(stmt, slice_of(sql, strlen(sql)), type_count);
+    int status = prepare_text(stmt, slice_of_string(sql), type_count);
     if (status == STATUS_OK)
         *prepared = stmt;
     else
@@ -294,7 +294,7 @@ static int execute_tree(mx_conn *conn, const struct ast_statement *ast)
 
 int statement_execute_text(mx_conn *conn, const char *sql)
 {
-    struct slice text = slice_of(sql, strlen(sql));
+    struct slice text = slice_of_string(sql);
     const struct ast_statement *known = command_cache_find(&conn->commands, sql);
     if (known != NULL) {
         status_show_statement(conn->backend, 0, shown_text(text, 0, known));

@@ -54,8 +54,7 @@ static int make_directory(const char *path)
         return errno;
     int parent = descriptor_open(made, "..", O_RDONLY | O_DIRECTORY);
     int error = parent >= 0 && TEMP_FAILURE_RETRY(fsync(parent)) != 0 ? errno : 0;
-    if (parent >= 0)
-        close(parent);
+    file_close(&parent);
     close(made);
     return error;
 }
@@ -190,8 +189,7 @@ int directory_find_any(const struct directory *directory, struct diag *diag, cha
 
 void directory_close(struct directory *directory)
 {
-    if (directory->fd >= 0)
-        close(directory->fd);
+    file_close(&directory->fd);
     free(directory->path);
     *directory = (struct directory){ .fd = -1 };
 }

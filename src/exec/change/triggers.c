@@ -82,7 +82,7 @@ static int prepare(struct run *run, struct armed_trigger *armed)
     TRY_ALLOC(armed->rows = ARENA_ARRAY(&armed->arena, struct value, 2 * width));
     for (int i = 0; i < width; i++)
         armed->types[i] = *layout_type(&armed->table->layout, i);
-    TRY(parse_action(&armed->arena, run->diag, slice_of(sql, strlen(sql)), &action));
+    TRY(parse_action(&armed->arena, run->diag, slice_of_string(sql), &action));
     return routine_create(&armed->arena, &armed->context, action, &armed->routine);
 }
 

@@ -216,7 +216,7 @@ int program_compile(const struct program_context *context, const struct ast_stat
 
 int program_compile_text(const struct program_context *context, const char *sql, struct program **program)
 {
-    return compile(context, NULL, slice_of(sql, strlen(sql)), program);
+    return compile(context, NULL, slice_of_string(sql), program);
 }
 
 /* SERIALIZABLE is had by locking whole tables. A table that is also written is locked exclusively at once,

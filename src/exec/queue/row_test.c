@@ -52,9 +52,8 @@ static void visit(struct walk *walk, const struct expr *expr)
     if (expr->kind == EXPR_CONSTANT)
         mix_constant(walk, expr);
     else if (expr->kind == EXPR_CALL)
-        walk->test.hash =
-            hash_bytes(walk->test.hash + (uint64_t)expr->call->choice,
-                       slice_of(expr->call->function->name, strlen(expr->call->function->name)));
+        walk->test.hash = hash_bytes(walk->test.hash + (uint64_t)expr->call->choice,
+                                     slice_of_string(expr->call->function->name));
     else if (expr->kind == EXPR_SLOT || expr->kind == EXPR_PARAM || expr->kind == EXPR_COMPARE)
         mix_number(walk, expr->kind == EXPR_SLOT    ? expr->slot - walk->first_slot
                          : expr->kind == EXPR_PARAM ? expr->param

@@ -158,7 +158,7 @@ static int check_row(struct checker *checker, const struct version_entry *entry)
     if (!record_of(entry->key, entry->value, entry->commit, &record) || !decode(checker, &record, &misfit))
         return bad_entry(checker, entry->key, "cannot be read");
     TRY(make_key(checker, 0));
-    bool has_its_key = slice_compare(buffer_slice(&checker->made_key), entry->key) == 0;
+    bool has_its_key = slice_equal(buffer_slice(&checker->made_key), entry->key);
     if (misfit >= 0)
         return FAULT(checker, "Table %s: in the row with %s%s, column %s has a value that is no %s.",
                      layout->name, has_its_key ? "" : "the stored key ",
@@ -180,7 +180,7 @@ static int check_uniqueness(struct checker *checker)
                               checker->values));
     if (checker->made_key.length == 0)
         return STATUS_OK;
-    if (slice_compare(buffer_slice(&checker->made_key), buffer_slice(&checker->last_unique)) != 0)
+    if (!slice_equal(buffer_slice(&checker->made_key), buffer_slice(&checker->last_unique)))
         return buffer_set(&checker->last_unique, buffer_slice(&checker->made_key));
     return FAULT(checker, "Table %s: %s is unique, but the row with %s is not the first with %s.",
                  checker->layout->name, checker->layout->keys[checker->key].name,
@@ -207,7 +207,7 @@ static int check_entry(struct checker *checker, const struct version_entry *entr
         return STATUS_OK;
     TRY(make_key(checker, checker->key));
     struct slice own_parts = slice_of(entry->key.data, entry->key.length - table_key.length);
-    if (slice_compare(buffer_slice(&checker->made_key), own_parts) != 0)
+    if (!slice_equal(buffer_slice(&checker->made_key), own_parts))
         return FAULT(checker, "Index %s of %s: the entry %s does not match its row, with %s.",
                      checker->layout->keys[checker->key].name, checker->layout->name,
                      describe_bytes(entry->key).text, describe_key(checker, 0).text);

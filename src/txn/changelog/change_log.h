@@ -54,8 +54,7 @@ enum log_action {
     LOG_INSERT,
     LOG_UPDATE,
     LOG_DELETE,
-    LOG_SNAPSHOT, /* never stored */
-    LOG_ACTION_COUNT
+    LOG_SNAPSHOT /* never stored */
 };
 
 /* As CHANGE_KIND has it, or NULL. */
