@@ -1,7 +1,7 @@
 /* Writing names so that the lexer reads them back. */
 #include "grammar/identifier.h"
 
-#include "grammar/characters.h"
+#include "base/characters.h"
 #include "grammar/keywords.h"
 
 static bool needs_quotes(struct slice name)

@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
+#include "base/characters.h"
 #include "base/status.h"
-#include "grammar/characters.h"
 #include "grammar/sql.h"
 
 #define RESERVED(word) { #word, TOKEN_##word, 0, true },

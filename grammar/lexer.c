@@ -2,7 +2,7 @@
 #include "grammar/lexer.h"
 
 #include "base/c_locale.h"
-#include "grammar/characters.h"
+#include "base/characters.h"
 #include "grammar/keywords.h"
 
 /* A symbol stands before any that is a prefix of it, and before other spellings of its token. */

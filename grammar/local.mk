@@ -1,7 +1,6 @@
 core_sources += \
 	grammar/automaton.h \
 	grammar/body.c grammar/body.h \
-	grammar/characters.h \
 	grammar/identifier.c grammar/identifier.h \
 	grammar/keywords.c grammar/keywords.def grammar/keywords.h \
 	grammar/lexer.c grammar/lexer.h \

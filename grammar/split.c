@@ -9,8 +9,8 @@
 
 #include <limits.h>
 
+#include "base/characters.h"
 #include "grammar/body.h"
-#include "grammar/characters.h"
 
 enum place {
     IN_TEXT,

@@ -1,9 +1,9 @@
 /* Describing a token that the grammar has no place for: what it is, and what could have stood there. */
 #include "grammar/syntax_error.h"
 
+#include "base/characters.h"
 #include "base/suggest.h"
 #include "base/utf8.h"
-#include "grammar/characters.h"
 #include "grammar/keywords.h"
 #include "grammar/lookahead.h"
 #include "grammar/unsupported.h"

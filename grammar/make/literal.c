@@ -3,8 +3,8 @@
 
 #include <limits.h>
 
+#include "base/characters.h"
 #include "base/utf8.h"
-#include "grammar/characters.h"
 #include "grammar/make/expr.h"
 #include "grammar/make/name.h"
 #include "value/interval.h"

@@ -1,8 +1,8 @@
 /* Constructors of names, and of lists and paths of them. */
 #include "grammar/make/name.h"
 
+#include "base/characters.h"
 #include "base/utf8.h"
-#include "grammar/characters.h"
 #include "grammar/keywords.h"
 
 enum {

@@ -3,8 +3,8 @@
 
 #include <limits.h>
 
+#include "base/characters.h"
 #include "base/suggest.h"
-#include "grammar/characters.h"
 #include "grammar/keywords.h"
 #include "grammar/make/name.h"
 #include "value/scan.h"

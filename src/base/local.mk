@@ -4,6 +4,7 @@ core_sources += \
 	src/base/buffer.c src/base/buffer.h \
 	src/base/bytes.h \
 	src/base/c_locale.c src/base/c_locale.h \
+	src/base/characters.h \
 	src/base/clock.h \
 	src/base/compile_limit.h \
 	src/base/descriptor.c src/base/descriptor.h \

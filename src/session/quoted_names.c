@@ -5,6 +5,7 @@
 
 #include "base/arena.h"
 #include "base/bytes.h"
+#include "base/characters.h"
 #include "base/limits.h"
 #include "base/status.h"
 #include "catalog/catalog.h"
@@ -15,7 +16,7 @@
 
 static bool is_lower_case(struct slice name)
 {
-    return name.length > 0 && (name.data[0] < '0' || name.data[0] > '9') &&
+    return name.length > 0 && !character_is_digit(name.data[0]) &&
            strspn(name.data, "abcdefghijklmnopqrstuvwxyz0123456789_") == name.length;
 }
 
@@ -58,7 +59,7 @@ int quoted_names_fold(mx_conn *conn, struct arena *arena, struct slice *text)
             is_in_catalog(conn->catalog, name))
             continue;
         for (size_t i = 1; i <= name.length; i++)
-            start[i] = (char)(start[i] >= 'a' ? start[i] - 'a' + 'A' : start[i]);
+            start[i] = character_upper(start[i]);
     }
     return STATUS_OK;
 }

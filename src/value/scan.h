@@ -4,18 +4,14 @@
 #define VALUE_SCAN_H
 
 #include "base/bytes.h"
+#include "base/characters.h"
 #include "value/text.h"
-
-static inline bool scan_is_space(char byte)
-{
-    return byte == ' ' || (byte >= '\t' && byte <= '\r');
-}
 
 /* True if there was any. */
 static inline bool scan_spaces(struct slice *in)
 {
     size_t before = in->length;
-    while (in->length > 0 && scan_is_space(in->data[0]))
+    while (in->length > 0 && character_is_blank(in->data[0]))
         *in = slice_from(*in, 1);
     return in->length < before;
 }
@@ -23,7 +19,7 @@ static inline bool scan_spaces(struct slice *in)
 static inline struct slice scan_trim(struct slice text)
 {
     scan_spaces(&text);
-    while (text.length > 0 && scan_is_space(text.data[text.length - 1]))
+    while (text.length > 0 && character_is_blank(text.data[text.length - 1]))
         text.length--;
     return text;
 }
@@ -58,7 +54,7 @@ static inline bool scan_sign(struct slice *in)
 static inline struct slice scan_digits(struct slice *in)
 {
     struct slice digits = slice_of(in->data, 0);
-    while (digits.length < in->length && in->data[digits.length] >= '0' && in->data[digits.length] <= '9')
+    while (digits.length < in->length && character_is_digit(in->data[digits.length]))
         digits.length++;
     if (digits.length > 0)
         *in = slice_from(*in, digits.length);

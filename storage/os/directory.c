@@ -14,6 +14,7 @@
 
 #include "base/buffer.h"
 #include "base/c_locale.h"
+#include "base/characters.h"
 #include "base/clock.h"
 #include "base/descriptor.h"
 #include "base/diag.h"
@@ -245,7 +246,7 @@ struct file_name file_name(const char *prefix, uint64_t number)
 const char *file_name_number(const char *name, const char *prefix, uint64_t *number)
 {
     size_t length = strlen(prefix);
-    if (strncmp(name, prefix, length) != 0 || name[length] < '0' || name[length] > '9')
+    if (strncmp(name, prefix, length) != 0 || !character_is_digit(name[length]))
         return NULL;
     char *end;
     *number = strtoull(name + length, &end, 10);

@@ -3,7 +3,7 @@
 
 #include <strings.h>
 
-#include "grammar/characters.h"
+#include "base/characters.h"
 
 enum {
     LONGEST_RAW_DELIMITER = 16

@@ -4,8 +4,8 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "base/characters.h"
 #include "base/suggest.h"
-#include "grammar/characters.h"
 #include "mxesql.h"
 
 /* The tokens of the .member, ->member or [index] that comes next; 0 if none does. */

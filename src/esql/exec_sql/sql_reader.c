@@ -3,7 +3,7 @@
 
 #include <strings.h>
 
-#include "grammar/characters.h"
+#include "base/characters.h"
 #include "grammar/identifier.h"
 #include "grammar/split.h"
 

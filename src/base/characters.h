@@ -1,6 +1,7 @@
-/* The classes of characters in SQL text. Unlike those of <ctype.h>, they do not depend on the locale. */
-#ifndef GRAMMAR_CHARACTERS_H
-#define GRAMMAR_CHARACTERS_H
+/* The classes of characters in SQL text and values. Unlike those of <ctype.h>, they do not depend on the
+ * locale. */
+#ifndef BASE_CHARACTERS_H
+#define BASE_CHARACTERS_H
 
 #include <stdbool.h>
 
