@@ -14,6 +14,7 @@
 #include "net/log.h"
 #include "server/scram.h"
 #include "server/session/protocol.h"
+#include "server/session/words.h"
 
 enum {
     PROTOCOL_3 = 3 << 16,
@@ -187,25 +188,15 @@ static bool check(const struct login *login, mx_conn *conn, int code)
     return code >= 0;
 }
 
-static void put_quoted(struct bytes *sql, char quote, const char *text, size_t length, bool in_upper_case)
-{
-    put_bytes(sql, &quote, 1);
-    for (size_t i = 0; i < length; i++) {
-        put_bytes(sql, &quote, text[i] == quote);
-        put_integer(sql, 1, in_upper_case ? toupper((unsigned char)text[i]) : text[i]);
-    }
-    put_bytes(sql, &quote, 1);
-}
-
 /* Some drivers put a value in quotes. */
 static void put_setting(struct bytes *sql, const char *name, size_t name_length, const char *value)
 {
     size_t length = strlen(value);
     size_t quoted = length >= 2 && value[0] == '\'' && value[length - 1] == '\'';
     put_format(sql, "SET ");
-    put_quoted(sql, '"', name, name_length, true);
+    words_put_quoted(sql, '"', name, name_length, true);
     put_format(sql, " = ");
-    put_quoted(sql, '\'', value + quoted, length - 2 * quoted, false);
+    words_put_quoted(sql, '\'', value + quoted, length - 2 * quoted, false);
     put_format(sql, ";");
 }
 

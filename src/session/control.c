@@ -291,11 +291,8 @@ static int unlock(const struct control *control)
 
 static bool has_column(const struct table *table, const char *name)
 {
-    for (int i = 0; i < table->layout.column_count; i++) {
-        if (strcmp(table->columns[i].name, name) == 0)
-            return true;
-    }
-    return table->layout.has_syskey && strcmp(name, "SYSKEY") == 0;
+    return definition_find_column(table->definition, name) >= 0 ||
+           (table->layout.has_syskey && strcmp(name, "SYSKEY") == 0);
 }
 
 /* The planner keeps its statistics fresh by itself, so this only has it do so sooner. */

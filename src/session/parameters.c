@@ -2,8 +2,8 @@
  * comes from that call, and converted again if DDL changes the parameter's type. */
 #include <math.h>
 
-#include "base/utf8.h"
 #include "session/statement.h"
+#include "value/text.h"
 
 enum type_kind parameters_kind_without_program(const struct ast_statement *ast)
 {
@@ -107,11 +107,7 @@ static int check_value(mx_stmt *stmt, int param, const struct type *type, const 
     enum type_kind wanted = parameter_type(stmt, param).kind;
     if (wanted == TYPE_BLOB || (type->kind == TYPE_BLOB && (wanted == TYPE_BYTEA || wanted == TYPE_UUID)))
         return STATUS_OK;
-    size_t valid = utf8_valid_prefix(text.data, text.length);
-    if (valid < text.length)
-        return diag_error(diag, ERR_NOT_UTF8, "The text is not UTF-8: byte %zu is 0x%02X.", valid + 1,
-                          (unsigned char)text.data[valid]);
-    return STATUS_OK;
+    return text_check_utf8(diag, text);
 }
 
 int parameter_bind(mx_stmt *stmt, int param, const struct type *type, struct value value)

@@ -91,3 +91,12 @@ bool text_read_hex(char *out, struct slice digits)
     }
     return digits.length % 2 == 0;
 }
+
+int text_check_utf8(struct diag *diag, struct slice text)
+{
+    size_t valid = utf8_valid_prefix(text.data, text.length);
+    if (valid == text.length)
+        return STATUS_OK;
+    return diag_error(diag, ERR_NOT_UTF8, "The text is not UTF-8: byte %zu is 0x%02X.", valid + 1,
+                      (unsigned char)text.data[valid]);
+}

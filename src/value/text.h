@@ -51,6 +51,9 @@ int text_make_room(struct diag *diag, struct arena *arena, size_t size, char **r
 /* Copies a computed string to the arena, within both limits. */
 int text_keep(struct diag *diag, struct arena *arena, struct slice text, struct slice *kept);
 
+/* An error, which names the first bad byte, unless the text is UTF-8. */
+int text_check_utf8(struct diag *diag, struct slice text);
+
 enum letter_case {
     LETTERS_UPPER,
     LETTERS_LOWER

@@ -1,10 +1,10 @@
 /* Reading host variables. What a C type can hold and its SQL type cannot is an error. */
 #include <math.h>
 
-#include "base/utf8.h"
 #include "esql/runtime/host.h"
 #include "value/numeral.h"
 #include "value/scan.h"
+#include "value/text.h"
 
 static int128 read_integer(const struct host *host, const char *element)
 {
@@ -154,9 +154,5 @@ int host_check_text(struct diag *diag, const struct type *type, const struct val
 {
     if (value->is_null || !type_is_text(type))
         return STATUS_OK;
-    size_t valid = utf8_valid_prefix(value->bytes.data, value->bytes.length);
-    if (valid == value->bytes.length)
-        return STATUS_OK;
-    return diag_error(diag, ERR_NOT_UTF8, "The text is not UTF-8: byte %zu is 0x%02X.", valid + 1,
-                      (unsigned char)value->bytes.data[valid]);
+    return text_check_utf8(diag, value->bytes);
 }

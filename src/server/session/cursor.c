@@ -45,10 +45,7 @@ static bool tell_name(struct session *session, const struct portal *cursor)
     struct bytes *name = &session->scratch;
     bool is_regular = cursor->name[strspn(cursor->name, "abcdefghijklmnopqrstuvwxyz0123456789_")] == '\0';
     name->length = 0;
-    put_format(name, "\"");
-    for (const char *at = cursor->name; *at != '\0'; at++)
-        put_format(name, *at == '"' ? "\"%c" : "%c", is_regular ? toupper((unsigned char)*at) : *at);
-    put_format(name, "\"");
+    words_put_quoted(name, '"', cursor->name, strlen(cursor->name), is_regular);
     return name->is_failed ? session_out_of_memory(session)
                            : session_check(session, mx_set_cursor_name(cursor->handle, name->data));
 }

@@ -95,3 +95,13 @@ void words_pass(const char **text)
         *text = words_skip(at + (*at != '\0'));
     } while (depth > 0 && **text != '\0');
 }
+
+void words_put_quoted(struct bytes *sql, char quote, const char *text, size_t length, bool in_upper_case)
+{
+    put_bytes(sql, &quote, 1);
+    for (size_t i = 0; i < length; i++) {
+        put_bytes(sql, &quote, text[i] == quote);
+        put_integer(sql, 1, in_upper_case ? toupper((unsigned char)text[i]) : text[i]);
+    }
+    put_bytes(sql, &quote, 1);
+}

@@ -20,6 +20,9 @@ bool words_take_string(const char **text, struct bytes *string);
 /* Passes over one token, or over parentheses with all that is in them. */
 void words_pass(const char **text);
 
+/* Appends a name or a string in quotes, and doubles those within it. */
+void words_put_quoted(struct bytes *sql, char quote, const char *text, size_t length, bool in_upper_case);
+
 static inline bool words_at_end(const char *text)
 {
     return text[0] == '\0' || (text[0] == ';' && words_skip(text + 1)[0] == '\0');
