@@ -13,11 +13,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/c_locale.h"
 #include "base/clock.h"
 #include "base/descriptor.h"
 #include "storage/database.h"
-#include "storage/region/latch.h"
 
 #define NEW_ARCHIVE_FILE ARCHIVE_FILE ".new"
 #define SYNC_INTERVAL SECOND

@@ -2,7 +2,6 @@
 #include "session/session.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "session/client.h"
 #include "session/statement.h"

@@ -2,7 +2,6 @@
  * tried again. */
 #include "exec/change/upsert.h"
 
-#include "exec/change/foreign_keys.h"
 #include "exec/expr/eval.h"
 #include "txn/lock_row.h"
 #include "txn/table/layout.h"

@@ -2,7 +2,6 @@
  * goes with it. Anything else that needs the column goes only under CASCADE. No row is
  * rewritten: the column's field is no longer read. */
 #include "catalog/name.h"
-#include "catalog/table.h"
 #include "exec/ddl/alter.h"
 #include "exec/ddl/draft.h"
 #include "exec/ddl/names.h"

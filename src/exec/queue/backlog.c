@@ -3,7 +3,6 @@
 #include "exec/queue/log_row.h"
 #include "exec/run/operator.h"
 #include "txn/queue/subscriber.h"
-#include "txn/table/layout.h"
 #include "txn/txn.h"
 
 struct backlog_op {

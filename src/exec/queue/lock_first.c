@@ -9,7 +9,6 @@
 #include "exec/queue/stream.h"
 #include "exec/run/operator.h"
 #include "txn/lock/lock.h"
-#include "txn/txn.h"
 
 enum {
     MOST_TURNS = 4096

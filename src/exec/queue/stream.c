@@ -9,7 +9,6 @@
 #include "txn/mvcc/snapshot.h"
 #include "txn/schema.h"
 #include "txn/table/layout.h"
-#include "txn/txn.h"
 
 static bool has_tree(const struct layout *layout, uint64_t tree)
 {

@@ -22,7 +22,6 @@
 #include "txn/shm/reaper.h"
 #include "txn/shm/settings.h"
 #include "txn/shm/shared_state.h"
-#include "txn/shm/wakeup.h"
 #include "txn/table/layout.h"
 #include "txn/writeset/write_set.h"
 

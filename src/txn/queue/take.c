@@ -21,7 +21,6 @@
 #include "txn/shm/backend.h"
 #include "txn/shm/reaper.h"
 #include "txn/shm/shared_state.h"
-#include "txn/shm/wakeup.h"
 #include "txn/table/layout.h"
 #include "txn/writeset/latest.h"
 #include "txn/writeset/stage.h"

@@ -5,7 +5,6 @@
 #include <assert.h>
 
 #include "base/buffer.h"
-#include "storage/store.h"
 #include "txn/shm/shared_state.h"
 
 enum {

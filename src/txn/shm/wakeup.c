@@ -5,14 +5,12 @@
 #include <assert.h>
 
 #include "base/clock.h"
-#include "base/diag.h"
 #include "storage/store.h"
 #include "txn/shm/backend.h"
 #include "txn/shm/reaper.h"
 #include "txn/shm/remote_abort.h"
 #include "txn/shm/settings.h"
 #include "txn/shm/shared_state.h"
-#include "txn/table/layout.h"
 
 int64_t backend_take_wake_time(struct backend *backend)
 {

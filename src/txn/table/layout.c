@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-#include "base/arena.h"
 #include "base/buffer.h"
 #include "base/diag.h"
 #include "base/limits.h"
