@@ -6,6 +6,8 @@
 #include "txn/lock/lock.h"
 #include "txn/lock/locker.h"
 #include "txn/mvcc/key_moves.h"
+#include "txn/mvcc/mvcc.h"
+#include "txn/mvcc/snapshot.h"
 #include "txn/parts.h"
 #include "txn/shm/backend.h"
 #include "txn/shm/change_ring.h"
@@ -24,6 +26,17 @@ struct row_attempt {
     uint64_t sync_commit;
 };
 
+/* Whether nobody has written the row since its snapshot, so that it need not be read again. */
+static bool is_unchanged(struct txn *txn, const struct table_state *table, const struct row_request *request)
+{
+    if (request->found == NULL || request->found->commit == 0)
+        return false;
+    const struct pin *pin = snapshot_find_pin(request->seen->snapshot, table->id);
+    const struct write_tree *own = write_set_tree(txn->stage.writes, table->id);
+    return pin != NULL && pin->commit == table->last_commit &&
+           (own == NULL || write_set_ends_before(txn->stage.writes, own, request->key));
+}
+
 static int attempt_row(void *context)
 {
     struct row_attempt *attempt = context;
@@ -35,8 +48,12 @@ static int attempt_row(void *context)
         TRY(reap_table_holders(&txn->backend, table));
     if (request->seen != NULL)
         TRY(moves_follow(&txn->stage, table, request->seen, &txn->sought_key));
-    struct latest_row row;
-    TRY(latest_get(&txn->stage, request->layout->id, buffer_slice(&txn->sought_key), &row));
+    struct latest_row row = { .step = 0 };
+    bool is_known = is_unchanged(txn, table, request);
+    if (is_known)
+        row.record = *request->found;
+    else
+        TRY(latest_get(&txn->stage, request->layout->id, buffer_slice(&txn->sought_key), &row));
     if (row.step == txn->backend.step)
         return STATUS_END;
     int status = row_lock_try(&txn->locker, held_table_find(&txn->locker, table->id), &row.record,
@@ -45,7 +62,7 @@ static int attempt_row(void *context)
         return status == STATUS_WAIT && request->skip_held ? STATUS_END : status;
     attempt->sync_commit = latest_sync_commit(table, &row.record);
     *attempt->record = row.record;
-    return record_keep(attempt->copy, attempt->record);
+    return is_known ? STATUS_OK : record_keep(attempt->copy, attempt->record);
 }
 
 int lock_row(struct txn *txn, const struct row_request *request, struct buffer *copy, struct record *record)

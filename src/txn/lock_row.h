@@ -20,11 +20,12 @@ struct row_request {
     enum lock_scope scope;
     /* If not NULL: the row is followed from `key`, which it had then, and this is brought up to date. */
     struct read_point *seen;
+    const struct record *found; /* or NULL: the row as that snapshot has it */
 };
 
 /* Locks a row and reads it as last committed, or as this transaction has left it. The caller holds a lock on
  * the table. STATUS_END, with no lock taken, if the row is gone or was written in this
- * very step. The record's bytes are put in `copy`. */
+ * very step. The record's bytes are those of `found`, or are put in `copy`. */
 int lock_row(struct txn *txn, const struct row_request *request, struct buffer *copy, struct record *record);
 
 /* As lock_row, for the row whose columns of the unique key keys[key] encode as request->key. It finds a row

@@ -127,7 +127,7 @@ static int hold_back(struct lock_op *self, const struct record *record)
     return heap_push(&self->moved, row);
 }
 
-static int lock_found_row(struct lock_op *self, struct record found, bool *holds)
+static int lock_found_row(struct lock_op *self, const struct record *found, bool *holds)
 {
     struct op *op = &self->op;
     struct txn *txn = op->run->txn;
@@ -139,13 +139,14 @@ static int lock_found_row(struct lock_op *self, struct record found, bool *holds
         op->run->cursor_locks.are_held = true;
     }
     struct record latest;
-    self->request.key = found.key;
+    self->request.key = found->key;
+    self->request.found = found;
     self->seen = snapshot_read_point(op->run->snapshot);
     int status = lock_row(txn, &self->request, &self->copy, &latest);
     if (op->plan->path.source == op->run->plan->bound->cursor.source)
         op->run->position.seen = self->seen;
     *holds = status == STATUS_OK;
-    if (status != STATUS_OK || (latest.commit == found.commit && found.commit != 0))
+    if (status != STATUS_OK || (latest.commit == found->commit && found->commit != 0))
         return end_is_ok(status);
     TRY(run_load_row(op->run, &op->plan->path, &latest));
     TRY(op_test(op, holds));
@@ -230,7 +231,7 @@ static int lock_next(struct op *op)
         if (self->gave_moved_row) {
             holds = true;
         } else if (self->takes_locks) {
-            TRY(lock_found_row(self, *found, &holds));
+            TRY(lock_found_row(self, found, &holds));
         } else {
             bool is_held;
             TRY(lock_row_is_held(op->run->txn, self->request.layout, found, &is_held));

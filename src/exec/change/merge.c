@@ -91,7 +91,7 @@ static int lock_match(struct merge_op *self, struct record *record)
     struct read_point seen = snapshot_read_point(run->snapshot);
     struct row_request request = { layout,     buffer_slice(&self->key),
                                    self->mode, change->source->access == ACCESS_SKIP_CONFLICT,
-                                   SCOPE_BULK, &seen };
+                                   SCOPE_BULK, .seen = &seen };
     TRY(lock_row(run->txn, &request, &self->copy, record));
     TRY(layout_read_all(layout, run->diag, record, &run->slots[change->source->first_slot]));
     run->saw_provisional |= layout->has_syskey && found[layout->column_count].exact >= PROVISIONAL_SYSKEY;

@@ -13,6 +13,7 @@
 
 enum {
     SMALLEST_POWER = 6,
+    LARGEST_KEPT_POWER = 12, /* arrays up to this size keep their disk space */
     LARGEST_POWER = 23
 };
 
@@ -42,14 +43,24 @@ static inline int map_cells(struct backend *backend, int partition, uint32_t nam
     return STATUS_OK;
 }
 
+/* A small array shrinks only when it is nearly empty, and by half, since the next large transaction would
+ * have to grow it again. */
+static uint32_t power_for(size_t count, uint32_t old_power)
+{
+    uint32_t power = SMALLEST_POWER;
+    while (((size_t)1 << power) < 3 * count)
+        power++;
+    if (power >= old_power || old_power > LARGEST_KEPT_POWER)
+        return power;
+    return count <= ((size_t)1 << old_power) / 32 ? old_power - 1 : old_power;
+}
+
 static int refill(struct backend *backend, int partition, const struct cell *live, size_t count,
                   struct cells *cells)
 {
     struct lock_partition *state = &backend->shared->lock_partitions[partition];
     uint32_t old_name = state->name;
-    uint32_t power = SMALLEST_POWER;
-    while (((size_t)1 << power) < 3 * count)
-        power++;
+    uint32_t power = power_for(count, old_name / 2);
     if (power > LARGEST_POWER)
         return diag_error(backend->diag, ERR_LIMIT,
                           "Transactions hold about %zu rows between them, which is the limit.",
@@ -70,7 +81,7 @@ static int refill(struct backend *backend, int partition, const struct cell *liv
     state->name = name;
     order_stores();
     state->cells_used = count;
-    if (is_new_size && old_name / 2 > SMALLEST_POWER)
+    if (is_new_size && old_name / 2 > LARGEST_KEPT_POWER)
         store_discard_segment(&backend->store, array_offset(partition, old_name & ~1U),
                               2 * array_bytes(old_name));
     return STATUS_OK;
