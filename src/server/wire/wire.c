@@ -3,14 +3,61 @@
 
 #include <errno.h>
 #include <openssl/ssl.h>
+#include <poll.h>
+#include <sched.h>
+#include <stdatomic.h>
 #include <sys/param.h>
 #include <sys/socket.h>
+
+#include "net/monotonic.h"
 
 enum {
     SMALLEST_READ = 2048,
     FULL_OUTPUT = 32 * 1024,
     LARGEST_KEPT = 128 * 1024
 };
+
+/* In microseconds. */
+enum {
+    LONGEST_POLL = 50,
+    LONGEST_QUICK_REQUEST = 100,
+    SHORTEST_TIME_SLICE = 1000,
+    SHORTEST_BACKOFF = 10 * 1000,
+    LONGEST_BACKOFF = 10 * 1000 * 1000
+};
+
+/* Of all the process's threads. */
+static struct {
+    _Atomic int64_t reads;
+    _Atomic int64_t resumes_at;
+    _Atomic int64_t backoff;
+} polling;
+
+/* A client that is near and busy answers sooner than a thread can sleep and be woken. So the thread yields,
+ * and polls for a moment if the client was that quick last time. But a yield to a long query, or to another
+ * program, lasts for a time slice in which few requests are served. After one such nobody polls for a while,
+ * which grows for as long as that keeps happening. */
+static bool poll_briefly(const struct wire *wire, int64_t since)
+{
+    int64_t reads = ++polling.reads;
+    int64_t resumed_at = polling.resumes_at;
+    if (since < resumed_at)
+        return false;
+    int64_t waited;
+    bool is_readable;
+    do {
+        sched_yield();
+        is_readable = poll(&(struct pollfd){ .fd = wire->socket, .events = POLLIN }, 1, 0) != 0;
+        waited = microseconds() - since;
+    } while (!is_readable && wire->was_quick && waited < LONGEST_POLL);
+    if (waited > SHORTEST_TIME_SLICE + LONGEST_QUICK_REQUEST * (polling.reads - reads) &&
+        polling.resumes_at == resumed_at) {
+        bool is_again = since - resumed_at < SHORTEST_BACKOFF;
+        polling.backoff = is_again ? MIN(4 * polling.backoff, LONGEST_BACKOFF) : SHORTEST_BACKOFF;
+        polling.resumes_at = since + waited + polling.backoff;
+    }
+    return is_readable;
+}
 
 static bool read_more(struct wire *wire)
 {
@@ -22,11 +69,15 @@ static bool read_more(struct wire *wire)
     if (!bytes_reserve(in, SMALLEST_READ))
         return false;
     size_t room = MIN(in->capacity - in->length - 1, (size_t)INT_MAX);
+    int64_t since = microseconds();
+    bool sleeps = (wire->tls == NULL || !SSL_has_pending(wire->tls)) && !poll_briefly(wire, since);
     ssize_t count;
     do
         count = wire->tls != NULL ? SSL_read(wire->tls, in->data + in->length, (int)room)
                                   : recv(wire->socket, in->data + in->length, room, 0);
     while (count < 0 && wire->tls == NULL && errno == EINTR);
+    if (sleeps)
+        wire->was_quick = microseconds() - since < 2 * (int64_t)LONGEST_POLL;
     in->length += (size_t)MAX(count, 0);
     return count > 0;
 }

@@ -14,6 +14,7 @@ struct wire {
     size_t taken; /* of `in` */
     struct bytes out;
     size_t length_place; /* of the message that is being put in `out` */
+    bool was_quick;      /* the last read that slept was soon woken */
 };
 
 enum wire_status {
