@@ -18,6 +18,7 @@
 #include "storage/wal/wal.h"
 
 #define LEADER_PATIENCE (100 * MILLISECOND)
+#define GATHERING_BACKOFF 50
 
 /* Gives 0 or an errno value. A file is only removed once a checkpoint has made it needless. */
 static int sync_file(const struct wal *wal, struct wal_syncer *syncer, uint64_t generation)
@@ -58,14 +59,20 @@ static void sync_for_all(struct wal *wal, struct wal_syncer *syncer)
 
 /* Those whom the last sync let go are about to commit again. They are given the processor while commits keep
  * coming, or the first of them would sync alone while the rest wait out that sync and another. Past half of a
- * sync's time, the disk would stand idle for longer than that saves. */
-static void gather_commits(const struct wal_state *state, int64_t since)
+ * sync's time, the disk would stand idle for longer than that saves. On a busy machine a yield can last for
+ * someone's whole time slice, and then there is none for many times as long. */
+static void gather_commits(struct wal_state *state, int64_t since)
 {
-    uint64_t written = 0;
-    while (state->was_shared && state->written != written && clock_steady() - since < state->sync_time / 2) {
+    if (!state->was_shared || since < state->next_gathering)
+        return;
+    int64_t waited = 0;
+    for (uint64_t written = 0; state->written != written && waited < state->sync_time / 2;
+         waited = clock_steady() - since) {
         written = state->written;
         sched_yield();
     }
+    if (waited > MILLISECOND + state->sync_time)
+        state->next_gathering = since + GATHERING_BACKOFF * waited;
 }
 
 static void lead_or_follow(struct wal *wal, struct wal_syncer *syncer, uint64_t commit)

@@ -27,7 +27,8 @@ struct wal_state {
     alignas(CACHE_LINE) _Atomic uint64_t durable; /* every commit up to this one is on disk */
     _Atomic uint64_t unsynced_generation;         /* no earlier one needs syncing */
     _Atomic int64_t leader_since;
-    _Atomic int64_t sync_time; /* of the last round */
+    _Atomic int64_t sync_time;      /* of the last round */
+    _Atomic int64_t next_gathering; /* no leader waits for more commits before this time */
     _Atomic uint32_t round;
     atomic_bool has_waiters;
     atomic_bool was_shared; /* the last round had waiters */
