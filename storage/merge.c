@@ -2,6 +2,7 @@
 #include "storage/merge.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/clock.h"
 #include "storage/btree/pending.h"
@@ -15,6 +16,7 @@
 
 enum {
     BYTES_PER_TURN = 64 * 1024, /* that are added to the memtable; they hold under half a turn's entries */
+    BYTES_PER_NODE = 48,        /* that an entry takes there besides its key and value */
     TURN_WORK = 4096,           /* a few milliseconds */
     CHECKPOINT_TURN_WORK = 64 * TURN_WORK,
     PAGE_WORK = 4,
@@ -384,10 +386,29 @@ int merge_for_close(struct store *store)
 
 /* ---- Turns ---- */
 
-static bool is_due(struct database *database)
+/* How many times its size the active memtable has reached. */
+static size_t fullness(struct database *database)
 {
     const struct memtable_state *active = database_active(database)->state;
-    return active->used >= database->state->memtable_limit || active->has_runs;
+    uint32_t uncounted = active->uncounted;
+    uint32_t used = active->used;
+    return used < uncounted ? 0 : (used - uncounted) / database->state->memtable_limit;
+}
+
+static bool is_due(struct database *database)
+{
+    return fullness(database) > 0 || database_active(database)->state->has_runs;
+}
+
+/* Change logs are only appended to, so their merge is cheap. Up to the memtable's size they do not count, or
+ * they would make the tables' own merges, which are not, several times as frequent. */
+static void discount_change_logs(struct database *database)
+{
+    const struct memtable *active = database_active(database);
+    const struct mem_tree *logs = memtable_tree(active, TREE_CHANGES);
+    size_t size = logs == NULL ? 0 : logs->bytes + (size_t)logs->entries.count * BYTES_PER_NODE;
+    atomic_store_explicit(&active->state->uncounted, (uint32_t)MIN(size, database->state->memtable_limit),
+                          memory_order_relaxed);
 }
 
 /* So the chance of being given a turn is in proportion to what one writes. */
@@ -395,8 +416,10 @@ void merge_note_growth(struct store *store, uint32_t used_before)
 {
     struct database *database = store->database;
     int turns = (int)(database_active(database)->state->used / BYTES_PER_TURN - used_before / BYTES_PER_TURN);
-    if (turns > 0 && store->merge_debt != MERGE_EVERYTHING &&
-        (merge_of(store)->phase != MERGE_IDLE || is_due(database)))
+    if (turns == 0)
+        return;
+    discount_change_logs(database);
+    if (store->merge_debt != MERGE_EVERYTHING && (merge_of(store)->phase != MERGE_IDLE || is_due(database)))
         store->merge_debt += turns;
 }
 
@@ -418,7 +441,7 @@ void store_request_checkpoint(struct store *store)
 int merge_pay_debt(struct store *store)
 {
     int debt = store->merge_debt;
-    size_t sizes = database_active(store->database)->state->used / store->database->state->memtable_limit;
+    size_t sizes = fullness(store->database);
     int64_t give_up_at = debt == MERGE_EVERYTHING || sizes >= BLOCKED_SIZES ? FOREVER
                          : sizes >= THROTTLED_SIZES                         ? clock_deadline(THROTTLE)
                                                                             : AT_ONCE;

@@ -40,6 +40,7 @@ void memtable_clear(struct memtable *memtable, size_t kept)
     struct memtable_state *state = memtable->state;
     memset(state->buckets, 0, sizeof state->buckets);
     state->has_runs = false;
+    state->uncounted = 0;
     state->used = 0;
     if (state->allocated > kept) {
         state->allocated = (uint32_t)kept;

@@ -25,6 +25,7 @@ struct memtable_state {
     _Atomic uint32_t used;
     uint32_t allocated; /* the file has disk space this far */
     atomic_bool has_runs;
+    _Atomic uint32_t uncounted;         /* of `used`; see merge_note_growth */
     uint32_t buckets[MEMTABLE_BUCKETS]; /* of trees */
 };
 

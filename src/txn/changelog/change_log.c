@@ -1,6 +1,8 @@
 /* Appending to a table's change log, and keeping count of its rows and bytes. */
 #include "txn/changelog/change_log.h"
 
+#include <sys/param.h>
+
 #include "base/buffer.h"
 #include "storage/store.h"
 #include "storage/tree.h"
@@ -35,6 +37,13 @@ static bool take_head(struct slice *value, struct log_entry *entry)
     return entry->action <= LOG_DELETE && entry->time >= DATETIME_FIRST && entry->time <= DATETIME_LAST;
 }
 
+static bool take_difference(struct slice *value, struct log_entry *entry)
+{
+    return take_varint(value, &entry->shared_start) && take_varint(value, &entry->shared_end) &&
+           take_counted(value, &entry->old_row) && entry->shared_start <= value->length &&
+           entry->shared_end <= value->length - entry->shared_start;
+}
+
 bool log_read_entry(const struct tree_entry *stored, struct log_entry *entry)
 {
     if (stored->key.length != sizeof(struct log_key))
@@ -50,7 +59,36 @@ bool log_read_entry(const struct tree_entry *stored, struct log_entry *entry)
     if (entry->action == LOG_DELETE)
         entry->old_row = *rest;
     return entry->action != LOG_UPDATE || (get_u64(key) & log_id(0, LOG_CHANGES)) == 0 ||
-           take_counted(rest, &entry->old_row);
+           take_difference(rest, entry);
+}
+
+int log_complete_old_row(struct log_entry *entry, struct buffer *room)
+{
+    struct slice row = entry->record.row;
+    if (entry->shared_start + entry->shared_end == 0)
+        return STATUS_OK;
+    TRY(buffer_set(room, slice_of(row.data, entry->shared_start)));
+    TRY(buffer_append_slice(room, entry->old_row));
+    TRY(buffer_append_slice(room, slice_from(row, row.length - entry->shared_end)));
+    entry->old_row = buffer_slice(room);
+    entry->shared_start = entry->shared_end = 0;
+    return STATUS_OK;
+}
+
+static int encode_difference(struct buffer *out, struct slice old, struct slice row)
+{
+    size_t most = MIN(old.length, row.length);
+    size_t start = 0;
+    size_t end = 0;
+    while (start < most && old.data[start] == row.data[start])
+        start++;
+    for (size_t step = sizeof(uint64_t);
+         start + end + step <= most &&
+         get_u64(old.data + old.length - end - step) == get_u64(row.data + row.length - end - step);)
+        end += step;
+    TRY(buffer_append_varint(out, start));
+    TRY(buffer_append_varint(out, end));
+    return buffer_append_counted(out, slice_of(old.data + start, old.length - start - end));
 }
 
 static int encode_through_key(struct buffer *out, const struct log_entry *entry)
@@ -64,7 +102,7 @@ static int encode_through_key(struct buffer *out, const struct log_entry *entry)
 static int encode_rows(struct buffer *out, const struct log_entry *entry)
 {
     if (entry->action == LOG_UPDATE && entry->old_row.length > 0)
-        TRY(buffer_append_counted(out, entry->old_row));
+        TRY(encode_difference(out, entry->old_row, entry->record.row));
     return buffer_append_slice(out, entry->record.row);
 }
 

@@ -3,12 +3,14 @@
  * its kind in the top bits.
  *
  *     log (8), commit (8), order of the row's first write (8)
- *         -> 0, 1, enum log_action (1), time (8), counted table key, [counted old row], row
+ *         -> 0, 1, enum log_action (1), time (8), counted table key, [difference], row
  *
  *     'G' log (8), in the system tree -> rows (8) and bytes (8) that have ever been logged
  *
- * Only an update in LOG_CHANGES has an old row; a delete's row is the old one. A log with subscriptions
- * has the 'G' record, so a backlog can be measured after a crash without reading it.
+ * Only an update in LOG_CHANGES has a difference: how many bytes the old row shares with the new at their
+ * start and at their end, as varints, and then its own bytes between those, counted. A delete's row is the
+ * old one. A log with subscriptions has the 'G' record, so a backlog can be measured after a crash without
+ * reading it.
  *
  * Format 1 has no such record, action or time. Its entries begin with the two totals before their commit,
  * as varints, which are never 0 and 1. */
@@ -65,13 +67,18 @@ struct log_entry {
     enum log_action action;
     int64_t time; /* of its commit, in UTC; or 0 */
     struct record record;
-    struct slice old_row;   /* empty if it has none */
+    struct slice old_row;  /* empty if it has none */
+    uint64_t shared_start; /* the bytes of the new row that `old_row` lacks until log_complete_old_row */
+    uint64_t shared_end;
     uint64_t bytes;         /* that it takes */
     struct log_size before; /* in format 1 */
 };
 
 /* False if the bytes are damaged. */
 bool log_read_entry(const struct tree_entry *stored, struct log_entry *entry);
+
+/* Makes the old row of an entry that has been read whole, in `room` if need be. */
+int log_complete_old_row(struct log_entry *entry, struct buffer *room);
 
 /* Appends the stored value of an entry. */
 int log_encode(struct buffer *out, const struct log_entry *entry);

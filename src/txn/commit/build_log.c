@@ -102,8 +102,10 @@ static int add_restored(struct log_builder *work, const struct write_entry *rest
     struct tree_entry stored = { log_key(&key, log_id(work->rows->table, work->kind), position),
                                  slice_from(restored->value, sizeof position.commit) };
     struct log_entry entry;
-    return log_read_entry(&stored, &entry) ? add_entry(work, &entry, false)
-                                           : backend_damaged(work->committer->backend);
+    if (!log_read_entry(&stored, &entry))
+        return backend_damaged(work->committer->backend);
+    TRY(log_complete_old_row(&entry, &work->scratch));
+    return add_entry(work, &entry, false);
 }
 
 static int copy_old_row(struct log_builder *work, struct slice key)

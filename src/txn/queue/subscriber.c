@@ -55,6 +55,7 @@ struct subscriber {
     uint64_t sync_commit;
     struct tree_batch batch;
     int batch_read;
+    struct buffer old_row;
 };
 
 static struct log_size logged(const struct subscriber *subscriber)
@@ -173,6 +174,7 @@ void subscriber_close(struct subscriber *subscriber)
         return;
     use_drop(subscriber->streams->backend, subscriber->use);
     tree_batch_free(&subscriber->batch);
+    buffer_free(&subscriber->old_row);
     free(subscriber);
 }
 
@@ -387,6 +389,7 @@ int subscriber_next(struct subscriber *subscriber, struct log_entry *entry)
     uint64_t commit = entry->position.commit;
     if (commit > subscriber->last_commit)
         return STATUS_END;
+    TRY(log_complete_old_row(entry, &subscriber->old_row));
     subscriber->batch_read++;
     log_pass(&subscriber->mark, entry);
     if (subscriber->kind == READS_SUBSCRIPTION)

@@ -26,27 +26,22 @@ static const struct load {
     const char *title;
     int batch;
     int stored; /* rows in the table at the start */
-    bool syncs;
     const char *statements[3];
 } loads[] = {
     { "insert, update and delete 100",
       ROWSET,
       0,
-      false,
       { INSERT_MANY, "UPDATE t SET v = 1 WHERE k >= ?k", "DELETE FROM t WHERE k >= ?k" } },
     { "insert, update and delete 1",
       1,
       0,
-      false,
       { INSERT_ONE, "UPDATE t SET v = 1 WHERE k = ?k", "DELETE FROM t WHERE k = ?k" } },
-    { "insert 100", ROWSET, 0, false, { INSERT_MANY } },
-    { "insert 1", 1, 0, false, { INSERT_ONE } },
-    { "update 1 of a million", 1, STORED, false, { "UPDATE t SET v = v + 1 WHERE k = " SCATTERED } },
-    { "insert 100, sync", ROWSET, 0, true, { INSERT_MANY } },
-    { "insert 1, sync", 1, 0, true, { INSERT_ONE } },
+    { "insert 100", ROWSET, 0, { INSERT_MANY } },
+    { "insert 1", 1, 0, { INSERT_ONE } },
+    { "update 1 of a million", 1, STORED, { "UPDATE t SET v = v + 1 WHERE k = " SCATTERED } },
 };
 
-static mx_conn *create(const struct load *load, bool has_feed)
+static mx_conn *create(const struct load *load, bool has_feed, bool syncs)
 {
     mx_conn *conn = sql_open(database, "durability=write");
     sql_run(conn, TABLE "; CREATE TABLE numbers (i INT)");
@@ -60,7 +55,7 @@ static mx_conn *create(const struct load *load, bool has_feed)
         sql_run(conn, "CREATE SUBSCRIPTION s ON CHANGES OF t");
     mx_close(conn);
     scratch_settle();
-    return sql_open(database, load->syncs ? NULL : "durability=write");
+    return sql_open(database, syncs ? NULL : "durability=write");
 }
 
 /* Until so many rows have changed, or the time is up. Gives rows a second. */
@@ -82,11 +77,11 @@ static double change_rows(mx_conn *conn, const struct load *load, int64_t most, 
     return (double)changed * SECOND / (double)(clock_steady() - since);
 }
 
-static void compare_writes(struct effort effort, const struct load *load)
+static void compare_writes(struct effort effort, const struct load *load, bool syncs)
 {
     double rates[2][MOST_RUNS];
     for (int run = 0; run < 2 * effort.runs; run++) {
-        mx_conn *conn = create(load, run % 2 == 1);
+        mx_conn *conn = create(load, run % 2 == 1, syncs);
         rates[run % 2][run / 2] = change_rows(conn, load, INT64_MAX, 4 * effort.microseconds);
         mx_close(conn);
         scratch_remove(database);
@@ -99,7 +94,7 @@ static void compare_writes(struct effort effort, const struct load *load)
 /* Every column comes as text, as PostgreSQL's do. */
 static double drain_ours(void)
 {
-    mx_conn *conn = create(&loads[0], true);
+    mx_conn *conn = create(&loads[0], true, false);
     change_rows(conn, &loads[0], DRAINED, INT64_MAX);
     mx_close(conn);
     conn = sql_open(database, NULL);
@@ -124,9 +119,12 @@ static double drain_ours(void)
 
 void feed_measure(struct effort effort)
 {
-    printf("\n%-34s%12s%12s%12s\n", "Rows changed a second", "no feed", "a feed", "kept");
-    for (size_t i = 0; i < COUNT_OF(loads); i++)
-        compare_writes(effort, &loads[i]);
+    for (int syncs = 1; syncs >= 0; syncs--) {
+        printf("\n%-34s%12s%12s%12s\n", syncs ? "Rows changed a second, sync" : "Rows changed a second",
+               "no feed", "a feed", "kept");
+        for (size_t i = 0; i < COUNT_OF(loads); i++)
+            compare_writes(effort, &loads[i], syncs);
+    }
 
     const char *missing = postgres_start_logical();
     double rates[2][MOST_RUNS];
