@@ -81,6 +81,7 @@ struct database {
 
     struct directory directory;
     struct location location;
+    _Atomic int64_t located_at;
     struct region region;
     struct store_state *state;
     struct store_options options;

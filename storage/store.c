@@ -13,7 +13,8 @@
 #include "storage/write_batch.h"
 
 /* In microseconds. Looking for the directory costs a system call, so a busy connection does it only now and
- * then. It also does before it writes anything that a new directory could have. */
+ * then, as do all of a server's. It is also done before anything is written that a new directory could have.
+ */
 #define LOCATED_WHILE_BUSY MILLISECOND
 #define LONGEST_BUSY_GAP 20
 
@@ -25,7 +26,7 @@ int store_check_location(struct store *store)
 {
     if (!location_is_lost(&store->database->location))
         return STATUS_OK;
-    store->located_at = 0;
+    store->database->located_at = 0;
     store->unchecked_latches = 0;
     if (store->is_guest)
         return diag_error(store->diag, ERR_DATABASE_GONE,
@@ -46,10 +47,10 @@ static int check_location_if_due(struct store *store)
     if (store->is_guest) /* a new host changes the files at once */
         return store_check_location(store);
     int64_t now = clock_steady();
-    bool is_due = now - store->latched_at > LONGEST_BUSY_GAP || now - store->located_at > LOCATED_WHILE_BUSY;
-    if (is_due) {
+    bool was_idle = !store->is_served && now - store->latched_at > LONGEST_BUSY_GAP;
+    if (was_idle || now - store->database->located_at > LOCATED_WHILE_BUSY) {
         TRY(store_check_location(store));
-        store->located_at = now;
+        store->database->located_at = now;
     }
     store->latched_at = now;
     store->unchecked_latches = UNCHECKED_LATCHES;

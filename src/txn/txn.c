@@ -189,6 +189,8 @@ static int try_to_commit(struct txn *txn, struct commit *commit, uint64_t cursor
 {
     if (has_work(txn))
         TRY(build_commit(txn, commit));
+    if (has_work(txn) && txn->backend.settings->sync)
+        TRY(store_check_location(&txn->backend.store));
     TRY(backend_latch_uncancelled(&txn->backend));
     int status = finish_commit(txn, commit, cursors, kept);
     backend_unlatch(&txn->backend);

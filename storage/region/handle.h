@@ -67,6 +67,7 @@ struct store {
     int64_t patience; /* how long to wait for a latch whose holder makes no progress */
     bool cancellable; /* whether such a wait gives way to store_cancel */
     bool is_replica;  /* its database is one */
+    bool is_served;   /* it is a client's of a server */
 
     /* The rest is storage's own. */
     struct region *region;
@@ -81,7 +82,7 @@ struct store {
     int thread_cancel_state;
     int unchecked_latches;
     int64_t latched_at;
-    int64_t located_at;
+
     struct wal_syncer syncer;
     int merge_debt; /* turns of the merge that its commits have earned it */
 
@@ -150,10 +151,6 @@ void store_wake(struct store *store, int slot);
 
 /* A process may die after raising a count and before waking its sleeper. */
 void store_repeat_wakes(struct store *store);
-
-/* Ends a connection's sleep at once if it has been a long one, ahead of the store_wake that this holder is
- * going to make. */
-void store_wake_early(struct store *store, int slot);
 
 /* From any thread: whether the connection sleeps and no wake-up is on its way. */
 bool store_is_asleep(const struct store *store);

@@ -18,7 +18,7 @@ struct directory;
 #define FIFO_PREFIX "wake."
 
 enum {
-    SHARED_VERSION = 5, /* of all that storage keeps in shared memory */
+    SHARED_VERSION = 6, /* of all that storage keeps in shared memory */
     SHARED_ALIGNMENT = 64 * 1024,
     CACHE_LINE = 64,
 };
@@ -41,7 +41,6 @@ struct region_slot {
     _Atomic uint32_t ticket;  /* its process's, or 0 if it is free */
     _Atomic uint64_t process;
     _Atomic uint64_t session;
-    _Atomic int64_t asleep_since;
 };
 
 /* What the first process in learns from those who did not close in order. A power cut may leave it out of

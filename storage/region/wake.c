@@ -11,9 +11,6 @@
 #include "storage/region/handle.h"
 #include "storage/region/region.h"
 
-/* By then the sleeper's processor has gone idle, and is slow to start. */
-#define DEEP_SLEEP (MILLISECOND / 5)
-
 static struct region_slot *own_slot(const struct store *store)
 {
     return &store->region->header->slots[store->slot];
@@ -49,7 +46,7 @@ int store_sleep(struct store *store, uint32_t wake_count, int64_t until)
     if (until <= now)
         return STATUS_OK;
     struct region_slot *slot = own_slot(store);
-    slot->asleep_since = now;
+
     slot->is_sleeping = true;
     store->asleep_on = (uint64_t)wake_count + 1;
     futex_wait(&slot->wake_count, wake_count, until - now);
@@ -71,13 +68,6 @@ void store_wake(struct store *store, int slot)
     store->region->header->slots[slot].wake_count++;
     slot_set_add(&store->wakes, slot);
     store->has_wakes = true;
-}
-
-void store_wake_early(struct store *store, int slot)
-{
-    struct region_slot *header = &store->region->header->slots[slot];
-    if (header->is_sleeping && clock_steady() - header->asleep_since > DEEP_SLEEP)
-        futex_wake(&header->wake_count, 1);
 }
 
 void wake_deliver(struct store *store)

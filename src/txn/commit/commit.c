@@ -24,10 +24,6 @@
 #include "txn/writeset/stage.h"
 #include "txn/writeset/write_set.h"
 
-enum {
-    SMALL_COMMIT_ROWS = 4
-};
-
 static struct write_tree *first_tree(const struct commit *commit)
 {
     return commit->writes == NULL ? NULL : commit->writes->trees;
@@ -39,20 +35,6 @@ static void count_logged(struct table_state *table, const struct write_tree *tre
 {
     table->logged[kind].rows += tree->logged[kind].rows;
     table->logged[kind].bytes += tree->logged[kind].bytes;
-}
-
-/* Waking takes longer than a small commit does, so the consumer that is next in turn is started first. */
-static void wake_consumers_early(struct committer *committer, const struct write_set *writes)
-{
-    for (const struct write_tree *tree = writes->trees; tree != NULL; tree = tree->next) {
-        struct table_state *table;
-        if (tree->tree != tree->table || tree->added_rows == 0 ||
-            shared_table(&committer->backend->store, tree->table, &table) != STATUS_OK)
-            continue;
-        const struct table_use *next = ring_next_waiter(committer->backend->shared, table);
-        if (next != NULL)
-            store_wake_early(&committer->backend->store, next->slot);
-    }
 }
 
 bool commit_has_all_logs(struct committer *committer, const struct commit *commit)
@@ -171,10 +153,7 @@ int commit_number(struct committer *committer, struct commit *commit)
     uint64_t first_syskey;
     batch->will_sync = commit->is_own && committer->backend->settings->sync;
     batch->is_rollback = !commit->is_own;
-    if (batch->will_sync)
-        TRY(store_check_location(store));
-    else if (commit->writes != NULL && commit->writes->last_order <= SMALL_COMMIT_ROWS)
-        wake_consumers_early(committer, commit->writes);
+
     TRY(counter_take(store, COUNTER_SYSKEY, syskeys, &first_syskey));
     batch->syskey_shift = commit->syskey_shift =
         (uint64_t)PROVISIONAL_SYSKEY + stage->earlier_syskeys - first_syskey;

@@ -23,6 +23,7 @@ static int enter(struct backend *backend, bool cancellable, int64_t patience)
     struct store *store = &backend->store;
     store->cancellable = cancellable;
     store->patience = patience;
+    store->is_served = backend->settings->is_looked_after;
     int status = store_latch(store);
     backend->latch_is_stuck = status != STATUS_OK;
     if (status != STATUS_OK || store->depth > 1)

@@ -109,9 +109,9 @@ bool ring_wants_vacancies(struct shared_state *shared, const struct table_state 
     return use != NULL;
 }
 
-static struct table_use *hindmost_before(struct shared_state *shared, const struct table_state *table,
-                                         uint64_t least)
+struct table_use *ring_hindmost_waiter(struct shared_state *shared, const struct table_state *table)
 {
+    uint64_t least = table->ring_head;
     struct table_use *hindmost = NULL;
     for (struct table_use *use = use_first(shared, table, USE_CONSUMER); use != NULL;
          use = use_next(shared, use)) {
@@ -121,16 +121,6 @@ static struct table_use *hindmost_before(struct shared_state *shared, const stru
         }
     }
     return hindmost;
-}
-
-struct table_use *ring_hindmost_waiter(struct shared_state *shared, const struct table_state *table)
-{
-    return hindmost_before(shared, table, table->ring_head);
-}
-
-struct table_use *ring_next_waiter(struct shared_state *shared, const struct table_state *table)
-{
-    return hindmost_before(shared, table, UINT64_MAX);
 }
 
 void ring_wake_consumers(struct store *store, struct table_state *table, uint64_t count)

@@ -40,9 +40,6 @@ int ring_read(const struct shared_state *shared, const struct table_state *table
 /* The waiting consumer that has seen least, if there is one that has not seen everything. */
 struct table_use *ring_hindmost_waiter(struct shared_state *shared, const struct table_state *table);
 
-/* The one that the next row will wake, if any waits. */
-struct table_use *ring_next_waiter(struct shared_state *shared, const struct table_state *table);
-
 /* Wakes up to `count` waiting consumers, each of which then owes a hand-off (queue/wakeup_handoff.h). */
 void ring_wake_consumers(struct store *store, struct table_state *table, uint64_t count);
 

@@ -159,7 +159,7 @@ void use_drop(struct backend *backend, struct table_use *use)
 
 int reap_if_due(struct backend *backend)
 {
-    int64_t now = clock_steady();
+    int64_t now = clock_coarse();
     int64_t last = backend->shared->last_sweep;
     if (now >= last && now - last < SWEEP_INTERVAL)
         return STATUS_OK;

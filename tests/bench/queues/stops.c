@@ -41,6 +41,7 @@ static const struct {
     { "one", false, NULL },
     { "statements as text, sync", true, "INSERT INTO q VALUES (X'00'); DELETE FROM q" },
     { "statements as text", false, "INSERT INTO q VALUES (X'00'); DELETE FROM q" },
+    { "statements of 10,000 rows, sync", true, "INSERT INTO q SELECT X'00' FROM k a, k b; DELETE FROM q" },
     { "statements of 10,000 rows", false, "INSERT INTO q SELECT X'00' FROM k a, k b; DELETE FROM q" },
     { "a query", false, "INSERT INTO q SELECT X'00' FROM k a, k b, k c WHERE a.i + b.i + c.i < 0" },
 };
