@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "storage/bdb/tree_writer.h"
+#include "storage/btree/page.h"
 #include "storage/database.h"
 #include "storage/os/crash_point.h"
 #include "storage/region/latch.h"
@@ -20,6 +21,7 @@ enum {
     BYTES_PER_WORK = 256,
     PAGE_WORK = 8,
     TREE_WORK = 64,
+    LONG_STREAK = 128,
     REWRITE_ENTRIES_PER_PAGE =
         16 /* in runs; from there on, writing a new file is quicker than changing the old */
 };
@@ -49,6 +51,8 @@ struct target {
     struct merging_cursor changes;
     struct btree_cursor old;
     int old_status;                /* of its last move, or STATUS_AGAIN before any */
+    size_t streak;                 /* how many of its entries in a row have been deleted */
+    size_t deleted_index;          /* the place of the last in its leaf */
     const struct kept_range *pins; /* the snapshots of its table */
     const struct kept_range *pins_end;
 };
@@ -289,6 +293,11 @@ static int delete_old(struct fold *fold, struct target *target)
     fold->store->database->state->space.reusable += (int64_t)(old.key.length + old.value.length);
     fold->budget -= (int64_t)(old.value.length / BYTES_PER_WORK);
     TRY(writer_of(fold, target, &writer));
+    bool follows = target->old.index == 0 || target->old.index == target->deleted_index + 2;
+    target->deleted_index = target->old.index;
+    target->streak = follows && old.value.length <= LONGEST_PLAIN_ITEM ? target->streak + 1 : 0;
+    if (target->streak % LONG_STREAK == LONG_STREAK - 1)
+        TRY(tree_writer_expect_deletes(writer, old.key));
     return tree_writer_delete(writer, old.key);
 }
 
@@ -306,6 +315,7 @@ static int fold_key(struct fold *fold, struct target *target)
     }
     if (!is_kept(fold, target->id, key))
         return STATUS_OK;
+    target->streak = 0;
     fold->budget -= (int64_t)(newest.value.length / BYTES_PER_WORK);
     TRY(writer_of(fold, target, &writer));
     return tree_writer_put(writer, key, newest.value);

@@ -39,7 +39,9 @@ core_sources += \
 	storage/bdb/tree_writer.c storage/bdb/tree_writer.h \
 	storage/btree/appender.c storage/btree/appender.h \
 	storage/btree/btree_cursor.c storage/btree/btree_cursor.h \
+	storage/btree/leaf_remover.c storage/btree/leaf_remover.h \
 	storage/btree/page.c storage/btree/page.h \
+	storage/btree/page_writer.c storage/btree/page_writer.h \
 	storage/btree/pending.c storage/btree/pending.h \
 	storage/btree/tree_file.c storage/btree/tree_file.h \
 	storage/memtable/dead_range.c \

@@ -1,6 +1,6 @@
 /* One Berkeley DB handle in an environment of its own, with its writes sent to a pending file. While many
- * entries come for the end of a tree that has no free pages, the handle is closed and an appender takes them.
- */
+ * entries come for the end of the tree, or many in a row are deleted, the handle is closed and the pages are
+ * written directly. */
 #include "storage/bdb/tree_writer.h"
 
 #include <errno.h>
@@ -11,11 +11,18 @@
 #include "storage/bdb/io_hooks.h"
 #include "storage/bdb/rand_state.h"
 #include "storage/btree/appender.h"
+#include "storage/btree/leaf_remover.h"
 #include "storage/os/file.h"
 
 enum {
     CACHE_BYTES = 256 * 1024, /* keys come in order, so only one path through the tree is in use */
     PUTS_BEFORE_APPENDING = 64
+};
+
+enum mode {
+    THROUGH_HANDLE,
+    APPENDING,
+    REMOVING
 };
 
 struct tree_writer {
@@ -27,8 +34,12 @@ struct tree_writer {
     DB *db;
     DBC *cursor;
     int puts; /* since the handle was opened */
-    bool may_have_free_pages;
-    struct appender *appender;
+    enum mode mode;
+    struct page_writer pages; /* in the other two modes */
+    union {
+        struct appender appender;
+        struct leaf_remover remover;
+    };
 };
 
 static int outcome(struct tree_writer *writer, int error)
@@ -50,7 +61,7 @@ static int count_pages(struct tree_writer *writer, uint64_t generation, uint32_t
     struct tree_file file = { .directory = writer->directory, .tree = writer->pending.tree };
     int status = tree_file_open(&file, writer->diag, generation);
     *count = file.last_page + 1;
-    writer->may_have_free_pages = file.has_free_pages;
+
     tree_file_close(&file);
     return status == STATUS_END ? directory_missing_file(writer->directory, writer->diag,
                                                          file_name(TREE_PREFIX, file.tree).text)
@@ -119,6 +130,45 @@ static int close_tree(struct tree_writer *writer)
     return error != 0 ? error : db_error != 0 ? db_error : env_error;
 }
 
+static int delete_through_handle(struct tree_writer *writer, struct slice key)
+{
+    DBT key_dbt = dbt_of(key);
+    DBT no_value = { .flags = DB_DBT_PARTIAL | DB_DBT_USERMEM };
+    io_begin(&writer->io);
+    int error = writer->cursor->get(writer->cursor, &key_dbt, &no_value, DB_SET);
+    if (error == 0)
+        error = writer->cursor->del(writer->cursor, 0);
+    return outcome(writer, error == DB_NOTFOUND ? 0 : error);
+}
+
+static int leave_handle(struct tree_writer *writer, enum mode mode)
+{
+    io_begin(&writer->io);
+    TRY(outcome(writer, close_tree(writer)));
+    writer->mode = mode;
+    return page_writer_open(&writer->pages, writer->directory, writer->diag, writer->pending,
+                            writer->io.delta_fd, writer->io.kept_pages);
+}
+
+/* The handle is opened again if it is to be used, or the remover has left some entries to it. */
+static int leave_pages(struct tree_writer *writer, int status, bool needs_handle)
+{
+    enum mode mode = writer->mode;
+    if (mode == THROUGH_HANDLE)
+        return status;
+    writer->mode = THROUGH_HANDLE;
+    if (status >= 0)
+        status = first_error(status, mode == APPENDING ? appender_finish(&writer->appender)
+                                                       : leaf_remover_finish(&writer->remover));
+    status = page_writer_close(&writer->pages, status);
+    size_t left = status >= 0 && mode == REMOVING ? writer->remover.named : 0;
+    if (status >= 0 && (needs_handle || left > 0))
+        TRY(open_handle(writer));
+    for (size_t entry = 0; entry < left; entry++)
+        TRY(delete_through_handle(writer, leaf_remover_key(&writer->remover, entry)));
+    return status;
+}
+
 /* The disk is set to work at once, so that the sync at the end of the merge is short. */
 int tree_writer_close(struct tree_writer **writer, int status)
 {
@@ -126,7 +176,7 @@ int tree_writer_close(struct tree_writer **writer, int status)
     if (closed == NULL)
         return status;
     int fd;
-    status = appender_close(&closed->appender, status);
+    status = leave_pages(closed, status, false);
     io_begin(&closed->io);
     if (closed->cursor != NULL && closed->db->fd(closed->db, &fd) == 0)
         (void)sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
@@ -145,44 +195,39 @@ static int start_appending(struct tree_writer *writer)
                        { .flags = DB_DBT_PARTIAL | DB_DBT_USERMEM } };
     io_begin(&writer->io);
     int error = writer->cursor->get(writer->cursor, &nothing[0], &nothing[1], DB_NEXT);
-    TRY(outcome(writer, error == DB_NOTFOUND ? close_tree(writer) : error));
-    return error == 0 ? STATUS_OK
-                      : appender_open(writer->directory, writer->diag, writer->pending, writer->io.delta_fd,
-                                      writer->io.kept_pages, &writer->appender);
-}
-
-static int stop_appending(struct tree_writer *writer)
-{
-    if (writer->appender == NULL)
+    TRY(outcome(writer, error == DB_NOTFOUND ? 0 : error));
+    if (error == 0)
         return STATUS_OK;
-    TRY(appender_close(&writer->appender, STATUS_OK));
-    return open_handle(writer);
+    TRY(leave_handle(writer, APPENDING));
+    return appender_start(&writer->appender, &writer->pages);
 }
 
 int tree_writer_put(struct tree_writer *writer, struct slice key, struct slice value)
 {
-
-    int status = writer->appender == NULL ? STATUS_END : appender_add(writer->appender, key, value);
+    int status = writer->mode == APPENDING ? appender_add(&writer->appender, key, value) : STATUS_END;
     if (status != STATUS_END)
         return status;
-    TRY(stop_appending(writer));
+    TRY(leave_pages(writer, STATUS_OK, true));
     DBT key_dbt = dbt_of(key);
     DBT value_dbt = dbt_of(value);
     io_begin(&writer->io);
     TRY(outcome(writer, writer->cursor->put(writer->cursor, &key_dbt, &value_dbt, DB_KEYLAST)));
-    bool is_time = ++writer->puts % PUTS_BEFORE_APPENDING == 0 && !writer->may_have_free_pages;
-    return is_time ? start_appending(writer) : STATUS_OK;
+    return ++writer->puts % PUTS_BEFORE_APPENDING == 0 ? start_appending(writer) : STATUS_OK;
 }
 
 int tree_writer_delete(struct tree_writer *writer, struct slice key)
 {
-    DBT key_dbt = dbt_of(key);
-    DBT no_value = { .flags = DB_DBT_PARTIAL | DB_DBT_USERMEM };
-    TRY(stop_appending(writer));
-    writer->may_have_free_pages = true;
-    io_begin(&writer->io);
-    int error = writer->cursor->get(writer->cursor, &key_dbt, &no_value, DB_SET);
-    if (error == 0)
-        error = writer->cursor->del(writer->cursor, 0);
-    return outcome(writer, error == DB_NOTFOUND ? 0 : error);
+    int status = writer->mode == REMOVING ? leaf_remover_delete(&writer->remover, key) : STATUS_END;
+    if (status != STATUS_END)
+        return status;
+    TRY(leave_pages(writer, STATUS_OK, true));
+    return delete_through_handle(writer, key);
+}
+
+int tree_writer_expect_deletes(struct tree_writer *writer, struct slice key)
+{
+    if (writer->mode != THROUGH_HANDLE)
+        return STATUS_OK;
+    TRY(leave_handle(writer, REMOVING));
+    return leaf_remover_start(&writer->remover, &writer->pages, key);
 }

@@ -20,4 +20,7 @@ int tree_writer_close(struct tree_writer **writer, int status);
 int tree_writer_put(struct tree_writer *writer, struct slice key, struct slice value);
 int tree_writer_delete(struct tree_writer *writer, struct slice key);
 
+/* A hint that many entries in a row are likely to be deleted next, from this one on. */
+int tree_writer_expect_deletes(struct tree_writer *writer, struct slice key);
+
 #endif

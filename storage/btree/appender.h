@@ -1,20 +1,21 @@
-/* Adding entries at the end of a tree by filling its pages directly, which is ten times as quick as
- * putting them through Berkeley DB. It takes over a file that Berkeley DB has closed, and leaves one that
- * it can go on with. */
+/* Adding entries at the end of a tree by filling its pages. */
 #ifndef STORAGE_BTREE_APPENDER_H
 #define STORAGE_BTREE_APPENDER_H
 
-#include "storage/btree/tree_file.h"
+#include "storage/btree/page_writer.h"
 
-struct appender;
+enum {
+    MOST_LEVELS = 20
+};
 
-/* `fd` is the pending file, and `kept_pages` the size of the tree without a delta. It uses no free page.
- * Close *appender whatever the outcome. */
-int appender_open(const struct directory *directory, struct diag *diag, struct pending_file pending, int fd,
-                  uint32_t kept_pages, struct appender **appender);
+struct appender {
+    struct page_writer *pages;
+    int height;
+    char last_pages[MOST_LEVELS][PAGE_BYTES]; /* the leaf first */
+};
 
-/* Writes what it holds, if `status` is no error. Gives the outcome, and makes *appender NULL. */
-int appender_close(struct appender **appender, int status);
+int appender_start(struct appender *appender, struct page_writer *pages);
+int appender_finish(struct appender *appender);
 
 /* STATUS_END if the entry is long, or does not come last. Nothing has then been done. */
 int appender_add(struct appender *appender, struct slice key, struct slice value);

@@ -64,3 +64,13 @@ bool page_is_whole(const char *page, uint32_t number)
     return page_u32(page, PAGE_NUMBER) == number && (number != 0 || page[PAGE_TYPE] == PAGE_META) &&
            page_u32(page, number == 0 ? META_CHECKSUM : PAGE_CHECKSUM) == page_checksum(page, number);
 }
+
+void page_init(char *page, uint32_t number, enum page_type type, int level)
+{
+    memset(page, 0, PAGE_BYTES);
+    page_set_u32(page, PAGE_LOG_OFFSET, 1);
+    page_set_u32(page, PAGE_NUMBER, number);
+    page_set_u16(page, PAGE_FREE_OFFSET, PAGE_BYTES);
+    page[PAGE_LEVEL] = (char)level;
+    page[PAGE_TYPE] = (char)type;
+}

@@ -1,4 +1,4 @@
-/* The pages of a Berkeley DB B-tree with checksums, as far as reading, verifying and appending need.
+/* The pages of a Berkeley DB B-tree with checksums, as far as reading, verifying and page_writer.h need.
  * Numbers are in the machine's byte order.
  *
  *     any page       | LSN 8 | number 4 | previous 4 | next 4 | items 2 | free offset 2 | level 1 | type 1 |
@@ -41,6 +41,8 @@ enum {
     LEAF_ITEM_HEADER = 3,
     BRANCH_ITEM_HEADER = 12,
     REFERENCE_SIZE = 12,
+    ITEM_ALIGNMENT = 4,
+    LONGEST_PLAIN_ITEM = 900, /* Berkeley DB puts those of over a quarter of a page on overflow pages */
 };
 
 enum page_type {
@@ -75,6 +77,25 @@ static inline size_t page_item_offset(const char *page, size_t index)
 {
     return page_u16(page, PAGE_HEADER_SIZE + 2 * index);
 }
+
+static inline void page_set_u32(char *page, size_t offset, uint32_t number)
+{
+    memcpy(page + offset, &number, sizeof number);
+}
+
+static inline void page_set_u16(char *page, size_t offset, size_t number)
+{
+    memcpy(page + offset, &(uint16_t){ (uint16_t)number }, sizeof(uint16_t));
+}
+
+/* The room that an item takes on its page. */
+static inline size_t page_item_size(size_t header, size_t length)
+{
+    return (header + length + ITEM_ALIGNMENT - 1) / ITEM_ALIGNMENT * ITEM_ALIGNMENT;
+}
+
+/* Makes it an empty page. A leaf's level is 1. */
+void page_init(char *page, uint32_t number, enum page_type type, int level);
 
 /* What its checksum should be, whatever it is. */
 uint32_t page_checksum(const char *page, uint32_t number);

@@ -178,7 +178,7 @@ int tree_file_open(struct tree_file *file, struct diag *diag, uint64_t pending_g
     file->root = page_u32(meta, META_ROOT);
     file->sought_leaf = file->latest_leaf = 0;
     file->last_page = page_u32(meta, META_LAST_PAGE);
-    file->has_free_pages = page_u32(meta, META_FIRST_FREE) != 0;
+
     TRY_ALLOC(file->pages = calloc(file->last_page / CHUNK_PAGES + 1, sizeof(struct cached_page *)));
     return STATUS_OK;
 }

@@ -66,7 +66,7 @@ struct tree_file {
     uint32_t last_page;
     uint32_t sought_leaf; /* where the last two searches both ended, or 0 */
     uint32_t latest_leaf;
-    bool has_free_pages;
+
     struct cached_page **pages; /* in two levels, by number */
 };
 
