@@ -72,7 +72,7 @@ static void gather_commits(struct wal_state *state, int64_t since)
         sched_yield();
     }
     if (waited > MILLISECOND + state->sync_time)
-        state->next_gathering = since + GATHERING_BACKOFF * waited;
+        state->next_gathering = clock_earlier(since + GATHERING_BACKOFF * waited, clock_deadline(SECOND));
 }
 
 static void lead_or_follow(struct wal *wal, struct wal_syncer *syncer, uint64_t commit)
