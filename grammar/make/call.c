@@ -117,7 +117,8 @@ int make_call(struct parser *parser, struct ast_name name, bool distinct, struct
     if (status != STATUS_END)
         return status;
     TRY(refuse_unbuilt(parser, name));
-    quote_word_argument(name.text, args);
+    if (args.count > 0)
+        quote_word_argument(name.text, args);
     TRY(make_function(parser, name.span, name.text, args, expr));
     (*expr)->call.distinct = distinct;
     return STATUS_OK;

@@ -13,7 +13,7 @@ struct buffer {
 /* False if memory runs out, and then nothing has changed. */
 static inline bool buffer_reserve(struct buffer *buffer, size_t size)
 {
-    if (size <= buffer->capacity)
+    if (buffer->data != NULL && size <= buffer->capacity)
         return true;
     char *data = realloc(buffer->data, size + size / 2);
     if (data != NULL)

@@ -1,12 +1,21 @@
 /* The aggregates that depend on the order of their rows: those that gather them, and percentiles. */
 #include <math.h>
 
+#include "base/arena.h"
+#include "base/buffer.h"
+#include "base/bytes.h"
+#include "base/diag.h"
+#include "base/errors.h"
+#include "base/status.h"
 #include "func/family.h"
+#include "func/func.h"
 #include "func/json_build.h"
 #include "func/temporal.h"
 #include "value/decfloat.h"
 #include "value/json.h"
 #include "value/text.h"
+#include "value/type.h"
+#include "value/value.h"
 
 /* ---- STRING_AGG, JSON_AGG and JSON_OBJECT_AGG ---- */
 
@@ -23,7 +32,8 @@ static int gather(struct diag *diag, struct arena *arena, struct gathered *gathe
         TRY(text_check_size(diag, length));
         char *data = arena_alloc(arena, 2 * length + 1);
         TRY_ALLOC(data);
-        slice_copy(data, slice_of(gathered->data, gathered->length));
+        if (gathered->data != NULL)
+            memcpy(data, gathered->data, gathered->length);
         gathered->data = data;
         gathered->capacity = 2 * length + 1;
     }
@@ -35,6 +45,7 @@ static int gather(struct diag *diag, struct arena *arena, struct gathered *gathe
 static int string_step(const struct aggregate_call *call, struct diag *diag, struct arena *arena, void *state,
                        const struct value *args)
 {
+    (void)call;
     struct gathered *gathered = state;
     if (args[0].is_null)
         return STATUS_OK;

@@ -29,7 +29,7 @@ struct row_attempt {
 /* Whether nobody has written the row since its snapshot, so that it need not be read again. */
 static bool is_unchanged(struct txn *txn, const struct table_state *table, const struct row_request *request)
 {
-    if (request->found == NULL || request->found->commit == 0)
+    if (request->seen == NULL || request->found == NULL || request->found->commit == 0)
         return false;
     const struct pin *pin = snapshot_find_pin(request->seen->snapshot, table->id);
     const struct write_tree *own = write_set_tree(txn->stage.writes, table->id);

@@ -79,7 +79,7 @@ static const char *obstacle_in_query(const struct ast_query *query)
 /* level.query is parsed here unless it is given. */
 static int unfold(struct binder *binder, struct view_level level, struct view_chain *chain)
 {
-    *chain = (struct view_chain){ 0 };
+    *chain = (struct view_chain){ .outermost = level.view };
     while (chain->count <= LIMIT_QUERY_NESTING) {
         if (level.query == NULL) {
             struct ast_query *query = NULL;
@@ -123,7 +123,7 @@ int view_require_updatable(struct binder *binder, const struct view_chain *chain
     return diag_error_at(binder->diag, number, span,
                          "View %s is not updatable, so it cannot %s: %s. Name a table, or a view that only "
                          "picks rows and columns of one.",
-                         name_quote(&chain->levels[0].view->name).text, use, chain->obstacle);
+                         name_quote(&chain->outermost->name).text, use, chain->obstacle);
 }
 
 int view_name_columns(struct binder *binder, const struct definition *view, struct column_list *columns)

@@ -12,6 +12,7 @@ struct view_level {
 
 /* The views between a name and the table whose rows it stands for, outermost first. */
 struct view_chain {
+    const struct definition *outermost;
     int count;
     struct view_level *levels;
     const struct table *table; /* NULL if the view is not updatable */
