@@ -82,9 +82,10 @@ static ssize_t write_at(int fd, const void *bytes, size_t size, off_t offset)
 {
     if (current == NULL)
         return earlier_hooks.pwrite(fd, bytes, size, offset);
-    int error = current->error != 0
-                    ? current->error
-                    : file_write(is_kept(offset) ? current->delta_fd : fd, bytes, size, offset);
+    int target = is_kept(offset) ? current->delta_fd : fd;
+    int error = current->error != 0 ? current->error : file_write(target, bytes, size, offset);
+    if (error == 0 && current->is_tree)
+        error = file_pace(target, size, &current->unsynced);
     return error == 0 ? (ssize_t)size : fail(error);
 }
 

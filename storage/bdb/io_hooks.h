@@ -22,6 +22,7 @@ struct io_context {
 
     int error; /* the first: an errno value, or EBADMSG for a page that is not whole */
     uint32_t bad_page;
+    size_t unsynced;
     struct io_context *outer;
     bool could_draw;
 };

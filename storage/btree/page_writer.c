@@ -18,8 +18,10 @@ static int flush(struct page_writer *writer)
     if (out->length == 0)
         return STATUS_OK;
     uint32_t first = page_u32(out->data, PAGE_NUMBER);
-    int error = file_write(first < writer->kept_pages ? writer->pending_fd : writer->tree_fd, out->data,
-                           out->length, (off_t)first * PAGE_BYTES);
+    int fd = first < writer->kept_pages ? writer->pending_fd : writer->tree_fd;
+    int error = file_write(fd, out->data, out->length, (off_t)first * PAGE_BYTES);
+    if (error == 0)
+        error = file_pace(fd, out->length, &writer->unsynced);
     out->length = 0;
     return directory_check(writer->file.directory, writer->diag, error, "write",
                            file_name(TREE_PREFIX, writer->file.tree).text);

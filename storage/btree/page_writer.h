@@ -13,7 +13,8 @@ struct page_writer {
     int pending_fd;
     int tree_fd; /* for pages from `kept_pages` on */
     uint32_t kept_pages;
-    struct buffer out;    /* pages with numbers in a row, not yet written */
+    struct buffer out; /* pages with numbers in a row, not yet written */
+    size_t unsynced;
     uint32_t first_freed; /* and the last, which is written once the one after it is known; or 0 */
     uint32_t last_freed;
     char meta[PAGE_BYTES];

@@ -50,6 +50,7 @@ int pending_remove(const struct directory *directory, struct diag *diag, struct 
 static int copy_pages(int delta, int tree, int64_t *offset, int most_pages)
 {
     char page[PAGE_BYTES];
+    size_t unsynced = 0;
     for (off_t hole = 0; most_pages > 0; *offset += PAGE_BYTES, most_pages--) {
         if (*offset >= hole) {
             off_t data = lseek(delta, *offset, SEEK_DATA);
@@ -61,6 +62,8 @@ static int copy_pages(int delta, int tree, int64_t *offset, int most_pages)
         int error = file_read(delta, page, sizeof page, *offset, &size);
         if (error == 0 && size == sizeof page && !page_is_blank(page))
             error = file_write(tree, page, sizeof page, *offset);
+        if (error == 0)
+            error = file_pace(tree, size, &unsynced);
         if (error != 0)
             return error;
         crash_point("merge.installing");

@@ -9,6 +9,7 @@
 
 enum {
     COPY_BYTES = 32 * 1024,
+    PACE_BYTES = 8 * 1024 * 1024,
     DISCARD_BYTES = 8 * 1024 * 1024,
     SMALLEST_MAPPING = 16 * 1024 * 1024
 };
@@ -40,6 +41,14 @@ int file_write(int fd, const void *bytes, size_t size, off_t offset)
 int file_sync(int fd)
 {
     return TEMP_FAILURE_RETRY(fdatasync(fd)) == 0 ? 0 : errno;
+}
+
+int file_pace(int fd, size_t size, size_t *unsynced)
+{
+    if ((*unsynced += size) < PACE_BYTES)
+        return 0;
+    *unsynced = 0;
+    return file_sync(fd);
 }
 
 int file_copy(int from, int to, off_t start, off_t end)

@@ -10,6 +10,10 @@ int file_read(int fd, void *bytes, size_t wanted, off_t offset, size_t *size);
 int file_write(int fd, const void *bytes, size_t size, off_t offset);
 int file_sync(int fd);
 
+/* For one who writes much: counts `size` more bytes in *unsynced, and syncs every few megabytes. A sync
+ * empties the disk's whole cache, so all that is left there would hold up the next commit of anyone's. */
+int file_pace(int fd, size_t size, size_t *unsynced);
+
 /* Gives part of a file its disk space, so that touching it in a mapping cannot raise SIGBUS. */
 int file_allocate(int fd, size_t offset, size_t size);
 

@@ -25,6 +25,7 @@ struct run_writer {
     struct buffer bytes; /* that are yet to be written at `offset` */
     uint64_t offset;
     size_t block_start; /* in `bytes` */
+    size_t unsynced;
 
     struct batch_entry first; /* of the block in hand, if `key` is not empty */
     struct buffer key;
@@ -82,6 +83,7 @@ static int write_out(struct run_writer *writer)
               "write"));
     (void)sync_file_range(writer->fd, (off_t)writer->offset, (off_t)writer->bytes.length,
                           SYNC_FILE_RANGE_WRITE);
+    TRY(check(writer, file_pace(writer->fd, writer->bytes.length, &writer->unsynced), "sync"));
     writer->offset += writer->bytes.length;
     writer->bytes.length = 0;
     return STATUS_OK;

@@ -101,7 +101,7 @@ static struct {
 } * results;
 
 static const struct driver *const driver = &mxengine_driver;
-static const struct mode mode = { .is_paced = true };
+static struct mode mode = { .is_paced = true };
 
 static void consume(int unused)
 {
@@ -157,9 +157,9 @@ static void disturb(int unused)
     mx_close(conn);
 }
 
-void stalls_measure(struct effort effort)
+static void measure(bool syncs)
 {
-    (void)effort;
+    mode.syncs = syncs;
     driver->create(mode);
     mx_conn *conn = sql_open(driver->name, "durability=write");
     sql_run(conn, "CREATE TABLE big (n INT PRIMARY KEY, v INT, s VARCHAR(80)); CREATE TABLE k (i INT)");
@@ -174,9 +174,18 @@ void stalls_measure(struct effort effort)
     scratch_await(3);
     driver->destroy();
     scratch_remove("backup");
-    printf("\n%-42s%10s%24s\n", "Work on another table, no sync", "its ms", "a queue's longest, ms");
+    printf("\n%-42s%10s%24s\n",
+           syncs ? "Work beside a queue that syncs" : "Work beside a queue that does not", "its ms",
+           "the queue's longest, ms");
     for (size_t i = 0; i < COUNT_OF(pieces); i++)
         printf("  %-40s%10.0f%24.1f\n", pieces[i].title, (double)results->taken[i] / MILLISECOND,
                (double)results->longest[i] / MILLISECOND);
     munmap(results, sizeof *results);
+}
+
+void stalls_measure(struct effort effort)
+{
+    (void)effort;
+    measure(false);
+    measure(true);
 }
